@@ -1,0 +1,16 @@
+project('dlgpu', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'cpp_std=c++11', 'warning_level=3', 'buildtype=debugoptimized',
+                    'default_library=both'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', language: 'c')
+add_project_arguments(
+  cc.get_supported_arguments('-Wshadow', '-Wconversion', '-Wstrict-prototypes',
+                             '-Wmissing-prototypes', '-Wvla', '-Wundef'),
+  language: 'c')
+
+subdir('src')
+subdir('tests')

@@ -1,0 +1,15 @@
+/* Host memory. All of the library's allocations pass through here, so that tests can count them
+ * and make them fail. */
+#ifndef DLG_ALLOC_H
+#define DLG_ALLOC_H
+
+#include "base/common.h"
+
+/* Zeroed, or NULL. A size of 0 is not a failure. */
+void *dlg_alloc(size_t size);
+/* As realloc: on NULL the old block is untouched. */
+void *dlg_resize(void *block, size_t size);
+void dlg_release(void *block);
+char *dlg_copy_string(const char *string);
+
+#endif

@@ -1,0 +1,40 @@
+/* Small things that every part of the library uses. */
+#ifndef DLG_COMMON_H
+#define DLG_COMMON_H
+
+#include <dlgpu/status.h>
+
+#define DLG_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Returns a failure to the caller: the one macro in the library that hides a jump. */
+#define DLG_TRY(call)                            \
+  do {                                           \
+    dlgpu_status dlg_tried = (call);             \
+    if (dlg_tried != DLGPU_OK) return dlg_tried; \
+  } while (0)
+
+#ifdef __GNUC__
+#define DLG_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#define DLG_COLD __attribute__((cold))
+#else
+#define DLG_PRINTF(text, first)
+#define DLG_COLD
+#endif
+
+static inline size_t dlg_min(size_t a, size_t b) {
+  return a < b ? a : b;
+}
+
+static inline size_t dlg_max(size_t a, size_t b) {
+  return a > b ? a : b;
+}
+
+static inline size_t dlg_divide_up(size_t value, size_t step) {
+  return value / step + (value % step != 0);
+}
+
+static inline size_t dlg_round_up(size_t value, size_t step) {
+  return dlg_divide_up(value, step) * step;
+}
+
+#endif

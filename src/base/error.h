@@ -1,0 +1,29 @@
+/* How a failure gets its sentence.
+ *
+ * Whoever finds the cause calls dlg_fail, which notes it for this thread. The public call ends in
+ * dlg_finish, which puts its own name in front and publishes the result as dlgpu_last_error().
+ * So a failure that the library recovers from never disturbs what the caller sees. */
+#ifndef DLG_ERROR_H
+#define DLG_ERROR_H
+
+#include "base/common.h"
+
+/* The arguments may include dlg_cause(), to put words around the cause noted last. */
+void dlg_note_cause(int native, const char *format, ...) DLG_PRINTF(2, 3) DLG_COLD;
+const char *dlg_cause(void);
+int dlg_cause_native(void);
+void dlg_publish_cause(const char *call, dlgpu_log_level level) DLG_COLD;
+
+/* Each notes a cause and yields the status. They are macros so that analysers see that it is one
+ * of failure. */
+#define dlg_fail(status, ...) (dlg_note_cause(0, __VA_ARGS__), (status))
+#define dlg_fail_native(status, native, ...) (dlg_note_cause(native, __VA_ARGS__), (status))
+#define dlg_invalid(...) dlg_fail(DLGPU_ERR_INVALID, __VA_ARGS__)
+#define dlg_no_memory() dlg_fail(DLGPU_ERR_OUT_OF_MEMORY, "out of host memory")
+
+static inline dlgpu_status dlg_finish(const char *call, dlgpu_status status) {
+  if (status != DLGPU_OK) dlg_publish_cause(call, DLGPU_LOG_ERROR);
+  return status;
+}
+
+#endif

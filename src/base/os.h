@@ -1,0 +1,116 @@
+/* Threads, libraries, files and the process: the only code that knows the operating system.
+ * The bodies are in posix/. */
+#ifndef DLG_OS_H
+#define DLG_OS_H
+
+#include "base/text.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* ---- Threads ---- */
+
+typedef pthread_mutex_t dlg_mutex;
+typedef pthread_cond_t dlg_condition;
+typedef pthread_t dlg_thread;
+#define DLG_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+#define DLG_CONDITION_INIT PTHREAD_COND_INITIALIZER
+
+/* Neither kind needs destroying. */
+void dlg_mutex_init(dlg_mutex *mutex);
+void dlg_condition_init(dlg_condition *condition);
+void dlg_lock(dlg_mutex *mutex);
+void dlg_unlock(dlg_mutex *mutex);
+void dlg_wait(dlg_condition *condition, dlg_mutex *mutex);
+void dlg_wake_all(dlg_condition *condition);
+
+/* The thread takes none of the program's signals. */
+dlgpu_status dlg_thread_start(dlg_thread *thread, void *(*run)(void *), void *argument);
+void dlg_thread_join(dlg_thread thread);
+void dlg_thread_yield(void);
+void dlg_sleep_us(unsigned microseconds);
+/* The cores that this process may use, under its affinity mask and its container's quota. */
+size_t dlg_usable_cores(void);
+uint64_t dlg_now_ns(void);
+
+/* Per-thread values. _Thread_local would make the library depend on the dynamic linker. */
+typedef enum dlg_thread_slot {
+  DLG_THREAD_CAUSE, /* these two are passed to free() when their thread ends */
+  DLG_THREAD_ERROR,
+  DLG_THREAD_HAS_FAILED,
+  DLG_THREAD_IN_CALLBACK,
+  DLG_THREAD_SLOT_COUNT
+} dlg_thread_slot;
+
+void *dlg_thread_get(dlg_thread_slot slot);
+bool dlg_thread_set(dlg_thread_slot slot, void *value);
+
+/* ---- Libraries ---- */
+
+typedef void (*dlg_function)(void);
+
+/* NULL on failure, with the system's reason as the cause. */
+void *dlg_library_open(const char *name);
+void dlg_library_close(void *library);
+dlg_function dlg_library_symbol(void *library, const char *name);
+/* The file that `library` came from, found through one of its symbols; NULL if unknown. */
+const char *dlg_library_path(void *library, const char *symbol);
+
+/* ---- Files ---- */
+
+typedef struct dlg_file_facts {
+  uint64_t size;
+  int64_t modified; /* seconds since 1970 */
+  bool is_folder;
+  bool is_private; /* ours, and nobody else may write to it */
+} dlg_file_facts;
+
+bool dlg_file_examine(const char *path, dlg_file_facts *out);
+/* Appends the file to `out`. DLGPU_ERR_NOT_FOUND if it cannot be read, DLGPU_ERR_LIMIT if it has
+ * more than `limit` bytes. */
+dlgpu_status dlg_file_read(const char *path, size_t limit, dlg_text *out);
+/* Other processes see the old file or the whole new one, which only this user may read. */
+dlgpu_status dlg_file_replace(const char *path, const void *bytes, size_t size);
+void dlg_file_touch(const char *path);
+bool dlg_file_remove(const char *path);
+/* Makes the folder and its parents, for this user alone. */
+bool dlg_folder_create(const char *path);
+/* Calls `visit` with the path of each match, in sorted order. `folder` is taken literally and
+ * `pattern`, the part below it, may hold wildcards. */
+void dlg_folder_match(const char *folder, const char *pattern,
+                      void (*visit)(const char *path, void *user), void *user);
+bool dlg_path_is_absolute(const char *path);
+/* The length of the part of `path` up to and with its last separator. */
+size_t dlg_path_folder_length(const char *path);
+/* An absolute path free of links and dots, or NULL. */
+char *dlg_path_resolve(dlg_arena *arena, const char *path);
+
+/* ---- The process ---- */
+
+/* NULL if the variable is unset or empty, or the program is setuid. */
+const char *dlg_getenv(const char *name);
+/* These append nothing where there is no answer. */
+void dlg_program_folder(dlg_text *out);
+void dlg_user_cache_folder(dlg_text *out);
+long dlg_process_id(void);
+
+/* To be called before a driver or a thread starts. From then on a fork is noticed, and this
+ * library stays in memory whoever closes it. */
+void dlg_process_commit(void);
+
+extern atomic_bool dlg_is_forked_child;
+static inline bool dlg_forked(void) {
+  return atomic_load_explicit(&dlg_is_forked_child, memory_order_relaxed);
+}
+
+/* Runs `step`, then undoes what it did to the signal handlers and the alternate stack. */
+void dlg_keeping_signals(void (*step)(void *), void *argument);
+/* Runs `step`, then undoes what it did to the numeric locale. */
+void dlg_keeping_locale(void (*step)(void *), void *argument);
+bool dlg_children_are_ignored(void);
+
+/* Whole pages of ordinary memory, or NULL. */
+void *dlg_pages_alloc(size_t size);
+void dlg_pages_release(void *pages);
+
+#endif

@@ -1,0 +1,35 @@
+#include "base/error.h"
+#include "base/os.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+void *dlg_library_open(const char *name) {
+  void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+  if (library) return library;
+  const char *reason = dlerror();
+  if (!reason) reason = "it cannot be loaded";
+  /* The caller names the file already. */
+  if (dlg_starts_with(reason, name) && dlg_starts_with(reason + strlen(name), ": "))
+    reason += strlen(name) + 2;
+  dlg_note_cause(0, "%s", reason);
+  return NULL;
+}
+
+void dlg_library_close(void *library) {
+  dlclose(library);
+}
+
+dlg_function dlg_library_symbol(void *library, const char *name) {
+  /* ISO C has no cast from an object pointer to a function pointer. */
+  void *address = dlsym(library, name);
+  dlg_function function;
+  memcpy(&function, &address, sizeof function);
+  return function;
+}
+
+const char *dlg_library_path(void *library, const char *symbol) {
+  Dl_info info;
+  void *address = dlsym(library, symbol);
+  return address && dladdr(address, &info) ? info.dli_fname : NULL;
+}

@@ -1,0 +1,108 @@
+#include "base/error.h"
+#include "base/os.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+void dlg_mutex_init(dlg_mutex *mutex) {
+  pthread_mutex_init(mutex, NULL);
+}
+
+void dlg_condition_init(dlg_condition *condition) {
+  pthread_cond_init(condition, NULL);
+}
+
+void dlg_lock(dlg_mutex *mutex) {
+  pthread_mutex_lock(mutex);
+}
+
+void dlg_unlock(dlg_mutex *mutex) {
+  pthread_mutex_unlock(mutex);
+}
+
+void dlg_wait(dlg_condition *condition, dlg_mutex *mutex) {
+  pthread_cond_wait(condition, mutex);
+}
+
+void dlg_wake_all(dlg_condition *condition) {
+  pthread_cond_broadcast(condition);
+}
+
+dlgpu_status dlg_thread_start(dlg_thread *thread, void *(*run)(void *), void *argument) {
+  dlg_process_commit();
+  /* Faults stay open: blocked, they would kill the process past its own handlers. */
+  static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+  sigset_t blocked, before;
+  sigfillset(&blocked);
+  for (size_t i = 0; i < DLG_COUNT(FAULTS); i++)
+    sigdelset(&blocked, FAULTS[i]);
+  pthread_sigmask(SIG_SETMASK, &blocked, &before);
+  int error = pthread_create(thread, NULL, run, argument);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  return error ? dlg_fail(DLGPU_ERR_OUT_OF_MEMORY, "the system would not start a thread")
+               : DLGPU_OK;
+}
+
+void dlg_thread_join(dlg_thread thread) {
+  pthread_join(thread, NULL);
+}
+
+void dlg_thread_yield(void) {
+  sched_yield();
+}
+
+void dlg_sleep_us(unsigned microseconds) {
+  struct timespec time = {microseconds / 1000000, microseconds % 1000000 * 1000L};
+  nanosleep(&time, NULL);
+}
+
+/* A container's CPU quota, in cores. Its file holds "QUOTA PERIOD" or "max PERIOD". */
+static size_t quota_cores(void) {
+  dlg_text text = {0};
+  size_t cores = SIZE_MAX;
+  if (dlg_file_read("/sys/fs/cgroup/cpu.max", 64, &text) == DLGPU_OK) {
+    char *rest;
+    size_t quota = strtoul(dlg_text_get(&text), &rest, 10), period = strtoul(rest, NULL, 10);
+    if (quota && period) cores = dlg_divide_up(quota, period);
+  }
+  dlg_text_release(&text);
+  return cores;
+}
+
+size_t dlg_usable_cores(void) {
+  long cores = sysconf(_SC_NPROCESSORS_ONLN);
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) cores = CPU_COUNT(&allowed);
+#endif
+  return dlg_min(cores > 0 ? (size_t)cores : 1, quota_cores());
+}
+
+uint64_t dlg_now_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static pthread_once_t keys_once = PTHREAD_ONCE_INIT;
+static pthread_key_t keys[DLG_THREAD_SLOT_COUNT];
+static bool has_key[DLG_THREAD_SLOT_COUNT];
+
+/* The destructor is libc's own, so it is still there if this library has been closed. */
+static void create_keys(void) {
+  for (int slot = 0; slot < DLG_THREAD_SLOT_COUNT; slot++)
+    has_key[slot] = pthread_key_create(&keys[slot], slot <= DLG_THREAD_ERROR ? free : NULL) == 0;
+}
+
+void *dlg_thread_get(dlg_thread_slot slot) {
+  pthread_once(&keys_once, create_keys);
+  return has_key[slot] ? pthread_getspecific(keys[slot]) : NULL;
+}
+
+bool dlg_thread_set(dlg_thread_slot slot, void *value) {
+  pthread_once(&keys_once, create_keys);
+  return has_key[slot] && pthread_setspecific(keys[slot], value) == 0;
+}

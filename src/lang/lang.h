@@ -1,0 +1,54 @@
+/* The kernel translators: text in, text and signatures out. No driver, no files, no globals.
+ * Results live in the caller's arena. A failure's cause starts with the user's file and line. */
+#ifndef DLG_LANG_H
+#define DLG_LANG_H
+
+#include "base/arena.h"
+#include "base/signature.h"
+
+/* Decoded already: no byte-order mark, lines end in LF, and the only NUL follows the text. */
+typedef struct dlg_source_file {
+  const char *name;     /* for messages */
+  const char *identity; /* equal for two names of one file */
+  const char *text;
+  size_t length;
+} dlg_source_file;
+
+typedef struct dlg_lang_input {
+  dlg_source_file file;
+  /* Each in one piece: "-DN=4", "-UN", "-cl-mad-enable", "--fast-math". Ends in NULL. Options that
+   * mean nothing to a translator are passed over. */
+  const char *const *options;
+  /* Finds what `#include` names in the file `from`; DLGPU_ERR_NOT_FOUND if there is none. */
+  dlgpu_status (*include)(void *user, const dlg_source_file *from, const char *name, bool angled,
+                          dlg_source_file *out);
+  void *user;
+} dlg_lang_input;
+
+typedef struct dlg_translation {
+  const char *text;           /* CUDA C++ that includes nothing */
+  const char *const *options; /* for NVRTC, ending in NULL */
+  const char *log;            /* warnings, or "" */
+  /* Each `entry` is extern "C", and names the function at global scope once `scope` is put in front
+   * of it. Pointers and __local pointers have their kinds; the compiler tells the rest. */
+  dlg_signature *kernels;
+  size_t kernel_count;
+  const char *scope;
+  bool takes_range; /* every kernel has a dlg_range after the parameters in its signature */
+} dlg_translation;
+
+/* OpenCL C 1.2 as CUDA C++. A program that needs its range takes it even if it is not asked for. */
+dlgpu_status dlg_opencl_to_cuda(dlg_arena *arena, const dlg_lang_input *input, bool with_range,
+                                dlg_translation *out);
+
+/* OpenCL C in which each kernel takes, after its own parameters, a ulong for each __global or
+ * __constant pointer: the bytes to add to it. `device_macros` ("cl_khr_fp64=1", ending in NULL) is
+ * what the driver's compiler is thought to predefine; if a guess that mattered was wrong, the text
+ * fails to compile rather than mean something else. */
+dlgpu_status dlg_opencl_with_offsets(dlg_arena *arena, const dlg_lang_input *input,
+                                     const char *const *device_macros, const char **out);
+
+/* The text of <dlgpu_device.h>, which every OpenCL C program may include. */
+extern const char dlg_device_header[];
+
+#endif
