@@ -16,8 +16,9 @@ void dlg_publish_cause(const char *call, dlgpu_log_level level) DLG_COLD;
 
 /* Each notes a cause and yields the status. They are macros so that analysers see that it is one
  * of failure. */
-#define dlg_fail(status, ...) (dlg_note_cause(0, __VA_ARGS__), (status))
-#define dlg_fail_native(status, native, ...) (dlg_note_cause(native, __VA_ARGS__), (status))
+#define dlg_fail(status, ...) (dlg_note_cause(0, __VA_ARGS__), (dlgpu_status)(status))
+#define dlg_fail_native(status, native, ...) \
+  (dlg_note_cause(native, __VA_ARGS__), (dlgpu_status)(status))
 #define dlg_invalid(...) dlg_fail(DLGPU_ERR_INVALID, __VA_ARGS__)
 #define dlg_no_memory() dlg_fail(DLGPU_ERR_OUT_OF_MEMORY, "out of host memory")
 
