@@ -13,4 +13,9 @@ add_project_arguments(
   language: 'c')
 
 subdir('src')
-subdir('tests')
+subdir('tools')
+if not meson.is_subproject()
+  subdir('examples')
+  subdir('bench')
+  subdir('tests')
+endif

@@ -14,3 +14,15 @@ internals = static_library('dlgpu-internals', sources,
 # For unit tests, which reach past the public headers.
 internals_dep = declare_dependency(link_with: internals, include_directories: internal_includes,
                                    dependencies: system)
+
+libdlgpu = library('dlgpu',
+  objects: internals.extract_all_objects(recursive: false),
+  dependencies: system,
+  version: meson.project_version(),
+  install: true)
+dlgpu_dep = declare_dependency(link_with: libdlgpu, include_directories: public_includes)
+meson.override_dependency('dlgpu', dlgpu_dep)
+
+install_subdir('../include', install_dir: get_option('includedir'), strip_directory: true)
+import('pkgconfig').generate(libdlgpu,
+  description: 'One API for GPU work on CUDA or OpenCL, found at run time')

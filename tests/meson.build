@@ -3,4 +3,6 @@ if not cmocka.found()
   subdir_done()
 endif
 
+subdir('suite')
+subdir('drivers')
 subdir('lang')

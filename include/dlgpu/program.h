@@ -1,0 +1,110 @@
+/* Building and loading kernels. OpenCL C builds on both back ends, CUDA C++ on CUDA. */
+#ifndef DLGPU_PROGRAM_H
+#define DLGPU_PROGRAM_H
+
+#include "memory.h"
+#include "param.h"
+
+typedef struct dlgpu_program dlgpu_program;
+typedef struct dlgpu_kernel dlgpu_kernel;
+typedef struct dlgpu_binary dlgpu_binary;
+
+typedef enum dlgpu_language {
+  DLGPU_LANGUAGE_DETECT,
+  DLGPU_LANGUAGE_OPENCL,
+  DLGPU_LANGUAGE_CUDA
+} dlgpu_language;
+
+typedef struct dlgpu_header {
+  const char *name, *text;
+} dlgpu_header;
+
+/* Zero means the default. Every list ends in NULL, `headers` in a NULL name. Nothing here need
+ * outlive the call that it is given to. */
+typedef struct dlgpu_source {
+  const char *name; /* for messages; ".cl" or ".cu" tells the language, else the text does */
+  const char *text; /* NULL: read the file called `name` */
+  dlgpu_language language;
+  /* One option each. -D, -U, -I and --fast-math work everywhere. -cl-* and -Werror are for OpenCL
+   * C; any other option is for NVRTC, and reaches only it. */
+  const char *const *options;
+  /* #include looks here, then beside the including file, then in the -I folders. */
+  const dlgpu_header *headers;
+  const char *const *instances; /* CUDA C++ name expressions, such as "scale<float>" */
+  /* The same kernels in the other language. The back end's own language is preferred. */
+  const struct dlgpu_source *alternative;
+  void *reserved[4]; /* must be zero */
+} dlgpu_source;
+
+/* Owned by the kernel, read-only; grows at its end. */
+typedef struct dlgpu_kernel_info {
+  const char *name;
+  size_t param_count;
+  const dlgpu_param *const *params;
+  size_t max_block_threads;
+  size_t required_block[3]; /* from reqd_work_group_size, or all 0 */
+  size_t shared_bytes;      /* declared with a fixed size */
+  size_t private_bytes;     /* for each thread, beyond its registers */
+  size_t registers;         /* for each thread; 0 where the driver does not tell */
+} dlgpu_kernel_info;
+
+/* Compiles, or takes the result from the kernel cache. Fails with DLGPU_ERR_COMPILE and the whole
+ * log, DLGPU_ERR_NOT_FOUND for a source file that cannot be read, DLGPU_ERR_UNAVAILABLE without a
+ * compiler, and DLGPU_ERR_UNSUPPORTED for a language or a construct that the back end lacks. */
+DLGPU_API dlgpu_status dlgpu_program_build(dlgpu_context *context, const dlgpu_source *source,
+                                           dlgpu_program **out);
+
+/* Loads PTX, a cubin or a fatbin; `data` need not outlive the call. Fails with DLGPU_ERR_INVALID
+ * if it is none of these or is cut short, and DLGPU_ERR_UNSUPPORTED if it is not for this device
+ * or driver. */
+DLGPU_API dlgpu_status dlgpu_program_load(dlgpu_context *context, const void *data, size_t size,
+                                          dlgpu_program **out);
+
+/* Whichever goes last, of a program and its kernels, waits for their queued launches. */
+DLGPU_API void dlgpu_program_destroy(dlgpu_program *program);
+
+/* The compiler's warnings, owned by the program. Never NULL. */
+DLGPU_API const char *dlgpu_program_log(const dlgpu_program *program);
+
+/* The memory of a __constant__ or __device__ variable, such as "table" or "physics::table". It is
+ * stale once the program and its kernels are gone, and is not for dlgpu_free. */
+DLGPU_API dlgpu_status dlgpu_program_global(dlgpu_program *program, const char *name,
+                                            dlgpu_mem *out);
+
+/* `name` is the kernel's name in the source (it needs no extern "C"), one of the instances, or its
+ * symbol. Fails with DLGPU_ERR_NOT_FOUND, listing the kernels that there are. */
+DLGPU_API dlgpu_status dlgpu_kernel_create(dlgpu_program *program, const char *name,
+                                           dlgpu_kernel **out);
+DLGPU_API void dlgpu_kernel_destroy(dlgpu_kernel *kernel);
+DLGPU_API const dlgpu_kernel_info *dlgpu_kernel_describe(const dlgpu_kernel *kernel);
+
+/* Compiles with no device or driver. The target is "compute_75" (PTX), "sm_90" (a cubin), "cuda"
+ * (the CUDA C++ that NVRTC would be given) or "opencl" (OpenCL C with its headers and macros
+ * written in). The first two need NVRTC. Fails as dlgpu_program_build does. */
+DLGPU_API dlgpu_status dlgpu_compile(const dlgpu_source *source, const char *target,
+                                     dlgpu_binary **out);
+
+/* These are owned by the binary. The data is followed by a NUL, which `size` does not count. */
+DLGPU_API const void *dlgpu_binary_data(const dlgpu_binary *binary, size_t *size);
+DLGPU_API const char *dlgpu_binary_log(const dlgpu_binary *binary);
+/* The symbol of an instance or a kernel, or NULL if there is no such one. */
+DLGPU_API const char *dlgpu_binary_lowered_name(const dlgpu_binary *binary, const char *instance);
+DLGPU_API void dlgpu_binary_destroy(dlgpu_binary *binary);
+
+typedef enum dlgpu_cache_stat {
+  DLGPU_CACHE_ENTRIES, /* on disk */
+  DLGPU_CACHE_BYTES,   /* on disk */
+  DLGPU_CACHE_LIMIT,
+  DLGPU_CACHE_HITS, /* builds of this process that the cache served */
+  DLGPU_CACHE_MISSES
+} dlgpu_cache_stat;
+
+DLGPU_API dlgpu_status dlgpu_cache_query(dlgpu_cache_stat stat, uint64_t *value);
+
+/* Writes the kernel cache's folder, "" if it has none. Returns the length, as snprintf does. */
+DLGPU_API size_t dlgpu_cache_folder(char *text, size_t capacity);
+
+/* Empties the kernel cache, in memory and on disk. Other files in its folder are left. */
+DLGPU_API dlgpu_status dlgpu_cache_clear(void);
+
+#endif
