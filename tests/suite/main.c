@@ -34,7 +34,7 @@ void add_test(const char *file, const char *name, void (*body)(void), bool is_ch
   snprintf(added->name, sizeof added->name, "%.*s/%s", (int)strcspn(topic, "."), topic, name);
 }
 
-static void run_test(void **state) {
+static void run_one_test(void **state) {
   const test *running = *state;
   running->body();
   /* Whatever the test had refused, the context must still work. */
@@ -53,7 +53,7 @@ static size_t choose_tests(const char *pattern, struct CMUnitTest *chosen) {
   size_t count = 0;
   for (test *each = tests; each < tests + test_count; each++)
     if (!(each->is_child ? strcmp(pattern, each->name) : fnmatch(pattern, each->name, 0)))
-      chosen[count++] = (struct CMUnitTest){each->name, run_test, NULL, end_test, each};
+      chosen[count++] = (struct CMUnitTest){each->name, run_one_test, NULL, end_test, each};
   return count;
 }
 

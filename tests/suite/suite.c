@@ -92,21 +92,26 @@ static void free_memory(void *mem) {
   dlgpu_free(*(dlgpu_mem *)mem);
 }
 
-static dlgpu_mem allocate(size_t size) {
-  dlgpu_mem *mem = at_test_end(free_memory, host_zeros(sizeof *mem));
-  assert_ok(dlgpu_malloc(context, size, mem));
-  return *mem;
+dlgpu_mem free_at_test_end(dlgpu_mem mem) {
+  dlgpu_mem *kept = at_test_end(free_memory, host_zeros(sizeof *kept));
+  return *kept = mem;
+}
+
+dlgpu_mem allocate(dlgpu_context *owner, size_t size) {
+  dlgpu_mem mem;
+  assert_ok(dlgpu_malloc(owner, size, &mem));
+  return free_at_test_end(mem);
 }
 
 dlgpu_mem device_zeros(size_t size) {
-  dlgpu_mem mem = allocate(size);
+  dlgpu_mem mem = allocate(context, size);
   assert_ok(dlgpu_memset(stream, mem, 0, size));
   assert_ok(dlgpu_stream_synchronize(stream));
   return mem;
 }
 
 dlgpu_mem upload(const void *bytes, size_t size) {
-  dlgpu_mem mem = allocate(size);
+  dlgpu_mem mem = allocate(context, size);
   assert_ok(dlgpu_memcpy_htod(stream, mem, bytes, size));
   return mem;
 }

@@ -60,6 +60,7 @@ void check_holds(dlgpu_mem mem, const void *bytes, size_t size, const char *file
 
 /* What these return is released when the test ends, however it ends. */
 void *host_zeros(size_t size);
+dlgpu_mem allocate(dlgpu_context *owner, size_t size);
 dlgpu_mem device_zeros(size_t size);
 dlgpu_mem upload(const void *bytes, size_t size);
 void *download(dlgpu_mem mem);
@@ -70,6 +71,7 @@ dlgpu_kernel *kernel_of(dlgpu_program *program, const char *name);
 dlgpu_kernel *shared_kernel(const char *text, const char *name);
 /* Calls release(object) when the test ends, last in first out. Returns the object. */
 void *at_test_end(void (*release)(void *), void *object);
+dlgpu_mem free_at_test_end(dlgpu_mem mem);
 
 /* For the runner. */
 void release_test_objects(void);
