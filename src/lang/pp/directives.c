@@ -1,0 +1,362 @@
+/* Reading files: conditions, includes and the other directives. */
+#include "lang/pp/state.h"
+
+#include "base/error.h"
+#include "lang/pp/constant.h"
+
+typedef struct dlg_condition {
+  struct dlg_condition *outer;
+  dlg_token at;
+  bool is_skipping; /* the current group */
+  bool is_decided;  /* no later group will be taken */
+  bool has_else;
+} condition;
+
+typedef struct dlg_open_file {
+  struct dlg_open_file *outer;
+  dlg_source_file source;
+  dlg_lexer lexer;
+  const condition *conditions; /* those that were open when it was entered */
+  size_t depth;
+} open_file;
+
+static void pass_on(dlg_pp *pp, const dlg_token *at, const char *text) {
+  dlg_preprocessed *out = pp->out;
+  dlg_directive *all = dlg_unit_grow(pp->unit, out->directives, out->directive_count, sizeof *all);
+  if (!all) return;
+  all[out->directive_count++] = (dlg_directive){out->tokens.count, *at, text};
+  out->directives = all;
+}
+
+/* Spaces everywhere keep apart what macros have put side by side. */
+static const char *spell(dlg_pp *pp, const dlg_tokens *tokens, bool space_all) {
+  size_t length = 0;
+  for (size_t i = 0; i < tokens->count; i++) {
+    if (space_all) tokens->items[i].spaced = true;
+    length += tokens->items[i].symbol->length;
+  }
+  dlg_text text = {0};
+  if (length > DLG_MAX_SOURCE_BYTES)
+    dlg_unit_fail(pp->unit, DLGPU_ERR_LIMIT, tokens->items, "the directive is longer than %d MiB",
+                  DLG_MAX_SOURCE_BYTES >> 20);
+  else
+    dlg_tokens_spell(tokens->items, tokens->count, &text);
+  return dlg_unit_keep(pp->unit, &text);
+}
+
+static void expand_in_place(dlg_pp *pp, dlg_tokens *line) {
+  dlg_tokens expanded = {0};
+  dlg_pp_expand(pp, line->items, line->count, &expanded);
+  dlg_tokens_release(pp->unit, line);
+  *line = expanded;
+}
+
+static bool starts_with_name(dlg_pp *pp, const dlg_token *at, const dlg_tokens *line) {
+  if (line->count && line->items[0].kind == DLG_TOKEN_NAME) return true;
+  dlg_unit_error(pp->unit, at, "#%s needs the name of a macro", at->symbol->text);
+  return false;
+}
+
+/* ---- Conditions ---- */
+
+static void guard(dlg_pp *pp, const dlg_token *at, const char *expression, bool holds) {
+  pass_on(pp, at,
+          dlg_unit_format(pp->unit,
+                          "#if %s(%s)\n#error \"this condition rests on a predefined macro that "
+                          "dlgpu could not foresee; set the macro with -D or -U\"\n#endif",
+                          holds ? "!" : "", expression));
+}
+
+static bool test_expression(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
+  pp->in_condition = true;
+  expand_in_place(pp, line);
+  pp->in_condition = false;
+  bool rests_on_assumption = false;
+  for (size_t i = 0; i < line->count; i++) {
+    dlg_token *token = &line->items[i];
+    if (token->kind != DLG_TOKEN_NAME) continue;
+    if (token->symbol->is_settled)
+      *token = dlg_respell(pp->unit, *token, DLG_TOKEN_NUMBER, "0");
+    else
+      rests_on_assumption = pp->setup->is_first_of_two;
+  }
+  bool holds = dlg_evaluate(pp->unit, at, line->items, line->count) != 0;
+  if (rests_on_assumption) guard(pp, at, spell(pp, line, true), holds);
+  return holds;
+}
+
+static bool test(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
+  if (dlg_is(at, "else")) return true;
+  if (dlg_is(at, "if") || dlg_is(at, "elif")) return test_expression(pp, at, line);
+  if (!starts_with_name(pp, at, line)) return false;
+  const dlg_symbol *name = line->items[0].symbol;
+  bool is_defined = name->is_settled ? name->macro != NULL : name->is_assumed;
+  if (!name->is_settled && pp->setup->is_first_of_two)
+    guard(pp, at, dlg_unit_format(pp->unit, "defined %s", name->text), is_defined);
+  return is_defined == dlg_is(at, "ifdef");
+}
+
+static bool is_skipping(const dlg_pp *pp) {
+  return pp->conditions && pp->conditions->is_skipping;
+}
+
+static void enter_group(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
+  condition *open = pp->conditions;
+  open->has_else = dlg_is(at, "else");
+  open->is_skipping = open->is_decided || !test(pp, at, line);
+  open->is_decided |= !open->is_skipping;
+}
+
+static void do_if(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
+  condition *open = dlg_unit_alloc(pp->unit, 1, sizeof *open);
+  if (!open) return;
+  *open = (condition){.outer = pp->conditions, .at = *at, .is_decided = is_skipping(pp)};
+  pp->conditions = open;
+  enter_group(pp, at, line);
+}
+
+static void do_else_or_end(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
+  if (!pp->conditions || pp->conditions == pp->file->conditions)
+    dlg_unit_error(pp->unit, at, "#%s without #if", at->symbol->text);
+  else if (dlg_is(at, "endif"))
+    pp->conditions = pp->conditions->outer;
+  else if (pp->conditions->has_else)
+    dlg_unit_error(pp->unit, at, "#%s after #else", at->symbol->text);
+  else
+    enter_group(pp, at, line);
+}
+
+/* ---- Files ---- */
+
+/* A symbol that no token can spell, settled once the file has said #pragma once. */
+static dlg_symbol *once_mark(dlg_pp *pp, const dlg_source_file *source) {
+  return dlg_symbol_of(pp->unit, dlg_unit_format(pp->unit, "\n%s", source->identity));
+}
+
+static void enter_file(dlg_pp *pp, const dlg_token *at, const dlg_source_file *source) {
+  size_t depth = pp->file ? pp->file->depth + 1 : 0;
+  pp->bytes_read += source->length;
+  if (depth > DLG_MAX_INCLUDE_DEPTH)
+    dlg_unit_fail(pp->unit, DLGPU_ERR_LIMIT, at, "#include nests more than %d deep",
+                  DLG_MAX_INCLUDE_DEPTH);
+  if (pp->bytes_read > DLG_MAX_SOURCE_BYTES)
+    dlg_unit_fail(pp->unit, DLGPU_ERR_LIMIT, at, "the program and its headers exceed %d MiB",
+                  DLG_MAX_SOURCE_BYTES >> 20);
+  open_file *file = pp->unit->status == DLGPU_OK ? dlg_unit_alloc(pp->unit, 1, sizeof *file) : NULL;
+  if (!file) return;
+  *file = (open_file){
+      .outer = pp->file, .source = *source, .conditions = pp->conditions, .depth = depth};
+  dlg_lexer_start(&file->lexer, pp->unit, source->name, source->text);
+  pp->file = file;
+  pp->lexer = &file->lexer;
+}
+
+static void leave_file(dlg_pp *pp) {
+  if (pp->conditions && pp->conditions != pp->file->conditions)
+    dlg_unit_error(pp->unit, &pp->conditions->at, "#%s without #endif",
+                   pp->conditions->at.symbol->text);
+  pp->file = pp->file->outer;
+  pp->lexer = pp->file ? &pp->file->lexer : NULL;
+}
+
+static bool find_header(dlg_pp *pp, const dlg_token *at, const char *name, bool angled,
+                        dlg_source_file *out) {
+  const dlg_source_file *built_in = pp->setup->built_in_header;
+  if (built_in && strcmp(name, built_in->name) == 0) {
+    *out = *built_in;
+    return true;
+  }
+  const dlg_lang_input *input = pp->setup->input;
+  dlgpu_status status = input->include
+                            ? input->include(input->user, &pp->file->source, name, angled, out)
+                            : DLGPU_ERR_NOT_FOUND;
+  if (status == DLGPU_ERR_NOT_FOUND)
+    dlg_unit_error(pp->unit, at, "cannot find the header '%s'; name its folder with -I", name);
+  else if (status != DLGPU_OK)
+    dlg_unit_fail(pp->unit, status, at, "%s", dlg_cause());
+  return status == DLGPU_OK;
+}
+
+static void do_include(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
+  expand_in_place(pp, line);
+  if (line->count && !dlg_is(line->items, "<")) line->count = 1;
+  const char *text = spell(pp, line, false);
+  size_t length = strlen(text);
+  if (length < 3 || !dlg_is_one_of(text[0], "<\"") ||
+      text[length - 1] != (text[0] == '<' ? '>' : '"'))
+    dlg_unit_error(pp->unit, at, "#include needs \"name\" or <name>");
+  if (++pp->include_count > DLG_MAX_INCLUDES)
+    dlg_unit_fail(pp->unit, DLGPU_ERR_LIMIT, at, "more than %d #include lines were read",
+                  DLG_MAX_INCLUDES);
+  if (pp->unit->status != DLGPU_OK) return;
+  const char *name = dlg_intern(pp->unit, text + 1, length - 2)->text;
+  dlg_source_file source;
+  if (find_header(pp, at, name, text[0] == '<', &source) && !once_mark(pp, &source)->is_settled)
+    enter_file(pp, at, &source);
+}
+
+/* ---- The other directives ---- */
+
+static void do_define_or_undef(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
+  if (!starts_with_name(pp, at, line)) return;
+  dlg_symbol *name = line->items[0].symbol;
+  if (dlg_is(line->items, "defined")) dlg_unit_error(pp->unit, at, "'defined' cannot be a macro");
+  /* From here on the name is ours, whatever the next preprocessor made of it. */
+  if (!name->is_settled && pp->setup->is_first_of_two)
+    pass_on(pp, at, dlg_unit_format(pp->unit, "#undef %s", name->text));
+  name->is_settled = true;
+  name->macro = NULL;
+  if (dlg_is(at, "define")) dlg_pp_define(pp, line);
+}
+
+static void do_line(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
+  expand_in_place(pp, line);
+  const char *digits = line->count ? line->items[0].symbol->text : "";
+  uint64_t number = 0;
+  for (; dlg_is_digit(*digits) && number <= INT32_MAX; digits++)
+    number = number * 10 + dlg_digit_value(*digits);
+  if (!line->count || *digits || number > INT32_MAX ||
+      (line->count > 1 && line->items[1].kind != DLG_TOKEN_STRING)) {
+    dlg_unit_error(pp->unit, at, "#line needs a line number, and then at most a file name");
+    return;
+  }
+  dlg_text name = {0};
+  if (line->count > 1) dlg_string_value(&line->items[1], &name);
+  const char *file = line->count > 1 ? dlg_unit_keep(pp->unit, &name) : pp->lexer->file;
+  dlg_lexer_renumber(pp->lexer, file, (uint32_t)number);
+}
+
+static void do_message(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
+  if (dlg_is(at, "error"))
+    dlg_unit_error(pp->unit, at, "#error %s", spell(pp, line, false));
+  else
+    dlg_unit_warn(pp->unit, at, "%s", spell(pp, line, false));
+}
+
+static void do_pragma(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
+  if (!line->count) return;
+  const char *word = line->items[0].symbol->text;
+  if (strcmp(word, "once") == 0) {
+    once_mark(pp, &pp->file->source)->is_settled = true;
+    return;
+  }
+  if (dlg_is_listed(word, "push_macro pop_macro"))
+    dlg_unit_fail(pp->unit, DLGPU_ERR_UNSUPPORTED, at, "#pragma %s is not supported", word);
+  /* The compilers expand macros in these, and the next one will not know ours. */
+  if (dlg_is_listed(word, "unroll pack clang")) {
+    line->items[0].painted = true;
+    expand_in_place(pp, line);
+  }
+  for (size_t i = 0; i < line->count; i++)
+    if (line->items[i].kind == DLG_TOKEN_STRAY) return;
+  pass_on(pp, at, dlg_unit_format(pp->unit, "#pragma %s", spell(pp, line, true)));
+}
+
+static void obey(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
+  static const struct {
+    const char *names;
+    void (*run)(dlg_pp *pp, const dlg_token *at, dlg_tokens *line);
+    bool counts_when_skipped;
+  } directives[] = {{"define undef", do_define_or_undef, false},
+                    {"if ifdef ifndef", do_if, true},
+                    {"elif else endif", do_else_or_end, true},
+                    {"include", do_include, false},
+                    {"pragma", do_pragma, false},
+                    {"line", do_line, false},
+                    {"error warning", do_message, false}};
+  for (size_t i = 0; i < DLG_COUNT(directives); i++) {
+    if (!dlg_is_listed(at->symbol->text, directives[i].names)) continue;
+    if (directives[i].counts_when_skipped || !is_skipping(pp)) directives[i].run(pp, at, line);
+    return;
+  }
+  if (!is_skipping(pp)) dlg_unit_error(pp->unit, at, "#%s is not a directive", at->symbol->text);
+}
+
+static void read_directive(dlg_pp *pp) {
+  if (pp->lexer->ahead.starts_line) return;
+  /* Preprocessors write #line without the word. */
+  dlg_token at = pp->lexer->ahead.kind == DLG_TOKEN_NUMBER
+                     ? dlg_respell(pp->unit, pp->lexer->ahead, DLG_TOKEN_NAME, "line")
+                     : dlg_lexer_next(pp->lexer);
+  dlg_tokens line = {0};
+  dlg_lexer_rest_of_line(pp->lexer, &line);
+  if (pp->unit->status == DLGPU_OK) obey(pp, &at, &line);
+  dlg_tokens_release(pp->unit, &line);
+}
+
+dlg_token dlg_pp_file_token(dlg_pp *pp) {
+  for (;;) {
+    dlg_token token = dlg_lexer_next(pp->lexer);
+    if (token.starts_line && dlg_is(&token, "#"))
+      read_directive(pp);
+    else if (token.kind == DLG_TOKEN_END || !is_skipping(pp))
+      return token;
+  }
+}
+
+static void read_pragma_operator(dlg_pp *pp, const dlg_token *at) {
+  dlg_token opening = dlg_pp_next(pp);
+  dlg_token string = dlg_pp_next(pp);
+  dlg_token closing = dlg_pp_next(pp);
+  if (!dlg_is(&opening, "(") || string.kind != DLG_TOKEN_STRING || !dlg_is(&closing, ")")) {
+    dlg_unit_error(pp->unit, at, "_Pragma needs a string literal in brackets");
+    return;
+  }
+  dlg_text text = {0};
+  dlg_string_value(&string, &text);
+  dlg_lexer lexer;
+  dlg_lexer_start(&lexer, pp->unit, at->file, dlg_unit_keep(pp->unit, &text));
+  lexer.ahead.starts_line = lexer.ahead.kind == DLG_TOKEN_END;
+  dlg_tokens line = {0};
+  dlg_lexer_rest_of_line(&lexer, &line);
+  do_pragma(pp, at, &line);
+  dlg_tokens_release(pp->unit, &line);
+}
+
+/* ---- The whole ---- */
+
+/* Reads a file with all that it includes, and returns the token that ends it. */
+static dlg_token read_source(dlg_pp *pp, const dlg_source_file *source) {
+  dlg_token token = {.symbol = &pp->unit->nothing, .file = source->name, .line = 1};
+  enter_file(pp, &token, source);
+  while (pp->file) {
+    token = dlg_pp_next(pp);
+    if (token.kind == DLG_TOKEN_END)
+      leave_file(pp);
+    else if (token.kind == DLG_TOKEN_STRAY || token.kind == DLG_TOKEN_HEADER ||
+             token.symbol->text[0] == '#')
+      dlg_unit_error(pp->unit, &token, "stray or unclosed %.40s", token.symbol->text);
+    else if (dlg_is(&token, "_Pragma"))
+      read_pragma_operator(pp, &token);
+    else
+      dlg_tokens_add(pp->unit, &pp->out->tokens, token);
+  }
+  return token;
+}
+
+static void read_text(dlg_pp *pp, const char *name, const char *text) {
+  read_source(pp, &(dlg_source_file){name, name, text, strlen(text)});
+}
+
+/* Each option is a file of its own and one line long, so it can define its macro and no more. */
+static void read_option(dlg_pp *pp, const char *option) {
+  if (!dlg_starts_with(option, "-D") && !dlg_starts_with(option, "-U")) return;
+  const char *name = option + 2;
+  int name_length = (int)strcspn(name, "=\n");
+  const char *value = name[name_length] == '=' ? name + name_length + 1 : "1";
+  read_text(pp, "<options>",
+            dlg_unit_format(pp->unit, "#%s %.*s %.*s", option[1] == 'D' ? "define" : "undef",
+                            name_length, name, (int)strcspn(value, "\n"), value));
+}
+
+dlgpu_status dlg_preprocess(dlg_unit *unit, const dlg_pp_setup *setup, dlg_preprocessed *out) {
+  *out = (dlg_preprocessed){0};
+  dlg_pp pp = {.unit = unit, .setup = setup, .out = out};
+  dlg_pp_define_dynamic_macros(&pp);
+  read_text(&pp, "<built in>", setup->predefined);
+  for (const char *const *option = setup->input->options; option && *option; option++)
+    read_option(&pp, *option);
+  dlg_tokens_add(unit, &out->tokens, read_source(&pp, &setup->input->file));
+  dlg_pp_drop_expansions(&pp);
+  return unit->status;
+}

@@ -1,0 +1,33 @@
+/* The C99 preprocessor, with #pragma once, #warning, __COUNTER__ and GNU's variadic macros.
+ * It knows no kernel language: what is predefined is the caller's to say. */
+#ifndef DLG_PP_PREPROCESS_H
+#define DLG_PP_PREPROCESS_H
+
+#include "lang/lang.h"
+#include "lang/pp/token.h"
+
+typedef struct dlg_pp_setup {
+  const dlg_lang_input *input;            /* its -D and -U options are obeyed */
+  const char *predefined;                 /* directives that are read first */
+  const dlg_source_file *built_in_header; /* found by its name, before any other; may be NULL */
+  /* The result goes through another preprocessor, whose own macros we can only assume (see
+   * dlg_symbol). They are left unexpanded, and what rested on an assumption gets a guard. */
+  bool is_first_of_two;
+} dlg_pp_setup;
+
+/* A line for the next compiler, such as a #pragma, that stands before one of the tokens. */
+typedef struct dlg_directive {
+  size_t before;
+  dlg_token at;
+  const char *text;
+} dlg_directive;
+
+typedef struct dlg_preprocessed {
+  dlg_tokens tokens; /* the caller releases these; the last is DLG_TOKEN_END */
+  dlg_directive *directives;
+  size_t directive_count;
+} dlg_preprocessed;
+
+dlgpu_status dlg_preprocess(dlg_unit *unit, const dlg_pp_setup *setup, dlg_preprocessed *out);
+
+#endif

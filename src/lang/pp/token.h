@@ -1,0 +1,121 @@
+/* Tokens, and the state that every stage of one compilation shares.
+ *
+ * The first failure sticks to the unit. From then on every reader yields DLG_TOKEN_END, so the
+ * stages unwind by themselves and their caller looks at the status once. */
+#ifndef DLG_PP_TOKEN_H
+#define DLG_PP_TOKEN_H
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum {
+  DLG_MAX_SOURCE_BYTES = 64 << 20, /* counting a file each time it is included */
+  DLG_MAX_INCLUDE_DEPTH = 200,
+  DLG_MAX_INCLUDES = 1 << 16,
+  DLG_MAX_MACRO_PARAMS = 1024,
+  DLG_MAX_TOKENS = 8 << 20,           /* in the result, and held at any one time on the way */
+  DLG_MAX_EXPANSION_STEPS = 32 << 20, /* tokens that macros take or give */
+  DLG_MAX_NESTING = 256,
+  DLG_MAX_WORKING_BYTES = 1 << 30
+};
+
+/* One for each distinct spelling, so that looking a name up costs nothing. */
+typedef struct dlg_symbol {
+  const char *text;
+  struct dlg_symbol *next; /* in its bucket */
+  uint32_t hash, length;
+
+  struct dlg_macro *macro;
+  uint16_t param;     /* while a definition is read: its position among the parameters, from 1 */
+  bool is_settled;    /* the program has defined or undefined it */
+  bool is_assumed;    /* the compiler after us is thought to define it... */
+  int64_t assumed_as; /* ...as this */
+
+  /* For the stage after the preprocessor. */
+  int word;
+  void *meaning, *tag, *built_in;
+} dlg_symbol;
+
+typedef enum dlg_token_kind {
+  DLG_TOKEN_END,
+  DLG_TOKEN_NAME,
+  DLG_TOKEN_NUMBER,
+  DLG_TOKEN_CHAR,
+  DLG_TOKEN_STRING,
+  DLG_TOKEN_PUNCT,
+  DLG_TOKEN_HEADER, /* what follows #include, with its quotes or brackets */
+  DLG_TOKEN_STRAY   /* no part of C: an error unless it is skipped or stringified */
+} dlg_token_kind;
+
+typedef struct dlg_token {
+  dlg_symbol *symbol;
+  const char *file;
+  uint32_t line;
+  unsigned kind : 3;
+  unsigned spaced : 1; /* white space comes before it */
+  unsigned starts_line : 1;
+  unsigned painted : 1; /* it named a macro within that macro's expansion, and never expands */
+  unsigned indent : 8;
+  unsigned param : 16; /* in a macro's body: as in dlg_symbol */
+} dlg_token;
+
+/* A zeroed list is empty and ready. */
+typedef struct dlg_tokens {
+  dlg_token *items;
+  size_t count, capacity;
+} dlg_tokens;
+
+typedef struct dlg_unit {
+  dlgpu_status status;
+  dlg_arena arena;
+  dlg_text log;
+  size_t warning_count;
+  dlg_symbol **buckets;
+  size_t bucket_count, symbol_count;
+  size_t token_room;  /* in all live lists */
+  dlg_symbol nothing; /* spells the end, and whatever could not be allocated */
+} dlg_unit;
+
+void dlg_unit_start(dlg_unit *unit);
+void dlg_unit_release(dlg_unit *unit);
+/* `at` may be NULL. Only the first failure counts. */
+void dlg_unit_fail(dlg_unit *unit, dlgpu_status status, const dlg_token *at, const char *format,
+                   ...) DLG_PRINTF(4, 5) DLG_COLD;
+#define dlg_unit_error(unit, at, ...) dlg_unit_fail(unit, DLGPU_ERR_COMPILE, at, __VA_ARGS__)
+void dlg_unit_no_memory(dlg_unit *unit) DLG_COLD;
+void dlg_unit_warn(dlg_unit *unit, const dlg_token *at, const char *format, ...) DLG_PRINTF(3, 4);
+
+/* These fail the unit when memory runs out. Then the first two give NULL and the others "". */
+void *dlg_unit_alloc(dlg_unit *unit, size_t count, size_t size);
+void *dlg_unit_grow(dlg_unit *unit, void *items, size_t count, size_t size);
+const char *dlg_unit_keep(dlg_unit *unit, dlg_text *text); /* releases the text */
+const char *dlg_unit_format(dlg_unit *unit, const char *format, ...) DLG_PRINTF(2, 3);
+
+dlg_symbol *dlg_intern(dlg_unit *unit, const char *text, size_t length);
+dlg_symbol *dlg_symbol_of(dlg_unit *unit, const char *text);
+/* A token with this spelling in the place of `at`. */
+dlg_token dlg_respell(dlg_unit *unit, dlg_token at, dlg_token_kind kind, const char *text);
+dlg_token dlg_end_token(dlg_unit *unit);
+
+void dlg_tokens_add(dlg_unit *unit, dlg_tokens *list, dlg_token token);
+void dlg_tokens_release(dlg_unit *unit, dlg_tokens *list);
+/* Appends the tokens on one line, spaced as they were written. */
+void dlg_tokens_spell(const dlg_token *tokens, size_t count, dlg_text *out);
+
+static inline bool dlg_is(const dlg_token *token, const char *text) {
+  return token->symbol->text[0] == text[0] && strcmp(token->symbol->text, text) == 0;
+}
+
+/* Whether `word` is one of the space-separated `words`. */
+bool dlg_is_listed(const char *word, const char *words);
+
+static inline bool dlg_is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+static inline bool dlg_is_one_of(char c, const char *set) {
+  return c && strchr(set, c);
+}
+
+#endif
