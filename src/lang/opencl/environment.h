@@ -1,0 +1,24 @@
+/* What surrounds an OpenCL C program before its first line: options and predefined macros. */
+#ifndef DLG_OPENCL_ENVIRONMENT_H
+#define DLG_OPENCL_ENVIRONMENT_H
+
+#include "lang/pp/preprocess.h"
+
+typedef struct dlg_cl_options {
+  bool fast_math, flushes_denormals, single_constants;
+  bool quiet, warnings_are_errors;
+  int version;          /* of the language: 120 */
+  const char *standard; /* the -cl-std option as given, or NULL */
+} dlg_cl_options;
+
+dlg_cl_options dlg_cl_read_options(const char *const *options);
+
+/* Preprocesses with OpenCL's macros as a CUDA device has them. */
+dlgpu_status dlg_cl_preprocess_for_cuda(dlg_unit *unit, const dlg_lang_input *input,
+                                        dlg_preprocessed *out);
+/* Preprocesses ahead of an OpenCL driver, which is assumed to define the standard's macros and
+ * `device_macros`. */
+dlgpu_status dlg_cl_preprocess_for_driver(dlg_unit *unit, const dlg_lang_input *input,
+                                          const char *const *device_macros, dlg_preprocessed *out);
+
+#endif
