@@ -6,6 +6,18 @@ system = [dependency('threads'), cc.find_library('dl', required: false)]
 sources = []
 subdir('base')
 subdir('lang')
+subdir('nvrtc')
+
+config = configuration_data()
+config.set_quoted('DLG_VERSION', meson.project_version())
+config.set10('DLG_HAS_CUDA', get_option('cuda').allowed())
+config.set10('DLG_HAS_OPENCL', cc.has_header('CL/cl.h', required: get_option('opencl')))
+configure_file(output: 'config.h', configuration: config)
+foreach backend : ['cuda', 'opencl']
+  if config.get('DLG_HAS_' + backend.to_upper()) == 1
+    subdir(backend)
+  endif
+endforeach
 
 internals = static_library('dlgpu-internals', sources,
   include_directories: internal_includes,

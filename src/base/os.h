@@ -27,6 +27,7 @@ void dlg_wake_all(dlg_condition *condition);
 /* The thread takes none of the program's signals. */
 dlgpu_status dlg_thread_start(dlg_thread *thread, void *(*run)(void *), void *argument);
 void dlg_thread_join(dlg_thread thread);
+void dlg_thread_detach(dlg_thread thread);
 void dlg_thread_yield(void);
 void dlg_sleep_us(unsigned microseconds);
 /* The cores that this process may use, under its affinity mask and its container's quota. */

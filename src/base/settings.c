@@ -37,6 +37,10 @@ const char *dlg_setting_get(dlg_setting setting) {
   return variable ? variable : value;
 }
 
+const char *dlg_setting_name(dlg_setting setting) {
+  return KNOWN[setting].variable;
+}
+
 dlgpu_status dlg_setting_find(const char *key, dlg_setting *out) {
   for (int i = 0; i < DLG_SETTING_COUNT; i++) {
     *out = (dlg_setting)i;

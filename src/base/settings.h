@@ -18,6 +18,7 @@ typedef enum dlg_setting {
 
 /* The value, or NULL if it is unset or empty. It stays valid for the life of the process. */
 const char *dlg_setting_get(dlg_setting setting);
+const char *dlg_setting_name(dlg_setting setting); /* its variable */
 dlgpu_status dlg_setting_find(const char *key, dlg_setting *out);
 dlgpu_status dlg_setting_set(dlg_setting setting, const char *value);
 

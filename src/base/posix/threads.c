@@ -50,6 +50,10 @@ void dlg_thread_join(dlg_thread thread) {
   pthread_join(thread, NULL);
 }
 
+void dlg_thread_detach(dlg_thread thread) {
+  pthread_detach(thread);
+}
+
 void dlg_thread_yield(void) {
   sched_yield();
 }

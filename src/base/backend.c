@@ -1,0 +1,12 @@
+#include "base/backend.h"
+
+char *dlg_format_uuid(dlg_arena *arena, const unsigned char bytes[16]) {
+  dlg_text text = {0};
+  for (int i = 0; i < 16; i++)
+    dlg_text_format(&text, i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x", bytes[i]);
+  return dlg_text_finish(&text, arena);
+}
+
+char *dlg_format_pci_address(dlg_arena *arena, unsigned domain, unsigned bus, unsigned device) {
+  return dlg_arena_format(arena, "%04x:%02x:%02x.0", domain, bus, device);
+}

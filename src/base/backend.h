@@ -1,0 +1,204 @@
+/* The contract between the core and a back end.
+ *
+ * The core checks and decides; a back end executes. So a back end may assume that handles are alive
+ * and of one context, that ranges are in bounds and not empty, and that launches fit the limits it
+ * reported. It is called from any thread, leaves that thread as it found it, and notes a cause for
+ * each failure. */
+#ifndef DLG_BACKEND_H
+#define DLG_BACKEND_H
+
+#include "base/image.h"
+#include "base/os.h"
+
+#include <dlgpu/native.h>
+
+typedef struct dlg_backend dlg_backend;
+
+typedef struct dlg_device {
+  dlgpu_device info; /* first, so that the public pointer is this one */
+  const dlg_backend *backend;
+  void *handle;
+  const char *const *macros; /* what its own compiler predefines, if it has one; ends in NULL */
+  /* The rest is the core's. */
+  const struct dlg_nvrtc *nvrtc; /* its compiler, where the back end has none of its own */
+  const char *no_compiler_reason;
+} dlg_device;
+
+/* What starting a back end found. It lasts as long as the process. */
+typedef struct dlg_discovery {
+  dlg_arena arena;
+  dlgpu_backend_info info;
+  void *library;
+  dlg_device *devices;
+  size_t device_count;
+} dlg_discovery;
+
+/* The core owns these three; a back end fills in `handle` and may keep its own `state`. One that
+ * has `is_foreign` set comes with its handle, and closing it leaves that to its owner. */
+typedef struct dlg_driver_context {
+  const dlg_device *device;
+  void *handle, *state;
+  bool is_foreign;
+} dlg_driver_context;
+
+typedef struct dlg_driver_stream {
+  const dlg_driver_context *context;
+  void *handle, *state;
+  bool is_foreign;
+} dlg_driver_stream;
+
+typedef struct dlg_driver_kernel {
+  void *handle, *state;
+  atomic_bool is_exposed; /* the user has the handle, and may change its arguments */
+  size_t max_block_threads, best_block_threads, shared_bytes, private_bytes, registers;
+} dlg_driver_kernel;
+
+typedef enum dlg_buffer_kind {
+  DLG_BUFFER_DEVICE,
+  DLG_BUFFER_PINNED,
+  DLG_BUFFER_MANAGED,
+  DLG_BUFFER_FOREIGN
+} dlg_buffer_kind;
+
+typedef struct dlg_buffer {
+  dlg_buffer_kind kind;
+  size_t size;
+  uint64_t handle;
+  void *host; /* pinned and managed memory only */
+} dlg_buffer;
+
+/* Host memory if `host` is set, else a place in a buffer. */
+typedef struct dlg_place {
+  void *host;
+  uint64_t buffer;
+  size_t offset, pitch;
+} dlg_place;
+
+typedef struct dlg_copy {
+  dlg_place to, from; /* at most one is on the host, and they do not overlap */
+  size_t width, rows;
+} dlg_copy;
+
+typedef struct dlg_fill {
+  dlg_place to;
+  size_t size, pattern_size; /* the pattern's size divides the offset and the size */
+  unsigned char pattern[16];
+} dlg_fill;
+
+typedef struct dlg_launch {
+  dlg_driver_kernel *kernel;
+  uint32_t rank;
+  size_t groups[3], block[3], offset[3], shared_bytes;
+  size_t count;
+  void **values; /* NULL stands for __local memory */
+  size_t *sizes;
+} dlg_launch;
+
+typedef struct dlg_command {
+  enum { DLG_COPY, DLG_FILL, DLG_LAUNCH } kind;
+  union {
+    dlg_copy copy;
+    dlg_fill fill;
+    dlg_launch launch;
+  };
+} dlg_command;
+
+enum { DLG_EVENT_TIMED = 1, DLG_EVENT_SLEEPS = 2 /* waiting for it must not spin */ };
+
+struct dlg_backend {
+  dlgpu_backend id;
+  dlgpu_language language;
+  bool has_only_gpus;
+  bool has_addresses;         /* a buffer's handle is an address, to which offsets can be added */
+  bool events_cross_contexts; /* a stream can wait for an event of another context */
+  size_t widest_fill;         /* the longest pattern that `fill` takes; at least 4 */
+
+  /* Called once, under a lock. If it finds no device it fails, and the cause is the reason. */
+  dlgpu_status (*discover)(dlg_discovery *found);
+  dlgpu_status (*device_attribute)(const dlg_device *device, int attribute, void *value,
+                                   size_t size);
+  /* Completes what a user gave to dlgpu_context_wrap. */
+  dlgpu_status (*identify)(void **context, void **device);
+
+  dlgpu_status (*context_open)(dlg_driver_context *context);
+  void (*context_close)(dlg_driver_context *context);
+  /* Optional, all or none: for a driver that has a current context. */
+  dlgpu_status (*context_push)(const dlg_driver_context *context);
+  void (*context_pop)(void);
+  bool (*context_is_current)(const dlg_driver_context *context);
+  /* Optional. */
+  dlgpu_status (*profile)(const dlg_driver_context *context, bool on);
+
+  /* The buffer comes with its kind and size, and a foreign one with its handle. */
+  dlgpu_status (*buffer_open)(const dlg_driver_context *context, dlg_buffer *buffer);
+  /* No queued work uses it. */
+  void (*buffer_close)(const dlg_driver_context *context, const dlg_buffer *buffer);
+  /* Optional: queues handing managed memory, which starts with the host, to the device or back. */
+  dlgpu_status (*buffer_hand_over)(const dlg_driver_stream *stream, const dlg_buffer *buffer,
+                                   bool to_host);
+  /* Both optional. */
+  dlgpu_status (*memory_available)(const dlg_driver_context *context, uint64_t *bytes);
+  bool (*is_pinned)(const dlg_driver_context *context, const void *host);
+
+  /* With `wait`, the copy and all before it are complete on return. */
+  dlgpu_status (*copy)(const dlg_driver_stream *stream, const dlg_copy *copy, bool wait);
+  dlgpu_status (*fill)(const dlg_driver_stream *stream, const dlg_fill *fill);
+  dlgpu_status (*launch)(const dlg_driver_stream *stream, const dlg_launch *launch);
+
+  dlgpu_status (*stream_open)(dlg_driver_stream *stream, bool high_priority);
+  void (*stream_close)(dlg_driver_stream *stream);
+  dlgpu_status (*stream_finish)(const dlg_driver_stream *stream);
+  /* Optional; without it the core asks an event. */
+  dlgpu_status (*stream_query)(const dlg_driver_stream *stream, bool *idle);
+  dlgpu_status (*stream_wait)(const dlg_driver_stream *stream, void *event);
+
+  /* The work before the event is sent to the device, so that waiting for it ends. */
+  dlgpu_status (*event_record)(const dlg_driver_stream *stream, unsigned flags, void **event);
+  void (*event_close)(const dlg_driver_context *context, void *event);
+  dlgpu_status (*event_finish)(const dlg_driver_context *context, void *event);
+  dlgpu_status (*event_query)(const dlg_driver_context *context, void *event, bool *done);
+  /* Both are done. */
+  dlgpu_status (*event_elapsed)(const dlg_driver_context *context, void *start, void *end,
+                                double *milliseconds);
+  /* Optional: checks a foreign event and makes sure that its work has been sent. */
+  dlgpu_status (*event_adopt)(const dlg_driver_context *context, void *event);
+
+  /* Optional: the driver's own compiler. Fills in the image's log and kernels, and with `keep_code`
+   * its code if the driver gives it out. Without this, the core compiles with NVRTC. */
+  dlgpu_status (*module_build)(const dlg_driver_context *context, const char *text,
+                               const char *options, bool keep_code, dlg_image *image,
+                               void **module);
+  /* The code is whole, as far as the core can tell. */
+  dlgpu_status (*module_load)(const dlg_driver_context *context, const dlg_image *image,
+                              void **module);
+  /* No queued work uses it, and its kernels are closed. */
+  void (*module_close)(const dlg_driver_context *context, void *module);
+  /* Optional. */
+  dlgpu_status (*module_global)(const dlg_driver_context *context, void *module, const char *symbol,
+                                dlg_buffer *out);
+
+  /* Launches will have `arg_count` arguments. */
+  dlgpu_status (*kernel_open)(const dlg_driver_context *context, void *module, const char *entry,
+                              size_t arg_count, dlg_driver_kernel *kernel);
+  /* Optional. */
+  void (*kernel_close)(dlg_driver_kernel *kernel);
+  /* For opaque images: a parameter's size, 0 past the last. DLGPU_ERR_UNSUPPORTED if the driver
+   * cannot tell. */
+  dlgpu_status (*kernel_param_size)(const dlg_driver_context *context,
+                                    const dlg_driver_kernel *kernel, size_t index, size_t *size);
+
+  /* Optional, all or none; without them the core replays the commands. The core makes one call at
+   * a time on a graph. `graph_update` puts a new launch in the place of command `index`. */
+  dlgpu_status (*graph_open)(const dlg_driver_context *context, const dlg_command *commands,
+                             size_t count, void **graph);
+  void (*graph_close)(const dlg_driver_context *context, void *graph);
+  dlgpu_status (*graph_update)(const dlg_driver_context *context, void *graph, size_t index,
+                               const dlg_launch *launch);
+  dlgpu_status (*graph_launch)(const dlg_driver_stream *stream, void *graph);
+};
+
+/* Identities, written the same way by every back end so that one card is recognised in both. */
+char *dlg_format_uuid(dlg_arena *arena, const unsigned char bytes[16]);
+char *dlg_format_pci_address(dlg_arena *arena, unsigned domain, unsigned bus, unsigned device);
+
+#endif

@@ -1,0 +1,64 @@
+/* Kernels and their launches. */
+#include "cuda/driver.h"
+
+static dlgpu_status read_attribute(CUfunction function, CUfunction_attribute attribute,
+                                   size_t *out) {
+  int value = 0;
+  DLG_TRY(CU(cuFuncGetAttribute, &value, attribute, function));
+  *out = (size_t)value;
+  return DLGPU_OK;
+}
+
+static dlgpu_status open_kernel(const dlgpu_device *device, CUmodule module, const char *entry,
+                                dlg_driver_kernel *kernel) {
+  CUfunction function = NULL;
+  DLG_TRY(CU(cuModuleGetFunction, &function, module, entry));
+  kernel->handle = function;
+  DLG_TRY(read_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                         &kernel->max_block_threads));
+  DLG_TRY(read_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, &kernel->shared_bytes));
+  DLG_TRY(read_attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, &kernel->private_bytes));
+  DLG_TRY(read_attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS, &kernel->registers));
+
+  /* This only lifts a limit, so doing it once here keeps it out of every launch. */
+  if (device->max_shared_bytes > device->default_shared_bytes)
+    DLG_TRY(CU(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+               (int)(device->max_shared_bytes - kernel->shared_bytes)));
+
+  /* Larger blocks reach no higher occupancy, and spread small grids over fewer multiprocessors. */
+  enum { LARGEST_USEFUL_BLOCK = 256 };
+  int grid = 0, block = 0;
+  DLG_TRY(
+      CU(cuOccupancyMaxPotentialBlockSize, &grid, &block, function, NULL, 0, LARGEST_USEFUL_BLOCK));
+  kernel->best_block_threads = (size_t)block;
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_cuda_kernel_open(const dlg_driver_context *context, void *module,
+                                  const char *entry, size_t arg_count, dlg_driver_kernel *kernel) {
+  (void)arg_count;
+  return IN_CONTEXT(context, open_kernel(&context->device->info, module, entry, kernel));
+}
+
+dlgpu_status dlg_cuda_kernel_param_size(const dlg_driver_context *context,
+                                        const dlg_driver_kernel *kernel, size_t index,
+                                        size_t *size) {
+  if (!dlg_cu.cuFuncGetParamInfo)
+    return dlg_fail(DLGPU_ERR_UNSUPPORTED,
+                    "drivers before CUDA 12.4 do not tell a kernel's parameters");
+  size_t offset = 0;
+  dlgpu_status status =
+      IN_CONTEXT(context, CU(cuFuncGetParamInfo, kernel->handle, index, &offset, size));
+  if (status == DLGPU_OK || dlg_cause_native() != CUDA_ERROR_INVALID_VALUE) return status;
+  *size = 0;
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_cuda_launch(const dlg_driver_stream *stream, const dlg_launch *launch) {
+  const size_t *grid = launch->groups, *block = launch->block;
+  return IN_CONTEXT(stream->context,
+                    CU(cuLaunchKernel, launch->kernel->handle, (unsigned)grid[0], (unsigned)grid[1],
+                       (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1],
+                       (unsigned)block[2], (unsigned)launch->shared_bytes, stream->handle,
+                       launch->values, NULL));
+}

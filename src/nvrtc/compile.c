@@ -1,0 +1,269 @@
+/* Compiling CUDA C++ into an image.
+ *
+ * Probes must name the kernels before the compiler has seen the text, so the first pass guesses.
+ * Where it guessed wrong or missed one, another pass asks for the kernels that really came out. A
+ * failed probe never fails a build: its kernel keeps the sizes that PTX tells. */
+#include "base/os.h"
+#include "nvrtc/internal.h"
+
+#include <string.h>
+
+typedef struct pass {
+  const dlg_nvrtc *nvrtc;
+  const dlg_nvrtc_job *job;
+  dlg_arena *scratch;
+  dlg_probes probes;
+  nvrtcProgram program;
+  const char **options;
+  int option_count;
+  nvrtcResult result;
+} pass;
+
+static size_t length_of(const char *const *list) {
+  size_t count = 0;
+  while (list[count])
+    count++;
+  return count;
+}
+
+static dlgpu_status list_options(pass *run) {
+  const dlg_nvrtc *nvrtc = run->nvrtc;
+  const dlg_nvrtc_job *job = run->job;
+  const char **options =
+      dlg_arena_array(run->scratch, length_of(job->options) + 8, sizeof *options);
+  const char *arch =
+      dlg_arena_format(run->scratch, "-arch=%s_%d%.1s", job->target.is_cubin ? "sm" : "compute",
+                       job->target.arch, &job->target.suffix);
+  if (!options || !arch) return dlg_no_memory();
+  int count = 0, version = nvrtc->major * 100 + nvrtc->minor;
+  bool has_arch = false;
+  for (const char *const *option = job->options; *option; option++) {
+    options[count++] = *option;
+    has_arch |= dlg_starts_with(*option, "-arch") || dlg_starts_with(*option, "--gpu-arch");
+  }
+  if (!has_arch) options[count++] = arch;
+  for (const char **option = nvrtc->include_options; *option; option++)
+    options[count++] = *option;
+  /* Otherwise it raises the whole process's stack limit, and starts the driver for its cache. */
+  if (version >= 1108) options[count++] = "--modify-stack-limit=false";
+  if (version >= 1209) options[count++] = "--no-cache";
+  run->options = options;
+  run->option_count = count;
+  return DLGPU_OK;
+}
+
+static dlgpu_status create_program(pass *run) {
+  const dlg_nvrtc_job *job = run->job;
+  const char **texts = dlg_arena_array(run->scratch, job->header_count, sizeof *texts);
+  const char **names = dlg_arena_array(run->scratch, job->header_count, sizeof *names);
+  const char *text = run->probes.count
+                         ? dlg_arena_format(run->scratch, "%s%s", job->text, dlg_probe_definitions)
+                         : job->text;
+  if (!texts || !names || !text) return dlg_no_memory();
+  for (size_t i = 0; i < job->header_count; i++) {
+    texts[i] = job->headers[i].text;
+    names[i] = job->headers[i].name;
+  }
+  DLG_TRY(NVRTC(run->nvrtc, nvrtcCreateProgram, &run->program, text, job->name,
+                (int)job->header_count, texts, names));
+  for (const char *const *instance = job->instances; *instance; instance++)
+    DLG_TRY(NVRTC(run->nvrtc, nvrtcAddNameExpression, run->program, *instance));
+  for (size_t i = 0; i < run->probes.count; i++) {
+    const char *expression = dlg_probe_expression(run->scratch, run->probes.kernels[i]);
+    if (!expression) return dlg_no_memory();
+    DLG_TRY(NVRTC(run->nvrtc, nvrtcAddNameExpression, run->program, expression));
+  }
+  return DLGPU_OK;
+}
+
+static void call_compiler(void *argument) {
+  pass *run = argument;
+  run->result =
+      run->nvrtc->functions->nvrtcCompileProgram(run->program, run->option_count, run->options);
+}
+
+static dlgpu_status fetch(const pass *run, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
+                          nvrtcResult (*get)(nvrtcProgram, char *), dlg_arena *arena,
+                          const char **out, size_t *size) {
+  DLG_TRY(dlg_vendor_check(DLGPU_LIB_NVRTC, "reading NVRTC's output",
+                           (int)get_size(run->program, size)));
+  char *bytes = dlg_arena_alloc(arena, *size + 1);
+  if (!bytes) return dlg_no_memory();
+  *out = bytes;
+  return dlg_vendor_check(DLGPU_LIB_NVRTC, "reading NVRTC's output", (int)get(run->program, bytes));
+}
+
+static dlgpu_status compile(pass *run, dlg_image *image) {
+  const dlg_nvrtc_functions *call = run->nvrtc->functions;
+  DLG_TRY(create_program(run));
+  /* Releases up to 12.0 leave LC_NUMERIC set to "C". */
+  dlg_keeping_locale(call_compiler, run);
+  size_t size;
+  DLG_TRY(fetch(run, call->nvrtcGetProgramLogSize, call->nvrtcGetProgramLog, &image->arena,
+                &image->log, &size));
+  dlgpu_status status = dlg_vendor_check(DLGPU_LIB_NVRTC, "nvrtcCompileProgram", (int)run->result);
+  return status == DLGPU_OK
+             ? DLGPU_OK
+             : dlg_fail_native(status, (int)run->result, "%s:\n%s", dlg_cause(), image->log);
+}
+
+static dlg_signature *find_entry(dlg_signature *kernels, size_t count, const char *entry) {
+  for (size_t i = 0; i < count; i++)
+    if (!strcmp(kernels[i].entry, entry)) return &kernels[i];
+  return NULL;
+}
+
+static dlgpu_status read_instances(const pass *run, dlg_image *image) {
+  image->instance_count = length_of(run->job->instances);
+  image->instances =
+      dlg_arena_array(&image->arena, image->instance_count, sizeof *image->instances);
+  if (!image->instances) return dlg_no_memory();
+  for (size_t i = 0; i < image->instance_count; i++) {
+    const char *expression = run->job->instances[i], *lowered = NULL;
+    DLG_TRY(NVRTC(run->nvrtc, nvrtcGetLoweredName, run->program, expression, &lowered));
+    dlg_instance *instance = &image->instances[i];
+    instance->expression = dlg_arena_string(&image->arena, expression);
+    instance->lowered = dlg_arena_string(&image->arena, lowered);
+    if (!instance->expression || !instance->lowered) return dlg_no_memory();
+    dlg_signature *kernel = find_entry(image->kernels, image->kernel_count, lowered);
+    if (kernel) kernel->name = instance->expression + (*expression == '&');
+  }
+  return DLGPU_OK;
+}
+
+static dlgpu_status read_output(const pass *run, dlg_image *image) {
+  const dlg_nvrtc_functions *call = run->nvrtc->functions;
+  bool is_cubin = run->job->target.is_cubin;
+  const char *ptx = "";
+  size_t size = 0;
+  DLG_TRY(fetch(run, call->nvrtcGetPTXSize, call->nvrtcGetPTX,
+                is_cubin ? run->scratch : &image->arena, &ptx, &size));
+  if (is_cubin)
+    DLG_TRY(fetch(run, call->nvrtcGetCUBINSize, call->nvrtcGetCUBIN, &image->arena, &image->code,
+                  &image->size));
+  /* The user's own -arch may have asked for PTX alone. */
+  if (!image->size) {
+    image->code = is_cubin ? dlg_arena_string(&image->arena, ptx) : ptx;
+    image->size = strlen(ptx);
+  }
+  if (!image->code) return dlg_no_memory();
+  if (strstr(ptx, ".entry")) DLG_TRY(dlg_ptx_read_signatures(ptx, image));
+
+  size_t kept = 0;
+  for (size_t i = 0; i < image->kernel_count; i++)
+    if (!dlg_starts_with(image->kernels[i].entry, "_ZN11dlgpu_probe"))
+      image->kernels[kept++] = image->kernels[i];
+  image->kernel_count = kept;
+  return read_instances(run, image);
+}
+
+/* How a kernel is named in a probe; NULL if it has no name of its own, being one of several
+ * overloads or an instance that nobody asked for. */
+static const char *expression_for(const pass *run, const dlg_image *image,
+                                  const dlg_signature *kernel) {
+  if (run->job->scope)
+    return dlg_arena_format(run->scratch, "%s%s", run->job->scope, kernel->entry);
+  for (const dlg_signature *other = image->kernels; other < image->kernels + image->kernel_count;
+       other++)
+    if (other != kernel && !strcmp(other->name, kernel->name)) return NULL;
+  return dlg_starts_with(kernel->name, "_Z") ? NULL : kernel->name;
+}
+
+/* Applies the probes of this pass, and lists in `wanted` those that it should have had. */
+static dlgpu_status apply_probes(const pass *run, dlg_image *image, dlg_probes *wanted,
+                                 bool *missed) {
+  for (size_t i = 0; i < image->kernel_count; i++) {
+    dlg_signature *kernel = &image->kernels[i];
+    const char *name = kernel->param_count ? expression_for(run, image, kernel) : NULL, *lowered;
+    if (!name) continue;
+    DLG_TRY(dlg_probes_add(run->scratch, wanted, dlg_arena_string(run->scratch, name)));
+    const char *expression = dlg_probe_expression(run->scratch, name);
+    if (!expression) return dlg_no_memory();
+    if (run->nvrtc->functions->nvrtcGetLoweredName(run->program, expression, &lowered) ==
+        NVRTC_SUCCESS)
+      dlg_probe_apply(lowered, kernel);
+    else
+      *missed = true;
+  }
+  return DLGPU_OK;
+}
+
+/* On success the pass's probes become the ones that it should have had. */
+static dlgpu_status run_pass(pass *run, dlg_image *image, bool *missed) {
+  dlg_probes wanted = {0};
+  dlgpu_status status = compile(run, image);
+  if (status == DLGPU_OK) status = read_output(run, image);
+  if (status == DLGPU_OK) status = apply_probes(run, image, &wanted, missed);
+  if (run->program) run->nvrtc->functions->nvrtcDestroyProgram(&run->program);
+  run->program = NULL;
+  run->probes = wanted;
+  if (status != DLGPU_OK) {
+    dlg_arena_release(&image->arena);
+    *image = (dlg_image){0};
+  }
+  return status;
+}
+
+static dlgpu_status guess_probes(pass *run) {
+  const dlg_nvrtc_job *job = run->job;
+  if (job->is_for_export) return DLGPU_OK;
+  for (size_t i = 0; i < job->kernel_count; i++)
+    DLG_TRY(
+        dlg_probes_add(run->scratch, &run->probes, expression_for(run, NULL, &job->kernels[i])));
+  if (job->scope) return DLGPU_OK;
+  /* A variable's name expression begins with '&', though a kernel's may too. */
+  for (const char *const *instance = job->instances; *instance; instance++)
+    if (**instance != '&') DLG_TRY(dlg_probes_add(run->scratch, &run->probes, *instance));
+  return dlg_probes_guess(run->scratch, &run->probes, job->text);
+}
+
+static dlgpu_status run_passes(pass *run, dlg_image *image) {
+  DLG_TRY(list_options(run));
+  DLG_TRY(guess_probes(run));
+  bool had_probes = run->probes.count, missed = false;
+  dlgpu_status status = run_pass(run, image, &missed);
+  /* Without probes, an error is the user's own, and the log speaks only of their text. */
+  if (status == DLGPU_ERR_COMPILE && had_probes) status = run_pass(run, image, &missed);
+  if (status != DLGPU_OK || !missed || run->job->is_for_export) return status;
+
+  dlg_image better = {0};
+  status = run_pass(run, &better, &missed);
+  if (status != DLGPU_OK) return status == DLGPU_ERR_COMPILE ? DLGPU_OK : status;
+  dlg_arena_release(&image->arena);
+  *image = better;
+  return DLGPU_OK;
+}
+
+/* The translator knows names and address spaces; the compiler knows sizes and kinds. */
+static dlgpu_status merge_translated(const dlg_signature *known, dlg_image *image) {
+  dlg_arena *arena = &image->arena;
+  dlg_signature *kernel = find_entry(image->kernels, image->kernel_count, known->entry);
+  if (!kernel || kernel->param_count < known->param_count)
+    return dlg_fail(DLGPU_ERR_COMPILE, "NVRTC did not make the kernel %s as it was translated",
+                    known->name);
+  if (!(kernel->name = dlg_arena_string(arena, known->name))) return dlg_no_memory();
+  kernel->param_count = known->param_count;
+  memcpy(kernel->required_block, known->required_block, sizeof kernel->required_block);
+  for (size_t i = 0; i < known->param_count; i++) {
+    dlgpu_param *param = &kernel->params[i];
+    param->name = dlg_arena_string(arena, known->params[i].name);
+    param->type_name = dlg_arena_string(arena, known->params[i].type_name);
+    if (!param->name || !param->type_name) return dlg_no_memory();
+    if (known->params[i].kind != DLGPU_PARAM_UNKNOWN) param->kind = known->params[i].kind;
+    if (param->kind == DLGPU_PARAM_LOCAL) param->size = 0;
+  }
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_nvrtc_compile(const dlg_nvrtc *nvrtc, const dlg_nvrtc_job *job, dlg_image *image) {
+  if (job->target.is_cubin && !nvrtc->functions->nvrtcGetCUBIN)
+    return dlg_fail(DLGPU_ERR_UNSUPPORTED, "NVRTC %d.%d makes no cubins", nvrtc->major,
+                    nvrtc->minor);
+  dlg_arena scratch = {0};
+  pass run = {.nvrtc = nvrtc, .job = job, .scratch = &scratch};
+  dlgpu_status status = run_passes(&run, image);
+  dlg_arena_release(&scratch);
+  for (size_t i = 0; i < job->kernel_count && status == DLGPU_OK; i++)
+    status = merge_translated(&job->kernels[i], image);
+  return status;
+}

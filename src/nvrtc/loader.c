@@ -1,0 +1,194 @@
+/* Choosing among the NVRTCs of a machine. Each is opened only when those before it do not suit. */
+#include "base/loader.h"
+#include "base/log.h"
+#include "nvrtc/internal.h"
+
+#include <string.h>
+
+static const dlg_symbol SYMBOLS[] = {
+#define REQUIRED(name, ...) {#name, offsetof(dlg_nvrtc_functions, name), false},
+#define OPTIONAL(name, ...) {#name, offsetof(dlg_nvrtc_functions, name), true},
+#include "nvrtc/symbols.h"
+};
+
+static const char *const VERSIONS[] = {"13", "12", "11.2", "11.1", "11.0", NULL};
+
+typedef struct candidate {
+  const char *name;
+  enum { UNTRIED, WORKS, MISSING, BROKEN } state;
+  const char *fault;
+  dlg_nvrtc nvrtc;
+} candidate;
+
+static dlg_mutex lock = DLG_MUTEX_INIT;
+static dlg_arena arena;
+static candidate *candidates;
+static size_t candidate_count;
+
+static dlgpu_status list_candidates(void) {
+  if (candidates) return DLGPU_OK;
+  const char *only = dlg_setting_get(DLG_SETTING_NVRTC_LIBRARY);
+  dlg_paths paths = {&only, 1};
+  if (!only) DLG_TRY(dlg_toolkit_candidates(&arena, "nvrtc", VERSIONS, &paths));
+  candidates = dlg_arena_array(&arena, paths.count, sizeof *candidates);
+  if (!candidates) return dlg_no_memory();
+  for (candidate_count = 0; candidate_count < paths.count; candidate_count++)
+    candidates[candidate_count].name = paths.items[candidate_count];
+  return DLGPU_OK;
+}
+
+static dlgpu_status read_archs(dlg_nvrtc *nvrtc) {
+  static int before_11_2[] = {35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80};
+  if (!nvrtc->functions->nvrtcGetNumSupportedArchs || !nvrtc->functions->nvrtcGetSupportedArchs) {
+    nvrtc->archs = before_11_2;
+    nvrtc->arch_count = DLG_COUNT(before_11_2);
+    return DLGPU_OK;
+  }
+  DLG_TRY(NVRTC(nvrtc, nvrtcGetNumSupportedArchs, &nvrtc->arch_count));
+  if (nvrtc->arch_count <= 0) return dlg_fail(DLGPU_ERR_UNAVAILABLE, "it knows no architecture");
+  nvrtc->archs = dlg_arena_array(&arena, (size_t)nvrtc->arch_count, sizeof(int));
+  return nvrtc->archs ? NVRTC(nvrtc, nvrtcGetSupportedArchs, nvrtc->archs) : dlg_no_memory();
+}
+
+/* NVRTC asks for its builtins by bare name, and so does not find them beside itself. */
+static void preload_builtins(const dlg_nvrtc *nvrtc) {
+  char *path = dlg_arena_format(&arena, "%.*slibnvrtc-builtins.so.%d.%d",
+                                (int)dlg_path_folder_length(nvrtc->path), nvrtc->path, nvrtc->major,
+                                nvrtc->minor);
+  if (path) dlg_library_open(path);
+}
+
+static dlgpu_status find_headers(dlg_nvrtc *nvrtc) {
+  /* From the library's folder, in toolkit, pip, conda and Debian layouts. */
+  static const char *const FOLDERS[] = {"../include", "../../cuda_runtime/include",
+                                        "../targets/x86_64-linux/include",
+                                        "../targets/sbsa-linux/include", "../../include"};
+  const char **options = nvrtc->include_options = dlg_arena_array(&arena, 3, sizeof *options);
+  if (!options) return dlg_no_memory();
+  for (size_t i = 0; i < DLG_COUNT(FOLDERS); i++) {
+    char *folder = dlg_arena_format(&arena, "%.*s%s", (int)dlg_path_folder_length(nvrtc->path),
+                                    nvrtc->path, FOLDERS[i]);
+    char *header = folder ? dlg_arena_format(&arena, "%s/cuda_fp16.h", folder) : NULL;
+    dlg_file_facts facts;
+    if (!header) return dlg_no_memory();
+    if (!dlg_file_examine(header, &facts)) continue;
+    options[0] = dlg_arena_format(&arena, "-I%s", folder);
+    options[1] = dlg_arena_format(&arena, "-I%s/cccl", folder);
+    return options[0] && options[1] ? DLGPU_OK : dlg_no_memory();
+  }
+  return DLGPU_OK;
+}
+
+/* A version is reported even by an NVRTC that lacks its builtins, so only compiling is proof. */
+static dlgpu_status prove(const dlg_nvrtc *nvrtc) {
+  const char *const none[] = {NULL};
+  dlg_nvrtc_job job = {.name = "trial.cu",
+                       .text = "__global__ void trial() {}",
+                       .options = none,
+                       .instances = none,
+                       .target = {.arch = nvrtc->archs[0]},
+                       .is_for_export = true};
+  dlg_image image = {0};
+  dlgpu_status status = dlg_nvrtc_compile(nvrtc, &job, &image);
+  dlg_arena_release(&image.arena);
+  return status;
+}
+
+static dlgpu_status start(dlg_nvrtc *nvrtc) {
+  nvrtc->functions = dlg_arena_alloc(&arena, sizeof *nvrtc->functions);
+  if (!nvrtc->functions) return dlg_no_memory();
+  DLG_TRY(dlg_load_symbols(nvrtc->library, SYMBOLS, DLG_COUNT(SYMBOLS), nvrtc->functions));
+  DLG_TRY(NVRTC(nvrtc, nvrtcVersion, &nvrtc->major, &nvrtc->minor));
+  const char *path = dlg_library_path(nvrtc->library, "nvrtcVersion");
+  const char *resolved = path ? dlg_path_resolve(&arena, path) : NULL;
+  nvrtc->path = resolved ? resolved : path ? path : "/";
+  DLG_TRY(read_archs(nvrtc));
+  DLG_TRY(find_headers(nvrtc));
+  preload_builtins(nvrtc);
+  return prove(nvrtc);
+}
+
+static dlgpu_status try_candidate(candidate *tried) {
+  dlg_log(DLGPU_LOG_DEBUG, "opening %s", tried->name);
+  void *library = dlg_library_open(tried->name);
+  bool is_new = library;
+  for (const candidate *earlier = candidates; earlier < tried; earlier++)
+    is_new &= earlier->nvrtc.library != library;
+  if (!is_new && (library || strstr(dlg_cause(), "No such file"))) {
+    tried->state = MISSING;
+    return DLGPU_OK;
+  }
+  tried->nvrtc.library = library;
+  dlgpu_status status = library ? start(&tried->nvrtc) : DLGPU_ERR_UNAVAILABLE;
+  if (status == DLGPU_ERR_OUT_OF_MEMORY) return status;
+  if (status != DLGPU_OK && !(tried->fault = dlg_arena_string(&arena, dlg_cause())))
+    return dlg_no_memory();
+  tried->state = status == DLGPU_OK ? WORKS : BROKEN;
+  return DLGPU_OK;
+}
+
+dlg_nvrtc_target dlg_nvrtc_target_for(const dlg_nvrtc *nvrtc, int arch) {
+  dlg_nvrtc_target target = {0};
+  for (int i = 0; i < nvrtc->arch_count && nvrtc->archs[i] <= arch; i++)
+    target.arch = nvrtc->archs[i];
+  target.is_cubin = target.arch == arch && nvrtc->functions->nvrtcGetCUBIN;
+  return target;
+}
+
+typedef enum fit { UNFIT, FITS_AS_PTX, FITS } fit;
+
+/* A driver version of 0 means that the code is not for this machine. Says in `why` what is unfit.
+ */
+static fit judge(const dlg_nvrtc *nvrtc, int arch, int driver_version, dlg_text *why) {
+  dlg_nvrtc_target target = dlg_nvrtc_target_for(nvrtc, arch);
+  if (!arch || (!driver_version && target.arch == arch)) return FITS;
+  /* A cubin runs on any driver of its major version; PTX needs one as new as its compiler. */
+  if (target.is_cubin && nvrtc->major <= driver_version / 100) return FITS;
+  if (target.arch && nvrtc->major * 100 + nvrtc->minor <= driver_version) return FITS_AS_PTX;
+
+  dlg_text_format(why, "NVRTC %d.%d (%s) ", nvrtc->major, nvrtc->minor, nvrtc->path);
+  if (!target.arch)
+    dlg_text_format(why, "starts at sm_%d, so sm_%d is too old for it. ", nvrtc->archs[0], arch);
+  else if (!driver_version)
+    dlg_text_format(why, "does not know sm_%d. ", arch);
+  else
+    dlg_text_format(why, "is too new for the CUDA %d.%d driver. ", driver_version / 100,
+                    driver_version % 100);
+  return UNFIT;
+}
+
+static dlgpu_status choose(int arch, int driver_version, dlg_text *why, const dlg_nvrtc **out) {
+  DLG_TRY(list_candidates());
+  fit best = UNFIT;
+  for (candidate *next = candidates; next < candidates + candidate_count && best != FITS; next++) {
+    if (next->state == UNTRIED) DLG_TRY(try_candidate(next));
+    if (next->state == BROKEN) dlg_text_format(why, "%s: %s. ", next->name, next->fault);
+    fit judged = next->state == WORKS ? judge(&next->nvrtc, arch, driver_version, why) : UNFIT;
+    if (judged <= best) continue;
+    best = judged;
+    *out = &next->nvrtc;
+  }
+  if (best != UNFIT) return DLGPU_OK;
+
+  const char *only = dlg_setting_get(DLG_SETTING_NVRTC_LIBRARY);
+  if (!why->length && only) dlg_text_format(why, "NVRTC was not found at %s. ", only);
+  if (!why->length)
+    dlg_text_add(why, "NVRTC (libnvrtc.so.13, .12 or .11.2) was not found beside the program, on "
+                      "the library path, or in a toolkit, conda or pip folder. ");
+  return dlg_fail(DLGPU_ERR_UNAVAILABLE,
+                  "%sInstall an NVRTC that suits, or name it in DLGPU_NVRTC_LIBRARY.",
+                  dlg_text_get(why));
+}
+
+dlgpu_status dlg_nvrtc_for_device(int arch, int driver_version, const dlg_nvrtc **out) {
+  dlg_text why = {0};
+  dlg_lock(&lock);
+  dlgpu_status status = choose(arch, driver_version, &why, out);
+  dlg_unlock(&lock);
+  dlg_text_release(&why);
+  return status;
+}
+
+dlgpu_status dlg_nvrtc_for_arch(int arch, const dlg_nvrtc **out) {
+  return dlg_nvrtc_for_device(arch, 0, out);
+}

@@ -1,0 +1,1 @@
+sources += files('compile.c', 'loader.c', 'probe.c', 'ptx.c')

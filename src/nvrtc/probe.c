@@ -1,0 +1,93 @@
+#include "nvrtc/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each parameter becomes one number: 16 times its size (for a pointer, the alignment of what it
+ * points to) plus its dlgpu_param_kind. They come back in the lowered name as "Lj68E". */
+const char dlg_probe_definitions[] =
+    "\n\n#line 1 \"dlgpu-probe\"\n"
+    "namespace dlgpu_probe {\n"
+    "template <unsigned... Dlg_Codes> struct Dlg_List {};\n"
+    "template <class Dlg_T> char (&Dlg_align(int))[alignof(Dlg_T)];\n"
+    "template <class Dlg_T> char (&Dlg_align(...))[1];\n"
+    "template <class Dlg_T, bool = __is_enum(Dlg_T)> struct Dlg_Code {\n"
+    "  enum { Dlg_value = sizeof(Dlg_T) * 16 + 7 }; };\n"
+    "template <class Dlg_T> struct Dlg_Code<Dlg_T, true> : Dlg_Code<__underlying_type(Dlg_T)> {};\n"
+    "template <class Dlg_T> struct Dlg_Code<Dlg_T *, false> {\n"
+    "  enum { Dlg_value = sizeof(Dlg_align<Dlg_T>(0)) * 16 + 1 }; };\n"
+    "#define DLG_KIND(T, K) template <> struct Dlg_Code<T, false> { \\\n"
+    "  enum { Dlg_value = sizeof(T) * 16 + (K) }; };\n"
+    "#define DLG_INTEGER(T) DLG_KIND(signed T, 3) DLG_KIND(unsigned T, 4)\n"
+    "DLG_INTEGER(char) DLG_INTEGER(short) DLG_INTEGER(int) DLG_INTEGER(long)\n"
+    "DLG_INTEGER(long long) DLG_KIND(char, (char)-1 > 0 ? 4 : 3)\n"
+    "DLG_KIND(float, 5) DLG_KIND(double, 5) DLG_KIND(bool, 6)\n"
+    "template <class Dlg_F> struct Dlg_Of { typedef Dlg_List<> Dlg_type; };\n"
+    "template <class... Dlg_A> struct Dlg_Of<void (*)(Dlg_A...)> {\n"
+    "  typedef Dlg_List<Dlg_Code<Dlg_A>::Dlg_value...> Dlg_type; };\n"
+    "template <class Dlg_L> __attribute__((global)) void Dlg_ask() {}\n"
+    "}\n";
+
+_Static_assert(DLGPU_PARAM_POINTER == 1 && DLGPU_PARAM_INT == 3 && DLGPU_PARAM_UINT == 4 &&
+                   DLGPU_PARAM_FLOAT == 5 && DLGPU_PARAM_BOOL == 6 && DLGPU_PARAM_BYTES == 7,
+               "the probe spells out these numbers");
+
+char *dlg_probe_expression(dlg_arena *arena, const char *kernel) {
+  return dlg_arena_format(arena,
+                          "dlgpu_probe::Dlg_ask<dlgpu_probe::Dlg_Of<decltype(&%s)>::Dlg_type>",
+                          kernel + (*kernel == '&'));
+}
+
+dlgpu_status dlg_probes_add(dlg_arena *arena, dlg_probes *probes, const char *kernel) {
+  const char **kernels = dlg_arena_grow(arena, probes->kernels, probes->count, sizeof *kernels);
+  if (!kernels || !kernel) return dlg_no_memory();
+  kernels[probes->count++] = kernel;
+  probes->kernels = kernels;
+  return DLGPU_OK;
+}
+
+static const char *word_end(const char *at) {
+  while (dlg_is_word_char(*at))
+    at++;
+  return at;
+}
+
+/* Whether the declaration around `at` opens a template, or sits in a directive or a comment. */
+static bool is_not_plain(const char *text, const char *at) {
+  enum { FURTHEST = 400 };
+  bool on_its_line = true;
+  for (const char *c = at; c > text && at - c < FURTHEST && !strchr(";{}", c[-1]); c--) {
+    on_its_line &= c[-1] != '\n';
+    if (dlg_starts_with(c - 1, "template") || (on_its_line && strchr("#/*", c[-1]))) return true;
+  }
+  return false;
+}
+
+dlgpu_status dlg_probes_guess(dlg_arena *arena, dlg_probes *probes, const char *text) {
+  for (const char *at = strstr(text, "__global__"); at; at = strstr(at + 1, "__global__")) {
+    if (is_not_plain(text, at)) continue;
+    /* The name is the first word before a parenthesis that is not an attribute's. */
+    for (const char *word = word_end(at); *word && !strchr(";{", *word); word += *word != '\0') {
+      const char *end = word_end(word);
+      if (end > word && end[strspn(end, " \t\n")] == '(' && !dlg_starts_with(word, "__")) {
+        DLG_TRY(dlg_probes_add(arena, probes, dlg_arena_copy(arena, word, (size_t)(end - word))));
+        break;
+      }
+      word = end;
+    }
+  }
+  return DLGPU_OK;
+}
+
+void dlg_probe_apply(const char *lowered, dlg_signature *signature) {
+  size_t count = 0;
+  for (const char *at = strstr(lowered, "Lj"); at; at = strstr(at + 1, "Lj"))
+    count++;
+  if (count != signature->param_count) return;
+  dlgpu_param *param = signature->params;
+  for (const char *at = strstr(lowered, "Lj"); at; at = strstr(at + 1, "Lj"), param++) {
+    size_t code = strtoul(at + 2, NULL, 10);
+    param->kind = (dlgpu_param_kind)(code % 16);
+    if (param->kind == DLGPU_PARAM_POINTER) param->alignment = code / 16;
+  }
+}

@@ -1,0 +1,235 @@
+/* Devices and their contexts. */
+#include "base/alloc.h"
+#include "opencl/driver.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_DEVICES = 64 };
+
+/* Queries that belong to extensions. */
+enum {
+  DEVICE_UUID_KHR = 0x106A,
+  DEVICE_PCI_BUS_INFO_KHR = 0x410F,
+  DEVICE_COMPUTE_MAJOR_NV = 0x4000,
+  DEVICE_COMPUTE_MINOR_NV = 0x4001,
+  DEVICE_WARP_SIZE_NV = 0x4003,
+  DEVICE_WATCHDOG_NV = 0x4005,
+  DEVICE_PCI_BUS_NV = 0x4008,
+  DEVICE_PCI_SLOT_NV = 0x4009,
+  DEVICE_PCI_DOMAIN_NV = 0x400A,
+  DEVICE_WAVEFRONT_WIDTH_AMD = 0x4043
+};
+
+static bool query(cl_device_id device, cl_device_info what, void *value, size_t size) {
+  return dlg_cl.clGetDeviceInfo(device, what, size, value, NULL) == CL_SUCCESS;
+}
+
+static cl_uint query_uint(cl_device_id device, cl_device_info what) {
+  cl_uint value = 0;
+  return query(device, what, &value, sizeof value) ? value : 0;
+}
+
+static cl_ulong query_ulong(cl_device_id device, cl_device_info what) {
+  cl_ulong value = 0;
+  return query(device, what, &value, sizeof value) ? value : 0;
+}
+
+/* Without the spaces that some drivers pad with. NULL only when out of memory. */
+static char *query_text(dlg_arena *arena, cl_device_id device, cl_device_info what) {
+  size_t size = 0;
+  if (dlg_cl.clGetDeviceInfo(device, what, 0, NULL, &size) != CL_SUCCESS) size = 0;
+  char *text = dlg_arena_alloc(arena, size + 1);
+  if (!text || !size || !query(device, what, text, size)) return text;
+  for (size_t end = strlen(text); end && text[end - 1] == ' '; end--)
+    text[end - 1] = '\0';
+  return text + strspn(text, " ");
+}
+
+static void read_limits(cl_device_id device, dlgpu_device *info) {
+  cl_device_type type = query_ulong(device, CL_DEVICE_TYPE);
+  /* A simulator may claim every type, and it runs on the CPU. */
+  info->type = type & CL_DEVICE_TYPE_CPU   ? DLGPU_DEVICE_CPU
+               : type & CL_DEVICE_TYPE_GPU ? DLGPU_DEVICE_GPU
+                                           : DLGPU_DEVICE_OTHER;
+  size_t max_block[16] = {1, 1, 1};
+  query(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, &info->max_block_threads, sizeof(size_t));
+  query(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, max_block, sizeof max_block);
+  for (int axis = 0; axis < 3; axis++) {
+    info->max_block[axis] = max_block[axis];
+    info->max_grid[axis] = INT32_MAX; /* OpenCL states none, but drivers count groups in 32 bits */
+  }
+  info->total_memory = query_ulong(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+  info->max_allocation = query_ulong(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  info->constant_memory = query_ulong(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+  info->cache_bytes = query_ulong(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+  info->max_shared_bytes = (size_t)query_ulong(device, CL_DEVICE_LOCAL_MEM_SIZE);
+  info->default_shared_bytes = info->max_shared_bytes;
+  info->compute_units = query_uint(device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  info->clock_mhz = query_uint(device, CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  info->has_fp64 = query_ulong(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+  info->is_integrated = query_uint(device, CL_DEVICE_HOST_UNIFIED_MEMORY);
+  info->has_compiler = query_uint(device, CL_DEVICE_COMPILER_AVAILABLE);
+}
+
+static void read_extensions(dlg_arena *arena, cl_device_id device, const char *extensions,
+                            dlgpu_device *info) {
+  unsigned char uuid[16];
+  cl_uint pci[4];
+  info->uuid = info->pci_address = "";
+  info->warp_size = 1;
+  if (strstr(extensions, "cl_amd_device_attribute_query"))
+    info->warp_size = dlg_max(1, query_uint(device, DEVICE_WAVEFRONT_WIDTH_AMD));
+  if (strstr(extensions, "cl_nv_device_attribute_query")) {
+    info->warp_size = query_uint(device, DEVICE_WARP_SIZE_NV);
+    info->compute_major = (int)query_uint(device, DEVICE_COMPUTE_MAJOR_NV);
+    info->compute_minor = (int)query_uint(device, DEVICE_COMPUTE_MINOR_NV);
+    info->has_watchdog = query_uint(device, DEVICE_WATCHDOG_NV);
+    if (query(device, DEVICE_PCI_BUS_NV, pci, sizeof *pci))
+      info->pci_address =
+          dlg_format_pci_address(arena, query_uint(device, DEVICE_PCI_DOMAIN_NV), pci[0],
+                                 query_uint(device, DEVICE_PCI_SLOT_NV) >> 3);
+  }
+  if (strstr(extensions, "cl_khr_pci_bus_info") &&
+      query(device, DEVICE_PCI_BUS_INFO_KHR, pci, sizeof pci))
+    info->pci_address = dlg_format_pci_address(arena, pci[0], pci[1], pci[2]);
+  if (strstr(extensions, "cl_khr_device_uuid") && query(device, DEVICE_UUID_KHR, uuid, sizeof uuid))
+    info->uuid = dlg_format_uuid(arena, uuid);
+}
+
+/* Each extension is a macro, and so are a few facts about the device. */
+static const char *const *list_macros(dlg_arena *arena, cl_device_id device, const char *extensions,
+                                      int version) {
+  const char **macros = dlg_arena_array(arena, strlen(extensions) / 2 + 5, sizeof *macros);
+  if (!macros) return NULL;
+  size_t count = 0;
+  macros[count++] = dlg_arena_format(arena, "__OPENCL_VERSION__=%d", version);
+  if (query_uint(device, CL_DEVICE_ENDIAN_LITTLE)) macros[count++] = "__ENDIAN_LITTLE__=1";
+  if (query_uint(device, CL_DEVICE_IMAGE_SUPPORT)) macros[count++] = "__IMAGE_SUPPORT__=1";
+  for (const char *word = extensions; *word; word += strspn(word, " ")) {
+    size_t length = strcspn(word, " ");
+    macros[count++] = dlg_arena_format(arena, "%.*s=1", (int)length, word);
+    word += length;
+  }
+  for (size_t i = 0; i < count; i++)
+    if (!macros[i]) return NULL;
+  return macros;
+}
+
+/* "OpenCL 3.0 CUDA" gives 300, as in __OPENCL_VERSION__. */
+static int parse_version(const char *text) {
+  if (!dlg_starts_with(text, "OpenCL ")) return 0;
+  char *rest;
+  unsigned long major = strtoul(text + strlen("OpenCL "), &rest, 10);
+  unsigned long minor = *rest == '.' ? strtoul(rest + 1, NULL, 10) : 0;
+  return (int)(major % 100 * 100 + minor % 10 * 10);
+}
+
+static dlgpu_status read_device(dlg_arena *arena, cl_device_id device, dlg_device *out,
+                                int *version) {
+  dlgpu_device *info = &out->info;
+  const char *extensions = query_text(arena, device, CL_DEVICE_EXTENSIONS);
+  const char *version_text = query_text(arena, device, CL_DEVICE_VERSION);
+  info->name = query_text(arena, device, CL_DEVICE_NAME);
+  info->vendor = query_text(arena, device, CL_DEVICE_VENDOR);
+  info->driver_version = query_text(arena, device, CL_DRIVER_VERSION);
+  if (!extensions || !version_text || !info->name || !info->vendor || !info->driver_version)
+    return dlg_no_memory();
+  *version = parse_version(version_text);
+  if (*version < 120)
+    return dlg_fail(DLGPU_ERR_UNAVAILABLE, "%s is \"%s\", and OpenCL 1.2 is needed.", info->name,
+                    version_text);
+
+  out->handle = device;
+  read_limits(device, info);
+  read_extensions(arena, device, extensions, info);
+  info->arch = dlg_arena_format(arena, "OpenCL %d.%d", *version / 100, *version / 10 % 10);
+  out->macros = list_macros(arena, device, extensions, *version);
+  return info->arch && info->uuid && info->pci_address && out->macros ? DLGPU_OK : dlg_no_memory();
+}
+
+static dlgpu_status add_device(dlg_discovery *found, cl_device_id handle) {
+  /* Two .icd files may name one driver. */
+  for (size_t i = 0; i < found->device_count; i++)
+    if (found->devices[i].handle == handle) return DLGPU_OK;
+  dlg_device device = {.info.ordinal = (int)found->device_count};
+  int version = 0;
+  DLG_TRY(read_device(&found->arena, handle, &device, &version));
+  dlg_device *devices =
+      dlg_arena_grow(&found->arena, found->devices, found->device_count, sizeof *devices);
+  if (!devices) return dlg_no_memory();
+  devices[found->device_count++] = device;
+  found->devices = devices;
+  if (version > found->info.version_major * 100 + found->info.version_minor * 10) {
+    found->info.version_major = version / 100;
+    found->info.version_minor = version / 10 % 10;
+  }
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_opencl_list_devices(dlg_discovery *found, cl_platform_id platform) {
+  char name[256] = "";
+  dlg_cl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+  if (!strcmp(name, "Portable Computing Language") && dlg_children_are_ignored())
+    return dlg_fail(DLGPU_ERR_UNAVAILABLE, "this process ignores SIGCHLD, and PoCL would abort it "
+                                           "when it runs its linker; restore SIGCHLD to use PoCL.");
+
+  cl_device_id devices[MAX_DEVICES];
+  cl_uint count = 0;
+  cl_int code = dlg_cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count);
+  if (code == CL_DEVICE_NOT_FOUND) return DLGPU_OK;
+  DLG_TRY(dlg_opencl_check("clGetDeviceIDs", code));
+  dlgpu_status status = DLGPU_OK;
+  for (size_t i = 0; i < dlg_min(count, MAX_DEVICES); i++) {
+    dlgpu_status added = add_device(found, devices[i]);
+    if (added != DLGPU_OK) status = added;
+  }
+  return status;
+}
+
+dlgpu_status dlg_opencl_device_attribute(const dlg_device *device, int attribute, void *value,
+                                         size_t size) {
+  cl_int code =
+      dlg_cl.clGetDeviceInfo(device->handle, (cl_device_info)attribute, size, value, NULL);
+  dlgpu_status status = dlg_opencl_check("clGetDeviceInfo", code);
+  return code == CL_INVALID_VALUE ? DLGPU_ERR_INVALID : status;
+}
+
+dlgpu_status dlg_opencl_identify(void **context, void **device) {
+  if (!*context) return dlg_invalid("the cl_context is NULL");
+  cl_device_id devices[MAX_DEVICES] = {0};
+  DLG_TRY(CL(clGetContextInfo, *context, CL_CONTEXT_DEVICES, sizeof devices, devices, NULL));
+  if (!*device) *device = devices[0];
+  for (size_t i = 0; i < MAX_DEVICES; i++)
+    if (devices[i] == *device) return DLGPU_OK;
+  return dlg_invalid("the device is not one of the cl_context's");
+}
+
+static dlgpu_status hold_context(dlg_driver_context *context) {
+  if (context->is_foreign) return CL(clRetainContext, context->handle);
+  cl_device_id device = context->device->handle;
+  cl_platform_id platform = NULL;
+  DLG_TRY(CL(clGetDeviceInfo, device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL));
+  cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+  cl_int code;
+  context->handle = dlg_cl.clCreateContext(properties, 1, &device, NULL, NULL, &code);
+  return dlg_opencl_check("clCreateContext", code);
+}
+
+dlgpu_status dlg_opencl_context_open(dlg_driver_context *context) {
+  DLG_TRY(hold_context(context));
+  dlg_opencl_context *state = context->state = dlg_alloc(sizeof *state);
+  cl_int code = CL_OUT_OF_HOST_MEMORY;
+  if (state)
+    state->service =
+        dlg_cl.clCreateCommandQueue(context->handle, context->device->handle, 0, &code);
+  if (code != CL_SUCCESS) dlg_opencl_context_close(context);
+  return dlg_opencl_check("clCreateCommandQueue", code);
+}
+
+void dlg_opencl_context_close(dlg_driver_context *context) {
+  dlg_opencl_context *state = context->state;
+  if (state && state->service) dlg_cl.clReleaseCommandQueue(state->service);
+  dlg_cl.clReleaseContext(context->handle);
+  dlg_release(state);
+}

@@ -1,0 +1,107 @@
+/* Kernels and their launches. */
+#include "base/alloc.h"
+#include "opencl/driver.h"
+
+#include <string.h>
+
+/* What an argument was last set to, so that setting it again can be skipped. */
+typedef struct known_arg {
+  uint64_t value;
+  size_t size; /* 0: not known */
+} known_arg;
+
+/* A cl_kernel holds its arguments, so one thread at a time goes from the first to the enqueue. */
+typedef struct kernel_state {
+  dlg_mutex lock;
+  uint64_t buffers_gone;
+  known_arg args[];
+} kernel_state;
+
+static dlgpu_status read_limits(const dlg_device *device, dlg_driver_kernel *kernel) {
+  enum { USUAL_BLOCK = 256 };
+  cl_kernel handle = kernel->handle;
+  cl_ulong shared = 0, private_bytes = 0;
+  size_t threads = 0;
+  DLG_TRY(CL(clGetKernelWorkGroupInfo, handle, device->handle, CL_KERNEL_WORK_GROUP_SIZE,
+             sizeof threads, &threads, NULL));
+  DLG_TRY(CL(clGetKernelWorkGroupInfo, handle, device->handle, CL_KERNEL_LOCAL_MEM_SIZE,
+             sizeof shared, &shared, NULL));
+  dlg_cl.clGetKernelWorkGroupInfo(handle, device->handle, CL_KERNEL_PRIVATE_MEM_SIZE,
+                                  sizeof private_bytes, &private_bytes, NULL);
+  kernel->shared_bytes = (size_t)shared;
+  kernel->private_bytes = (size_t)private_bytes;
+  kernel->best_block_threads = dlg_min(threads, USUAL_BLOCK);
+  /* NVIDIA's driver says 256 of every kernel, and runs more. It refuses what it really cannot. */
+  kernel->max_block_threads = device->info.compute_major ? device->info.max_block_threads : threads;
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_opencl_kernel_open(const dlg_driver_context *context, void *module,
+                                    const char *entry, size_t arg_count,
+                                    dlg_driver_kernel *kernel) {
+  cl_int code;
+  kernel->handle = dlg_cl.clCreateKernel(module, entry, &code);
+  DLG_TRY(dlg_opencl_check("clCreateKernel", code));
+  kernel_state *state = kernel->state = dlg_alloc(sizeof *state + arg_count * sizeof(known_arg));
+  if (state) dlg_mutex_init(&state->lock);
+  dlgpu_status status = state ? read_limits(context->device, kernel) : dlg_no_memory();
+  if (status != DLGPU_OK) dlg_opencl_kernel_close(kernel);
+  return status;
+}
+
+void dlg_opencl_kernel_close(dlg_driver_kernel *kernel) {
+  dlg_cl.clReleaseKernel(kernel->handle);
+  dlg_release(kernel->state);
+}
+
+static dlgpu_status set_arg(cl_kernel kernel, size_t index, const void *value, size_t size,
+                            known_arg *known) {
+  known_arg given = {0};
+  if (value && size == sizeof(uint64_t)) {
+    memcpy(&given.value, value, sizeof(uint64_t));
+    given.size = size;
+  } else if (value && size == sizeof(uint32_t)) {
+    memcpy(&given.value, value, sizeof(uint32_t));
+    given.size = size;
+  }
+  if (given.size && given.size == known->size && given.value == known->value) return DLGPU_OK;
+  known->size = 0;
+  DLG_TRY(CL(clSetKernelArg, kernel, (cl_uint)index, size, value));
+  *known = given;
+  return DLGPU_OK;
+}
+
+static dlgpu_status set_args(const dlg_driver_stream *stream, const dlg_launch *launch) {
+  dlg_opencl_context *context = stream->context->state;
+  kernel_state *state = launch->kernel->state;
+  uint64_t buffers_gone = atomic_load(&context->buffers_gone);
+  if (buffers_gone != state->buffers_gone || atomic_load(&launch->kernel->is_exposed)) {
+    memset(state->args, 0, launch->count * sizeof *state->args);
+    state->buffers_gone = buffers_gone;
+  }
+  for (size_t i = 0; i < launch->count; i++)
+    DLG_TRY(
+        set_arg(launch->kernel->handle, i, launch->values[i], launch->sizes[i], &state->args[i]));
+  return DLGPU_OK;
+}
+
+static dlgpu_status enqueue(const dlg_driver_stream *stream, const dlg_launch *launch) {
+  DLG_TRY(set_args(stream, launch));
+  const size_t *block = launch->block, *groups = launch->groups, *offset = launch->offset;
+  const size_t threads[3] = {groups[0] * block[0], groups[1] * block[1], groups[2] * block[2]};
+  cl_int code = dlg_cl.clEnqueueNDRangeKernel(stream->handle, launch->kernel->handle, launch->rank,
+                                              offset[0] | offset[1] | offset[2] ? offset : NULL,
+                                              threads, block, 0, NULL, NULL);
+  dlgpu_status status = dlg_opencl_check("clEnqueueNDRangeKernel", code);
+  if (code != CL_OUT_OF_RESOURCES) return status;
+  return dlg_fail_native(DLGPU_ERR_LIMIT, code, "%s; try a smaller block or less local memory",
+                         dlg_cause());
+}
+
+dlgpu_status dlg_opencl_launch(const dlg_driver_stream *stream, const dlg_launch *launch) {
+  kernel_state *state = launch->kernel->state;
+  dlg_lock(&state->lock);
+  dlgpu_status status = enqueue(stream, launch);
+  dlg_unlock(&state->lock);
+  return status;
+}

@@ -1,0 +1,76 @@
+#include "base/loader.h"
+#include "base/log.h"
+#include "opencl/driver.h"
+
+dlg_opencl_functions dlg_cl;
+
+static const dlg_symbol SYMBOLS[] = {
+#define REQUIRED(name) {#name, offsetof(dlg_opencl_functions, name), false},
+#include "opencl/symbols.h"
+};
+
+static const char *const NAMES[] = {
+    "libOpenCL.so.1",
+    "libOpenCL.so",
+    "/run/opengl-driver/lib/libOpenCL.so.1",
+    "/usr/local/nvidia/lib64/libOpenCL.so.1",
+    NULL,
+};
+
+enum { MAX_PLATFORMS = 32, PLATFORM_NOT_FOUND = -1001 };
+
+static dlgpu_status accept_loader(void *library, void *user) {
+  dlg_discovery *found = user;
+  if (dlg_load_symbols(library, SYMBOLS, DLG_COUNT(SYMBOLS), &dlg_cl) != DLGPU_OK) {
+    dlg_library_close(library);
+    return DLGPU_ERR_UNAVAILABLE;
+  }
+  const char *path = dlg_library_path(library, "clGetPlatformIDs");
+  found->library = library;
+  found->info.loaded = true;
+  found->info.library_path = path ? path : "";
+  return DLGPU_OK;
+}
+
+static dlgpu_status list_platforms(dlg_discovery *found) {
+  cl_platform_id platforms[MAX_PLATFORMS];
+  cl_uint count = 0;
+  dlg_log(DLGPU_LOG_DEBUG, "starting the OpenCL drivers through %s", found->info.library_path);
+  cl_int code = dlg_cl.clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
+  if (code == PLATFORM_NOT_FOUND || (code == CL_SUCCESS && count == 0))
+    return dlg_fail_native(DLGPU_ERR_UNAVAILABLE, code,
+                           "%s found no platform. Install the GPU's OpenCL driver, or PoCL to run "
+                           "on the CPU; each has a file in /etc/OpenCL/vendors.",
+                           found->info.library_path);
+  DLG_TRY(dlg_opencl_check("clGetPlatformIDs", code));
+
+  dlg_note_cause(0, "no OpenCL platform has a device. (PoCL hides its own when it cannot make its "
+                    "cache folder: set POCL_CACHE_DIR.)");
+  /* A broken platform does not take the others with it. */
+  for (size_t i = 0; i < dlg_min(count, MAX_PLATFORMS); i++)
+    if (dlg_opencl_list_devices(found, platforms[i]) != DLGPU_OK)
+      dlg_log(DLGPU_LOG_WARN, "leaving out an OpenCL platform: %s", dlg_cause());
+  return found->device_count ? DLGPU_OK : DLGPU_ERR_UNAVAILABLE;
+}
+
+typedef struct start_up {
+  dlg_discovery *found;
+  dlgpu_status status;
+} start_up;
+
+static void start(void *argument) {
+  start_up *run = argument;
+  run->status =
+      dlg_load_first(DLG_SETTING_OPENCL_LIBRARY, NAMES,
+                     "Install an OpenCL loader (ocl-icd) and a driver", accept_loader, run->found);
+  if (run->status != DLGPU_OK) return;
+  dlg_process_commit();
+  run->status = list_platforms(run->found);
+}
+
+dlgpu_status dlg_opencl_discover(dlg_discovery *found) {
+  /* Drivers that are built on LLVM install handlers for the whole process as they start. */
+  start_up run = {.found = found};
+  dlg_keeping_signals(start, &run);
+  return run.status;
+}
