@@ -236,6 +236,10 @@ cl_value dlg_cl_assignment(cl_parser *p) {
   dlg_cl_ascend(p);
   dlg_cl_convert(p, (cl_argument){source.type, source.first, p->at},
                  dlg_is(token, "=") ? target.type : &dlg_cl_scalar);
+  if (cl_is_volatile_record(target.type)) {
+    dlg_replace(p->edits, op, ",");
+    dlg_cl_pass_to(p, "write_volatile", target.first, p->at);
+  }
   if (dlg_is(token, "<<=")) mask_shift(p, &target, op, "shift_left_in_place");
   if (dlg_is(token, ">>=")) mask_shift(p, &target, op, "shift_right_in_place");
   return value_of(target.type, target.first);

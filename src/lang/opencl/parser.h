@@ -181,6 +181,10 @@ static inline bool cl_is_address(const cl_type *type) {
   return type->kind == CL_POINTER || type->kind == CL_ARRAY;
 }
 
+static inline bool cl_is_volatile_record(const cl_type *type) {
+  return type->kind == CL_RECORD && type->qualifiers & CL_VOLATILE;
+}
+
 /* ---- The grammar, a file for each part ---- */
 
 /* Reads one qualifier, if there is one, and adds its bit. */

@@ -17,6 +17,13 @@ typedef struct job {
   bool forbids_contraction;
 } job;
 
+/* Enabling an extension is harmless; using one that we lack is refused where it is used. */
+static void check_extension(job *j, const dlg_token *at, const char *text) {
+  const dlg_symbol *name = dlg_intern(&j->unit, text, strcspn(text, " "));
+  if (!name->macro && strcmp(name->text, "all") != 0 && strstr(text, ": enable"))
+    dlg_unit_warn(&j->unit, at, "the extension %s is not supported on CUDA", name->text);
+}
+
 /* Keeps the pragmas that CUDA has too, and obeys or drops the rest. */
 static void sift_pragmas(job *j) {
   for (size_t i = 0; i < j->program.directive_count; i++) {
@@ -24,6 +31,8 @@ static void sift_pragmas(job *j) {
     const char *text = directive->text + strlen("#pragma ");
     j->forbids_contraction |=
         strcmp(text, "OPENCL FP_CONTRACT OFF") == 0 || strcmp(text, "STDC FP_CONTRACT OFF") == 0;
+    if (dlg_starts_with(text, "OPENCL EXTENSION "))
+      check_extension(j, &directive->at, text + strlen("OPENCL EXTENSION "));
     if (strcmp(text, "nounroll") == 0)
       directive->text = "#pragma unroll 1";
     else if (!dlg_starts_with(text, "unroll") && !dlg_starts_with(text, "pack "))

@@ -172,6 +172,7 @@ void dlg_cl_need_value(cl_parser *p, const cl_type *type, size_t token) {
 void dlg_cl_convert(cl_parser *p, cl_argument value, const cl_type *to) {
   const cl_type *from = value.type;
   dlg_cl_need_value(p, from, value.first);
+  if (cl_is_volatile_record(from)) dlg_cl_pass_to(p, "read_volatile", value.first, value.end);
   if (to->kind != CL_POINTER || !cl_ok(p)) return;
   if (from == &dlg_cl_string) dlg_wrap(p->edits, value.first, value.end, "(signed char *)(", ")");
   bool fits = cl_is_address(from)

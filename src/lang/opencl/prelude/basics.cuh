@@ -79,7 +79,7 @@ template <class... A> using common = element<typename common_of<A...>::type>;
 // For storage only.
 struct half { ushort bits; };
 
-//: pointer
+//: pointer any_pointer
 // Converts to any pointer, as a pointer does in C.
 struct any_pointer {
   const volatile void *address;
@@ -95,6 +95,25 @@ inline any_pointer local_at(uint offset) { return {local_block + offset}; }
 
 //: value
 template <class T> constexpr T value(same<T> made) { return made; }
+
+//: read_volatile write_volatile
+// C++ does not copy a volatile struct, so this does, in the widest pieces that it is aligned for.
+template <class T> inline void copy_volatile(volatile T &to, const volatile T &from) {
+  typedef unsigned_like<char[alignof(T) < 8 ? alignof(T) : 8]> piece;
+  asm volatile("" ::: "memory");
+  for (uint i = 0; i < sizeof(T) / sizeof(piece); i++)
+    ((volatile piece *)&to)[i] = ((const volatile piece *)&from)[i];
+  asm volatile("" ::: "memory");
+}
+template <class T> inline T read_volatile(const volatile T &from) {
+  T copy{};
+  copy_volatile(copy, from);
+  return copy;
+}
+template <class T> inline T write_volatile(volatile T &to, same<T> from) {
+  copy_volatile(to, from);
+  return from;
+}
 
 //: made_by
 template <class F> struct maker {

@@ -15,7 +15,7 @@ template <class... A> using real = when<is_same<common<A...>, double>, double, f
 constexpr double pi = 3.14159265358979323846;
 //: infinity not_a_number
 // Through variables, because in an expression NVRTC leaves these divisions to the device.
-constexpr float infinite_float = 1.0f / 0.0f, undefined_float = 0.0f / 0.0f;
+constexpr float infinite_float = 1.0f / 0.0f, undefined_float = -(0.0f / 0.0f);
 constexpr float infinity() { return infinite_float; }
 constexpr float not_a_number() { return undefined_float; }
 //@ __builtin_inff __builtin_nanf
