@@ -63,6 +63,8 @@ static const cl_type *transfer(cl_parser *p, const cl_call *call) {
   const char *shape = dlg_unit_format(p->unit, "%zu, %zu", dlg_max(lanes, 1),
                                       is_aligned && lanes == 3 ? 4 : dlg_max(lanes, 1));
   if (!is_half) {
+    const cl_type *memory = call->count ? call->args[call->count - 1].type : &dlg_cl_scalar;
+    if (cl_is_address(memory)) dlg_cl_need_value(p, memory->of, call->name);
     call_template(p, call, loads ? "load" : "store", dlg_unit_format(p->unit, "%u", lanes));
   } else if (loads) {
     call_template(p, call, "load_halves", shape);

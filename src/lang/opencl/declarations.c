@@ -129,6 +129,7 @@ static void define_function(cl_parser *p, const cl_specifiers *specifiers,
   dlg_cl_block(p);
   dlg_cl_close_scope(p);
   p->result = NULL;
+  p->follows_goto = false;
   if (!binding->is_kernel) return;
   dlg_prepend(p->edits, specifiers->first, "__forceinline__ ");
   dlg_cl_add_entry(p, function, binding->required_block);
@@ -160,15 +161,39 @@ static bool place_variable(cl_parser *p, const cl_specifiers *specifiers,
   return false;
 }
 
+/* C++ lets a jump pass the initialisation of a pointer, but not of a vector or a record. So where
+ * one might, `T v = e` becomes `T v, *unused = (v = e, nullptr)`. */
+static void initialize_by_assignment(cl_parser *p, const cl_specifiers *specifiers,
+                                     const cl_member *variable, size_t equals) {
+  bool is_const = variable->type->qualifiers & CL_CONST;
+  for (size_t i = specifiers->first; is_const && i < specifiers->end; i++) {
+    if (cl_word_of(&p->tokens[i]) != CL_WORD_CONST) continue;
+    dlg_replace(p->edits, i, "");
+    is_const = false;
+  }
+  if (is_const || variable->type->qualifiers & CL_VOLATILE) return;
+  const char *name = dlg_excerpt(p->edits, variable->name, variable->name + 1);
+  dlg_replace(p->edits, equals,
+              dlg_unit_format(p->unit, ", *__set_%s = (%s = %s<decltype(%s)>(", name, name,
+                              dlg_cl_helper(p, "value"), name));
+  dlg_append(p->edits, p->at - 1, "), nullptr)");
+}
+
 static bool declare_variable(cl_parser *p, const cl_specifiers *specifiers,
                              const cl_member *variable) {
   bool is_static = place_variable(p, specifiers, variable);
   dlg_cl_bind(p, variable->symbol, CL_OBJECT, variable->type);
-  if (dlg_cl_accept(p, "="))
-    dlg_cl_initializer(p, variable->type);
-  else if (!specifiers->is_extern &&
-           dlg_cl_element(p, variable->type)->qualifiers & (CL_CONST | CL_CONSTANT))
+  const cl_type *type = variable->type;
+  if (cl_sees(p, "=")) {
+    size_t equals = dlg_cl_take(p);
+    dlg_cl_initializer(p, type);
+    bool may_be_passed = !is_static && (p->follows_goto || p->scope == p->switch_scope);
+    if (may_be_passed && (type->lanes || type->kind == CL_RECORD))
+      initialize_by_assignment(p, specifiers, variable, equals);
+  } else if (!specifiers->is_extern &&
+             dlg_cl_element(p, type)->qualifiers & (CL_CONST | CL_CONSTANT)) {
     dlg_append(p->edits, p->at - 1, " = {}");
+  }
   return is_static;
 }
 

@@ -65,13 +65,31 @@ void dlg_cl_ascend(cl_parser *p) {
   p->nesting--;
 }
 
+static bool is_integer(const dlg_token *token) {
+  uint64_t ignored;
+  const char *suffix = dlg_read_integer(token->symbol->text, &ignored);
+  return suffix && !suffix[strspn(suffix, "uUlL")];
+}
+
+bool dlg_cl_evaluate(cl_parser *p, size_t first, int64_t *value) {
+  for (const dlg_token *token = &p->tokens[first]; token < &p->tokens[p->at]; token++) {
+    const cl_binding *binding = token->symbol->meaning;
+    if (binding && binding->has_value)
+      token->symbol->assumed_as = binding->value;
+    else if (token->kind == DLG_TOKEN_NUMBER ? !is_integer(token)
+                                             : token->kind != DLG_TOKEN_PUNCT || dlg_is(token, ","))
+      return false;
+  }
+  *value = dlg_evaluate(p->unit, &p->tokens[first], &p->tokens[first], p->at - first);
+  return true;
+}
+
 size_t dlg_cl_known_size(cl_parser *p, const char *what) {
   size_t first = p->at;
+  int64_t value = 0;
   dlg_cl_conditional(p);
-  for (size_t i = first; i < p->at && cl_ok(p); i++)
-    if (p->tokens[i].kind == DLG_TOKEN_NAME && !p->tokens[i].symbol->is_assumed)
-      dlg_cl_refuse(p, i, dlg_unit_format(p->unit, "'%s' in %s", p->tokens[i].symbol->text, what));
-  int64_t value = dlg_evaluate(p->unit, &p->tokens[first], &p->tokens[first], p->at - first);
+  if (!dlg_cl_evaluate(p, first, &value))
+    dlg_cl_refuse(p, first, dlg_unit_format(p->unit, "%s with more than integer arithmetic", what));
   if (value < 0 || value > 1 << 20)
     dlg_unit_error(p->unit, &p->tokens[first], "%s is out of range", what);
   return cl_ok(p) ? (size_t)value : 0;

@@ -57,6 +57,8 @@ typedef struct cl_binding {
   struct cl_binding *earlier; /* the binding made before this one */
   size_t scope;               /* how many scopes enclose it */
   bool is_hidden_inside;      /* the name is declared again one scope further in */
+  bool has_value;             /* an enumerator whose value we could work out */
+  int64_t value;
   bool is_overloadable, is_kernel;
   size_t required_block[3];
 } cl_binding;
@@ -102,6 +104,8 @@ typedef struct cl_parser {
   bool takes_range, has_single_constants;
 
   size_t nesting, scope;
+  bool follows_goto;     /* in this function */
+  size_t switch_scope;   /* that of the innermost switch's body, or 0 */
   bool hoists_records;   /* C++ would forbid or hide a definition made here */
   cl_binding *bindings;  /* the newest */
   const cl_type *result; /* of the function being read */
@@ -139,6 +143,8 @@ void dlg_cl_refuse(cl_parser *p, size_t token, const char *what);
 /* Every recursion passes between these two. */
 void dlg_cl_descend(cl_parser *p);
 void dlg_cl_ascend(cl_parser *p);
+/* Evaluates what has been read since `first`, if it is only integers and known enumerators. */
+bool dlg_cl_evaluate(cl_parser *p, size_t first, int64_t *value);
 /* Reads an expression that the translator itself must know the value of. */
 size_t dlg_cl_known_size(cl_parser *p, const char *what);
 /* Notes that the output uses `helper` from the prelude, and returns its qualified name. */

@@ -133,10 +133,20 @@ static const cl_type *record(cl_parser *p, cl_specifiers *out) {
 }
 
 static void enumerators(cl_parser *p) {
+  int64_t value = 0;
+  bool has_value = true;
   while (cl_ok(p) && !cl_sees(p, "}")) {
     size_t name = dlg_cl_expect_name(p);
-    if (dlg_cl_accept(p, "=")) dlg_cl_conditional(p);
-    dlg_cl_bind(p, p->tokens[name].symbol, CL_ENUMERATOR, &dlg_cl_scalar);
+    if (dlg_cl_accept(p, "=")) {
+      dlg_cl_conditional(p);
+      has_value = dlg_cl_evaluate(p, name + 2, &value);
+    }
+    has_value &= value >= INT32_MIN && value <= INT32_MAX;
+    cl_binding *binding = dlg_cl_bind(p, p->tokens[name].symbol, CL_ENUMERATOR, &dlg_cl_scalar);
+    if (binding && has_value) {
+      binding->has_value = true;
+      binding->value = value++;
+    }
     if (!dlg_cl_accept(p, ",")) break;
   }
   dlg_cl_expect(p, "}");

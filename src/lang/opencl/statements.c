@@ -71,6 +71,14 @@ static void for_statement(cl_parser *p) {
   dlg_cl_close_scope(p);
 }
 
+static void switch_statement(cl_parser *p) {
+  size_t outer = p->switch_scope;
+  condition(p);
+  p->switch_scope = p->scope + 1;
+  statement(p);
+  p->switch_scope = outer;
+}
+
 static void return_statement(cl_parser *p) {
   if (!cl_sees(p, ";")) {
     cl_value value = dlg_cl_expression(p);
@@ -106,7 +114,9 @@ static void unlabelled_statement(cl_parser *p) {
     if_statement(p);
   } else if (dlg_cl_accept(p, "for")) {
     for_statement(p);
-  } else if (dlg_cl_accept(p, "while") || dlg_cl_accept(p, "switch")) {
+  } else if (dlg_cl_accept(p, "switch")) {
+    switch_statement(p);
+  } else if (dlg_cl_accept(p, "while")) {
     condition(p);
     statement(p);
   } else if (dlg_cl_accept(p, "do")) {
@@ -117,6 +127,7 @@ static void unlabelled_statement(cl_parser *p) {
   } else if (dlg_cl_accept(p, "return")) {
     return_statement(p);
   } else if (dlg_cl_accept(p, "goto")) {
+    p->follows_goto = true;
     dlg_cl_expect_name(p);
     dlg_cl_expect(p, ";");
   } else if (dlg_cl_accept(p, "break") || dlg_cl_accept(p, "continue")) {

@@ -181,7 +181,7 @@ static void read_arguments(dlg_pp *pp, const dlg_token *name, const dlg_macro *m
 
 static dlg_token token_from(dlg_pp *pp, dlg_token at, dlg_token_kind kind, dlg_text *text) {
   if (text->failed) dlg_unit_no_memory(pp->unit);
-  spend(pp, &at, text->length / 4);
+  spend(pp, &at, text->length);
   at = dlg_respell(pp->unit, at, kind, dlg_text_get(text));
   dlg_text_release(text);
   return at;
@@ -193,7 +193,7 @@ static dlg_token stringify(dlg_pp *pp, dlg_token at, const dlg_tokens *tokens) {
   for (size_t i = 0; i < tokens->count && pp->unit->status == DLGPU_OK; i++) {
     const dlg_token *token = &tokens->items[i];
     bool is_literal = token->kind == DLG_TOKEN_STRING || token->kind == DLG_TOKEN_CHAR;
-    spend(pp, &at, token->symbol->length / 4);
+    spend(pp, &at, token->symbol->length);
     if (i > 0 && token->spaced) dlg_text_add(&text, " ");
     for (const char *c = token->symbol->text; *c; c++) {
       if (is_literal && (*c == '"' || *c == '\\')) dlg_text_add(&text, "\\");

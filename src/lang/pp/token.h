@@ -14,8 +14,9 @@ enum {
   DLG_MAX_INCLUDE_DEPTH = 200,
   DLG_MAX_INCLUDES = 1 << 16,
   DLG_MAX_MACRO_PARAMS = 1024,
-  DLG_MAX_TOKENS = 8 << 20,           /* in the result, and held at any one time on the way */
-  DLG_MAX_EXPANSION_STEPS = 32 << 20, /* tokens that macros take or give */
+  DLG_MAX_TOKENS = 4 << 20, /* in the result, and held at any one time on the way */
+  DLG_MAX_EXPANSION_STEPS =
+      32 << 20, /* tokens that macros take or give, and bytes that they spell */
   DLG_MAX_NESTING = 256,
   DLG_MAX_WORKING_BYTES = 1 << 30
 };
@@ -104,7 +105,8 @@ void dlg_tokens_release(dlg_unit *unit, dlg_tokens *list);
 void dlg_tokens_spell(const dlg_token *tokens, size_t count, dlg_text *out);
 
 static inline bool dlg_is(const dlg_token *token, const char *text) {
-  return token->symbol->text[0] == text[0] && strcmp(token->symbol->text, text) == 0;
+  const char *own = token->symbol->text;
+  return own[0] == text[0] && own[1] == text[1] && (!text[1] || strcmp(own, text) == 0);
 }
 
 /* Whether `word` is one of the space-separated `words`. */

@@ -1,7 +1,7 @@
 //: uchar ushort uint ulong slong vec
 // These warnings are about what C allows: narrowing in braces, jumping past a declaration, a
 // repeated const, unused names and values, and constants that wrap.
-#pragma nv_diag_suppress 2361, 2362, 2363, 2364, 546, 83, 177, 550, 174, 68, 69, 61, 186, 111
+#pragma nv_diag_suppress 2361, 2362, 2363, 2364, 546, 83, 177, 550, 174, 68, 69, 61, 186, 111, 191
 typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned uint;
