@@ -1,0 +1,32 @@
+/* What the translators' tests share. */
+#ifndef SUPPORT_H
+#define SUPPORT_H
+
+#include "base/error.h"
+#include "base/text.h"
+#include "lang/lang.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define TEST(name) static void name(void **state __attribute__((unused)))
+
+/* Holds whatever a test program makes; release_arena is its group's teardown. */
+extern dlg_arena arena;
+int release_arena(void **state);
+
+/* When positive, the library's allocations count it down, and the one that reaches 0 fails. */
+extern long allocations_until_failure;
+
+/* The file "test.cl". It can include "once.h", "self.h" and "broken.h": see support.c. */
+dlg_lang_input input_of(const char *text, const char *const *options);
+
+void assert_contains(const char *text, const char *part);
+/* `status` is `wanted`, and the cause noted last holds `part`. */
+void assert_failure(dlgpu_status status, dlgpu_status wanted, const char *part);
+
+#endif
