@@ -4,6 +4,10 @@
 
 extern const char dlg_cl_standard_macros[], dlg_cl_cuda_macros[];
 
+/* A program that asks for an optional feature has a way to do without it, so no is always safe. */
+static const char FEATURE_TESTS[] = "#define __has_builtin(x) 0\n#define __has_attribute(x) 0\n"
+                                    "#define __has_feature(x) 0\n#define __has_extension(x) 0\n";
+
 static int version_named(const char *name) {
   bool is_plain = dlg_lower(name[0]) == 'c' && dlg_lower(name[1]) == 'l' && dlg_is_digit(name[2]) &&
                   name[3] == '.' && dlg_is_digit(name[4]);
@@ -43,8 +47,8 @@ static dlgpu_status preprocess(dlg_unit *unit, dlg_pp_setup setup, dlg_preproces
 
 dlgpu_status dlg_cl_preprocess_for_cuda(dlg_unit *unit, const dlg_lang_input *input,
                                         dlg_preprocessed *out) {
-  const char *macros =
-      dlg_unit_format(unit, "%s%s", standard_macros(unit, input, 120), dlg_cl_cuda_macros);
+  const char *macros = dlg_unit_format(unit, "%s%s%s", standard_macros(unit, input, 120),
+                                       dlg_cl_cuda_macros, FEATURE_TESTS);
   return preprocess(unit, (dlg_pp_setup){.input = input, .predefined = macros}, out);
 }
 
@@ -68,6 +72,7 @@ dlgpu_status dlg_cl_preprocess_for_driver(dlg_unit *unit, const dlg_lang_input *
   }
   for (; device_macros && *device_macros; device_macros++)
     assume(unit, *device_macros);
-  return preprocess(unit, (dlg_pp_setup){.input = input, .predefined = "", .is_first_of_two = true},
-                    out);
+  return preprocess(
+      unit, (dlg_pp_setup){.input = input, .predefined = FEATURE_TESTS, .is_first_of_two = true},
+      out);
 }

@@ -202,7 +202,7 @@ static void do_define_or_undef(dlg_pp *pp, const dlg_token *at, dlg_tokens *line
   dlg_symbol *name = line->items[0].symbol;
   if (dlg_is(line->items, "defined")) dlg_unit_error(pp->unit, at, "'defined' cannot be a macro");
   /* From here on the name is ours, whatever the next preprocessor made of it. */
-  if (!name->is_settled && pp->setup->is_first_of_two)
+  if (!name->is_settled && pp->setup->is_first_of_two && pp->in_program)
     pass_on(pp, at, dlg_unit_format(pp->unit, "#undef %s", name->text));
   name->is_settled = true;
   name->macro = NULL;
@@ -354,6 +354,7 @@ dlgpu_status dlg_preprocess(dlg_unit *unit, const dlg_pp_setup *setup, dlg_prepr
   dlg_pp pp = {.unit = unit, .setup = setup, .out = out};
   dlg_pp_define_dynamic_macros(&pp);
   read_text(&pp, "<built in>", setup->predefined);
+  pp.in_program = true;
   for (const char *const *option = setup->input->options; option && *option; option++)
     read_option(&pp, *option);
   dlg_tokens_add(unit, &out->tokens, read_source(&pp, &setup->input->file));

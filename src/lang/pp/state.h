@@ -34,6 +34,7 @@ typedef struct dlg_pp {
   struct dlg_expansion *expansion; /* the innermost */
   struct dlg_expansion *spare_expansions;
   size_t steps, nesting, counter;
+  bool in_program;   /* past the predefined macros */
   bool in_condition; /* `defined` shields its operand */
   bool owes_space;   /* a macro that had white space before it came to nothing */
 } dlg_pp;
