@@ -16,10 +16,10 @@ static char **files;
 /* The tokens with a space after each, and then the directives that are passed on. */
 static dlgpu_status preprocess(const char *text, const char *const *options, const char **out) {
   dlg_lang_input input = input_of(text, options);
-  dlg_unit unit;
+  dlg_lang_unit unit;
   dlg_preprocessed program;
   dlg_text spelled = {0};
-  dlg_unit_start(&unit);
+  dlg_lang_start(&unit);
   dlgpu_status status =
       dlg_preprocess(&unit, &(dlg_pp_setup){.input = &input, .predefined = ""}, &program);
   for (size_t i = 0; i + 1 < program.tokens.count; i++)
@@ -28,7 +28,7 @@ static dlgpu_status preprocess(const char *text, const char *const *options, con
     dlg_text_format(&spelled, "[%zu %s]", program.directives[i].before, program.directives[i].text);
   *out = dlg_text_finish(&spelled, &arena);
   dlg_tokens_release(&unit, &program.tokens);
-  dlg_unit_release(&unit);
+  dlg_lang_release(&unit);
   return status;
 }
 

@@ -9,7 +9,7 @@ static const char *name_of(const cl_parser *p, const cl_call *call) {
 static void call_template(cl_parser *p, const cl_call *call, const char *helper,
                           const char *arguments) {
   dlg_replace(p->edits, call->name,
-              dlg_unit_format(p->unit, "%s<%s>", dlg_cl_helper(p, helper), arguments));
+              dlg_lang_format(p->unit, "%s<%s>", dlg_cl_helper(p, helper), arguments));
 }
 
 static bool skip(const char **text, const char *prefix) {
@@ -46,7 +46,7 @@ static const cl_type *conversion(cl_parser *p, const cl_call *call) {
   const char *mode = rounding(p, rest);
   if (!mode) return NULL;
   call_template(p, call, "convert",
-                dlg_unit_format(p->unit, "%s, %s, %s", dlg_cl_spell_number(p, type),
+                dlg_lang_format(p->unit, "%s, %s, %s", dlg_cl_spell_number(p, type),
                                 saturates ? "true" : "false", mode));
   return type;
 }
@@ -60,18 +60,18 @@ static const cl_type *transfer(cl_parser *p, const cl_call *call) {
   bool is_half = is_aligned || skip(&rest, "_half");
   unsigned lanes = dlg_cl_read_lanes(&rest);
   if ((!lanes && !is_half) || (*rest && (loads || !is_half))) return NULL;
-  const char *shape = dlg_unit_format(p->unit, "%zu, %zu", dlg_max(lanes, 1),
+  const char *shape = dlg_lang_format(p->unit, "%zu, %zu", dlg_max(lanes, 1),
                                       is_aligned && lanes == 3 ? 4 : dlg_max(lanes, 1));
   if (!is_half) {
     const cl_type *memory = call->count ? call->args[call->count - 1].type : &dlg_cl_scalar;
     if (cl_is_address(memory)) dlg_cl_need_value(p, memory->of, call->name);
-    call_template(p, call, loads ? "load" : "store", dlg_unit_format(p->unit, "%u", lanes));
+    call_template(p, call, loads ? "load" : "store", dlg_lang_format(p->unit, "%u", lanes));
   } else if (loads) {
     call_template(p, call, "load_halves", shape);
   } else {
     const char *mode = rounding(p, rest);
     if (!mode) return NULL;
-    call_template(p, call, "store_halves", dlg_unit_format(p->unit, "%s, %s", shape, mode));
+    call_template(p, call, "store_halves", dlg_lang_format(p->unit, "%s, %s", shape, mode));
   }
   return loads ? dlg_cl_number(p, lanes) : &dlg_cl_void;
 }
@@ -99,7 +99,7 @@ static bool expand_work_item(cl_parser *p, const cl_call *call) {
       dlg_text_append(&text, *c == '#' ? &"xyz"[axis[0] - '0'] : c, 1);
     dlg_text_add(&text, ")");
     dlg_erase(p->edits, call->name, p->at);
-    dlg_replace(p->edits, call->name, dlg_unit_keep(p->unit, &text));
+    dlg_replace(p->edits, call->name, dlg_lang_keep(p->unit, &text));
     return true;
   }
   return false;
@@ -123,7 +123,7 @@ static const cl_type *result_of(cl_parser *p, const cl_call *call) {
 static void report_unknown(cl_parser *p, const cl_call *call) {
   p->at = call->name;
   if (cl_peek(p, 0)->symbol->meaning)
-    dlg_unit_error(p->unit, cl_peek(p, 0), "no overload of '%s' takes these arguments",
+    dlg_lang_error(p->unit, cl_peek(p, 0), "no overload of '%s' takes these arguments",
                    name_of(p, call));
   dlg_cl_unexpected(p, NULL);
 }
@@ -136,7 +136,7 @@ const cl_type *dlg_cl_built_in_call(cl_parser *p, const cl_call *call) {
   if (!type) type = transfer(p, call);
   if (type) return type;
   /* The 32-bit and 64-bit atomics of the extensions are the core ones under another name. */
-  if (skip(&name, "atom_")) name = dlg_unit_format(p->unit, "atomic_%s", name);
+  if (skip(&name, "atom_")) name = dlg_lang_format(p->unit, "atomic_%s", name);
   if (!dlg_prelude_offers(dlg_symbol_of(p->unit, name))) {
     report_unknown(p, call);
     return &dlg_cl_scalar;

@@ -15,7 +15,7 @@ static cl_member parameter(cl_parser *p) {
 
 /* parameters: "(" ("void" | parameter ("," parameter)*)? ")" */
 static const cl_type *function_returning(cl_parser *p, const cl_type *result) {
-  cl_members *params = dlg_unit_alloc(p->unit, 1, sizeof *params);
+  cl_members *params = dlg_lang_alloc(p->unit, 1, sizeof *params);
   if (!params) return result;
   size_t open = dlg_cl_take(p);
   if (cl_sees(p, "void") && dlg_is(cl_peek(p, 1), ")")) dlg_replace(p->edits, dlg_cl_take(p), "");
@@ -91,7 +91,7 @@ const cl_type *dlg_cl_type_name(cl_parser *p) {
   p->hoists_records = hoists;
   cl_member declared = dlg_cl_declarator(p, specifiers.type, &specifiers.attributes);
   if (declared.symbol)
-    dlg_unit_error(p->unit, &p->tokens[declared.name], "expected ')' before '%s'",
+    dlg_lang_error(p->unit, &p->tokens[declared.name], "expected ')' before '%s'",
                    declared.symbol->text);
   return declared.type;
 }
@@ -146,7 +146,7 @@ static bool place_variable(cl_parser *p, const cl_specifiers *specifiers,
   dlg_cl_need_value(p, variable->type, variable->name);
   if (qualifiers & CL_LOCAL) {
     if (cl_sees(p, "=") || !p->scope)
-      dlg_unit_error(p->unit, &p->tokens[variable->name],
+      dlg_lang_error(p->unit, &p->tokens[variable->name],
                      "a __local variable belongs in a kernel, and cannot be initialised");
     /* Programs read arrays of small elements through wider types, and drivers let them. */
     dlg_append(p->edits, p->at - 1,
@@ -174,7 +174,7 @@ static void initialize_by_assignment(cl_parser *p, const cl_specifiers *specifie
   if (is_const || variable->type->qualifiers & CL_VOLATILE) return;
   const char *name = dlg_excerpt(p->edits, variable->name, variable->name + 1);
   dlg_replace(p->edits, equals,
-              dlg_unit_format(p->unit, ", *__set_%s = (%s = %s<decltype(%s)>(", name, name,
+              dlg_lang_format(p->unit, ", *__set_%s = (%s = %s<decltype(%s)>(", name, name,
                               dlg_cl_helper(p, "value"), name));
   dlg_append(p->edits, p->at - 1, "), nullptr)");
 }

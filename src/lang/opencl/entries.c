@@ -21,14 +21,14 @@ static const char *type_name_of(cl_parser *p, const cl_member *param) {
     if (text.length && token->kind == DLG_TOKEN_NAME) dlg_text_add(&text, " ");
     dlg_text_add(&text, token->symbol->text);
   }
-  return dlg_unit_keep(p->unit, &text);
+  return dlg_lang_keep(p->unit, &text);
 }
 
 static void add_signature(cl_parser *p, const cl_member *kernel, const char *entry,
                           const size_t required_block[3]) {
   const cl_members *members = kernel->type->members;
-  dlgpu_param *params = dlg_unit_alloc(p->unit, members->count, sizeof *params);
-  dlg_signature *kernels = dlg_unit_grow(p->unit, p->kernels, p->kernel_count, sizeof *kernels);
+  dlgpu_param *params = dlg_lang_alloc(p->unit, members->count, sizeof *params);
+  dlg_signature *kernels = dlg_lang_grow(p->unit, p->kernels, p->kernel_count, sizeof *kernels);
   if (!params || !kernels) return;
   for (size_t i = 0; i < members->count; i++) {
     const cl_member *param = &members->items[i];
@@ -48,7 +48,7 @@ static void add_signature(cl_parser *p, const cl_member *kernel, const char *ent
 static void add_parameter(cl_parser *p, const cl_member *param, dlg_text *declared,
                           dlg_text *passed) {
   if (!param->symbol)
-    dlg_unit_error(p->unit, &p->tokens[param->first], "this parameter has no name");
+    dlg_lang_error(p->unit, &p->tokens[param->first], "this parameter has no name");
   const char *name = dlg_excerpt(p->edits, param->name, param->name + 1);
   if (declared->length) dlg_text_add(declared, ", ");
   if (passed->length) dlg_text_add(passed, ", ");
@@ -63,7 +63,7 @@ static void add_parameter(cl_parser *p, const cl_member *param, dlg_text *declar
 
 void dlg_cl_add_entry(cl_parser *p, const cl_member *kernel, const size_t required_block[3]) {
   if (kernel->type->of->kind != CL_VOID)
-    dlg_unit_error(p->unit, &p->tokens[kernel->name], "a kernel must return void");
+    dlg_lang_error(p->unit, &p->tokens[kernel->name], "a kernel must return void");
   if (!cl_ok(p)) return;
   const cl_members *params = kernel->type->members;
   dlg_text declared = {0};
@@ -74,15 +74,15 @@ void dlg_cl_add_entry(cl_parser *p, const cl_member *kernel, const size_t requir
   if (p->takes_range)
     dlg_text_format(&declared, "%s__cl::range __range", params->count ? ", " : "");
   /* The prefix keeps a kernel called sinf apart from CUDA's function. */
-  const char *entry = dlg_unit_format(p->unit, "__cl_%s", kernel->symbol->text);
+  const char *entry = dlg_lang_format(p->unit, "__cl_%s", kernel->symbol->text);
   size_t threads = required_block[0] * required_block[1] * required_block[2];
   const char *bounds = threads && threads <= 1024
-                           ? dlg_unit_format(p->unit, "__launch_bounds__(%zu) ", threads)
+                           ? dlg_lang_format(p->unit, "__launch_bounds__(%zu) ", threads)
                            : "";
-  const char *declared_text = dlg_unit_keep(p->unit, &declared);
-  const char *passed_text = dlg_unit_keep(p->unit, &passed);
+  const char *declared_text = dlg_lang_keep(p->unit, &declared);
+  const char *passed_text = dlg_lang_keep(p->unit, &passed);
   dlg_append(p->edits, p->at - 1,
-             dlg_unit_format(p->unit,
+             dlg_lang_format(p->unit,
                              " extern \"C\" __global__ void %s%s(%s) { " DLG_CL_SCOPE "::%s(%s); }",
                              bounds, entry, declared_text,
                              dlg_excerpt(p->edits, kernel->name, kernel->name + 1), passed_text));

@@ -31,30 +31,30 @@ dlg_cl_options dlg_cl_read_options(const char *const *options) {
 }
 
 /* The standard's macros, with those that the options decide. */
-static const char *standard_macros(dlg_unit *unit, const dlg_lang_input *input, int newest) {
+static const char *standard_macros(dlg_lang_unit *unit, const dlg_lang_input *input, int newest) {
   dlg_cl_options options = dlg_cl_read_options(input->options);
-  return dlg_unit_format(unit, "%s#define __OPENCL_C_VERSION__ %d\n%s", dlg_cl_standard_macros,
+  return dlg_lang_format(unit, "%s#define __OPENCL_C_VERSION__ %d\n%s", dlg_cl_standard_macros,
                          options.version < newest ? options.version : newest,
                          options.fast_math ? "#define __FAST_RELAXED_MATH__ 1\n" : "");
 }
 
-static dlgpu_status preprocess(dlg_unit *unit, dlg_pp_setup setup, dlg_preprocessed *out) {
+static dlgpu_status preprocess(dlg_lang_unit *unit, dlg_pp_setup setup, dlg_preprocessed *out) {
   dlg_source_file header = {"dlgpu_device.h", "<dlgpu_device.h>", dlg_device_header,
                             strlen(dlg_device_header)};
   setup.built_in_header = &header;
   return dlg_preprocess(unit, &setup, out);
 }
 
-dlgpu_status dlg_cl_preprocess_for_cuda(dlg_unit *unit, const dlg_lang_input *input,
+dlgpu_status dlg_cl_preprocess_for_cuda(dlg_lang_unit *unit, const dlg_lang_input *input,
                                         dlg_preprocessed *out) {
-  const char *macros = dlg_unit_format(unit, "%s%s%s", standard_macros(unit, input, 120),
+  const char *macros = dlg_lang_format(unit, "%s%s%s", standard_macros(unit, input, 120),
                                        dlg_cl_cuda_macros, FEATURE_TESTS);
   return preprocess(unit, (dlg_pp_setup){.input = input, .predefined = macros}, out);
 }
 
 /* `text` is a name and then, after a space or an equals sign, a value. A value that is not a plain
  * integer is left at 0, which the guards catch if it matters. */
-static void assume(dlg_unit *unit, const char *text) {
+static void assume(dlg_lang_unit *unit, const char *text) {
   size_t length = strcspn(text, " =(\n");
   dlg_symbol *symbol = dlg_intern(unit, text, length);
   uint64_t value = 1;
@@ -63,7 +63,7 @@ static void assume(dlg_unit *unit, const char *text) {
   symbol->assumed_as = (int64_t)value;
 }
 
-dlgpu_status dlg_cl_preprocess_for_driver(dlg_unit *unit, const dlg_lang_input *input,
+dlgpu_status dlg_cl_preprocess_for_driver(dlg_lang_unit *unit, const dlg_lang_input *input,
                                           const char *const *device_macros, dlg_preprocessed *out) {
   static const char define[] = "\n#define ";
   for (const char *at = standard_macros(unit, input, INT32_MAX); (at = strstr(at, define));) {

@@ -14,11 +14,11 @@ typedef struct dlg_cl_options {
 dlg_cl_options dlg_cl_read_options(const char *const *options);
 
 /* Preprocesses with OpenCL's macros as a CUDA device has them. */
-dlgpu_status dlg_cl_preprocess_for_cuda(dlg_unit *unit, const dlg_lang_input *input,
+dlgpu_status dlg_cl_preprocess_for_cuda(dlg_lang_unit *unit, const dlg_lang_input *input,
                                         dlg_preprocessed *out);
 /* Preprocesses ahead of an OpenCL driver, which is assumed to define the standard's macros and
  * `device_macros`. */
-dlgpu_status dlg_cl_preprocess_for_driver(dlg_unit *unit, const dlg_lang_input *input,
+dlgpu_status dlg_cl_preprocess_for_driver(dlg_lang_unit *unit, const dlg_lang_input *input,
                                           const char *const *device_macros, dlg_preprocessed *out);
 
 #endif

@@ -37,7 +37,7 @@ static void text_as_bytes(cl_parser *p, const cl_type *array) {
   out.failed |= bytes.failed;
   dlg_text_release(&bytes);
   dlg_erase(p->edits, first, p->at);
-  dlg_replace(p->edits, first, dlg_unit_keep(p->unit, &out));
+  dlg_replace(p->edits, first, dlg_lang_keep(p->unit, &out));
 }
 
 /* Returns whether the initialiser covers all of `type`, and not just its first part. */
@@ -62,7 +62,7 @@ static const cl_member *designated_field(cl_parser *p, const cl_type *record) {
   const dlg_token *token = &p->tokens[name];
   const cl_member *field =
       record->kind == CL_RECORD ? dlg_cl_find_field(p, record->members, token->symbol) : NULL;
-  if (!field) dlg_unit_error(p->unit, token, "there is no field called '%s'", token->symbol->text);
+  if (!field) dlg_lang_error(p->unit, token, "there is no field called '%s'", token->symbol->text);
   return field;
 }
 
@@ -95,7 +95,7 @@ static const cl_type *member_type(const list *l, size_t position) {
 
 static void put_in_order(cl_parser *p, const list *l, size_t open) {
   if (l->is_adrift) dlg_cl_refuse(p, open, "leaving braces out of a list with designators");
-  const char **texts = dlg_unit_alloc(p->unit, l->extent, sizeof *texts);
+  const char **texts = dlg_lang_alloc(p->unit, l->extent, sizeof *texts);
   if (!texts) return;
   for (size_t i = 0; i < l->count; i++)
     texts[l->items[i].position] = dlg_excerpt(p->edits, l->items[i].first, l->items[i].end);
@@ -103,7 +103,7 @@ static void put_in_order(cl_parser *p, const list *l, size_t open) {
   for (size_t i = 0; i < l->extent; i++)
     dlg_text_format(&text, "%s, ", texts[i] ? texts[i] : "{}");
   dlg_erase(p->edits, open + 1, p->at - 1);
-  dlg_append(p->edits, open, dlg_unit_keep(p->unit, &text));
+  dlg_append(p->edits, open, dlg_lang_keep(p->unit, &text));
 }
 
 /* A list can give only a union's first member in C++, so any other is assigned. */
@@ -114,7 +114,7 @@ static void assign_union_member(cl_parser *p, const list *l, size_t open) {
     dlg_cl_refuse(p, open, "this way of initialising a union's later member");
     return;
   }
-  const char *text = dlg_unit_format(p->unit, "%s([&](auto &__made) { __made.%s = %s; })",
+  const char *text = dlg_lang_format(p->unit, "%s([&](auto &__made) { __made.%s = %s; })",
                                      dlg_cl_helper(p, "made_by"),
                                      dlg_excerpt(p->edits, member->name, member->name + 1),
                                      dlg_excerpt(p->edits, last->first, last->end));
@@ -130,7 +130,7 @@ static void read_items(cl_parser *p, list *l) {
     }
     size_t first = p->at;
     l->is_adrift |= !initialize(p, member_type(l, position));
-    item *items = dlg_unit_grow(p->unit, l->items, l->count, sizeof *items);
+    item *items = dlg_lang_grow(p->unit, l->items, l->count, sizeof *items);
     if (!items) return;
     items[l->count++] = (item){position, first, p->at};
     l->items = items;

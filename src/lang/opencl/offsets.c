@@ -24,7 +24,7 @@ typedef struct kernel {
 } kernel;
 
 typedef struct scanner {
-  dlg_unit unit;
+  dlg_lang_unit unit;
   dlg_preprocessed program;
   dlg_rewrite edits;
   const dlg_token *tokens;
@@ -38,7 +38,7 @@ static bool is_bracket(const dlg_token *token, const char *brackets) {
 
 /* While a bracket is open, its partner holds the one that encloses it. */
 static dlgpu_status pair_brackets(scanner *s) {
-  s->partner = dlg_unit_alloc(&s->unit, s->last + 1, sizeof *s->partner);
+  s->partner = dlg_lang_alloc(&s->unit, s->last + 1, sizeof *s->partner);
   if (!s->partner) return s->unit.status;
   size_t open = SIZE_MAX;
   for (size_t i = 0; i <= s->last; i++) {
@@ -47,14 +47,14 @@ static dlgpu_status pair_brackets(scanner *s) {
       s->partner[i] = open;
       open = i;
     } else if (is_bracket(&s->tokens[i], ")]}")) {
-      if (open == SIZE_MAX) dlg_unit_error(&s->unit, &s->tokens[i], "this bracket closes nothing");
+      if (open == SIZE_MAX) dlg_lang_error(&s->unit, &s->tokens[i], "this bracket closes nothing");
       if (open == SIZE_MAX) break;
       size_t outer = s->partner[open];
       s->partner[open] = i;
       open = outer;
     }
   }
-  if (open != SIZE_MAX) dlg_unit_error(&s->unit, &s->tokens[open], "this bracket is never closed");
+  if (open != SIZE_MAX) dlg_lang_error(&s->unit, &s->tokens[open], "this bracket is never closed");
   return s->unit.status;
 }
 
@@ -117,7 +117,7 @@ static void read_typedef(scanner *s, size_t first, size_t end) {
   shape base;
   for (size_t at = read_specifiers(s, first, end, &base); at < end;
        at = next_comma(s, at, end) + 1) {
-    shape *declared = dlg_unit_alloc(&s->unit, 1, sizeof *declared);
+    shape *declared = dlg_lang_alloc(&s->unit, 1, sizeof *declared);
     if (!declared) return;
     *declared = read_declarator(s, at, next_comma(s, at, end), base);
     declared->is_fixed |= declared->is_pointer && declared->constant;
@@ -134,7 +134,7 @@ static void move_pointer(scanner *s, const shape *param, size_t first, size_t en
   const char *target = source;
   if (param->is_fixed) {
     target = dlg_excerpt(&s->edits, first, end);
-    source = dlg_unit_format(&s->unit, "__dlgpu_base%zu", index);
+    source = dlg_lang_format(&s->unit, "__dlgpu_base%zu", index);
     dlg_replace(&s->edits, param->name, source);
   }
   dlg_text_format(out, " %s = (%s void *)((%s char *)%s + __dlgpu_offset%zu);", target, space,
@@ -143,7 +143,7 @@ static void move_pointer(scanner *s, const shape *param, size_t first, size_t en
 
 /* `body` is the kernel's opening brace, or 0 for a prototype. */
 static void rewrite_kernel(scanner *s, size_t open, size_t body) {
-  kernel *found = dlg_unit_alloc(&s->unit, 1, sizeof *found);
+  kernel *found = dlg_lang_alloc(&s->unit, 1, sizeof *found);
   if (!found) return;
   s->tokens[open - 1].symbol->meaning = found;
   size_t close = s->partner[open];
@@ -162,8 +162,8 @@ static void rewrite_kernel(scanner *s, size_t open, size_t body) {
       dlg_replace(&s->edits, param.constant, "");
     if (body && param.name) move_pointer(s, &param, first, end, index, &moves);
   }
-  dlg_prepend(&s->edits, close, dlg_unit_keep(&s->unit, &added));
-  if (body) dlg_append(&s->edits, body, dlg_unit_keep(&s->unit, &moves));
+  dlg_prepend(&s->edits, close, dlg_lang_keep(&s->unit, &added));
+  if (body) dlg_append(&s->edits, body, dlg_lang_keep(&s->unit, &moves));
 }
 
 /* A kernel that another calls is given pointers that have been moved already. */
@@ -200,7 +200,7 @@ static size_t read_declaration(scanner *s, size_t first) {
   else if (params && (is_kernel || s->tokens[params - 1].symbol->meaning))
     rewrite_kernel(s, params, body);
   else if (is_kernel)
-    dlg_unit_fail(&s->unit, DLGPU_ERR_UNSUPPORTED, &s->tokens[first],
+    dlg_lang_fail(&s->unit, DLGPU_ERR_UNSUPPORTED, &s->tokens[first],
                   "cannot find this kernel's parameters");
   if (body) rewrite_calls(s, body);
   return step(s, at);
@@ -224,11 +224,11 @@ dlgpu_status dlg_opencl_with_offsets(dlg_arena *arena, const dlg_lang_input *inp
                                      const char *const *device_macros, const char **out) {
   scanner s = {0};
   dlg_text text = {0};
-  dlg_unit_start(&s.unit);
+  dlg_lang_start(&s.unit);
   dlgpu_status status = rewrite(&s, input, device_macros, &text);
   *out = status == DLGPU_OK ? dlg_text_finish(&text, arena) : NULL;
   dlg_text_release(&text);
   dlg_tokens_release(&s.unit, &s.program.tokens);
-  dlg_unit_release(&s.unit);
+  dlg_lang_release(&s.unit);
   return status == DLGPU_OK && !*out ? dlg_no_memory() : status;
 }

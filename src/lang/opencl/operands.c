@@ -22,9 +22,9 @@ static void floating_literal(cl_parser *p, size_t token, bool is_hexadecimal) {
   /* A literal that a float cannot hold is zero or infinite in C, and an error to NVRTC. */
   const char *digits = dlg_intern(p->unit, symbol->text, symbol->length - (last == 'f'))->text;
   if (is_extreme(digits, is_hexadecimal))
-    dlg_replace(p->edits, token, dlg_unit_format(p->unit, "((float)%s)", digits));
+    dlg_replace(p->edits, token, dlg_lang_format(p->unit, "((float)%s)", digits));
   else if (last != 'f')
-    dlg_replace(p->edits, token, dlg_unit_format(p->unit, "%sf", digits));
+    dlg_replace(p->edits, token, dlg_lang_format(p->unit, "%sf", digits));
 }
 
 static void number(cl_parser *p, size_t token) {
@@ -38,7 +38,7 @@ static void number(cl_parser *p, size_t token) {
   const char *suffix = text + strcspn(text, "uUlL");
   if (!strpbrk(suffix, "lL") || suffix[strspn(suffix, "uUlL")]) return;
   dlg_replace(p->edits, token,
-              dlg_unit_format(p->unit, "%.*s%sLL", (int)(suffix - text), text,
+              dlg_lang_format(p->unit, "%.*s%sLL", (int)(suffix - text), text,
                               strpbrk(suffix, "uU") ? "U" : ""));
 }
 
@@ -48,7 +48,7 @@ cl_call dlg_cl_arguments(cl_parser *p, size_t name) {
   cl_call call = {.name = name, .open = dlg_cl_expect(p, "(")};
   for (bool more = !cl_sees(p, ")"); more; more = dlg_cl_accept(p, ",")) {
     cl_value value = dlg_cl_assignment(p);
-    cl_argument *args = dlg_unit_grow(p->unit, call.args, call.count, sizeof *args);
+    cl_argument *args = dlg_lang_grow(p->unit, call.args, call.count, sizeof *args);
     if (!args) break;
     args[call.count++] = (cl_argument){value.type, value.first, p->at};
     call.args = args;
@@ -103,7 +103,7 @@ static const cl_type *call_function(cl_parser *p, const cl_binding *function, si
     if (!chosen) return dlg_cl_built_in_call(p, &call);
     result = chosen;
   } else if (call.count != params->count) {
-    dlg_unit_error(p->unit, &p->tokens[name], "'%s' takes %zu arguments, but is given %zu",
+    dlg_lang_error(p->unit, &p->tokens[name], "'%s' takes %zu arguments, but is given %zu",
                    function->symbol->text, params->count, call.count);
   } else {
     for (size_t i = 0; i < call.count; i++)
@@ -137,7 +137,7 @@ cl_value dlg_cl_primary(cl_parser *p) {
     number(p, dlg_cl_take(p));
   } else if (token->kind == DLG_TOKEN_CHAR) {
     dlg_replace(p->edits, dlg_cl_take(p),
-                dlg_unit_format(p->unit, "(%d)", (int)dlg_char_value(token)));
+                dlg_lang_format(p->unit, "(%d)", (int)dlg_char_value(token)));
   } else if (token->kind == DLG_TOKEN_STRING) {
     while (cl_peek(p, 0)->kind == DLG_TOKEN_STRING)
       dlg_cl_take(p);
@@ -209,7 +209,7 @@ static void spell_swizzle(cl_parser *p, const cl_value *value, const char *metho
   } else {
     dlg_text_format(&text, "s[%u]", pick_of(value, 0));
   }
-  dlg_replace(p->edits, value->selector, dlg_unit_keep(p->unit, &text));
+  dlg_replace(p->edits, value->selector, dlg_lang_keep(p->unit, &text));
 }
 
 /* A swizzle of a swizzle is folded into one, so that `v.lo.x = 1` reaches v. */
@@ -218,7 +218,7 @@ static cl_value select_components(cl_parser *p, const cl_value *vector, const cl
   const dlg_token *token = &p->tokens[name];
   swizzle s = read_swizzle(token->symbol->text, type->lanes);
   if (!s.count)
-    dlg_unit_error(p->unit, token, "a vector of %u has no component '%s'", type->lanes,
+    dlg_lang_error(p->unit, token, "a vector of %u has no component '%s'", type->lanes,
                    token->symbol->text);
   cl_type *selected = dlg_cl_copy_type(p, type);
   selected->lanes = s.count > 1 ? s.count : 0;
@@ -239,7 +239,7 @@ void dlg_cl_make_target(cl_parser *p, const cl_value *value) {
   unsigned seen = 0;
   for (unsigned i = 0; i < value->type->lanes; i++) {
     if (seen & 1U << pick_of(value, i))
-      dlg_unit_error(p->unit, &p->tokens[value->selector], "a component is assigned to twice");
+      dlg_lang_error(p->unit, &p->tokens[value->selector], "a component is assigned to twice");
     seen |= 1U << pick_of(value, i);
   }
   spell_swizzle(p, value, "part");
@@ -256,7 +256,7 @@ static cl_value member(cl_parser *p, const cl_value *value) {
   const cl_member *field =
       type->kind == CL_RECORD ? dlg_cl_find_field(p, type->members, token->symbol) : NULL;
   if (!field)
-    dlg_unit_error(p->unit, token, "there is no field or component called '%s' here",
+    dlg_lang_error(p->unit, token, "there is no field or component called '%s' here",
                    token->symbol->text);
   return (cl_value){.type =
                         field ? dlg_cl_qualify(p, field->type, type->qualifiers) : &dlg_cl_scalar,

@@ -29,7 +29,7 @@ static const cl_type *type_in_brackets(cl_parser *p) {
 
 /* Turns the `(T)` that starts at `open`, and has just been read, into `helper<T>`. */
 static void make_template_argument(cl_parser *p, size_t open, const char *helper) {
-  dlg_replace(p->edits, open, dlg_unit_format(p->unit, "%s<", dlg_cl_helper(p, helper)));
+  dlg_replace(p->edits, open, dlg_lang_format(p->unit, "%s<", dlg_cl_helper(p, helper)));
   dlg_replace(p->edits, p->at - 1, ">");
 }
 
@@ -50,7 +50,7 @@ static cl_value vector_literal(cl_parser *p, const cl_type *type, size_t open) {
   for (size_t i = 0; i < parts.count; i++)
     lanes += dlg_max(parts.args[i].type->lanes, 1);
   if (lanes != 1 && lanes != type->lanes)
-    dlg_unit_error(p->unit, &p->tokens[open], "this vector has %u components, but is given %zu",
+    dlg_lang_error(p->unit, &p->tokens[open], "this vector has %u components, but is given %zu",
                    type->lanes, lanes);
   return dlg_cl_postfix(p, value_of(type, open));
 }
@@ -91,7 +91,7 @@ static cl_value measure(cl_parser *p) {
   if (word == CL_WORD_VEC_STEP) {
     size_t step = type->lanes == 3 ? 4 : dlg_max(type->lanes, 1);
     dlg_erase(p->edits, keyword, p->at);
-    dlg_replace(p->edits, keyword, dlg_unit_format(p->unit, "%zu", step));
+    dlg_replace(p->edits, keyword, dlg_lang_format(p->unit, "%zu", step));
   } else if (word == CL_WORD_ALIGNOF) {
     dlg_replace(p->edits, keyword, "alignof");
     if (!is_type) dlg_wrap(p->edits, keyword + 1, p->at, "(decltype(", "))");

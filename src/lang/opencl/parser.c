@@ -13,7 +13,7 @@ bool dlg_cl_accept(cl_parser *p, const char *text) {
 }
 
 void dlg_cl_refuse(cl_parser *p, size_t token, const char *what) {
-  dlg_unit_fail(p->unit, DLGPU_ERR_UNSUPPORTED, &p->tokens[token], "%s is not supported on CUDA",
+  dlg_lang_fail(p->unit, DLGPU_ERR_UNSUPPORTED, &p->tokens[token], "%s is not supported on CUDA",
                 what);
 }
 
@@ -25,7 +25,7 @@ static bool is_undeclared(const dlg_token *token) {
 static bool blame_name(cl_parser *p, const dlg_token *token) {
   const char *feature = is_undeclared(token) ? dlg_cl_missing_feature(token->symbol->text) : NULL;
   if (feature)
-    dlg_unit_fail(p->unit, DLGPU_ERR_UNSUPPORTED, token,
+    dlg_lang_fail(p->unit, DLGPU_ERR_UNSUPPORTED, token,
                   "'%s' belongs to %s, which dlgpu does not support on CUDA", token->symbol->text,
                   feature);
   return feature;
@@ -36,17 +36,17 @@ void dlg_cl_unexpected(cl_parser *p, const char *wanted) {
   const dlg_token *before = p->at ? &p->tokens[p->at - 1] : token;
   if (blame_name(p, before) || blame_name(p, token)) return;
   if (token->kind == DLG_TOKEN_END)
-    dlg_unit_error(p->unit, before, "expected %s, but the program ends", wanted ? wanted : "more");
+    dlg_lang_error(p->unit, before, "expected %s, but the program ends", wanted ? wanted : "more");
   else if (is_undeclared(token) && !wanted)
-    dlg_unit_error(p->unit, token, "'%s' is not declared", token->symbol->text);
+    dlg_lang_error(p->unit, token, "'%s' is not declared", token->symbol->text);
   else
-    dlg_unit_error(p->unit, wanted && strcmp(wanted, "';'") == 0 ? before : token,
+    dlg_lang_error(p->unit, wanted && strcmp(wanted, "';'") == 0 ? before : token,
                    "expected %s before '%s'", wanted ? wanted : "an expression",
                    token->symbol->text);
 }
 
 size_t dlg_cl_expect(cl_parser *p, const char *text) {
-  if (cl_ok(p) && !cl_sees(p, text)) dlg_cl_unexpected(p, dlg_unit_format(p->unit, "'%s'", text));
+  if (cl_ok(p) && !cl_sees(p, text)) dlg_cl_unexpected(p, dlg_lang_format(p->unit, "'%s'", text));
   return dlg_cl_take(p);
 }
 
@@ -57,7 +57,7 @@ size_t dlg_cl_expect_name(cl_parser *p) {
 
 void dlg_cl_descend(cl_parser *p) {
   if (++p->nesting > DLG_MAX_NESTING)
-    dlg_unit_fail(p->unit, DLGPU_ERR_LIMIT, cl_peek(p, 0), "the program nests more than %d deep",
+    dlg_lang_fail(p->unit, DLGPU_ERR_LIMIT, cl_peek(p, 0), "the program nests more than %d deep",
                   DLG_MAX_NESTING);
 }
 
@@ -89,15 +89,15 @@ size_t dlg_cl_known_size(cl_parser *p, const char *what) {
   int64_t value = 0;
   dlg_cl_conditional(p);
   if (!dlg_cl_evaluate(p, first, &value))
-    dlg_cl_refuse(p, first, dlg_unit_format(p->unit, "%s with more than integer arithmetic", what));
+    dlg_cl_refuse(p, first, dlg_lang_format(p->unit, "%s with more than integer arithmetic", what));
   if (value < 0 || value > 1 << 20)
-    dlg_unit_error(p->unit, &p->tokens[first], "%s is out of range", what);
+    dlg_lang_error(p->unit, &p->tokens[first], "%s is out of range", what);
   return cl_ok(p) ? (size_t)value : 0;
 }
 
 const char *dlg_cl_helper(cl_parser *p, const char *helper) {
   dlg_prelude_use(dlg_symbol_of(p->unit, helper));
-  return dlg_unit_format(p->unit, "__cl::%s", helper);
+  return dlg_lang_format(p->unit, "__cl::%s", helper);
 }
 
 void dlg_cl_pass_to(cl_parser *p, const char *helper, size_t first, size_t end) {
@@ -120,7 +120,7 @@ void dlg_cl_close_scope(cl_parser *p) {
 }
 
 cl_binding *dlg_cl_bind(cl_parser *p, dlg_symbol *symbol, cl_role role, const cl_type *type) {
-  cl_binding *binding = cl_ok(p) ? dlg_unit_alloc(p->unit, 1, sizeof *binding) : NULL;
+  cl_binding *binding = cl_ok(p) ? dlg_lang_alloc(p->unit, 1, sizeof *binding) : NULL;
   if (!binding) return NULL;
   void **slot = slot_of(symbol, role);
   *binding = (cl_binding){.role = role,

@@ -97,7 +97,7 @@ typedef struct cl_specifiers {
 } cl_specifiers;
 
 typedef struct cl_parser {
-  dlg_unit *unit;
+  dlg_lang_unit *unit;
   dlg_rewrite *edits;
   const dlg_token *tokens;
   size_t at, last; /* the position, and that of the end token */

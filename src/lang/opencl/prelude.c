@@ -20,7 +20,7 @@ static const char *next_line(const char *line) {
   return end ? end + 1 : line + strlen(line);
 }
 
-static void name_section(dlg_unit *unit, section *named) {
+static void name_section(dlg_lang_unit *unit, section *named) {
   const char *at = named->text;
   bool is_macro = at[0] == 'D';
   for (at += is_macro ? word_length(at) : 3; *at == ' ' || *at == '(';) {
@@ -31,12 +31,12 @@ static void name_section(dlg_unit *unit, section *named) {
   }
 }
 
-void dlg_prelude_index(dlg_prelude *prelude, dlg_unit *unit) {
+void dlg_prelude_index(dlg_prelude *prelude, dlg_lang_unit *unit) {
   *prelude = (dlg_prelude){0};
   for (const char *line = dlg_prelude_text; *line; line = next_line(line)) {
     bool is_helper = dlg_starts_with(line, "//:");
     if (is_helper || dlg_starts_with(line, "//@") || dlg_starts_with(line, "DLG_")) {
-      section *added = dlg_unit_alloc(unit, 1, sizeof *added);
+      section *added = dlg_lang_alloc(unit, 1, sizeof *added);
       if (!added) return;
       *added = (section){.text = line,
                          .previous = prelude->last,
@@ -61,7 +61,7 @@ void dlg_prelude_use(const dlg_symbol *name) {
 }
 
 /* A name after :: or a dot is CUDA's or a member's, and not ours. */
-static void use_what_is_mentioned(dlg_unit *unit, const section *user) {
+static void use_what_is_mentioned(dlg_lang_unit *unit, const section *user) {
   for (const char *at = user->text; at < user->end;) {
     size_t length = word_length(at);
     if (length && (at == user->text || !dlg_is_one_of(at[-1], ":."))) {
@@ -72,7 +72,7 @@ static void use_what_is_mentioned(dlg_unit *unit, const section *user) {
   }
 }
 
-void dlg_prelude_print(const dlg_prelude *prelude, dlg_unit *unit, dlg_text *out) {
+void dlg_prelude_print(const dlg_prelude *prelude, dlg_lang_unit *unit, dlg_text *out) {
   for (const section *part = prelude->last; part; part = part->previous)
     if (part->is_used) use_what_is_mentioned(unit, part);
   for (const section *part = prelude->first; part; part = part->next) {

@@ -16,9 +16,9 @@ typedef struct dlg_prelude {
 } dlg_prelude;
 
 /* Ties each section to the symbols of its names. */
-void dlg_prelude_index(dlg_prelude *prelude, dlg_unit *unit);
+void dlg_prelude_index(dlg_prelude *prelude, dlg_lang_unit *unit);
 bool dlg_prelude_offers(const dlg_symbol *function);
 void dlg_prelude_use(const dlg_symbol *name);
-void dlg_prelude_print(const dlg_prelude *prelude, dlg_unit *unit, dlg_text *out);
+void dlg_prelude_print(const dlg_prelude *prelude, dlg_lang_unit *unit, dlg_text *out);
 
 #endif

@@ -42,7 +42,7 @@ static const char *add_conversion(printing *job, const char *percent) {
   const char *type = type_for(*letter, length);
   size_t argument = job->next_argument++;
   if (!type || argument >= job->call->count || job->call->args[argument].type->lanes != lanes) {
-    dlg_unit_error(p->unit, &p->tokens[job->call->name], "printf's conversion %zu %s", argument,
+    dlg_lang_error(p->unit, &p->tokens[job->call->name], "printf's conversion %zu %s", argument,
                    type ? "has no argument that fits it" : "is not one of OpenCL's");
     return "";
   }
@@ -71,7 +71,7 @@ static void convert_format(printing *job, const char *format) {
 
 static const char *literal_format(cl_parser *p, const cl_call *call) {
   dlg_text text = {0};
-  if (!call->count) dlg_unit_error(p->unit, &p->tokens[call->name], "printf needs a format");
+  if (!call->count) dlg_lang_error(p->unit, &p->tokens[call->name], "printf needs a format");
   for (size_t i = call->open + 1; call->count && i < call->args[0].end; i++) {
     const dlg_token *token = &p->tokens[i];
     if (token->kind == DLG_TOKEN_STRING)
@@ -79,7 +79,7 @@ static const char *literal_format(cl_parser *p, const cl_call *call) {
     else if (!dlg_is(token, "(") && !dlg_is(token, ")"))
       dlg_cl_refuse(p, i, "a printf whose format is not a string literal");
   }
-  return dlg_unit_keep(p->unit, &text);
+  return dlg_lang_keep(p->unit, &text);
 }
 
 /* The call goes to a lambda, so that each argument is evaluated once. */
@@ -91,8 +91,8 @@ const cl_type *dlg_cl_printf(cl_parser *p, const cl_call *call) {
   for (size_t i = 1; i < call->count; i++)
     dlg_text_format(&lambda, ", auto a%zu", i);
   dlg_text_add(&lambda, ") { return ::printf(");
-  dlg_text_quote(&lambda, dlg_unit_keep(p->unit, &job.format));
-  dlg_text_format(&lambda, "%s) < 0 ? -1 : 0; })", dlg_unit_keep(p->unit, &job.values));
-  dlg_replace(p->edits, call->name, dlg_unit_keep(p->unit, &lambda));
+  dlg_text_quote(&lambda, dlg_lang_keep(p->unit, &job.format));
+  dlg_text_format(&lambda, "%s) < 0 ? -1 : 0; })", dlg_lang_keep(p->unit, &job.values));
+  dlg_replace(p->edits, call->name, dlg_lang_keep(p->unit, &lambda));
   return &dlg_cl_scalar;
 }

@@ -16,7 +16,7 @@ static void read_required_block(cl_parser *p, size_t block[3]) {
   for (size_t i = 0; i < 3; i++) {
     dlg_cl_expect(p, i == 0 ? "(" : ",");
     block[i] = dlg_cl_known_size(p, "reqd_work_group_size");
-    if (!block[i]) dlg_unit_error(p->unit, &p->tokens[first], "reqd_work_group_size cannot be 0");
+    if (!block[i]) dlg_lang_error(p->unit, &p->tokens[first], "reqd_work_group_size cannot be 0");
   }
   dlg_cl_expect(p, ")");
 }
@@ -44,12 +44,12 @@ static void attribute(cl_parser *p, cl_attributes *out, dlg_text *kept) {
     dlg_text_add(kept, "\")");
   } else if (dlg_is_listed(name, "ext_vector_type vector_size mode address_space cleanup alias "
                                  "transparent_union opencl_local opencl_constant")) {
-    dlg_cl_refuse(p, first, dlg_unit_format(p->unit, "the attribute %s", name));
+    dlg_cl_refuse(p, first, dlg_lang_format(p->unit, "the attribute %s", name));
   } else {
     out->is_overloadable |= strcmp(name, "overloadable") == 0;
     if (!dlg_is_listed(name, "overloadable always_inline const pure unused used endian "
                              "vec_type_hint work_group_size_hint fallthrough convergent"))
-      dlg_unit_warn(p->unit, &p->tokens[first], "the attribute %s is ignored", name);
+      dlg_lang_warn(p->unit, &p->tokens[first], "the attribute %s is ignored", name);
     skip_arguments(p);
   }
 }
@@ -66,7 +66,7 @@ void dlg_cl_attributes(cl_parser *p, cl_attributes *out) {
     dlg_cl_expect(p, ")");
     dlg_cl_expect(p, ")");
     dlg_erase(p->edits, first, p->at);
-    dlg_replace(p->edits, first, dlg_unit_keep(p->unit, &kept));
+    dlg_replace(p->edits, first, dlg_lang_keep(p->unit, &kept));
   }
 }
 
@@ -99,7 +99,7 @@ static void field_declaration(cl_parser *p, cl_members *record) {
 static const cl_type *record_type(cl_parser *p, dlg_symbol *tag, bool declares) {
   const cl_binding *known = tag ? tag->tag : NULL;
   if (known && (!declares || known->scope == p->scope)) return known->type;
-  cl_members *members = dlg_unit_alloc(p->unit, 1, sizeof *members);
+  cl_members *members = dlg_lang_alloc(p->unit, 1, sizeof *members);
   if (!members) return &dlg_cl_scalar;
   const cl_type *type = dlg_cl_copy_type(p, &(cl_type){.kind = CL_RECORD, .members = members});
   if (tag) dlg_cl_bind(p, tag, CL_TAG, type);
@@ -113,7 +113,7 @@ static const cl_type *record(cl_parser *p, cl_specifiers *out) {
   size_t name = p->at;
   dlg_symbol *tag = cl_sees(p, "{") ? NULL : p->tokens[dlg_cl_expect_name(p)].symbol;
   /* C keeps tags apart from other names; C++ does not. */
-  if (tag) dlg_replace(p->edits, name, dlg_unit_format(p->unit, "%s_tag_", tag->text));
+  if (tag) dlg_replace(p->edits, name, dlg_lang_format(p->unit, "%s_tag_", tag->text));
   const cl_type *type = record_type(p, tag, cl_sees(p, "{") || cl_sees(p, ";"));
   if (!dlg_cl_accept(p, "{") || type->kind != CL_RECORD) return type;
   type->members->is_union = dlg_is(&p->tokens[keyword], "union");
@@ -128,7 +128,7 @@ static const cl_type *record(cl_parser *p, cl_specifiers *out) {
   out->is_unnamed_record = !tag;
   if (hoists && tag)
     hoist(p, keyword,
-          dlg_unit_format(p->unit, "%s %s_tag_", p->tokens[keyword].symbol->text, tag->text));
+          dlg_lang_format(p->unit, "%s %s_tag_", p->tokens[keyword].symbol->text, tag->text));
   return type;
 }
 
@@ -196,7 +196,7 @@ static const cl_type *named_type(cl_parser *p) {
   const cl_binding *known = symbol->meaning;
   if (known) return known->type;
   const cl_type *type = dlg_cl_built_in_type(p, symbol->text);
-  cl_binding *binding = dlg_unit_alloc(p->unit, 1, sizeof *binding);
+  cl_binding *binding = dlg_lang_alloc(p->unit, 1, sizeof *binding);
   if (!binding) return type;
   *binding = (cl_binding){.role = CL_TYPEDEF, .type = type, .symbol = symbol};
   symbol->meaning = binding;
@@ -219,18 +219,18 @@ static void basic_keyword(cl_parser *p, basic_type *basic) {
   basic->is_unsigned |= strcmp(word, "unsigned") == 0;
   if (dlg_is_listed(word, "signed unsigned int")) return;
   if (strcmp(basic->name, "int") != 0 && (strcmp(basic->name, "long") != 0 || word[0] != 'l'))
-    dlg_unit_error(p->unit, &p->tokens[token], "'%s %s' is not a type of OpenCL C", basic->name,
+    dlg_lang_error(p->unit, &p->tokens[token], "'%s %s' is not a type of OpenCL C", basic->name,
                    word);
   basic->name = word;
 }
 
 static const cl_type *finish_basic(cl_parser *p, const basic_type *basic) {
   const char *name =
-      basic->is_unsigned ? dlg_unit_format(p->unit, "u%s", basic->name) : basic->name;
+      basic->is_unsigned ? dlg_lang_format(p->unit, "u%s", basic->name) : basic->name;
   const cl_type *type = dlg_cl_built_in_type(p, name);
   if (dlg_is_listed(name, "bool _Bool")) type = &dlg_cl_bool;
   if (!type && strcmp(name, "void") != 0)
-    dlg_unit_error(p->unit, &p->tokens[basic->first], "a %s cannot be unsigned", basic->name);
+    dlg_lang_error(p->unit, &p->tokens[basic->first], "a %s cannot be unsigned", basic->name);
   dlg_replace(p->edits, basic->first, type ? type->scalar : "void");
   return type ? type : &dlg_cl_void;
 }

@@ -171,7 +171,7 @@ static void block_item(cl_parser *p) {
     statement(p);
   p->hoisted = outer;
   if (hoisted.length || hoisted.failed)
-    dlg_prepend(p->edits, first, dlg_unit_keep(p->unit, &hoisted));
+    dlg_prepend(p->edits, first, dlg_lang_keep(p->unit, &hoisted));
 }
 
 void dlg_cl_block(cl_parser *p) {

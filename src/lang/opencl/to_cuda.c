@@ -8,7 +8,7 @@
 enum { MAX_OPTIONS = 8 };
 
 typedef struct job {
-  dlg_unit unit;
+  dlg_lang_unit unit;
   dlg_cl_options options;
   dlg_preprocessed program;
   dlg_rewrite edits;
@@ -21,7 +21,7 @@ typedef struct job {
 static void check_extension(job *j, const dlg_token *at, const char *text) {
   const dlg_symbol *name = dlg_intern(&j->unit, text, strcspn(text, " "));
   if (!name->macro && strcmp(name->text, "all") != 0 && strstr(text, ": enable"))
-    dlg_unit_warn(&j->unit, at, "the extension %s is not supported on CUDA", name->text);
+    dlg_lang_warn(&j->unit, at, "the extension %s is not supported on CUDA", name->text);
 }
 
 /* Keeps the pragmas that CUDA has too, and obeys or drops the rest. */
@@ -47,7 +47,7 @@ static void scan_names(job *j) {
     if (!cl_is_identifier(token)) continue;
     j->parser.takes_range |= dlg_is(token, "get_work_dim");
     if (dlg_cl_is_taken_in_cuda(token->symbol->text))
-      dlg_replace(&j->edits, i, dlg_unit_format(&j->unit, "%s__", token->symbol->text));
+      dlg_replace(&j->edits, i, dlg_lang_format(&j->unit, "%s__", token->symbol->text));
   }
 }
 
@@ -74,7 +74,7 @@ static dlgpu_status rewrite(job *j, const dlg_lang_input *input, bool with_range
   if (j->parser.takes_range) dlg_cl_helper(&j->parser, "range");
   dlg_cl_program(&j->parser);
   if (j->options.warnings_are_errors && j->unit.warning_count)
-    dlg_unit_error(&j->unit, NULL, "%swarnings are errors under -Werror",
+    dlg_lang_error(&j->unit, NULL, "%swarnings are errors under -Werror",
                    dlg_text_get(&j->unit.log));
   return j->unit.status;
 }
@@ -148,12 +148,12 @@ static dlgpu_status hand_over(job *j, dlg_arena *arena, dlg_translation *out) {
 dlgpu_status dlg_opencl_to_cuda(dlg_arena *arena, const dlg_lang_input *input, bool with_range,
                                 dlg_translation *out) {
   job j = {.options = dlg_cl_read_options(input->options)};
-  dlg_unit_start(&j.unit);
+  dlg_lang_start(&j.unit);
   dlgpu_status status = rewrite(&j, input, with_range);
   if (status == DLGPU_OK) status = hand_over(&j, arena, out);
   if (status != DLGPU_OK) *out = (dlg_translation){0};
   dlg_text_release(&j.parser.typedefs);
   dlg_tokens_release(&j.unit, &j.program.tokens);
-  dlg_unit_release(&j.unit);
+  dlg_lang_release(&j.unit);
   return status;
 }

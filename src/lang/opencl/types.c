@@ -11,7 +11,7 @@ static const cl_type signed_char = {.kind = CL_NUMBER, .scalar = "signed char"};
 const cl_type dlg_cl_string = {.kind = CL_ARRAY, .of = &signed_char};
 
 cl_type *dlg_cl_copy_type(cl_parser *p, const cl_type *type) {
-  cl_type *copy = dlg_unit_alloc(p->unit, 1, sizeof *copy);
+  cl_type *copy = dlg_lang_alloc(p->unit, 1, sizeof *copy);
   if (!copy) copy = &p->spare_type;
   *copy = *type;
   return copy;
@@ -104,11 +104,11 @@ const cl_type *dlg_cl_built_in_type(cl_parser *p, const char *name) {
 const char *dlg_cl_spell_number(cl_parser *p, const cl_type *type) {
   if (type->kind == CL_HALF) return dlg_cl_helper(p, "half");
   if (!type->lanes) return type->scalar;
-  return dlg_unit_format(p->unit, "__cl::vec<%s, %u>", type->scalar, type->lanes);
+  return dlg_lang_format(p->unit, "__cl::vec<%s, %u>", type->scalar, type->lanes);
 }
 
 void dlg_cl_add_member(cl_parser *p, cl_members *members, cl_member member) {
-  cl_member *items = dlg_unit_grow(p->unit, members->items, members->count, sizeof *items);
+  cl_member *items = dlg_lang_grow(p->unit, members->items, members->count, sizeof *items);
   if (!items) return;
   items[members->count++] = member;
   members->items = items;
@@ -123,7 +123,7 @@ static dlg_symbol *field_key(cl_parser *p, const cl_members *record, const dlg_s
 
 static void index_field(cl_parser *p, const cl_members *record, cl_member field) {
   if (field.symbol) {
-    cl_member *kept = dlg_unit_alloc(p->unit, 1, sizeof *kept);
+    cl_member *kept = dlg_lang_alloc(p->unit, 1, sizeof *kept);
     dlg_symbol *key = field_key(p, record, field.symbol);
     if (!cl_ok(p)) return;
     *kept = field;
@@ -165,7 +165,7 @@ bool dlg_cl_same_target(const cl_type *a, const cl_type *b) {
 
 void dlg_cl_need_value(cl_parser *p, const cl_type *type, size_t token) {
   if (type->kind == CL_HALF)
-    dlg_unit_fail(p->unit, DLGPU_ERR_UNSUPPORTED, &p->tokens[token],
+    dlg_lang_fail(p->unit, DLGPU_ERR_UNSUPPORTED, &p->tokens[token],
                   "half arithmetic is not supported on CUDA; use vload_half and vstore_half");
 }
 

@@ -1,6 +1,6 @@
 #include "lang/opencl/words.h"
 
-void dlg_cl_mark_words(dlg_unit *unit) {
+void dlg_cl_mark_words(dlg_lang_unit *unit) {
   static const char *const spellings[] = {
       [CL_WORD_NONE] = "",
       [CL_WORD_CONST] = "const __const __const__",

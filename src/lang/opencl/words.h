@@ -44,7 +44,7 @@ enum {
   CL_LOCAL = 1 << CL_WORD_LOCAL
 };
 
-void dlg_cl_mark_words(dlg_unit *unit);
+void dlg_cl_mark_words(dlg_lang_unit *unit);
 
 static inline cl_word cl_word_of(const dlg_token *token) {
   return (cl_word)token->symbol->word;

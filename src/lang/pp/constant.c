@@ -87,7 +87,7 @@ typedef struct number {
 } number;
 
 typedef struct evaluation {
-  dlg_unit *unit;
+  dlg_lang_unit *unit;
   const dlg_token *next, *end;
   dlg_token past_end;
   int depth;
@@ -106,9 +106,9 @@ static const dlg_token *take(evaluation *e) {
 
 static void unexpected(evaluation *e, const dlg_token *token) {
   if (token->kind == DLG_TOKEN_END)
-    dlg_unit_error(e->unit, token, "the constant expression is incomplete");
+    dlg_lang_error(e->unit, token, "the constant expression is incomplete");
   else
-    dlg_unit_error(e->unit, token, "'%s' cannot stand here in an integer constant expression",
+    dlg_lang_error(e->unit, token, "'%s' cannot stand here in an integer constant expression",
                    token->symbol->text);
 }
 
@@ -119,7 +119,7 @@ static void expect(evaluation *e, const char *text) {
 
 static void descend(evaluation *e) {
   if (++e->depth > DLG_MAX_NESTING)
-    dlg_unit_fail(e->unit, DLGPU_ERR_LIMIT, peek(e), "the expression nests more than %d deep",
+    dlg_lang_fail(e->unit, DLGPU_ERR_LIMIT, peek(e), "the expression nests more than %d deep",
                   DLG_MAX_NESTING);
 }
 
@@ -178,7 +178,7 @@ static number shift(bool leftward, number a, uint64_t count) {
 static uint64_t divide(evaluation *e, const dlg_token *op, number a, number b) {
   uint64_t divisor = magnitude(b);
   if (!divisor) {
-    if (!e->unevaluated) dlg_unit_error(e->unit, op, "division by zero in a constant expression");
+    if (!e->unevaluated) dlg_lang_error(e->unit, op, "division by zero in a constant expression");
     return 0;
   }
   bool wants_rest = dlg_is(op, "%");
@@ -240,7 +240,8 @@ static number conditional(evaluation *e) {
   return (number){condition.bits ? yes.bits : no.bits, yes.is_unsigned || no.is_unsigned};
 }
 
-int64_t dlg_evaluate(dlg_unit *unit, const dlg_token *at, const dlg_token *tokens, size_t count) {
+int64_t dlg_evaluate(dlg_lang_unit *unit, const dlg_token *at, const dlg_token *tokens,
+                     size_t count) {
   evaluation e = {.unit = unit, .next = tokens, .end = count ? tokens + count : tokens};
   e.past_end = dlg_respell(unit, *at, DLG_TOKEN_END, "");
   number value = conditional(&e);

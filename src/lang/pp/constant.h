@@ -6,7 +6,8 @@
 
 /* Evaluates as #if does, in 64 bits. A name counts as its assumed value, or 0; `defined NAME`,
  * without brackets, tells whether it has one. `at` is blamed if there are no tokens. */
-int64_t dlg_evaluate(dlg_unit *unit, const dlg_token *at, const dlg_token *tokens, size_t count);
+int64_t dlg_evaluate(dlg_lang_unit *unit, const dlg_token *at, const dlg_token *tokens,
+                     size_t count);
 
 /* How tightly a binary operator binds, from 1 for || upward; 0 if the token is none. */
 int dlg_precedence(const dlg_token *token);

@@ -22,7 +22,7 @@ typedef struct dlg_open_file {
 
 static void pass_on(dlg_pp *pp, const dlg_token *at, const char *text) {
   dlg_preprocessed *out = pp->out;
-  dlg_directive *all = dlg_unit_grow(pp->unit, out->directives, out->directive_count, sizeof *all);
+  dlg_directive *all = dlg_lang_grow(pp->unit, out->directives, out->directive_count, sizeof *all);
   if (!all) return;
   all[out->directive_count++] = (dlg_directive){out->tokens.count, *at, text};
   out->directives = all;
@@ -37,11 +37,11 @@ static const char *spell(dlg_pp *pp, const dlg_tokens *tokens, bool space_all) {
   }
   dlg_text text = {0};
   if (length > DLG_MAX_SOURCE_BYTES)
-    dlg_unit_fail(pp->unit, DLGPU_ERR_LIMIT, tokens->items, "the directive is longer than %d MiB",
+    dlg_lang_fail(pp->unit, DLGPU_ERR_LIMIT, tokens->items, "the directive is longer than %d MiB",
                   DLG_MAX_SOURCE_BYTES >> 20);
   else
     dlg_tokens_spell(tokens->items, tokens->count, &text);
-  return dlg_unit_keep(pp->unit, &text);
+  return dlg_lang_keep(pp->unit, &text);
 }
 
 static void expand_in_place(dlg_pp *pp, dlg_tokens *line) {
@@ -53,7 +53,7 @@ static void expand_in_place(dlg_pp *pp, dlg_tokens *line) {
 
 static bool starts_with_name(dlg_pp *pp, const dlg_token *at, const dlg_tokens *line) {
   if (line->count && line->items[0].kind == DLG_TOKEN_NAME) return true;
-  dlg_unit_error(pp->unit, at, "#%s needs the name of a macro", at->symbol->text);
+  dlg_lang_error(pp->unit, at, "#%s needs the name of a macro", at->symbol->text);
   return false;
 }
 
@@ -61,7 +61,7 @@ static bool starts_with_name(dlg_pp *pp, const dlg_token *at, const dlg_tokens *
 
 static void guard(dlg_pp *pp, const dlg_token *at, const char *expression, bool holds) {
   pass_on(pp, at,
-          dlg_unit_format(pp->unit,
+          dlg_lang_format(pp->unit,
                           "#if %s(%s)\n#error \"this condition rests on a predefined macro that "
                           "dlgpu could not foresee; set the macro with -D or -U\"\n#endif",
                           holds ? "!" : "", expression));
@@ -92,7 +92,7 @@ static bool test(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   const dlg_symbol *name = line->items[0].symbol;
   bool is_defined = name->is_settled ? name->macro != NULL : name->is_assumed;
   if (!name->is_settled && pp->setup->is_first_of_two)
-    guard(pp, at, dlg_unit_format(pp->unit, "defined %s", name->text), is_defined);
+    guard(pp, at, dlg_lang_format(pp->unit, "defined %s", name->text), is_defined);
   return is_defined == dlg_is(at, "ifdef");
 }
 
@@ -108,7 +108,7 @@ static void enter_group(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
 }
 
 static void do_if(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
-  condition *open = dlg_unit_alloc(pp->unit, 1, sizeof *open);
+  condition *open = dlg_lang_alloc(pp->unit, 1, sizeof *open);
   if (!open) return;
   *open = (condition){.outer = pp->conditions, .at = *at, .is_decided = is_skipping(pp)};
   pp->conditions = open;
@@ -117,11 +117,11 @@ static void do_if(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
 
 static void do_else_or_end(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   if (!pp->conditions || pp->conditions == pp->file->conditions)
-    dlg_unit_error(pp->unit, at, "#%s without #if", at->symbol->text);
+    dlg_lang_error(pp->unit, at, "#%s without #if", at->symbol->text);
   else if (dlg_is(at, "endif"))
     pp->conditions = pp->conditions->outer;
   else if (pp->conditions->has_else)
-    dlg_unit_error(pp->unit, at, "#%s after #else", at->symbol->text);
+    dlg_lang_error(pp->unit, at, "#%s after #else", at->symbol->text);
   else
     enter_group(pp, at, line);
 }
@@ -130,19 +130,19 @@ static void do_else_or_end(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
 
 /* A symbol that no token can spell, settled once the file has said #pragma once. */
 static dlg_symbol *once_mark(dlg_pp *pp, const dlg_source_file *source) {
-  return dlg_symbol_of(pp->unit, dlg_unit_format(pp->unit, "\n%s", source->identity));
+  return dlg_symbol_of(pp->unit, dlg_lang_format(pp->unit, "\n%s", source->identity));
 }
 
 static void enter_file(dlg_pp *pp, const dlg_token *at, const dlg_source_file *source) {
   size_t depth = pp->file ? pp->file->depth + 1 : 0;
   pp->bytes_read += source->length;
   if (depth > DLG_MAX_INCLUDE_DEPTH)
-    dlg_unit_fail(pp->unit, DLGPU_ERR_LIMIT, at, "#include nests more than %d deep",
+    dlg_lang_fail(pp->unit, DLGPU_ERR_LIMIT, at, "#include nests more than %d deep",
                   DLG_MAX_INCLUDE_DEPTH);
   if (pp->bytes_read > DLG_MAX_SOURCE_BYTES)
-    dlg_unit_fail(pp->unit, DLGPU_ERR_LIMIT, at, "the program and its headers exceed %d MiB",
+    dlg_lang_fail(pp->unit, DLGPU_ERR_LIMIT, at, "the program and its headers exceed %d MiB",
                   DLG_MAX_SOURCE_BYTES >> 20);
-  open_file *file = pp->unit->status == DLGPU_OK ? dlg_unit_alloc(pp->unit, 1, sizeof *file) : NULL;
+  open_file *file = pp->unit->status == DLGPU_OK ? dlg_lang_alloc(pp->unit, 1, sizeof *file) : NULL;
   if (!file) return;
   *file = (open_file){
       .outer = pp->file, .source = *source, .conditions = pp->conditions, .depth = depth};
@@ -153,7 +153,7 @@ static void enter_file(dlg_pp *pp, const dlg_token *at, const dlg_source_file *s
 
 static void leave_file(dlg_pp *pp) {
   if (pp->conditions && pp->conditions != pp->file->conditions)
-    dlg_unit_error(pp->unit, &pp->conditions->at, "#%s without #endif",
+    dlg_lang_error(pp->unit, &pp->conditions->at, "#%s without #endif",
                    pp->conditions->at.symbol->text);
   pp->file = pp->file->outer;
   pp->lexer = pp->file ? &pp->file->lexer : NULL;
@@ -171,9 +171,9 @@ static bool find_header(dlg_pp *pp, const dlg_token *at, const char *name, bool 
                             ? input->include(input->user, &pp->file->source, name, angled, out)
                             : DLGPU_ERR_NOT_FOUND;
   if (status == DLGPU_ERR_NOT_FOUND)
-    dlg_unit_error(pp->unit, at, "cannot find the header '%s'; name its folder with -I", name);
+    dlg_lang_error(pp->unit, at, "cannot find the header '%s'; name its folder with -I", name);
   else if (status != DLGPU_OK)
-    dlg_unit_fail(pp->unit, status, at, "%s", dlg_cause());
+    dlg_lang_fail(pp->unit, status, at, "%s", dlg_cause());
   return status == DLGPU_OK;
 }
 
@@ -184,9 +184,9 @@ static void do_include(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   size_t length = strlen(text);
   if (length < 3 || !dlg_is_one_of(text[0], "<\"") ||
       text[length - 1] != (text[0] == '<' ? '>' : '"'))
-    dlg_unit_error(pp->unit, at, "#include needs \"name\" or <name>");
+    dlg_lang_error(pp->unit, at, "#include needs \"name\" or <name>");
   if (++pp->include_count > DLG_MAX_INCLUDES)
-    dlg_unit_fail(pp->unit, DLGPU_ERR_LIMIT, at, "more than %d #include lines were read",
+    dlg_lang_fail(pp->unit, DLGPU_ERR_LIMIT, at, "more than %d #include lines were read",
                   DLG_MAX_INCLUDES);
   if (pp->unit->status != DLGPU_OK) return;
   const char *name = dlg_intern(pp->unit, text + 1, length - 2)->text;
@@ -200,10 +200,10 @@ static void do_include(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
 static void do_define_or_undef(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   if (!starts_with_name(pp, at, line)) return;
   dlg_symbol *name = line->items[0].symbol;
-  if (dlg_is(line->items, "defined")) dlg_unit_error(pp->unit, at, "'defined' cannot be a macro");
+  if (dlg_is(line->items, "defined")) dlg_lang_error(pp->unit, at, "'defined' cannot be a macro");
   /* From here on the name is ours, whatever the next preprocessor made of it. */
   if (!name->is_settled && pp->setup->is_first_of_two && pp->in_program)
-    pass_on(pp, at, dlg_unit_format(pp->unit, "#undef %s", name->text));
+    pass_on(pp, at, dlg_lang_format(pp->unit, "#undef %s", name->text));
   name->is_settled = true;
   name->macro = NULL;
   if (dlg_is(at, "define")) dlg_pp_define(pp, line);
@@ -217,20 +217,20 @@ static void do_line(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
     number = number * 10 + dlg_digit_value(*digits);
   if (!line->count || *digits || number > INT32_MAX ||
       (line->count > 1 && line->items[1].kind != DLG_TOKEN_STRING)) {
-    dlg_unit_error(pp->unit, at, "#line needs a line number, and then at most a file name");
+    dlg_lang_error(pp->unit, at, "#line needs a line number, and then at most a file name");
     return;
   }
   dlg_text name = {0};
   if (line->count > 1) dlg_string_value(&line->items[1], &name);
-  const char *file = line->count > 1 ? dlg_unit_keep(pp->unit, &name) : pp->lexer->file;
+  const char *file = line->count > 1 ? dlg_lang_keep(pp->unit, &name) : pp->lexer->file;
   dlg_lexer_renumber(pp->lexer, file, (uint32_t)number);
 }
 
 static void do_message(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   if (dlg_is(at, "error"))
-    dlg_unit_error(pp->unit, at, "#error %s", spell(pp, line, false));
+    dlg_lang_error(pp->unit, at, "#error %s", spell(pp, line, false));
   else
-    dlg_unit_warn(pp->unit, at, "%s", spell(pp, line, false));
+    dlg_lang_warn(pp->unit, at, "%s", spell(pp, line, false));
 }
 
 static void do_pragma(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
@@ -241,7 +241,7 @@ static void do_pragma(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
     return;
   }
   if (dlg_is_listed(word, "push_macro pop_macro"))
-    dlg_unit_fail(pp->unit, DLGPU_ERR_UNSUPPORTED, at, "#pragma %s is not supported", word);
+    dlg_lang_fail(pp->unit, DLGPU_ERR_UNSUPPORTED, at, "#pragma %s is not supported", word);
   /* The compilers expand macros in these, and the next one will not know ours. */
   if (dlg_is_listed(word, "unroll pack clang")) {
     line->items[0].painted = true;
@@ -249,7 +249,7 @@ static void do_pragma(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   }
   for (size_t i = 0; i < line->count; i++)
     if (line->items[i].kind == DLG_TOKEN_STRAY) return;
-  pass_on(pp, at, dlg_unit_format(pp->unit, "#pragma %s", spell(pp, line, true)));
+  pass_on(pp, at, dlg_lang_format(pp->unit, "#pragma %s", spell(pp, line, true)));
 }
 
 static void obey(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
@@ -269,7 +269,7 @@ static void obey(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
     if (directives[i].counts_when_skipped || !is_skipping(pp)) directives[i].run(pp, at, line);
     return;
   }
-  if (!is_skipping(pp)) dlg_unit_error(pp->unit, at, "#%s is not a directive", at->symbol->text);
+  if (!is_skipping(pp)) dlg_lang_error(pp->unit, at, "#%s is not a directive", at->symbol->text);
 }
 
 static void read_directive(dlg_pp *pp) {
@@ -299,13 +299,13 @@ static void read_pragma_operator(dlg_pp *pp, const dlg_token *at) {
   dlg_token string = dlg_pp_next(pp);
   dlg_token closing = dlg_pp_next(pp);
   if (!dlg_is(&opening, "(") || string.kind != DLG_TOKEN_STRING || !dlg_is(&closing, ")")) {
-    dlg_unit_error(pp->unit, at, "_Pragma needs a string literal in brackets");
+    dlg_lang_error(pp->unit, at, "_Pragma needs a string literal in brackets");
     return;
   }
   dlg_text text = {0};
   dlg_string_value(&string, &text);
   dlg_lexer lexer;
-  dlg_lexer_start(&lexer, pp->unit, at->file, dlg_unit_keep(pp->unit, &text));
+  dlg_lexer_start(&lexer, pp->unit, at->file, dlg_lang_keep(pp->unit, &text));
   lexer.ahead.starts_line = lexer.ahead.kind == DLG_TOKEN_END;
   dlg_tokens line = {0};
   dlg_lexer_rest_of_line(&lexer, &line);
@@ -325,7 +325,7 @@ static dlg_token read_source(dlg_pp *pp, const dlg_source_file *source) {
       leave_file(pp);
     else if (token.kind == DLG_TOKEN_STRAY || token.kind == DLG_TOKEN_HEADER ||
              token.symbol->text[0] == '#')
-      dlg_unit_error(pp->unit, &token, "stray or unclosed %.40s", token.symbol->text);
+      dlg_lang_error(pp->unit, &token, "stray or unclosed %.40s", token.symbol->text);
     else if (dlg_is(&token, "_Pragma"))
       read_pragma_operator(pp, &token);
     else
@@ -345,11 +345,11 @@ static void read_option(dlg_pp *pp, const char *option) {
   int name_length = (int)strcspn(name, "=\n");
   const char *value = name[name_length] == '=' ? name + name_length + 1 : "1";
   read_text(pp, "<options>",
-            dlg_unit_format(pp->unit, "#%s %.*s %.*s", option[1] == 'D' ? "define" : "undef",
+            dlg_lang_format(pp->unit, "#%s %.*s %.*s", option[1] == 'D' ? "define" : "undef",
                             name_length, name, (int)strcspn(value, "\n"), value));
 }
 
-dlgpu_status dlg_preprocess(dlg_unit *unit, const dlg_pp_setup *setup, dlg_preprocessed *out) {
+dlgpu_status dlg_preprocess(dlg_lang_unit *unit, const dlg_pp_setup *setup, dlg_preprocessed *out) {
   *out = (dlg_preprocessed){0};
   dlg_pp pp = {.unit = unit, .setup = setup, .out = out};
   dlg_pp_define_dynamic_macros(&pp);

@@ -18,7 +18,7 @@ static char take_char(const char **at) {
 /* Replaces trigraphs and joins each line that ends in a backslash to the next. */
 static const char *join_lines(dlg_lexer *lexer, const char *text) {
   if (!strchr(text, '\\') && !strstr(text, "??")) return text;
-  char *joined = dlg_unit_alloc(lexer->unit, strlen(text) + 1, 1);
+  char *joined = dlg_lang_alloc(lexer->unit, strlen(text) + 1, 1);
   if (!joined) return "";
   for (char *out = joined; *text;) {
     char c = take_char(&text);
@@ -30,7 +30,7 @@ static const char *join_lines(dlg_lexer *lexer, const char *text) {
       continue;
     }
     const char **splices =
-        dlg_unit_grow(lexer->unit, lexer->splices, lexer->splice_count, sizeof *splices);
+        dlg_lang_grow(lexer->unit, lexer->splices, lexer->splice_count, sizeof *splices);
     if (!splices) return "";
     splices[lexer->splice_count++] = out;
     lexer->splices = splices;
@@ -103,7 +103,7 @@ static void skip_block_comment(dlg_lexer *lexer) {
   dlg_token opening = {.file = lexer->file, .line = lexer->line};
   for (; *at && !(at[0] == '*' && at[1] == '/'); at++)
     lexer->line += *at == '\n';
-  if (!*at) dlg_unit_error(lexer->unit, &opening, "this comment is never closed");
+  if (!*at) dlg_lang_error(lexer->unit, &opening, "this comment is never closed");
   lexer->at = *at ? at + 2 : at;
 }
 
@@ -137,7 +137,7 @@ static size_t scan_header(const char *text) {
   return text[length] && text[length] != '\n' ? length + 1 : 0;
 }
 
-static dlg_symbol *spelling_of(dlg_unit *unit, const char *text, size_t length) {
+static dlg_symbol *spelling_of(dlg_lang_unit *unit, const char *text, size_t length) {
   static const char digraphs[][2][5] = {{"%:%:", "##"}, {"<:", "["}, {":>", "]"},
                                         {"<%", "{"},    {"%>", "}"}, {"%:", "#"}};
   bool may_be_digraph = length > 1 && dlg_is_one_of(text[0], "%<:");
@@ -160,7 +160,7 @@ static dlg_token read_token(dlg_lexer *lexer, bool starts_line) {
   return token;
 }
 
-void dlg_lexer_start(dlg_lexer *lexer, dlg_unit *unit, const char *file, const char *text) {
+void dlg_lexer_start(dlg_lexer *lexer, dlg_lang_unit *unit, const char *file, const char *text) {
   *lexer = (dlg_lexer){.unit = unit, .file = file, .line = 1};
   lexer->at = join_lines(lexer, text);
   if (unit->status != DLGPU_OK) lexer->splice_count = 0;

@@ -5,7 +5,7 @@
 #include "lang/pp/token.h"
 
 typedef struct dlg_lexer {
-  dlg_unit *unit;
+  dlg_lang_unit *unit;
   const char *at;
   const char **splices; /* where lines were joined, in order; each still counts as a line */
   size_t splice_count;
@@ -17,7 +17,7 @@ typedef struct dlg_lexer {
 } dlg_lexer;
 
 /* `text` ends in NUL, and outlives the lexer. */
-void dlg_lexer_start(dlg_lexer *lexer, dlg_unit *unit, const char *file, const char *text);
+void dlg_lexer_start(dlg_lexer *lexer, dlg_lang_unit *unit, const char *file, const char *text);
 dlg_token dlg_lexer_next(dlg_lexer *lexer);
 /* Appends what is left of the current line. */
 void dlg_lexer_rest_of_line(dlg_lexer *lexer, dlg_tokens *out);

@@ -25,7 +25,7 @@ typedef struct argument {
 void dlg_pp_define_dynamic_macros(dlg_pp *pp) {
   static const char *const names[] = {"__FILE__", "__LINE__", "__COUNTER__"};
   for (size_t i = 0; i < DLG_COUNT(names); i++) {
-    dlg_macro *macro = dlg_unit_alloc(pp->unit, 1, sizeof *macro);
+    dlg_macro *macro = dlg_lang_alloc(pp->unit, 1, sizeof *macro);
     if (!macro) return;
     macro->kind = (dlg_macro_kind)(DLG_MACRO_FILE + i);
     dlg_symbol *symbol = dlg_symbol_of(pp->unit, names[i]);
@@ -44,7 +44,7 @@ static size_t read_params(dlg_pp *pp, const dlg_tokens *line, dlg_macro *macro) 
         macro->is_variadic ? dlg_symbol_of(pp->unit, "__VA_ARGS__") : tokens[i].symbol;
     if ((!macro->is_variadic && tokens[i].kind != DLG_TOKEN_NAME) || name->param) break;
     if (macro->param_count == DLG_MAX_MACRO_PARAMS) {
-      dlg_unit_fail(pp->unit, DLGPU_ERR_LIMIT, tokens, "a macro may have at most %d parameters",
+      dlg_lang_fail(pp->unit, DLGPU_ERR_LIMIT, tokens, "a macro may have at most %d parameters",
                     DLG_MAX_MACRO_PARAMS);
       break;
     }
@@ -56,7 +56,7 @@ static size_t read_params(dlg_pp *pp, const dlg_tokens *line, dlg_macro *macro) 
     if (dlg_is(&tokens[i + 1], ")")) return i + 2;
     if (macro->is_variadic || !dlg_is(&tokens[i + 1], ",")) break;
   }
-  dlg_unit_error(pp->unit, tokens, "the parameter list of macro '%s' is malformed",
+  dlg_lang_error(pp->unit, tokens, "the parameter list of macro '%s' is malformed",
                  tokens->symbol->text);
   return line->count;
 }
@@ -66,14 +66,14 @@ static void check_operators(dlg_pp *pp, const dlg_macro *macro) {
     const dlg_token *token = &macro->body[i];
     bool is_last = i + 1 == macro->length;
     if (dlg_is(token, "##") && (i == 0 || is_last))
-      dlg_unit_error(pp->unit, token, "'##' cannot stand at either end of a macro");
+      dlg_lang_error(pp->unit, token, "'##' cannot stand at either end of a macro");
     if (dlg_is(token, "#") && macro->kind == DLG_MACRO_FUNCTION && (is_last || !token[1].param))
-      dlg_unit_error(pp->unit, token, "'#' is not followed by a macro parameter");
+      dlg_lang_error(pp->unit, token, "'#' is not followed by a macro parameter");
   }
 }
 
 void dlg_pp_define(dlg_pp *pp, const dlg_tokens *line) {
-  dlg_macro *macro = dlg_unit_alloc(pp->unit, 1, sizeof *macro + line->count * sizeof(dlg_token));
+  dlg_macro *macro = dlg_lang_alloc(pp->unit, 1, sizeof *macro + line->count * sizeof(dlg_token));
   if (!macro) return;
   size_t start = 1;
   if (line->count > 1 && dlg_is(&line->items[1], "(") && !line->items[1].spaced) {
@@ -99,7 +99,7 @@ static expansion *push(dlg_pp *pp, const dlg_token *tokens, size_t count) {
   if (top)
     pp->spare_expansions = top->outer;
   else
-    top = dlg_unit_alloc(pp->unit, 1, sizeof *top);
+    top = dlg_lang_alloc(pp->unit, 1, sizeof *top);
   if (!top) return NULL;
   *top = (expansion){.outer = pp->expansion, .next = tokens, .left = count};
   pp->expansion = top;
@@ -145,7 +145,7 @@ static bool next_is_bracket(dlg_pp *pp) {
 static void spend(dlg_pp *pp, const dlg_token *at, size_t steps) {
   pp->steps += steps;
   if (pp->steps > DLG_MAX_EXPANSION_STEPS)
-    dlg_unit_fail(pp->unit, DLGPU_ERR_LIMIT, at, "expanding macros takes more than %d steps",
+    dlg_lang_fail(pp->unit, DLGPU_ERR_LIMIT, at, "expanding macros takes more than %d steps",
                   DLG_MAX_EXPANSION_STEPS);
 }
 
@@ -159,7 +159,7 @@ static void read_arguments(dlg_pp *pp, const dlg_token *name, const dlg_macro *m
   next_unexpanded(pp);
   for (dlg_token token; token = next_unexpanded(pp), depth || !dlg_is(&token, ")");) {
     if (token.kind == DLG_TOKEN_END) {
-      dlg_unit_error(pp->unit, name, "the arguments of macro '%s' never end", name->symbol->text);
+      dlg_lang_error(pp->unit, name, "the arguments of macro '%s' never end", name->symbol->text);
       return;
     }
     spend(pp, name, 1);
@@ -175,12 +175,12 @@ static void read_arguments(dlg_pp *pp, const dlg_token *name, const dlg_macro *m
   }
   if (has_surplus || index >= dlg_max(macro->param_count, 1) ||
       index + 1 + macro->is_variadic < macro->param_count)
-    dlg_unit_error(pp->unit, name, "macro '%s' takes %zu arguments, but is given %zu",
+    dlg_lang_error(pp->unit, name, "macro '%s' takes %zu arguments, but is given %zu",
                    name->symbol->text, macro->param_count, index + 1);
 }
 
 static dlg_token token_from(dlg_pp *pp, dlg_token at, dlg_token_kind kind, dlg_text *text) {
-  if (text->failed) dlg_unit_no_memory(pp->unit);
+  if (text->failed) dlg_lang_no_memory(pp->unit);
   spend(pp, &at, text->length);
   at = dlg_respell(pp->unit, at, kind, dlg_text_get(text));
   dlg_text_release(text);
@@ -212,7 +212,7 @@ static dlg_token paste(dlg_pp *pp, dlg_token left, const dlg_token *right) {
   dlg_text_add(&text, right->symbol->text);
   dlg_token_kind kind;
   if (!text.failed && dlg_scan_token(dlg_text_get(&text), &kind) != text.length)
-    dlg_unit_error(pp->unit, &left, "pasting '%s' and '%s' does not give one token",
+    dlg_lang_error(pp->unit, &left, "pasting '%s' and '%s' does not give one token",
                    left.symbol->text, right->symbol->text);
   return token_from(pp, left, text.failed ? DLG_TOKEN_STRAY : kind, &text);
 }
@@ -293,7 +293,7 @@ static void replace(dlg_pp *pp, const dlg_token *name, dlg_macro *macro, argumen
 static void call(dlg_pp *pp, const dlg_token *name, dlg_macro *macro) {
   argument *args = dlg_alloc(macro->param_count * sizeof *args);
   if (!args) {
-    dlg_unit_no_memory(pp->unit);
+    dlg_lang_no_memory(pp->unit);
     return;
   }
   read_arguments(pp, name, macro, args);
@@ -339,7 +339,7 @@ static void add_defined(dlg_pp *pp, dlg_token keyword, dlg_tokens *out) {
   dlg_token name = next_unexpanded(pp);
   dlg_token closing = is_bracketed ? next_unexpanded(pp) : name;
   if (name.kind != DLG_TOKEN_NAME || (is_bracketed && !dlg_is(&closing, ")")))
-    dlg_unit_error(pp->unit, &keyword, "'defined' needs the name of a macro");
+    dlg_lang_error(pp->unit, &keyword, "'defined' needs the name of a macro");
   if (name.symbol->is_settled)
     name = dlg_respell(pp->unit, name, DLG_TOKEN_NUMBER, name.symbol->macro ? "1" : "0");
   else
@@ -351,7 +351,7 @@ void dlg_pp_expand(dlg_pp *pp, const dlg_token *tokens, size_t count, dlg_tokens
   if (!count) return;
   const expansion *outer = pp->expansion;
   if (++pp->nesting > DLG_MAX_NESTING)
-    dlg_unit_fail(pp->unit, DLGPU_ERR_LIMIT, tokens, "macro calls nest more than %d deep",
+    dlg_lang_fail(pp->unit, DLGPU_ERR_LIMIT, tokens, "macro calls nest more than %d deep",
                   DLG_MAX_NESTING);
   push(pp, tokens, count);
   for (dlg_token token; token = dlg_pp_next(pp), token.kind != DLG_TOKEN_END;) {

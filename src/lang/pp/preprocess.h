@@ -28,6 +28,6 @@ typedef struct dlg_preprocessed {
   size_t directive_count;
 } dlg_preprocessed;
 
-dlgpu_status dlg_preprocess(dlg_unit *unit, const dlg_pp_setup *setup, dlg_preprocessed *out);
+dlgpu_status dlg_preprocess(dlg_lang_unit *unit, const dlg_pp_setup *setup, dlg_preprocessed *out);
 
 #endif

@@ -12,10 +12,10 @@ typedef struct dlg_edit {
   const char *text; /* in place of the token, unless NULL */
 } edit;
 
-dlgpu_status dlg_rewrite_start(dlg_rewrite *rewrite, dlg_unit *unit,
+dlgpu_status dlg_rewrite_start(dlg_rewrite *rewrite, dlg_lang_unit *unit,
                                const dlg_preprocessed *program) {
   *rewrite =
-      (dlg_rewrite){unit, program, dlg_unit_alloc(unit, program->tokens.count, sizeof(edit *))};
+      (dlg_rewrite){unit, program, dlg_lang_alloc(unit, program->tokens.count, sizeof(edit *))};
   return unit->status;
 }
 
@@ -23,7 +23,7 @@ dlgpu_status dlg_rewrite_start(dlg_rewrite *rewrite, dlg_unit *unit,
 static edit *edit_of(dlg_rewrite *rewrite, size_t token) {
   if (rewrite->unit->status != DLGPU_OK) return NULL;
   if (!rewrite->edits[token])
-    rewrite->edits[token] = dlg_unit_alloc(rewrite->unit, 1, sizeof(edit));
+    rewrite->edits[token] = dlg_lang_alloc(rewrite->unit, 1, sizeof(edit));
   return rewrite->edits[token];
 }
 
@@ -34,7 +34,7 @@ void dlg_replace(dlg_rewrite *rewrite, size_t token, const char *text) {
 
 void dlg_prepend(dlg_rewrite *rewrite, size_t token, const char *text) {
   edit *change = edit_of(rewrite, token);
-  piece *added = change ? dlg_unit_alloc(rewrite->unit, 1, sizeof *added) : NULL;
+  piece *added = change ? dlg_lang_alloc(rewrite->unit, 1, sizeof *added) : NULL;
   if (!added) return;
   *added = (piece){text, change->before};
   change->before = added;
@@ -42,7 +42,7 @@ void dlg_prepend(dlg_rewrite *rewrite, size_t token, const char *text) {
 
 void dlg_append(dlg_rewrite *rewrite, size_t token, const char *text) {
   edit *change = edit_of(rewrite, token);
-  piece *added = change ? dlg_unit_alloc(rewrite->unit, 1, sizeof *added) : NULL;
+  piece *added = change ? dlg_lang_alloc(rewrite->unit, 1, sizeof *added) : NULL;
   if (!added) return;
   added->text = text;
   *(change->last_after ? &change->last_after->next : &change->after) = added;
@@ -93,7 +93,7 @@ static void put_token(const dlg_rewrite *rewrite, size_t position, dlg_text *out
   for (const piece *part = change->after; part; part = part->next)
     put(out, part->text, &spaced);
   if (out->length > MAX_OUTPUT_BYTES)
-    dlg_unit_fail(rewrite->unit, DLGPU_ERR_LIMIT, token, "the program expands to more than %d MiB",
+    dlg_lang_fail(rewrite->unit, DLGPU_ERR_LIMIT, token, "the program expands to more than %d MiB",
                   MAX_OUTPUT_BYTES >> 20);
 }
 
@@ -101,7 +101,7 @@ const char *dlg_excerpt(dlg_rewrite *rewrite, size_t first, size_t end) {
   dlg_text text = {0};
   for (size_t token = first; token < end && rewrite->unit->status == DLGPU_OK; token++)
     put_token(rewrite, token, &text);
-  return dlg_unit_keep(rewrite->unit, &text);
+  return dlg_lang_keep(rewrite->unit, &text);
 }
 
 const char *dlg_cut(dlg_rewrite *rewrite, size_t first, size_t end) {

@@ -9,12 +9,12 @@
 #include "lang/pp/preprocess.h"
 
 typedef struct dlg_rewrite {
-  dlg_unit *unit;
+  dlg_lang_unit *unit;
   const dlg_preprocessed *program;
   struct dlg_edit **edits; /* for each token; NULL where there is none */
 } dlg_rewrite;
 
-dlgpu_status dlg_rewrite_start(dlg_rewrite *rewrite, dlg_unit *unit,
+dlgpu_status dlg_rewrite_start(dlg_rewrite *rewrite, dlg_lang_unit *unit,
                                const dlg_preprocessed *program);
 
 void dlg_replace(dlg_rewrite *rewrite, size_t token, const char *text);

@@ -22,7 +22,7 @@ typedef struct dlg_macro {
 } dlg_macro;
 
 typedef struct dlg_pp {
-  dlg_unit *unit;
+  dlg_lang_unit *unit;
   const dlg_pp_setup *setup;
   dlg_preprocessed *out;
 

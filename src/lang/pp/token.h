@@ -67,7 +67,7 @@ typedef struct dlg_tokens {
   size_t count, capacity;
 } dlg_tokens;
 
-typedef struct dlg_unit {
+typedef struct dlg_lang_unit {
   dlgpu_status status;
   dlg_arena arena;
   dlg_text log;
@@ -76,31 +76,32 @@ typedef struct dlg_unit {
   size_t bucket_count, symbol_count;
   size_t token_room;  /* in all live lists */
   dlg_symbol nothing; /* spells the end, and whatever could not be allocated */
-} dlg_unit;
+} dlg_lang_unit;
 
-void dlg_unit_start(dlg_unit *unit);
-void dlg_unit_release(dlg_unit *unit);
+void dlg_lang_start(dlg_lang_unit *unit);
+void dlg_lang_release(dlg_lang_unit *unit);
 /* `at` may be NULL. Only the first failure counts. */
-void dlg_unit_fail(dlg_unit *unit, dlgpu_status status, const dlg_token *at, const char *format,
-                   ...) DLG_PRINTF(4, 5) DLG_COLD;
-#define dlg_unit_error(unit, at, ...) dlg_unit_fail(unit, DLGPU_ERR_COMPILE, at, __VA_ARGS__)
-void dlg_unit_no_memory(dlg_unit *unit) DLG_COLD;
-void dlg_unit_warn(dlg_unit *unit, const dlg_token *at, const char *format, ...) DLG_PRINTF(3, 4);
+void dlg_lang_fail(dlg_lang_unit *unit, dlgpu_status status, const dlg_token *at,
+                   const char *format, ...) DLG_PRINTF(4, 5) DLG_COLD;
+#define dlg_lang_error(unit, at, ...) dlg_lang_fail(unit, DLGPU_ERR_COMPILE, at, __VA_ARGS__)
+void dlg_lang_no_memory(dlg_lang_unit *unit) DLG_COLD;
+void dlg_lang_warn(dlg_lang_unit *unit, const dlg_token *at, const char *format, ...)
+    DLG_PRINTF(3, 4);
 
 /* These fail the unit when memory runs out. Then the first two give NULL and the others "". */
-void *dlg_unit_alloc(dlg_unit *unit, size_t count, size_t size);
-void *dlg_unit_grow(dlg_unit *unit, void *items, size_t count, size_t size);
-const char *dlg_unit_keep(dlg_unit *unit, dlg_text *text); /* releases the text */
-const char *dlg_unit_format(dlg_unit *unit, const char *format, ...) DLG_PRINTF(2, 3);
+void *dlg_lang_alloc(dlg_lang_unit *unit, size_t count, size_t size);
+void *dlg_lang_grow(dlg_lang_unit *unit, void *items, size_t count, size_t size);
+const char *dlg_lang_keep(dlg_lang_unit *unit, dlg_text *text); /* releases the text */
+const char *dlg_lang_format(dlg_lang_unit *unit, const char *format, ...) DLG_PRINTF(2, 3);
 
-dlg_symbol *dlg_intern(dlg_unit *unit, const char *text, size_t length);
-dlg_symbol *dlg_symbol_of(dlg_unit *unit, const char *text);
+dlg_symbol *dlg_intern(dlg_lang_unit *unit, const char *text, size_t length);
+dlg_symbol *dlg_symbol_of(dlg_lang_unit *unit, const char *text);
 /* A token with this spelling in the place of `at`. */
-dlg_token dlg_respell(dlg_unit *unit, dlg_token at, dlg_token_kind kind, const char *text);
-dlg_token dlg_end_token(dlg_unit *unit);
+dlg_token dlg_respell(dlg_lang_unit *unit, dlg_token at, dlg_token_kind kind, const char *text);
+dlg_token dlg_end_token(dlg_lang_unit *unit);
 
-void dlg_tokens_add(dlg_unit *unit, dlg_tokens *list, dlg_token token);
-void dlg_tokens_release(dlg_unit *unit, dlg_tokens *list);
+void dlg_tokens_add(dlg_lang_unit *unit, dlg_tokens *list, dlg_token token);
+void dlg_tokens_release(dlg_lang_unit *unit, dlg_tokens *list);
 /* Appends the tokens on one line, spaced as they were written. */
 void dlg_tokens_spell(const dlg_token *tokens, size_t count, dlg_text *out);
 
