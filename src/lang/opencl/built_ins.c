@@ -137,7 +137,7 @@ const cl_type *dlg_cl_built_in_call(cl_parser *p, const cl_call *call) {
   if (type) return type;
   /* The 32-bit and 64-bit atomics of the extensions are the core ones under another name. */
   if (skip(&name, "atom_")) name = dlg_lang_format(p->unit, "atomic_%s", name);
-  if (!dlg_prelude_offers(dlg_symbol_of(p->unit, name))) {
+  if (!dlg_prelude_offers(dlg_spelling_of(p->unit, name))) {
     report_unknown(p, call);
     return &dlg_cl_scalar;
   }

@@ -56,7 +56,7 @@ dlgpu_status dlg_cl_preprocess_for_cuda(dlg_lang_unit *unit, const dlg_lang_inpu
  * integer is left at 0, which the guards catch if it matters. */
 static void assume(dlg_lang_unit *unit, const char *text) {
   size_t length = strcspn(text, " =(\n");
-  dlg_symbol *symbol = dlg_intern(unit, text, length);
+  dlg_spelling *symbol = dlg_intern(unit, text, length);
   uint64_t value = 1;
   if (text[length]) dlg_read_integer(text + length + 1, &value);
   symbol->is_assumed = true;

@@ -14,7 +14,7 @@ static bool is_extreme(const char *text, bool is_hexadecimal) {
 }
 
 static void floating_literal(cl_parser *p, size_t token, bool is_hexadecimal) {
-  const dlg_symbol *symbol = p->tokens[token].symbol;
+  const dlg_spelling *symbol = p->tokens[token].symbol;
   char last = dlg_lower(symbol->text[symbol->length - 1]);
   if (last == 'h') dlg_cl_need_value(p, &(cl_type){.kind = CL_HALF}, token);
   if (last == 'l') dlg_cl_refuse(p, token, "long double");

@@ -96,7 +96,7 @@ size_t dlg_cl_known_size(cl_parser *p, const char *what) {
 }
 
 const char *dlg_cl_helper(cl_parser *p, const char *helper) {
-  dlg_prelude_use(dlg_symbol_of(p->unit, helper));
+  dlg_prelude_use(dlg_spelling_of(p->unit, helper));
   return dlg_lang_format(p->unit, "__cl::%s", helper);
 }
 
@@ -105,7 +105,7 @@ void dlg_cl_pass_to(cl_parser *p, const char *helper, size_t first, size_t end) 
   dlg_prepend(p->edits, first, dlg_cl_helper(p, helper));
 }
 
-static void **slot_of(dlg_symbol *symbol, cl_role role) {
+static void **slot_of(dlg_spelling *symbol, cl_role role) {
   return role == CL_TAG ? &symbol->tag : &symbol->meaning;
 }
 
@@ -119,7 +119,7 @@ void dlg_cl_close_scope(cl_parser *p) {
   p->scope--;
 }
 
-cl_binding *dlg_cl_bind(cl_parser *p, dlg_symbol *symbol, cl_role role, const cl_type *type) {
+cl_binding *dlg_cl_bind(cl_parser *p, dlg_spelling *symbol, cl_role role, const cl_type *type) {
   cl_binding *binding = cl_ok(p) ? dlg_lang_alloc(p->unit, 1, sizeof *binding) : NULL;
   if (!binding) return NULL;
   void **slot = slot_of(symbol, role);

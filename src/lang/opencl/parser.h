@@ -23,10 +23,10 @@ typedef enum cl_kind {
 
 typedef struct cl_member {
   const struct cl_type *type;
-  dlg_symbol *symbol; /* NULL if it has no name */
-  size_t name;        /* that symbol's token */
-  size_t first, end;  /* the whole declaration, for a parameter */
-  size_t position;    /* of a field; SIZE_MAX for one inside an unnamed member */
+  dlg_spelling *symbol; /* NULL if it has no name */
+  size_t name;          /* that symbol's token */
+  size_t first, end;    /* the whole declaration, for a parameter */
+  size_t position;      /* of a field; SIZE_MAX for one inside an unnamed member */
 } cl_member;
 
 /* The fields of a record, or the parameters of a function. */
@@ -52,7 +52,7 @@ typedef enum cl_role { CL_OBJECT, CL_TYPEDEF, CL_ENUMERATOR, CL_TAG } cl_role;
 typedef struct cl_binding {
   cl_role role;
   const cl_type *type;
-  dlg_symbol *symbol;
+  dlg_spelling *symbol;
   struct cl_binding *hidden;  /* what the name meant before */
   struct cl_binding *earlier; /* the binding made before this one */
   size_t scope;               /* how many scopes enclose it */
@@ -154,7 +154,7 @@ void dlg_cl_pass_to(cl_parser *p, const char *helper, size_t first, size_t end);
 
 void dlg_cl_open_scope(cl_parser *p);
 void dlg_cl_close_scope(cl_parser *p);
-cl_binding *dlg_cl_bind(cl_parser *p, dlg_symbol *symbol, cl_role role, const cl_type *type);
+cl_binding *dlg_cl_bind(cl_parser *p, dlg_spelling *symbol, cl_role role, const cl_type *type);
 
 /* ---- types.c ---- */
 
@@ -176,7 +176,8 @@ unsigned dlg_cl_read_lanes(const char **text);
 void dlg_cl_add_member(cl_parser *p, cl_members *members, cl_member member);
 void dlg_cl_add_field(cl_parser *p, cl_members *record, cl_member field);
 /* A field by name, or NULL. One inside an unnamed member is found too. */
-const cl_member *dlg_cl_find_field(cl_parser *p, const cl_members *record, const dlg_symbol *name);
+const cl_member *dlg_cl_find_field(cl_parser *p, const cl_members *record,
+                                   const dlg_spelling *name);
 /* Spells out, for the value in a range, what C converts by itself and C++ does not. */
 void dlg_cl_convert(cl_parser *p, cl_argument value, const cl_type *to);
 bool dlg_cl_same_target(const cl_type *a, const cl_type *b);

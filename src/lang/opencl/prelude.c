@@ -25,7 +25,7 @@ static void name_section(dlg_lang_unit *unit, section *named) {
   bool is_macro = at[0] == 'D';
   for (at += is_macro ? word_length(at) : 3; *at == ' ' || *at == '(';) {
     size_t length = word_length(++at);
-    dlg_symbol *symbol = dlg_intern(unit, at, length);
+    dlg_spelling *symbol = dlg_intern(unit, at, length);
     if (unit->status == DLGPU_OK) symbol->built_in = named;
     at += length;
   }
@@ -50,12 +50,12 @@ void dlg_prelude_index(dlg_prelude *prelude, dlg_lang_unit *unit) {
   }
 }
 
-bool dlg_prelude_offers(const dlg_symbol *function) {
+bool dlg_prelude_offers(const dlg_spelling *function) {
   const section *found = function->built_in;
   return found && found->is_public;
 }
 
-void dlg_prelude_use(const dlg_symbol *name) {
+void dlg_prelude_use(const dlg_spelling *name) {
   section *found = name->built_in;
   if (found) found->is_used = true;
 }

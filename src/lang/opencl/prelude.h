@@ -17,8 +17,8 @@ typedef struct dlg_prelude {
 
 /* Ties each section to the symbols of its names. */
 void dlg_prelude_index(dlg_prelude *prelude, dlg_lang_unit *unit);
-bool dlg_prelude_offers(const dlg_symbol *function);
-void dlg_prelude_use(const dlg_symbol *name);
+bool dlg_prelude_offers(const dlg_spelling *function);
+void dlg_prelude_use(const dlg_spelling *name);
 void dlg_prelude_print(const dlg_prelude *prelude, dlg_lang_unit *unit, dlg_text *out);
 
 #endif

@@ -22,7 +22,7 @@ static void read_required_block(cl_parser *p, size_t block[3]) {
 }
 
 /* `__packed__` means `packed`. */
-static const char *plain_name(cl_parser *p, const dlg_symbol *symbol) {
+static const char *plain_name(cl_parser *p, const dlg_spelling *symbol) {
   if (symbol->length <= 4 || !dlg_starts_with(symbol->text, "__")) return symbol->text;
   return dlg_intern(p->unit, symbol->text + 2, symbol->length - 4)->text;
 }
@@ -96,7 +96,7 @@ static void field_declaration(cl_parser *p, cl_members *record) {
   dlg_cl_expect(p, ";");
 }
 
-static const cl_type *record_type(cl_parser *p, dlg_symbol *tag, bool declares) {
+static const cl_type *record_type(cl_parser *p, dlg_spelling *tag, bool declares) {
   const cl_binding *known = tag ? tag->tag : NULL;
   if (known && (!declares || known->scope == p->scope)) return known->type;
   cl_members *members = dlg_lang_alloc(p->unit, 1, sizeof *members);
@@ -111,7 +111,7 @@ static const cl_type *record(cl_parser *p, cl_specifiers *out) {
   size_t keyword = dlg_cl_take(p);
   dlg_cl_attributes(p, &out->attributes);
   size_t name = p->at;
-  dlg_symbol *tag = cl_sees(p, "{") ? NULL : p->tokens[dlg_cl_expect_name(p)].symbol;
+  dlg_spelling *tag = cl_sees(p, "{") ? NULL : p->tokens[dlg_cl_expect_name(p)].symbol;
   /* C keeps tags apart from other names; C++ does not. */
   if (tag) dlg_replace(p->edits, name, dlg_lang_format(p->unit, "%s_tag_", tag->text));
   const cl_type *type = record_type(p, tag, cl_sees(p, "{") || cl_sees(p, ";"));
@@ -192,7 +192,7 @@ static bool names_type(const dlg_token *token) {
 
 /* A built-in name such as float4 becomes a typedef when it is first met. */
 static const cl_type *named_type(cl_parser *p) {
-  dlg_symbol *symbol = p->tokens[dlg_cl_take(p)].symbol;
+  dlg_spelling *symbol = p->tokens[dlg_cl_take(p)].symbol;
   const cl_binding *known = symbol->meaning;
   if (known) return known->type;
   const cl_type *type = dlg_cl_built_in_type(p, symbol->text);

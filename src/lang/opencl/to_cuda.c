@@ -19,7 +19,7 @@ typedef struct job {
 
 /* Enabling an extension is harmless; using one that we lack is refused where it is used. */
 static void check_extension(job *j, const dlg_token *at, const char *text) {
-  const dlg_symbol *name = dlg_intern(&j->unit, text, strcspn(text, " "));
+  const dlg_spelling *name = dlg_intern(&j->unit, text, strcspn(text, " "));
   if (!name->macro && strcmp(name->text, "all") != 0 && strstr(text, ": enable"))
     dlg_lang_warn(&j->unit, at, "the extension %s is not supported on CUDA", name->text);
 }
@@ -27,7 +27,7 @@ static void check_extension(job *j, const dlg_token *at, const char *text) {
 /* Keeps the pragmas that CUDA has too, and obeys or drops the rest. */
 static void sift_pragmas(job *j) {
   for (size_t i = 0; i < j->program.directive_count; i++) {
-    dlg_directive *directive = &j->program.directives[i];
+    dlg_kept_line *directive = &j->program.directives[i];
     const char *text = directive->text + strlen("#pragma ");
     j->forbids_contraction |=
         strcmp(text, "OPENCL FP_CONTRACT OFF") == 0 || strcmp(text, "STDC FP_CONTRACT OFF") == 0;

@@ -19,7 +19,7 @@ cl_type *dlg_cl_copy_type(cl_parser *p, const cl_type *type) {
 
 const cl_type *dlg_cl_number(cl_parser *p, unsigned lanes) {
   if (lanes < 2) return &dlg_cl_scalar;
-  dlg_prelude_use(dlg_symbol_of(p->unit, "vector_operators"));
+  dlg_prelude_use(dlg_spelling_of(p->unit, "vector_operators"));
   return dlg_cl_copy_type(p, &(cl_type){.kind = CL_NUMBER, .lanes = lanes});
 }
 
@@ -115,16 +115,16 @@ void dlg_cl_add_member(cl_parser *p, cl_members *members, cl_member member) {
 }
 
 /* A symbol that stands for the pair, and that no token can spell. */
-static dlg_symbol *field_key(cl_parser *p, const cl_members *record, const dlg_symbol *name) {
+static dlg_spelling *field_key(cl_parser *p, const cl_members *record, const dlg_spelling *name) {
   char key[64];
   snprintf(key, sizeof key, "%p %p", (const void *)record, (const void *)name);
-  return dlg_symbol_of(p->unit, key);
+  return dlg_spelling_of(p->unit, key);
 }
 
 static void index_field(cl_parser *p, const cl_members *record, cl_member field) {
   if (field.symbol) {
     cl_member *kept = dlg_lang_alloc(p->unit, 1, sizeof *kept);
-    dlg_symbol *key = field_key(p, record, field.symbol);
+    dlg_spelling *key = field_key(p, record, field.symbol);
     if (!cl_ok(p)) return;
     *kept = field;
     key->meaning = kept;
@@ -144,7 +144,8 @@ void dlg_cl_add_field(cl_parser *p, cl_members *record, cl_member field) {
   index_field(p, record, field);
 }
 
-const cl_member *dlg_cl_find_field(cl_parser *p, const cl_members *record, const dlg_symbol *name) {
+const cl_member *dlg_cl_find_field(cl_parser *p, const cl_members *record,
+                                   const dlg_spelling *name) {
   return field_key(p, record, name)->meaning;
 }
 

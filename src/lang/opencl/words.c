@@ -32,7 +32,7 @@ void dlg_cl_mark_words(dlg_lang_unit *unit) {
   for (size_t word = 0; word < DLG_COUNT(spellings); word++) {
     for (const char *at = spellings[word]; *at; at += strspn(at, " ")) {
       size_t length = strcspn(at, " ");
-      dlg_symbol *symbol = dlg_intern(unit, at, length);
+      dlg_spelling *symbol = dlg_intern(unit, at, length);
       if (unit->status == DLGPU_OK) symbol->word = (int)word;
       at += length;
     }

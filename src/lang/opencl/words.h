@@ -1,4 +1,4 @@
-/* The keywords of OpenCL C, as kept in dlg_symbol.word. */
+/* The keywords of OpenCL C, as kept in dlg_spelling.word. */
 #ifndef DLG_OPENCL_WORDS_H
 #define DLG_OPENCL_WORDS_H
 

@@ -22,9 +22,9 @@ typedef struct dlg_open_file {
 
 static void pass_on(dlg_pp *pp, const dlg_token *at, const char *text) {
   dlg_preprocessed *out = pp->out;
-  dlg_directive *all = dlg_lang_grow(pp->unit, out->directives, out->directive_count, sizeof *all);
+  dlg_kept_line *all = dlg_lang_grow(pp->unit, out->directives, out->directive_count, sizeof *all);
   if (!all) return;
-  all[out->directive_count++] = (dlg_directive){out->tokens.count, *at, text};
+  all[out->directive_count++] = (dlg_kept_line){out->tokens.count, *at, text};
   out->directives = all;
 }
 
@@ -89,7 +89,7 @@ static bool test(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   if (dlg_is(at, "else")) return true;
   if (dlg_is(at, "if") || dlg_is(at, "elif")) return test_expression(pp, at, line);
   if (!starts_with_name(pp, at, line)) return false;
-  const dlg_symbol *name = line->items[0].symbol;
+  const dlg_spelling *name = line->items[0].symbol;
   bool is_defined = name->is_settled ? name->macro != NULL : name->is_assumed;
   if (!name->is_settled && pp->setup->is_first_of_two)
     guard(pp, at, dlg_lang_format(pp->unit, "defined %s", name->text), is_defined);
@@ -129,8 +129,8 @@ static void do_else_or_end(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
 /* ---- Files ---- */
 
 /* A symbol that no token can spell, settled once the file has said #pragma once. */
-static dlg_symbol *once_mark(dlg_pp *pp, const dlg_source_file *source) {
-  return dlg_symbol_of(pp->unit, dlg_lang_format(pp->unit, "\n%s", source->identity));
+static dlg_spelling *once_mark(dlg_pp *pp, const dlg_source_file *source) {
+  return dlg_spelling_of(pp->unit, dlg_lang_format(pp->unit, "\n%s", source->identity));
 }
 
 static void enter_file(dlg_pp *pp, const dlg_token *at, const dlg_source_file *source) {
@@ -199,7 +199,7 @@ static void do_include(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
 
 static void do_define_or_undef(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   if (!starts_with_name(pp, at, line)) return;
-  dlg_symbol *name = line->items[0].symbol;
+  dlg_spelling *name = line->items[0].symbol;
   if (dlg_is(line->items, "defined")) dlg_lang_error(pp->unit, at, "'defined' cannot be a macro");
   /* From here on the name is ours, whatever the next preprocessor made of it. */
   if (!name->is_settled && pp->setup->is_first_of_two && pp->in_program)

@@ -137,12 +137,12 @@ static size_t scan_header(const char *text) {
   return text[length] && text[length] != '\n' ? length + 1 : 0;
 }
 
-static dlg_symbol *spelling_of(dlg_lang_unit *unit, const char *text, size_t length) {
+static dlg_spelling *spelling_of(dlg_lang_unit *unit, const char *text, size_t length) {
   static const char digraphs[][2][5] = {{"%:%:", "##"}, {"<:", "["}, {":>", "]"},
                                         {"<%", "{"},    {"%>", "}"}, {"%:", "#"}};
   bool may_be_digraph = length > 1 && dlg_is_one_of(text[0], "%<:");
   for (size_t i = 0; may_be_digraph && i < DLG_COUNT(digraphs); i++)
-    if (dlg_starts_with(text, digraphs[i][0])) return dlg_symbol_of(unit, digraphs[i][1]);
+    if (dlg_starts_with(text, digraphs[i][0])) return dlg_spelling_of(unit, digraphs[i][1]);
   return length ? dlg_intern(unit, text, length) : &unit->nothing;
 }
 

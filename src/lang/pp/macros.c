@@ -28,7 +28,7 @@ void dlg_pp_define_dynamic_macros(dlg_pp *pp) {
     dlg_macro *macro = dlg_lang_alloc(pp->unit, 1, sizeof *macro);
     if (!macro) return;
     macro->kind = (dlg_macro_kind)(DLG_MACRO_FILE + i);
-    dlg_symbol *symbol = dlg_symbol_of(pp->unit, names[i]);
+    dlg_spelling *symbol = dlg_spelling_of(pp->unit, names[i]);
     symbol->macro = macro;
     symbol->is_settled = true;
   }
@@ -40,8 +40,8 @@ static size_t read_params(dlg_pp *pp, const dlg_tokens *line, dlg_macro *macro) 
   if (line->count > 2 && dlg_is(&tokens[2], ")")) return 3;
   for (size_t i = 2; i + 1 < line->count; i += 2) {
     macro->is_variadic = dlg_is(&tokens[i], "...");
-    dlg_symbol *name =
-        macro->is_variadic ? dlg_symbol_of(pp->unit, "__VA_ARGS__") : tokens[i].symbol;
+    dlg_spelling *name =
+        macro->is_variadic ? dlg_spelling_of(pp->unit, "__VA_ARGS__") : tokens[i].symbol;
     if ((!macro->is_variadic && tokens[i].kind != DLG_TOKEN_NAME) || name->param) break;
     if (macro->param_count == DLG_MAX_MACRO_PARAMS) {
       dlg_lang_fail(pp->unit, DLGPU_ERR_LIMIT, tokens, "a macro may have at most %d parameters",
@@ -87,7 +87,7 @@ void dlg_pp_define(dlg_pp *pp, const dlg_tokens *line) {
   }
   for (size_t i = 0; i < start; i++)
     line->items[i].symbol->param = 0;
-  if (macro->is_variadic) dlg_symbol_of(pp->unit, "__VA_ARGS__")->param = 0;
+  if (macro->is_variadic) dlg_spelling_of(pp->unit, "__VA_ARGS__")->param = 0;
   check_operators(pp, macro);
   line->items[0].symbol->macro = macro;
 }

@@ -11,20 +11,20 @@ typedef struct dlg_pp_setup {
   const char *predefined;                 /* directives that are read first */
   const dlg_source_file *built_in_header; /* found by its name, before any other; may be NULL */
   /* The result goes through another preprocessor, whose own macros we can only assume (see
-   * dlg_symbol). They are left unexpanded, and what rested on an assumption gets a guard. */
+   * dlg_spelling). They are left unexpanded, and what rested on an assumption gets a guard. */
   bool is_first_of_two;
 } dlg_pp_setup;
 
 /* A line for the next compiler, such as a #pragma, that stands before one of the tokens. */
-typedef struct dlg_directive {
+typedef struct dlg_kept_line {
   size_t before;
   dlg_token at;
   const char *text;
-} dlg_directive;
+} dlg_kept_line;
 
 typedef struct dlg_preprocessed {
   dlg_tokens tokens; /* the caller releases these; the last is DLG_TOKEN_END */
-  dlg_directive *directives;
+  dlg_kept_line *directives;
   size_t directive_count;
 } dlg_preprocessed;
 

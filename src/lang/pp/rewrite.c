@@ -140,7 +140,7 @@ static void move_to(place *here, const dlg_token *token, bool needs_own_line, dl
   if (token->indent && at_line_start(out)) dlg_text_format(out, "%*s", (int)token->indent, "");
 }
 
-static void put_directive(place *here, const dlg_directive *directive, dlg_text *out) {
+static void put_directive(place *here, const dlg_kept_line *directive, dlg_text *out) {
   if (!directive->text) return;
   move_to(here, &directive->at, true, out);
   dlg_text_format(out, "%s\n", directive->text);

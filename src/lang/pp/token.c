@@ -80,18 +80,18 @@ static uint32_t hash_of(const char *text, size_t length) {
   return hash ^ (hash >> 15);
 }
 
-static void file_symbol(dlg_symbol **buckets, size_t bucket_count, dlg_symbol *symbol) {
-  dlg_symbol **bucket = &buckets[symbol->hash & (bucket_count - 1)];
+static void file_symbol(dlg_spelling **buckets, size_t bucket_count, dlg_spelling *symbol) {
+  dlg_spelling **bucket = &buckets[symbol->hash & (bucket_count - 1)];
   symbol->next = *bucket;
   *bucket = symbol;
 }
 
 static bool add_buckets(dlg_lang_unit *unit) {
   size_t count = dlg_max(2048, 4 * unit->bucket_count);
-  dlg_symbol **buckets = checked(unit, dlg_alloc(count * sizeof *buckets));
+  dlg_spelling **buckets = checked(unit, dlg_alloc(count * sizeof *buckets));
   if (!buckets) return false;
   for (size_t i = 0; i < unit->bucket_count; i++) {
-    for (dlg_symbol *symbol = unit->buckets[i], *next; symbol; symbol = next) {
+    for (dlg_spelling *symbol = unit->buckets[i], *next; symbol; symbol = next) {
       next = symbol->next;
       file_symbol(buckets, count, symbol);
     }
@@ -102,10 +102,10 @@ static bool add_buckets(dlg_lang_unit *unit) {
   return true;
 }
 
-dlg_symbol *dlg_intern(dlg_lang_unit *unit, const char *text, size_t length) {
+dlg_spelling *dlg_intern(dlg_lang_unit *unit, const char *text, size_t length) {
   if (unit->symbol_count >= unit->bucket_count && !add_buckets(unit)) return &unit->nothing;
   uint32_t hash = hash_of(text, length);
-  dlg_symbol *symbol = unit->buckets[hash & (unit->bucket_count - 1)];
+  dlg_spelling *symbol = unit->buckets[hash & (unit->bucket_count - 1)];
   for (; symbol; symbol = symbol->next)
     if (symbol->hash == hash && symbol->length == length && memcmp(symbol->text, text, length) == 0)
       return symbol;
@@ -119,12 +119,12 @@ dlg_symbol *dlg_intern(dlg_lang_unit *unit, const char *text, size_t length) {
   return symbol;
 }
 
-dlg_symbol *dlg_symbol_of(dlg_lang_unit *unit, const char *text) {
+dlg_spelling *dlg_spelling_of(dlg_lang_unit *unit, const char *text) {
   return dlg_intern(unit, text, strlen(text));
 }
 
 dlg_token dlg_respell(dlg_lang_unit *unit, dlg_token at, dlg_token_kind kind, const char *text) {
-  at.symbol = dlg_symbol_of(unit, text);
+  at.symbol = dlg_spelling_of(unit, text);
   at.kind = kind & 7U;
   at.painted = false;
   return at;

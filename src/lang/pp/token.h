@@ -22,9 +22,9 @@ enum {
 };
 
 /* One for each distinct spelling, so that looking a name up costs nothing. */
-typedef struct dlg_symbol {
+typedef struct dlg_spelling {
   const char *text;
-  struct dlg_symbol *next; /* in its bucket */
+  struct dlg_spelling *next; /* in its bucket */
   uint32_t hash, length;
 
   struct dlg_macro *macro;
@@ -36,7 +36,7 @@ typedef struct dlg_symbol {
   /* For the stage after the preprocessor. */
   int word;
   void *meaning, *tag, *built_in;
-} dlg_symbol;
+} dlg_spelling;
 
 typedef enum dlg_token_kind {
   DLG_TOKEN_END,
@@ -50,7 +50,7 @@ typedef enum dlg_token_kind {
 } dlg_token_kind;
 
 typedef struct dlg_token {
-  dlg_symbol *symbol;
+  dlg_spelling *symbol;
   const char *file;
   uint32_t line;
   unsigned kind : 3;
@@ -58,7 +58,7 @@ typedef struct dlg_token {
   unsigned starts_line : 1;
   unsigned painted : 1; /* it named a macro within that macro's expansion, and never expands */
   unsigned indent : 8;
-  unsigned param : 16; /* in a macro's body: as in dlg_symbol */
+  unsigned param : 16; /* in a macro's body: as in dlg_spelling */
 } dlg_token;
 
 /* A zeroed list is empty and ready. */
@@ -72,10 +72,10 @@ typedef struct dlg_lang_unit {
   dlg_arena arena;
   dlg_text log;
   size_t warning_count;
-  dlg_symbol **buckets;
+  dlg_spelling **buckets;
   size_t bucket_count, symbol_count;
-  size_t token_room;  /* in all live lists */
-  dlg_symbol nothing; /* spells the end, and whatever could not be allocated */
+  size_t token_room;    /* in all live lists */
+  dlg_spelling nothing; /* spells the end, and whatever could not be allocated */
 } dlg_lang_unit;
 
 void dlg_lang_start(dlg_lang_unit *unit);
@@ -94,8 +94,8 @@ void *dlg_lang_grow(dlg_lang_unit *unit, void *items, size_t count, size_t size)
 const char *dlg_lang_keep(dlg_lang_unit *unit, dlg_text *text); /* releases the text */
 const char *dlg_lang_format(dlg_lang_unit *unit, const char *format, ...) DLG_PRINTF(2, 3);
 
-dlg_symbol *dlg_intern(dlg_lang_unit *unit, const char *text, size_t length);
-dlg_symbol *dlg_symbol_of(dlg_lang_unit *unit, const char *text);
+dlg_spelling *dlg_intern(dlg_lang_unit *unit, const char *text, size_t length);
+dlg_spelling *dlg_spelling_of(dlg_lang_unit *unit, const char *text);
 /* A token with this spelling in the place of `at`. */
 dlg_token dlg_respell(dlg_lang_unit *unit, dlg_token at, dlg_token_kind kind, const char *text);
 dlg_token dlg_end_token(dlg_lang_unit *unit);
