@@ -10,7 +10,7 @@
 #include "base/image.h"
 #include "base/os.h"
 
-#include <dlgpu/native.h>
+#include <dlgpu.h>
 
 typedef struct dlg_backend dlg_backend;
 
@@ -31,6 +31,7 @@ typedef struct dlg_discovery {
   void *library;
   dlg_device *devices;
   size_t device_count;
+  int native_error; /* the code behind the reason, or 0 */
 } dlg_discovery;
 
 /* The core owns these three; a back end fills in `handle` and may keep its own `state`. One that
@@ -148,7 +149,6 @@ struct dlg_backend {
   dlgpu_status (*stream_open)(dlg_driver_stream *stream, bool high_priority);
   void (*stream_close)(dlg_driver_stream *stream);
   dlgpu_status (*stream_finish)(const dlg_driver_stream *stream);
-  /* Optional; without it the core asks an event. */
   dlgpu_status (*stream_query)(const dlg_driver_stream *stream, bool *idle);
   dlgpu_status (*stream_wait)(const dlg_driver_stream *stream, void *event);
 

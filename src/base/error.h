@@ -6,7 +6,9 @@
 #ifndef DLG_ERROR_H
 #define DLG_ERROR_H
 
-#include "base/common.h"
+#include "base/os.h"
+
+#include <string.h>
 
 /* The arguments may include dlg_cause(), to put words around the cause noted last. */
 void dlg_note_cause(int native, const char *format, ...) DLG_PRINTF(2, 3) DLG_COLD;
@@ -21,6 +23,25 @@ void dlg_publish_cause(const char *call, dlgpu_log_level level) DLG_COLD;
   (dlg_note_cause(native, __VA_ARGS__), (dlgpu_status)(status))
 #define dlg_invalid(...) dlg_fail(DLGPU_ERR_INVALID, __VA_ARGS__)
 #define dlg_no_memory() dlg_fail(DLGPU_ERR_OUT_OF_MEMORY, "out of host memory")
+
+/* Refuses a NULL output, and zeroes any other. */
+#define DLG_OUTPUT(out)                                            \
+  ((out) ? (memset(out, 0, sizeof *(out)), (dlgpu_status)DLGPU_OK) \
+         : dlg_invalid("the output `" #out "` is NULL"))
+
+/* Comes before every lock: in a forked child its owner may be gone. */
+static inline dlgpu_status dlg_check_process(void) {
+  if (!dlg_forked()) return DLGPU_OK;
+  return dlg_fail(DLGPU_ERR_FORKED,
+                  "this process was forked after its parent started a GPU driver, which does not "
+                  "survive that; fork before the first call to dlgpu, or exec");
+}
+
+/* For code that is written on the public calls: takes their failure for its own cause. */
+static inline dlgpu_status dlg_adopt_failure(dlgpu_status status) {
+  if (status != DLGPU_OK) dlg_note_cause(dlgpu_last_native_error(), "%s", dlgpu_last_error());
+  return status;
+}
 
 static inline dlgpu_status dlg_finish(const char *call, dlgpu_status status) {
   if (status != DLGPU_OK) dlg_publish_cause(call, DLGPU_LOG_ERROR);

@@ -22,4 +22,10 @@ typedef struct dlg_image {
   bool is_opaque;   /* a foreign cubin or fatbin: only the driver knows its kernels */
 } dlg_image;
 
+/* Leaves it empty. */
+static inline void dlg_image_release(dlg_image *image) {
+  dlg_arena_release(&image->arena);
+  *image = (dlg_image){0};
+}
+
 #endif

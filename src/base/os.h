@@ -61,8 +61,8 @@ const char *dlg_library_path(void *library, const char *symbol);
 
 typedef struct dlg_file_facts {
   uint64_t size;
-  int64_t modified; /* seconds since 1970 */
-  bool is_folder;
+  int64_t modified_ns; /* since 1970 */
+  bool is_folder, is_regular;
   bool is_private; /* ours, and nobody else may write to it */
 } dlg_file_facts;
 

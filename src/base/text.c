@@ -70,6 +70,13 @@ char *dlg_text_finish(dlg_text *text, dlg_arena *arena) {
   return copy;
 }
 
+size_t dlg_text_deliver(dlg_text *text, char *out, size_t capacity) {
+  size_t length = text->length;
+  if (out && capacity) snprintf(out, capacity, "%s", dlg_text_get(text));
+  dlg_text_release(text);
+  return length;
+}
+
 void dlg_text_release(dlg_text *text) {
   dlg_release(text->data);
   *text = (dlg_text){0};

@@ -23,6 +23,8 @@ void dlg_text_quote(dlg_text *text, const char *string);
 const char *dlg_text_get(const dlg_text *text);
 /* Moves the text into the arena and releases it. NULL if memory ran out, now or earlier. */
 char *dlg_text_finish(dlg_text *text, dlg_arena *arena);
+/* Copies the text out as snprintf would, releases it, and returns its whole length. */
+size_t dlg_text_deliver(dlg_text *text, char *out, size_t capacity);
 void dlg_text_release(dlg_text *text);
 
 bool dlg_starts_with(const char *string, const char *prefix);

@@ -197,10 +197,7 @@ static dlgpu_status run_pass(pass *run, dlg_image *image, bool *missed) {
   if (run->program) run->nvrtc->functions->nvrtcDestroyProgram(&run->program);
   run->program = NULL;
   run->probes = wanted;
-  if (status != DLGPU_OK) {
-    dlg_arena_release(&image->arena);
-    *image = (dlg_image){0};
-  }
+  if (status != DLGPU_OK) dlg_image_release(image);
   return status;
 }
 
@@ -229,7 +226,7 @@ static dlgpu_status run_passes(pass *run, dlg_image *image) {
   dlg_image better = {0};
   status = run_pass(run, &better, &missed);
   if (status != DLGPU_OK) return status == DLGPU_ERR_COMPILE ? DLGPU_OK : status;
-  dlg_arena_release(&image->arena);
+  dlg_image_release(image);
   *image = better;
   return DLGPU_OK;
 }

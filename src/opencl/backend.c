@@ -17,6 +17,7 @@ const dlg_backend dlg_opencl_backend = {
     .stream_open = dlg_opencl_stream_open,
     .stream_close = dlg_opencl_stream_close,
     .stream_finish = dlg_opencl_stream_finish,
+    .stream_query = dlg_opencl_stream_query,
     .stream_wait = dlg_opencl_stream_wait,
     .event_record = dlg_opencl_event_record,
     .event_close = dlg_opencl_event_close,

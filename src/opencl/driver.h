@@ -33,6 +33,21 @@ typedef struct dlg_opencl_context {
   atomic_uint_least64_t buffers_gone; /* while this stands still, no cl_mem value is reused */
 } dlg_opencl_context;
 
+/* A dlg_driver_stream's state. OpenCL cannot be asked whether a queue is idle, so we count. */
+typedef struct dlg_opencl_stream {
+  cl_mem scratch; /* what its timed events fill */
+  atomic_uint_least64_t queued, finished;
+  dlg_mutex lock;  /* for the next two */
+  cl_event marker; /* the latest event, which follows the first `marked` commands */
+  uint64_t marked;
+} dlg_opencl_stream;
+
+/* Every call that queues a command passes its status through here. */
+static inline dlgpu_status dlg_opencl_queued(const dlg_driver_stream *stream, dlgpu_status status) {
+  atomic_fetch_add(&((dlg_opencl_stream *)stream->state)->queued, 1);
+  return status;
+}
+
 static inline cl_mem dlg_opencl_mem(uint64_t handle) {
   return (cl_mem)(uintptr_t)handle;
 }
@@ -70,6 +85,7 @@ dlgpu_status dlg_opencl_fill(const dlg_driver_stream *stream, const dlg_fill *fi
 dlgpu_status dlg_opencl_stream_open(dlg_driver_stream *stream, bool high_priority);
 void dlg_opencl_stream_close(dlg_driver_stream *stream);
 dlgpu_status dlg_opencl_stream_finish(const dlg_driver_stream *stream);
+dlgpu_status dlg_opencl_stream_query(const dlg_driver_stream *stream, bool *idle);
 dlgpu_status dlg_opencl_stream_wait(const dlg_driver_stream *stream, void *event);
 dlgpu_status dlg_opencl_event_record(const dlg_driver_stream *stream, unsigned flags, void **event);
 void dlg_opencl_event_close(const dlg_driver_context *context, void *event);

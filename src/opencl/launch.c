@@ -103,5 +103,5 @@ dlgpu_status dlg_opencl_launch(const dlg_driver_stream *stream, const dlg_launch
   dlg_lock(&state->lock);
   dlgpu_status status = enqueue(stream, launch);
   dlg_unlock(&state->lock);
-  return status;
+  return dlg_opencl_queued(stream, status);
 }

@@ -70,9 +70,9 @@ void dlg_opencl_buffer_close(const dlg_driver_context *context, const dlg_buffer
 dlgpu_status dlg_opencl_buffer_hand_over(const dlg_driver_stream *stream, const dlg_buffer *buffer,
                                          bool to_host) {
   void *host;
-  if (to_host) return map(stream->handle, buffer, CL_FALSE, &host);
-  return CL(clEnqueueUnmapMemObject, stream->handle, dlg_opencl_mem(buffer->handle), buffer->host,
-            0, NULL, NULL);
+  if (to_host) return dlg_opencl_queued(stream, map(stream->handle, buffer, CL_FALSE, &host));
+  return dlg_opencl_queued(stream, CL(clEnqueueUnmapMemObject, stream->handle,
+                                      dlg_opencl_mem(buffer->handle), buffer->host, 0, NULL, NULL));
 }
 
 static dlgpu_status copy_row(cl_command_queue queue, const dlg_copy *copy, size_t row,
@@ -111,13 +111,20 @@ static dlgpu_status copy_rectangle(cl_command_queue queue, const dlg_copy *copy,
 }
 
 dlgpu_status dlg_opencl_copy(const dlg_driver_stream *stream, const dlg_copy *copy, bool wait) {
+  dlg_opencl_stream *state = stream->state;
   cl_command_queue queue = stream->handle;
-  DLG_TRY(copy->rows > 1 ? copy_rectangle(queue, copy, wait) : copy_row(queue, copy, 0, wait));
+  uint64_t before = atomic_load(&state->queued);
+  dlgpu_status status =
+      copy->rows > 1 ? copy_rectangle(queue, copy, wait) : copy_row(queue, copy, 0, wait);
+  if (!wait || status != DLGPU_OK) return dlg_opencl_queued(stream, status);
   /* In OpenCL 1.2 a blocking write promises only that the host's memory is free again. */
-  return wait && !copy->to.host ? CL_WAIT(clFinish, queue) : DLGPU_OK;
+  if (!copy->to.host) return dlg_opencl_stream_finish(stream);
+  atomic_store(&state->finished, before);
+  return DLGPU_OK;
 }
 
 dlgpu_status dlg_opencl_fill(const dlg_driver_stream *stream, const dlg_fill *fill) {
-  return CL(clEnqueueFillBuffer, stream->handle, dlg_opencl_mem(fill->to.buffer), fill->pattern,
-            fill->pattern_size, fill->to.offset, fill->size, 0, NULL, NULL);
+  return dlg_opencl_queued(
+      stream, CL(clEnqueueFillBuffer, stream->handle, dlg_opencl_mem(fill->to.buffer),
+                 fill->pattern, fill->pattern_size, fill->to.offset, fill->size, 0, NULL, NULL));
 }

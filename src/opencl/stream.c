@@ -1,4 +1,5 @@
-/* Streams and events. A stream's state is the 4-byte buffer that its timed events fill. */
+/* Streams and events. */
+#include "base/alloc.h"
 #include "opencl/driver.h"
 
 dlgpu_status dlg_opencl_check_wait(const char *call, cl_int code) {
@@ -40,42 +41,80 @@ static dlgpu_status create_queue(dlg_driver_stream *stream) {
 dlgpu_status dlg_opencl_stream_open(dlg_driver_stream *stream, bool high_priority) {
   (void)high_priority; /* OpenCL 1.2 has no priorities */
   DLG_TRY(stream->is_foreign ? adopt_queue(stream) : create_queue(stream));
-  cl_int code;
-  stream->state = dlg_cl.clCreateBuffer(stream->context->handle, CL_MEM_READ_WRITE, sizeof(cl_uint),
-                                        NULL, &code);
-  if (code != CL_SUCCESS) dlg_cl.clReleaseCommandQueue(stream->handle);
+  dlg_opencl_stream *state = stream->state = dlg_alloc(sizeof *state);
+  cl_int code = CL_OUT_OF_HOST_MEMORY;
+  if (state) {
+    dlg_mutex_init(&state->lock);
+    atomic_init(&state->queued, stream->is_foreign); /* it may be busy already */
+    state->scratch = dlg_cl.clCreateBuffer(stream->context->handle, CL_MEM_READ_WRITE,
+                                           sizeof(cl_uint), NULL, &code);
+  }
+  if (code != CL_SUCCESS) dlg_opencl_stream_close(stream);
   return dlg_opencl_check("clCreateBuffer", code);
 }
 
 void dlg_opencl_stream_close(dlg_driver_stream *stream) {
-  dlg_cl.clReleaseMemObject(stream->state);
+  dlg_opencl_stream *state = stream->state;
+  if (state && state->marker) dlg_cl.clReleaseEvent(state->marker);
+  if (state && state->scratch) dlg_cl.clReleaseMemObject(state->scratch);
   dlg_cl.clReleaseCommandQueue(stream->handle);
+  dlg_release(state);
 }
 
 dlgpu_status dlg_opencl_stream_finish(const dlg_driver_stream *stream) {
-  return CL_WAIT(clFinish, stream->handle);
+  dlg_opencl_stream *state = stream->state;
+  uint64_t before = atomic_load(&state->queued);
+  DLG_TRY(CL_WAIT(clFinish, stream->handle));
+  atomic_store(&state->finished, before);
+  return DLGPU_OK;
 }
 
 dlgpu_status dlg_opencl_stream_wait(const dlg_driver_stream *stream, void *event) {
   cl_event after = event;
-  return CL(clEnqueueBarrierWithWaitList, stream->handle, 1, &after, NULL);
+  return dlg_opencl_queued(stream,
+                           CL(clEnqueueBarrierWithWaitList, stream->handle, 1, &after, NULL));
+}
+
+/* Under the stream's lock. */
+static dlgpu_status renew_marker(const dlg_driver_stream *stream, bool is_timed) {
+  dlg_opencl_stream *state = stream->state;
+  uint64_t before = atomic_load(&state->queued);
+  cl_event made = NULL;
+  const cl_uint zero = 0;
+  /* Some drivers stamp a marker before the work ahead of it is done; a real command is right. */
+  if (is_timed)
+    DLG_TRY(CL(clEnqueueFillBuffer, stream->handle, state->scratch, &zero, sizeof zero, 0,
+               sizeof zero, 0, NULL, &made));
+  else
+    DLG_TRY(CL(clEnqueueMarkerWithWaitList, stream->handle, 0, NULL, &made));
+  if (state->marker) dlg_cl.clReleaseEvent(state->marker);
+  state->marker = made;
+  state->marked = 0;
+  DLG_TRY(CL_WAIT(clFlush, stream->handle));
+  state->marked = before;
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_opencl_stream_query(const dlg_driver_stream *stream, bool *idle) {
+  dlg_opencl_stream *state = stream->state;
+  uint64_t queued = atomic_load(&state->queued);
+  *idle = atomic_load(&state->finished) >= queued;
+  if (*idle) return DLGPU_OK;
+  dlg_lock(&state->lock);
+  dlgpu_status status = state->marked < queued ? renew_marker(stream, false) : DLGPU_OK;
+  if (status == DLGPU_OK) status = dlg_opencl_event_query(stream->context, state->marker, idle);
+  dlg_unlock(&state->lock);
+  return status;
 }
 
 dlgpu_status dlg_opencl_event_record(const dlg_driver_stream *stream, unsigned flags,
                                      void **event) {
-  cl_event made = NULL;
-  const cl_uint zero = 0;
-  /* Some drivers stamp a marker before the work ahead of it is done; a real command is right. */
-  if (flags & DLG_EVENT_TIMED)
-    DLG_TRY(CL(clEnqueueFillBuffer, stream->handle, stream->state, &zero, sizeof zero, 0,
-               sizeof zero, 0, NULL, &made));
-  else
-    DLG_TRY(CL(clEnqueueMarkerWithWaitList, stream->handle, 0, NULL, &made));
-  dlgpu_status status = CL_WAIT(clFlush, stream->handle);
-  if (status == DLGPU_OK)
-    *event = made;
-  else
-    dlg_cl.clReleaseEvent(made);
+  dlg_opencl_stream *state = stream->state;
+  dlg_lock(&state->lock);
+  dlgpu_status status = renew_marker(stream, flags & DLG_EVENT_TIMED);
+  if (status == DLGPU_OK) status = CL(clRetainEvent, state->marker);
+  if (status == DLGPU_OK) *event = state->marker;
+  dlg_unlock(&state->lock);
   return status;
 }
 

@@ -15,8 +15,9 @@ bool dlg_file_examine(const char *path, dlg_file_facts *out) {
   if (stat(path, &facts) != 0) return false;
   *out = (dlg_file_facts){
       .size = (uint64_t)facts.st_size,
-      .modified = facts.st_mtime,
+      .modified_ns = (int64_t)facts.st_mtim.tv_sec * 1000000000 + facts.st_mtim.tv_nsec,
       .is_folder = S_ISDIR(facts.st_mode),
+      .is_regular = S_ISREG(facts.st_mode),
       .is_private = facts.st_uid == geteuid() && !(facts.st_mode & (S_IWGRP | S_IWOTH)),
   };
   return true;
