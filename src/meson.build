@@ -10,14 +10,21 @@ subdir('nvrtc')
 
 config = configuration_data()
 config.set_quoted('DLG_VERSION', meson.project_version())
-config.set10('DLG_HAS_CUDA', get_option('cuda').allowed())
-config.set10('DLG_HAS_OPENCL', cc.has_header('CL/cl.h', required: get_option('opencl')))
-configure_file(output: 'config.h', configuration: config)
-foreach backend : ['cuda', 'opencl']
-  if config.get('DLG_HAS_' + backend.to_upper()) == 1
-    subdir(backend)
+backends = {
+  'cuda': get_option('cuda').allowed(),
+  'opencl': cc.has_header('CL/cl.h', required: get_option('opencl')),
+}
+foreach name, is_built : backends
+  config.set('DLG_@0@_BACKEND'.format(name.to_upper()),
+             is_built ? '(&dlg_@0@_backend)'.format(name) : 'NULL')
+  if is_built
+    subdir(name)
   endif
 endforeach
+configure_file(output: 'config.h', configuration: config)
+summary(backends, section: 'Back ends', bool_yn: true)
+subdir('core')
+subdir('array')
 
 internals = static_library('dlgpu-internals', sources,
   include_directories: internal_includes,

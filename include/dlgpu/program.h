@@ -60,7 +60,8 @@ DLGPU_API dlgpu_status dlgpu_program_build(dlgpu_context *context, const dlgpu_s
 DLGPU_API dlgpu_status dlgpu_program_load(dlgpu_context *context, const void *data, size_t size,
                                           dlgpu_program **out);
 
-/* Whichever goes last, of a program and its kernels, waits for their queued launches. */
+/* Whichever goes last, of a program and its kernels, waits for the context's streams if any of them
+ * was ever launched. */
 DLGPU_API void dlgpu_program_destroy(dlgpu_program *program);
 
 /* The compiler's warnings, owned by the program. Never NULL. */

@@ -22,7 +22,8 @@ DLGPU_API dlgpu_context *dlgpu_stream_context(const dlgpu_stream *stream);
 /* Waits for the work queued so far and, unless called from a callback, for its callbacks. */
 DLGPU_API dlgpu_status dlgpu_stream_synchronize(dlgpu_stream *stream);
 
-/* Whether the device has finished the work queued so far. Callbacks may still be to come. */
+/* Whether the device has finished the work queued so far. Callbacks may still be to come. On
+ * OpenCL, foreign work on the queue counts only once work of ours follows it. */
 DLGPU_API dlgpu_status dlgpu_stream_query(dlgpu_stream *stream, bool *idle);
 
 /* Later work on the stream starts after `event`. A NULL event counts as done, here and below. For

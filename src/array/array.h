@@ -1,0 +1,16 @@
+/* What the files of this folder share. */
+#ifndef DLG_ARRAY_H
+#define DLG_ARRAY_H
+
+#include "base/error.h"
+
+#include <dlgpu.h>
+
+/* Runs a public call as one step of ours. */
+#define DLG_STEP(call) DLG_TRY(dlg_adopt_failure(call))
+
+/* The type as a kernel's parameter would be described; its name is OpenCL C's. */
+const dlgpu_param *dlg_element(dlgpu_type type);
+dlgpu_status dlg_check_array(dlgpu_array array);
+
+#endif

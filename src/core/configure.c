@@ -1,0 +1,23 @@
+/* The library as a whole: its version and its settings. */
+#include "base/error.h"
+#include "base/settings.h"
+#include "config.h"
+#include "core/select/selector.h"
+
+const char *dlgpu_version(void) {
+  return DLG_VERSION;
+}
+
+static dlgpu_status configure(const char *key, const char *value) {
+  DLG_TRY(dlg_check_process());
+  if (!key) return dlg_invalid("the key is NULL");
+  dlg_setting setting;
+  DLG_TRY(dlg_setting_find(key, &setting));
+  dlg_selector selector;
+  if (setting == DLG_SETTING_DEVICES) DLG_TRY(dlg_selector_parse(value, &selector));
+  return dlg_setting_set(setting, value);
+}
+
+dlgpu_status dlgpu_configure(const char *key, const char *value) {
+  return dlg_finish(__func__, configure(key, value));
+}

@@ -1,0 +1,200 @@
+#include "core/context.h"
+
+#include "base/alloc.h"
+#include "base/log.h"
+#include "core/queue/stream.h"
+#include "core/select/select.h"
+
+#include <stdio.h>
+
+static dlg_mutex contexts_lock = DLG_MUTEX_INIT;
+static dlg_link contexts = {&contexts, &contexts};
+static uint64_t last_serial;
+
+static dlgpu_context *new_context(const dlg_device *device, void *foreign) {
+  dlgpu_context *context = dlg_alloc(sizeof *context);
+  if (!context) return NULL;
+  context->driver =
+      (dlg_driver_context){.device = device, .handle = foreign, .is_foreign = foreign};
+  context->backend = device->backend;
+  context->is_traced = dlg_trace_start();
+  atomic_init(&context->holds, 1);
+  dlg_mutex_init(&context->lock);
+  dlg_mutex_init(&context->host_lock);
+  dlg_list_init(&context->streams);
+  dlg_list_init(&context->host_blocks);
+  dlg_pool_init(&context->pool, &device->info);
+  dlg_staging_init(&context->staging, &device->info);
+  return context;
+}
+
+static dlgpu_status start(dlgpu_context *context) {
+  DLG_TRY(context->backend->context_open(&context->driver));
+  dlgpu_status status = dlg_stream_open(context, (dlg_driver_stream){0}, false, &context->stream);
+  if (status != DLGPU_OK) context->backend->context_close(&context->driver);
+  return status;
+}
+
+dlgpu_status dlg_context_open(const dlg_device *device, void *foreign, dlgpu_context **out) {
+  dlgpu_context *context = new_context(device, foreign);
+  if (!context) return dlg_no_memory();
+  dlgpu_status status = start(context);
+  if (status != DLGPU_OK) {
+    dlg_release(context);
+    return status;
+  }
+  dlg_lock(&contexts_lock);
+  context->serial = ++last_serial;
+  dlg_list_append(&contexts, &context->link);
+  dlg_unlock(&contexts_lock);
+  dlg_log(DLGPU_LOG_INFO, "using %s (%s)", device->info.name, device->info.selector);
+  *out = context;
+  return DLGPU_OK;
+}
+
+void dlg_context_release(dlgpu_context *context) {
+  if (atomic_fetch_sub_explicit(&context->holds, 1, memory_order_acq_rel) != 1) return;
+  dlg_lock(&contexts_lock);
+  dlg_list_remove(&context->link);
+  dlg_unlock(&contexts_lock);
+  dlg_stream_drain(context->stream);
+  dlg_pool_shrink(context, 0);
+  dlg_staging_stop(context);
+  dlg_stream_close(context->stream);
+  context->backend->context_close(&context->driver);
+  dlg_release(context);
+}
+
+static bool retain_if_alive(dlgpu_context *context) {
+  size_t holds = atomic_load(&context->holds);
+  while (holds && !atomic_compare_exchange_weak(&context->holds, &holds, holds + 1)) {
+  }
+  return holds;
+}
+
+static dlgpu_context *hold_next_context(uint64_t after) {
+  dlgpu_context *found = NULL;
+  dlg_lock(&contexts_lock);
+  DLG_LIST_EACH (link, &contexts) {
+    dlgpu_context *context = DLG_ITEM(link, dlgpu_context, link);
+    if (!found && context->serial > after && retain_if_alive(context)) found = context;
+  }
+  dlg_unlock(&contexts_lock);
+  return found;
+}
+
+void dlg_each_context(void (*visit)(dlgpu_context *context, void *user), void *user) {
+  uint64_t after = 0;
+  for (dlgpu_context *context; (context = hold_next_context(after));) {
+    after = context->serial;
+    visit(context, user);
+    dlg_context_release(context);
+  }
+}
+
+dlgpu_status dlg_context_note(dlgpu_context *context, dlgpu_status status) {
+  if (status != DLGPU_ERR_DEVICE_LOST || !context) return status;
+  dlg_lock(&context->lock);
+  if (!atomic_load(&context->is_lost)) {
+    snprintf(context->loss, sizeof context->loss, "%s", dlg_cause());
+    context->loss_native = dlg_cause_native();
+    atomic_store(&context->is_lost, true);
+  }
+  dlg_unlock(&context->lock);
+  return status;
+}
+
+void dlg_context_recall_loss(const dlgpu_context *context) {
+  dlg_note_cause(context->loss_native, "%s", context->loss);
+}
+
+static dlgpu_status create(const char *selector, dlgpu_context **out) {
+  DLG_TRY(DLG_OUTPUT(out));
+  dlg_devices matches;
+  DLG_TRY(dlg_select(selector, 1, &matches));
+  return dlg_context_open(matches.items[0], NULL, out);
+}
+
+dlgpu_status dlgpu_context_create(const char *selector, dlgpu_context **out) {
+  return dlg_finish(__func__, create(selector, out));
+}
+
+static dlgpu_status settle(dlgpu_stream *stream, void *unused) {
+  (void)unused;
+  return dlg_stream_settle(stream);
+}
+
+/* They hold the context, so they must go when the user's hold does. */
+static void drop_built_in_kernels(dlgpu_context *context) {
+  for (size_t i = 0; i < DLG_BUILT_IN_KERNELS; i++) {
+    dlg_lock(&context->lock);
+    dlgpu_kernel *kernel = context->built_in[i];
+    context->built_in[i] = NULL;
+    dlg_unlock(&context->lock);
+    dlgpu_kernel_destroy(kernel);
+  }
+}
+
+void dlgpu_context_destroy(dlgpu_context *context) {
+  if (!context || dlg_forked()) return;
+  dlg_each_stream(context, DLG_ALL_WORK, settle, NULL);
+  atomic_store(&context->is_closed, true);
+  dlg_callbacks_stop(context->stream);
+  drop_built_in_kernels(context);
+  dlg_pool_set_limit(context, 0);
+  dlg_staging_stop(context);
+  dlg_context_release(context);
+}
+
+const dlgpu_device *dlgpu_context_device(const dlgpu_context *context) {
+  return context ? dlg_info(context) : NULL;
+}
+
+dlgpu_stream *dlgpu_context_stream(dlgpu_context *context) {
+  return context ? context->stream : NULL;
+}
+
+static dlgpu_status synchronize(dlgpu_context *context) {
+  /* On a lost device the callbacks are still waited for. */
+  dlgpu_status status = dlg_check_context(context);
+  if (status != DLGPU_OK && status != DLGPU_ERR_DEVICE_LOST) return status;
+  DLG_TRY(dlg_each_stream(context, DLG_ALL_WORK, settle, NULL));
+  return dlg_check_context(context);
+}
+
+dlgpu_status dlgpu_context_synchronize(dlgpu_context *context) {
+  return dlg_finish_on(__func__, context, synchronize(context));
+}
+
+static dlgpu_status set_option(dlgpu_context *context, dlgpu_option option, uint64_t value) {
+  DLG_TRY(dlg_check_context(context));
+  switch (option) {
+  case DLGPU_OPTION_POOL_BYTES: dlg_pool_set_limit(context, value); return DLGPU_OK;
+  case DLGPU_OPTION_COPY_THREADS: dlg_staging_set_threads(context, value); return DLGPU_OK;
+  case DLGPU_OPTION_SLEEP_ON_WAIT: atomic_store(&context->sleeps, value != 0); return DLGPU_OK;
+  }
+  return dlg_invalid("%d is not a dlgpu_option", (int)option);
+}
+
+dlgpu_status dlgpu_context_set(dlgpu_context *context, dlgpu_option option, uint64_t value) {
+  return dlg_finish_on(__func__, context, set_option(context, option, value));
+}
+
+static dlgpu_status quiet_stream(dlgpu_stream *stream, void *unused) {
+  settle(stream, unused);
+  dlg_callbacks_stop(stream);
+  return DLGPU_OK;
+}
+
+static void quiet_context(dlgpu_context *context, void *unused) {
+  dlg_each_stream(context, DLG_ALL_WORK, quiet_stream, unused);
+  /* Again, for the work that callbacks queued. */
+  dlg_wait_for(context, DLG_ALL_WORK);
+  if (atomic_exchange(&context->is_profiling, false))
+    context->backend->profile(&context->driver, false);
+  dlg_staging_stop(context);
+}
+
+void dlgpu_shutdown(void) {
+  if (!dlg_forked() && !dlg_in_callback()) dlg_each_context(quiet_context, NULL);
+}

@@ -1,0 +1,73 @@
+#ifndef DLG_CONTEXT_H
+#define DLG_CONTEXT_H
+
+#include "base/backend.h"
+#include "base/error.h"
+#include "base/list.h"
+#include "core/memory/pool.h"
+#include "core/memory/staging.h"
+
+enum { DLG_BUILT_IN_KERNELS = 16 };
+
+struct dlgpu_context {
+  dlg_driver_context driver;
+  const dlg_backend *backend;
+  dlgpu_stream *stream; /* the default one, which lives exactly as long as the context */
+  bool is_traced;
+  atomic_bool is_closed; /* the user's hold is gone */
+  atomic_bool sleeps, is_profiling;
+  atomic_bool is_lost;
+  atomic_uint_least64_t clock; /* ticks as each wait for a stream begins; see dlg_past */
+
+  dlg_mutex lock; /* for this group */
+  dlg_link streams;
+  uint64_t bits_taken, last_serial;
+  char loss[256]; /* the cause of the first DLGPU_ERR_DEVICE_LOST */
+  int loss_native;
+  dlgpu_kernel *built_in[DLG_BUILT_IN_KERNELS];
+
+  dlg_mutex host_lock;       /* for this group; taken before `lock` */
+  dlg_link host_blocks;      /* pinned and managed memory */
+  atomic_size_t blocks_away; /* managed ones that the device has now */
+
+  dlg_staging staging;
+  atomic_size_t holds; /* the user's, and one for each child */
+  dlg_pool pool;
+  dlg_link link; /* among all contexts */
+  uint64_t serial;
+};
+
+/* With `foreign`, on that native context. */
+dlgpu_status dlg_context_open(const dlg_device *device, void *foreign, dlgpu_context **out);
+void dlg_context_release(dlgpu_context *context);
+/* Visits each living context, holding it and no lock. */
+void dlg_each_context(void (*visit)(dlgpu_context *context, void *user), void *user);
+
+static inline void dlg_context_retain(dlgpu_context *context) {
+  atomic_fetch_add_explicit(&context->holds, 1, memory_order_relaxed);
+}
+
+static inline const dlgpu_device *dlg_info(const dlgpu_context *context) {
+  return &context->driver.device->info;
+}
+
+/* Remembers the first DLGPU_ERR_DEVICE_LOST, for every later call to repeat. Yields `status`. */
+dlgpu_status dlg_context_note(dlgpu_context *context, dlgpu_status status);
+void dlg_context_recall_loss(const dlgpu_context *context) DLG_COLD;
+
+/* What every call that takes a context starts with. */
+static inline dlgpu_status dlg_check_context(const dlgpu_context *context) {
+  DLG_TRY(dlg_check_process());
+  if (!context) return dlg_invalid("the context is NULL");
+  if (!atomic_load_explicit(&context->is_lost, memory_order_acquire)) return DLGPU_OK;
+  dlg_context_recall_loss(context);
+  return DLGPU_ERR_DEVICE_LOST;
+}
+
+/* And what it ends with. */
+static inline dlgpu_status dlg_finish_on(const char *call, dlgpu_context *context,
+                                         dlgpu_status status) {
+  return status == DLGPU_OK ? DLGPU_OK : dlg_finish(call, dlg_context_note(context, status));
+}
+
+#endif

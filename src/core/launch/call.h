@@ -1,0 +1,59 @@
+/* Lowering a launch: from the user's dimensions and arguments to a command for a back end. */
+#ifndef DLG_CALL_H
+#define DLG_CALL_H
+
+#include "core/program/program.h"
+#include "core/queue/submit.h"
+
+/* A dlgpu_arg's kind. 0 is one that no maker made. */
+enum { DLG_ARG_INT = 1, DLG_ARG_UINT, DLG_ARG_FLOAT, DLG_ARG_MEM, DLG_ARG_BYTES, DLG_ARG_LOCAL };
+
+/* An argument as the device takes it. */
+typedef union dlg_scalar {
+  uint8_t u8;
+  uint16_t u16;
+  uint32_t u32;
+  uint64_t u64;
+  float f32;
+  double f64;
+} dlg_scalar;
+
+/* Lives on the stack, and is left uninitialised: a launch touches only what it needs. The command
+ * points into this and into the user's arguments. */
+typedef struct dlg_call {
+  dlg_command command;
+  dlg_uses uses;
+  bool is_empty; /* there are no threads */
+  bool needs_variant;
+  size_t offset_count;
+  dlg_range range;
+  void *values[2 * DLG_MAX_PARAMS + 1];
+  size_t sizes[2 * DLG_MAX_PARAMS + 1];
+  dlg_scalar scalars[DLG_MAX_PARAMS];
+  uint64_t offsets[DLG_MAX_PARAMS];
+  dlg_block *blocks[DLG_MAX_PARAMS];
+} dlg_call;
+
+/* Whatever the result, the caller releases the call's uses. */
+dlgpu_status dlg_call_lower(dlgpu_kernel *kernel, const dlgpu_dims *dims, const dlgpu_arg *args,
+                            size_t count, dlg_call *call);
+
+/* Its two halves. Arguments come second, and add their __local memory to the shared bytes. */
+dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_call *call);
+dlgpu_status dlg_lower_args(const dlgpu_kernel *kernel, const dlgpu_arg *args, size_t count,
+                            dlg_call *call);
+dlgpu_status dlg_check_shared(const dlgpu_kernel *kernel, size_t bytes);
+
+/* Converts a number for a parameter of kind INT, UINT, FLOAT, BOOL or UNKNOWN. */
+dlgpu_status dlg_convert_number(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out);
+
+static inline dlgpu_mem dlg_arg_memory(const dlgpu_arg *arg) {
+  return (dlgpu_mem){arg->value[0], arg->value[1], arg->value[2]};
+}
+
+/* Bytes that do not fit in the argument are behind a pointer. */
+static inline const void *dlg_arg_data(const dlgpu_arg *arg) {
+  return arg->size <= sizeof arg->value ? arg->value : (const void *)(uintptr_t)arg->value[0];
+}
+
+#endif

@@ -1,0 +1,71 @@
+#include "core/launch/call.h"
+#include "core/launch/graph.h"
+
+static void append_arg(dlg_call *call, void *value, size_t size) {
+  size_t index = call->command.launch.count++;
+  call->values[index] = value;
+  call->sizes[index] = size;
+}
+
+static void append_range(dlg_call *call) {
+  dlg_launch *launch = &call->command.launch;
+  size_t all_groups = launch->groups[0] * launch->groups[1] * launch->groups[2];
+  for (int axis = 0; axis < 3; axis++) {
+    call->range.offset[axis] = launch->offset[axis];
+    call->range.groups[axis] = (uint32_t)launch->groups[axis];
+    launch->groups[axis] = axis ? 1 : all_groups;
+  }
+  call->range.rank = launch->rank;
+  append_arg(call, &call->range, sizeof call->range);
+}
+
+static dlgpu_status use_variant(dlgpu_kernel *kernel, dlg_call *call) {
+  if (kernel->context->backend->has_addresses) append_range(call);
+  for (size_t i = 0; i < call->offset_count; i++)
+    append_arg(call, &call->offsets[i], sizeof *call->offsets);
+  return kernel->takes_range ? DLGPU_OK : dlg_kernel_variant(kernel, &call->command.launch.kernel);
+}
+
+dlgpu_status dlg_call_lower(dlgpu_kernel *kernel, const dlgpu_dims *dims, const dlgpu_arg *args,
+                            size_t count, dlg_call *call) {
+  call->uses = (dlg_uses){.blocks = call->blocks};
+  call->offset_count = 0;
+  call->command.kind = DLG_LAUNCH;
+  call->command.launch.kernel = &kernel->driver;
+  call->command.launch.values = call->values;
+  call->command.launch.sizes = call->sizes;
+  DLG_TRY(dlg_lower_dims(kernel, dims, call));
+  DLG_TRY(dlg_lower_args(kernel, args, count, call));
+  atomic_bool *was_launched = &kernel->program->was_launched;
+  if (!atomic_load_explicit(was_launched, memory_order_relaxed)) atomic_store(was_launched, true);
+  return call->needs_variant && !call->is_empty ? use_variant(kernel, call) : DLGPU_OK;
+}
+
+static dlgpu_status lower_and_submit(dlgpu_stream *stream, dlgpu_kernel *kernel,
+                                     const dlgpu_dims *dims, const dlgpu_arg *args, size_t count) {
+  if (kernel->context != stream->context)
+    return dlg_invalid("it belongs to another context than the stream");
+  if (stream->recording)
+    return dlg_graph_record_launch(stream->recording, kernel, dims, args, count);
+  dlg_call call;
+  dlgpu_status status = dlg_call_lower(kernel, dims, args, count, &call);
+  if (status == DLGPU_OK && !call.is_empty)
+    status = dlg_submit(stream, &call.command, &call.uses, kernel->signature.name);
+  dlg_uses_release(&call.uses);
+  return status;
+}
+
+static dlgpu_status launch(dlgpu_stream *stream, dlgpu_kernel *kernel, const dlgpu_dims *dims,
+                           const dlgpu_arg *args, size_t count) {
+  DLG_TRY(dlg_check_queue(stream));
+  if (!kernel) return dlg_invalid("the kernel is NULL");
+  dlgpu_status status = lower_and_submit(stream, kernel, dims, args, count);
+  if (status == DLGPU_OK || status == DLGPU_ERR_DEVICE_LOST) return status;
+  return dlg_fail_native(status, dlg_cause_native(), "kernel %s: %s", kernel->signature.name,
+                         dlg_cause());
+}
+
+dlgpu_status dlgpu_launch(dlgpu_stream *stream, dlgpu_kernel *kernel, dlgpu_dims dims,
+                          const dlgpu_arg *args, size_t count) {
+  return dlg_finish_work(__func__, stream, launch(stream, kernel, &dims, args, count));
+}

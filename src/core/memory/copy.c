@@ -1,0 +1,230 @@
+/* Copies. Each public call describes its two ends and a rectangle; a plain copy has one row. */
+#include "base/alloc.h"
+#include "core/queue/submit.h"
+
+enum { BOUNCE_BYTES = 64 << 20 };
+
+typedef struct end {
+  const dlgpu_mem *mem; /* or NULL, for the host */
+  const void *host;
+} end;
+
+/* An end once it has been checked. */
+typedef struct side {
+  dlg_place place;
+  dlg_block *block; /* NULL on the host */
+  size_t span;      /* from its first byte to its last */
+} side;
+
+static dlgpu_status copy(dlgpu_stream *stream, end to, end from, dlgpu_rect rect, bool wait);
+
+static dlgpu_status measure(dlgpu_rect rect, size_t pitch, side *out) {
+  out->place.pitch = pitch && rect.rows > 1 ? pitch : rect.width_bytes;
+  if (pitch && pitch < rect.width_bytes)
+    return dlg_invalid("its pitch of %zu bytes is less than the width of %zu", pitch,
+                       rect.width_bytes);
+  if (!rect.width_bytes || !rect.rows) return DLGPU_OK;
+  if (rect.rows > 1 && rect.rows - 1 > (SIZE_MAX - rect.width_bytes) / out->place.pitch)
+    return dlg_invalid("the rows reach past the end of any memory");
+  out->span = (rect.rows - 1) * out->place.pitch + rect.width_bytes;
+  return DLGPU_OK;
+}
+
+static dlgpu_status locate(end given, dlg_uses *uses, side *out) {
+  if (!given.mem) {
+    out->place.host = (void *)given.host;
+    return given.host || !out->span ? DLGPU_OK : dlg_invalid("the host pointer is NULL");
+  }
+  if (dlg_is_null(*given.mem) && !out->span) return DLGPU_OK;
+  dlg_block *block;
+  DLG_TRY(dlg_uses_add(uses, *given.mem, &block));
+  if (out->span > given.mem->size)
+    return dlg_invalid("%zu bytes go past the end of its %llu", out->span,
+                       (unsigned long long)given.mem->size);
+  if (block->buffer.kind == DLG_BUFFER_PINNED) {
+    out->place.host = (char *)block->buffer.host + given.mem->offset;
+    return DLGPU_OK;
+  }
+  out->block = block;
+  out->place.buffer = block->buffer.handle;
+  out->place.offset = block->base + (size_t)given.mem->offset;
+  return DLGPU_OK;
+}
+
+static dlgpu_status check_side(const char *role, end given, dlgpu_rect rect, size_t pitch,
+                               dlg_uses *uses, side *out) {
+  *out = (side){0};
+  dlgpu_status status = measure(rect, pitch, out);
+  if (status == DLGPU_OK) status = locate(given, uses, out);
+  return status == DLGPU_OK ? DLGPU_OK : dlg_fail(status, "the %s: %s", role, dlg_cause());
+}
+
+static bool overlap(const side *a, const side *b, dlgpu_rect rect) {
+  if (!a->block || !b->block) return false;
+  if (!a->block->context->backend->has_addresses && a->place.buffer != b->place.buffer)
+    return false;
+  uint64_t first = a->place.buffer + a->place.offset, second = b->place.buffer + b->place.offset;
+  if (first > second) return overlap(b, a, rect);
+  uint64_t distance = second - first, pitch = a->place.pitch;
+  if (distance >= a->span) return false;
+  /* Rectangles of one pitch may lie side by side. */
+  uint64_t across = distance % pitch;
+  return pitch != b->place.pitch || across < rect.width_bytes ||
+         (pitch - across < rect.width_bytes && distance / pitch + 1 < rect.rows);
+}
+
+static dlgpu_status bounce_part(dlgpu_stream *const streams[2], dlgpu_mem to, dlgpu_mem from,
+                                dlgpu_rect part, void *host) {
+  dlgpu_rect down = part, up = part;
+  down.dst_pitch = up.src_pitch = 0;
+  DLG_TRY(copy(streams[1], (end){NULL, host}, (end){&from, NULL}, down, true));
+  return copy(streams[0], (end){&to, NULL}, (end){NULL, host}, up, true);
+}
+
+static dlgpu_mem rest_of(dlgpu_mem mem, size_t offset) {
+  return dlgpu_slice(mem, offset, (size_t)mem.size - offset);
+}
+
+/* Between contexts the bytes go through the host, a bounded part at a time. */
+static dlgpu_status bounce(dlgpu_stream *const streams[2], dlgpu_mem to, dlgpu_mem from,
+                           dlgpu_rect rect) {
+  size_t width = dlg_min(rect.width_bytes, BOUNCE_BYTES),
+         rows = dlg_min(rect.rows, BOUNCE_BYTES / width);
+  void *host = dlg_resize(NULL, width * rows);
+  dlgpu_status status = host ? DLGPU_OK : dlg_no_memory();
+  for (size_t y = 0; y < rect.rows; y += rows)
+    for (size_t x = 0; x < rect.width_bytes && status == DLGPU_OK; x += width) {
+      dlgpu_rect part = rect;
+      part.width_bytes = dlg_min(width, rect.width_bytes - x);
+      part.rows = dlg_min(rows, rect.rows - y);
+      status = bounce_part(streams, rest_of(to, y * rect.dst_pitch + x),
+                           rest_of(from, y * rect.src_pitch + x), part, host);
+    }
+  dlg_release(host);
+  return status;
+}
+
+static bool is_foreign(const dlgpu_stream *stream, const side *checked) {
+  return checked->block && checked->block->context != stream->context;
+}
+
+static dlgpu_status copy_across(dlgpu_stream *stream, const end ends[2], const side sides[2],
+                                dlgpu_rect rect) {
+  size_t far = is_foreign(stream, &sides[1]);
+  if (!sides[!far].block || is_foreign(stream, &sides[!far]))
+    return dlg_invalid("the %s belongs to another context than the stream",
+                       far ? "source" : "destination");
+  DLG_TRY(dlg_check_stream(stream));
+  if (!sides[0].span) return DLGPU_OK;
+  dlgpu_context *other = sides[far].block->context;
+  dlgpu_stream *streams[2] = {stream, stream};
+  streams[far] = other->stream;
+  rect.dst_pitch = sides[0].place.pitch;
+  rect.src_pitch = sides[1].place.pitch;
+  dlgpu_status status = dlg_wait_for(other, dlg_block_past(sides[far].block));
+  if (status == DLGPU_OK) status = bounce(streams, *ends[0].mem, *ends[1].mem, rect);
+  /* The other context's loss must not be taken for this one's. */
+  return status == DLGPU_ERR_DEVICE_LOST && atomic_load(&other->is_lost) &&
+                 dlg_stream_drain(stream) == DLGPU_OK
+             ? dlg_fail(DLGPU_ERR_DRIVER, "the other context's device is lost: %s", other->loss)
+             : status;
+}
+
+static dlgpu_status check_and_copy(dlgpu_stream *stream, const end ends[2], dlgpu_rect rect,
+                                   bool wait, dlg_uses *uses) {
+  side sides[2], *to = &sides[0], *from = &sides[1];
+  DLG_TRY(check_side("destination", ends[0], rect, rect.dst_pitch, uses, to));
+  DLG_TRY(check_side("source", ends[1], rect, rect.src_pitch, uses, from));
+  if (is_foreign(stream, to) || is_foreign(stream, from))
+    return copy_across(stream, ends, sides, rect);
+  if (!to->span) return DLGPU_OK;
+  if (!to->block && !from->block)
+    return dlg_invalid("both sides are on the host: pinned memory is host memory");
+  if (overlap(to, from, rect)) return dlg_invalid("the source and the destination overlap");
+
+  dlg_command command = {.kind = DLG_COPY,
+                         .copy = {to->place, from->place, rect.width_bytes, rect.rows}};
+  if (to->span == from->span && to->span == rect.width_bytes * rect.rows) {
+    command.copy.width = command.copy.to.pitch = command.copy.from.pitch = to->span;
+    command.copy.rows = 1;
+  }
+  const char *name = !to->block ? "download" : !from->block ? "upload" : "device copy";
+  return wait ? dlg_submit_and_wait(stream, &command, uses, name)
+              : dlg_submit(stream, &command, uses, name);
+}
+
+static dlgpu_status copy(dlgpu_stream *stream, end to, end from, dlgpu_rect rect, bool wait) {
+  DLG_TRY(wait ? dlg_check_stream(stream) : dlg_check_queue(stream));
+  for (size_t i = 0; i < DLG_COUNT(rect.reserved); i++)
+    if (rect.reserved[i]) return dlg_invalid("the rectangle's reserved fields are not zero");
+  dlg_block *blocks[2];
+  dlg_uses uses = {.blocks = blocks};
+  dlgpu_status status = check_and_copy(stream, (const end[]){to, from}, rect, wait, &uses);
+  dlg_uses_release(&uses);
+  return status;
+}
+
+static dlgpu_rect one_row(size_t size) {
+  return (dlgpu_rect){.width_bytes = size, .rows = 1};
+}
+
+static end on_host(const void *host) {
+  return (end){NULL, host};
+}
+
+static end on_device(const dlgpu_mem *mem) {
+  return (end){mem, NULL};
+}
+
+dlgpu_status dlgpu_memcpy_htod(dlgpu_stream *stream, dlgpu_mem dst, const void *src, size_t size) {
+  return dlg_finish_work(__func__, stream,
+                         copy(stream, on_device(&dst), on_host(src), one_row(size), true));
+}
+
+dlgpu_status dlgpu_memcpy_dtoh(dlgpu_stream *stream, void *dst, dlgpu_mem src, size_t size) {
+  return dlg_finish_work(__func__, stream,
+                         copy(stream, on_host(dst), on_device(&src), one_row(size), true));
+}
+
+dlgpu_status dlgpu_memcpy_htod_async(dlgpu_stream *stream, dlgpu_mem dst, const void *src,
+                                     size_t size) {
+  return dlg_finish_work(__func__, stream,
+                         copy(stream, on_device(&dst), on_host(src), one_row(size), false));
+}
+
+dlgpu_status dlgpu_memcpy_dtoh_async(dlgpu_stream *stream, void *dst, dlgpu_mem src, size_t size) {
+  return dlg_finish_work(__func__, stream,
+                         copy(stream, on_host(dst), on_device(&src), one_row(size), false));
+}
+
+dlgpu_status dlgpu_memcpy_dtod(dlgpu_stream *stream, dlgpu_mem dst, dlgpu_mem src, size_t size) {
+  return dlg_finish_work(__func__, stream,
+                         copy(stream, on_device(&dst), on_device(&src), one_row(size), false));
+}
+
+dlgpu_status dlgpu_memcpy2d_htod(dlgpu_stream *stream, dlgpu_mem dst, const void *src,
+                                 dlgpu_rect rect) {
+  return dlg_finish_work(__func__, stream, copy(stream, on_device(&dst), on_host(src), rect, true));
+}
+
+dlgpu_status dlgpu_memcpy2d_dtoh(dlgpu_stream *stream, void *dst, dlgpu_mem src, dlgpu_rect rect) {
+  return dlg_finish_work(__func__, stream, copy(stream, on_host(dst), on_device(&src), rect, true));
+}
+
+dlgpu_status dlgpu_memcpy2d_htod_async(dlgpu_stream *stream, dlgpu_mem dst, const void *src,
+                                       dlgpu_rect rect) {
+  return dlg_finish_work(__func__, stream,
+                         copy(stream, on_device(&dst), on_host(src), rect, false));
+}
+
+dlgpu_status dlgpu_memcpy2d_dtoh_async(dlgpu_stream *stream, void *dst, dlgpu_mem src,
+                                       dlgpu_rect rect) {
+  return dlg_finish_work(__func__, stream,
+                         copy(stream, on_host(dst), on_device(&src), rect, false));
+}
+
+dlgpu_status dlgpu_memcpy2d_dtod(dlgpu_stream *stream, dlgpu_mem dst, dlgpu_mem src,
+                                 dlgpu_rect rect) {
+  return dlg_finish_work(__func__, stream,
+                         copy(stream, on_device(&dst), on_device(&src), rect, false));
+}

@@ -1,0 +1,151 @@
+#include "core/memory/block.h"
+#include "core/memory/managed.h"
+
+enum { SMALLEST_BLOCK = 256 };
+static const uint64_t LARGEST_DEFAULT_LIMIT = (uint64_t)4 << 30;
+
+typedef struct size_class {
+  size_t index, capacity;
+} size_class;
+
+static size_class classify(size_t size) {
+  if (size <= SMALLEST_BLOCK) return (size_class){0, SMALLEST_BLOCK};
+  size_t top_bit = 63 - (size_t)__builtin_clzll(size - 1), eighths = (size - 1) >> (top_bit - 3);
+  return (size_class){1 + (top_bit - 8) * 8 + (eighths - 8), (eighths + 1) << (top_bit - 3)};
+}
+
+void dlg_pool_init(dlg_pool *pool, const dlgpu_device *device) {
+  dlg_mutex_init(&pool->lock);
+  uint64_t share = device->total_memory / 16;
+  pool->limit = share < LARGEST_DEFAULT_LIMIT ? share : LARGEST_DEFAULT_LIMIT;
+  dlg_list_init(&pool->by_age);
+  for (size_t i = 0; i < DLG_SIZE_CLASSES; i++)
+    dlg_list_init(&pool->by_size[i]);
+}
+
+dlgpu_status dlg_block_open(dlgpu_context *context, dlg_buffer buffer, dlg_block **out) {
+  dlg_block *block;
+  DLG_TRY(dlg_block_new(context, &block));
+  block->buffer = buffer;
+  block->size = buffer.size;
+  dlgpu_status status = context->backend->buffer_open(&context->driver, &block->buffer);
+  if (status == DLGPU_OK)
+    *out = block;
+  else
+    dlg_block_delete(block);
+  return status;
+}
+
+void dlg_block_close(dlg_block *block) {
+  dlgpu_context *context = block->context;
+  dlg_wait_for(context, dlg_block_past(block));
+  if (block->buffer.host) dlg_host_block_remove(block);
+  context->backend->buffer_close(&context->driver, &block->buffer);
+  if (block->release) block->release(block->user);
+  dlg_block_delete(block);
+}
+
+static void unlist(dlg_pool *pool, dlg_block *block) {
+  dlg_list_remove(&block->by_size);
+  dlg_list_remove(&block->by_age);
+  pool->pooled -= block->buffer.size;
+}
+
+static void count_in_use(dlg_pool *pool, size_t size) {
+  pool->in_use += size;
+  if (pool->in_use > pool->peak) pool->peak = pool->in_use;
+}
+
+static dlgpu_status take_from_driver(dlgpu_context *context, size_t size, size_t capacity,
+                                     dlg_block **out) {
+  dlgpu_status status = dlg_block_open(context, (dlg_buffer){.size = capacity}, out);
+  if (status == DLGPU_ERR_OUT_OF_MEMORY) {
+    dlg_pools_make_room(context);
+    capacity = size;
+    status = dlg_block_open(context, (dlg_buffer){.size = capacity}, out);
+  }
+  DLG_TRY(status);
+  (*out)->is_poolable = capacity == classify(size).capacity;
+  dlg_lock(&context->pool.lock);
+  count_in_use(&context->pool, size);
+  dlg_unlock(&context->pool.lock);
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_pool_take(dlgpu_context *context, size_t size, dlg_block **out) {
+  dlg_pool *pool = &context->pool;
+  size_class wanted = classify(size);
+  dlg_link *kept = &pool->by_size[wanted.index];
+  dlg_lock(&pool->lock);
+  bool fits_pool =
+      wanted.capacity <= pool->limit && wanted.capacity <= dlg_info(context)->max_allocation;
+  dlg_block *block = dlg_list_is_empty(kept) ? NULL : DLG_ITEM(kept->previous, dlg_block, by_size);
+  if (block) {
+    unlist(pool, block);
+    count_in_use(pool, size);
+  }
+  dlg_unlock(&pool->lock);
+  if (!block) DLG_TRY(take_from_driver(context, size, fits_pool ? wanted.capacity : size, &block));
+  block->size = size;
+  *out = block;
+  return DLGPU_OK;
+}
+
+void dlg_pool_give(dlg_block *block) {
+  dlgpu_context *context = block->context;
+  dlg_pool *pool = &context->pool;
+  block->previous = dlg_block_past(block);
+  atomic_store_explicit(&block->users, 0, memory_order_relaxed);
+  bool is_exposed = block->previous.time == DLG_ALL_WORK.time;
+
+  dlg_lock(&pool->lock);
+  pool->in_use -= block->size;
+  bool is_kept = block->is_poolable && !is_exposed && block->buffer.size <= pool->limit;
+  if (is_kept) {
+    dlg_list_append(&pool->by_size[classify(block->buffer.size).index], &block->by_size);
+    dlg_list_append(&pool->by_age, &block->by_age);
+    pool->pooled += block->buffer.size;
+  }
+  uint64_t limit = pool->limit;
+  bool is_over = pool->pooled > limit;
+  dlg_unlock(&pool->lock);
+
+  if (!is_kept) dlg_block_close(block);
+  if (is_over) dlg_pool_shrink(context, limit);
+}
+
+bool dlg_pool_shrink(dlgpu_context *context, uint64_t bytes) {
+  dlg_pool *pool = &context->pool;
+  for (bool freed_any = false;; freed_any = true) {
+    dlg_lock(&pool->lock);
+    dlg_block *oldest =
+        pool->pooled > bytes ? DLG_ITEM(pool->by_age.next, dlg_block, by_age) : NULL;
+    if (oldest) unlist(pool, oldest);
+    dlg_unlock(&pool->lock);
+    if (!oldest) return freed_any;
+    dlg_block_close(oldest);
+  }
+}
+
+void dlg_pool_set_limit(dlgpu_context *context, uint64_t bytes) {
+  dlg_lock(&context->pool.lock);
+  context->pool.limit = bytes;
+  dlg_unlock(&context->pool.lock);
+  dlg_pool_shrink(context, bytes);
+}
+
+typedef struct shortage {
+  const dlg_device *device;
+  bool freed_any;
+} shortage;
+
+static void relieve(dlgpu_context *context, void *user) {
+  shortage *need = user;
+  if (context->driver.device == need->device) need->freed_any |= dlg_pool_shrink(context, 0);
+}
+
+bool dlg_pools_make_room(const dlgpu_context *context) {
+  shortage need = {context->driver.device, false};
+  dlg_each_context(relieve, &need);
+  return need.freed_any;
+}

@@ -1,0 +1,181 @@
+/* The drivers' own handles, out and in, and the driver's current context. */
+#include "core/memory/block.h"
+#include "core/program/program.h"
+#include "core/select/backends.h"
+#include "core/select/select.h"
+
+#include <dlgpu/profile.h>
+
+void *dlgpu_device_native(const dlgpu_device *device) {
+  return device ? ((const dlg_device *)device)->handle : NULL;
+}
+
+void *dlgpu_context_native(const dlgpu_context *context) {
+  return context ? context->driver.handle : NULL;
+}
+
+void *dlgpu_stream_native(const dlgpu_stream *stream) {
+  return stream ? stream->driver.handle : NULL;
+}
+
+void *dlgpu_program_native(const dlgpu_program *program) {
+  if (!program) return NULL;
+  atomic_store(&((dlgpu_program *)program)->was_launched, true);
+  return program->module.handle;
+}
+
+void *dlgpu_kernel_native(dlgpu_kernel *kernel) {
+  if (!kernel) return NULL;
+  atomic_store(&kernel->program->was_launched, true);
+  atomic_store(&kernel->driver.is_exposed, true);
+  return kernel->driver.handle;
+}
+
+static dlgpu_status expose(dlg_block *block, dlgpu_mem mem, uint64_t *handle, uint64_t *offset) {
+  dlgpu_context *context = block->context;
+  DLG_TRY(dlg_check_context(context));
+  if (block->needs_hand_over)
+    return dlg_fail(DLGPU_ERR_UNSUPPORTED,
+                    "on OpenCL, managed memory has no handle for foreign work");
+  DLG_TRY(dlg_context_note(context, dlg_wait_for(context, block->previous)));
+  dlg_block_expose(block);
+  *handle = block->buffer.handle;
+  *(context->backend->has_addresses ? handle : offset) += block->base + mem.offset;
+  return DLGPU_OK;
+}
+
+static dlgpu_status mem_native(dlgpu_mem mem, uint64_t *handle, uint64_t *offset) {
+  dlgpu_status status = DLG_OUTPUT(offset);
+  DLG_TRY(DLG_OUTPUT(handle));
+  DLG_TRY(status);
+  DLG_TRY(dlg_check_process());
+  if (dlg_is_null(mem)) return DLGPU_OK;
+  dlg_block *block;
+  DLG_TRY(dlg_block_pin(mem, &block));
+  status = expose(block, mem, handle, offset);
+  dlg_block_unpin(block);
+  return status;
+}
+
+dlgpu_status dlgpu_mem_native(dlgpu_mem mem, uint64_t *handle, uint64_t *offset) {
+  return dlg_finish(__func__, mem_native(mem, handle, offset));
+}
+
+static dlgpu_status device_attribute(const dlg_device *device, int attribute, void *value,
+                                     size_t size) {
+  DLG_TRY(dlg_check_process());
+  if (!device || !value) return dlg_invalid("the %s is NULL", device ? "value" : "device");
+  memset(value, 0, size);
+  return device->backend->device_attribute(device, attribute, value, size);
+}
+
+dlgpu_status dlgpu_device_attribute(const dlgpu_device *device, int attribute, void *value,
+                                    size_t size) {
+  return dlg_finish(__func__, device_attribute((const dlg_device *)device, attribute, value, size));
+}
+
+static dlgpu_status wrap_context(dlgpu_backend id, void *context, void *device,
+                                 dlgpu_context **out) {
+  DLG_TRY(DLG_OUTPUT(out));
+  DLG_TRY(dlg_check_process());
+  DLG_TRY(dlg_check_backend(id));
+  const dlg_discovery *found = dlg_visible_backend(id);
+  if (!found->info.usable)
+    return dlg_fail(DLGPU_ERR_UNAVAILABLE, "%s is not usable: %s", found->info.name,
+                    found->info.reason);
+  DLG_TRY(dlg_backend_of(id)->identify(&context, &device));
+  for (size_t i = 0; i < found->device_count; i++)
+    if (found->devices[i].handle == device)
+      return dlg_context_open(&found->devices[i], context, out);
+  return dlg_fail(
+      DLGPU_ERR_UNAVAILABLE,
+      "the context's device is not one that dlgpu found; sub-devices are not supported");
+}
+
+dlgpu_status dlgpu_context_wrap(dlgpu_backend backend, void *native_context, void *native_device,
+                                dlgpu_context **out) {
+  return dlg_finish(__func__, wrap_context(backend, native_context, native_device, out));
+}
+
+static dlgpu_status wrap_stream(dlgpu_context *context, void *native, dlgpu_stream **out) {
+  DLG_TRY(DLG_OUTPUT(out));
+  DLG_TRY(dlg_check_context(context));
+  return dlg_stream_add(context, (dlg_driver_stream){.handle = native, .is_foreign = true}, false,
+                        out);
+}
+
+dlgpu_status dlgpu_stream_wrap(dlgpu_context *context, void *native, dlgpu_stream **out) {
+  return dlg_finish_on(__func__, context, wrap_stream(context, native, out));
+}
+
+static dlgpu_status open_foreign(dlgpu_context *context, uint64_t handle, uint64_t offset,
+                                 uint64_t size, dlg_block **out) {
+  DLG_TRY(dlg_check_context(context));
+  /* An empty tensor has no address, and is still to be released. */
+  bool has_addresses = context->backend->has_addresses;
+  if (!handle && (size || !has_addresses)) return dlg_invalid("the handle is 0");
+  if (offset > SIZE_MAX - size || handle > UINT64_MAX - offset - size)
+    return dlg_invalid("the range is past the end of any memory");
+  DLG_TRY(dlg_block_open(
+      context, (dlg_buffer){DLG_BUFFER_FOREIGN, (size_t)(offset + size), handle, NULL}, out));
+  /* An address counts towards alignment as an offset does. */
+  size_t low_bits = has_addresses ? handle % 256 : 0;
+  (*out)->buffer.handle -= low_bits;
+  (*out)->base = (size_t)offset + low_bits;
+  (*out)->size = (size_t)size;
+  return DLGPU_OK;
+}
+
+dlgpu_status dlgpu_mem_wrap(dlgpu_context *context, uint64_t handle, uint64_t offset, uint64_t size,
+                            void (*release)(void *user), void *user, dlgpu_mem *out) {
+  dlg_block *block;
+  dlgpu_status status = DLG_OUTPUT(out);
+  if (status == DLGPU_OK) status = open_foreign(context, handle, offset, size, &block);
+  if (status != DLGPU_OK) return dlg_finish_on(__func__, context, status);
+  block->release = release;
+  block->user = user;
+  *out = dlg_block_publish(block);
+  return DLGPU_OK;
+}
+
+dlgpu_status dlgpu_context_push(dlgpu_context *context) {
+  dlgpu_status status = dlg_check_context(context);
+  if (status == DLGPU_OK && context->backend->context_push)
+    status = context->backend->context_push(&context->driver);
+  return dlg_finish_on(__func__, context, status);
+}
+
+bool dlgpu_context_is_current(const dlgpu_context *context) {
+  if (!context || dlg_forked()) return false;
+  return !context->backend->context_is_current ||
+         context->backend->context_is_current(&context->driver);
+}
+
+/* It works on a lost device too, so that the caller's stack of contexts stays balanced. */
+static dlgpu_status pop(const dlgpu_context *context) {
+  DLG_TRY(dlg_check_process());
+  if (!dlgpu_context_is_current(context))
+    return dlg_invalid("the context is %s", context ? "not current on this thread" : "NULL");
+  if (context->backend->context_pop) context->backend->context_pop();
+  return DLGPU_OK;
+}
+
+dlgpu_status dlgpu_context_pop(dlgpu_context *context) {
+  return dlg_finish(__func__, pop(context));
+}
+
+static dlgpu_status profile(dlgpu_context *context, bool on) {
+  DLG_TRY(dlg_check_context(context));
+  if (!context->backend->profile) return DLGPU_OK;
+  DLG_TRY(context->backend->profile(&context->driver, on));
+  atomic_store(&context->is_profiling, on);
+  return DLGPU_OK;
+}
+
+dlgpu_status dlgpu_profiler_start(dlgpu_context *context) {
+  return dlg_finish_on(__func__, context, profile(context, true));
+}
+
+dlgpu_status dlgpu_profiler_stop(dlgpu_context *context) {
+  return dlg_finish_on(__func__, context, profile(context, false));
+}

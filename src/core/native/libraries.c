@@ -1,0 +1,156 @@
+#include "core/native/libraries.h"
+
+#include "base/loader.h"
+#include "base/vendor_codes.h"
+#include "core/queue/stream.h"
+#include "core/select/select.h"
+#include "nvrtc/nvrtc.h"
+
+#include <stdio.h>
+
+/* The libraries whose handle is bound to a stream, in the order of its library_handles. */
+static const struct {
+  dlgpu_library library;
+  const char *create, *bind, *destroy;
+} HANDLES[] = {
+    {DLGPU_LIB_CUBLAS, "cublasCreate_v2", "cublasSetStream_v2", "cublasDestroy_v2"},
+    {DLGPU_LIB_CUDNN, "cudnnCreate", "cudnnSetStream", "cudnnDestroy"},
+};
+
+static dlg_mutex lock = DLG_MUTEX_INIT;
+static void *opened[DLGPU_LIB_CLBLAST + 1];
+
+static dlgpu_status open_first(dlgpu_library library, dlg_paths paths, void **out) {
+  dlg_process_commit();
+  for (size_t i = 0; i < paths.count; i++)
+    if ((*out = dlg_library_open(paths.items[i]))) return DLGPU_OK;
+  return dlg_fail(DLGPU_ERR_UNAVAILABLE, "%s is not installed, or cannot be loaded (%s: %s)",
+                  dlg_vendor_title(library), paths.items[paths.count - 1], dlg_cause());
+}
+
+/* A cuBLAS newer than the driver would load, and then fail. */
+static const char *const *cublas_versions(void) {
+  static const char *const VERSIONS[] = {"13", "12", "11", NULL};
+  const dlgpu_backend_info *cuda = &dlg_visible_backend(DLGPU_BACKEND_CUDA)->info;
+  return VERSIONS + (cuda->usable ? (cuda->version_major < 13) + (cuda->version_major < 12) : 0);
+}
+
+static dlgpu_status open_optional(dlgpu_library library, void **out) {
+  static const char *const CUDNN_VERSIONS[] = {"9", "8", NULL};
+  if (library == DLGPU_LIB_CLBLAST)
+    return open_first(library, (dlg_paths){(const char *[]){"libclblast.so.1"}, 1}, out);
+  dlg_arena arena = {0};
+  dlg_paths paths;
+  dlgpu_status status = library == DLGPU_LIB_CUBLAS
+                            ? dlg_toolkit_candidates(&arena, "cublas", cublas_versions(), &paths)
+                            : dlg_toolkit_candidates(&arena, "cudnn", CUDNN_VERSIONS, &paths);
+  if (status == DLGPU_OK) status = open_first(library, paths, out);
+  dlg_arena_release(&arena);
+  return status;
+}
+
+static dlgpu_status open_library(dlgpu_library library, void **out) {
+  if (library == DLGPU_LIB_CUDA || library == DLGPU_LIB_OPENCL) {
+    const dlg_discovery *found =
+        dlg_visible_backend(library == DLGPU_LIB_CUDA ? DLGPU_BACKEND_CUDA : DLGPU_BACKEND_OPENCL);
+    *out = found->library;
+    return *out ? DLGPU_OK
+                : dlg_fail(DLGPU_ERR_UNAVAILABLE, "%s is not loaded: %s", dlg_vendor_title(library),
+                           found->info.reason);
+  }
+  if (library == DLGPU_LIB_NVRTC) {
+    const dlg_nvrtc *nvrtc;
+    DLG_TRY(dlg_nvrtc_for_arch(0, &nvrtc));
+    *out = nvrtc->library;
+    return DLGPU_OK;
+  }
+  dlg_lock(&lock);
+  dlgpu_status status = opened[library] ? DLGPU_OK : open_optional(library, &opened[library]);
+  *out = opened[library];
+  dlg_unlock(&lock);
+  return status;
+}
+
+static dlgpu_status check_library(dlgpu_library library) {
+  return dlg_vendor_title(library) ? DLGPU_OK
+                                   : dlg_invalid("%d is not a dlgpu_library", (int)library);
+}
+
+static dlgpu_status find_symbol(dlgpu_library library, const char *name, dlgpu_function *out) {
+  DLG_TRY(DLG_OUTPUT(out));
+  DLG_TRY(dlg_check_process());
+  DLG_TRY(check_library(library));
+  if (!name) return dlg_invalid("the name is NULL");
+  void *handle;
+  DLG_TRY(open_library(library, &handle));
+  *out = dlg_library_symbol(handle, name);
+  return *out ? DLGPU_OK
+              : dlg_fail(DLGPU_ERR_NOT_FOUND, "%s has no function called \"%s\"",
+                         dlg_vendor_title(library), name);
+}
+
+dlgpu_status dlgpu_native_symbol(dlgpu_library library, const char *name, dlgpu_function *out) {
+  return dlg_finish(__func__, find_symbol(library, name, out));
+}
+
+dlgpu_status dlgpu_native_check(dlgpu_library library, int code) {
+  char call[32];
+  dlgpu_status status = check_library(library);
+  if (status == DLGPU_OK && code) {
+    snprintf(call, sizeof call, "a %s call", dlg_vendor_title(library));
+    status = dlg_vendor_failure(library, call, code);
+  }
+  return dlg_finish(__func__, status);
+}
+
+static void destroy_handle(size_t slot, void *handle) {
+  dlgpu_function destroy;
+  if (find_symbol(HANDLES[slot].library, HANDLES[slot].destroy, &destroy) == DLGPU_OK)
+    ((int (*)(void *))destroy)(handle);
+}
+
+/* With the context current. Threads that race here each make one, and the first is kept. */
+static dlgpu_status make_handle(dlgpu_stream *stream, size_t slot) {
+  dlgpu_library library = HANDLES[slot].library;
+  dlgpu_function create, bind;
+  DLG_TRY(find_symbol(library, HANDLES[slot].create, &create));
+  DLG_TRY(find_symbol(library, HANDLES[slot].bind, &bind));
+  void *handle = NULL, *none = NULL;
+  DLG_TRY(dlg_vendor_check(library, HANDLES[slot].create, ((int (*)(void **))create)(&handle)));
+  dlgpu_status status = dlg_vendor_check(
+      library, HANDLES[slot].bind, ((int (*)(void *, void *))bind)(handle, stream->driver.handle));
+  if (status != DLGPU_OK ||
+      !atomic_compare_exchange_strong(&stream->library_handles[slot], &none, handle))
+    destroy_handle(slot, handle);
+  return status;
+}
+
+static dlgpu_status get_handle(dlgpu_stream *stream, dlgpu_library library, void **out) {
+  DLG_TRY(DLG_OUTPUT(out));
+  DLG_TRY(dlg_check_stream(stream));
+  size_t slot = library == HANDLES[1].library;
+  const dlgpu_context *context = stream->context;
+  if (library != HANDLES[slot].library) return dlg_invalid("only cuBLAS and cuDNN have handles");
+  if (context->backend->id != DLGPU_BACKEND_CUDA)
+    return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%s needs a CUDA context", dlg_vendor_title(library));
+  if ((*out = atomic_load(&stream->library_handles[slot]))) return DLGPU_OK;
+  DLG_TRY(context->backend->context_push(&context->driver));
+  dlgpu_status status = make_handle(stream, slot);
+  context->backend->context_pop();
+  if (status == DLGPU_OK) *out = atomic_load(&stream->library_handles[slot]);
+  return status;
+}
+
+dlgpu_status dlgpu_native_handle(dlgpu_stream *stream, dlgpu_library library, void **out) {
+  return dlg_finish_on_stream(__func__, stream, get_handle(stream, library, out));
+}
+
+void dlg_library_handles_close(dlgpu_stream *stream) {
+  const dlgpu_context *context = stream->context;
+  for (size_t slot = 0; slot < DLG_COUNT(HANDLES); slot++) {
+    void *handle = atomic_load(&stream->library_handles[slot]);
+    if (!handle || context->backend->context_push(&context->driver) != DLGPU_OK) continue;
+    destroy_handle(slot, handle);
+    context->backend->context_pop();
+  }
+}

@@ -1,0 +1,107 @@
+/* From a recipe to a module. */
+#include "base/log.h"
+#include "core/program/cache.h"
+#include "core/program/module.h"
+#include "core/program/splice.h"
+#include "core/program/unit.h"
+#include "core/queue/trace.h"
+
+/* Raised when the same unit would give another archive. */
+#define CACHE_FORMAT "1"
+
+static void add_list(dlg_sha256 *hash, const char *const *list) {
+  for (; *list; list++)
+    dlg_sha256_add_string(hash, *list);
+  dlg_sha256_add_string(hash, "\n");
+}
+
+static void add_compiler(dlg_sha256 *hash, const dlg_device *device) {
+  const dlgpu_device *info = &device->info;
+  add_list(hash, (const char *const[]){CACHE_FORMAT, dlgpu_version(), info->name, info->vendor,
+                                       info->arch, info->driver_version, NULL});
+  if (device->macros) add_list(hash, device->macros);
+  if (!device->nvrtc) return;
+  /* The file's size and date stand for its patch release, and for the headers that came with it. */
+  dlg_file_facts facts = {0};
+  dlg_file_examine(device->nvrtc->path, &facts);
+  const int64_t release[] = {device->nvrtc->major, device->nvrtc->minor, (int64_t)facts.size,
+                             facts.modified_ns};
+  dlg_sha256_add(hash, release, sizeof release);
+  add_list(hash, device->nvrtc->include_options);
+}
+
+static dlg_digest make_key(const dlg_device *device, const dlg_unit *unit) {
+  const dlg_nvrtc_job *job = &unit->job;
+  dlg_sha256 hash;
+  dlg_sha256_start(&hash);
+  add_compiler(&hash, device);
+  add_list(&hash, job->options);
+  add_list(&hash, job->instances);
+  add_list(&hash, (const char *const[]){job->name, job->text, unit->log, NULL});
+  for (size_t i = 0; i < job->header_count; i++)
+    if (job->headers[i].text != job->text)
+      add_list(&hash, (const char *const[]){job->headers[i].name, job->headers[i].text, NULL});
+  return dlg_sha256_finish(&hash);
+}
+
+static dlgpu_status compile_with_driver(dlgpu_context *context, const dlg_unit *unit,
+                                        bool keep_code, dlg_module *out) {
+  dlg_text options = {0};
+  for (const char *const *option = unit->job.options; *option; option++)
+    dlg_text_format(&options, " %s", *option);
+  dlgpu_status status =
+      options.failed
+          ? dlg_no_memory()
+          : context->backend->module_build(&context->driver, unit->job.text, dlg_text_get(&options),
+                                           keep_code, &out->image, &out->handle);
+  dlg_text_release(&options);
+  return status == DLGPU_ERR_COMPILE && strstr(dlg_cause(), DLG_TOO_DEEP) ? DLGPU_ERR_LIMIT
+                                                                          : status;
+}
+
+static dlgpu_status compile(dlgpu_context *context, dlg_unit *unit, bool keep_code,
+                            dlg_module *out) {
+  const dlg_device *device = context->driver.device;
+  if (!device->nvrtc) return compile_with_driver(context, unit, keep_code, out);
+  unit->job.target = dlg_nvrtc_target_for(device->nvrtc, device->info.compute_major * 10 +
+                                                             device->info.compute_minor);
+  DLG_TRY(dlg_unit_run_nvrtc(unit, device->nvrtc, &out->image));
+  return context->backend->module_load(&context->driver, &out->image, &out->handle);
+}
+
+static dlgpu_status find_or_compile(dlgpu_context *context, dlg_unit *unit, dlg_module *out) {
+  bool uses_cache = unit->is_cacheable && dlg_cache_is_on();
+  dlg_digest key = uses_cache ? make_key(context->driver.device, unit) : (dlg_digest){0};
+  bool is_hit =
+      uses_cache && dlg_cache_find(&key, &out->image) &&
+      context->backend->module_load(&context->driver, &out->image, &out->handle) == DLGPU_OK;
+  dlg_cache_count(is_hit);
+  dlg_log(DLGPU_LOG_INFO, is_hit ? "%s comes from the cache" : "compiling %s", unit->job.name);
+  if (is_hit) return DLGPU_OK;
+  dlg_image_release(&out->image);
+  DLG_TRY(compile(context, unit, uses_cache, out));
+  if (uses_cache && out->image.size) dlg_cache_store(&key, &out->image);
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, bool is_variant,
+                              dlg_module *out) {
+  const dlg_device *device = context->driver.device;
+  if (!device->info.has_compiler)
+    return dlg_fail(DLGPU_ERR_UNAVAILABLE, "there is no compiler for %s: %s", device->info.name,
+                    device->no_compiler_reason);
+  uint64_t start_ns = dlg_now_ns();
+  dlg_unit unit;
+  dlgpu_status status =
+      dlg_unit_prepare(recipe, context->backend->language, is_variant, device->macros, &unit);
+  if (status == DLGPU_OK) status = find_or_compile(context, &unit, out);
+  if (context->is_traced) dlg_trace_build(unit.job.name, start_ns);
+  dlg_arena_release(&unit.arena);
+  if (status != DLGPU_OK) dlg_image_release(&out->image);
+  return status;
+}
+
+void dlg_module_close(dlgpu_context *context, dlg_module *module) {
+  if (module->handle) context->backend->module_close(&context->driver, module->handle);
+  dlg_image_release(&module->image);
+}

@@ -1,0 +1,81 @@
+/* Loading the user's PTX, cubin or fatbin. The driver takes no length, and would read past the end
+ * of a file that was cut short: so every extent that the file states is checked here first. */
+#include "core/program/module.h"
+#include "nvrtc/nvrtc.h"
+
+typedef struct bytes {
+  const unsigned char *data;
+  size_t size;
+} bytes;
+
+/* The caller has checked that the field is there. */
+static uint64_t field(bytes file, uint64_t offset, int width) {
+  uint64_t value = 0;
+  for (int i = 0; i < width; i++)
+    value |= (uint64_t)file.data[offset + (uint64_t)i] << 8 * i;
+  return value;
+}
+
+static bool holds(bytes file, uint64_t offset, uint64_t size) {
+  return offset <= file.size && size <= file.size - offset;
+}
+
+static bool is_whole_elf(bytes file) {
+  enum { HEADER = 64, SECTION = 64, SEGMENT = 56, NOBITS = 8, PROCESSOR_TYPES = 0x70000000 };
+  if (!holds(file, 0, HEADER)) return false;
+  uint64_t segments = field(file, 32, 8), segment_count = field(file, 56, 2);
+  uint64_t sections = field(file, 40, 8), section_count = field(file, 60, 2);
+  if (!section_count || field(file, 58, 2) != SECTION ||
+      !holds(file, sections, section_count * SECTION) ||
+      !holds(file, segments, segment_count * SEGMENT))
+    return false;
+  for (uint64_t at = sections; at < sections + section_count * SECTION; at += SECTION) {
+    uint64_t type = field(file, at + 4, 4);
+    /* Shared memory has sections of these types, with a size but no bytes in the file. */
+    bool may_be_empty = type == NOBITS || type >= PROCESSOR_TYPES;
+    if (!may_be_empty && !holds(file, field(file, at + 24, 8), field(file, at + 32, 8)))
+      return false;
+  }
+  return true;
+}
+
+/* A header, then entries that each give their own header's size and their payload's. */
+static bool is_whole_fatbin(bytes file) {
+  enum { HEADER = 16 };
+  if (!holds(file, 0, HEADER) || !holds(file, field(file, 6, 2), field(file, 8, 8))) return false;
+  uint64_t at = field(file, 6, 2);
+  file.size = (size_t)(at + field(file, 8, 8));
+  while (holds(file, at, HEADER)) {
+    uint64_t header = field(file, at + 4, 4), payload = field(file, at + 8, 8);
+    if (header < HEADER || !holds(file, at + header, payload)) return false;
+    at += header + payload;
+  }
+  return at == file.size && at > HEADER;
+}
+
+static dlgpu_status read_image(bytes file, dlg_image *image) {
+  bool is_elf = holds(file, 0, 4) && !memcmp(file.data, "\177ELF", 4);
+  bool is_fatbin = holds(file, 0, 4) && field(file, 0, 4) == 0xBA55ED50;
+  if ((is_elf && !is_whole_elf(file)) || (is_fatbin && !is_whole_fatbin(file)))
+    return dlg_invalid("the %s is cut short or damaged", is_elf ? "cubin" : "fatbin");
+  size_t mark = holds(file, 0, 3) && !memcmp(file.data, "\xEF\xBB\xBF", 3) ? 3 : 0;
+  image->is_opaque = is_elf || is_fatbin;
+  image->log = "";
+  image->size = file.size - mark;
+  image->code = dlg_arena_copy(&image->arena, file.data + mark, image->size);
+  if (!image->code) return dlg_no_memory();
+  return image->is_opaque ? DLGPU_OK : dlg_ptx_read_signatures(image->code, image);
+}
+
+dlgpu_status dlg_module_load(dlgpu_context *context, const void *data, size_t size,
+                             dlg_module *out) {
+  if (!data || !size) return dlg_invalid("the data is %s", data ? "empty" : "NULL");
+  dlgpu_status status = read_image((bytes){data, size}, &out->image);
+  if (status == DLGPU_OK && context->backend->language != DLGPU_LANGUAGE_CUDA)
+    status = dlg_fail(DLGPU_ERR_UNSUPPORTED,
+                      "PTX, cubins and fatbins load only on CUDA; on OpenCL, build from source");
+  if (status == DLGPU_OK)
+    status = context->backend->module_load(&context->driver, &out->image, &out->handle);
+  if (status != DLGPU_OK) dlg_image_release(&out->image);
+  return status;
+}

@@ -1,0 +1,191 @@
+#include "base/alloc.h"
+#include "core/program/program.h"
+
+enum { MOST_LISTED = 20 };
+
+static dlgpu_status list_kernels(const dlg_image *image, const char *name, bool is_ambiguous) {
+  dlg_text names = {0};
+  for (size_t i = 0, listed = 0; i < image->kernel_count && listed <= MOST_LISTED; i++) {
+    const dlg_signature *kernel = &image->kernels[i];
+    if (is_ambiguous && !dlg_same_name(kernel->name, name)) continue;
+    dlg_text_format(&names, "%s%s", listed ? ", " : "",
+                    listed == MOST_LISTED ? "..."
+                    : is_ambiguous        ? kernel->entry
+                                          : kernel->name);
+    listed++;
+  }
+  dlgpu_status status =
+      is_ambiguous
+          ? dlg_invalid("\"%s\" is overloaded; name one by its symbol: %s", name,
+                        dlg_text_get(&names))
+          : dlg_fail(DLGPU_ERR_NOT_FOUND, "there is no kernel called \"%s\"; the program has %s",
+                     name, names.length ? names.data : "none");
+  dlg_text_release(&names);
+  return status;
+}
+
+static dlgpu_status find_signature(const dlg_image *image, const char *name, dlg_signature *out) {
+  size_t matches = 0;
+  for (size_t i = 0; i < image->kernel_count; i++)
+    if (dlg_same_name(image->kernels[i].name, name)) {
+      *out = image->kernels[i];
+      matches++;
+    }
+  if (matches) return matches == 1 ? DLGPU_OK : list_kernels(image, name, true);
+  const char *symbol = dlg_image_symbol(image, name);
+  for (size_t i = 0; i < image->kernel_count; i++)
+    if (!strcmp(image->kernels[i].entry, symbol ? symbol : name)) {
+      *out = image->kernels[i];
+      return DLGPU_OK;
+    }
+  return list_kernels(image, name, false);
+}
+
+static dlgpu_status ask_driver_for_params(dlgpu_kernel *kernel) {
+  const dlgpu_context *context = kernel->context;
+  dlg_signature *signature = &kernel->signature;
+  while (signature->param_count <= DLG_MAX_PARAMS) {
+    size_t size = 0;
+    dlgpu_status status = context->backend->kernel_param_size(&context->driver, &kernel->driver,
+                                                              signature->param_count, &size);
+    kernel->is_unchecked = status == DLGPU_ERR_UNSUPPORTED;
+    if (status != DLGPU_OK || !size) return kernel->is_unchecked ? DLGPU_OK : status;
+    signature->params = dlg_arena_grow(&kernel->arena, signature->params, signature->param_count,
+                                       sizeof *signature->params);
+    if (!signature->params) return dlg_no_memory();
+    signature->params[signature->param_count++] =
+        (dlgpu_param){.name = "", .type_name = "", .size = size};
+  }
+  return DLGPU_OK;
+}
+
+static dlgpu_status describe(dlgpu_kernel *kernel) {
+  const dlg_signature *signature = &kernel->signature;
+  if (signature->param_count > DLG_MAX_PARAMS)
+    return dlg_fail(DLGPU_ERR_LIMIT, "%s has more than the limit of %d parameters", signature->name,
+                    DLG_MAX_PARAMS);
+  const dlgpu_param **params =
+      dlg_arena_array(&kernel->arena, signature->param_count, sizeof *params);
+  if (!params) return dlg_no_memory();
+  for (size_t i = 0; i < signature->param_count; i++)
+    params[i] = &signature->params[i];
+  const dlg_driver_kernel *driver = &kernel->driver;
+  kernel->info = (dlgpu_kernel_info){.name = signature->name,
+                                     .param_count = signature->param_count,
+                                     .params = params,
+                                     .max_block_threads = driver->max_block_threads,
+                                     .shared_bytes = driver->shared_bytes,
+                                     .private_bytes = driver->private_bytes,
+                                     .registers = driver->registers};
+  memcpy(kernel->info.required_block, signature->required_block, sizeof signature->required_block);
+  return DLGPU_OK;
+}
+
+static dlgpu_status open_in(const dlgpu_kernel *kernel, const dlg_module *module,
+                            dlg_driver_kernel *out) {
+  const dlgpu_context *context = kernel->context;
+  /* Room for a variant's offsets, or its range. */
+  size_t most_args = 2 * kernel->signature.param_count + 1;
+  dlgpu_status status = context->backend->kernel_open(&context->driver, module->handle,
+                                                      kernel->signature.entry, most_args, out);
+  if (status == DLGPU_OK) return DLGPU_OK;
+  out->handle = NULL;
+  return status == DLGPU_ERR_NOT_FOUND
+             ? dlg_fail_native(status, dlg_cause_native(),
+                               "there is no kernel whose symbol is \"%s\"", kernel->signature.entry)
+             : status;
+}
+
+static void close_driver_kernel(const dlgpu_kernel *kernel, dlg_driver_kernel *driver) {
+  if (driver && driver->handle && kernel->context->backend->kernel_close)
+    kernel->context->backend->kernel_close(driver);
+}
+
+static dlgpu_status open_kernel(dlgpu_kernel *kernel, const char *name) {
+  const dlg_module *module = &kernel->program->module;
+  if (!module->image.is_opaque)
+    DLG_TRY(find_signature(&module->image, name, &kernel->signature));
+  else if (!(kernel->signature.name = kernel->signature.entry =
+                 dlg_arena_string(&kernel->arena, name)))
+    return dlg_no_memory();
+  kernel->is_opencl_c = kernel->program->recipe.language == DLGPU_LANGUAGE_OPENCL;
+  kernel->takes_range = module->image.takes_range;
+  DLG_TRY(open_in(kernel, module, &kernel->driver));
+  if (module->image.is_opaque) DLG_TRY(ask_driver_for_params(kernel));
+  return describe(kernel);
+}
+
+static dlgpu_status create(dlgpu_program *program, const char *name, dlgpu_kernel **out) {
+  DLG_TRY(DLG_OUTPUT(out));
+  if (!program || !name) return dlg_invalid("the %s is NULL", program ? "name" : "program");
+  DLG_TRY(dlg_check_context(program->context));
+  dlgpu_kernel *kernel = dlg_alloc(sizeof *kernel);
+  if (!kernel) return dlg_no_memory();
+  kernel->program = program;
+  kernel->context = program->context;
+  atomic_init(&kernel->holds, 1);
+  atomic_fetch_add(&program->users, 1);
+  dlgpu_status status = open_kernel(kernel, name);
+  if (status == DLGPU_OK)
+    *out = kernel;
+  else
+    dlgpu_kernel_destroy(kernel);
+  return status;
+}
+
+dlgpu_status dlgpu_kernel_create(dlgpu_program *program, const char *name, dlgpu_kernel **out) {
+  return dlg_finish_on(__func__, program ? program->context : NULL, create(program, name, out));
+}
+
+void dlgpu_kernel_destroy(dlgpu_kernel *kernel) {
+  if (!kernel || dlg_forked() || atomic_fetch_sub(&kernel->holds, 1) != 1) return;
+  dlg_driver_kernel *variant = atomic_load(&kernel->variant);
+  close_driver_kernel(kernel, variant);
+  close_driver_kernel(kernel, &kernel->driver);
+  dlg_program_release(kernel->program);
+  dlg_arena_release(&kernel->arena);
+  dlg_release(variant);
+  dlg_release(kernel);
+}
+
+const dlgpu_kernel_info *dlgpu_kernel_describe(const dlgpu_kernel *kernel) {
+  return kernel ? &kernel->info : NULL;
+}
+
+dlgpu_status dlg_kernel_variant(dlgpu_kernel *kernel, dlg_driver_kernel **out) {
+  if ((*out = atomic_load(&kernel->variant))) return DLGPU_OK;
+  const dlg_module *module;
+  DLG_TRY(dlg_program_variant(kernel->program, &module));
+  dlg_driver_kernel *made = dlg_alloc(sizeof *made), *none = NULL;
+  if (!made) return dlg_no_memory();
+  dlgpu_status status = open_in(kernel, module, made);
+  if (status != DLGPU_OK || !atomic_compare_exchange_strong(&kernel->variant, &none, made)) {
+    close_driver_kernel(kernel, made);
+    dlg_release(made);
+  }
+  *out = atomic_load(&kernel->variant);
+  return status;
+}
+
+/* With `fresh`, keeps that one if the slot is empty and the context is open. */
+static dlgpu_kernel *hold_built_in(dlgpu_context *context, size_t slot, dlgpu_kernel *fresh) {
+  dlg_lock(&context->lock);
+  if (!context->built_in[slot] && !atomic_load(&context->is_closed))
+    context->built_in[slot] = fresh;
+  dlgpu_kernel *kept = context->built_in[slot];
+  if (kept && (!fresh || kept == fresh)) atomic_fetch_add(&kept->holds, 1);
+  dlg_unlock(&context->lock);
+  return kept;
+}
+
+dlgpu_status dlg_built_in_kernel(dlgpu_context *context, size_t slot, const dlgpu_source *source,
+                                 const char *name, dlgpu_kernel **out) {
+  DLG_TRY(dlg_check_context(context));
+  if ((*out = hold_built_in(context, slot, NULL))) return DLGPU_OK;
+  dlgpu_program *program;
+  dlgpu_status status = dlgpu_program_build(context, source, &program);
+  if (status == DLGPU_OK) status = dlgpu_kernel_create(program, name, out);
+  dlgpu_program_destroy(program);
+  if (status == DLGPU_OK) hold_built_in(context, slot, *out);
+  return dlg_adopt_failure(status);
+}

@@ -1,0 +1,21 @@
+/* An image that a driver has loaded. */
+#ifndef DLG_MODULE_H
+#define DLG_MODULE_H
+
+#include "core/context.h"
+#include "core/program/recipe.h"
+
+typedef struct dlg_module {
+  dlg_image image;
+  void *handle;
+} dlg_module;
+
+/* From the cache, or else from the compiler. On failure these two leave the module empty. */
+dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, bool is_variant,
+                              dlg_module *out);
+/* From the user's PTX, cubin or fatbin. */
+dlgpu_status dlg_module_load(dlgpu_context *context, const void *data, size_t size,
+                             dlg_module *out);
+void dlg_module_close(dlgpu_context *context, dlg_module *module);
+
+#endif

@@ -1,0 +1,47 @@
+#ifndef DLG_PROGRAM_H
+#define DLG_PROGRAM_H
+
+#include "core/program/module.h"
+
+enum { DLG_MAX_PARAMS = 256 };
+
+struct dlgpu_program {
+  dlgpu_context *context;
+  atomic_size_t users; /* the caller's hold, and each kernel's */
+  atomic_size_t
+      holds; /* one for all users, and one for each variable that a call may have pinned */
+  atomic_bool was_launched;
+  dlg_recipe recipe; /* empty for a loaded binary */
+  dlg_module module;
+  _Atomic(dlg_module *) variant; /* see dlg_unit_prepare; built on first need */
+  dlg_mutex lock;                /* for the next */
+  struct dlg_global *globals;
+};
+
+struct dlgpu_kernel {
+  dlgpu_program *program;
+  dlgpu_context *context;
+  atomic_size_t holds;
+  dlg_arena arena;
+  dlg_signature signature;
+  bool is_opencl_c, takes_range;
+  bool is_unchecked; /* an old driver tells nothing of a cubin's parameters */
+  dlg_driver_kernel driver;
+  _Atomic(dlg_driver_kernel *) variant;
+  dlgpu_kernel_info info;
+};
+
+void dlg_program_release(dlgpu_program *program);
+dlgpu_status dlg_program_variant(dlgpu_program *program, const dlg_module **out);
+dlgpu_status dlg_kernel_variant(dlgpu_kernel *kernel, dlg_driver_kernel **out);
+
+/* The symbol of an instance or a kernel, or NULL. Spaces and a leading '&' do not matter. */
+const char *dlg_image_symbol(const dlg_image *image, const char *name);
+bool dlg_same_name(const char *a, const char *b);
+
+/* One of the library's own kernels, built once for each context and kept in `slot`. The caller
+ * destroys what it gets. */
+dlgpu_status dlg_built_in_kernel(dlgpu_context *context, size_t slot, const dlgpu_source *source,
+                                 const char *name, dlgpu_kernel **out);
+
+#endif

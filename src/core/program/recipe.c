@@ -1,0 +1,217 @@
+#include "core/program/recipe.h"
+
+#include "base/error.h"
+#include "core/program/encoding.h"
+
+enum { MAX_ALTERNATIVES = 8 };
+
+static dlgpu_status read_file(dlg_arena *arena, dlg_source_file *file) {
+  dlg_text bytes = {0};
+  dlgpu_status status = dlg_file_read(file->name, DLG_MAX_SOURCE_BYTES, &bytes);
+  if (status == DLGPU_OK)
+    status = dlg_decode_source(arena, dlg_text_get(&bytes), bytes.length, file);
+  dlg_text_release(&bytes);
+  return status;
+}
+
+static dlgpu_status add_file(dlg_recipe *recipe, dlg_source_file source, bool is_in_memory) {
+  recipe->total_bytes += source.length;
+  /* Each file has gained at most a final newline. */
+  if (recipe->file_count == DLG_MAX_SOURCE_FILES ||
+      recipe->total_bytes > DLG_MAX_SOURCE_BYTES + recipe->file_count + 1)
+    return dlg_fail(DLGPU_ERR_LIMIT,
+                    "with \"%s\" the program is past the limit of %d files and %d MiB", source.name,
+                    DLG_MAX_SOURCE_FILES, DLG_MAX_SOURCE_BYTES >> 20);
+  dlg_scanned_file *file = dlg_arena_alloc(&recipe->arena, sizeof *file);
+  recipe->files = dlg_arena_grow(&recipe->arena, recipe->files, recipe->file_count, sizeof file);
+  if (!file || !recipe->files) return dlg_no_memory();
+  *file = (dlg_scanned_file){
+      .source = source, .number = recipe->file_count, .is_in_memory = is_in_memory};
+  recipe->files[recipe->file_count++] = file;
+  DLG_TRY(dlg_scan(&recipe->arena, file));
+  recipe->hides_includes |= file->hides_includes;
+  return DLGPU_OK;
+}
+
+static dlgpu_status add_text(dlg_recipe *recipe, const char *name, const char *text) {
+  dlg_source_file file = {.name = dlg_arena_string(&recipe->arena, name),
+                          .identity =
+                              dlg_arena_format(&recipe->arena, "memory %zu", recipe->file_count)};
+  if (!file.name || !file.identity) return dlg_no_memory();
+  size_t size = strnlen(text, (size_t)DLG_MAX_SOURCE_BYTES + 1);
+  if (size > DLG_MAX_SOURCE_BYTES)
+    return dlg_fail(DLGPU_ERR_LIMIT, "\"%s\" is past the limit of %d MiB", name,
+                    DLG_MAX_SOURCE_BYTES >> 20);
+  DLG_TRY(dlg_decode_source(&recipe->arena, text, size, &file));
+  return add_file(recipe, file, true);
+}
+
+/* Drops "./" and "folder/../", in place. In-memory headers have no file system to do it. */
+static char *tidy_path(char *path) {
+  char *out = path;
+  for (const char *part = path; part && *part;) {
+    size_t length = strcspn(part, "/");
+    length += part[length] == '/';
+    bool goes_up = dlg_starts_with(part, "../") && out > path &&
+                   !(out - path >= 3 && dlg_starts_with(out - 3, "../"));
+    if (goes_up)
+      for (out--; out > path && out[-1] != '/'; out--) {
+      }
+    else if (!dlg_starts_with(part, "./"))
+      out = (char *)memmove(out, part, length) + length;
+    part += length;
+  }
+  if (out) *out = '\0';
+  return path;
+}
+
+static const dlg_scanned_file *find_in_memory(const dlg_recipe *recipe, const char *name) {
+  for (size_t i = 1; i < recipe->file_count && recipe->files[i]->is_in_memory; i++)
+    if (!strcmp(recipe->files[i]->source.name, name)) return recipe->files[i];
+  return NULL;
+}
+
+static const dlg_scanned_file *find_identity(const dlg_recipe *recipe, const char *identity) {
+  for (size_t i = 0; i < recipe->file_count; i++)
+    if (!strcmp(recipe->files[i]->source.identity, identity)) return recipe->files[i];
+  return NULL;
+}
+
+/* Sets `known` if the recipe has the header already, else the name and identity of `fresh`. */
+static dlgpu_status locate(const dlg_includer *within, const char *from, const char *name,
+                           bool is_angled, const dlg_scanned_file **known, dlg_source_file *fresh) {
+  const dlg_recipe *recipe = within->recipe;
+  int folder_length = dlg_path_is_absolute(name) ? 0 : (int)dlg_path_folder_length(from);
+  char *beside = dlg_arena_format(within->arena, "%.*s%s", folder_length, from, name);
+  char *tidied = beside ? tidy_path(dlg_arena_string(within->arena, beside)) : NULL;
+  if (!tidied) return dlg_no_memory();
+  *known = is_angled ? NULL : find_in_memory(recipe, tidied);
+  if (*known || (*known = find_in_memory(recipe, name))) return DLGPU_OK;
+
+  for (size_t i = is_angled && !dlg_path_is_absolute(name); i <= recipe->folders.count; i++) {
+    fresh->name =
+        i ? dlg_arena_format(within->arena, "%s/%s", recipe->folders.items[i - 1], name) : beside;
+    dlg_file_facts facts;
+    if (!fresh->name) return dlg_no_memory();
+    if (!dlg_file_examine(fresh->name, &facts) || !facts.is_regular) continue;
+    if (!(fresh->identity = dlg_path_resolve(within->arena, fresh->name))) return dlg_no_memory();
+    *known = find_identity(recipe, fresh->identity);
+    return DLGPU_OK;
+  }
+  return dlg_fail(DLGPU_ERR_NOT_FOUND, "cannot find the header \"%s\"", name);
+}
+
+/* A header that is not found may be in a branch that is not taken, or be the compiler's own. */
+static dlgpu_status resolve(dlg_recipe *recipe, const dlg_scanned_file *from,
+                            dlg_directive *include) {
+  dlg_includer within = {recipe, &recipe->arena};
+  dlg_source_file fresh = {0};
+  dlgpu_status status =
+      locate(&within, from->source.name, include->name, include->is_angled, &include->file, &fresh);
+  if (status != DLGPU_OK || include->file) return status == DLGPU_ERR_NOT_FOUND ? DLGPU_OK : status;
+  DLG_TRY(read_file(&recipe->arena, &fresh));
+  DLG_TRY(add_file(recipe, fresh, false));
+  include->file = recipe->files[recipe->file_count - 1];
+  return DLGPU_OK;
+}
+
+static dlgpu_status gather_headers(dlg_recipe *recipe) {
+  for (size_t i = 0; i < recipe->file_count; i++) {
+    dlg_scanned_file *file = recipe->files[i];
+    for (size_t d = 0; d < file->directive_count; d++)
+      if (file->directives[d].name) DLG_TRY(resolve(recipe, file, &file->directives[d]));
+  }
+  return DLGPU_OK;
+}
+
+static dlgpu_status serve_include(void *user, const dlg_source_file *from, const char *name,
+                                  bool angled, dlg_source_file *out) {
+  const dlg_includer *within = user;
+  const dlg_scanned_file *parent = find_identity(within->recipe, from->identity), *known = NULL;
+  for (size_t i = 0; parent && !known && i < parent->directive_count; i++) {
+    const dlg_directive *directive = &parent->directives[i];
+    if (directive->name && directive->is_angled == angled && !strcmp(directive->name, name))
+      known = directive->file;
+  }
+  if (!known) DLG_TRY(locate(within, from->name, name, angled, &known, out));
+  if (!known) return read_file(within->arena, out);
+  *out = known->source;
+  return DLGPU_OK;
+}
+
+dlg_lang_input dlg_recipe_input(dlg_includer *includer) {
+  const dlg_recipe *recipe = includer->recipe;
+  return (dlg_lang_input){recipe->files[0]->source, dlg_strings_get(&recipe->options),
+                          serve_include, includer};
+}
+
+static dlgpu_language declared_language(const dlgpu_source *source) {
+  const char *extension = source->name ? strrchr(source->name, '.') : NULL;
+  if (source->language != DLGPU_LANGUAGE_DETECT || !extension) return source->language;
+  if (dlg_same_ignoring_case(extension, ".cl")) return DLGPU_LANGUAGE_OPENCL;
+  return dlg_same_ignoring_case(extension, ".cu") ? DLGPU_LANGUAGE_CUDA : DLGPU_LANGUAGE_DETECT;
+}
+
+static dlgpu_status add_main_file(const dlgpu_source *source, dlg_recipe *recipe) {
+  if (source->text)
+    return add_text(recipe, source->name && *source->name ? source->name : "source", source->text);
+  dlg_source_file file = {.name = dlg_arena_string(&recipe->arena, source->name)};
+  if (!file.name) return dlg_no_memory();
+  DLG_TRY(read_file(&recipe->arena, &file));
+  file.identity = dlg_path_resolve(&recipe->arena, file.name);
+  if (!file.identity) file.identity = file.name; /* a pipe has no path */
+  return add_file(recipe, file, false);
+}
+
+static dlgpu_status load(const dlgpu_source *source, dlg_recipe *recipe) {
+  dlg_recipe_release(recipe);
+  DLG_TRY(dlg_read_options(source->options, recipe));
+  for (const char *const *instance = source->instances; instance && *instance; instance++)
+    DLG_TRY(dlg_strings_add(&recipe->arena, &recipe->instances,
+                            dlg_arena_string(&recipe->arena, *instance)));
+  DLG_TRY(add_main_file(source, recipe));
+  for (const dlgpu_header *header = source->headers; header && header->name; header++) {
+    if (!header->text) return dlg_invalid("the text of the header \"%s\" is NULL", header->name);
+    DLG_TRY(add_text(recipe, header->name, header->text));
+  }
+  DLG_TRY(gather_headers(recipe));
+
+  recipe->language = declared_language(source);
+  for (size_t i = 0; i < recipe->file_count && recipe->language == DLGPU_LANGUAGE_DETECT; i++)
+    if (recipe->files[i]->looks_like_cuda) recipe->language = DLGPU_LANGUAGE_CUDA;
+  if (recipe->language == DLGPU_LANGUAGE_DETECT) recipe->language = DLGPU_LANGUAGE_OPENCL;
+  return DLGPU_OK;
+}
+
+static dlgpu_status check_sources(const dlgpu_source *source) {
+  if (!source) return dlg_invalid("the source is NULL");
+  for (size_t count = 0; source; source = source->alternative) {
+    if (++count > MAX_ALTERNATIVES)
+      return dlg_invalid("the source's alternatives go round in a circle");
+    if (!source->name && !source->text)
+      return dlg_invalid("the source has neither a name nor a text");
+    if (source->language > DLGPU_LANGUAGE_CUDA)
+      return dlg_invalid("%d is not a dlgpu_language", (int)source->language);
+    for (size_t i = 0; i < DLG_COUNT(source->reserved); i++)
+      if (source->reserved[i]) return dlg_invalid("the source's reserved fields are not zero");
+  }
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_recipe_load(const dlgpu_source *source, dlgpu_language preferred,
+                             dlg_recipe *out) {
+  DLG_TRY(check_sources(source));
+  for (const dlgpu_source *choice = source; choice && source->alternative;
+       choice = choice->alternative) {
+    dlgpu_language declared = declared_language(choice);
+    if (declared != preferred && declared != DLGPU_LANGUAGE_DETECT) continue;
+    DLG_TRY(load(choice, out));
+    if (out->language == preferred) return DLGPU_OK;
+  }
+  return load(source, out);
+}
+
+void dlg_recipe_release(dlg_recipe *recipe) {
+  dlg_arena_release(&recipe->arena);
+  *recipe = (dlg_recipe){0};
+}

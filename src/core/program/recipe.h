@@ -1,0 +1,47 @@
+/* A dlgpu_source with everything that it refers to read into memory. A program keeps its recipe, so
+ * a variant built later comes from the same text, whatever has happened to the files. */
+#ifndef DLG_RECIPE_H
+#define DLG_RECIPE_H
+
+#include "core/program/scan.h"
+
+#include <dlgpu/program.h>
+
+enum { DLG_MAX_SOURCE_BYTES = 64 << 20, DLG_MAX_SOURCE_FILES = 4096 };
+
+/* Always ends in NULL once it has an item. */
+typedef struct dlg_strings {
+  const char **items;
+  size_t count;
+} dlg_strings;
+
+typedef struct dlg_recipe {
+  dlg_arena arena;
+  dlgpu_language language;
+  dlg_scanned_file **files; /* the source itself, its in-memory headers, then those on disk */
+  size_t file_count, total_bytes;
+  dlg_strings options; /* each in one piece, as "-DN=4"; without the -I */
+  dlg_strings folders, instances;
+  bool hides_includes; /* as in dlg_scanned_file, for any of its files */
+} dlg_recipe;
+
+/* Of a source and its alternatives, loads the one in `preferred`, or else the first. */
+dlgpu_status dlg_recipe_load(const dlgpu_source *source, dlgpu_language preferred, dlg_recipe *out);
+void dlg_recipe_release(dlg_recipe *recipe);
+
+/* Serves a translator the recipe's files. Only a hidden include is read now, into `arena`. */
+typedef struct dlg_includer {
+  const dlg_recipe *recipe;
+  dlg_arena *arena;
+} dlg_includer;
+
+dlg_lang_input dlg_recipe_input(dlg_includer *includer);
+
+/* `item` must last as long as the arena. NULL stands for an allocation that failed. */
+dlgpu_status dlg_strings_add(dlg_arena *arena, dlg_strings *list, const char *item);
+const char *const *dlg_strings_get(const dlg_strings *list);
+
+/* In options.c. */
+dlgpu_status dlg_read_options(const char *const *options, dlg_recipe *recipe);
+
+#endif

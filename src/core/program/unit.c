@@ -1,0 +1,105 @@
+#include "core/program/unit.h"
+
+#include "base/error.h"
+#include "core/program/splice.h"
+
+static bool is_macro(const char *option) {
+  return dlg_starts_with(option, "-D") || dlg_starts_with(option, "-U");
+}
+
+static bool is_for_opencl(const char *option) {
+  return dlg_starts_with(option, "-cl-") || !strcmp(option, "-Werror");
+}
+
+static bool is_fast_math(const char *option) {
+  return !strcmp(option, "--fast-math");
+}
+
+/* The compiler needs the folders only for includes that the scan could not follow. */
+static dlgpu_status add_folders(const dlg_recipe *recipe, bool may_have_spaces, dlg_unit *unit,
+                                dlg_strings *options) {
+  unit->is_cacheable = !recipe->hides_includes;
+  if (unit->is_cacheable) return DLGPU_OK;
+  const char *name = recipe->files[0]->source.name;
+  for (size_t i = 0; i <= recipe->folders.count; i++) {
+    char *option =
+        i ? dlg_arena_format(&unit->arena, "-I%s", recipe->folders.items[i - 1])
+          : dlg_arena_format(&unit->arena, "-I%.*s.", (int)dlg_path_folder_length(name), name);
+    if (!option || may_have_spaces || !strpbrk(option, " \t\r\n\"'\\"))
+      DLG_TRY(dlg_strings_add(&unit->arena, options, option));
+  }
+  return DLGPU_OK;
+}
+
+static dlgpu_status prepare_opencl(const dlg_recipe *recipe, const char *const *device_macros,
+                                   dlg_unit *unit, dlg_strings *options) {
+  for (const char *const *option = dlg_strings_get(&recipe->options); *option; option++)
+    if (is_for_opencl(*option) || is_fast_math(*option) || !strcmp(*option, "-w"))
+      DLG_TRY(dlg_strings_add(&unit->arena, options,
+                              is_fast_math(*option) ? "-cl-fast-relaxed-math" : *option));
+  if (!device_macros) {
+    DLG_TRY(add_folders(recipe, false, unit, options));
+    return dlg_splice_opencl(&unit->arena, recipe, &unit->job.text);
+  }
+  dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &unit->arena});
+  return dlg_opencl_with_offsets(&unit->arena, &input, device_macros, &unit->job.text);
+}
+
+static dlgpu_status prepare_cuda(const dlg_recipe *recipe, dlg_unit *unit, dlg_strings *options) {
+  for (const char *const *option = dlg_strings_get(&recipe->options); *option; option++)
+    if (!is_for_opencl(*option))
+      DLG_TRY(dlg_strings_add(&unit->arena, options,
+                              is_fast_math(*option) ? "--use_fast_math" : *option));
+  DLG_TRY(add_folders(recipe, true, unit, options));
+  unit->job.instances = dlg_strings_get(&recipe->instances);
+  return dlg_splice_cuda(&unit->arena, recipe, &unit->job.text, &unit->job.headers,
+                         &unit->job.header_count);
+}
+
+static dlgpu_status translate(const dlg_recipe *recipe, bool with_range, dlg_unit *unit,
+                              dlg_strings *options) {
+  dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &unit->arena});
+  dlg_translation made;
+  DLG_TRY(dlg_opencl_to_cuda(&unit->arena, &input, with_range, &made));
+  for (const char *const *option = made.options; *option; option++)
+    DLG_TRY(dlg_strings_add(&unit->arena, options, *option));
+  for (const char *const *option = input.options; *option; option++)
+    if (!is_macro(*option) && !is_for_opencl(*option) && !is_fast_math(*option))
+      DLG_TRY(dlg_strings_add(&unit->arena, options, *option));
+  unit->job.text = made.text;
+  unit->job.kernels = made.kernels;
+  unit->job.kernel_count = made.kernel_count;
+  unit->job.scope = made.scope;
+  unit->log = made.log;
+  unit->takes_range = made.takes_range;
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_unit_prepare(const dlg_recipe *recipe, dlgpu_language compiler, bool is_variant,
+                              const char *const *device_macros, dlg_unit *unit) {
+  dlg_strings options = {0};
+  const char *name = recipe->files[0]->source.name;
+  *unit = (dlg_unit){.job = {.name = name, .instances = dlg_strings_get(&options)},
+                     .log = "",
+                     .is_cacheable = true};
+  if (recipe->language == DLGPU_LANGUAGE_CUDA && compiler != DLGPU_LANGUAGE_CUDA)
+    return dlg_fail(DLGPU_ERR_UNSUPPORTED,
+                    "\"%s\" is CUDA C++, which OpenCL cannot compile; write it in OpenCL C, which "
+                    "runs on both, or give that as its `alternative`",
+                    name);
+  if (recipe->language == DLGPU_LANGUAGE_CUDA)
+    DLG_TRY(prepare_cuda(recipe, unit, &options));
+  else if (compiler == DLGPU_LANGUAGE_CUDA)
+    DLG_TRY(translate(recipe, is_variant, unit, &options));
+  else
+    DLG_TRY(prepare_opencl(recipe, is_variant ? device_macros : NULL, unit, &options));
+  unit->job.options = dlg_strings_get(&options);
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_unit_run_nvrtc(const dlg_unit *unit, const dlg_nvrtc *nvrtc, dlg_image *image) {
+  DLG_TRY(dlg_nvrtc_compile(nvrtc, &unit->job, image));
+  image->takes_range = unit->takes_range;
+  image->log = dlg_arena_format(&image->arena, "%s%s", unit->log, image->log);
+  return image->log ? DLGPU_OK : dlg_no_memory();
+}

@@ -1,0 +1,23 @@
+/* Exactly what a compiler is given for a recipe: text, headers and options. So it is also exactly
+ * what the cache's key must cover. */
+#ifndef DLG_UNIT_H
+#define DLG_UNIT_H
+
+#include "core/program/recipe.h"
+#include "nvrtc/nvrtc.h"
+
+typedef struct dlg_unit {
+  dlg_arena arena;
+  dlg_nvrtc_job job; /* OpenCL's compiler uses its name, text and options */
+  const char *log;   /* the translator's warnings */
+  bool takes_range;
+  bool is_cacheable;
+} dlg_unit;
+
+/* The variant of an OpenCL C program takes what the compiler's own launches cannot say: slices on
+ * OpenCL, where `device_macros` is needed, and the whole range on CUDA. */
+dlgpu_status dlg_unit_prepare(const dlg_recipe *recipe, dlgpu_language compiler, bool is_variant,
+                              const char *const *device_macros, dlg_unit *unit);
+dlgpu_status dlg_unit_run_nvrtc(const dlg_unit *unit, const dlg_nvrtc *nvrtc, dlg_image *image);
+
+#endif

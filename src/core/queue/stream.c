@@ -1,0 +1,219 @@
+#include "core/queue/stream.h"
+
+#include "base/alloc.h"
+#include "core/launch/graph.h"
+#include "core/memory/managed.h"
+#include "core/native/libraries.h"
+
+static const uint64_t SHARED_BIT = (uint64_t)1 << 63;
+
+static void enlist(dlgpu_stream *stream) {
+  dlgpu_context *context = stream->context;
+  dlg_lock(&context->lock);
+  uint64_t vacant = ~(context->bits_taken | SHARED_BIT);
+  stream->own_bit = vacant & -vacant;
+  stream->bit = stream->own_bit ? stream->own_bit : SHARED_BIT;
+  stream->serial = ++context->last_serial;
+  context->bits_taken |= stream->own_bit;
+  dlg_list_append(&context->streams, &stream->link);
+  dlg_unlock(&context->lock);
+}
+
+static void strike_off(dlgpu_stream *stream) {
+  dlg_lock(&stream->context->lock);
+  stream->context->bits_taken &= ~stream->own_bit;
+  dlg_list_remove(&stream->link);
+  dlg_unlock(&stream->context->lock);
+}
+
+dlgpu_status dlg_stream_open(dlgpu_context *context, dlg_driver_stream driver, bool high_priority,
+                             dlgpu_stream **out) {
+  dlgpu_stream *stream = dlg_alloc(sizeof *stream);
+  if (!stream) return dlg_no_memory();
+  stream->driver = driver;
+  stream->driver.context = &context->driver;
+  stream->context = context;
+  dlgpu_status status = context->backend->stream_open(&stream->driver, high_priority);
+  if (status != DLGPU_OK) {
+    dlg_release(stream);
+    return status;
+  }
+  atomic_init(&stream->holds, 1);
+  /* Whatever an earlier owner of its bit queued is done. */
+  atomic_init(&stream->finished_at, dlg_wait_begins(stream));
+  dlg_mutex_init(&stream->lock);
+  dlg_callbacks_init(&stream->callbacks);
+  dlg_trace_open_track(stream);
+  enlist(stream);
+  *out = stream;
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_stream_add(dlgpu_context *context, dlg_driver_stream driver, bool high_priority,
+                            dlgpu_stream **out) {
+  DLG_TRY(dlg_stream_open(context, driver, high_priority, out));
+  dlg_context_retain(context);
+  return DLGPU_OK;
+}
+
+void dlg_stream_close(dlgpu_stream *stream) {
+  dlg_trace_close_track(stream);
+  dlg_library_handles_close(stream);
+  stream->context->backend->stream_close(&stream->driver);
+  dlg_release(stream);
+}
+
+/* The default stream never gets here with its last hold: that one is the context's. */
+void dlg_stream_release(dlgpu_stream *stream) {
+  if (atomic_fetch_sub(&stream->holds, 1) != 1) return;
+  dlgpu_context *context = stream->context;
+  dlg_stream_close(stream);
+  dlg_context_release(context);
+}
+
+static dlgpu_stream *hold_next_stream(dlgpu_context *context, dlg_past work, uint64_t after) {
+  dlgpu_stream *found = NULL;
+  dlg_lock(&context->lock);
+  DLG_LIST_EACH (link, &context->streams) {
+    dlgpu_stream *stream = DLG_ITEM(link, dlgpu_stream, link);
+    if (stream->serial <= after || !(stream->bit & work.streams) ||
+        atomic_load(&stream->finished_at) > work.time)
+      continue;
+    atomic_fetch_add(&stream->holds, 1);
+    found = stream;
+    break;
+  }
+  dlg_unlock(&context->lock);
+  return found;
+}
+
+dlgpu_status dlg_each_stream(dlgpu_context *context, dlg_past work,
+                             dlgpu_status (*visit)(dlgpu_stream *stream, void *user), void *user) {
+  dlgpu_status first = DLGPU_OK;
+  uint64_t after = 0;
+  for (dlgpu_stream *stream; work.streams && (stream = hold_next_stream(context, work, after));) {
+    after = stream->serial;
+    dlgpu_status status = visit(stream, user);
+    if (first == DLGPU_OK) first = status;
+    dlg_stream_release(stream);
+  }
+  return first;
+}
+
+uint64_t dlg_wait_begins(dlgpu_stream *stream) {
+  return atomic_fetch_add(&stream->context->clock, 1) + 1;
+}
+
+void dlg_wait_ended(dlgpu_stream *stream, uint64_t tick) {
+  atomic_store_explicit(&stream->finished_at, tick, memory_order_release);
+  if (stream->context->is_traced) dlg_trace_collect(stream);
+}
+
+static dlgpu_status finish_asleep(dlgpu_stream *stream) {
+  const dlgpu_context *context = stream->context;
+  void *event;
+  DLG_TRY(context->backend->event_record(&stream->driver, DLG_EVENT_SLEEPS, &event));
+  dlgpu_status status = context->backend->event_finish(&context->driver, event);
+  context->backend->event_close(&context->driver, event);
+  return status;
+}
+
+dlgpu_status dlg_stream_drain(dlgpu_stream *stream) {
+  dlgpu_context *context = stream->context;
+  /* The wait goes ahead regardless: callers free memory on the strength of it. */
+  dlgpu_status returned = dlg_managed_return(stream);
+  uint64_t tick = dlg_wait_begins(stream);
+  bool slept = atomic_load(&context->sleeps) && finish_asleep(stream) == DLGPU_OK;
+  if (!slept) DLG_TRY(dlg_context_note(context, context->backend->stream_finish(&stream->driver)));
+  dlg_wait_ended(stream, tick);
+  return returned;
+}
+
+dlgpu_status dlg_stream_settle(dlgpu_stream *stream) {
+  uint64_t callbacks = dlg_callbacks_queued(stream);
+  dlgpu_status status = dlg_stream_drain(stream);
+  dlg_callbacks_await(stream, callbacks);
+  return status;
+}
+
+static dlgpu_status drain(dlgpu_stream *stream, void *unused) {
+  (void)unused;
+  return dlg_stream_drain(stream);
+}
+
+dlgpu_status dlg_wait_for(dlgpu_context *context, dlg_past work) {
+  return dlg_each_stream(context, work, drain, NULL);
+}
+
+static dlgpu_status lead(dlgpu_stream *leader, void *follower) {
+  if (leader == follower) return DLGPU_OK;
+  const dlgpu_context *context = leader->context;
+  void *event;
+  DLG_TRY(context->backend->event_record(&leader->driver, 0, &event));
+  dlgpu_status status = context->backend->stream_wait(&((dlgpu_stream *)follower)->driver, event);
+  context->backend->event_close(&context->driver, event);
+  return status;
+}
+
+dlgpu_status dlg_stream_follow(dlgpu_stream *stream, dlg_past work) {
+  work.streams &= ~stream->own_bit;
+  return dlg_each_stream(stream->context, work, lead, stream);
+}
+
+dlgpu_status dlg_stream_mark(dlgpu_stream *stream, unsigned flags, void **event) {
+  DLG_TRY(dlg_managed_return(stream));
+  return stream->context->backend->event_record(&stream->driver, flags, event);
+}
+
+static dlgpu_status create(dlgpu_context *context, uint32_t flags, dlgpu_stream **out) {
+  DLG_TRY(DLG_OUTPUT(out));
+  DLG_TRY(dlg_check_context(context));
+  if (flags & ~(uint32_t)DLGPU_STREAM_HIGH_PRIORITY)
+    return dlg_invalid("0x%x holds unknown flags", (unsigned)flags);
+  return dlg_stream_add(context, (dlg_driver_stream){0}, flags, out);
+}
+
+dlgpu_status dlgpu_stream_create(dlgpu_context *context, uint32_t flags, dlgpu_stream **out) {
+  return dlg_finish_on(__func__, context, create(context, flags, out));
+}
+
+void dlgpu_stream_destroy(dlgpu_stream *stream) {
+  if (!stream || dlg_forked() || stream == stream->context->stream) return;
+  if (stream->recording) {
+    dlg_graph_abandon(stream);
+    return;
+  }
+  /* Callbacks may queue more work, so the device is waited for last. */
+  dlg_callbacks_stop(stream);
+  dlg_stream_drain(stream);
+  strike_off(stream);
+  dlg_stream_release(stream);
+}
+
+dlgpu_context *dlgpu_stream_context(const dlgpu_stream *stream) {
+  return stream ? stream->context : NULL;
+}
+
+static dlgpu_status synchronize(dlgpu_stream *stream) {
+  /* On a lost device the callbacks are still waited for. */
+  dlgpu_status status = dlg_check_stream(stream);
+  if (status != DLGPU_OK && status != DLGPU_ERR_DEVICE_LOST) return status;
+  status = dlg_stream_settle(stream);
+  DLG_TRY(dlg_check_context(stream->context));
+  return status;
+}
+
+dlgpu_status dlgpu_stream_synchronize(dlgpu_stream *stream) {
+  return dlg_finish_on_stream(__func__, stream, synchronize(stream));
+}
+
+static dlgpu_status query(dlgpu_stream *stream, bool *idle) {
+  DLG_TRY(DLG_OUTPUT(idle));
+  DLG_TRY(dlg_check_stream(stream));
+  DLG_TRY(dlg_managed_return(stream));
+  return stream->context->backend->stream_query(&stream->driver, idle);
+}
+
+dlgpu_status dlgpu_stream_query(dlgpu_stream *stream, bool *idle) {
+  return dlg_finish_on_stream(__func__, stream, query(stream, idle));
+}

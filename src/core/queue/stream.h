@@ -1,0 +1,81 @@
+#ifndef DLG_STREAM_H
+#define DLG_STREAM_H
+
+#include "core/context.h"
+#include "core/queue/callbacks.h"
+#include "core/queue/trace.h"
+
+struct dlgpu_stream {
+  dlg_driver_stream driver;
+  dlgpu_context *context;
+  dlgpu_graph *recording; /* set for a recorder, which has no driver stream */
+  /* Its place in a set of streams. The first 63 of a context have a bit each, which is also their
+   * own_bit. Any more share the last, and their own_bit is 0. */
+  uint64_t bit, own_bit;
+  uint64_t serial;
+  atomic_uint_least64_t finished_at; /* all that was queued before this tick is done */
+  atomic_size_t holds;
+  dlg_link link;
+  _Atomic(void *) library_handles[2]; /* cuBLAS's and cuDNN's */
+
+  dlg_mutex lock; /* for the rest */
+  dlg_callbacks callbacks;
+  dlg_track track;
+};
+
+/* Some queued work, told without a single driver call: it is on these streams, and was queued
+ * while the context's clock showed at most this time. */
+typedef struct dlg_past {
+  uint64_t streams, time;
+} dlg_past;
+
+#define DLG_ALL_WORK ((dlg_past){UINT64_MAX, UINT64_MAX})
+
+/* The stream does not hold its context. `driver` is zero, or a foreign stream. */
+dlgpu_status dlg_stream_open(dlgpu_context *context, dlg_driver_stream driver, bool high_priority,
+                             dlgpu_stream **out);
+/* The same for a user's stream, which does. */
+dlgpu_status dlg_stream_add(dlgpu_context *context, dlg_driver_stream driver, bool high_priority,
+                            dlgpu_stream **out);
+void dlg_stream_close(dlgpu_stream *stream);
+void dlg_stream_release(dlgpu_stream *stream);
+
+/* Visits each stream that may still be running some of `work`, holding it and no lock. Returns the
+ * first failure. The caller keeps the context alive. */
+dlgpu_status dlg_each_stream(dlgpu_context *context, dlg_past work,
+                             dlgpu_status (*visit)(dlgpu_stream *stream, void *user), void *user);
+
+/* Around any wait for all of a stream's work: the tick to start with, and what success means. */
+uint64_t dlg_wait_begins(dlgpu_stream *stream);
+void dlg_wait_ended(dlgpu_stream *stream, uint64_t tick);
+
+/* Waits for the device. */
+dlgpu_status dlg_stream_drain(dlgpu_stream *stream);
+/* Waits for the device and the callbacks. */
+dlgpu_status dlg_stream_settle(dlgpu_stream *stream);
+/* The host waits for `work`. */
+dlgpu_status dlg_wait_for(dlgpu_context *context, dlg_past work);
+/* The stream's later work waits for `work`. */
+dlgpu_status dlg_stream_follow(dlgpu_stream *stream, dlg_past work);
+/* Records an event that the user will learn of, so that it also covers managed memory's return. */
+dlgpu_status dlg_stream_mark(dlgpu_stream *stream, unsigned flags, void **event);
+
+/* What a call that queues work starts with. */
+static inline dlgpu_status dlg_check_queue(const dlgpu_stream *stream) {
+  DLG_TRY(dlg_check_process());
+  return stream ? dlg_check_context(stream->context) : dlg_invalid("the stream is NULL");
+}
+
+/* And one that needs a real stream. */
+static inline dlgpu_status dlg_check_stream(const dlgpu_stream *stream) {
+  if (stream && stream->recording)
+    return dlg_invalid("a graph's recorder takes only launches, fills and asynchronous copies");
+  return dlg_check_queue(stream);
+}
+
+static inline dlgpu_status dlg_finish_on_stream(const char *call, const dlgpu_stream *stream,
+                                                dlgpu_status status) {
+  return dlg_finish_on(call, stream ? stream->context : NULL, status);
+}
+
+#endif

@@ -1,0 +1,133 @@
+#include "core/queue/submit.h"
+
+#include "core/launch/graph.h"
+#include "core/memory/managed.h"
+
+/* The pool's promise: a stream's first use of a block comes after its previous owner's last. */
+static dlgpu_status order_after_previous_owner(dlgpu_stream *stream, dlg_block *block) {
+  if (atomic_load_explicit(&block->users, memory_order_acquire) & stream->own_bit) return DLGPU_OK;
+  if (block->previous.streams & ~stream->own_bit)
+    DLG_TRY(dlg_stream_follow(stream, block->previous));
+  atomic_fetch_or(&block->users, stream->bit);
+  return DLGPU_OK;
+}
+
+static void stamp(const dlgpu_stream *stream, const dlg_uses *uses) {
+  uint64_t now = atomic_load(&stream->context->clock);
+  for (size_t i = 0; i < uses->count; i++) {
+    atomic_uint_least64_t *used_at = &uses->blocks[i]->used_at;
+    uint64_t seen = atomic_load_explicit(used_at, memory_order_relaxed);
+    while (seen < now && !atomic_compare_exchange_weak(used_at, &seen, now)) {
+    }
+  }
+}
+
+dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses) {
+  dlgpu_status status = DLGPU_OK;
+  for (size_t i = 0; i < uses->count && status == DLGPU_OK; i++)
+    status = order_after_previous_owner(stream, uses->blocks[i]);
+  if (status == DLGPU_OK && uses->has_managed)
+    status = dlg_managed_lend(stream, uses->blocks, uses->count);
+  /* The waits that were queued now stand for the previous owners' work. */
+  if (status != DLGPU_OK) stamp(stream, uses);
+  return status;
+}
+
+void dlg_uses_end(dlgpu_stream *stream, const dlg_uses *uses) {
+  if (uses->has_managed) dlg_managed_lent(stream);
+  stamp(stream, uses);
+}
+
+dlgpu_status dlg_run_command(dlgpu_stream *stream, const dlg_command *command) {
+  const dlg_backend *backend = stream->context->backend;
+  if (command->kind == DLG_LAUNCH) return backend->launch(&stream->driver, &command->launch);
+  if (command->kind == DLG_FILL) return backend->fill(&stream->driver, &command->fill);
+  return backend->copy(&stream->driver, &command->copy, false);
+}
+
+static void end_span(dlgpu_stream *stream, void *start, const dlg_command *command,
+                     const char *name) {
+  if (command->kind == DLG_LAUNCH)
+    dlg_trace_end(stream, start, "kernel", name, 0);
+  else if (command->kind == DLG_FILL)
+    dlg_trace_end(stream, start, "fill", name, command->fill.size);
+  else
+    dlg_trace_end(stream, start, "copy", name, command->copy.width * command->copy.rows);
+}
+
+static dlgpu_status run_traced(dlgpu_stream *stream, const dlg_command *command, const char *name) {
+  void *start = dlg_trace_begin(stream);
+  dlgpu_status status = dlg_run_command(stream, command);
+  end_span(stream, start, command, name);
+  return status;
+}
+
+static dlgpu_status queue_once(dlgpu_stream *stream, const dlg_command *command,
+                               const dlg_uses *uses, const char *name) {
+  DLG_TRY(dlg_uses_begin(stream, uses));
+  dlgpu_status status = stream->context->is_traced ? run_traced(stream, command, name)
+                                                   : dlg_run_command(stream, command);
+  dlg_uses_end(stream, uses);
+  return status;
+}
+
+dlgpu_status dlg_submit(dlgpu_stream *stream, const dlg_command *command, const dlg_uses *uses,
+                        const char *name) {
+  if (stream->recording) return dlg_graph_record_transfer(stream->recording, command, uses);
+  dlgpu_status status = queue_once(stream, command, uses, name);
+  /* OpenCL drivers may take a buffer's memory only at its first use. */
+  if (status != DLGPU_ERR_OUT_OF_MEMORY || !dlg_pools_make_room(stream->context)) return status;
+  return queue_once(stream, command, uses, name);
+}
+
+/* In one call to the back end, which for small copies is measurably faster than two. */
+static dlgpu_status copy_and_wait(dlgpu_stream *stream, const dlg_copy *copy,
+                                  const dlg_uses *uses) {
+  DLG_TRY(dlg_uses_begin(stream, uses));
+  /* Stamped before the wait begins, so that it is known to be covered by it. */
+  dlg_uses_end(stream, uses);
+  uint64_t tick = dlg_wait_begins(stream);
+  dlgpu_status status = stream->context->backend->copy(&stream->driver, copy, true);
+  if (status == DLGPU_OK)
+    dlg_wait_ended(stream, tick);
+  else
+    stamp(stream, uses);
+  return status;
+}
+
+static dlgpu_status copy_staged(dlgpu_stream *stream, const dlg_command *copy, const dlg_uses *uses,
+                                const char *name) {
+  dlgpu_status status = dlg_uses_begin(stream, uses);
+  if (status == DLGPU_OK) {
+    void *start = stream->context->is_traced ? dlg_trace_begin(stream) : NULL;
+    status = dlg_staging_copy(stream, &copy->copy);
+    if (start) end_span(stream, start, copy, name);
+    dlg_uses_end(stream, uses);
+  }
+  dlgpu_status drained = dlg_stream_drain(stream);
+  dlg_staging_yield(stream->context);
+  return status == DLGPU_OK ? drained : status;
+}
+
+dlgpu_status dlg_submit_and_wait(dlgpu_stream *stream, const dlg_command *copy,
+                                 const dlg_uses *uses, const char *name) {
+  dlgpu_context *context = stream->context;
+  bool is_plain = !uses->has_managed && !context->is_traced && !atomic_load(&context->sleeps) &&
+                  !atomic_load(&context->blocks_away);
+  dlgpu_status status = DLGPU_ERR_OUT_OF_MEMORY;
+  if (!uses->has_managed && dlg_staging_claim(context, &copy->copy))
+    status = copy_staged(stream, copy, uses, name);
+  else if (is_plain)
+    status = copy_and_wait(stream, &copy->copy, uses);
+  /* The general way needs no pinned memory, and knows how to make room on the device. */
+  if (status != DLGPU_ERR_OUT_OF_MEMORY) return status;
+  DLG_TRY(dlg_submit(stream, copy, uses, name));
+  return dlg_stream_drain(stream);
+}
+
+dlgpu_status dlg_work_failed(const char *call, dlgpu_stream *stream, dlgpu_status status) {
+  dlg_finish_on_stream(call, stream, status);
+  if (stream && stream->recording && status != DLGPU_ERR_FORKED)
+    dlg_graph_spoil(stream->recording, status);
+  return status;
+}

@@ -1,0 +1,50 @@
+/* Putting checked commands on a stream, with the bookkeeping for the memory that they use. */
+#ifndef DLG_SUBMIT_H
+#define DLG_SUBMIT_H
+
+#include "core/memory/block.h"
+#include "core/queue/stream.h"
+
+/* The blocks that one call has pinned. The caller provides the room. */
+typedef struct dlg_uses {
+  dlg_block **blocks;
+  size_t count;
+  bool has_managed; /* some must be handed over to the device first */
+} dlg_uses;
+
+/* Pins the block behind `mem`, which is not the null pointer, and checks the range. */
+static inline dlgpu_status dlg_uses_add(dlg_uses *uses, dlgpu_mem mem, dlg_block **block) {
+  DLG_TRY(dlg_block_pin(mem, block));
+  uses->blocks[uses->count++] = *block;
+  uses->has_managed |= (*block)->needs_hand_over;
+  return DLGPU_OK;
+}
+
+static inline void dlg_uses_release(dlg_uses *uses) {
+  while (uses->count)
+    dlg_block_unpin(uses->blocks[--uses->count]);
+}
+
+/* Between these two, work that uses the blocks may be queued. `end` follows a successful `begin`.
+ */
+dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses);
+void dlg_uses_end(dlgpu_stream *stream, const dlg_uses *uses);
+
+/* Straight to the back end. */
+dlgpu_status dlg_run_command(dlgpu_stream *stream, const dlg_command *command);
+/* Queues the command, or on a recorder records a copy or a fill. `name` is for the trace. */
+dlgpu_status dlg_submit(dlgpu_stream *stream, const dlg_command *command, const dlg_uses *uses,
+                        const char *name);
+/* Returns with the copy complete. */
+dlgpu_status dlg_submit_and_wait(dlgpu_stream *stream, const dlg_command *copy,
+                                 const dlg_uses *uses, const char *name);
+
+/* What a call that queues work ends with: a failure also spoils a recording. */
+dlgpu_status dlg_work_failed(const char *call, dlgpu_stream *stream, dlgpu_status status) DLG_COLD;
+
+static inline dlgpu_status dlg_finish_work(const char *call, dlgpu_stream *stream,
+                                           dlgpu_status status) {
+  return status == DLGPU_OK ? DLGPU_OK : dlg_work_failed(call, stream, status);
+}
+
+#endif

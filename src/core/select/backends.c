@@ -1,0 +1,133 @@
+#include "core/select/backends.h"
+
+#include "base/error.h"
+#include "base/log.h"
+#include "config.h"
+#include "nvrtc/nvrtc.h"
+
+#include <string.h>
+
+extern const dlg_backend dlg_cuda_backend, dlg_opencl_backend;
+
+static const struct {
+  const char *name;
+  const dlg_backend *backend;
+} KNOWN[DLG_BACKEND_END] = {
+    [DLGPU_BACKEND_CUDA] = {"cuda", DLG_CUDA_BACKEND},
+    [DLGPU_BACKEND_OPENCL] = {"opencl", DLG_OPENCL_BACKEND},
+};
+
+static const char *const RANK_WORDS[DLG_RANK_END] = {
+    [DLG_RANK_NATIVE_GPU] = "a GPU on its vendor's own API, with a compiler that suits it",
+    [DLG_RANK_DISCRETE_GPU] = "a discrete GPU",
+    [DLG_RANK_INTEGRATED_GPU] = "an integrated GPU",
+    [DLG_RANK_GPU_WITHOUT_COMPILER] = "a GPU without a compiler",
+    [DLG_RANK_OTHER] = "neither a GPU nor a CPU",
+    [DLG_RANK_CPU] = "a CPU",
+};
+
+/* One lock for all, because drivers do not survive being started from several threads. */
+static dlg_mutex lock = DLG_MUTEX_INIT;
+static dlg_discovery discoveries[DLG_BACKEND_END];
+static atomic_bool is_started[DLG_BACKEND_END];
+
+dlgpu_status dlg_check_backend(dlgpu_backend id) {
+  return id > 0 && (int)id < DLG_BACKEND_END ? DLGPU_OK
+                                             : dlg_invalid("%d is not a dlgpu_backend", (int)id);
+}
+
+dlgpu_backend dlg_backend_called(const char *name) {
+  for (dlgpu_backend id = 1; (int)id < DLG_BACKEND_END; id++)
+    if (!strcmp(name, KNOWN[id].name)) return id;
+  return 0;
+}
+
+const char *dlg_backend_name(dlgpu_backend id) {
+  return KNOWN[id].name;
+}
+
+const dlg_backend *dlg_backend_of(dlgpu_backend id) {
+  return KNOWN[id].backend;
+}
+
+dlg_rank dlg_device_rank(const dlg_device *device) {
+  const dlgpu_device *info = &device->info;
+  if (info->type != DLGPU_DEVICE_GPU)
+    return info->type == DLGPU_DEVICE_CPU ? DLG_RANK_CPU : DLG_RANK_OTHER;
+  if (!info->has_compiler) return DLG_RANK_GPU_WITHOUT_COMPILER;
+  if (device->backend->has_only_gpus) return DLG_RANK_NATIVE_GPU;
+  return info->is_integrated ? DLG_RANK_INTEGRATED_GPU : DLG_RANK_DISCRETE_GPU;
+}
+
+bool dlg_backend_may_have(dlgpu_backend id, dlg_rank rank) {
+  if (!KNOWN[id].backend || rank == DLG_RANK_GPU_WITHOUT_COMPILER) return KNOWN[id].backend;
+  return KNOWN[id].backend->has_only_gpus == (rank == DLG_RANK_NATIVE_GPU);
+}
+
+static const char *keep_cause(dlg_discovery *found) {
+  const char *copy = dlg_arena_string(&found->arena, dlg_cause());
+  return copy ? copy : "out of host memory";
+}
+
+static void find_compiler(dlg_discovery *found, dlg_device *device) {
+  dlgpu_backend_info *info = &found->info;
+  int arch = device->info.compute_major * 10 + device->info.compute_minor;
+  if (dlg_nvrtc_for_device(arch, info->version_major * 100 + info->version_minor, &device->nvrtc) !=
+      DLGPU_OK) {
+    info->reason = device->no_compiler_reason = keep_cause(found);
+    return;
+  }
+  device->info.has_compiler = true;
+  if (*info->compiler_path) return;
+  info->compiler_path = device->nvrtc->path;
+  info->compiler_major = device->nvrtc->major;
+  info->compiler_minor = device->nvrtc->minor;
+}
+
+static dlgpu_status complete_device(dlgpu_backend id, dlg_discovery *found, dlg_device *device) {
+  dlgpu_device *info = &device->info;
+  device->backend = KNOWN[id].backend;
+  device->no_compiler_reason = "its driver has none.";
+  info->backend = id;
+  if (!device->backend->module_build) find_compiler(found, device);
+  info->rank = RANK_WORDS[dlg_device_rank(device)];
+
+  /* One card can appear under two OpenCL drivers, with one UUID. */
+  bool has_own_uuid = *info->uuid;
+  for (const dlg_device *other = found->devices; other < found->devices + found->device_count;
+       other++)
+    has_own_uuid &= other == device || strcmp(other->info.uuid, info->uuid) != 0;
+  info->selector =
+      has_own_uuid
+          ? dlg_arena_format(&found->arena, "%s:uuid=%s", KNOWN[id].name, info->uuid)
+          : dlg_arena_format(&found->arena, "%s:ordinal=%d", KNOWN[id].name, info->ordinal);
+  dlg_log(DLGPU_LOG_INFO, "%s has %s", KNOWN[id].name, info->name);
+  return info->selector ? DLGPU_OK : dlg_no_memory();
+}
+
+static dlgpu_status discover(dlgpu_backend id, dlg_discovery *found) {
+  found->info = (dlgpu_backend_info){
+      .name = KNOWN[id].name, .reason = "", .library_path = "", .compiler_path = ""};
+  if (!KNOWN[id].backend)
+    return dlg_fail(DLGPU_ERR_UNAVAILABLE, "it was left out of this build of dlgpu.");
+  DLG_TRY(KNOWN[id].backend->discover(found));
+  for (size_t i = 0; i < found->device_count; i++)
+    DLG_TRY(complete_device(id, found, &found->devices[i]));
+  found->info.usable = true;
+  return DLGPU_OK;
+}
+
+const dlg_discovery *dlg_backend_start(dlgpu_backend id) {
+  dlg_discovery *found = &discoveries[id];
+  if (atomic_load(&is_started[id])) return found;
+  dlg_lock(&lock);
+  if (!atomic_load(&is_started[id]) && discover(id, found) != DLGPU_OK) {
+    found->device_count = 0;
+    found->native_error = dlg_cause_native();
+    found->info.reason = keep_cause(found);
+    dlg_log(DLGPU_LOG_INFO, "%s is not usable: %s", KNOWN[id].name, found->info.reason);
+  }
+  atomic_store(&is_started[id], true);
+  dlg_unlock(&lock);
+  return found;
+}
