@@ -1,0 +1,22 @@
+# The comparison counts heap allocations by wrapping them at link time (harness/heap.c).
+wrap_heap = []
+foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'posix_memalign']
+  wrap_heap += '-Wl,--wrap=' + name
+endforeach
+
+if host_machine.system() == 'linux' and cc.has_header('CL/cl.h')
+  compare = executable('compare',
+    'compare.c',
+    'families/array.c', 'families/copy.c', 'families/families.c', 'families/graph.c',
+    'families/job.c', 'families/launch.c', 'families/pool.c', 'families/startup.c',
+    'families/threads.c',
+    'harness/check.c', 'harness/heap.c', 'harness/host.c', 'harness/process.c', 'harness/race.c',
+    'harness/report.c',
+    'sides/cuda.c', 'sides/gpuarray.c', 'sides/opencl.c', 'sides/ours.c', 'sides/side.c',
+    'sides/tally.c',
+    dependencies: internals_dep,
+    link_args: wrap_heap)
+
+  # It fails on a wrong result, and never on a time.
+  test('compare', compare, args: ['opencl:cpu', '--quick'], suite: 'bench', timeout: 300)
+endif
