@@ -1,0 +1,11 @@
+# The command and the examples are single files that need only libc, whatever default_library is.
+dlgpu_static_dep = declare_dependency(link_with: internals, include_directories: public_includes,
+                                      dependencies: system)
+# What the command and photo-filter share.
+common_dep = declare_dependency(sources: files('common/files.c'), include_directories: 'common')
+
+dlgpu_command = executable('dlgpu',
+  'main.c', 'command.c', 'info.c', 'compile.c', 'cache.c', 'bench.c', 'workloads.c', 'json.c',
+  dependencies: [dlgpu_static_dep, common_dep],
+  install: true)
+meson.override_find_program('dlgpu', dlgpu_command)
