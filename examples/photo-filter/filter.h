@@ -1,0 +1,27 @@
+/* The filter: blur the photo, find its edges, count them by strength, and ink the strongest. */
+#ifndef FILTER_H
+#define FILTER_H
+
+#include "picture.h"
+
+#include <dlgpu.h>
+
+enum { LEVELS = 256 }; /* of an edge's strength */
+
+typedef struct {
+  picture image; /* made by the caller, of the photo's size */
+  uint32_t histogram[LEVELS];
+} filtered;
+
+typedef struct {
+  double build, upload, kernels, download; /* in seconds */
+} device_times;
+
+void filter_in_plain_c(picture photo, filtered *out);
+dlgpu_status filter_on_device(dlgpu_context *context, picture photo, filtered *out,
+                              device_times *times);
+
+/* The strength at which an edge is drawn in black. Both paths work it out on the host. */
+int full_ink_level(const uint32_t histogram[LEVELS], size_t area);
+
+#endif
