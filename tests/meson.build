@@ -6,3 +6,4 @@ endif
 subdir('suite')
 subdir('drivers')
 subdir('lang')
+subdir('tools')

@@ -1,0 +1,27 @@
+# Debian's pytest-3 belongs to the system's Python, which need not be the first on the PATH.
+pytest = find_program('pytest-3', 'pytest', required: false)
+
+foreach topic : ['command', 'compile', 'count', 'examples', 'photo_filter']
+  if not pytest.found() or photo_filter.length() == 0
+    test(topic, find_program('sh'), suite: 'tools',
+      args: ['-c', 'echo This needs pytest and the stb headers.; exit 77'])
+    continue
+  endif
+  test(topic, pytest,
+    args: ['-q', '-p', 'no:cacheprovider', '--color=no', files('test_@0@.py'.format(topic))],
+    env: {'BUILD_DIR': meson.project_build_root(),
+          'CUDA_BACK_END': get_option('cuda').allowed().to_string(),
+          'PYTHONDONTWRITEBYTECODE': '1'},
+    depends: [dlgpu_command, small_examples, photo_filter],
+    suite: 'tools',
+    timeout: 300)
+endforeach
+
+# PyTorch is not built with sanitizers, and so cannot load a library that is.
+if get_option('default_library') != 'static' and get_option('b_sanitize') == 'none'
+  test('pytorch', find_program('../../examples/pytorch.py'),
+    args: libdlgpu,
+    env: {'DLGPU_CACHE_DIR': meson.current_build_dir() / 'cache'},
+    suite: 'tools',
+    timeout: 300)
+endif

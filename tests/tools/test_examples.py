@@ -1,0 +1,57 @@
+"""The small examples. Each checks its own result, and says so in its exit status."""
+
+import re
+import subprocess
+
+import pytest
+
+EXIT_SKIPPED = 77
+
+
+def test_saxpy_on_a_device(run, device):
+    output = run("examples/saxpy").stdout
+    assert re.fullmatch(r"Running on .+\n12 24 36\n", output)
+
+
+def test_saxpy_falls_back_and_says_why(run):
+    output = run("examples/saxpy", DLGPU_DEVICES="none").stdout
+    assert re.fullmatch(r"Falling back .*DLGPU_DEVICES.*\n12 24 36\n", output, re.DOTALL)
+
+
+def test_callbacks_release_every_buffer(run, device):
+    assert "released 16 of 16 buffers; 0 values are wrong" in run("examples/keep-alive").stdout
+
+
+def test_matmul_through_a_vendors_library(run, device):
+    done = run("examples/matmul", status=None)
+    if done.returncode == EXIT_SKIPPED:
+        pytest.skip(done.stderr)
+    assert done.returncode == 0 and "; 0 elements are wrong" in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("example", ["keep-alive", "matmul"])
+def test_without_a_device_they_say_why(run, example):
+    done = run(f"examples/{example}", status=EXIT_SKIPPED, DLGPU_DEVICES="none")
+    assert "DLGPU_DEVICES" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "program",
+    ["tools/dlgpu", "examples/saxpy", "examples/matmul", "examples/photo-filter/photo-filter"],
+)
+def test_programs_need_only_libc(build, program):
+    dynamic = subprocess.check_output(["readelf", "-d", build / program], text=True)
+    needed = set(re.findall(r"\(NEEDED\).*\[(.+?)\.so", dynamic))
+    if b"__asan_init" in (build / program).read_bytes():
+        pytest.skip("a sanitizer brings libraries of its own")
+    # Before glibc 2.34, threads and dlopen were files of their own.
+    assert {name for name in needed if not name.startswith("ld-")} - {"libpthread", "libdl"} == {
+        "libc"
+    }
+
+
+def test_the_readme_shows_saxpy(project):
+    if not (project / "README.md").exists():
+        pytest.skip("there is no README.md")
+    shown = re.search(r"^```c\n(.*?)^```", (project / "README.md").read_text(), re.M | re.S)
+    assert shown and shown[1] == (project / "examples/saxpy.c").read_text()
