@@ -9,7 +9,8 @@ meson=meson
 BUILD_PACKAGES=(gcc g++ libc6-dev meson ninja-build pkg-config opencl-c-headers libstb-dev
   ocl-icd-libopencl1 pocl-opencl-icd)
 # shellcheck disable=SC2034 # the scripts use it
-TEST_PACKAGES=(libcmocka-dev oclgrind libclblast1 libgpuarray-dev python3-pytest python3-pil)
+TEST_PACKAGES=(libcmocka-dev libjansson-dev oclgrind libclblast1 libgpuarray-dev
+  python3-pytest python3-pil)
 
 say() { printf '==> %s\n' "$*"; }
 
