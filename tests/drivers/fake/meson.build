@@ -1,0 +1,22 @@
+fake_includes = [include_directories('..'), internal_includes]
+
+fake_common = shared_library('fake-common',
+  files('common/calls.c', 'common/command.c', 'common/objects.c', 'common/queue.c'),
+  include_directories: fake_includes,
+  dependencies: dependency('threads'))
+fake_dep = declare_dependency(link_with: fake_common, include_directories: fake_includes)
+
+fake_sources = {
+  'cuda': files('cuda/device.c', 'cuda/exports.c', 'cuda/graph.c', 'cuda/image.c', 'cuda/memory.c',
+                'cuda/program.c', 'cuda/stream.c'),
+  'opencl': files('opencl/device.c', 'opencl/exports.c', 'opencl/handles.c', 'opencl/launch.c',
+                  'opencl/memory.c', 'opencl/program.c', 'opencl/source.c', 'opencl/stream.c'),
+  'nvrtc': files('nvrtc.c'),
+}
+
+fakes = []
+foreach name, fake_files : fake_sources
+  fakes += shared_library('fake-' + name, fake_files,
+    dependencies: fake_dep,
+    gnu_symbol_visibility: 'hidden')
+endforeach
