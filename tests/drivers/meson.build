@@ -1,0 +1,31 @@
+check_build = find_program('check_build.py')
+test('headers stand alone', check_build, args: ['headers', cc.cmd_array()], suite: 'build')
+test('CUDA declarations', check_build, args: ['cuda', cc.cmd_array()], suite: 'build')
+
+if get_option('default_library') == 'static' or not (backends['cuda'] and backends['opencl'])
+  message('The tests on fake drivers are left out: they need both back ends and the shared library')
+  subdir_done()
+endif
+
+shared_dlgpu = get_option('default_library') == 'both' ? libdlgpu.get_shared_lib() : libdlgpu
+test('needs only libc', check_build, args: ['needs', shared_dlgpu], suite: 'build')
+test('exports only the API', check_build, args: ['exports', shared_dlgpu], suite: 'build')
+
+subdir('fake')
+
+topics = ['compilers', 'fakes', 'guest', 'launches', 'loading', 'loss', 'nvrtc', 'ordering', 'pool',
+          'random', 'selectors', 'settings']
+driver_test_sources = files('device.c', 'main.c', 'support.c')
+foreach topic : topics
+  driver_test_sources += files('test_@0@.c'.format(topic))
+endforeach
+
+# Linked statically, so that test_launches.c can count the library's allocations.
+driver_tests = executable('drivers', driver_test_sources,
+  dependencies: [cmocka, fake_dep, internals_dep],
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign')
+
+foreach topic : topics
+  test(topic, driver_tests, args: topic + '/', depends: [fakes, shared_dlgpu], suite: 'drivers',
+       timeout: 300)
+endforeach
