@@ -47,10 +47,33 @@ static dlgpu_status compile_unit(dlg_unit *unit, dlg_nvrtc_target wanted, dlg_im
   return dlg_unit_run_nvrtc(unit, nvrtc, image);
 }
 
+/* Exported OpenCL C keeps its #if lines for whichever device builds it, so writing it finds no
+ * mistake. This finds a missing header or an #error, as a usual device would. */
+static dlgpu_status check_opencl(const dlg_recipe *recipe) {
+  static const char *const USUAL[] = {"cl_khr_byte_addressable_store",
+                                      "cl_khr_fp16",
+                                      "cl_khr_fp64",
+                                      "cl_khr_global_int32_base_atomics",
+                                      "cl_khr_global_int32_extended_atomics",
+                                      "cl_khr_local_int32_base_atomics",
+                                      "cl_khr_local_int32_extended_atomics",
+                                      "cl_khr_int64_base_atomics",
+                                      "cl_khr_int64_extended_atomics",
+                                      "__ENDIAN_LITTLE__",
+                                      "__IMAGE_SUPPORT__",
+                                      NULL};
+  dlg_unit trial = {0};
+  dlgpu_status status = dlg_unit_prepare(recipe, DLGPU_LANGUAGE_OPENCL, true, USUAL, &trial);
+  dlg_arena_release(&trial.arena);
+  return status == DLGPU_ERR_COMPILE ? status : DLGPU_OK;
+}
+
 static dlgpu_status compile_into(const dlgpu_source *source, goal wanted, dlg_image *image) {
   dlg_recipe recipe = {0};
   dlg_unit unit = {0};
   dlgpu_status status = dlg_recipe_load(source, wanted.language, &recipe);
+  if (status == DLGPU_OK && wanted.language == DLGPU_LANGUAGE_OPENCL)
+    status = check_opencl(&recipe);
   if (status == DLGPU_OK) status = dlg_unit_prepare(&recipe, wanted.language, false, NULL, &unit);
   if (status == DLGPU_OK) status = compile_unit(&unit, wanted.nvrtc, image);
   dlg_arena_release(&unit.arena);
