@@ -8,7 +8,8 @@ foreach topic : ['command', 'compile', 'count', 'examples', 'photo_filter']
     continue
   endif
   test(topic, pytest,
-    args: ['-q', '-p', 'no:cacheprovider', '--color=no', files('test_@0@.py'.format(topic))],
+    args: ['-q', '-p', 'no:cacheprovider', '--color=no', '--tb=short',
+           files('test_@0@.py'.format(topic))],
     env: {'BUILD_DIR': meson.project_build_root(),
           'CUDA_BACK_END': get_option('cuda').allowed().to_string(),
           'PYTHONDONTWRITEBYTECODE': '1'},

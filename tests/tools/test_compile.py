@@ -2,6 +2,8 @@
 
 import ctypes.util
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -51,7 +53,13 @@ def test_macros_and_headers_are_written_in(dlgpu_compile, options):
     Path("my headers/step.h").write_text("#ifndef GONE\n#define STEP (FACTOR)\n#endif\n")
     Path("a b.CL").write_text('#include "step.h"\nkernel void k(global int *x) { *x = STEP; }')
     dlgpu_compile("a b.CL", "--target=opencl", *options, "-o", "out put")
-    assert "*x=(7);" in "".join(Path("out put").read_text().split())
+    shutil.rmtree("my headers")
+    assert "*x = (7);" in subprocess.check_output(["cpp", "-P", "out put"], text=True)
+
+
+def test_what_depends_on_the_device_is_left_to_it(dlgpu_compile):
+    Path("k.cl").write_text("#ifndef cl_khr_fp64\n#error needs doubles\n#endif\n" + KERNEL)
+    assert "#ifndef cl_khr_fp64" in dlgpu_compile("k.cl", "--target", "opencl", "-o", "-").stdout
 
 
 def test_emit_source_shows_the_translation(dlgpu_compile):
@@ -94,9 +102,12 @@ def test_an_error_points_at_the_users_line(dlgpu_compile):
     assert "nowhere" in errors and ("bad.cl(3)" in errors or "bad.cl:3" in errors)
 
 
-@pytest.mark.parametrize(("source", "named"), [("bad.cl", "not today"), ("gone.cl", "gone.cl")])
+@pytest.mark.parametrize(
+    ("source", "named"), [("bad.cl", "not today"), ("lost.cl", "lost.h"), ("gone.cl", "gone.cl")]
+)
 def test_a_failure_leaves_the_output_alone(dlgpu_compile, source, named):
     Path("bad.cl").write_text(KERNEL + "#error not today\n")
+    Path("lost.cl").write_text('#include "lost.h"\n' + KERNEL)
     Path("out").write_text("yesterday's")
     assert named in dlgpu_compile(source, "--target", "opencl", "-o", "out", status=1).stderr
     assert Path("out").read_text() == "yesterday's"
