@@ -9,7 +9,7 @@ extern const char dlg_sum_kernels[], dlg_axpy_kernels[];
 enum { PACK_BYTES = 16, SUM_BLOCK = 256, SUM_BLOCKS_PER_UNIT = 8, MAX_SUM_BLOCKS = 2048 };
 
 /* The context's slots: a sum for each type, then axpy's two kernels for each kind of float. */
-enum { FIRST_SUM_SLOT = -DLGPU_I8, FIRST_AXPY_SLOT = DLGPU_F64 };
+enum { FIRST_AXPY_SLOT = DLGPU_F64 - DLGPU_I8 + 1 };
 _Static_assert(FIRST_AXPY_SLOT + 4 <= DLG_BUILT_IN_KERNELS, "each kernel needs a slot");
 
 static dlgpu_status check_operand(dlgpu_stream *stream, dlgpu_array array) {
@@ -41,7 +41,7 @@ static dlgpu_status get_sum_kernel(dlgpu_context *context, dlgpu_type type, tota
   for (size_t i = 0; i < DLG_COUNT(macros); i++)
     options[2 * i + 1] = macros[i];
   dlgpu_source source = {.name = "dlgpu-sum.cl", .text = dlg_sum_kernels, .options = options};
-  return dlg_built_in_kernel(context, (size_t)(FIRST_SUM_SLOT + (int)type), &source, "sum", out);
+  return dlg_built_in_kernel(context, (size_t)type - DLGPU_I8, &source, "sum", out);
 }
 
 static dlgpu_status run_sum(dlgpu_stream *stream, dlgpu_kernel *kernel, dlgpu_array array,

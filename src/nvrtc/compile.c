@@ -157,12 +157,15 @@ static dlgpu_status read_output(const pass *run, dlg_image *image) {
   return read_instances(run, image);
 }
 
+static const char *in_scope(const pass *run, const dlg_signature *kernel) {
+  return dlg_arena_format(run->scratch, "%s%s", run->job->scope, kernel->entry);
+}
+
 /* How a kernel is named in a probe; NULL if it has no name of its own, being one of several
  * overloads or an instance that nobody asked for. */
 static const char *expression_for(const pass *run, const dlg_image *image,
                                   const dlg_signature *kernel) {
-  if (run->job->scope)
-    return dlg_arena_format(run->scratch, "%s%s", run->job->scope, kernel->entry);
+  if (run->job->scope) return in_scope(run, kernel);
   for (const dlg_signature *other = image->kernels; other < image->kernels + image->kernel_count;
        other++)
     if (other != kernel && !strcmp(other->name, kernel->name)) return NULL;
@@ -205,8 +208,7 @@ static dlgpu_status guess_probes(pass *run) {
   const dlg_nvrtc_job *job = run->job;
   if (job->is_for_export) return DLGPU_OK;
   for (size_t i = 0; i < job->kernel_count; i++)
-    DLG_TRY(
-        dlg_probes_add(run->scratch, &run->probes, expression_for(run, NULL, &job->kernels[i])));
+    DLG_TRY(dlg_probes_add(run->scratch, &run->probes, in_scope(run, &job->kernels[i])));
   if (job->scope) return DLGPU_OK;
   /* A variable's name expression begins with '&', though a kernel's may too. */
   for (const char *const *instance = job->instances; *instance; instance++)

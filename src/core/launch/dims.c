@@ -26,7 +26,8 @@ dlgpu_dims dlgpu_grid(size_t gx, size_t gy, size_t gz, size_t bx, size_t by, siz
 
 /* Division is the costliest step of a launch, and blocks are mostly powers of two. */
 static size_t quotient(size_t value, size_t divisor) {
-  return divisor & (divisor - 1) ? value / divisor : value >> __builtin_ctzll(divisor);
+  return divisor > 1 && divisor & (divisor - 1) ? value / divisor
+                                                : value >> __builtin_ctzll(divisor);
 }
 
 static size_t largest_divisor(size_t threads, size_t most) {

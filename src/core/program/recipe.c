@@ -184,7 +184,6 @@ static dlgpu_status load(const dlgpu_source *source, dlg_recipe *recipe) {
 }
 
 static dlgpu_status check_sources(const dlgpu_source *source) {
-  if (!source) return dlg_invalid("the source is NULL");
   for (size_t count = 0; source; source = source->alternative) {
     if (++count > MAX_ALTERNATIVES)
       return dlg_invalid("the source's alternatives go round in a circle");
@@ -200,6 +199,7 @@ static dlgpu_status check_sources(const dlgpu_source *source) {
 
 dlgpu_status dlg_recipe_load(const dlgpu_source *source, dlgpu_language preferred,
                              dlg_recipe *out) {
+  if (!source) return dlg_invalid("the source is NULL");
   DLG_TRY(check_sources(source));
   for (const dlgpu_source *choice = source; choice && source->alternative;
        choice = choice->alternative) {
