@@ -48,9 +48,9 @@ static void wait_for(struct side *side) {
   check(cu.cuStreamSynchronize(side->queue));
 }
 
-/* Like plain code, this counts on cuMemFree to wait for the kernels that use the memory. */
+/* cuMemFree waits for the device by itself in practice, but does not promise to. */
 static void release(struct side *side, const union buffer *buffer) {
-  (void)side;
+  wait_for(side);
   check(cu.cuMemFree_v2(buffer->address));
 }
 
