@@ -1,11 +1,56 @@
 suite_sources = files(
+  'fixtures.c',
+  'host.c',
+  'launch_from_cpp.cpp',
   'main.c',
   'suite.c',
+  'test_arguments.c',
+  'test_arrays.c',
+  'test_binaries.c',
+  'test_builds.c',
+  'test_cache.c',
+  'test_callbacks.c',
+  'test_copies.c',
+  'test_copies_2d.c',
+  'test_cuda.c',
+  'test_devices.c',
+  'test_dims.c',
+  'test_faults.c',
+  'test_graphs.c',
+  'test_launch_macro.c',
+  'test_libraries.c',
+  'test_lifetimes.c',
+  'test_managed.c',
+  'test_memory.c',
+  'test_native.c',
+  'test_null.c',
+  'test_pool.c',
+  'test_source_files.c',
+  'test_status.c',
+  'test_streams.c',
+  'test_threads.c',
+  'test_trace.c',
 )
 
-# Linked statically, so that it can be copied to another machine, but with the public headers alone.
+add_languages('cpp', native: false)
+jansson = dependency('jansson', static: true, required: false)
+
+# The suite is copied to other machines, so it takes dlgpu along and needs no C++ library.
 suite = executable('suite', suite_sources,
+  c_args: jansson.found() ? ['-DHAVE_JANSSON'] : [],
+  cpp_args: ['-fno-exceptions', '-fno-rtti'],
+  link_language: 'c',
   include_directories: public_includes,
   link_with: internals,
-  dependencies: [cmocka, system, cc.find_library('m')],
-  build_by_default: false)
+  dependencies: [cmocka, jansson, system, cc.find_library('m')])
+
+test('suite on CUDA', suite, args: 'cuda', suite: 'behaviour', timeout: 600)
+test('suite on OpenCL', suite, args: 'opencl', suite: 'behaviour', timeout: 600)
+test('suite on Oclgrind', find_program('on-oclgrind'), args: [suite, 'opencl'], suite: 'behaviour',
+     timeout: 600)
+
+foreach language, compiler : {'c': cc, 'c++': meson.get_compiler('cpp')}
+  test('host pointer does not compile as ' + language, find_program('host-pointer-does-not-compile'),
+       args: [language, meson.project_source_root() / 'include', compiler.cmd_array()],
+       suite: 'behaviour')
+endforeach
