@@ -22,12 +22,26 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *present_call;
 static const char *first_violation;
 
+/* Present under ThreadSanitizer, which must not see this lock: it orders every driver call after
+ * every other, and so would hide the races of the code that makes them. */
+typedef void annotation(const char *file, int line);
+__attribute__((weak)) annotation AnnotateIgnoreSyncBegin, AnnotateIgnoreSyncEnd,
+    AnnotateIgnoreWritesBegin, AnnotateIgnoreWritesEnd;
+
+static void annotate(annotation *note) {
+  if (note) note(__FILE__, __LINE__);
+}
+
 void fake_lock(void) {
+  annotate(AnnotateIgnoreSyncBegin);
+  annotate(AnnotateIgnoreWritesBegin); /* and reads */
   pthread_mutex_lock(&lock);
 }
 
 void fake_unlock(void) {
   pthread_mutex_unlock(&lock);
+  annotate(AnnotateIgnoreWritesEnd);
+  annotate(AnnotateIgnoreSyncEnd);
 }
 
 static size_t *count_of(fake_state *state, const char *call) {
