@@ -44,6 +44,8 @@ void add_scenario(scenario added);
 extern fake_driver *fake;
 extern const char *backend;
 #define ON_CUDA (fake == &fake_cuda)
+/* For a TEST that is about OpenCL alone. */
+void use_opencl(void);
 
 /* ---- Processes ---- */
 

@@ -53,6 +53,11 @@ bool is_restarted(void) {
   return getenv("TEST_RESTARTED");
 }
 
+void use_opencl(void) {
+  fake = &fake_opencl;
+  backend = name_of(fake);
+}
+
 void use_real_nvrtc(void) {
   const char *chosen = getenv("TEST_REAL_NVRTC");
   setenv("DLGPU_NVRTC_LIBRARY", chosen ? chosen : "", 1);

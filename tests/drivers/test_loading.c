@@ -123,8 +123,7 @@ TEST(cuda_is_refused_whole_without_any_required_symbol) {
 }
 
 TEST(opencl_is_refused_whole_without_any_symbol) {
-  fake = &fake_opencl;
-  backend = "opencl";
+  use_opencl();
 #define REQUIRED(name) in_child(check_lacking, #name);
 #include "opencl/symbols.h"
 #undef REQUIRED

@@ -1,5 +1,5 @@
 /* Flushes and waits. The fakes run nothing that was not asked for, so a missing one shows. */
-#include "harness.h"
+#include "foreign.h"
 
 #include <semaphore.h>
 
@@ -60,6 +60,23 @@ TEST_EACH_DRIVER(a_wait_orders_two_streams_without_stopping_the_caller) {
   order_after(other, stream);
   assert_true(fake_pending(fake) >= 3);
   assert_int_equal(read_word(other, words), 7);
+}
+
+TEST(a_foreign_opencl_event_is_flushed_before_it_is_waited_for) {
+  use_opencl();
+  open_device();
+  cl_command_queue theirs = OPENCL(clCreateCommandQueue)(
+      dlgpu_context_native(context), dlgpu_device_native(dlgpu_context_device(context)), 0, NULL);
+  cl_event marker;
+  dlgpu_event *wrapped;
+  assert_success(OPENCL(clEnqueueMarkerWithWaitList)(theirs, 0, NULL, &marker));
+  assert_ok(dlgpu_event_wrap(context, marker, &wrapped));
+  assert_ok(dlgpu_stream_wait(stream, wrapped));
+  assert_ok(dlgpu_stream_synchronize(stream));
+  assert_int_equal(fake_pending(fake), 0);
+  dlgpu_event_destroy(wrapped);
+  assert_success(OPENCL(clReleaseEvent)(marker));
+  assert_success(OPENCL(clReleaseCommandQueue)(theirs));
 }
 
 static void post(dlgpu_status result, void *semaphore) {

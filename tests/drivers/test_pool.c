@@ -114,8 +114,7 @@ TEST_EACH_DRIVER(rounding_up_never_costs_an_allocation_that_would_fit) {
 }
 
 static void commit_late(void) {
-  fake = &fake_opencl;
-  backend = "opencl";
+  use_opencl();
   fake->commits_late = true;
 }
 
