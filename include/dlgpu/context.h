@@ -14,8 +14,8 @@ typedef enum dlgpu_option {
    * its size, which is what memory checkers need. */
   DLGPU_OPTION_POOL_BYTES,
   /* The most threads that share one large blocking copy of ordinary memory, up to 16. Under 2,
-   * such copies are left to the driver. The default is the usable cores, up to 16, for a discrete
-   * GPU, and otherwise 0. */
+   * such copies are left to the driver. The default is three quarters of the usable cores, up to
+   * 12, for a discrete GPU, and otherwise 0. */
   DLGPU_OPTION_COPY_THREADS,
   /* Not 0: sleep while waiting for the device, where the driver would spin. The default is 0. */
   DLGPU_OPTION_SLEEP_ON_WAIT

@@ -29,7 +29,20 @@ dlgpu_status dlg_thread_start(dlg_thread *thread, void *(*run)(void *), void *ar
 void dlg_thread_join(dlg_thread thread);
 void dlg_thread_detach(dlg_thread thread);
 void dlg_thread_yield(void);
-void dlg_sleep_us(unsigned microseconds);
+
+/* For a few instructions on a hot path: one atomic operation, where a mutex costs two. */
+typedef atomic_bool dlg_spin_lock;
+
+void dlg_spin_contended(dlg_spin_lock *lock) DLG_COLD;
+
+static inline void dlg_spin_acquire(dlg_spin_lock *lock) {
+  if (atomic_exchange_explicit(lock, true, memory_order_acquire)) dlg_spin_contended(lock);
+}
+
+static inline void dlg_spin_release(dlg_spin_lock *lock) {
+  atomic_store_explicit(lock, false, memory_order_release);
+}
+
 /* The cores that this process may use, under its affinity mask and its container's quota. */
 size_t dlg_usable_cores(void);
 uint64_t dlg_now_ns(void);
@@ -108,6 +121,8 @@ static inline bool dlg_forked(void) {
 void dlg_keeping_signals(void (*step)(void *), void *argument);
 /* Runs `step`, then undoes what it did to the numeric locale. */
 void dlg_keeping_locale(void (*step)(void *), void *argument);
+/* Runs `step`, then undoes what it did to the text of one environment variable. */
+void dlg_keeping_variable(const char *name, void (*step)(void *), void *argument);
 bool dlg_children_are_ignored(void);
 
 /* Whole pages of ordinary memory, or NULL. */

@@ -141,7 +141,7 @@ void dlgpu_context_destroy(dlgpu_context *context) {
   atomic_store(&context->is_closed, true);
   dlg_callbacks_stop(context->stream);
   drop_built_in_kernels(context);
-  dlg_pool_set_limit(context, 0);
+  dlg_pool_close(context);
   dlg_staging_stop(context);
   dlg_context_release(context);
 }

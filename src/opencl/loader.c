@@ -68,9 +68,15 @@ static void start(void *argument) {
   run->status = list_platforms(run->found);
 }
 
+/* Some loaders split this list in place, and the program's children would find only its first
+ * driver. */
+static void start_keeping_environment(void *argument) {
+  dlg_keeping_variable("OCL_ICD_FILENAMES", start, argument);
+}
+
 dlgpu_status dlg_opencl_discover(dlg_discovery *found) {
   /* Drivers that are built on LLVM install handlers for the whole process as they start. */
   start_up run = {.found = found};
-  dlg_keeping_signals(start, &run);
+  dlg_keeping_signals(start_keeping_environment, &run);
   return run.status;
 }

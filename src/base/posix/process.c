@@ -1,3 +1,4 @@
+#include "base/alloc.h"
 #include "base/os.h"
 
 #include <dlfcn.h>
@@ -90,6 +91,14 @@ void dlg_keeping_locale(void (*step)(void *), void *argument) {
   if (--running == 0 && strcmp(before, setlocale(LC_NUMERIC, NULL)) != 0)
     setlocale(LC_NUMERIC, before);
   dlg_unlock(&lock);
+}
+
+void dlg_keeping_variable(const char *name, void (*step)(void *), void *argument) {
+  char *value = getenv(name), *before = value ? dlg_copy_string(value) : NULL;
+  step(argument);
+  if (before && getenv(name) == value && strcmp(value, before) != 0)
+    memcpy(value, before, strlen(before) + 1);
+  dlg_release(before);
 }
 
 bool dlg_children_are_ignored(void) {

@@ -58,9 +58,16 @@ void dlg_thread_yield(void) {
   sched_yield();
 }
 
-void dlg_sleep_us(unsigned microseconds) {
-  struct timespec time = {microseconds / 1000000, microseconds % 1000000 * 1000L};
-  nanosleep(&time, NULL);
+void dlg_spin_contended(dlg_spin_lock *lock) {
+  enum { SPINS = 200, YIELDS = 50 };
+  for (unsigned tries = 0;
+       atomic_load_explicit(lock, memory_order_relaxed) || atomic_exchange(lock, true); tries++) {
+    /* Only sleeping lets an owner of lower real-time priority run. */
+    if (tries > SPINS + YIELDS)
+      nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+    else if (tries > SPINS)
+      sched_yield();
+  }
 }
 
 /* A container's CPU quota, in cores. Its file holds "QUOTA PERIOD" or "max PERIOD". */

@@ -19,11 +19,8 @@ static dlgpu_status allocate(dlgpu_context *context, size_t size, dlgpu_mem *out
   DLG_TRY(dlg_check_context(context));
   DLG_TRY(check_size(context, size));
   if (!size) return DLGPU_OK;
-  dlg_block *block;
-  dlgpu_status status = dlg_pool_take(context, size, &block);
-  if (status != DLGPU_OK) return explain_failure(status, size);
-  *out = dlg_block_publish(block);
-  return DLGPU_OK;
+  dlgpu_status status = dlg_pool_take(context, size, out);
+  return status == DLGPU_OK ? DLGPU_OK : explain_failure(status, size);
 }
 
 dlgpu_status dlgpu_malloc(dlgpu_context *context, size_t size, dlgpu_mem *out) {
@@ -45,7 +42,7 @@ static dlgpu_status allocate_for_host(dlgpu_context *context, dlg_buffer buffer,
   if (status != DLGPU_OK) return explain_failure(status, buffer.size);
   dlg_host_block_add(block);
   *host = block->buffer.host;
-  *out = dlg_block_publish(block);
+  dlg_block_publish(block, buffer.size, out);
   return DLGPU_OK;
 }
 
@@ -61,25 +58,32 @@ dlgpu_status dlgpu_malloc_pinned(dlgpu_context *context, size_t size, dlgpu_mem 
 }
 
 void dlg_block_retire(dlg_block *block) {
-  dlgpu_context *context = block->context;
-  if (block->buffer.kind == DLG_BUFFER_DEVICE)
+  if (block->buffer.kind == DLG_BUFFER_DEVICE) {
     dlg_pool_give(block);
-  else
-    dlg_block_close(block);
+    return;
+  }
+  dlgpu_context *context = block->context;
+  dlg_block_close(block);
   dlg_context_release(context);
+}
+
+static DLG_COLD dlgpu_status refuse_to_free(dlgpu_mem mem) {
+  dlg_block *block;
+  DLG_TRY(dlg_block_pin(mem, &block));
+  bool is_global = atomic_load(&block->is_global);
+  dlg_block_unpin(block);
+  return dlg_invalid("the memory is %s", is_global
+                                             ? "a program's variable, and goes with the program"
+                                             : "a slice; free the whole allocation");
 }
 
 static dlgpu_status release(dlgpu_mem mem) {
   if (dlg_is_null(mem) || dlg_forked()) return DLGPU_OK;
-  dlg_block *block;
-  DLG_TRY(dlg_block_pin(mem, &block));
-  if (mem.size == block->size && !block->is_global) return dlg_block_kill(block);
-  dlgpu_status status =
-      block->is_global
-          ? dlg_invalid("the memory is a program's variable, and goes with the program")
-          : dlg_invalid("the memory is a slice; free the whole allocation");
-  dlg_block_unpin(block);
-  return status;
+  /* If the block has passed to another owner, what is read here is wrong, and the kill fails. */
+  const dlg_block *block = dlg_block_at(mem.id);
+  bool is_whole =
+      block && !mem.offset && mem.size == dlg_block_size(block) && !atomic_load(&block->is_global);
+  return is_whole ? dlg_block_kill(mem.id) : refuse_to_free(mem);
 }
 
 dlgpu_status dlgpu_free(dlgpu_mem mem) {
@@ -98,13 +102,13 @@ static dlgpu_status query(dlgpu_context *context, dlgpu_memory_stat stat, uint64
   if (stat == DLGPU_MEMORY_DEVICE_FREE && context->backend->memory_available)
     return context->backend->memory_available(&context->driver, bytes);
   dlg_pool *pool = &context->pool;
-  dlg_lock(&pool->lock);
+  dlg_spin_acquire(&pool->lock);
   uint64_t total = dlg_info(context)->total_memory, held = pool->in_use + pool->pooled;
   const uint64_t figures[] = {[DLGPU_MEMORY_IN_USE] = pool->in_use,
                               [DLGPU_MEMORY_PEAK] = pool->peak,
                               [DLGPU_MEMORY_POOLED] = pool->pooled,
                               [DLGPU_MEMORY_DEVICE_FREE] = held < total ? total - held : 0};
-  dlg_unlock(&pool->lock);
+  dlg_spin_release(&pool->lock);
   if ((size_t)stat >= DLG_COUNT(figures))
     return dlg_invalid("%d is not a dlgpu_memory_stat", (int)stat);
   *bytes = figures[stat];

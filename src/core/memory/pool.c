@@ -15,7 +15,7 @@ static size_class classify(size_t size) {
 }
 
 void dlg_pool_init(dlg_pool *pool, const dlgpu_device *device) {
-  dlg_mutex_init(&pool->lock);
+
   uint64_t share = device->total_memory / 16;
   pool->limit = share < LARGEST_DEFAULT_LIMIT ? share : LARGEST_DEFAULT_LIMIT;
   dlg_list_init(&pool->by_age);
@@ -27,7 +27,6 @@ dlgpu_status dlg_block_open(dlgpu_context *context, dlg_buffer buffer, dlg_block
   dlg_block *block;
   DLG_TRY(dlg_block_new(context, &block));
   block->buffer = buffer;
-  block->size = buffer.size;
   dlgpu_status status = context->backend->buffer_open(&context->driver, &block->buffer);
   if (status == DLGPU_OK)
     *out = block;
@@ -45,19 +44,22 @@ void dlg_block_close(dlg_block *block) {
   dlg_block_delete(block);
 }
 
-static void unlist(dlg_pool *pool, dlg_block *block) {
+static inline void unlist(dlg_pool *pool, dlg_block *block) {
   dlg_list_remove(&block->by_size);
   dlg_list_remove(&block->by_age);
   pool->pooled -= block->buffer.size;
 }
 
-static void count_in_use(dlg_pool *pool, size_t size) {
+static inline void count_as_live(dlgpu_context *context, size_t size) {
+  dlg_pool *pool = &context->pool;
+  pool->live_blocks++;
   pool->in_use += size;
   if (pool->in_use > pool->peak) pool->peak = pool->in_use;
+  if (pool->is_closed) dlg_context_retain(context);
 }
 
-static dlgpu_status take_from_driver(dlgpu_context *context, size_t size, size_t capacity,
-                                     dlg_block **out) {
+static DLG_COLD dlgpu_status take_from_driver(dlgpu_context *context, size_t size, size_t capacity,
+                                              dlg_block **out) {
   dlgpu_status status = dlg_block_open(context, (dlg_buffer){.size = capacity}, out);
   if (status == DLGPU_ERR_OUT_OF_MEMORY) {
     dlg_pools_make_room(context);
@@ -65,29 +67,32 @@ static dlgpu_status take_from_driver(dlgpu_context *context, size_t size, size_t
     status = dlg_block_open(context, (dlg_buffer){.size = capacity}, out);
   }
   DLG_TRY(status);
-  (*out)->is_poolable = capacity == classify(size).capacity;
-  dlg_lock(&context->pool.lock);
-  count_in_use(&context->pool, size);
-  dlg_unlock(&context->pool.lock);
+  size_class fitting = classify(size);
+  (*out)->pooled_with = capacity == fitting.capacity ? &context->pool.by_size[fitting.index] : NULL;
+  dlg_spin_acquire(&context->pool.lock);
+  count_as_live(context, size);
+  dlg_spin_release(&context->pool.lock);
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_pool_take(dlgpu_context *context, size_t size, dlg_block **out) {
+dlgpu_status dlg_pool_take(dlgpu_context *context, size_t size, dlgpu_mem *out) {
   dlg_pool *pool = &context->pool;
   size_class wanted = classify(size);
   dlg_link *kept = &pool->by_size[wanted.index];
-  dlg_lock(&pool->lock);
-  bool fits_pool =
-      wanted.capacity <= pool->limit && wanted.capacity <= dlg_info(context)->max_allocation;
+  dlg_spin_acquire(&pool->lock);
+  uint64_t limit = pool->limit;
   dlg_block *block = dlg_list_is_empty(kept) ? NULL : DLG_ITEM(kept->previous, dlg_block, by_size);
   if (block) {
     unlist(pool, block);
-    count_in_use(pool, size);
+    count_as_live(context, size);
   }
-  dlg_unlock(&pool->lock);
-  if (!block) DLG_TRY(take_from_driver(context, size, fits_pool ? wanted.capacity : size, &block));
-  block->size = size;
-  *out = block;
+  dlg_spin_release(&pool->lock);
+  if (!block) {
+    bool fits_pool =
+        wanted.capacity <= limit && wanted.capacity <= dlg_info(context)->max_allocation;
+    DLG_TRY(take_from_driver(context, size, fits_pool ? wanted.capacity : size, &block));
+  }
+  dlg_block_go_live(block, size, out);
   return DLGPU_OK;
 }
 
@@ -98,39 +103,51 @@ void dlg_pool_give(dlg_block *block) {
   atomic_store_explicit(&block->users, 0, memory_order_relaxed);
   bool is_exposed = block->previous.time == DLG_ALL_WORK.time;
 
-  dlg_lock(&pool->lock);
-  pool->in_use -= block->size;
-  bool is_kept = block->is_poolable && !is_exposed && block->buffer.size <= pool->limit;
+  dlg_spin_acquire(&pool->lock);
+  uint64_t limit = pool->limit;
+  pool->live_blocks--;
+  pool->in_use -= dlg_block_size(block);
+  bool is_kept = block->pooled_with && !is_exposed && block->buffer.size <= limit;
   if (is_kept) {
-    dlg_list_append(&pool->by_size[classify(block->buffer.size).index], &block->by_size);
+    dlg_list_append(block->pooled_with, &block->by_size);
     dlg_list_append(&pool->by_age, &block->by_age);
     pool->pooled += block->buffer.size;
   }
-  uint64_t limit = pool->limit;
-  bool is_over = pool->pooled > limit;
-  dlg_unlock(&pool->lock);
+  bool has_more_to_do = !is_kept || pool->pooled > limit || pool->is_closed;
+  if (has_more_to_do && !pool->is_closed) dlg_context_retain(context);
+  dlg_spin_release(&pool->lock);
+  if (!has_more_to_do) return;
 
   if (!is_kept) dlg_block_close(block);
-  if (is_over) dlg_pool_shrink(context, limit);
+  dlg_pool_shrink(context, limit);
+  dlg_context_release(context);
+}
+
+void dlg_pool_close(dlgpu_context *context) {
+  dlg_spin_acquire(&context->pool.lock);
+  context->pool.is_closed = true;
+  atomic_fetch_add(&context->holds, context->pool.live_blocks);
+  dlg_spin_release(&context->pool.lock);
+  dlg_pool_set_limit(context, 0);
 }
 
 bool dlg_pool_shrink(dlgpu_context *context, uint64_t bytes) {
   dlg_pool *pool = &context->pool;
   for (bool freed_any = false;; freed_any = true) {
-    dlg_lock(&pool->lock);
+    dlg_spin_acquire(&pool->lock);
     dlg_block *oldest =
         pool->pooled > bytes ? DLG_ITEM(pool->by_age.next, dlg_block, by_age) : NULL;
     if (oldest) unlist(pool, oldest);
-    dlg_unlock(&pool->lock);
+    dlg_spin_release(&pool->lock);
     if (!oldest) return freed_any;
     dlg_block_close(oldest);
   }
 }
 
 void dlg_pool_set_limit(dlgpu_context *context, uint64_t bytes) {
-  dlg_lock(&context->pool.lock);
+  dlg_spin_acquire(&context->pool.lock);
   context->pool.limit = bytes;
-  dlg_unlock(&context->pool.lock);
+  dlg_spin_release(&context->pool.lock);
   dlg_pool_shrink(context, bytes);
 }
 

@@ -11,7 +11,11 @@
 enum { DLG_SIZE_CLASSES = 1 + (64 - 8) * 8 };
 
 typedef struct dlg_pool {
-  dlg_mutex lock;
+  dlg_spin_lock lock;
+  /* While the user holds the context, its blocks need not: they are only counted, and take their
+   * holds when the pool is closed. That saves an atomic operation in each malloc and free. */
+  bool is_closed;
+  size_t live_blocks;
   uint64_t limit, in_use, peak, pooled;
   dlg_link by_age; /* oldest first, as is each class */
   dlg_link by_size[DLG_SIZE_CLASSES];
@@ -20,12 +24,14 @@ typedef struct dlg_pool {
 struct dlg_block;
 
 void dlg_pool_init(dlg_pool *pool, const dlgpu_device *device);
-dlgpu_status dlg_pool_take(dlgpu_context *context, size_t size, struct dlg_block **out);
+dlgpu_status dlg_pool_take(dlgpu_context *context, size_t size, dlgpu_mem *out);
 /* Keeps the block, or gives it back to the driver. */
 void dlg_pool_give(struct dlg_block *block);
 /* Gives back the oldest blocks until no more than `bytes` are kept. Whether there were any. */
 bool dlg_pool_shrink(dlgpu_context *context, uint64_t bytes);
 void dlg_pool_set_limit(dlgpu_context *context, uint64_t bytes);
+/* When the user's hold on the context goes. */
+void dlg_pool_close(dlgpu_context *context);
 /* Empties the pools of all contexts on this one's device. Whether that freed anything. */
 bool dlg_pools_make_room(const dlgpu_context *context);
 

@@ -1,35 +1,36 @@
 #include "core/memory/managed.h"
 
-#include <stdio.h>
-
 enum {
-  HALF_LANE = 2 << 20,
-  SMALLEST_CHUNK = 256 << 10,
+  SEGMENTS = 8,
+  LARGEST_SEGMENT = 2 << 20,
+  SMALLEST_SEGMENT = 512 << 10,
+  PIECE = 128 << 10, /* what a thread copies at a time */
   SMALLEST_COPY = 4 << 20,
   BYTES_PER_THREAD = 1 << 20, /* less does not repay waking it */
+  USUAL_THREADS = 12,
 };
 
+/* Each segment passes through two stages, in order: the crew and then the bus for an upload, the
+ * bus and then the crew for a download. Its place in the ring is free once it has left both. */
 typedef struct transfer {
   dlgpu_stream *stream;
   const dlg_copy *whole;
-  size_t chunk_size;
-  atomic_size_t next_offset;
-  atomic_bool has_failed;
-  /* The first failure. Its cause is carried over, because each thread has its own. */
+  char *ring;
+  bool is_upload;
+  size_t segment_size, segment_count;
+  size_t to_crew, from_crew, to_bus, from_bus; /* how many segments have got that far */
+  void *events[SEGMENTS];
   dlgpu_status status;
-  int native;
-  char cause[256];
+
+  /* Shared with the crew: bytes that it may take, has taken, and has finished in each segment. */
+  atomic_size_t offered, taken, finished[SEGMENTS];
+  atomic_bool is_over;
 } transfer;
 
-typedef struct chunk {
-  char *half;
-  size_t offset, size;
-  void *event; /* set while it is on the bus */
-} chunk;
-
 void dlg_staging_init(dlg_staging *staging, const dlgpu_device *device) {
+  /* The crew spins while it waits, so it leaves cores for the driver's threads and the user's. */
   bool has_bus = device->type == DLGPU_DEVICE_GPU && !device->is_integrated;
-  atomic_init(&staging->threads, has_bus ? dlg_min(dlg_usable_cores(), DLG_MAX_CREW) : 0);
+  atomic_init(&staging->threads, has_bus ? dlg_min(dlg_usable_cores() * 3 / 4, USUAL_THREADS) : 0);
   dlg_crew_init(&staging->crew);
 }
 
@@ -42,11 +43,8 @@ void dlg_staging_stop(dlgpu_context *context) {
   dlg_staging *staging = &context->staging;
   if (atomic_exchange(&staging->is_claimed, true)) return;
   dlg_crew_dismiss(&staging->crew);
-  for (size_t i = 0; i < DLG_MAX_CREW; i++) {
-    if (staging->lanes[i].host)
-      context->backend->buffer_close(&context->driver, &staging->lanes[i]);
-    staging->lanes[i].host = NULL;
-  }
+  if (staging->ring.host) context->backend->buffer_close(&context->driver, &staging->ring);
+  staging->ring.host = NULL;
   dlg_staging_yield(context);
 }
 
@@ -61,78 +59,117 @@ void dlg_staging_yield(dlgpu_context *context) {
   atomic_store(&context->staging.is_claimed, false);
 }
 
-static dlgpu_status send(const transfer *job, chunk *part) {
+static char *in_ring(const transfer *job, size_t offset) {
+  return job->ring + offset % (SEGMENTS * job->segment_size);
+}
+
+static size_t size_of_segment(const transfer *job, size_t segment) {
+  return dlg_min(job->segment_size, job->whole->width - segment * job->segment_size);
+}
+
+/* Whether there was one on offer. */
+static bool copy_piece(transfer *job) {
+  size_t offset = atomic_load(&job->taken);
+  do {
+    if (offset >= atomic_load(&job->offered)) return false;
+  } while (!atomic_compare_exchange_weak(&job->taken, &offset, offset + PIECE));
+  size_t size = dlg_min(PIECE, job->whole->width - offset);
+  if (job->is_upload)
+    memcpy(in_ring(job, offset), (const char *)job->whole->from.host + offset, size);
+  else
+    memcpy((char *)job->whole->to.host + offset, in_ring(job, offset), size);
+  atomic_fetch_add(&job->finished[offset / job->segment_size % SEGMENTS], size);
+  return true;
+}
+
+static void deal_with_crew(transfer *job) {
+  for (; job->from_crew < job->to_crew; job->from_crew++) {
+    atomic_size_t *finished = &job->finished[job->from_crew % SEGMENTS];
+    if (atomic_load(finished) < size_of_segment(job, job->from_crew)) break;
+    atomic_store(finished, 0);
+  }
+  size_t ready =
+      job->is_upload ? dlg_min(job->from_bus + SEGMENTS, job->segment_count) : job->from_bus;
+  if (ready == job->to_crew) return;
+  job->to_crew = ready;
+  atomic_store(&job->offered, dlg_min(ready * job->segment_size, job->whole->width));
+}
+
+static dlgpu_status feed_bus(transfer *job) {
   const dlg_backend *backend = job->stream->context->backend;
-  dlg_copy copy = *job->whole;
-  bool is_upload = copy.from.host;
-  if (is_upload) memcpy(part->half, (const char *)copy.from.host + part->offset, part->size);
-  (is_upload ? &copy.from : &copy.to)->host = part->half;
-  (is_upload ? &copy.to : &copy.from)->offset += part->offset;
-  copy.width = copy.to.pitch = copy.from.pitch = part->size;
-  DLG_TRY(backend->copy(&job->stream->driver, &copy, false));
-  return backend->event_record(&job->stream->driver, 0, &part->event);
-}
-
-static dlgpu_status land(const transfer *job, chunk *part) {
-  const dlgpu_context *context = job->stream->context;
-  if (!part->event) return DLGPU_OK;
-  dlgpu_status status = context->backend->event_finish(&context->driver, part->event);
-  context->backend->event_close(&context->driver, part->event);
-  part->event = NULL;
-  char *destination = job->whole->to.host;
-  if (status == DLGPU_OK && destination) memcpy(destination + part->offset, part->half, part->size);
-  return status;
-}
-
-static dlgpu_status take_chunks(transfer *job, chunk parts[2]) {
-  for (size_t turn = 0; !atomic_load(&job->has_failed); turn++) {
-    chunk *part = &parts[turn % 2];
-    DLG_TRY(land(job, part));
-    part->offset = atomic_fetch_add(&job->next_offset, job->chunk_size);
-    if (part->offset >= job->whole->width) break;
-    part->size = dlg_min(job->chunk_size, job->whole->width - part->offset);
-    DLG_TRY(send(job, part));
+  size_t ready =
+      job->is_upload ? job->from_crew : dlg_min(job->from_crew + SEGMENTS, job->segment_count);
+  for (; job->to_bus < ready; job->to_bus++) {
+    size_t offset = job->to_bus * job->segment_size;
+    dlg_copy copy = *job->whole;
+    (job->is_upload ? &copy.from : &copy.to)->host = in_ring(job, offset);
+    (job->is_upload ? &copy.to : &copy.from)->offset += offset;
+    copy.width = copy.to.pitch = copy.from.pitch = size_of_segment(job, job->to_bus);
+    DLG_TRY(backend->copy(&job->stream->driver, &copy, false));
+    DLG_TRY(backend->event_record(&job->stream->driver, 0, &job->events[job->to_bus % SEGMENTS]));
   }
   return DLGPU_OK;
 }
 
-static dlgpu_status open_lane(dlgpu_context *context, dlg_buffer *lane) {
-  dlg_buffer opened = {.kind = DLG_BUFFER_PINNED, .size = (size_t)2 * HALF_LANE};
-  DLG_TRY(context->backend->buffer_open(&context->driver, &opened));
-  *lane = opened;
+static void leave_bus(transfer *job) {
+  const dlgpu_context *context = job->stream->context;
+  context->backend->event_close(&context->driver, job->events[job->from_bus++ % SEGMENTS]);
+}
+
+/* Waits for the oldest segment on the bus if the crew has nothing, and otherwise only looks. */
+static dlgpu_status watch_bus(transfer *job) {
+  const dlgpu_context *context = job->stream->context;
+  if (job->from_bus == job->to_bus) return DLGPU_OK;
+  void *oldest = job->events[job->from_bus % SEGMENTS];
+  bool done = job->from_crew == job->to_crew;
+  DLG_TRY(done ? context->backend->event_finish(&context->driver, oldest)
+               : context->backend->event_query(&context->driver, oldest, &done));
+  if (done) leave_bus(job);
   return DLGPU_OK;
 }
 
-static void note_result(transfer *job, dlgpu_status status) {
-  if (status == DLGPU_OK || atomic_exchange(&job->has_failed, true)) return;
-  job->status = status;
-  job->native = dlg_cause_native();
-  snprintf(job->cause, sizeof job->cause, "%s", dlg_cause());
+static dlgpu_status lead(transfer *job) {
+  /* What an upload still has on the bus at the end is left to the caller's wait. */
+  while ((job->is_upload ? job->to_bus : job->from_crew) < job->segment_count) {
+    size_t arrived = job->from_bus;
+    deal_with_crew(job);
+    DLG_TRY(feed_bus(job));
+    DLG_TRY(watch_bus(job));
+    if (job->from_bus == arrived && !copy_piece(job)) dlg_thread_yield();
+  }
+  return DLGPU_OK;
 }
 
-static void run_lane(void *argument, size_t place) {
+static void work(void *argument, size_t place) {
   transfer *job = argument;
-  dlgpu_context *context = job->stream->context;
-  dlg_buffer *lane = &context->staging.lanes[place];
-  dlgpu_status status = lane->host ? DLGPU_OK : open_lane(context, lane);
-  /* A helper without a buffer leaves its share to the others. */
-  if (place == 0) note_result(job, status);
-  if (status != DLGPU_OK) return;
-  chunk parts[2] = {{.half = lane->host}, {.half = (char *)lane->host + HALF_LANE}};
-  note_result(job, take_chunks(job, parts));
-  note_result(job, land(job, &parts[0]));
-  note_result(job, land(job, &parts[1]));
+  if (place == 0) {
+    job->status = lead(job);
+    atomic_store(&job->is_over, true);
+  }
+  while (!atomic_load(&job->is_over) && atomic_load(&job->taken) < job->whole->width)
+    if (!copy_piece(job)) dlg_thread_yield();
+}
+
+static dlgpu_status open_ring(dlgpu_context *context) {
+  dlg_buffer ring = {.kind = DLG_BUFFER_PINNED, .size = (size_t)SEGMENTS * LARGEST_SEGMENT};
+  DLG_TRY(context->backend->buffer_open(&context->driver, &ring));
+  context->staging.ring = ring;
+  return DLGPU_OK;
 }
 
 dlgpu_status dlg_staging_copy(dlgpu_stream *stream, const dlg_copy *copy) {
   dlg_staging *staging = &stream->context->staging;
-  /* Or every helper would spin for as long as the kernels ahead of the copy take. */
+  if (!staging->ring.host) DLG_TRY(open_ring(stream->context));
+  /* Or the crew would spin for as long as the kernels ahead of the copy take. */
   DLG_TRY(dlg_stream_drain(stream));
-  size_t threads =
-      dlg_max(1, dlg_min(atomic_load(&staging->threads), copy->width / BYTES_PER_THREAD));
-  size_t share = dlg_round_up(copy->width / threads / 4, SMALLEST_CHUNK);
-  transfer job = {.stream = stream, .whole = copy, .chunk_size = dlg_min(share, HALF_LANE)};
-  dlg_crew_run(&staging->crew, threads, run_lane, &job);
-  return job.status == DLGPU_OK ? DLGPU_OK
-                                : dlg_fail_native(job.status, job.native, "%s", job.cause);
+  transfer job = {
+      .stream = stream, .whole = copy, .ring = staging->ring.host, .is_upload = copy->from.host};
+  job.segment_size =
+      dlg_min(dlg_round_up(copy->width / SEGMENTS, SMALLEST_SEGMENT), LARGEST_SEGMENT);
+  job.segment_count = dlg_divide_up(copy->width, job.segment_size);
+  dlg_crew_run(&staging->crew,
+               dlg_min(atomic_load(&staging->threads), copy->width / BYTES_PER_THREAD), work, &job);
+  while (job.from_bus < job.to_bus)
+    leave_bus(&job);
+  return job.status;
 }

@@ -1,8 +1,9 @@
 /* Large blocking copies of ordinary memory.
  *
  * A driver moves such memory through a pinned buffer with one thread, whose memcpy is far slower
- * than the bus. Here several threads each take chunks through two pinned halves of their own, so
- * that one half is on the bus while the thread works on the other. */
+ * than the bus. Here the bytes go through a ring of pinned segments: some are on the bus while a
+ * crew of threads copies to or from the others. Only the caller talks to the driver, because
+ * threads that queue for its lock lose more than they gain. */
 #ifndef DLG_STAGING_H
 #define DLG_STAGING_H
 
@@ -13,7 +14,7 @@ typedef struct dlg_staging {
   atomic_size_t threads;
   atomic_bool is_claimed; /* by one copy at a time, which then has the rest to itself */
   dlg_crew crew;
-  dlg_buffer lanes[DLG_MAX_CREW];
+  dlg_buffer ring;
 } dlg_staging;
 
 void dlg_staging_init(dlg_staging *staging, const dlgpu_device *device);

@@ -122,7 +122,7 @@ static dlgpu_status open_foreign(dlgpu_context *context, uint64_t handle, uint64
   size_t low_bits = has_addresses ? handle % 256 : 0;
   (*out)->buffer.handle -= low_bits;
   (*out)->base = (size_t)offset + low_bits;
-  (*out)->size = (size_t)size;
+
   return DLGPU_OK;
 }
 
@@ -134,7 +134,7 @@ dlgpu_status dlgpu_mem_wrap(dlgpu_context *context, uint64_t handle, uint64_t of
   if (status != DLGPU_OK) return dlg_finish_on(__func__, context, status);
   block->release = release;
   block->user = user;
-  *out = dlg_block_publish(block);
+  dlg_block_publish(block, (size_t)size, out);
   return DLGPU_OK;
 }
 

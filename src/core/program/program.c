@@ -39,8 +39,7 @@ static void drop_hold(void *argument) {
 void dlg_program_release(dlgpu_program *program) {
   if (atomic_fetch_sub(&program->users, 1) != 1) return;
   for (dlg_global *global = program->globals, *next; global; global = next) {
-    dlg_block *block;
-    if (dlg_block_pin(global->mem, &block) == DLGPU_OK) dlg_block_kill(block);
+    dlg_block_kill(global->mem.id);
     next = global->next;
     dlg_release(global);
   }
@@ -159,11 +158,11 @@ static dlgpu_status publish_global(dlgpu_program *program, dlg_buffer buffer, dl
     dlg_release(global);
     return status;
   }
-  block->is_global = true;
+  atomic_store(&block->is_global, true);
   block->release = drop_hold;
   block->user = program;
   atomic_fetch_add(&program->holds, 1);
-  *out = dlg_block_publish(block);
+  dlg_block_publish(block, buffer.size, out);
   *global = (dlg_global){program->globals, buffer.handle, *out};
   program->globals = global;
   return DLGPU_OK;
