@@ -48,6 +48,10 @@ dlgpu_status dlg_opencl_to_cuda(dlg_arena *arena, const dlg_lang_input *input, b
 dlgpu_status dlg_opencl_with_offsets(dlg_arena *arena, const dlg_lang_input *input,
                                      const char *const *device_macros, const char **out);
 
+/* The same, preprocessed and no more. */
+dlgpu_status dlg_opencl_preprocessed(dlg_arena *arena, const dlg_lang_input *input,
+                                     const char *const *device_macros, const char **out);
+
 /* The text of <dlgpu_device.h>, which every OpenCL C program may include. */
 extern const char dlg_device_header[];
 

@@ -31,18 +31,22 @@ static dlgpu_status add_folders(const dlg_recipe *recipe, bool may_have_spaces, 
   return DLGPU_OK;
 }
 
-static dlgpu_status prepare_opencl(const dlg_recipe *recipe, const char *const *device_macros,
-                                   dlg_unit *unit, dlg_strings *options) {
+static dlgpu_status prepare_opencl(const dlg_recipe *recipe, bool is_variant,
+                                   const char *const *device_macros, dlg_unit *unit,
+                                   dlg_strings *options) {
   for (const char *const *option = dlg_strings_get(&recipe->options); *option; option++)
     if (is_for_opencl(*option) || is_fast_math(*option) || !strcmp(*option, "-w"))
       DLG_TRY(dlg_strings_add(&unit->arena, options,
                               is_fast_math(*option) ? "-cl-fast-relaxed-math" : *option));
-  if (!device_macros) {
-    DLG_TRY(add_folders(recipe, false, unit, options));
-    return dlg_splice_opencl(&unit->arena, recipe, &unit->job.text);
-  }
   dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &unit->arena});
-  return dlg_opencl_with_offsets(&unit->arena, &input, device_macros, &unit->job.text);
+  if (is_variant)
+    return dlg_opencl_with_offsets(&unit->arena, &input, device_macros, &unit->job.text);
+  /* A driver would miss headers in memory, beside another header, or in a folder with a space. */
+  if (recipe->hides_includes && device_macros &&
+      dlg_opencl_preprocessed(&unit->arena, &input, device_macros, &unit->job.text) == DLGPU_OK)
+    return DLGPU_OK;
+  DLG_TRY(add_folders(recipe, false, unit, options));
+  return dlg_splice_opencl(&unit->arena, recipe, &unit->job.text);
 }
 
 static dlgpu_status prepare_cuda(const dlg_recipe *recipe, dlg_unit *unit, dlg_strings *options) {
@@ -92,7 +96,7 @@ dlgpu_status dlg_unit_prepare(const dlg_recipe *recipe, dlgpu_language compiler,
   else if (compiler == DLGPU_LANGUAGE_CUDA)
     DLG_TRY(translate(recipe, is_variant, unit, &options));
   else
-    DLG_TRY(prepare_opencl(recipe, is_variant ? device_macros : NULL, unit, &options));
+    DLG_TRY(prepare_opencl(recipe, is_variant, device_macros, unit, &options));
   unit->job.options = dlg_strings_get(&options);
   return DLGPU_OK;
 }

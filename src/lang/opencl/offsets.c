@@ -206,29 +206,45 @@ static size_t read_declaration(scanner *s, size_t first) {
   return step(s, at);
 }
 
-static dlgpu_status rewrite(scanner *s, const dlg_lang_input *input,
-                            const char *const *device_macros, dlg_text *out) {
-  DLG_TRY(dlg_cl_preprocess_for_driver(&s->unit, input, device_macros, &s->program));
-  DLG_TRY(dlg_rewrite_start(&s->edits, &s->unit, &s->program));
+static dlgpu_status add_offsets(scanner *s) {
   s->tokens = s->program.tokens.items;
   s->last = s->program.tokens.count - 1;
   DLG_TRY(pair_brackets(s));
   dlg_cl_mark_words(&s->unit);
   for (size_t at = 0; at < s->last && s->unit.status == DLGPU_OK;)
     at = read_declaration(s, at);
+  return s->unit.status;
+}
+
+static dlgpu_status rewrite(scanner *s, const dlg_lang_input *input,
+                            const char *const *device_macros, bool with_offsets, dlg_text *out) {
+  DLG_TRY(dlg_cl_preprocess_for_driver(&s->unit, input, device_macros, &s->program));
+  DLG_TRY(dlg_rewrite_start(&s->edits, &s->unit, &s->program));
+  if (with_offsets) DLG_TRY(add_offsets(s));
   dlg_rewrite_print(&s->edits, out);
   return s->unit.status;
 }
 
-dlgpu_status dlg_opencl_with_offsets(dlg_arena *arena, const dlg_lang_input *input,
-                                     const char *const *device_macros, const char **out) {
+static dlgpu_status write_for_driver(dlg_arena *arena, const dlg_lang_input *input,
+                                     const char *const *device_macros, bool with_offsets,
+                                     const char **out) {
   scanner s = {0};
   dlg_text text = {0};
   dlg_lang_start(&s.unit);
-  dlgpu_status status = rewrite(&s, input, device_macros, &text);
+  dlgpu_status status = rewrite(&s, input, device_macros, with_offsets, &text);
   *out = status == DLGPU_OK ? dlg_text_finish(&text, arena) : NULL;
   dlg_text_release(&text);
   dlg_tokens_release(&s.unit, &s.program.tokens);
   dlg_lang_release(&s.unit);
   return status == DLGPU_OK && !*out ? dlg_no_memory() : status;
+}
+
+dlgpu_status dlg_opencl_with_offsets(dlg_arena *arena, const dlg_lang_input *input,
+                                     const char *const *device_macros, const char **out) {
+  return write_for_driver(arena, input, device_macros, true, out);
+}
+
+dlgpu_status dlg_opencl_preprocessed(dlg_arena *arena, const dlg_lang_input *input,
+                                     const char *const *device_macros, const char **out) {
+  return write_for_driver(arena, input, device_macros, false, out);
 }
