@@ -44,6 +44,18 @@ static dlg_digest make_key(const dlg_device *device, const dlg_unit *unit) {
   return dlg_sha256_finish(&hash);
 }
 
+/* The log is in the image after a success, and in the cause after a failure. */
+static void point_into_user_files(const dlg_unit *unit, dlgpu_status status, dlg_image *image) {
+  dlg_text log = {0};
+  dlg_unsplice_log(&log, status == DLGPU_OK ? image->log : dlg_cause(), unit->job.text);
+  const char *kept = dlg_text_finish(&log, &image->arena);
+  if (!kept) return;
+  if (status == DLGPU_OK)
+    image->log = kept;
+  else
+    dlg_note_cause(dlg_cause_native(), "%s", kept);
+}
+
 static dlgpu_status compile_with_driver(dlgpu_context *context, const dlg_unit *unit,
                                         bool keep_code, dlg_module *out) {
   dlg_text options = {0};
@@ -55,6 +67,7 @@ static dlgpu_status compile_with_driver(dlgpu_context *context, const dlg_unit *
           : context->backend->module_build(&context->driver, unit->job.text, dlg_text_get(&options),
                                            keep_code, &out->image, &out->handle);
   dlg_text_release(&options);
+  point_into_user_files(unit, status, &out->image);
   return status == DLGPU_ERR_COMPILE && strstr(dlg_cause(), DLG_TOO_DEEP) ? DLGPU_ERR_LIMIT
                                                                           : status;
 }
