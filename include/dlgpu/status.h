@@ -21,6 +21,9 @@
 #define DLGPU_API DLGPU_VISIBLE
 #endif
 
+/* Inline for speed, and exported all the same, for bindings. */
+#define DLGPU_INLINE DLGPU_API inline
+
 typedef enum dlgpu_status {
   DLGPU_OK,
   DLGPU_ERR_UNAVAILABLE,   /* no such device, driver, compiler or library here */

@@ -111,7 +111,7 @@ static dlgpu_status fill(dlgpu_stream *stream, dlgpu_array array, const dlgpu_ar
   DLG_TRY(dlg_check_array(array));
   const dlgpu_param *element = dlg_element(array.type);
   dlg_scalar pattern;
-  if (value->kind == DLG_ARG_BYTES && value->size == element->size)
+  if (value->kind == DLGPU_ARG_BYTES && value->size == element->size)
     memcpy(&pattern, dlg_arg_data(value), element->size);
   else
     DLG_TRY(dlg_convert_number(element, value, &pattern));

@@ -1,34 +1,14 @@
 /* Arguments: made, held against a signature, and converted. */
 #include "core/launch/call.h"
 
-dlgpu_arg dlgpu_arg_int(int64_t value) {
-  return (dlgpu_arg){DLG_ARG_INT, 0, {(uint64_t)value}};
-}
-
-dlgpu_arg dlgpu_arg_uint(uint64_t value) {
-  return (dlgpu_arg){DLG_ARG_UINT, 0, {value}};
-}
-
-dlgpu_arg dlgpu_arg_float(double value) {
-  return (dlgpu_arg){DLG_ARG_FLOAT, 0, {(dlg_scalar){.f64 = value}.u64}};
-}
-
-dlgpu_arg dlgpu_arg_mem(dlgpu_mem mem) {
-  return (dlgpu_arg){DLG_ARG_MEM, 0, {mem.id, mem.offset, mem.size}};
-}
-
 dlgpu_arg dlgpu_arg_bytes(const void *value, size_t size) {
   if (!value || !size || size > UINT32_MAX) return (dlgpu_arg){0};
-  dlgpu_arg arg = {DLG_ARG_BYTES, (uint32_t)size, {0}};
+  dlgpu_arg arg = {DLGPU_ARG_BYTES, (uint32_t)size, {0}};
   if (size <= sizeof arg.value)
     memcpy(arg.value, value, size);
   else
     arg.value[0] = (uintptr_t)value;
   return arg;
-}
-
-dlgpu_arg dlgpu_arg_local(size_t size) {
-  return (dlgpu_arg){DLG_ARG_LOCAL, 0, {size}};
 }
 
 static void describe_param(dlg_text *text, const dlgpu_param *param) {
@@ -50,16 +30,16 @@ static void describe_param(dlg_text *text, const dlgpu_param *param) {
 
 static void describe_arg(dlg_text *text, const dlgpu_arg *arg) {
   switch (arg->kind) {
-  case DLG_ARG_INT: dlg_text_format(text, "the integer %lld", (long long)arg->value[0]); break;
-  case DLG_ARG_UINT:
+  case DLGPU_ARG_INT: dlg_text_format(text, "the integer %lld", (long long)arg->value[0]); break;
+  case DLGPU_ARG_UINT:
     dlg_text_format(text, "the integer %llu", (unsigned long long)arg->value[0]);
     break;
-  case DLG_ARG_FLOAT:
+  case DLGPU_ARG_FLOAT:
     dlg_text_format(text, "the float %g", (dlg_scalar){.u64 = arg->value[0]}.f64);
     break;
-  case DLG_ARG_MEM: dlg_text_add(text, "memory"); break;
-  case DLG_ARG_BYTES: dlg_text_format(text, "%u bytes", (unsigned)arg->size); break;
-  case DLG_ARG_LOCAL: dlg_text_add(text, "a __local size"); break;
+  case DLGPU_ARG_MEM: dlg_text_add(text, "memory"); break;
+  case DLGPU_ARG_BYTES: dlg_text_format(text, "%u bytes", (unsigned)arg->size); break;
+  case DLGPU_ARG_LOCAL: dlg_text_add(text, "a __local size"); break;
   default:
     dlg_text_add(text, "no value: NULL or empty bytes, or not made by a dlgpu_arg_ function");
   }
@@ -84,7 +64,7 @@ static dlgpu_status mismatch(const dlgpu_param *param, const dlgpu_arg *arg) {
 /* A parameter of unknown sign takes what either reading holds. */
 static bool is_in_range(const dlgpu_param *param, const dlgpu_arg *arg) {
   uint64_t value = arg->value[0], all_bits = UINT64_MAX >> (64 - 8 * param->size);
-  if (arg->kind == DLG_ARG_INT && (int64_t)value < 0)
+  if (arg->kind == DLGPU_ARG_INT && (int64_t)value < 0)
     return (param->kind == DLGPU_PARAM_INT || param->kind == DLGPU_PARAM_UNKNOWN) &&
            ~value <= all_bits / 2;
   return value <= (param->kind == DLGPU_PARAM_BOOL  ? 1
@@ -92,7 +72,8 @@ static bool is_in_range(const dlgpu_param *param, const dlgpu_arg *arg) {
                                                     : all_bits);
 }
 
-static dlgpu_status to_integer(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out) {
+static inline dlgpu_status to_integer(const dlgpu_param *param, const dlgpu_arg *arg,
+                                      dlg_scalar *out) {
   switch (param->size) {
   case 1: out->u8 = (uint8_t)arg->value[0]; break;
   case 2: out->u16 = (uint16_t)arg->value[0]; break;
@@ -105,9 +86,10 @@ static dlgpu_status to_integer(const dlgpu_param *param, const dlgpu_arg *arg, d
   return DLGPU_ERR_INVALID;
 }
 
-static dlgpu_status to_float(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out) {
+static inline dlgpu_status to_float(const dlgpu_param *param, const dlgpu_arg *arg,
+                                    dlg_scalar *out) {
   dlg_scalar given = {.u64 = arg->value[0]};
-  bool is_float = arg->kind == DLG_ARG_FLOAT, is_signed = arg->kind == DLG_ARG_INT;
+  bool is_float = arg->kind == DLGPU_ARG_FLOAT, is_signed = arg->kind == DLGPU_ARG_INT;
   if (param->size == sizeof(float))
     out->f32 = is_float    ? (float)given.f64
                : is_signed ? (float)(int64_t)given.u64
@@ -119,9 +101,10 @@ static dlgpu_status to_float(const dlgpu_param *param, const dlgpu_arg *arg, dlg
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_convert_number(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out) {
-  bool is_integer = arg->kind == DLG_ARG_INT || arg->kind == DLG_ARG_UINT;
-  if (!is_integer && arg->kind != DLG_ARG_FLOAT) return mismatch(param, arg);
+static inline dlgpu_status convert_number(const dlgpu_param *param, const dlgpu_arg *arg,
+                                          dlg_scalar *out) {
+  bool is_integer = arg->kind == DLGPU_ARG_INT || arg->kind == DLGPU_ARG_UINT;
+  if (!is_integer && arg->kind != DLGPU_ARG_FLOAT) return mismatch(param, arg);
   switch (param->kind) {
   case DLGPU_PARAM_FLOAT: return to_float(param, arg, out);
   case DLGPU_PARAM_UNKNOWN:
@@ -131,6 +114,10 @@ dlgpu_status dlg_convert_number(const dlgpu_param *param, const dlgpu_arg *arg, 
   case DLGPU_PARAM_BOOL: return is_integer ? to_integer(param, arg, out) : mismatch(param, arg);
   default: return mismatch(param, arg);
   }
+}
+
+dlgpu_status dlg_convert_number(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out) {
+  return convert_number(param, arg, out);
 }
 
 static dlgpu_status pin_argument(const dlgpu_kernel *kernel, dlgpu_mem mem, dlg_call *call,
@@ -176,8 +163,8 @@ static dlgpu_status lower_memory(const dlgpu_kernel *kernel, const dlgpu_param *
   return DLGPU_OK;
 }
 
-static dlgpu_status lower_local(const dlgpu_kernel *kernel, const dlgpu_param *param,
-                                const dlgpu_arg *arg, size_t index, dlg_call *call) {
+static DLG_NOINLINE dlgpu_status lower_local(const dlgpu_kernel *kernel, const dlgpu_param *param,
+                                             const dlgpu_arg *arg, size_t index, dlg_call *call) {
   if (param->kind != DLGPU_PARAM_LOCAL &&
       (param->kind != DLGPU_PARAM_UNKNOWN || param->size || !kernel->is_opencl_c))
     return mismatch(param, arg);
@@ -200,9 +187,9 @@ static dlgpu_status lower(const dlgpu_kernel *kernel, const dlgpu_param *param,
                           const dlgpu_arg *arg, size_t index, dlg_call *call) {
   call->values[index] = &call->scalars[index];
   call->sizes[index] = param->size;
-  if (arg->kind == DLG_ARG_MEM) return lower_memory(kernel, param, arg, index, call);
-  if (arg->kind == DLG_ARG_LOCAL) return lower_local(kernel, param, arg, index, call);
-  if (arg->kind != DLG_ARG_BYTES) return dlg_convert_number(param, arg, &call->scalars[index]);
+  if (arg->kind == DLGPU_ARG_MEM) return lower_memory(kernel, param, arg, index, call);
+  if (arg->kind == DLGPU_ARG_LOCAL) return lower_local(kernel, param, arg, index, call);
+  if (arg->kind != DLGPU_ARG_BYTES) return convert_number(param, arg, &call->scalars[index]);
   if (param->kind == DLGPU_PARAM_POINTER || param->kind == DLGPU_PARAM_LOCAL ||
       (param->size && param->size != arg->size))
     return mismatch(param, arg);

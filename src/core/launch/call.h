@@ -5,9 +5,6 @@
 #include "core/program/program.h"
 #include "core/queue/submit.h"
 
-/* A dlgpu_arg's kind. 0 is one that no maker made. */
-enum { DLG_ARG_INT = 1, DLG_ARG_UINT, DLG_ARG_FLOAT, DLG_ARG_MEM, DLG_ARG_BYTES, DLG_ARG_LOCAL };
-
 /* An argument as the device takes it. */
 typedef union dlg_scalar {
   uint8_t u8;

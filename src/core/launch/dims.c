@@ -1,28 +1,5 @@
-/* Dimensions: made, given a block, and held against the limits. */
+/* Dimensions: given a block, and held against the limits. */
 #include "core/launch/call.h"
-
-enum { EXACT = 1, OVERFLOWED = 2 }; /* a dlgpu_dims's flags */
-
-dlgpu_dims dlgpu_cover(size_t x, size_t y, size_t z) {
-  return (dlgpu_dims){.threads = {x, y, z}, .rank = z > 1 ? 3 : y > 1 ? 2 : 1};
-}
-
-dlgpu_dims dlgpu_exactly(size_t x, size_t y, size_t z) {
-  return (dlgpu_dims){.threads = {x, y, z}, .rank = z > 1 ? 3 : y > 1 ? 2 : 1, .flags = EXACT};
-}
-
-dlgpu_dims dlgpu_grid(size_t gx, size_t gy, size_t gz, size_t bx, size_t by, size_t bz) {
-  size_t x, y, z;
-  bool overflowed = __builtin_mul_overflow(gx, bx, &x);
-  overflowed |= __builtin_mul_overflow(gy, by, &y);
-  overflowed |= __builtin_mul_overflow(gz, bz, &z);
-  return (dlgpu_dims){.threads = {x, y, z},
-                      .block = {bx, by, bz},
-                      .rank = z > 1   ? 3
-                              : y > 1 ? 2
-                                      : 1,
-                      .flags = EXACT | (overflowed ? OVERFLOWED : 0)};
-}
 
 /* Division is the costliest step of a launch, and blocks are mostly powers of two. */
 static size_t quotient(size_t value, size_t divisor) {
@@ -49,7 +26,7 @@ static size_t smallest_cover(size_t threads, size_t most) {
 static void pick_block(const dlgpu_kernel *kernel, const dlgpu_dims *dims, size_t block[3]) {
   enum { ROW = 32 };
   const size_t *threads = dims->threads, *most = dlg_info(kernel->context)->max_block;
-  size_t (*fit)(size_t, size_t) = dims->flags & EXACT ? largest_divisor : smallest_cover;
+  size_t (*fit)(size_t, size_t) = dims->flags & DLGPU_DIMS_EXACT ? largest_divisor : smallest_cover;
   size_t budget = dlg_max(
       1, dlg_min(kernel->driver.best_block_threads, dims->max_block ? dims->max_block : SIZE_MAX));
   block[1] = block[2] = 1;
@@ -61,7 +38,7 @@ static void pick_block(const dlgpu_kernel *kernel, const dlgpu_dims *dims, size_
   }
   budget = dlg_min(budget, most[0]);
   /* A cover keeps one block for every length, since some drivers compile anew for each block. */
-  block[0] = dims->flags & EXACT ? largest_divisor(threads[0], budget) : budget;
+  block[0] = dims->flags & DLGPU_DIMS_EXACT ? largest_divisor(threads[0], budget) : budget;
 }
 
 static dlgpu_status check_block(const dlgpu_kernel *kernel, const size_t block[3]) {
@@ -96,7 +73,7 @@ static dlgpu_status count_groups(const dlgpu_dims *dims, dlg_launch *launch) {
   for (uint32_t axis = 0; axis < 3; axis++) {
     size_t threads = dims->threads[axis], block = launch->block[axis],
            groups = quotient(threads, block);
-    if (groups * block != threads && dims->flags & EXACT)
+    if (groups * block != threads && dims->flags & DLGPU_DIMS_EXACT)
       return dlg_invalid(
           "a block of %zu does not divide the %zu threads along %c; dlgpu_cover rounds up", block,
           threads, "xyz"[axis]);
@@ -141,17 +118,33 @@ dlgpu_status dlg_check_shared(const dlgpu_kernel *kernel, size_t bytes) {
                   bytes, fixed, most);
 }
 
-dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_call *call) {
-  if (dims->rank < 1 || dims->rank > 3 || dims->flags > (EXACT | OVERFLOWED))
-    return dlg_invalid(
-        "the dimensions have rank %u; make them with dlgpu_cover, dlgpu_exactly or dlgpu_grid",
-        (unsigned)dims->rank);
-  if (dims->reserved[0] | dims->reserved[1] | dims->reserved[2] | dims->reserved[3])
-    return dlg_invalid("the reserved fields of the dimensions are not zero");
-  if (dims->flags & OVERFLOWED)
-    return dlg_fail(DLGPU_ERR_LIMIT, "the grid's threads do not fit in a size_t");
+/* Most launches are one plain row that is within every limit, and need none of the above. */
+static bool lower_plain_row(const dlgpu_kernel *kernel, const dlgpu_dims *dims,
+                            dlg_launch *launch) {
+  size_t extras = (dims->threads[1] ^ 1) | (dims->threads[2] ^ 1) |
+                  (dims->block[1] | dims->block[2]) >> 1 | dims->offset[0] | dims->offset[1] |
+                  dims->offset[2] | dims->shared_bytes | dims->max_block;
+  if (extras || dims->rank != 1 || !kernel->has_plain_rows ||
+      (!dims->block[0] && (dims->block[1] | dims->block[2])))
+    return false;
+  size_t threads = dims->threads[0],
+         block = dims->block[0] ? dims->block[0] : kernel->driver.best_block_threads;
+  if (threads - 1 >= INT32_MAX || block > kernel->driver.max_block_threads) return false;
+  size_t groups = quotient(threads + block - 1, block);
+  if (dims->flags && groups * block != threads) return false;
+  launch->rank = 1;
+  launch->shared_bytes = 0;
+  for (int axis = 0; axis < 3; axis++) {
+    launch->groups[axis] = axis ? 1 : groups;
+    launch->block[axis] = axis ? 1 : block;
+    launch->offset[axis] = 0;
+  }
+  return true;
+}
+
+static DLG_NOINLINE dlgpu_status lower_any(const dlgpu_kernel *kernel, const dlgpu_dims *dims,
+                                           dlg_call *call) {
   dlg_launch *launch = &call->command.launch;
-  call->needs_variant = false;
   call->is_empty = !dims->threads[0] || !dims->threads[1] || !dims->threads[2];
   launch->shared_bytes = kernel->is_opencl_c ? 0 : dims->shared_bytes;
   DLG_TRY(choose_block(kernel, dims, call->is_empty, launch->block));
@@ -159,6 +152,20 @@ dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, 
   DLG_TRY(count_groups(dims, launch));
   DLG_TRY(check_grid(kernel, call));
   return dlg_check_shared(kernel, launch->shared_bytes);
+}
+
+dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_call *call) {
+  if (dims->rank < 1 || dims->rank > 3 || dims->flags > (DLGPU_DIMS_EXACT | DLGPU_DIMS_OVERFLOWED))
+    return dlg_invalid(
+        "the dimensions have rank %u; make them with dlgpu_cover, dlgpu_exactly or dlgpu_grid",
+        (unsigned)dims->rank);
+  if (dims->reserved[0] | dims->reserved[1] | dims->reserved[2] | dims->reserved[3])
+    return dlg_invalid("the reserved fields of the dimensions are not zero");
+  if (dims->flags & DLGPU_DIMS_OVERFLOWED)
+    return dlg_fail(DLGPU_ERR_LIMIT, "the grid's threads do not fit in a size_t");
+  call->needs_variant = call->is_empty = false;
+  return lower_plain_row(kernel, dims, &call->command.launch) ? DLGPU_OK
+                                                              : lower_any(kernel, dims, call);
 }
 
 static dlgpu_status fit(const dlgpu_kernel *kernel, dlgpu_dims *dims) {

@@ -220,7 +220,7 @@ static dlgpu_status replace_arg(dlgpu_graph *graph, dlg_step *step, size_t index
   dlg_step old = *step;
   *step = *spare;
   *spare = old;
-  if (value.kind == DLG_ARG_MEM || old.args[index].kind == DLG_ARG_MEM) {
+  if (value.kind == DLGPU_ARG_MEM || old.args[index].kind == DLGPU_ARG_MEM) {
     dlg_release(graph->memory_ids);
     graph->memory_ids = NULL;
   }

@@ -15,9 +15,9 @@ static dlgpu_status keep_args(dlg_step *step, const dlgpu_arg *args, size_t coun
   if (!step->args || !step->memory_ids) return dlg_no_memory();
   step->arg_count = count;
   for (dlgpu_arg *arg = step->args; arg < step->args + count; arg++) {
-    if (arg->kind == DLG_ARG_MEM && arg->value[0])
+    if (arg->kind == DLGPU_ARG_MEM && arg->value[0])
       step->memory_ids[step->memory_count++] = arg->value[0];
-    if (arg->kind != DLG_ARG_BYTES) continue;
+    if (arg->kind != DLGPU_ARG_BYTES) continue;
     const char *copy = dlg_arena_copy(&step->arena, dlg_arg_data(arg), arg->size);
     if (!copy) return dlg_no_memory();
     *arg = dlgpu_arg_bytes(copy, arg->size);
@@ -62,7 +62,7 @@ dlgpu_status dlg_step_launch(dlgpu_kernel *kernel, const dlgpu_dims *dims, const
 
 static bool is_stale(const dlgpu_arg *arg) {
   dlg_block *block;
-  if (arg->kind != DLG_ARG_MEM) return false;
+  if (arg->kind != DLGPU_ARG_MEM) return false;
   if (dlg_block_pin(dlg_arg_memory(arg), &block) != DLGPU_OK) return true;
   dlg_block_unpin(block);
   return false;

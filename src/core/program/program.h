@@ -25,7 +25,8 @@ struct dlgpu_kernel {
   dlg_arena arena;
   dlg_signature signature;
   bool is_opencl_c, takes_range;
-  bool is_unchecked; /* an old driver tells nothing of a cubin's parameters */
+  bool has_plain_rows; /* a row of under 2^31 threads has no limit but max_block_threads */
+  bool is_unchecked;   /* an old driver tells nothing of a cubin's parameters */
   dlg_driver_kernel driver;
   _Atomic(dlg_driver_kernel *) variant;
   dlgpu_kernel_info info;

@@ -12,7 +12,7 @@ static dlgpu_status order_after_previous_owner(dlgpu_stream *stream, dlg_block *
   return DLGPU_OK;
 }
 
-static void stamp(const dlgpu_stream *stream, const dlg_uses *uses) {
+static inline void stamp(const dlgpu_stream *stream, const dlg_uses *uses) {
   uint64_t now = atomic_load(&stream->context->clock);
   for (size_t i = 0; i < uses->count; i++) {
     atomic_uint_least64_t *used_at = &uses->blocks[i]->used_at;
@@ -55,7 +55,8 @@ static void end_span(dlgpu_stream *stream, void *start, const dlg_command *comma
     dlg_trace_end(stream, start, "copy", name, command->copy.width * command->copy.rows);
 }
 
-static dlgpu_status run_traced(dlgpu_stream *stream, const dlg_command *command, const char *name) {
+static DLG_NOINLINE dlgpu_status run_traced(dlgpu_stream *stream, const dlg_command *command,
+                                            const char *name) {
   void *start = dlg_trace_begin(stream);
   dlgpu_status status = dlg_run_command(stream, command);
   end_span(stream, start, command, name);
