@@ -107,12 +107,12 @@ TEST(hit_still_checks_arguments) {
   assert_values(out, int, 0, 255);
 }
 
-static void check_edited_headers(const char *text) {
+static void check_edited_headers(const char *text, const char *outer) {
   use_empty_cache(new_folder());
   const char *near = new_folder(), *far = new_folder();
   dlgpu_source source = {.name = write_text(near, "main", text),
                          .options = LIST(format("-I%s", far))};
-  write_text(near, "outer.h", "#define INNER \"inner.h\"\n#include INNER\n");
+  write_text(near, "outer.h", outer);
   const char *inner = write_text(far, "inner.h", "#define VALUE 0\n");
   assert_false(is_hit(source, 0));
 
@@ -127,13 +127,18 @@ static void check_edited_headers(const char *text) {
   assert_false(is_hit(source, 2));
 }
 
+static void check_plain_and_computed_includes(const char *text) {
+  check_edited_headers(text, "#include \"inner.h\"\n");
+  check_edited_headers(text, "#define INNER \"inner.h\"\n#include INNER\n");
+}
+
 TEST(edited_header_is_noticed) {
-  check_edited_headers("#include \"outer.h\"\n" ANSWER_IS("VALUE"));
+  check_plain_and_computed_includes("#include \"outer.h\"\n" ANSWER_IS("VALUE"));
 }
 
 TEST(edited_header_of_cuda_source_is_noticed) {
   skip_unless(on_cuda(), "CUDA");
-  check_edited_headers("#include \"outer.h\"\n" CUDA_ANSWER_IS("VALUE"));
+  check_plain_and_computed_includes("#include \"outer.h\"\n" CUDA_ANSWER_IS("VALUE"));
 }
 
 TEST(edited_header_in_memory_is_noticed) {

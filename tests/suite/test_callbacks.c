@@ -112,14 +112,19 @@ TEST(may_call_dlgpu) {
   assert_values(seen->mem, int, 9);
 }
 
+static void count_and_signal(dlgpu_status result, void *user) {
+  note *seen = user;
+  count_call(result, seen);
+  sem_post(&seen->signal);
+}
+
 static void chain(dlgpu_status result, void *user) {
   note *seen = user;
   if (result == DLGPU_OK && ++seen->value < 5) {
     result = dlgpu_stream_callback(seen->stream, chain, seen);
     if (result == DLGPU_OK) return;
   }
-  count_call(result, seen);
-  sem_post(&seen->signal);
+  count_and_signal(result, seen);
 }
 
 TEST(may_queue_another_and_needs_no_synchronize) {
@@ -180,10 +185,10 @@ TEST(may_destroy_its_own_stream_and_context) {
   assert_ok(dlgpu_context_create(device->selector, &doomed));
   note *first = note_on_stream_of(doomed), *second = new_note(first->stream);
   assert_ok(dlgpu_stream_callback(first->stream, destroy_stream_and_context, first));
-  dlgpu_status queued = dlgpu_stream_callback(first->stream, count_call, second);
+  dlgpu_status queued = dlgpu_stream_callback(first->stream, count_and_signal, second);
   sem_post(&first->signal);
-  dlgpu_shutdown();
   assert_ok(queued);
+  sem_wait(&second->signal);
   assert_ran_once(first);
   assert_ran_once(second);
 }

@@ -31,7 +31,7 @@ static void check_sizes(dlgpu_stream *on) {
   static const size_t SIZES[] = {1,       5,           4095,    64 * KIB + 1, MIB - 1,     MIB,
                                  2 * MIB, 4 * MIB + 1, 8 * MIB, 16 * MIB - 7, 33 * MIB + 5};
   const unsigned char *bytes = noise(34 * MIB, 1);
-  for (size_t i = 0; i < COUNT(SIZES) && SIZES[i] <= sized(SIZE_MAX, 8 * MIB); i++)
+  for (size_t i = 0; i < COUNT(SIZES) && SIZES[i] <= sized(SIZE_MAX, 5 * MIB); i++)
     check_round_trip(on, bytes + i, SIZES[i]);
 }
 

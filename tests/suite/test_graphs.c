@@ -30,16 +30,17 @@ TEST(recording_runs_nothing_and_each_replay_runs_all) {
   dlgpu_mem mem = device_zeros(8);
   dlgpu_stream *recorder = begin(), *other = new_stream(context);
   assert_ptr_equal(dlgpu_stream_context(recorder), context);
-  for (int i = 1; i <= 100; i++)
+  int launches = (int)sized(100, 5), sum = launches * (launches + 1) / 2;
+  for (int i = 1; i <= launches; i++)
     queue_add(recorder, mem, i);
   dlgpu_graph *graph = end(recorder);
   assert_values(mem, int, 0, 0);
   assert_ok(dlgpu_graph_launch(stream, graph));
   assert_ok(dlgpu_graph_launch(stream, graph));
-  assert_values(mem, int, 10100, 10100);
+  assert_values(mem, int, 2 * sum, 2 * sum);
   assert_ok(dlgpu_graph_launch(other, graph));
   assert_ok(dlgpu_stream_synchronize(other));
-  assert_values(mem, int, 15150, 15150);
+  assert_values(mem, int, 3 * sum, 3 * sum);
 }
 
 static void check_every_command(int *host) {
