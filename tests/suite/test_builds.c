@@ -74,20 +74,22 @@ static void assert_error_is_at(const char *file, int line) {
 }
 
 TEST(errors_point_into_the_source) {
-  assert_does_not_compile("first_mistake", .name = "two errors.cl", .options = LIST("-DA", "-DB"),
-                          .text = "kernel void broken(global int *out) {\n"
-                                  "  out[0] = first_mistake;\n\n"
-                                  "  out[1] = second_mistake;\n}\n");
-  assert_contains(dlgpu_last_error(), "second_mistake");
-  assert_error_is_at("two errors.cl", 2);
-  assert_error_is_at("two errors.cl", 4);
+  assert_does_not_compile("mistake", .name = "my \"best\" kernel.cl", .options = LIST("-DA", "-DB"),
+                          .text = "kernel void broken(global int *out) {\n\n"
+                                  "  *out = mistake;\n}\n");
+  assert_error_is_at("my \"best\" kernel.cl", 3);
 }
 
 TEST(errors_point_into_a_header_and_past_it) {
-  dlgpu_header headers[] = {{"helper.h", "\n\nint helper(void) { return in_header; }\n"}, {0}};
-  assert_does_not_compile("in_header", .name = "main.cl", .headers = headers,
-                          .text = "#include \"helper.h\"\n" ANSWER_IS("after_header"));
+  dlgpu_header headers[] = {{"helper.h", "\n\nint helper(void) { return INSIDE; }\n"}, {0}};
+  dlgpu_source source = {.name = "main.cl",
+                         .headers = headers,
+                         .options = LIST("-DAFTER=1"),
+                         .text = "#include \"helper.h\"\n" ANSWER_IS("AFTER")};
+  assert_fails(try_build(source), DLGPU_ERR_COMPILE, "INSIDE");
   assert_error_is_at("helper.h", 3);
+  source.options = LIST("-DINSIDE=1");
+  assert_fails(try_build(source), DLGPU_ERR_COMPILE, "AFTER");
   assert_error_is_at("main.cl", 2);
 }
 

@@ -2,7 +2,7 @@
 #include "fixtures.h"
 
 static const char KERNELS[] =
-    "kernel void shape(global uint *out) {\n"
+    "kernel void shape(global ulong *out) {\n"
     "  for (int axis = 0; axis < 3; axis++)\n"
     "    if (get_group_id(axis) || get_local_id(axis)) return;\n"
     "  for (int axis = 0; axis < 3; axis++) {\n"
@@ -28,7 +28,7 @@ static const char KERNELS[] =
     "}\n";
 
 typedef struct shape {
-  uint32_t threads[3], block[3], first_id[3], groups[3], rank;
+  size_t threads[3], block[3], first_id[3], groups[3], rank;
 } shape;
 
 static size_t volume(const size_t sides[3]) {
@@ -64,8 +64,8 @@ static void check_each_thread_runs_once(dlgpu_dims dims) {
     assert_int_equal(visits[i], i < threads);
 }
 
-#define assert_sides(sides, x, y, z) \
-  assert_true((sides)[0] == (x) && (sides)[1] == (y) && (sides)[2] == (z))
+#define assert_sides(sides, ...) \
+  assert_memory_equal(sides, ((size_t[]){__VA_ARGS__}), sizeof(size_t[3]))
 
 TEST(cover_rounds_up_to_whole_blocks) {
   const size_t wanted[][3] = {{1, 1, 1}, {sized(100003, 1009), 1, 1}, {37, 41, 1}, {5, 3, 67}};

@@ -105,8 +105,10 @@ TEST(cuda_context_is_the_primary_one_and_is_not_left_current) {
   CALL("cuDevicePrimaryCtxRetain", (void **, int), &primary, device->ordinal);
   CALL("cuDevicePrimaryCtxRelease_v2", (int), device->ordinal);
   assert_ptr_equal(dlgpu_context_native(context), primary);
+  void *before = current_cuda_context();
   queue_add(new_stream(context), device_zeros(4), 1);
-  assert_null(current_cuda_context());
+  assert_ptr_equal(current_cuda_context(), before);
+  assert_ptr_not_equal(before, primary);
 }
 
 TEST(program_and_kernel_are_the_drivers) {
