@@ -188,13 +188,18 @@ static dlgpu_status quiet_stream(dlgpu_stream *stream, void *unused) {
 
 static void quiet_context(dlgpu_context *context, void *unused) {
   dlg_each_stream(context, DLG_ALL_WORK, quiet_stream, unused);
-  /* Again, for the work that callbacks queued. */
-  dlg_wait_for(context, DLG_ALL_WORK);
+
   if (atomic_exchange(&context->is_profiling, false))
     context->backend->profile(&context->driver, false);
   dlg_staging_stop(context);
 }
 
 void dlgpu_shutdown(void) {
-  if (!dlg_forked() && !dlg_in_callback()) dlg_each_context(quiet_context, NULL);
+  if (dlg_forked() || dlg_in_callback()) return;
+  /* A callback may queue work and callbacks on a stream that has had its turn. */
+  uint64_t before;
+  do {
+    before = dlg_callbacks_ever_run();
+    dlg_each_context(quiet_context, NULL);
+  } while (dlg_callbacks_ever_run() != before);
 }

@@ -7,7 +7,7 @@ sources += files(
   'program/archive.c', 'program/binary.c', 'program/build.c', 'program/cache.c',
   'program/encoding.c', 'program/foreign.c', 'program/kernel.c', 'program/options.c',
   'program/program.c', 'program/recipe.c', 'program/scan.c', 'program/splice.c', 'program/unit.c',
-  'launch/args.c', 'launch/dims.c', 'launch/graph.c', 'launch/launch.c', 'launch/makers.c',
+  'launch/args.c', 'launch/dims.c', 'launch/graph.c', 'launch/launch.c', 'launch/makers.c', 'launch/plain.c',
   'launch/step.c',
   'native/handles.c', 'native/libraries.c',
 )

@@ -54,11 +54,29 @@ dlgpu_status dlg_cuda_kernel_param_size(const dlg_driver_context *context,
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_cuda_launch(const dlg_driver_stream *stream, const dlg_launch *launch) {
+static inline CUresult launch_kernel(CUstream stream, const dlg_launch *launch) {
   const size_t *grid = launch->groups, *block = launch->block;
-  return IN_CONTEXT(stream->context,
-                    CU(cuLaunchKernel, launch->kernel->handle, (unsigned)grid[0], (unsigned)grid[1],
-                       (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1],
-                       (unsigned)block[2], (unsigned)launch->shared_bytes, stream->handle,
-                       launch->values, NULL));
+  return dlg_cu.cuLaunchKernel(launch->kernel->handle, (unsigned)grid[0], (unsigned)grid[1],
+                               (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1],
+                               (unsigned)block[2], (unsigned)launch->shared_bytes, stream,
+                               launch->values, NULL);
+}
+
+static DLG_NOINLINE dlgpu_status launch_in_context(const dlg_driver_stream *stream,
+                                                   const dlg_launch *launch) {
+  return IN_CONTEXT(stream->context, dlg_vendor_check(DLGPU_LIB_CUDA, "cuLaunchKernel",
+                                                      (int)launch_kernel(stream->handle, launch)));
+}
+
+/* Pushing the context would be half of what we add to a launch. With none current, recent drivers
+ * take it from the stream; the others refuse, and are asked again. */
+dlgpu_status dlg_cuda_launch(const dlg_driver_stream *stream, const dlg_launch *launch) {
+  CUcontext current = NULL;
+  dlg_cu.cuCtxGetCurrent(&current);
+  if (current != stream->context->handle && (current || stream->is_foreign))
+    return launch_in_context(stream, launch);
+  CUresult result = launch_kernel(stream->handle, launch);
+  if (!current && (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_INVALID_HANDLE))
+    return launch_in_context(stream, launch);
+  return dlg_vendor_check(DLGPU_LIB_CUDA, "cuLaunchKernel", (int)result);
 }

@@ -2,6 +2,11 @@
 #include "cuda/driver.h"
 
 static dlgpu_status check_foreign_stream(const dlg_driver_stream *stream) {
+  enum { PER_THREAD_STREAM = 2 };
+  if ((uintptr_t)stream->handle == PER_THREAD_STREAM)
+    return dlg_fail(
+        DLGPU_ERR_UNSUPPORTED,
+        "the per-thread stream is another one on each thread, so no order could be kept on it");
   CUcontext owner = NULL;
   DLG_TRY(CU(cuStreamGetCtx, stream->handle, &owner));
   return owner == stream->context->handle ? DLGPU_OK

@@ -38,14 +38,23 @@ typedef struct dlg_opencl_stream {
   cl_mem scratch; /* what its timed events fill */
   atomic_uint_least64_t queued, finished;
   dlg_mutex lock;  /* for the next two */
-  cl_event marker; /* the latest event, which follows the first `marked` commands */
+  cl_event marker; /* the latest event, which follows what was queued at the count `marked` */
   uint64_t marked;
 } dlg_opencl_stream;
 
-/* Every call that queues a command passes its status through here. */
+/* Every call that queues a command passes its status through here. Commands are counted in runs,
+ * each ended by dlg_opencl_count, so that all but the first of a run only read. */
 static inline dlgpu_status dlg_opencl_queued(const dlg_driver_stream *stream, dlgpu_status status) {
-  atomic_fetch_add(&((dlg_opencl_stream *)stream->state)->queued, 1);
+  atomic_uint_least64_t *queued = &((dlg_opencl_stream *)stream->state)->queued;
+  if (atomic_load(queued) % 2 == 0) atomic_fetch_or(queued, 1);
   return status;
+}
+
+/* A number that grows when, and only when, more has been queued. */
+static inline uint64_t dlg_opencl_count(dlg_opencl_stream *state) {
+  uint64_t seen = atomic_load(&state->queued);
+  if (seen % 2) atomic_compare_exchange_strong(&state->queued, &(uint64_t){seen}, seen + 1);
+  return seen + seen % 2;
 }
 
 static inline cl_mem dlg_opencl_mem(uint64_t handle) {

@@ -12,7 +12,7 @@ typedef struct known_arg {
 
 /* A cl_kernel holds its arguments, so one thread at a time goes from the first to the enqueue. */
 typedef struct kernel_state {
-  dlg_mutex lock;
+  dlg_spin_lock lock;
   uint64_t buffers_gone;
   known_arg args[];
 } kernel_state;
@@ -43,7 +43,6 @@ dlgpu_status dlg_opencl_kernel_open(const dlg_driver_context *context, void *mod
   kernel->handle = dlg_cl.clCreateKernel(module, entry, &code);
   DLG_TRY(dlg_opencl_check("clCreateKernel", code));
   kernel_state *state = kernel->state = dlg_alloc(sizeof *state + arg_count * sizeof(known_arg));
-  if (state) dlg_mutex_init(&state->lock);
   dlgpu_status status = state ? read_limits(context->device, kernel) : dlg_no_memory();
   if (status != DLGPU_OK) dlg_opencl_kernel_close(kernel);
   return status;
@@ -54,20 +53,19 @@ void dlg_opencl_kernel_close(dlg_driver_kernel *kernel) {
   dlg_release(kernel->state);
 }
 
-static dlgpu_status set_arg(cl_kernel kernel, size_t index, const void *value, size_t size,
-                            known_arg *known) {
-  known_arg given = {0};
-  if (value && size == sizeof(uint64_t)) {
-    memcpy(&given.value, value, sizeof(uint64_t));
-    given.size = size;
-  } else if (value && size == sizeof(uint32_t)) {
-    memcpy(&given.value, value, sizeof(uint32_t));
-    given.size = size;
-  }
-  if (given.size && given.size == known->size && given.value == known->value) return DLGPU_OK;
+static inline dlgpu_status set_arg(cl_kernel kernel, size_t index, const void *value, size_t size,
+                                   known_arg *known) {
+  uint32_t narrow = 0;
+  uint64_t bits = 0;
+  bool is_comparable = value && (size == sizeof bits || size == sizeof narrow);
+  if (is_comparable && size == sizeof bits) memcpy(&bits, value, sizeof bits);
+  if (is_comparable && size == sizeof narrow) memcpy(&narrow, value, sizeof narrow);
+  bits |= narrow;
+  if (__builtin_expect(is_comparable && size == known->size && bits == known->value, 1))
+    return DLGPU_OK;
   known->size = 0;
   DLG_TRY(CL(clSetKernelArg, kernel, (cl_uint)index, size, value));
-  *known = given;
+  *known = (known_arg){bits, is_comparable ? size : 0};
   return DLGPU_OK;
 }
 
@@ -100,8 +98,8 @@ static dlgpu_status enqueue(const dlg_driver_stream *stream, const dlg_launch *l
 
 dlgpu_status dlg_opencl_launch(const dlg_driver_stream *stream, const dlg_launch *launch) {
   kernel_state *state = launch->kernel->state;
-  dlg_lock(&state->lock);
+  dlg_spin_acquire(&state->lock);
   dlgpu_status status = enqueue(stream, launch);
-  dlg_unlock(&state->lock);
+  dlg_spin_release(&state->lock);
   return dlg_opencl_queued(stream, status);
 }

@@ -113,7 +113,7 @@ static dlgpu_status copy_rectangle(cl_command_queue queue, const dlg_copy *copy,
 dlgpu_status dlg_opencl_copy(const dlg_driver_stream *stream, const dlg_copy *copy, bool wait) {
   dlg_opencl_stream *state = stream->state;
   cl_command_queue queue = stream->handle;
-  uint64_t before = atomic_load(&state->queued);
+  uint64_t before = dlg_opencl_count(state);
   dlgpu_status status =
       copy->rows > 1 ? copy_rectangle(queue, copy, wait) : copy_row(queue, copy, 0, wait);
   if (!wait || status != DLGPU_OK) return dlg_opencl_queued(stream, status);

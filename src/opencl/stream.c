@@ -63,7 +63,7 @@ void dlg_opencl_stream_close(dlg_driver_stream *stream) {
 
 dlgpu_status dlg_opencl_stream_finish(const dlg_driver_stream *stream) {
   dlg_opencl_stream *state = stream->state;
-  uint64_t before = atomic_load(&state->queued);
+  uint64_t before = dlg_opencl_count(state);
   DLG_TRY(CL_WAIT(clFinish, stream->handle));
   atomic_store(&state->finished, before);
   return DLGPU_OK;
@@ -78,7 +78,7 @@ dlgpu_status dlg_opencl_stream_wait(const dlg_driver_stream *stream, void *event
 /* Under the stream's lock. */
 static dlgpu_status renew_marker(const dlg_driver_stream *stream, bool is_timed) {
   dlg_opencl_stream *state = stream->state;
-  uint64_t before = atomic_load(&state->queued);
+  uint64_t before = dlg_opencl_count(state);
   cl_event made = NULL;
   const cl_uint zero = 0;
   /* Some drivers stamp a marker before the work ahead of it is done; a real command is right. */
@@ -97,7 +97,7 @@ static dlgpu_status renew_marker(const dlg_driver_stream *stream, bool is_timed)
 
 dlgpu_status dlg_opencl_stream_query(const dlg_driver_stream *stream, bool *idle) {
   dlg_opencl_stream *state = stream->state;
-  uint64_t queued = atomic_load(&state->queued);
+  uint64_t queued = dlg_opencl_count(state);
   *idle = atomic_load(&state->finished) >= queued;
   if (*idle) return DLGPU_OK;
   dlg_lock(&state->lock);

@@ -72,8 +72,7 @@ static bool is_in_range(const dlgpu_param *param, const dlgpu_arg *arg) {
                                                     : all_bits);
 }
 
-static inline dlgpu_status to_integer(const dlgpu_param *param, const dlgpu_arg *arg,
-                                      dlg_scalar *out) {
+static dlgpu_status to_integer(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out) {
   switch (param->size) {
   case 1: out->u8 = (uint8_t)arg->value[0]; break;
   case 2: out->u16 = (uint16_t)arg->value[0]; break;
@@ -86,8 +85,7 @@ static inline dlgpu_status to_integer(const dlgpu_param *param, const dlgpu_arg 
   return DLGPU_ERR_INVALID;
 }
 
-static inline dlgpu_status to_float(const dlgpu_param *param, const dlgpu_arg *arg,
-                                    dlg_scalar *out) {
+static dlgpu_status to_float(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out) {
   dlg_scalar given = {.u64 = arg->value[0]};
   bool is_float = arg->kind == DLGPU_ARG_FLOAT, is_signed = arg->kind == DLGPU_ARG_INT;
   if (param->size == sizeof(float))
@@ -101,8 +99,7 @@ static inline dlgpu_status to_float(const dlgpu_param *param, const dlgpu_arg *a
   return DLGPU_OK;
 }
 
-static inline dlgpu_status convert_number(const dlgpu_param *param, const dlgpu_arg *arg,
-                                          dlg_scalar *out) {
+dlgpu_status dlg_convert_number(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out) {
   bool is_integer = arg->kind == DLGPU_ARG_INT || arg->kind == DLGPU_ARG_UINT;
   if (!is_integer && arg->kind != DLGPU_ARG_FLOAT) return mismatch(param, arg);
   switch (param->kind) {
@@ -114,10 +111,6 @@ static inline dlgpu_status convert_number(const dlgpu_param *param, const dlgpu_
   case DLGPU_PARAM_BOOL: return is_integer ? to_integer(param, arg, out) : mismatch(param, arg);
   default: return mismatch(param, arg);
   }
-}
-
-dlgpu_status dlg_convert_number(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out) {
-  return convert_number(param, arg, out);
 }
 
 static dlgpu_status pin_argument(const dlgpu_kernel *kernel, dlgpu_mem mem, dlg_call *call,
@@ -163,8 +156,8 @@ static dlgpu_status lower_memory(const dlgpu_kernel *kernel, const dlgpu_param *
   return DLGPU_OK;
 }
 
-static DLG_NOINLINE dlgpu_status lower_local(const dlgpu_kernel *kernel, const dlgpu_param *param,
-                                             const dlgpu_arg *arg, size_t index, dlg_call *call) {
+static dlgpu_status lower_local(const dlgpu_kernel *kernel, const dlgpu_param *param,
+                                const dlgpu_arg *arg, size_t index, dlg_call *call) {
   if (param->kind != DLGPU_PARAM_LOCAL &&
       (param->kind != DLGPU_PARAM_UNKNOWN || param->size || !kernel->is_opencl_c))
     return mismatch(param, arg);
@@ -189,7 +182,7 @@ static dlgpu_status lower(const dlgpu_kernel *kernel, const dlgpu_param *param,
   call->sizes[index] = param->size;
   if (arg->kind == DLGPU_ARG_MEM) return lower_memory(kernel, param, arg, index, call);
   if (arg->kind == DLGPU_ARG_LOCAL) return lower_local(kernel, param, arg, index, call);
-  if (arg->kind != DLGPU_ARG_BYTES) return convert_number(param, arg, &call->scalars[index]);
+  if (arg->kind != DLGPU_ARG_BYTES) return dlg_convert_number(param, arg, &call->scalars[index]);
   if (param->kind == DLGPU_PARAM_POINTER || param->kind == DLGPU_PARAM_LOCAL ||
       (param->size && param->size != arg->size))
     return mismatch(param, arg);

@@ -44,6 +44,12 @@ dlgpu_status dlg_check_shared(const dlgpu_kernel *kernel, size_t bytes);
 /* Converts a number for a parameter of kind INT, UINT, FLOAT, BOOL or UNKNOWN. */
 dlgpu_status dlg_convert_number(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out);
 
+/* Division is the costliest step of a launch, and blocks are mostly powers of two. */
+static inline size_t dlg_quotient(size_t value, size_t divisor) {
+  return divisor > 1 && divisor & (divisor - 1) ? value / divisor
+                                                : value >> __builtin_ctzll(divisor);
+}
+
 static inline dlgpu_mem dlg_arg_memory(const dlgpu_arg *arg) {
   return (dlgpu_mem){arg->value[0], arg->value[1], arg->value[2]};
 }

@@ -1,15 +1,9 @@
 /* Dimensions: given a block, and held against the limits. */
 #include "core/launch/call.h"
 
-/* Division is the costliest step of a launch, and blocks are mostly powers of two. */
-static size_t quotient(size_t value, size_t divisor) {
-  return divisor > 1 && divisor & (divisor - 1) ? value / divisor
-                                                : value >> __builtin_ctzll(divisor);
-}
-
 static size_t largest_divisor(size_t threads, size_t most) {
   size_t size = dlg_min(threads, most);
-  while (quotient(threads, size) * size != threads)
+  while (dlg_quotient(threads, size) * size != threads)
     size--;
   return size;
 }
@@ -31,10 +25,10 @@ static void pick_block(const dlgpu_kernel *kernel, const dlgpu_dims *dims, size_
       1, dlg_min(kernel->driver.best_block_threads, dims->max_block ? dims->max_block : SIZE_MAX));
   block[1] = block[2] = 1;
   if (threads[1] > 1 || threads[2] > 1) {
-    size_t rows = quotient(budget, fit(threads[0], dlg_min(budget, ROW)));
+    size_t rows = dlg_quotient(budget, fit(threads[0], dlg_min(budget, ROW)));
     block[1] = fit(threads[1], dlg_min(rows, most[1]));
-    block[2] = fit(threads[2], dlg_min(quotient(rows, block[1]), most[2]));
-    budget = quotient(budget, block[1] * block[2]);
+    block[2] = fit(threads[2], dlg_min(dlg_quotient(rows, block[1]), most[2]));
+    budget = dlg_quotient(budget, block[1] * block[2]);
   }
   budget = dlg_min(budget, most[0]);
   /* A cover keeps one block for every length, since some drivers compile anew for each block. */
@@ -72,7 +66,7 @@ static dlgpu_status count_groups(const dlgpu_dims *dims, dlg_launch *launch) {
   launch->rank = dims->rank;
   for (uint32_t axis = 0; axis < 3; axis++) {
     size_t threads = dims->threads[axis], block = launch->block[axis],
-           groups = quotient(threads, block);
+           groups = dlg_quotient(threads, block);
     if (groups * block != threads && dims->flags & DLGPU_DIMS_EXACT)
       return dlg_invalid(
           "a block of %zu does not divide the %zu threads along %c; dlgpu_cover rounds up", block,
@@ -118,42 +112,6 @@ dlgpu_status dlg_check_shared(const dlgpu_kernel *kernel, size_t bytes) {
                   bytes, fixed, most);
 }
 
-/* Most launches are one plain row that is within every limit, and need none of the above. */
-static bool lower_plain_row(const dlgpu_kernel *kernel, const dlgpu_dims *dims,
-                            dlg_launch *launch) {
-  size_t extras = (dims->threads[1] ^ 1) | (dims->threads[2] ^ 1) |
-                  (dims->block[1] | dims->block[2]) >> 1 | dims->offset[0] | dims->offset[1] |
-                  dims->offset[2] | dims->shared_bytes | dims->max_block;
-  if (extras || dims->rank != 1 || !kernel->has_plain_rows ||
-      (!dims->block[0] && (dims->block[1] | dims->block[2])))
-    return false;
-  size_t threads = dims->threads[0],
-         block = dims->block[0] ? dims->block[0] : kernel->driver.best_block_threads;
-  if (threads - 1 >= INT32_MAX || block > kernel->driver.max_block_threads) return false;
-  size_t groups = quotient(threads + block - 1, block);
-  if (dims->flags && groups * block != threads) return false;
-  launch->rank = 1;
-  launch->shared_bytes = 0;
-  for (int axis = 0; axis < 3; axis++) {
-    launch->groups[axis] = axis ? 1 : groups;
-    launch->block[axis] = axis ? 1 : block;
-    launch->offset[axis] = 0;
-  }
-  return true;
-}
-
-static DLG_NOINLINE dlgpu_status lower_any(const dlgpu_kernel *kernel, const dlgpu_dims *dims,
-                                           dlg_call *call) {
-  dlg_launch *launch = &call->command.launch;
-  call->is_empty = !dims->threads[0] || !dims->threads[1] || !dims->threads[2];
-  launch->shared_bytes = kernel->is_opencl_c ? 0 : dims->shared_bytes;
-  DLG_TRY(choose_block(kernel, dims, call->is_empty, launch->block));
-  if (call->is_empty) return DLGPU_OK;
-  DLG_TRY(count_groups(dims, launch));
-  DLG_TRY(check_grid(kernel, call));
-  return dlg_check_shared(kernel, launch->shared_bytes);
-}
-
 dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_call *call) {
   if (dims->rank < 1 || dims->rank > 3 || dims->flags > (DLGPU_DIMS_EXACT | DLGPU_DIMS_OVERFLOWED))
     return dlg_invalid(
@@ -163,9 +121,15 @@ dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, 
     return dlg_invalid("the reserved fields of the dimensions are not zero");
   if (dims->flags & DLGPU_DIMS_OVERFLOWED)
     return dlg_fail(DLGPU_ERR_LIMIT, "the grid's threads do not fit in a size_t");
-  call->needs_variant = call->is_empty = false;
-  return lower_plain_row(kernel, dims, &call->command.launch) ? DLGPU_OK
-                                                              : lower_any(kernel, dims, call);
+  call->needs_variant = false;
+  dlg_launch *launch = &call->command.launch;
+  call->is_empty = !dims->threads[0] || !dims->threads[1] || !dims->threads[2];
+  launch->shared_bytes = kernel->is_opencl_c ? 0 : dims->shared_bytes;
+  DLG_TRY(choose_block(kernel, dims, call->is_empty, launch->block));
+  if (call->is_empty) return DLGPU_OK;
+  DLG_TRY(count_groups(dims, launch));
+  DLG_TRY(check_grid(kernel, call));
+  return dlg_check_shared(kernel, launch->shared_bytes);
 }
 
 static dlgpu_status fit(const dlgpu_kernel *kernel, dlgpu_dims *dims) {

@@ -55,17 +55,18 @@ static dlgpu_status lower_and_submit(dlgpu_stream *stream, dlgpu_kernel *kernel,
   return status;
 }
 
-static dlgpu_status launch(dlgpu_stream *stream, dlgpu_kernel *kernel, const dlgpu_dims *dims,
-                           const dlgpu_arg *args, size_t count) {
-  DLG_TRY(dlg_check_queue(stream));
-  if (!kernel) return dlg_invalid("the kernel is NULL");
-  dlgpu_status status = lower_and_submit(stream, kernel, dims, args, count);
-  if (status == DLGPU_OK || status == DLGPU_ERR_DEVICE_LOST) return status;
-  return dlg_fail_native(status, dlg_cause_native(), "kernel %s: %s", kernel->signature.name,
-                         dlg_cause());
+dlgpu_status dlg_launch_failed(dlgpu_stream *stream, const dlgpu_kernel *kernel,
+                               dlgpu_status status) {
+  if (kernel && status != DLGPU_ERR_DEVICE_LOST)
+    dlg_note_cause(dlg_cause_native(), "kernel %s: %s", kernel->signature.name, dlg_cause());
+  return dlg_work_failed("dlgpu_launch", stream, status);
 }
 
-dlgpu_status dlgpu_launch(dlgpu_stream *stream, dlgpu_kernel *kernel, dlgpu_dims dims,
-                          const dlgpu_arg *args, size_t count) {
-  return dlg_finish_work(__func__, stream, launch(stream, kernel, &dims, args, count));
+dlgpu_status dlg_launch_any(dlgpu_stream *stream, dlgpu_kernel *kernel, const dlgpu_dims *dims,
+                            const dlgpu_arg *args, size_t count) {
+  dlgpu_status status = dlg_check_queue(stream);
+  if (status == DLGPU_OK)
+    status = kernel ? lower_and_submit(stream, kernel, dims, args, count)
+                    : dlg_invalid("the kernel is NULL");
+  return status == DLGPU_OK ? DLGPU_OK : dlg_launch_failed(stream, kernel, status);
 }

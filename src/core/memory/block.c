@@ -52,6 +52,12 @@ void dlg_block_explain(uint64_t id) {
                                      : "is the null pointer");
 }
 
+void dlg_block_retire_unpooled(dlg_block *block) {
+  dlgpu_context *context = block->context;
+  dlg_block_close(block);
+  dlg_context_release(context);
+}
+
 void dlg_block_expose(dlg_block *block) {
   atomic_store(&block->used_at, DLG_ALL_WORK.time);
   atomic_store(&block->users, DLG_ALL_WORK.streams);

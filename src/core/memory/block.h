@@ -53,8 +53,7 @@ enum {
 
 extern _Atomic(dlg_block *) dlg_block_chunks[DLG_MAX_BLOCKS / DLG_CHUNK_BLOCKS];
 
-/* In memory.c: called once a block is dead and nothing has it pinned. */
-void dlg_block_retire(dlg_block *block);
+void dlg_block_retire_unpooled(dlg_block *block);
 /* Says why `mem` cannot be pinned. */
 void dlg_block_explain(uint64_t id) DLG_COLD;
 
@@ -101,6 +100,14 @@ static inline uint64_t dlg_block_change(dlg_block *block, uint64_t id, int chang
     if (atomic_compare_exchange_weak(&block->state, &state, state + (uint64_t)change)) return state;
   dlg_block_explain(id);
   return 0;
+}
+
+/* Once a block is dead and nothing has it pinned. */
+static inline void dlg_block_retire(dlg_block *block) {
+  if (block->buffer.kind == DLG_BUFFER_DEVICE)
+    dlg_pool_give(block);
+  else
+    dlg_block_retire_unpooled(block);
 }
 
 static inline void dlg_block_unpin(dlg_block *block) {

@@ -2,7 +2,7 @@
 #include "base/alloc.h"
 #include "core/queue/submit.h"
 
-enum { BOUNCE_BYTES = 64 << 20 };
+enum { BOUNCE_BYTES = 64 << 20, LARGEST_PITCH = 1 << 30 };
 
 typedef struct end {
   const dlgpu_mem *mem; /* or NULL, for the host */
@@ -12,8 +12,9 @@ typedef struct end {
 /* An end once it has been checked. */
 typedef struct side {
   dlg_place place;
-  dlg_block *block; /* NULL on the host */
-  size_t span;      /* from its first byte to its last */
+  dlg_block *block;  /* NULL on the host */
+  dlg_block *pinned; /* on the host, if it was given as a dlgpu_mem */
+  size_t span;       /* from its first byte to its last */
 } side;
 
 static dlgpu_status copy(dlgpu_stream *stream, end to, end from, dlgpu_rect rect, bool wait);
@@ -42,6 +43,7 @@ static dlgpu_status locate(end given, dlg_uses *uses, side *out) {
     return dlg_invalid("%zu bytes go past the end of its %llu", out->span,
                        (unsigned long long)given.mem->size);
   if (block->buffer.kind == DLG_BUFFER_PINNED) {
+    out->pinned = block;
     out->place.host = (char *)block->buffer.host + given.mem->offset;
     return DLGPU_OK;
   }
@@ -104,30 +106,70 @@ static dlgpu_status bounce(dlgpu_stream *const streams[2], dlgpu_mem to, dlgpu_m
   return status;
 }
 
-static bool is_foreign(const dlgpu_stream *stream, const side *checked) {
-  return checked->block && checked->block->context != stream->context;
+/* NULL for plain host memory. */
+static dlg_block *owner_of(const side *checked) {
+  return checked->block ? checked->block : checked->pinned;
 }
 
-static dlgpu_status copy_across(dlgpu_stream *stream, const end ends[2], const side sides[2],
-                                dlgpu_rect rect) {
+static bool is_foreign(const dlgpu_stream *stream, const side *checked) {
+  return owner_of(checked) && owner_of(checked)->context != stream->context;
+}
+
+/* Pinned memory is as good as any host memory to the device of the other side. */
+static dlgpu_status copy_with_pinned(dlgpu_stream *const streams[2], const end ends[2],
+                                     const side sides[2], dlgpu_rect rect) {
+  size_t host = sides[1].pinned != NULL;
+  end plain[2] = {ends[0], ends[1]};
+  plain[host] = (end){NULL, sides[host].place.host};
+  DLG_TRY(dlg_stream_drain(streams[host]));
+  return copy(streams[!host], plain[0], plain[1], rect, true);
+}
+
+static DLG_NOINLINE dlgpu_status copy_across(dlgpu_stream *stream, const end ends[2],
+                                             const side sides[2], dlgpu_rect rect) {
   size_t far = is_foreign(stream, &sides[1]);
-  if (!sides[!far].block || is_foreign(stream, &sides[!far]))
+  if (!owner_of(&sides[!far]) || is_foreign(stream, &sides[!far]))
     return dlg_invalid("the %s belongs to another context than the stream",
                        far ? "source" : "destination");
   DLG_TRY(dlg_check_stream(stream));
   if (!sides[0].span) return DLGPU_OK;
-  dlgpu_context *other = sides[far].block->context;
+  dlgpu_context *other = owner_of(&sides[far])->context;
   dlgpu_stream *streams[2] = {stream, stream};
   streams[far] = other->stream;
   rect.dst_pitch = sides[0].place.pitch;
   rect.src_pitch = sides[1].place.pitch;
-  dlgpu_status status = dlg_wait_for(other, dlg_block_past(sides[far].block));
-  if (status == DLGPU_OK) status = bounce(streams, *ends[0].mem, *ends[1].mem, rect);
+  dlgpu_status status = dlg_wait_for(other, dlg_block_past(owner_of(&sides[far])));
+  if (status == DLGPU_OK)
+    status = sides[0].pinned || sides[1].pinned ? copy_with_pinned(streams, ends, sides, rect)
+                                                : bounce(streams, *ends[0].mem, *ends[1].mem, rect);
   /* The other context's loss must not be taken for this one's. */
   return status == DLGPU_ERR_DEVICE_LOST && atomic_load(&other->is_lost) &&
                  dlg_stream_drain(stream) == DLGPU_OK
              ? dlg_fail(DLGPU_ERR_DRIVER, "the other context's device is lost: %s", other->loss)
              : status;
+}
+
+static void narrow(dlg_place *place, size_t skipped, size_t width) {
+  if (place->host)
+    place->host = (char *)place->host + skipped;
+  else
+    place->offset += skipped;
+  place->pitch = width;
+}
+
+/* Drivers count a pitch in 31 bits, and to a graph even a plain copy is a rectangle. */
+static DLG_NOINLINE dlgpu_status submit_in_parts(dlgpu_stream *stream, const dlg_copy *whole,
+                                                 const dlg_uses *uses, const char *name) {
+  for (size_t y = 0; y < whole->rows; y++)
+    for (size_t x = 0; x < whole->width; x += LARGEST_PITCH) {
+      dlg_command part = {
+          .kind = DLG_COPY,
+          .copy = {whole->to, whole->from, dlg_min(LARGEST_PITCH, whole->width - x), 1}};
+      narrow(&part.copy.to, y * whole->to.pitch + x, part.copy.width);
+      narrow(&part.copy.from, y * whole->from.pitch + x, part.copy.width);
+      DLG_TRY(dlg_submit(stream, &part, uses, name));
+    }
+  return DLGPU_OK;
 }
 
 static dlgpu_status check_and_copy(dlgpu_stream *stream, const end ends[2], dlgpu_rect rect,
@@ -149,6 +191,11 @@ static dlgpu_status check_and_copy(dlgpu_stream *stream, const end ends[2], dlgp
     command.copy.rows = 1;
   }
   const char *name = !to->block ? "download" : !from->block ? "upload" : "device copy";
+  if (dlg_max(command.copy.to.pitch, command.copy.from.pitch) > LARGEST_PITCH &&
+      (command.copy.rows > 1 || stream->recording)) {
+    DLG_TRY(submit_in_parts(stream, &command.copy, uses, name));
+    return wait ? dlg_stream_drain(stream) : DLGPU_OK;
+  }
   return wait ? dlg_submit_and_wait(stream, &command, uses, name)
               : dlg_submit(stream, &command, uses, name);
 }
@@ -176,12 +223,15 @@ static end on_device(const dlgpu_mem *mem) {
   return (end){mem, NULL};
 }
 
-dlgpu_status dlgpu_memcpy_htod(dlgpu_stream *stream, dlgpu_mem dst, const void *src, size_t size) {
+/* These two are compiled whole, for their one row: a small copy takes only microseconds. */
+DLG_FLATTEN dlgpu_status dlgpu_memcpy_htod(dlgpu_stream *stream, dlgpu_mem dst, const void *src,
+                                           size_t size) {
   return dlg_finish_work(__func__, stream,
                          copy(stream, on_device(&dst), on_host(src), one_row(size), true));
 }
 
-dlgpu_status dlgpu_memcpy_dtoh(dlgpu_stream *stream, void *dst, dlgpu_mem src, size_t size) {
+DLG_FLATTEN dlgpu_status dlgpu_memcpy_dtoh(dlgpu_stream *stream, void *dst, dlgpu_mem src,
+                                           size_t size) {
   return dlg_finish_work(__func__, stream,
                          copy(stream, on_host(dst), on_device(&src), one_row(size), true));
 }

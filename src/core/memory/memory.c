@@ -57,17 +57,7 @@ dlgpu_status dlgpu_malloc_pinned(dlgpu_context *context, size_t size, dlgpu_mem 
   return dlg_finish_on(__func__, context, allocate_for_host(context, buffer, out, host));
 }
 
-void dlg_block_retire(dlg_block *block) {
-  if (block->buffer.kind == DLG_BUFFER_DEVICE) {
-    dlg_pool_give(block);
-    return;
-  }
-  dlgpu_context *context = block->context;
-  dlg_block_close(block);
-  dlg_context_release(context);
-}
-
-static DLG_COLD dlgpu_status refuse_to_free(dlgpu_mem mem) {
+static DLG_COLD DLG_NOINLINE dlgpu_status refuse_to_free(dlgpu_mem mem) {
   dlg_block *block;
   DLG_TRY(dlg_block_pin(mem, &block));
   bool is_global = atomic_load(&block->is_global);

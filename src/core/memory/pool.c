@@ -58,27 +58,30 @@ static inline void count_as_live(dlgpu_context *context, size_t size) {
   if (pool->is_closed) dlg_context_retain(context);
 }
 
-static DLG_COLD dlgpu_status take_from_driver(dlgpu_context *context, size_t size, size_t capacity,
-                                              dlg_block **out) {
-  dlgpu_status status = dlg_block_open(context, (dlg_buffer){.size = capacity}, out);
+static DLG_NOINLINE dlgpu_status take_from_driver(dlgpu_context *context, size_t size,
+                                                  uint64_t limit, dlgpu_mem *out) {
+  size_t capacity = classify(size).capacity;
+  if (capacity > limit || capacity > dlg_info(context)->max_allocation) capacity = size;
+  dlg_block *block;
+  dlgpu_status status = dlg_block_open(context, (dlg_buffer){.size = capacity}, &block);
   if (status == DLGPU_ERR_OUT_OF_MEMORY) {
     dlg_pools_make_room(context);
     capacity = size;
-    status = dlg_block_open(context, (dlg_buffer){.size = capacity}, out);
+    status = dlg_block_open(context, (dlg_buffer){.size = capacity}, &block);
   }
   DLG_TRY(status);
   size_class fitting = classify(size);
-  (*out)->pooled_with = capacity == fitting.capacity ? &context->pool.by_size[fitting.index] : NULL;
+  block->pooled_with = capacity == fitting.capacity ? &context->pool.by_size[fitting.index] : NULL;
   dlg_spin_acquire(&context->pool.lock);
   count_as_live(context, size);
   dlg_spin_release(&context->pool.lock);
+  dlg_block_go_live(block, size, out);
   return DLGPU_OK;
 }
 
 dlgpu_status dlg_pool_take(dlgpu_context *context, size_t size, dlgpu_mem *out) {
   dlg_pool *pool = &context->pool;
-  size_class wanted = classify(size);
-  dlg_link *kept = &pool->by_size[wanted.index];
+  dlg_link *kept = &pool->by_size[classify(size).index];
   dlg_spin_acquire(&pool->lock);
   uint64_t limit = pool->limit;
   dlg_block *block = dlg_list_is_empty(kept) ? NULL : DLG_ITEM(kept->previous, dlg_block, by_size);
@@ -87,13 +90,16 @@ dlgpu_status dlg_pool_take(dlgpu_context *context, size_t size, dlgpu_mem *out) 
     count_as_live(context, size);
   }
   dlg_spin_release(&pool->lock);
-  if (!block) {
-    bool fits_pool =
-        wanted.capacity <= limit && wanted.capacity <= dlg_info(context)->max_allocation;
-    DLG_TRY(take_from_driver(context, size, fits_pool ? wanted.capacity : size, &block));
-  }
+  if (!block) return take_from_driver(context, size, limit, out);
   dlg_block_go_live(block, size, out);
   return DLGPU_OK;
+}
+
+/* Gives up a hold on the context. */
+static DLG_NOINLINE void give_to_driver(dlgpu_context *context, dlg_block *block, uint64_t limit) {
+  if (block) dlg_block_close(block);
+  dlg_pool_shrink(context, limit);
+  dlg_context_release(context);
 }
 
 void dlg_pool_give(dlg_block *block) {
@@ -116,11 +122,7 @@ void dlg_pool_give(dlg_block *block) {
   bool has_more_to_do = !is_kept || pool->pooled > limit || pool->is_closed;
   if (has_more_to_do && !pool->is_closed) dlg_context_retain(context);
   dlg_spin_release(&pool->lock);
-  if (!has_more_to_do) return;
-
-  if (!is_kept) dlg_block_close(block);
-  dlg_pool_shrink(context, limit);
-  dlg_context_release(context);
+  if (has_more_to_do) give_to_driver(context, is_kept ? NULL : block, limit);
 }
 
 void dlg_pool_close(dlgpu_context *context) {

@@ -81,7 +81,7 @@ static dlgpu_status find_symbol(dlgpu_library library, const char *name, dlgpu_f
   DLG_TRY(dlg_check_process());
   DLG_TRY(check_library(library));
   if (!name) return dlg_invalid("the name is NULL");
-  void *handle;
+  void *handle = NULL;
   DLG_TRY(open_library(library, &handle));
   *out = dlg_library_symbol(handle, name);
   return *out ? DLGPU_OK

@@ -111,12 +111,8 @@ static dlgpu_status open_kernel(dlgpu_kernel *kernel, const char *name) {
   kernel->is_opencl_c = kernel->program->recipe.language == DLGPU_LANGUAGE_OPENCL;
   kernel->takes_range = module->image.takes_range;
   DLG_TRY(open_in(kernel, module, &kernel->driver));
-  const dlgpu_device *device = dlg_info(kernel->context);
-  kernel->has_plain_rows = !kernel->takes_range && !kernel->signature.required_block[0] &&
-                           kernel->driver.best_block_threads &&
-                           kernel->driver.max_block_threads <= device->max_block[0] &&
-                           device->max_grid[0] >= INT32_MAX;
   if (module->image.is_opaque) DLG_TRY(ask_driver_for_params(kernel));
+  dlg_plan_plain_launches(kernel);
   return describe(kernel);
 }
 

@@ -1,6 +1,7 @@
 #ifndef DLG_PROGRAM_H
 #define DLG_PROGRAM_H
 
+#include "core/launch/plain.h"
 #include "core/program/module.h"
 
 enum { DLG_MAX_PARAMS = 256 };
@@ -25,11 +26,12 @@ struct dlgpu_kernel {
   dlg_arena arena;
   dlg_signature signature;
   bool is_opencl_c, takes_range;
-  bool has_plain_rows; /* a row of under 2^31 threads has no limit but max_block_threads */
-  bool is_unchecked;   /* an old driver tells nothing of a cubin's parameters */
+
+  bool is_unchecked; /* an old driver tells nothing of a cubin's parameters */
   dlg_driver_kernel driver;
   _Atomic(dlg_driver_kernel *) variant;
   dlgpu_kernel_info info;
+  dlg_plan plan;
 };
 
 void dlg_program_release(dlgpu_program *program);

@@ -17,6 +17,12 @@ bool dlg_in_callback(void) {
   return dlg_thread_get(DLG_THREAD_IN_CALLBACK);
 }
 
+static atomic_uint_least64_t ever_run;
+
+uint64_t dlg_callbacks_ever_run(void) {
+  return atomic_load(&ever_run);
+}
+
 static void discard(dlgpu_context *context, callback *due) {
   if (due->event) context->backend->event_close(&context->driver, due->event);
   dlg_release(due);
@@ -51,6 +57,7 @@ static void *serve(void *argument) {
   dlg_thread_set(DLG_THREAD_IN_CALLBACK, stream);
   for (callback *next; (next = await_next(stream));) {
     run_when_due(context, next);
+    atomic_fetch_add(&ever_run, 1);
     dlg_lock(&stream->lock);
     stream->callbacks.finished++;
     dlg_wake_all(&stream->callbacks.changed);

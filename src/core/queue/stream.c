@@ -187,6 +187,9 @@ void dlgpu_stream_destroy(dlgpu_stream *stream) {
   dlg_callbacks_stop(stream);
   dlg_stream_drain(stream);
   strike_off(stream);
+  /* Its owner may destroy a foreign stream next, so other threads must have let go of it. */
+  while (stream->driver.is_foreign && !dlg_in_callback() && atomic_load(&stream->holds) > 1)
+    dlg_thread_yield();
   dlg_stream_release(stream);
 }
 

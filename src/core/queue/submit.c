@@ -12,16 +12,6 @@ static dlgpu_status order_after_previous_owner(dlgpu_stream *stream, dlg_block *
   return DLGPU_OK;
 }
 
-static inline void stamp(const dlgpu_stream *stream, const dlg_uses *uses) {
-  uint64_t now = atomic_load(&stream->context->clock);
-  for (size_t i = 0; i < uses->count; i++) {
-    atomic_uint_least64_t *used_at = &uses->blocks[i]->used_at;
-    uint64_t seen = atomic_load_explicit(used_at, memory_order_relaxed);
-    while (seen < now && !atomic_compare_exchange_weak(used_at, &seen, now)) {
-    }
-  }
-}
-
 dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses) {
   dlgpu_status status = DLGPU_OK;
   for (size_t i = 0; i < uses->count && status == DLGPU_OK; i++)
@@ -29,13 +19,13 @@ dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses) {
   if (status == DLGPU_OK && uses->has_managed)
     status = dlg_managed_lend(stream, uses->blocks, uses->count);
   /* The waits that were queued now stand for the previous owners' work. */
-  if (status != DLGPU_OK) stamp(stream, uses);
+  if (status != DLGPU_OK) dlg_uses_stamp(stream, uses);
   return status;
 }
 
 void dlg_uses_end(dlgpu_stream *stream, const dlg_uses *uses) {
   if (uses->has_managed) dlg_managed_lent(stream);
-  stamp(stream, uses);
+  dlg_uses_stamp(stream, uses);
 }
 
 dlgpu_status dlg_run_command(dlgpu_stream *stream, const dlg_command *command) {
@@ -72,8 +62,8 @@ static dlgpu_status queue_once(dlgpu_stream *stream, const dlg_command *command,
   return status;
 }
 
-dlgpu_status dlg_submit(dlgpu_stream *stream, const dlg_command *command, const dlg_uses *uses,
-                        const char *name) {
+DLG_NOINLINE dlgpu_status dlg_submit(dlgpu_stream *stream, const dlg_command *command,
+                                     const dlg_uses *uses, const char *name) {
   if (stream->recording) return dlg_graph_record_transfer(stream->recording, command, uses);
   dlgpu_status status = queue_once(stream, command, uses, name);
   /* OpenCL drivers may take a buffer's memory only at its first use. */
@@ -92,12 +82,12 @@ static dlgpu_status copy_and_wait(dlgpu_stream *stream, const dlg_copy *copy,
   if (status == DLGPU_OK)
     dlg_wait_ended(stream, tick);
   else
-    stamp(stream, uses);
+    dlg_uses_stamp(stream, uses);
   return status;
 }
 
-static dlgpu_status copy_staged(dlgpu_stream *stream, const dlg_command *copy, const dlg_uses *uses,
-                                const char *name) {
+static DLG_NOINLINE dlgpu_status copy_staged(dlgpu_stream *stream, const dlg_command *copy,
+                                             const dlg_uses *uses, const char *name) {
   dlgpu_status status = dlg_uses_begin(stream, uses);
   if (status == DLGPU_OK) {
     void *start = stream->context->is_traced ? dlg_trace_begin(stream) : NULL;
@@ -110,8 +100,8 @@ static dlgpu_status copy_staged(dlgpu_stream *stream, const dlg_command *copy, c
   return status == DLGPU_OK ? drained : status;
 }
 
-dlgpu_status dlg_submit_and_wait(dlgpu_stream *stream, const dlg_command *copy,
-                                 const dlg_uses *uses, const char *name) {
+DLG_FLATTEN dlgpu_status dlg_submit_and_wait(dlgpu_stream *stream, const dlg_command *copy,
+                                             const dlg_uses *uses, const char *name) {
   dlgpu_context *context = stream->context;
   bool is_plain = !uses->has_managed && !context->is_traced && !atomic_load(&context->sleeps) &&
                   !atomic_load(&context->blocks_away);

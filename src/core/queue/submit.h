@@ -25,6 +25,17 @@ static inline void dlg_uses_release(dlg_uses *uses) {
     dlg_block_unpin(uses->blocks[--uses->count]);
 }
 
+/* Notes that the blocks are used by work that has been queued by now. */
+static inline void dlg_uses_stamp(const dlgpu_stream *stream, const dlg_uses *uses) {
+  uint64_t now = atomic_load(&stream->context->clock);
+  for (size_t i = 0; i < uses->count; i++) {
+    atomic_uint_least64_t *used_at = &uses->blocks[i]->used_at;
+    uint64_t seen = atomic_load_explicit(used_at, memory_order_relaxed);
+    while (seen < now && !atomic_compare_exchange_weak(used_at, &seen, now)) {
+    }
+  }
+}
+
 /* Between these two, work that uses the blocks may be queued. `end` follows a successful `begin`.
  */
 dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses);

@@ -187,6 +187,9 @@ CUresult describe_launch(const CUDA_KERNEL_NODE_PARAMS_v1 *launch, fake_command 
 CUresult fake_cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz,
                              unsigned bx, unsigned by, unsigned bz, unsigned shared,
                              CUstream stream, void **values, void **extra) {
+  /* Like an old driver, it needs the context; trying without is allowed. */
+  CUcontext current = NULL;
+  if (fake_cuCtxGetCurrent(&current) == CUDA_SUCCESS && !current) return CUDA_ERROR_INVALID_CONTEXT;
   ENTER_CONTEXT();
   CUDA_KERNEL_NODE_PARAMS_v1 launch = {function, gx, gy, gz, bx, by, bz, shared, values, extra};
   fake_command command;
