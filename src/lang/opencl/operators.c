@@ -113,6 +113,11 @@ static cl_value prefixed(cl_parser *p) {
     dlg_cl_make_target(p, &operand);
     return value_of(type, at);
   }
+  bool is_short = !type->lanes && type->scalar && strstr(type->scalar, "short");
+  if (dlg_is(op, "-") && is_short && p->result) {
+    dlg_replace(p->edits, at, "");
+    dlg_cl_pass_to(p, "negated", at, p->at);
+  }
   return value_of(wider(type, type, dlg_is(op, "!") ? &dlg_cl_narrow : &dlg_cl_scalar), at);
 }
 

@@ -122,6 +122,14 @@ template <class F> struct maker {
 };
 template <class F> inline maker<F> made_by(F fill) { return {fill}; }
 
+//: negated
+// NVIDIA's assembler lets a 16-bit negation of -32768 give +32768, so this one stays 32 bits wide.
+inline int negated(int x) {
+  x = -x;
+  asm("" : "+r"(x));
+  return x;
+}
+
 //: shift_left shift_right shift_left_in_place shift_right_in_place
 template <class A, class B> constexpr auto shift_left(A a, B count) {
   return decltype(+a)((a + 0U) << (count & (8 * sizeof(+a) - 1)));

@@ -61,7 +61,7 @@ template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) vec {
   DLG_COMPARISON(==) DLG_COMPARISON(!=) DLG_COMPARISON(<) DLG_COMPARISON(>)
   DLG_COMPARISON(<=) DLG_COMPARISON(>=) DLG_COMPARISON(&&) DLG_COMPARISON(||)
   friend constexpr vec operator+(vec a) { return a; }
-  friend constexpr vec operator-(vec a) DLG_EACH(vec, -wide(a.s[i]))
+  friend constexpr vec operator-(vec a) DLG_EACH(vec, sizeof(T) == 2 ? T(negated(a.s[i])) : T(-wide(a.s[i])))
   friend constexpr vec operator~(vec a) DLG_EACH(vec, ~a.s[i])
   friend constexpr mask operator!(vec a) DLG_EACH(mask, -!a.s[i])
   template <class B> friend constexpr vec operator<<(vec a, B b)
