@@ -17,6 +17,7 @@ suite_sources = files(
   'test_dims.c',
   'test_faults.c',
   'test_graphs.c',
+  'test_language.c',
   'test_launch_macro.c',
   'test_libraries.c',
   'test_lifetimes.c',
@@ -31,6 +32,8 @@ suite_sources = files(
   'test_threads.c',
   'test_trace.c',
 )
+suite_sources += custom_target(input: 'language.cl', output: 'known_answers.c',
+                               command: [embed, 'known_answers', '@OUTPUT@', '@INPUT@'])
 
 add_languages('cpp', native: false)
 jansson = dependency('jansson', static: true, required: false)
