@@ -6,4 +6,5 @@ endif
 subdir('suite')
 subdir('drivers')
 subdir('lang')
+subdir('conformance')
 subdir('tools')
