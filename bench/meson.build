@@ -20,3 +20,11 @@ if host_machine.system() == 'linux' and cc.has_header('CL/cl.h')
   # It fails on a wrong result, and never on a time.
   test('compare', compare, args: ['opencl:cpu', '--quick'], suite: 'bench', timeout: 300)
 endif
+
+translation_sources = ['translation.c']
+foreach suffix : ['cl', 'cu']
+  translation_sources += custom_target(
+    input: 'translation.' + suffix, output: 'translation_@0@.c'.format(suffix),
+    command: [embed, 'translation_' + suffix, '@OUTPUT@', '@INPUT@'])
+endforeach
+executable('translation', translation_sources, dependencies: internals_dep)

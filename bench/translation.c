@@ -1,0 +1,212 @@
+/* Usage: translation [[-OPTION]... FILE.cl]...
+ *
+ * What it costs to run OpenCL C on CUDA. With no files: four translated kernels against the same
+ * four written in CUDA, on a device. With files, each built with the options before it: the time
+ * of translating against NVRTC's, and how time and memory grow with a program's size. */
+#include <dlgpu.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { SIDE = 8192, ELEMENTS = SIDE * SIDE, ROUNDS = 15, LAUNCHES = 10, BUILDS = 3 };
+
+extern const char translation_cl[], translation_cu[];
+
+static void check(dlgpu_status status) {
+  if (status == DLGPU_OK) return;
+  fprintf(stderr, "translation: %s\n", dlgpu_last_error());
+  exit(1);
+}
+
+static void *allocate(size_t size) {
+  void *block = calloc(1, size);
+  if (block) return block;
+  fputs("translation: out of memory\n", stderr);
+  exit(1);
+}
+
+static int ascending(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values, size_t count) {
+  qsort(values, count, sizeof *values, ascending);
+  return values[count / 2];
+}
+
+/* ---- Running ---- */
+
+typedef struct rig {
+  dlgpu_stream *stream;
+  dlgpu_program *programs[2]; /* translated, and written by hand */
+  dlgpu_mem a, b, out;
+  void *results[2];
+} rig;
+
+static double launch_ms(const rig *r, dlgpu_kernel *kernel, dlgpu_dims dims, int n) {
+  dlgpu_event *start;
+  dlgpu_event *end;
+  double ms;
+  /* One ahead, so that the device is busy when the clock starts. */
+  check(DLGPU_LAUNCH(r->stream, kernel, dims, n, r->a, r->b, r->out));
+  check(dlgpu_event_record(r->stream, 0, &start));
+  for (int i = 0; i < LAUNCHES; i++)
+    check(DLGPU_LAUNCH(r->stream, kernel, dims, n, r->a, r->b, r->out));
+  check(dlgpu_event_record(r->stream, 0, &end));
+  check(dlgpu_event_synchronize(end));
+  check(dlgpu_event_elapsed(start, end, &ms));
+  dlgpu_event_destroy(start);
+  dlgpu_event_destroy(end);
+  return ms / LAUNCHES;
+}
+
+static void compare_kernels(const rig *r, const char *name, dlgpu_dims dims, int n) {
+  dlgpu_kernel *kernels[2];
+  double ms[2][ROUNDS];
+  for (int side = 0; side < 2; side++) {
+    check(dlgpu_kernel_create(r->programs[side], name, &kernels[side]));
+    check(dlgpu_memset(r->stream, r->out, 0, r->out.size));
+    launch_ms(r, kernels[side], dims, n);
+    check(dlgpu_memcpy_dtoh(r->stream, r->results[side], r->out, r->out.size));
+  }
+  if (memcmp(r->results[0], r->results[1], r->out.size) != 0) {
+    fprintf(stderr, "translation: the two forms of %s give different results\n", name);
+    exit(1);
+  }
+  for (int round = 0; round < ROUNDS; round++)
+    for (int side = 0; side < 2; side++)
+      ms[side][round] = launch_ms(r, kernels[side], dims, n);
+  double translated = median(ms[0], ROUNDS);
+  double by_hand = median(ms[1], ROUNDS);
+  printf("%-10s %10.4f %10.4f %7.3f\n", name, translated, by_hand, translated / by_hand);
+  dlgpu_kernel_destroy(kernels[0]);
+  dlgpu_kernel_destroy(kernels[1]);
+}
+
+static void run_kernels(void) {
+  dlgpu_context *context;
+  size_t size = ELEMENTS * sizeof(float);
+  check(dlgpu_context_create("cuda:compiler", &context));
+  rig r = {.stream = dlgpu_context_stream(context), .results = {allocate(size), allocate(size)}};
+  check(dlgpu_program_build(context, &(dlgpu_source){.name = "t.cl", .text = translation_cl},
+                            &r.programs[0]));
+  check(dlgpu_program_build(context, &(dlgpu_source){.name = "t.cu", .text = translation_cu},
+                            &r.programs[1]));
+  check(dlgpu_malloc(context, size, &r.a));
+  check(dlgpu_malloc(context, size, &r.b));
+  check(dlgpu_malloc(context, size, &r.out));
+  float *values = r.results[0];
+  for (int i = 0; i < ELEMENTS; i++)
+    values[i] = (float)(i % 7);
+  check(dlgpu_memcpy_htod(r.stream, r.a, values, size));
+  check(dlgpu_memcpy_dtod(r.stream, r.b, r.a, size));
+  printf("%s\n%-10s %10s %10s %7s\n", dlgpu_context_device(context)->name, "ms", "OpenCL C", "CUDA",
+         "ratio");
+  compare_kernels(&r, "saxpy", dlgpu_grid(ELEMENTS / 256, 1, 1, 256, 1, 1), ELEMENTS);
+  compare_kernels(&r, "matmul", dlgpu_grid(128, 128, 1, 16, 16, 1), 2048);
+  compare_kernels(&r, "reduction", dlgpu_grid(2048, 1, 1, 256, 1, 1), ELEMENTS);
+  compare_kernels(&r, "stencil", dlgpu_grid(SIDE / 32, SIDE / 8, 1, 32, 8, 1), SIDE);
+  for (int side = 0; side < 2; side++) {
+    dlgpu_program_destroy(r.programs[side]);
+    free(r.results[side]);
+  }
+  dlgpu_free(r.a);
+  dlgpu_free(r.b);
+  dlgpu_free(r.out);
+  dlgpu_context_destroy(context);
+}
+
+/* ---- Compiling ---- */
+
+static double now_ms(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static double compile_ms(const dlgpu_source *source, const char *target) {
+  double ms[BUILDS];
+  for (int i = 0; i < BUILDS; i++) {
+    dlgpu_binary *binary;
+    double start = now_ms();
+    check(dlgpu_compile(source, target, &binary));
+    ms[i] = now_ms() - start;
+    dlgpu_binary_destroy(binary);
+  }
+  return median(ms, BUILDS);
+}
+
+/* The kernels of translation.cl, `copies` times over under different names. */
+static char *repeated_program(int copies) {
+  char *text = NULL;
+  size_t length = 0;
+  FILE *out = open_memstream(&text, &length);
+  if (!out) exit(1);
+  for (int i = 0; i < copies; i++)
+    fprintf(out,
+            "#define saxpy a%d\n#define matmul b%d\n#define reduction c%d\n#define stencil d%d\n%s",
+            i, i, i, i, translation_cl);
+  fclose(out);
+  return text;
+}
+
+/* In a process of its own, whose peak memory is then this translation's. */
+static void measure_growth(int copies) {
+  fflush(stdout);
+  pid_t child = fork();
+  if (child == 0) {
+    char *text = repeated_program(copies);
+    double ms = compile_ms(&(dlgpu_source){.name = "t.cl", .text = text}, "cuda");
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("%9.2f MB of source: %7.1f ms, %6.1f MB at the peak\n", (double)strlen(text) / 1e6, ms,
+           (double)usage.ru_maxrss / 1e3);
+    free(text);
+    exit(0);
+  }
+  int status = 1;
+  if (child > 0) waitpid(child, &status, 0);
+  if (status != 0) exit(1);
+}
+
+static void compile_files(int count, char **words) {
+  const char **options = allocate(((size_t)count + 1) * sizeof *options);
+  double *shares = allocate((size_t)count * sizeof *shares);
+  size_t option_count = 0;
+  size_t file_count = 0;
+  printf("%12s %10s %7s\n", "translating", "NVRTC", "adds");
+  for (int i = 0; i < count; i++) {
+    options[option_count] = words[i][0] == '-' ? words[i] : NULL;
+    if (options[option_count++]) continue;
+    dlgpu_source source = {.name = words[i], .language = DLGPU_LANGUAGE_OPENCL, .options = options};
+    double translating = compile_ms(&source, "cuda");
+    double compiling = compile_ms(&source, "sm_90") - translating;
+    shares[file_count++] = 100 * translating / compiling;
+    printf("%9.2f ms %7.0f ms %6.1f%% %s\n", translating, compiling, shares[file_count - 1],
+           words[i]);
+    option_count = 0;
+  }
+  if (file_count) printf("Median of %zu: %.1f%%\n", file_count, median(shares, file_count));
+  free(options);
+  free(shares);
+}
+
+int main(int argc, char **argv) {
+  if (argc == 1) {
+    run_kernels();
+    return 0;
+  }
+  for (int copies = 100; copies <= 4000; copies = copies == 100 ? 1000 : 4 * copies)
+    measure_growth(copies);
+  double translated = compile_ms(&(dlgpu_source){.name = "t.cl", .text = translation_cl}, "sm_90");
+  double by_hand = compile_ms(&(dlgpu_source){.name = "t.cu", .text = translation_cu}, "sm_90");
+  printf("The four kernels build in %.0f ms from OpenCL C and %.0f ms from CUDA: %.2f\n",
+         translated, by_hand, translated / by_hand);
+  compile_files(argc - 1, argv + 1);
+  return 0;
+}
