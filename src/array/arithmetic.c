@@ -31,15 +31,17 @@ typedef union block_totals {
 static dlgpu_status get_sum_kernel(dlgpu_context *context, dlgpu_type type, total_type total,
                                    dlgpu_kernel **out) {
   static const char *const TOTALS[] = {"ulong", "double", "float"};
-  const char *options[] = {
-      "-D", NULL, "-D", NULL, "-D", NULL, total == TOTAL_FLOAT ? "-DCOMPENSATE" : NULL, NULL};
   char macros[3][16];
-  snprintf(macros[0], sizeof *macros, "T=%s", dlg_element(type)->type_name);
-  snprintf(macros[1], sizeof *macros, "TOTAL=%s", TOTALS[total]);
-  snprintf(macros[2], sizeof *macros, "PART=%s",
+  snprintf(macros[0], sizeof *macros, "-DT=%s", dlg_element(type)->type_name);
+  snprintf(macros[1], sizeof *macros, "-DTOTAL=%s", TOTALS[total]);
+  snprintf(macros[2], sizeof *macros, "-DPART=%s",
            dlgpu_type_size(type) <= 2 ? "int" : TOTALS[total]);
-  for (size_t i = 0; i < DLG_COUNT(macros); i++)
-    options[2 * i + 1] = macros[i];
+  const char *options[] = {macros[0],
+                           macros[1],
+                           macros[2],
+                           total == TOTAL_FLOAT ? "-DCOMPENSATE" : "",
+                           dlg_info(context)->type == DLGPU_DEVICE_CPU ? "-DIN_RUNS" : "",
+                           NULL};
   dlgpu_source source = {.name = "dlgpu-sum.cl", .text = dlg_sum_kernels, .options = options};
   return dlg_built_in_kernel(context, (size_t)type - DLGPU_I8, &source, "sum", out);
 }

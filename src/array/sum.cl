@@ -42,13 +42,21 @@ __kernel void sum(ulong length, __global const T *x, __global TOTAL *block_total
   __global const uint4 *packs = (__global const uint4 *)(x + head);
 
   TOTAL total = 0, lost = 0;
+#ifdef IN_RUNS
+  /* A CPU runs one thread after another, so each has its own run of memory. */
+  const ulong run = (pack_count + stride - 1) / stride, step = 1;
+  const ulong end = min(pack_count, (id + 1) * run);
+  ulong i = id * run;
+#else
+  const ulong step = stride, end = pack_count;
   ulong i = id;
+#endif
   /* Four loads are in flight at once, which is what fills the memory bus. */
-  for (; i + 3 * stride < pack_count; i += 4 * stride) {
-    uint4 a = packs[i], b = packs[i + stride], c = packs[i + 2 * stride], d = packs[i + 3 * stride];
+  for (; i + 3 * step < end; i += 4 * step) {
+    uint4 a = packs[i], b = packs[i + step], c = packs[i + 2 * step], d = packs[i + 3 * step];
     add(&total, &lost, (TOTAL)((sum_pack(a) + sum_pack(b)) + (sum_pack(c) + sum_pack(d))));
   }
-  for (; i < pack_count; i += stride)
+  for (; i < end; i += step)
     add(&total, &lost, (TOTAL)sum_pack(packs[i]));
   for (i = id; i < head; i += stride)
     add(&total, &lost, (TOTAL)x[i]);

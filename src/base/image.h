@@ -18,8 +18,9 @@ typedef struct dlg_image {
   size_t kernel_count;
   dlg_instance *instances;
   size_t instance_count;
-  bool takes_range; /* see dlg_range */
-  bool is_opaque;   /* a foreign cubin or fatbin: only the driver knows its kernels */
+  const char *options; /* for a driver that finishes compiling as it loads; not archived */
+  bool takes_range;    /* see dlg_range */
+  bool is_opaque; /* a foreign cubin or fatbin: only the driver knows its kernels' parameters */
 } dlg_image;
 
 /* Leaves it empty. */

@@ -3,6 +3,7 @@
  * Probes must name the kernels before the compiler has seen the text, so the first pass guesses.
  * Where it guessed wrong or missed one, another pass asks for the kernels that really came out. A
  * failed probe never fails a build: its kernel keeps the sizes that PTX tells. */
+#include "base/log.h"
 #include "base/os.h"
 #include "nvrtc/internal.h"
 
@@ -216,6 +217,22 @@ static dlgpu_status guess_probes(pass *run) {
   return dlg_probes_guess(run->scratch, &run->probes, job->text);
 }
 
+/* Keeps the probes that the compiler's complaint does not quote. Whether it quoted any. */
+static bool drop_blamed(dlg_arena *arena, dlg_probes *probes, const char *complaint) {
+  size_t before = probes->count;
+  probes->count = 0;
+  for (size_t i = 0; i < before; i++) {
+    const char *expression = dlg_probe_expression(arena, probes->kernels[i]);
+    if (expression && !strstr(complaint, expression))
+      probes->kernels[probes->count++] = probes->kernels[i];
+    else
+      dlg_log(DLGPU_LOG_WARN,
+              "the name %s is ambiguous, so only the sizes of its arguments are checked",
+              probes->kernels[i]);
+  }
+  return probes->count < before;
+}
+
 static dlgpu_status run_passes(pass *run, dlg_image *image) {
   DLG_TRY(list_options(run));
   DLG_TRY(guess_probes(run));
@@ -226,7 +243,13 @@ static dlgpu_status run_passes(pass *run, dlg_image *image) {
   if (status != DLGPU_OK || !missed || run->job->is_for_export) return status;
 
   dlg_image better = {0};
+  dlg_probes asked = run->probes;
   status = run_pass(run, &better, &missed);
+  if (status == DLGPU_ERR_COMPILE && drop_blamed(run->scratch, &asked, dlg_cause()) &&
+      asked.count) {
+    run->probes = asked;
+    status = run_pass(run, &better, &missed);
+  }
   if (status != DLGPU_OK) return status == DLGPU_ERR_COMPILE ? DLGPU_OK : status;
   dlg_image_release(image);
   *image = better;

@@ -45,6 +45,10 @@ typedef struct dlg_nvrtc_job {
 
 dlgpu_status dlg_nvrtc_compile(const dlg_nvrtc *nvrtc, const dlg_nvrtc_job *job, dlg_image *image);
 
+/* "_Z5saxpy..." gives "saxpy", and "_ZN4blas5saxpyE..." gives "blas::saxpy". A template's instance,
+ * which has no plain name, and an extern "C" kernel keep their symbol. */
+const char *dlg_source_name(dlg_arena *arena, const char *symbol);
+
 /* Adds the kernels of a PTX text to the image, with what PTX tells of their parameters. */
 dlgpu_status dlg_ptx_read_signatures(const char *ptx, dlg_image *image);
 

@@ -46,6 +46,8 @@ dlgpu_status dlg_probes_add(dlg_arena *arena, dlg_probes *probes, const char *ke
   return DLGPU_OK;
 }
 
+enum { FURTHEST = 400 }; /* that a declaration reaches, on either side of __global__ */
+
 static const char *word_end(const char *at) {
   while (dlg_is_word_char(*at))
     at++;
@@ -54,7 +56,7 @@ static const char *word_end(const char *at) {
 
 /* Whether the declaration around `at` opens a template, or sits in a directive or a comment. */
 static bool is_not_plain(const char *text, const char *at) {
-  enum { FURTHEST = 400 };
+
   bool on_its_line = true;
   for (const char *c = at; c > text && at - c < FURTHEST && !strchr(";{}", c[-1]); c--) {
     on_its_line &= c[-1] != '\n';
@@ -67,7 +69,8 @@ dlgpu_status dlg_probes_guess(dlg_arena *arena, dlg_probes *probes, const char *
   for (const char *at = strstr(text, "__global__"); at; at = strstr(at + 1, "__global__")) {
     if (is_not_plain(text, at)) continue;
     /* The name is the first word before a parenthesis that is not an attribute's. */
-    for (const char *word = word_end(at); *word && !strchr(";{", *word); word += *word != '\0') {
+    for (const char *word = word_end(at); *word && !strchr(";{", *word) && word - at < FURTHEST;
+         word += *word != '\0') {
       const char *end = word_end(word);
       if (end > word && end[strspn(end, " \t\n")] == '(' && !dlg_starts_with(word, "__")) {
         DLG_TRY(dlg_probes_add(arena, probes, dlg_arena_copy(arena, word, (size_t)(end - word))));

@@ -42,9 +42,7 @@ static bool is(token word, const char *text) {
   return word.length == strlen(text) && !memcmp(word.text, text, word.length);
 }
 
-/* "_Z5saxpy..." gives "saxpy", and "_ZN4blas5saxpyE..." gives "blas::saxpy". A template's instance,
- * which has no plain name, and an extern "C" kernel keep their symbol. */
-static const char *source_name(dlg_arena *arena, const char *symbol) {
+const char *dlg_source_name(dlg_arena *arena, const char *symbol) {
   if (!dlg_starts_with(symbol, "_Z")) return symbol;
   bool is_nested = symbol[2] == 'N';
   const char *at = symbol + 2 + is_nested;
@@ -83,7 +81,7 @@ static dlgpu_status read_entry(const char **at, dlg_image *image) {
   dlg_arena *arena = &image->arena;
   token name = next_token(at);
   dlg_signature signature = {.entry = dlg_arena_copy(arena, name.text, name.length)};
-  if (!signature.entry || !(signature.name = source_name(arena, signature.entry)))
+  if (!signature.entry || !(signature.name = dlg_source_name(arena, signature.entry)))
     return dlg_no_memory();
 
   bool more = *skip_blanks(*at) == '(' && next_token(at).length;
@@ -93,6 +91,12 @@ static dlgpu_status read_entry(const char **at, dlg_image *image) {
     if (!signature.params) return dlg_no_memory();
     more = is(read_param(at, &signature.params[signature.param_count++]), ",");
   }
+  /* Past the parameters and directives, a prototype has a semicolon in place of a body. */
+  const char *ahead = *at;
+  token word = next_token(&ahead);
+  while (word.length && !is(word, "{") && !is(word, ";") && !is(word, ".entry"))
+    word = next_token(&ahead);
+  if (!is(word, "{")) return DLGPU_OK;
   image->kernels = dlg_arena_grow(arena, image->kernels, image->kernel_count, sizeof signature);
   if (!image->kernels) return dlg_no_memory();
   image->kernels[image->kernel_count++] = signature;

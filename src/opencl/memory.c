@@ -123,8 +123,41 @@ dlgpu_status dlg_opencl_copy(const dlg_driver_stream *stream, const dlg_copy *co
   return DLGPU_OK;
 }
 
+static dlgpu_status fill_near(cl_command_queue queue, cl_mem mem, const dlg_fill *fill,
+                              size_t offset, size_t size) {
+  return CL(clEnqueueFillBuffer, queue, mem, fill->pattern, fill->pattern_size, offset, size, 0,
+            NULL, NULL);
+}
+
+static dlgpu_status spread(cl_command_queue queue, cl_mem seed, size_t seed_size,
+                           const dlg_fill *fill) {
+  cl_mem target = dlg_opencl_mem(fill->to.buffer);
+  size_t start = fill->to.offset;
+  DLG_TRY(fill_near(queue, seed, fill, 0, seed_size));
+  DLG_TRY(CL(clEnqueueCopyBuffer, queue, seed, target, 0, start, seed_size, 0, NULL, NULL));
+  for (size_t done = seed_size; done < fill->size; done *= 2)
+    DLG_TRY(CL(clEnqueueCopyBuffer, queue, target, target, start, start + done,
+               dlg_min(done, fill->size - done), 0, NULL, NULL));
+  return DLGPU_OK;
+}
+
+/* NVIDIA's fill faults 2 GiB into a buffer, so far places are filled by copying from a small one.
+ */
+static dlgpu_status fill_far(const dlg_driver_stream *stream, const dlg_fill *fill) {
+  size_t seed_size = dlg_min(fill->size, 1 << 20);
+  cl_int code;
+  cl_mem seed =
+      dlg_cl.clCreateBuffer(stream->context->handle, CL_MEM_READ_WRITE, seed_size, NULL, &code);
+  DLG_TRY(dlg_opencl_check("clCreateBuffer", code));
+  dlgpu_status status = spread(stream->handle, seed, seed_size, fill);
+  dlg_cl.clReleaseMemObject(seed); /* the queued commands keep it */
+  return status;
+}
+
 dlgpu_status dlg_opencl_fill(const dlg_driver_stream *stream, const dlg_fill *fill) {
-  return dlg_opencl_queued(
-      stream, CL(clEnqueueFillBuffer, stream->handle, dlg_opencl_mem(fill->to.buffer),
-                 fill->pattern, fill->pattern_size, fill->to.offset, fill->size, 0, NULL, NULL));
+  bool is_far = fill->to.offset + fill->size > 1 << 30;
+  return dlg_opencl_queued(stream, is_far
+                                       ? fill_far(stream, fill)
+                                       : fill_near(stream->handle, dlg_opencl_mem(fill->to.buffer),
+                                                   fill, fill->to.offset, fill->size));
 }

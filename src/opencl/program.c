@@ -86,7 +86,7 @@ dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg
   cl_program program = dlg_cl.clCreateProgramWithBinary(context->handle, 1, &device, &image->size,
                                                         &bytes, NULL, &code);
   DLG_TRY(dlg_opencl_check("clCreateProgramWithBinary", code));
-  DLG_TRY(build(context, program, "", NULL));
+  DLG_TRY(build(context, program, image->options, NULL));
   *module = program;
   return DLGPU_OK;
 }

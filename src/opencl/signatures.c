@@ -1,7 +1,7 @@
 /* Reading the signatures of a built program.
  *
  * The driver gives each parameter's type by name. For a name that is the program's own, a second
- * build adds an empty kernel whose reqd_work_group_size holds the answer. */
+ * build adds a small kernel whose reqd_work_group_size holds the answer. */
 #include "base/log.h"
 #include "opencl/driver.h"
 
@@ -85,12 +85,27 @@ static const char *read_arg_text(dlg_arena *arena, cl_kernel kernel, cl_uint ind
   return text;
 }
 
+/* Such a parameter takes the driver's own handle, as bytes. */
+static bool is_opaque_type(const char *name) {
+  static const char *const OPAQUE[] = {
+      "sampler_t", "image1d_t",       "image1d_array_t", "image1d_buffer_t",
+      "image2d_t", "image2d_array_t", "image2d_depth_t", "image2d_array_depth_t",
+      "image3d_t"};
+  const char *last_word = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
+  for (size_t i = 0; i < DLG_COUNT(OPAQUE); i++)
+    if (!strcmp(last_word, OPAQUE[i])) return true;
+  return false;
+}
+
 static dlgpu_status read_param(dlg_arena *arena, cl_kernel kernel, cl_uint index,
                                dlgpu_param *param) {
   param->name = read_arg_text(arena, kernel, index, CL_KERNEL_ARG_NAME);
   param->type_name = read_arg_text(arena, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
   if (!param->name || !param->type_name) return dlg_no_memory();
-  if (dlg_starts_with(param->type_name, "image") && strstr(param->type_name, "_t")) return DLGPU_OK;
+  if (is_opaque_type(param->type_name)) {
+    learn_type(param, DLGPU_PARAM_BYTES, sizeof(cl_mem));
+    return DLGPU_OK;
+  }
 
   cl_kernel_arg_address_qualifier space = CL_KERNEL_ARG_ADDRESS_PRIVATE;
   dlg_cl.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
@@ -142,13 +157,12 @@ static dlgpu_status add_kernel(cl_program program, cl_device_id device, const ch
 
 static bool needs_probe(const dlgpu_param *param, bool with_pointers) {
   const char *type = param->type_name;
-  if (!*type || strchr(type, '(') || strchr(type, '[') || !strcmp(type, "sampler_t") ||
-      dlg_starts_with(type, "image"))
-    return false;
+  if (!*type || strchr(type, '(') || strchr(type, '[')) return false;
   return is_pointer(param) ? with_pointers && !param->alignment
                            : param->kind == DLGPU_PARAM_UNKNOWN;
 }
 
+/* NVIDIA's compiler breaks on an empty kernel that has the attribute. */
 static void write_probe(dlg_text *text, size_t kernel, size_t index, const dlgpu_param *param) {
   const char *type = param->type_name;
   dlg_text_add(text, "__kernel __attribute__((reqd_work_group_size(");
@@ -156,7 +170,9 @@ static void write_probe(dlg_text *text, size_t kernel, size_t index, const dlgpu
     dlg_text_format(text, "sizeof(%s), DLGPU_KIND(%s)", type, type);
   else
     dlg_text_format(text, "__alignof__(*(%s)0), 1", type);
-  dlg_text_format(text, ", 1))) void dlgpu_probe_%zu_%zu(void) {}\n", kernel, index);
+  dlg_text_format(text,
+                  ", 1))) void dlgpu_probe_%zu_%zu(__global int *dlgpu_p) { *dlgpu_p = 0; }\n",
+                  kernel, index);
 }
 
 static void read_probe(cl_program program, cl_device_id device, size_t kernel, size_t index,
@@ -185,8 +201,10 @@ static bool probe_types(const dlg_driver_context *context, const char *source, c
   if (!text.length) return true;
 
   cl_program program = NULL;
-  if (!text.failed) dlg_opencl_compile(context, text.data, options, NULL, &program);
+  dlg_text log = {0};
+  if (!text.failed) dlg_opencl_compile(context, text.data, options, &log, &program);
   dlg_text_release(&text);
+  dlg_text_release(&log);
   if (!program) return false;
   for (size_t k = 0; k < image->kernel_count; k++)
     for (size_t i = 0; i < image->kernels[k].param_count; i++)

@@ -61,7 +61,9 @@ TEST(kernels_describe_their_parameters) {
   assert_contains(gather->params[3]->type_name, "float4");
   assert_int_equal(gather->params[3]->alignment, 16);
   assert_in_range(gather->max_block_threads, 1, device->max_block_threads);
-  assert_true(dlgpu_kernel_describe(shared_kernel(KERNELS, "exchange"))->shared_bytes >= 16);
+  /* PoCL 5 reports 0. */
+  size_t fixed = dlgpu_kernel_describe(shared_kernel(KERNELS, "exchange"))->shared_bytes;
+  assert_true(fixed >= 16 || (!fixed && device->type == DLGPU_DEVICE_CPU));
 }
 
 TEST(integers_convert_up_to_their_limits) {

@@ -58,15 +58,8 @@ static void point_into_user_files(const dlg_unit *unit, dlgpu_status status, dlg
 
 static dlgpu_status compile_with_driver(dlgpu_context *context, const dlg_unit *unit,
                                         bool keep_code, dlg_module *out) {
-  dlg_text options = {0};
-  for (const char *const *option = unit->job.options; *option; option++)
-    dlg_text_format(&options, " %s", *option);
-  dlgpu_status status =
-      options.failed
-          ? dlg_no_memory()
-          : context->backend->module_build(&context->driver, unit->job.text, dlg_text_get(&options),
-                                           keep_code, &out->image, &out->handle);
-  dlg_text_release(&options);
+  dlgpu_status status = context->backend->module_build(
+      &context->driver, unit->job.text, unit->option_line, keep_code, &out->image, &out->handle);
   point_into_user_files(unit, status, &out->image);
   return status == DLGPU_ERR_COMPILE && strstr(dlg_cause(), DLG_TOO_DEEP) ? DLGPU_ERR_LIMIT
                                                                           : status;
@@ -85,9 +78,11 @@ static dlgpu_status compile(dlgpu_context *context, dlg_unit *unit, bool keep_co
 static dlgpu_status find_or_compile(dlgpu_context *context, dlg_unit *unit, dlg_module *out) {
   bool uses_cache = unit->is_cacheable && dlg_cache_is_on();
   dlg_digest key = uses_cache ? make_key(context->driver.device, unit) : (dlg_digest){0};
-  bool is_hit =
-      uses_cache && dlg_cache_find(&key, &out->image) &&
-      context->backend->module_load(&context->driver, &out->image, &out->handle) == DLGPU_OK;
+  bool is_hit = uses_cache && dlg_cache_find(&key, &out->image);
+  out->image.options = unit->option_line;
+  is_hit = is_hit &&
+           context->backend->module_load(&context->driver, &out->image, &out->handle) == DLGPU_OK;
+  out->image.options = NULL;
   dlg_cache_count(is_hit);
   dlg_log(DLGPU_LOG_INFO, is_hit ? "%s comes from the cache" : "compiling %s", unit->job.name);
   if (is_hit) return DLGPU_OK;

@@ -3,6 +3,8 @@
 #include "core/program/module.h"
 #include "nvrtc/nvrtc.h"
 
+enum { ELF_SECTION = 64 }; /* the size of a section's header */
+
 typedef struct bytes {
   const unsigned char *data;
   size_t size;
@@ -21,15 +23,15 @@ static bool holds(bytes file, uint64_t offset, uint64_t size) {
 }
 
 static bool is_whole_elf(bytes file) {
-  enum { HEADER = 64, SECTION = 64, SEGMENT = 56, NOBITS = 8, PROCESSOR_TYPES = 0x70000000 };
+  enum { HEADER = 64, SEGMENT = 56, NOBITS = 8, PROCESSOR_TYPES = 0x70000000 };
   if (!holds(file, 0, HEADER)) return false;
   uint64_t segments = field(file, 32, 8), segment_count = field(file, 56, 2);
   uint64_t sections = field(file, 40, 8), section_count = field(file, 60, 2);
-  if (!section_count || field(file, 58, 2) != SECTION ||
-      !holds(file, sections, section_count * SECTION) ||
+  if (!section_count || field(file, 58, 2) != ELF_SECTION ||
+      !holds(file, sections, section_count * ELF_SECTION) ||
       !holds(file, segments, segment_count * SEGMENT))
     return false;
-  for (uint64_t at = sections; at < sections + section_count * SECTION; at += SECTION) {
+  for (uint64_t at = sections; at < sections + section_count * ELF_SECTION; at += ELF_SECTION) {
     uint64_t type = field(file, at + 4, 4);
     /* Shared memory has sections of these types, with a size but no bytes in the file. */
     bool may_be_empty = type == NOBITS || type >= PROCESSOR_TYPES;
@@ -37,6 +39,27 @@ static bool is_whole_elf(bytes file) {
       return false;
   }
   return true;
+}
+
+/* The code of each function is in a section called ".text.SYMBOL". The file is whole, and is
+ * followed by a NUL. */
+static dlgpu_status list_cubin_kernels(bytes file, dlg_image *image) {
+  uint64_t sections = field(file, 40, 8), count = field(file, 60, 2),
+           names_index = field(file, 62, 2);
+  if (names_index >= count) return dlg_invalid("the cubin is damaged");
+  uint64_t names = field(file, sections + names_index * ELF_SECTION + 24, 8);
+  image->kernels = dlg_arena_array(&image->arena, (size_t)count, sizeof *image->kernels);
+  if (!image->kernels) return dlg_no_memory();
+  for (uint64_t i = 0; i < count; i++) {
+    uint64_t offset = field(file, sections + i * ELF_SECTION, 4);
+    if (!holds(file, names, offset)) return dlg_invalid("the cubin is damaged");
+    const char *name = (const char *)file.data + names + offset;
+    if (!dlg_starts_with(name, ".text.")) continue;
+    dlg_signature *kernel = &image->kernels[image->kernel_count++];
+    kernel->entry = name + strlen(".text.");
+    if (!(kernel->name = dlg_source_name(&image->arena, kernel->entry))) return dlg_no_memory();
+  }
+  return DLGPU_OK;
 }
 
 /* A header, then entries that each give their own header's size and their payload's. */
@@ -64,7 +87,9 @@ static dlgpu_status read_image(bytes file, dlg_image *image) {
   image->size = file.size - mark;
   image->code = dlg_arena_copy(&image->arena, file.data + mark, image->size);
   if (!image->code) return dlg_no_memory();
-  return image->is_opaque ? DLGPU_OK : dlg_ptx_read_signatures(image->code, image);
+  if (is_elf)
+    return list_cubin_kernels((bytes){(const unsigned char *)image->code, image->size}, image);
+  return is_fatbin ? DLGPU_OK : dlg_ptx_read_signatures(image->code, image);
 }
 
 dlgpu_status dlg_module_load(dlgpu_context *context, const void *data, size_t size,

@@ -103,7 +103,7 @@ static void close_driver_kernel(const dlgpu_kernel *kernel, dlg_driver_kernel *d
 
 static dlgpu_status open_kernel(dlgpu_kernel *kernel, const char *name) {
   const dlg_module *module = &kernel->program->module;
-  if (!module->image.is_opaque)
+  if (!module->image.is_opaque || module->image.kernel_count)
     DLG_TRY(find_signature(&module->image, name, &kernel->signature));
   else if (!(kernel->signature.name = kernel->signature.entry =
                  dlg_arena_string(&kernel->arena, name)))

@@ -36,10 +36,11 @@ static dlgpu_status check_macro(char letter, const char *text) {
   while (dlg_is_word_char(text[length]))
     length++;
   bool has_name = length && (*text < '0' || *text > '9');
-  if (!has_name || !strchr(letter == 'D' ? "=(" : "", text[length]))
-    return dlg_invalid(
-        "-%c%s does not start with a macro's name alone; give one option in each string", letter,
-        text);
+  bool has_more_options =
+      strstr(text, " -D") || strstr(text, " -U") || strstr(text, " -I") || strstr(text, " -cl-");
+  if (!has_name || has_more_options || !strchr(letter == 'D' ? "=(" : "", text[length]))
+    return dlg_invalid("-%c%s is not one macro with its name; give one option in each string",
+                       letter, text);
   if (strpbrk(text, "\r\n") || text[strlen(text) - 1] == '\\' || leaves_comment_open(text))
     return dlg_invalid("the value of -D%.*s must stay within one line", (int)length, text);
   return DLGPU_OK;

@@ -63,6 +63,7 @@ static dlgpu_status finish_making(const char *call, dlgpu_context *context, dlgp
 static dlgpu_status build(dlgpu_context *context, const dlgpu_source *source, dlgpu_program **out) {
   DLG_TRY(new_program(context, out));
   DLG_TRY(dlg_recipe_load(source, context->backend->language, &(*out)->recipe));
+  dlg_recipe_find_hidden(&(*out)->recipe, context->driver.device->macros);
   return dlg_module_build(context, &(*out)->recipe, false, &(*out)->module);
 }
 

@@ -104,7 +104,7 @@ static dlgpu_status locate(const dlg_includer *within, const char *from, const c
 /* A header that is not found may be in a branch that is not taken, or be the compiler's own. */
 static dlgpu_status resolve(dlg_recipe *recipe, const dlg_scanned_file *from,
                             dlg_directive *include) {
-  dlg_includer within = {recipe, &recipe->arena};
+  dlg_includer within = {.recipe = recipe, .arena = &recipe->arena};
   dlg_source_file fresh = {0};
   dlgpu_status status =
       locate(&within, from->source.name, include->name, include->is_angled, &include->file, &fresh);
@@ -134,15 +134,29 @@ static dlgpu_status serve_include(void *user, const dlg_source_file *from, const
       known = directive->file;
   }
   if (!known) DLG_TRY(locate(within, from->name, name, angled, &known, out));
-  if (!known) return read_file(within->arena, out);
-  *out = known->source;
-  return DLGPU_OK;
+  if (known) {
+    *out = known->source;
+    return DLGPU_OK;
+  }
+  DLG_TRY(read_file(within->arena, out));
+  return within->keeper ? add_file(within->keeper, *out, false) : DLGPU_OK;
 }
 
 dlg_lang_input dlg_recipe_input(dlg_includer *includer) {
   const dlg_recipe *recipe = includer->recipe;
   return (dlg_lang_input){recipe->files[0]->source, dlg_strings_get(&recipe->options),
                           serve_include, includer};
+}
+
+void dlg_recipe_find_hidden(dlg_recipe *recipe, const char *const *device_macros) {
+  if (!recipe->hides_includes || recipe->language != DLGPU_LANGUAGE_OPENCL) return;
+  dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &recipe->arena, recipe});
+  dlg_arena scratch = {0};
+  const char *text;
+  /* A failure is met again, and reported, by the build. */
+  dlg_opencl_preprocessed(&scratch, &input,
+                          device_macros ? device_macros : (const char *const[]){NULL}, &text);
+  dlg_arena_release(&scratch);
 }
 
 static dlgpu_language declared_language(const dlgpu_source *source) {

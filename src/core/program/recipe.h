@@ -33,9 +33,12 @@ void dlg_recipe_release(dlg_recipe *recipe);
 typedef struct dlg_includer {
   const dlg_recipe *recipe;
   dlg_arena *arena;
+  dlg_recipe *keeper; /* if set, what is read is added to this, the same recipe */
 } dlg_includer;
 
 dlg_lang_input dlg_recipe_input(dlg_includer *includer);
+/* Preprocesses OpenCL C that hides includes, so that the recipe has those headers too. */
+void dlg_recipe_find_hidden(dlg_recipe *recipe, const char *const *device_macros);
 
 /* `item` must last as long as the arena. NULL stands for an allocation that failed. */
 dlgpu_status dlg_strings_add(dlg_arena *arena, dlg_strings *list, const char *item);

@@ -6,8 +6,10 @@ typedef struct scanner {
   dlg_arena *arena;
   dlg_scanned_file *file;
   const char *counted; /* newlines before here are in `line` */
-  size_t line, directives_seen;
-  bool opens_with_ifndef;
+  size_t line, lines_with_tokens;
+  size_t depth;      /* of #if */
+  const char *guard; /* points into the text, for as long as it may be one */
+  bool guard_is_closed;
 } scanner;
 
 static bool is_splice(const char *at) {
@@ -69,16 +71,54 @@ static dlgpu_status read_include(scanner *s, const char *at, dlg_directive *dire
   return directive->name ? DLGPU_OK : dlg_no_memory();
 }
 
+static const char *after(const char *token) {
+  return *token && *token != '\n' ? skip_blanks(skip_token(token)) : token;
+}
+
+/* The X of "#ifndef X" or "#if !defined(X)", or NULL. */
+static const char *tested_as_undefined(const char *word) {
+  const char *rest = after(word);
+  if (is_word(word, "ifndef")) return rest;
+  if (!is_word(word, "if") || *rest != '!' || !is_word(after(rest), "defined")) return NULL;
+  rest = after(after(rest));
+  const char *name = *rest == '(' ? after(rest) : rest;
+  return *(*rest == '(' ? after(after(name)) : after(name)) == '\n' ? name : NULL;
+}
+
+static size_t word_length(const char *at) {
+  return dlg_is_word_char(*at) ? (size_t)(skip_token(at) - at) : 0;
+}
+
+/* For each line that has tokens: `word` is its directive, or "" if it is code. */
+static void follow_conditions(scanner *s, const char *word) {
+  if (++s->lines_with_tokens == 1) s->guard = tested_as_undefined(word);
+  size_t length = s->guard ? word_length(s->guard) : 0;
+  bool defines_guard = length && is_word(word, "define") && word_length(after(word)) == length &&
+                       !memcmp(after(word), s->guard, length);
+  bool is_other_branch = s->depth == 1 && (is_word(word, "else") || is_word(word, "elif"));
+  if ((s->lines_with_tokens == 2 && !defines_guard) || is_other_branch || s->guard_is_closed)
+    s->guard = NULL;
+  s->depth += is_word(word, "if") || is_word(word, "ifdef") || is_word(word, "ifndef");
+  if (s->depth && is_word(word, "endif")) s->guard_is_closed |= --s->depth == 0;
+}
+
+/* Not "#import", say, or a name that a spliced line cuts in two. */
+static bool is_known_directive(const char *word) {
+  static const char *const KNOWN[] = {"define", "undef", "if",     "ifdef",   "ifndef",
+                                      "elif",   "else",  "endif",  "include", "pragma",
+                                      "line",   "error", "warning"};
+  for (size_t i = 0; i < DLG_COUNT(KNOWN); i++)
+    if (is_word(word, KNOWN[i])) return true;
+  return *word == '\n' || (*word >= '0' && *word <= '9');
+}
+
 static dlgpu_status read_directive(scanner *s, const char *start, const char *end) {
   dlg_scanned_file *file = s->file;
-  const char *word = skip_blanks(start + 1),
-             *rest = word < end ? skip_blanks(skip_token(word)) : end;
-  s->directives_seen++;
-  if (s->directives_seen == 1)
-    s->opens_with_ifndef = is_word(word, "ifndef") || (is_word(word, "if") && *rest == '!');
-  if (s->directives_seen == 2) file->has_guard = s->opens_with_ifndef && is_word(word, "define");
+  const char *word = skip_blanks(start + 1), *rest = after(word);
+  follow_conditions(s, word);
+  file->hides_includes |= !is_known_directive(word);
 
-  dlg_directive directive = {.kind = DLG_BRANCH};
+  dlg_directive directive = {.kind = DLG_BRANCH, .depth = s->depth};
   if (is_word(word, "include")) {
     directive.kind = DLG_INCLUDE;
     DLG_TRY(read_include(s, rest, &directive));
@@ -105,7 +145,13 @@ dlgpu_status dlg_scan(dlg_arena *arena, dlg_scanned_file *file) {
   for (const char *at = file->source.text; *at; at += *at != '\0') {
     const char *start = skip_blanks(at);
     at = scan_to_line_end(file, start);
-    if (*start == '#') DLG_TRY(read_directive(&s, start, at));
+    file->hides_includes |= dlg_starts_with(start, "%:") || dlg_starts_with(start, "?\?=");
+    if (*start == '#')
+      DLG_TRY(read_directive(&s, start, at));
+    else if (start < at)
+      follow_conditions(&s, "");
   }
-  return DLGPU_OK;
+  if (!s.guard || !s.guard_is_closed) return DLGPU_OK;
+  file->guard = dlg_arena_copy(arena, s.guard, word_length(s.guard));
+  return file->guard ? DLGPU_OK : dlg_no_memory();
 }

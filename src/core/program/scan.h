@@ -11,6 +11,7 @@ typedef struct dlg_directive {
   size_t next_line;  /* the number of the line after it */
   const char *name;  /* what is included; NULL if a macro decides */
   bool is_angled;
+  size_t depth;                        /* of the #if around it */
   const struct dlg_scanned_file *file; /* filled in by whoever finds it */
 } dlg_directive;
 
@@ -20,7 +21,8 @@ typedef struct dlg_scanned_file {
   size_t directive_count;
   size_t number; /* its place among the files of its program */
   bool is_in_memory;
-  bool has_pragma_once, has_guard;
+  bool has_pragma_once;
+  const char *guard; /* the macro of an #ifndef around all of it, which it defines first thing */
   bool looks_like_cuda;
   bool hides_includes; /* only a preprocessor can tell which files it depends on */
 } dlg_scanned_file;

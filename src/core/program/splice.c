@@ -11,6 +11,8 @@ typedef struct nest {
   const dlg_scanned_file *file;
   const struct nest *outer;
   size_t depth;
+  bool is_certain;   /* no #if decides whether the compiler gets here */
+  bool *was_certain; /* by file number: the compiler has certainly seen it */
 } nest;
 
 static void write_line_mark(dlg_text *out, size_t line, const char *name) {
@@ -33,6 +35,21 @@ static void write_macro_options(dlg_text *out, const dlg_recipe *recipe) {
 
 static void write_file(dlg_text *out, const nest *current);
 
+/* A guarded header is empty inside itself, and after its first time. Repeats are left out only
+ * once they weigh, since a program may #undef a guard; if it does, the compiler says so. */
+static bool skip_repeat(dlg_text *out, const nest *current, const dlg_scanned_file *file) {
+  enum { WEIGHTY = 1 << 20 };
+  bool is_repeat = current->was_certain[file->number] && out->length > WEIGHTY;
+  for (const nest *open = current; open; open = open->outer)
+    is_repeat |= open->file == file;
+  if (!is_repeat || (!file->guard && !file->has_pragma_once)) return false;
+  if (!file->has_pragma_once)
+    dlg_text_format(
+        out, "#ifndef %s\n#error this header cannot be included anew after undefining %s\n#endif\n",
+        file->guard, file->guard);
+  return true;
+}
+
 static void write_include(dlg_text *out, const nest *current, const dlg_directive *include) {
   const dlg_scanned_file *file = include->file;
   if (!file && !strcmp(include->name, "dlgpu_device.h")) {
@@ -44,11 +61,10 @@ static void write_include(dlg_text *out, const nest *current, const dlg_directiv
     dlg_text_add(out, "\n");
   } else if (current->depth == MAX_DEPTH) {
     dlg_text_add(out, "#error " DLG_TOO_DEEP "\n");
-  } else {
-    /* Inside itself, a guarded header is empty. */
-    for (const nest *open = current; open; open = open->outer)
-      if (open->file == file && (file->has_guard || file->has_pragma_once)) return;
-    write_file(out, &(nest){file, current, current->depth + 1});
+  } else if (!skip_repeat(out, current, file)) {
+    bool is_certain = current->is_certain && include->depth == (current->file->guard != NULL);
+    write_file(out, &(nest){file, current, current->depth + 1, is_certain, current->was_certain});
+    current->was_certain[file->number] |= is_certain;
   }
 }
 
@@ -80,7 +96,8 @@ static void write_file(dlg_text *out, const nest *current) {
 dlgpu_status dlg_splice_opencl(dlg_arena *arena, const dlg_recipe *recipe, const char **out) {
   dlg_text text = {0};
   write_macro_options(&text, recipe);
-  write_file(&text, &(nest){recipe->files[0], NULL, 0});
+  bool was_certain[DLG_MAX_SOURCE_FILES] = {false};
+  write_file(&text, &(nest){recipe->files[0], NULL, 0, true, was_certain});
   if (text.length > MAX_SPLICED) {
     dlg_text_release(&text);
     return dlg_fail(DLGPU_ERR_LIMIT, "with its includes, \"%s\" is past the limit of %d MiB",
@@ -137,9 +154,15 @@ static char *with_numbered_includes(dlg_arena *arena, const dlg_scanned_file *fi
   size_t done = 0;
   for (size_t i = 0; i < file->directive_count; i++) {
     const dlg_directive *directive = &file->directives[i];
-    if (!directive->file) continue;
+    if (!directive->file &&
+        (!directive->name || directive->is_angled || strchr(directive->name, '>')))
+      continue;
     dlg_text_append(&out, text + done, directive->start - done);
-    dlg_text_format(&out, "#include <dlgpu-header-%zu>", directive->file->number);
+    /* In quotes, a header that we did not find would be looked for in the working directory. */
+    if (directive->file)
+      dlg_text_format(&out, "#include <dlgpu-header-%zu>", directive->file->number);
+    else
+      dlg_text_format(&out, "#include <%s>", directive->name);
     for (done = directive->start; done < directive->end; done++)
       if (text[done] == '\n') dlg_text_add(&out, "\n");
   }

@@ -38,7 +38,7 @@ static dlgpu_status prepare_opencl(const dlg_recipe *recipe, bool is_variant,
     if (is_for_opencl(*option) || is_fast_math(*option) || !strcmp(*option, "-w"))
       DLG_TRY(dlg_strings_add(&unit->arena, options,
                               is_fast_math(*option) ? "-cl-fast-relaxed-math" : *option));
-  dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &unit->arena});
+  dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &unit->arena, NULL});
   if (is_variant)
     return dlg_opencl_with_offsets(&unit->arena, &input, device_macros, &unit->job.text);
   /* A driver would miss headers in memory, beside another header, or in a folder with a space. */
@@ -62,7 +62,7 @@ static dlgpu_status prepare_cuda(const dlg_recipe *recipe, dlg_unit *unit, dlg_s
 
 static dlgpu_status translate(const dlg_recipe *recipe, bool with_range, dlg_unit *unit,
                               dlg_strings *options) {
-  dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &unit->arena});
+  dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &unit->arena, NULL});
   dlg_translation made;
   DLG_TRY(dlg_opencl_to_cuda(&unit->arena, &input, with_range, &made));
   for (const char *const *option = made.options; *option; option++)
@@ -98,7 +98,11 @@ dlgpu_status dlg_unit_prepare(const dlg_recipe *recipe, dlgpu_language compiler,
   else
     DLG_TRY(prepare_opencl(recipe, is_variant, device_macros, unit, &options));
   unit->job.options = dlg_strings_get(&options);
-  return DLGPU_OK;
+  dlg_text line = {0};
+  for (const char *const *option = unit->job.options; *option; option++)
+    dlg_text_format(&line, " %s", *option);
+  unit->option_line = dlg_text_finish(&line, &unit->arena);
+  return unit->option_line ? DLGPU_OK : dlg_no_memory();
 }
 
 dlgpu_status dlg_unit_run_nvrtc(const dlg_unit *unit, const dlg_nvrtc *nvrtc, dlg_image *image) {

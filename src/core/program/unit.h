@@ -8,8 +8,9 @@
 
 typedef struct dlg_unit {
   dlg_arena arena;
-  dlg_nvrtc_job job; /* OpenCL's compiler uses its name, text and options */
-  const char *log;   /* the translator's warnings */
+  dlg_nvrtc_job job;       /* OpenCL's compiler uses its name and text */
+  const char *option_line; /* and the options like this, each after a space */
+  const char *log;         /* the translator's warnings */
   bool takes_range;
   bool is_cacheable;
 } dlg_unit;
