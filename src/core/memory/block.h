@@ -83,7 +83,10 @@ static inline void dlg_block_go_live(dlg_block *block, size_t size, dlgpu_mem *o
   uint64_t id = dlg_block_id(block) + DLG_MAX_BLOCKS;
   atomic_store_explicit(&block->size, size, memory_order_relaxed);
   atomic_store_explicit(&block->state, dlg_generation(id) | DLG_LIVE, memory_order_release);
-  *out = (dlgpu_mem){id, 0, size};
+  /* The caller will copy these two as one, and a load that spans two fresh stores stalls. */
+  uint64_t __attribute__((vector_size(16))) id_and_offset = {id, 0};
+  memcpy(out, &id_and_offset, sizeof id_and_offset);
+  out->size = size;
 }
 
 /* The same for a block that is not the pool's, which holds its context while it is live. */
