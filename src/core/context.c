@@ -197,9 +197,9 @@ static void quiet_context(dlgpu_context *context, void *unused) {
 void dlgpu_shutdown(void) {
   if (dlg_forked() || dlg_in_callback()) return;
   /* A callback may queue work and callbacks on a stream that has had its turn. */
-  uint64_t before;
-  do {
-    before = dlg_callbacks_ever_run();
+  for (uint64_t before = UINT64_MAX, now = 0; now != before;) {
+    before = now;
     dlg_each_context(quiet_context, NULL);
-  } while (dlg_callbacks_ever_run() != before);
+    now = dlg_callbacks_await_all();
+  }
 }

@@ -48,6 +48,9 @@ dlgpu_status dlg_opencl_to_cuda(dlg_arena *arena, const dlg_lang_input *input, b
 dlgpu_status dlg_opencl_with_offsets(dlg_arena *arena, const dlg_lang_input *input,
                                      const char *const *device_macros, const char **out);
 
+/* How the #error starts that a wrong guess leads to. It follows an #if of one line. */
+#define DLG_UNFORESEEN_MACRO "this condition rests on a predefined macro"
+
 /* The same, preprocessed and no more. */
 dlgpu_status dlg_opencl_preprocessed(dlg_arena *arena, const dlg_lang_input *input,
                                      const char *const *device_macros, const char **out);

@@ -48,7 +48,7 @@ def check_exports(library):
     symbols = [line.split() for line in run("nm", "-D", "--defined-only", library).splitlines()]
     exported = {name.split("@")[0] for _, kind, name in symbols if kind != "A"}
     text = "".join(header.read_text() for header in public_headers())
-    declared = set(re.findall(r"^DLGPU_API [^(]*\b(dlgpu_\w+)\(", text, re.MULTILINE))
+    declared = set(re.findall(r"^DLGPU_(?:API|INLINE) [^(]*\b(dlgpu_\w+)\(", text, re.MULTILINE))
     assert declared and exported == declared, f"they differ in {sorted(exported ^ declared)}"
 
 

@@ -222,3 +222,39 @@ TEST(kernel_of_another_context_is_refused) {
   dlgpu_stream *foreign = dlgpu_context_stream(new_context());
   assert_invalid(DLGPU_LAUNCH(foreign, common_kernel("spin"), ONE_THREAD, 0, NO_MEMORY), "context");
 }
+
+TEST(type_names_may_start_like_an_image) {
+  dlgpu_source source = {
+      .text = "typedef int image_t, image_size;\n"
+              "kernel void put(global image_t *out, image_size value) { *out = value; }\n"};
+  dlgpu_mem out = device_zeros(2 * sizeof(int));
+  assert_ok(
+      DLGPU_LAUNCH(stream, kernel_of(build(source), "put"), ONE_THREAD, dlgpu_slice(out, 4, 4), 3));
+  assert_values(out, int, 0, 3);
+}
+
+TEST(memory_is_not_an_image) {
+  skip_unless(!on_cuda(), "OpenCL");
+  dlgpu_source source = {.text = "kernel void width(global int *out, read_only image2d_t image) { "
+                                 "*out = get_image_width(image); }\n"};
+  dlgpu_mem out = device_zeros(sizeof(int));
+  assert_invalid(DLGPU_LAUNCH(stream, kernel_of(build(source), "width"), ONE_THREAD, out, out),
+                 "image2d_t");
+}
+
+/* A launch that repeats takes a shorter way through the library. */
+TEST(repeated_launches_are_checked_like_the_first) {
+  dlgpu_mem out = device_zeros(8 * sizeof(int64_t));
+  for (int round = 0; round < 3; round++) {
+    assert_ok(LAUNCH("integers", out, 127, 255, 32767, 65535, INT32_MAX, UINT32_MAX, INT64_MAX, 1));
+    assert_values(out, int64_t, 127, 255, 32767, 65535, INT32_MAX, UINT32_MAX, INT64_MAX, 1);
+    assert_invalid(LAUNCH("integers", out, 128, 0, 0, 0, 0, 0, 0, 0), "range");
+    assert_invalid(LAUNCH("integers", out, 0, 256, 0, 0, 0, 0, 0, 0), "range");
+    assert_invalid(LAUNCH("integers", out, 0, 0, 0, 0, (int64_t)INT32_MAX + 1, 0, 0, 0), "range");
+    assert_invalid(LAUNCH("integers", out, 0, 0, 0, 0, 0, 0, (uint64_t)INT64_MAX + 1, 0), "range");
+    assert_invalid(LAUNCH("integers", out, 0, 0, 0, 0, 0, 0, 0, -1), "range");
+    assert_invalid(LAUNCH("integers", out, 0, 0, 0, 0, 1.0, 0, 0, 0), "float");
+    assert_invalid(LAUNCH("integers", dlgpu_slice(out, 4, 8), 0, 0, 0, 0, 0, 0, 0, 0), "align");
+    assert_invalid(LAUNCH("integers", freed_memory(64), 0, 0, 0, 0, 0, 0, 0, 0), "freed");
+  }
+}

@@ -145,3 +145,49 @@ TEST(malformed_requests_are_refused) {
   assert_invalid(try_build((dlgpu_source){.text = text, .headers = textless}), "empty.h");
   assert_invalid(try_build((dlgpu_source){.text = text, .options = LIST("-D")}), "-D");
 }
+
+TEST(two_options_in_one_string_are_refused) {
+  assert_invalid(try_build((dlgpu_source){.text = ANSWER_IS("N"), .options = LIST("-DN=4 -DM=5")}),
+                 "one option");
+}
+
+TEST(guarded_headers_do_not_multiply) {
+  enum { HEADERS = 40 };
+  dlgpu_header headers[HEADERS + 1] = {{0}};
+  const char *earlier = "";
+  for (int i = 0; i < HEADERS; i++) {
+    headers[i].name = format("h%d.h", i);
+    headers[i].text =
+        format("#ifndef H%d\n#define H%d\n%senum { V%d = %d };\n#endif\n", i, i, earlier, i, i);
+    earlier = format("%s#include \"h%d.h\"\n", earlier, i);
+  }
+  assert_int_equal(answer_of((dlgpu_source){.text = format("%s%s", earlier, ANSWER_IS("V3 + V39")),
+                                            .headers = headers}),
+                   42);
+}
+
+TEST(header_may_include_itself_as_a_template) {
+  dlgpu_header headers[] = {{"self.h", "#ifndef T\n#define T int\n#include \"self.h\"\n#else\nT "
+                                       "value(void) { return 42; }\n#endif\n"},
+                            {0}};
+  assert_int_equal(answer_of((dlgpu_source){.text = "#include \"self.h\"\n" ANSWER_IS("value()"),
+                                            .headers = headers}),
+                   42);
+}
+
+TEST(slices_see_the_macros_of_the_driver) {
+  dlgpu_source source = {
+      .text = "#if defined __clang__ && __clang_major__ > 2\n#define VALUE 1\n"
+              "#elif defined __NV_CL_C_VERSION && __NV_CL_C_VERSION >= 100\n#define VALUE 2\n"
+              "#else\n#define VALUE 3\n#endif\n" ANSWER_IS("VALUE")};
+  dlgpu_kernel *kernel = kernel_of(build(source), "answer");
+  dlgpu_mem out = device_zeros(2 * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, kernel, ONE_THREAD, dlgpu_slice(out, sizeof(int), sizeof(int))));
+  assert_values(out, int, 0, result_of(kernel));
+}
+
+TEST(warp_size_is_that_of_the_device) {
+  assert_int_equal(
+      answer_of((dlgpu_source){.text = "#include <dlgpu_device.h>\n" ANSWER_IS("DLGPU_WARP_SIZE")}),
+      device->warp_size);
+}

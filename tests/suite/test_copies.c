@@ -206,3 +206,31 @@ TEST(one_side_must_belong_to_the_stream) {
   dlgpu_context *other = new_context();
   assert_invalid(dlgpu_memcpy_dtod(stream, allocate(other, 4), allocate(other, 4), 4), "context");
 }
+
+TEST(with_pinned_memory_of_another_context_is_complete_on_return) {
+  dlgpu_context *other = new_context();
+  int *host;
+  dlgpu_mem theirs, ours = device_zeros(sizeof *host);
+  assert_ok(dlgpu_malloc_pinned(other, sizeof *host, &theirs, (void **)&host));
+  free_at_test_end(theirs);
+  *host = 7;
+  keep_busy(stream);
+  assert_ok(dlgpu_memcpy_dtod(stream, ours, theirs, sizeof *host));
+  *host = 0;
+  queue_late_add(stream, ours, 1);
+  assert_ok(dlgpu_memcpy_dtod(dlgpu_context_stream(other), theirs, ours, sizeof *host));
+  assert_int_equal(*host, 8);
+}
+
+TEST(rows_and_fills_reach_past_two_gibibytes) {
+  size_t pitch = ((size_t)1 << 31) + 4096;
+  skip_unless(on_gpu() && device->max_allocation / 2 > pitch, "a large GPU");
+  dlgpu_mem far = allocate(context, pitch + 16);
+  const int pattern[4] = {1, 2, 3, 4};
+  int rows[2][4];
+  assert_ok(dlgpu_fill(stream, far, pattern, sizeof pattern));
+  assert_ok(dlgpu_memset(stream, dlgpu_slice(far, pitch + 4, 4), 0, 4));
+  assert_ok(dlgpu_memcpy2d_dtoh(stream, rows, far,
+                                (dlgpu_rect){.width_bytes = 16, .rows = 2, .src_pitch = pitch}));
+  assert_memory_equal(rows, ((int[]){1, 2, 3, 4, 1, 0, 3, 4}), sizeof rows);
+}

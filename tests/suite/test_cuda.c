@@ -204,3 +204,36 @@ TEST(file_with_options_and_headers) {
   assert_int_not_equal(try_build(source), DLGPU_OK);
   assert_contains(dlgpu_last_error(), "--no-such-option");
 }
+
+TEST(ambiguous_name_costs_other_kernels_no_check) {
+  skip_unless(on_cuda(), "CUDA");
+  dlgpu_program *program = build((dlgpu_source){
+      .text = "__global__ void exp(float *values, int n) { values[n] = 1; }\n"
+              "__global__ void wide(long long value, long long *out) { *out = value; }\n"});
+  dlgpu_mem out = device_zeros(8);
+  assert_invalid(DLGPU_LAUNCH(stream, kernel_of(program, "wide"), ONE_THREAD, out, out), "integer");
+}
+
+TEST(kernel_may_be_used_before_it_is_defined) {
+  skip_unless(on_cuda(), "CUDA");
+  assert_int_equal(
+      answer_of((dlgpu_source){
+          .text = "__global__ void answer(int *out);\n"
+                  "__global__ void address(void **out) { *out = (void *)answer; }\n" CUDA_ANSWER_IS(
+                      "42")}),
+      42);
+}
+
+TEST(kernels_of_a_cubin_have_their_source_names) {
+  skip_unless(on_cuda(), "CUDA");
+  dlgpu_binary *binary;
+  dlgpu_program *program;
+  size_t size;
+  assert_ok(dlgpu_compile(&(dlgpu_source){.text = CUDA_ANSWER_IS("42")}, device->arch, &binary));
+  const void *cubin = dlgpu_binary_data(binary, &size);
+  assert_ok(dlgpu_program_load(context, cubin, size, &program));
+  dlgpu_binary_destroy(binary);
+  dlgpu_kernel *kernel = kernel_of(program, "answer");
+  dlgpu_program_destroy(program);
+  assert_int_equal(result_of(kernel), 42);
+}

@@ -93,3 +93,21 @@ TEST(shutdown_waits_and_invalidates_nothing) {
     assert_int_equal(*result, round);
   }
 }
+
+static void count_call(dlgpu_status result, void *count) {
+  *(int *)count += result == DLGPU_OK;
+}
+
+static void pass_to_default_stream(dlgpu_status result, void *count) {
+  count_call(result, count);
+  dlgpu_stream_callback(stream, count_call, count);
+}
+
+TEST(shutdown_waits_for_the_callbacks_of_callbacks) {
+  dlgpu_stream *later = new_stream(context);
+  int count = 0;
+  keep_busy(later);
+  assert_ok(dlgpu_stream_callback(later, pass_to_default_stream, &count));
+  dlgpu_shutdown();
+  assert_int_equal(count, 2);
+}

@@ -1,6 +1,7 @@
 /* From a recipe to a module. */
 #include "base/log.h"
 #include "core/program/cache.h"
+#include "core/program/macros.h"
 #include "core/program/module.h"
 #include "core/program/splice.h"
 #include "core/program/unit.h"
@@ -8,6 +9,8 @@
 
 /* Raised when the same unit would give another archive. */
 #define CACHE_FORMAT "1"
+
+enum { MAX_ATTEMPTS = 6 };
 
 static void add_list(dlg_sha256 *hash, const char *const *list) {
   for (; *list; list++)
@@ -99,12 +102,21 @@ dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, 
     return dlg_fail(DLGPU_ERR_UNAVAILABLE, "there is no compiler for %s: %s", device->info.name,
                     device->no_compiler_reason);
   uint64_t start_ns = dlg_now_ns();
-  dlg_unit unit;
-  dlgpu_status status =
-      dlg_unit_prepare(recipe, context->backend->language, is_variant, device->macros, &unit);
-  if (status == DLGPU_OK) status = find_or_compile(context, &unit, out);
-  if (context->is_traced) dlg_trace_build(unit.job.name, start_ns);
-  dlg_arena_release(&unit.arena);
+  dlg_arena learnt = {0};
+  const char *const *macros = device->macros;
+  dlgpu_status status = DLGPU_OK;
+  /* What is learnt can open a branch that tests more macros. */
+  for (int attempts = MAX_ATTEMPTS; attempts > 0; attempts--) {
+    dlg_unit unit;
+    status = dlg_unit_prepare(recipe, context->backend->language, is_variant, macros, &unit);
+    if (status == DLGPU_OK) status = find_or_compile(context, &unit, out);
+    if (status != DLGPU_ERR_COMPILE || !unit.job.text ||
+        !dlg_learn_macros(context, &unit, &learnt, &macros))
+      attempts = 0;
+    dlg_arena_release(&unit.arena);
+  }
+  dlg_arena_release(&learnt);
+  if (context->is_traced) dlg_trace_build(recipe->files[0]->source.name, start_ns);
   if (status != DLGPU_OK) dlg_image_release(&out->image);
   return status;
 }

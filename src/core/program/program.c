@@ -60,9 +60,21 @@ static dlgpu_status finish_making(const char *call, dlgpu_context *context, dlgp
   return status;
 }
 
+/* For <dlgpu_device.h>, since OpenCL C has no way to ask. */
+static dlgpu_status tell_warp_size(const dlgpu_context *context, dlg_recipe *recipe) {
+  static const char OPTION[] = "-DDLGPU_WARP_SIZE=";
+  if (context->backend->language != DLGPU_LANGUAGE_OPENCL) return DLGPU_OK;
+  for (const char *const *option = dlg_strings_get(&recipe->options); *option; option++)
+    if (dlg_starts_with(*option, OPTION)) return DLGPU_OK;
+  return dlg_strings_add(
+      &recipe->arena, &recipe->options,
+      dlg_arena_format(&recipe->arena, "%s%zu", OPTION, dlg_info(context)->warp_size));
+}
+
 static dlgpu_status build(dlgpu_context *context, const dlgpu_source *source, dlgpu_program **out) {
   DLG_TRY(new_program(context, out));
   DLG_TRY(dlg_recipe_load(source, context->backend->language, &(*out)->recipe));
+  DLG_TRY(tell_warp_size(context, &(*out)->recipe));
   dlg_recipe_find_hidden(&(*out)->recipe, context->driver.device->macros);
   return dlg_module_build(context, &(*out)->recipe, false, &(*out)->module);
 }

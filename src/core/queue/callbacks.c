@@ -17,10 +17,13 @@ bool dlg_in_callback(void) {
   return dlg_thread_get(DLG_THREAD_IN_CALLBACK);
 }
 
-static atomic_uint_least64_t ever_run;
+static atomic_uint_least64_t ever_queued, ever_run;
 
-uint64_t dlg_callbacks_ever_run(void) {
-  return atomic_load(&ever_run);
+uint64_t dlg_callbacks_await_all(void) {
+  for (;; dlg_thread_yield()) {
+    uint64_t count = atomic_load(&ever_run);
+    if (count == atomic_load(&ever_queued)) return count;
+  }
 }
 
 static void discard(dlgpu_context *context, callback *due) {
@@ -93,6 +96,7 @@ static dlgpu_status enqueue(dlgpu_stream *stream, callback *added) {
   if (status == DLGPU_OK) {
     dlg_list_append(&stream->callbacks.waiting, &added->link);
     stream->callbacks.queued++;
+    atomic_fetch_add(&ever_queued, 1);
     dlg_wake_all(&stream->callbacks.changed);
   }
   dlg_unlock(&stream->lock);

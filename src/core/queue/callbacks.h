@@ -21,7 +21,8 @@ typedef struct dlg_callbacks {
 
 void dlg_callbacks_init(dlg_callbacks *callbacks);
 bool dlg_in_callback(void);
-uint64_t dlg_callbacks_ever_run(void); /* in the whole process */
+/* Waits until no callback is pending in the whole process. Yields how many have ever run. */
+uint64_t dlg_callbacks_await_all(void);
 uint64_t dlg_callbacks_queued(dlgpu_stream *stream);
 /* Inside a callback, neither of these waits. */
 void dlg_callbacks_await(dlgpu_stream *stream, uint64_t count);

@@ -62,7 +62,7 @@ static bool starts_with_name(dlg_pp *pp, const dlg_token *at, const dlg_tokens *
 static void guard(dlg_pp *pp, const dlg_token *at, const char *expression, bool holds) {
   pass_on(pp, at,
           dlg_lang_format(pp->unit,
-                          "#if %s(%s)\n#error \"this condition rests on a predefined macro that "
+                          "#if %s(%s)\n#error \"" DLG_UNFORESEEN_MACRO " that "
                           "dlgpu could not foresee; set the macro with -D or -U\"\n#endif",
                           holds ? "!" : "", expression));
 }
