@@ -73,8 +73,8 @@ DLGPU_API dlgpu_status dlgpu_program_global(dlgpu_program *program, const char *
                                             dlgpu_mem *out);
 
 /* `name` is the kernel's name in the source (it needs no extern "C"), one of the instances, or its
- * symbol; in a fatbin, only its symbol. Fails with DLGPU_ERR_NOT_FOUND, listing the kernels that
- * there are. */
+ * symbol; in a compressed fatbin, only its symbol. Fails with DLGPU_ERR_NOT_FOUND, listing the
+ * kernels that there are. */
 DLGPU_API dlgpu_status dlgpu_kernel_create(dlgpu_program *program, const char *name,
                                            dlgpu_kernel **out);
 DLGPU_API void dlgpu_kernel_destroy(dlgpu_kernel *kernel);

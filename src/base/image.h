@@ -20,7 +20,7 @@ typedef struct dlg_image {
   size_t instance_count;
   const char *options; /* for a driver that finishes compiling as it loads; not archived */
   bool takes_range;    /* see dlg_range */
-  bool is_opaque; /* a foreign cubin or fatbin: only the driver knows its kernels' parameters */
+  bool is_opaque;      /* a foreign cubin or fatbin: what is missing here, the driver may know */
 } dlg_image;
 
 /* Leaves it empty. */

@@ -56,21 +56,60 @@ static void read_code(cl_program program, dlg_image *image) {
   image->size = size;
 }
 
+static dlgpu_status compile_with_log(const dlg_driver_context *context, const char *text,
+                                     const char *options, dlg_image *image, cl_program *out) {
+  dlg_text log = {0};
+  dlgpu_status status = dlg_opencl_compile(context, text, options, &log, out);
+  image->log = dlg_text_finish(&log, &image->arena);
+  return status == DLGPU_OK && !image->log ? dlg_no_memory() : status;
+}
+
+/* Fills in the parameters of a program that was built without them, from a twin in which each
+ * kernel that has none is given one. If the twin does not build, they stay unknown. */
+static dlgpu_status read_from_twin(const dlg_driver_context *context, const char *text,
+                                   const char *options, dlg_image *image) {
+  dlg_text macros = {0};
+  for (const dlg_signature *kernel = image->kernels; kernel < image->kernels + image->kernel_count;
+       kernel++)
+    if (!kernel->param_count)
+      dlg_text_format(&macros, "#define %s(none) %s(int dlgpu_unused)\n", kernel->name,
+                      kernel->name);
+  dlg_text_add(&macros, text);
+  const char *twin_text = dlg_text_finish(&macros, &image->arena);
+  cl_program twin = NULL;
+  if (!twin_text) return dlg_no_memory();
+  if (dlg_opencl_compile(context, twin_text, options, NULL, &twin) != DLGPU_OK) return DLGPU_OK;
+  image->kernel_count = 0;
+  dlgpu_status status = dlg_opencl_read_signatures(context, twin, twin_text, options, image);
+  dlg_cl.clReleaseProgram(twin);
+  for (size_t i = 0; i < image->kernel_count && status == DLGPU_OK; i++) {
+    dlg_signature *kernel = &image->kernels[i];
+    if (kernel->param_count == 1 && !strcmp(kernel->params[0].name, "dlgpu_unused"))
+      kernel->param_count = 0;
+  }
+  return status;
+}
+
+static dlgpu_status build_and_describe(const dlg_driver_context *context, const char *text,
+                                       const char *options, dlg_image *image, cl_program *out) {
+  const char *with_info = dlg_arena_format(&image->arena, "-cl-kernel-arg-info%s", options);
+  if (!with_info) return dlg_no_memory();
+  dlgpu_status status = compile_with_log(context, text, with_info, image, out);
+  /* Asked for the parameters of a kernel that has none, NVIDIA's compiler writes broken PTX. */
+  bool needs_twin = status == DLGPU_ERR_COMPILE && strstr(dlg_cause(), "Parsing error near '}'");
+  DLG_TRY(needs_twin ? compile_with_log(context, text, options, image, out) : status);
+  DLG_TRY(dlg_opencl_read_signatures(context, *out, text, needs_twin ? options : with_info, image));
+  return needs_twin && image->kernel_count ? read_from_twin(context, text, with_info, image)
+                                           : DLGPU_OK;
+}
+
 dlgpu_status dlg_opencl_module_build(const dlg_driver_context *context, const char *text,
                                      const char *options, bool keep_code, dlg_image *image,
                                      void **module) {
-  const char *all_options = dlg_arena_format(&image->arena, "-cl-kernel-arg-info%s", options);
-  if (!all_options) return dlg_no_memory();
-  dlg_text log = {0};
   cl_program program = NULL;
-  dlgpu_status status = dlg_opencl_compile(context, text, all_options, &log, &program);
-  image->log = dlg_text_finish(&log, &image->arena);
-  DLG_TRY(status);
-
-  status = image->log ? dlg_opencl_read_signatures(context, program, text, all_options, image)
-                      : dlg_no_memory();
+  dlgpu_status status = build_and_describe(context, text, options, image, &program);
   if (status != DLGPU_OK) {
-    dlg_cl.clReleaseProgram(program);
+    if (program) dlg_cl.clReleaseProgram(program);
     return status;
   }
   if (keep_code) read_code(program, image);

@@ -162,7 +162,7 @@ static bool needs_probe(const dlgpu_param *param, bool with_pointers) {
                            : param->kind == DLGPU_PARAM_UNKNOWN;
 }
 
-/* NVIDIA's compiler breaks on an empty kernel that has the attribute. */
+/* It has a parameter for the sake of NVIDIA's compiler: see build_and_describe. */
 static void write_probe(dlg_text *text, size_t kernel, size_t index, const dlgpu_param *param) {
   const char *type = param->type_name;
   dlg_text_add(text, "__kernel __attribute__((reqd_work_group_size(");

@@ -1,6 +1,6 @@
 /* Loading the user's PTX, cubin or fatbin. The driver takes no length, and would read past the end
  * of a file that was cut short: so every extent that the file states is checked here first. */
-#include "core/program/module.h"
+#include "core/program/program.h"
 #include "nvrtc/nvrtc.h"
 
 enum { ELF_SECTION = 64 }; /* the size of a section's header */
@@ -41,25 +41,56 @@ static bool is_whole_elf(bytes file) {
   return true;
 }
 
-/* The code of each function is in a section called ".text.SYMBOL". The file is whole, and is
- * followed by a NUL. */
+/* A section ".nv.info.SYMBOL" lists a kernel's attributes: a format, a kind and a 16-bit value,
+ * which for one format is the length of what follows. NVIDIA does not document this, so the
+ * parameters are kept only if they add up to the total that it states. */
+static dlgpu_status read_params(bytes info, dlg_arena *arena, dlg_signature *kernel) {
+  enum { SIZED = 4, PARAMETER = 0x17, TOTAL_SIZE = 0x19 };
+  dlgpu_param params[DLG_MAX_PARAMS] = {{0}};
+  uint64_t count = 0, seen = 0, end = 0, total = 0;
+  for (uint64_t at = 0; holds(info, at, 4);
+       at += 4 + (info.data[at] == SIZED ? field(info, at + 2, 2) : 0)) {
+    if (info.data[at + 1] == TOTAL_SIZE) total = field(info, at + 2, 2);
+    if (info.data[at + 1] != PARAMETER || !holds(info, at, 16)) continue;
+    uint64_t index = field(info, at + 8, 2), size = field(info, at + 12, 4) >> 18;
+    if (index >= DLG_MAX_PARAMS || params[index].size || !size) return DLGPU_OK;
+    params[index] = (dlgpu_param){.name = "", .type_name = "", .size = (size_t)size};
+    seen++;
+    if (index < count) continue;
+    count = index + 1;
+    end = field(info, at + 10, 2) + size;
+  }
+  if (!count || seen != count || end != total) return DLGPU_OK;
+  kernel->param_count = (size_t)count;
+  kernel->params = (void *)dlg_arena_copy(arena, params, kernel->param_count * sizeof *params);
+  return kernel->params ? DLGPU_OK : dlg_no_memory();
+}
+
+/* The file is whole, and a NUL follows it somewhere. */
 static dlgpu_status list_cubin_kernels(bytes file, dlg_image *image) {
+  static const char PREFIX[] = ".nv.info.";
   uint64_t sections = field(file, 40, 8), count = field(file, 60, 2),
            names_index = field(file, 62, 2);
   if (names_index >= count) return dlg_invalid("the cubin is damaged");
   uint64_t names = field(file, sections + names_index * ELF_SECTION + 24, 8);
   image->kernels = dlg_arena_array(&image->arena, (size_t)count, sizeof *image->kernels);
   if (!image->kernels) return dlg_no_memory();
-  for (uint64_t i = 0; i < count; i++) {
-    uint64_t offset = field(file, sections + i * ELF_SECTION, 4);
-    if (!holds(file, names, offset)) return dlg_invalid("the cubin is damaged");
-    const char *name = (const char *)file.data + names + offset;
-    if (!dlg_starts_with(name, ".text.")) continue;
+  for (uint64_t at = sections; at < sections + count * ELF_SECTION; at += ELF_SECTION) {
+    if (!holds(file, names, field(file, at, 4))) return dlg_invalid("the cubin is damaged");
+    const char *name = (const char *)file.data + names + field(file, at, 4);
+    uint64_t offset = field(file, at + 24, 8), size = field(file, at + 32, 8);
+    if (!dlg_starts_with(name, PREFIX)) continue;
+    if (!holds(file, offset, size)) return dlg_invalid("the cubin is cut short or damaged");
     dlg_signature *kernel = &image->kernels[image->kernel_count++];
-    kernel->entry = name + strlen(".text.");
+    kernel->entry = name + strlen(PREFIX);
     if (!(kernel->name = dlg_source_name(&image->arena, kernel->entry))) return dlg_no_memory();
+    DLG_TRY(read_params((bytes){file.data + offset, (size_t)size}, &image->arena, kernel));
   }
   return DLGPU_OK;
+}
+
+static bool starts_as_elf(bytes file) {
+  return holds(file, 0, 4) && !memcmp(file.data, "\177ELF", 4);
 }
 
 /* A header, then entries that each give their own header's size and their payload's. */
@@ -76,8 +107,18 @@ static bool is_whole_fatbin(bytes file) {
   return at == file.size && at > HEADER;
 }
 
+/* From its first cubin, if one is not compressed. The file is whole. */
+static dlgpu_status list_fatbin_kernels(bytes file, dlg_image *image) {
+  for (uint64_t at = field(file, 6, 2), end = at + field(file, 8, 8); at < end;) {
+    bytes member = {file.data + at + field(file, at + 4, 4), (size_t)field(file, at + 8, 8)};
+    if (starts_as_elf(member) && is_whole_elf(member)) return list_cubin_kernels(member, image);
+    at += field(file, at + 4, 4) + member.size;
+  }
+  return DLGPU_OK;
+}
+
 static dlgpu_status read_image(bytes file, dlg_image *image) {
-  bool is_elf = holds(file, 0, 4) && !memcmp(file.data, "\177ELF", 4);
+  bool is_elf = starts_as_elf(file);
   bool is_fatbin = holds(file, 0, 4) && field(file, 0, 4) == 0xBA55ED50;
   if ((is_elf && !is_whole_elf(file)) || (is_fatbin && !is_whole_fatbin(file)))
     return dlg_invalid("the %s is cut short or damaged", is_elf ? "cubin" : "fatbin");
@@ -87,9 +128,9 @@ static dlgpu_status read_image(bytes file, dlg_image *image) {
   image->size = file.size - mark;
   image->code = dlg_arena_copy(&image->arena, file.data + mark, image->size);
   if (!image->code) return dlg_no_memory();
-  if (is_elf)
-    return list_cubin_kernels((bytes){(const unsigned char *)image->code, image->size}, image);
-  return is_fatbin ? DLGPU_OK : dlg_ptx_read_signatures(image->code, image);
+  bytes copy = {(const unsigned char *)image->code, image->size};
+  if (!image->is_opaque) return dlg_ptx_read_signatures(image->code, image);
+  return is_elf ? list_cubin_kernels(copy, image) : list_fatbin_kernels(copy, image);
 }
 
 dlgpu_status dlg_module_load(dlgpu_context *context, const void *data, size_t size,

@@ -111,7 +111,7 @@ static dlgpu_status open_kernel(dlgpu_kernel *kernel, const char *name) {
   kernel->is_opencl_c = kernel->program->recipe.language == DLGPU_LANGUAGE_OPENCL;
   kernel->takes_range = module->image.takes_range;
   DLG_TRY(open_in(kernel, module, &kernel->driver));
-  if (module->image.is_opaque) DLG_TRY(ask_driver_for_params(kernel));
+  if (module->image.is_opaque && !kernel->signature.params) DLG_TRY(ask_driver_for_params(kernel));
   dlg_plan_plain_launches(kernel);
   return describe(kernel);
 }
