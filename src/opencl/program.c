@@ -72,7 +72,7 @@ static dlgpu_status read_from_twin(const dlg_driver_context *context, const char
   for (const dlg_signature *kernel = image->kernels; kernel < image->kernels + image->kernel_count;
        kernel++)
     if (!kernel->param_count)
-      dlg_text_format(&macros, "#define %s(none) %s(int dlgpu_unused)\n", kernel->name,
+      dlg_text_format(&macros, "#define %s(dlgpu_none) %s(int dlgpu_unused)\n", kernel->name,
                       kernel->name);
   dlg_text_add(&macros, text);
   const char *twin_text = dlg_text_finish(&macros, &image->arena);

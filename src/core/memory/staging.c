@@ -4,8 +4,8 @@ enum {
   SEGMENTS = 8,
   LARGEST_SEGMENT = 2 << 20,
   SMALLEST_SEGMENT = 512 << 10,
-  PIECE = 128 << 10, /* what a thread copies at a time */
-  SMALLEST_COPY = 4 << 20,
+  PIECE = 128 << 10,          /* what a thread copies at a time */
+  SMALLEST_COPY = 8 << 20,    /* at half this, the crew only draws with the driver */
   BYTES_PER_THREAD = 1 << 20, /* less does not repay waking it */
   USUAL_THREADS = 12,
 };
