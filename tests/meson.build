@@ -3,6 +3,7 @@ if not cmocka.found()
   subdir_done()
 endif
 
+subdir('base')
 subdir('suite')
 subdir('drivers')
 subdir('lang')

@@ -1,0 +1,1 @@
+test('base', executable('test_base', 'test_base.c', dependencies: [internals_dep, cmocka]))

@@ -1,0 +1,52 @@
+/* The parts of src/base whose mistakes no public call would show. */
+#include "base/os.h"
+#include "base/sha256.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static void assert_digest(const char *piece, size_t repeats, const char *expected) {
+  dlg_sha256 hash;
+  dlg_sha256_start(&hash);
+  for (size_t i = 0; i < repeats; i++)
+    dlg_sha256_add(&hash, piece, strlen(piece));
+  dlg_digest digest = dlg_sha256_finish(&hash);
+  char hex[2 * sizeof digest + 1];
+  for (size_t i = 0; i < sizeof digest; i++)
+    snprintf(hex + 2 * i, 3, "%02x", digest.bytes[i]);
+  assert_string_equal(hex, expected);
+}
+
+static void sha256_gives_the_digests_of_the_standard(void **state) {
+  (void)state;
+  assert_digest("", 1, "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
+  assert_digest("abc", 1, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  assert_digest("a", 56, "b35439a4ac6f0948b6d6f9e3c6af0f5f590ce20f1bde7090ef7970686ec6738a");
+  assert_digest("aaaaa", 200000,
+                "cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0");
+}
+
+static void split_in_place(void *name) {
+  char *list = getenv(name);
+  if (list) list[strcspn(list, ":")] = '\0';
+}
+
+static void a_variable_that_a_loader_splits_is_restored(void **state) {
+  (void)state;
+  setenv("DRIVER_LIST", "first.so:second.so", 1);
+  dlg_keeping_variable("DRIVER_LIST", split_in_place, "DRIVER_LIST");
+  assert_string_equal(getenv("DRIVER_LIST"), "first.so:second.so");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(sha256_gives_the_digests_of_the_standard),
+      cmocka_unit_test(a_variable_that_a_loader_splits_is_restored),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
