@@ -34,9 +34,12 @@ internals = static_library('dlgpu-internals', sources,
 internals_dep = declare_dependency(link_with: internals, include_directories: internal_includes,
                                    dependencies: system)
 
+version_script = '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'
 libdlgpu = library('dlgpu',
   objects: internals.extract_all_objects(recursive: false),
   dependencies: system,
+  link_args: version_script,
+  link_depends: 'exports.map',
   version: meson.project_version(),
   install: true)
 dlgpu_dep = declare_dependency(link_with: libdlgpu, include_directories: public_includes)

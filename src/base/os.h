@@ -30,7 +30,7 @@ void dlg_thread_join(dlg_thread thread);
 void dlg_thread_detach(dlg_thread thread);
 void dlg_thread_yield(void);
 
-/* For a few instructions on a hot path: one atomic operation, where a mutex costs two. */
+/* For short work on a hot path: one atomic operation, where a mutex costs two. */
 typedef atomic_bool dlg_spin_lock;
 
 void dlg_spin_contended(dlg_spin_lock *lock) DLG_COLD;
