@@ -15,6 +15,9 @@ typedef struct dlg_signature {
   size_t required_block[3]; /* reqd_work_group_size, or all 0 */
 } dlg_signature;
 
+/* What a translated kernel's symbol has before its name. */
+#define DLG_TRANSLATED_PREFIX "__cl_"
+
 /* The last parameter of an OpenCL kernel translated with its range: what CUDA's own grid cannot
  * say. Such a kernel is launched on a grid of (groups[0] * groups[1] * groups[2], 1, 1) blocks,
  * with x running fastest. */

@@ -43,6 +43,7 @@ static bool is(token word, const char *text) {
 }
 
 const char *dlg_source_name(dlg_arena *arena, const char *symbol) {
+  if (dlg_starts_with(symbol, DLG_TRANSLATED_PREFIX)) return symbol + strlen(DLG_TRANSLATED_PREFIX);
   if (!dlg_starts_with(symbol, "_Z")) return symbol;
   bool is_nested = symbol[2] == 'N';
   const char *at = symbol + 2 + is_nested;

@@ -157,6 +157,14 @@ TEST(ptx_loads_on_cuda_alone) {
   check_loading(ptx);
 }
 
+TEST(compiled_opencl_c_keeps_its_kernel_names) {
+  skip_unless(on_cuda(), "CUDA");
+  image made;
+  made.data =
+      dlgpu_binary_data(compile((dlgpu_source){.text = ANSWER_IS("42")}, device->arch), &made.size);
+  assert_int_equal(result_of(load_kernel(made, "answer")), 42);
+}
+
 TEST(cubin_loads_on_cuda_alone) {
   check_loading(cubin);
 }

@@ -74,7 +74,7 @@ void dlg_cl_add_entry(cl_parser *p, const cl_member *kernel, const size_t requir
   if (p->takes_range)
     dlg_text_format(&declared, "%s__cl::range __range", params->count ? ", " : "");
   /* The prefix keeps a kernel called sinf apart from CUDA's function. */
-  const char *entry = dlg_lang_format(p->unit, "__cl_%s", kernel->symbol->text);
+  const char *entry = dlg_lang_format(p->unit, DLG_TRANSLATED_PREFIX "%s", kernel->symbol->text);
   size_t threads = required_block[0] * required_block[1] * required_block[2];
   const char *bounds = threads && threads <= 1024
                            ? dlg_lang_format(p->unit, "__launch_bounds__(%zu) ", threads)
