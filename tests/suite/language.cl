@@ -68,6 +68,13 @@ CASE(comparisons) {
   int calls = 0;
   int2 chosen = one ? v.xy : (int2)(++calls);
   CHECK(calls == 0 && chosen.y == 1);
+  volatile int2 watched = (int2)(3, 4);
+  SAME(one ? watched : chosen, (int2)(3, 4));
+#if DLGPU_ON_CUDA /* as Clang does it; the standard speaks only of casts */
+  bool yes = one;
+  int2 widened = yes, listed = {yes, yes};
+  CHECK(widened.y == -1 && listed.y == 1 && ((int2)yes).y == -1);
+#endif
 }
 
 typedef struct { char c; float3 v; } padded;
@@ -195,6 +202,9 @@ typedef int outer;
 union bits { float real; uint whole; };
 constant float4 table[] = {(float4)(1, 2, 3, 4), (float4)(5)};
 constant char greeting[] = "hi", exact[2] = "ab";
+constant float2 gaps[3] = {[2] = (float2)(1, 2)};
+constant float quarter = 0.25f;
+constant float eighth = quarter / 2;
 
 static int first(const int *values) { return *values; }
 static int sum(int values[static 2]) { return values[0] + values[1]; }
@@ -217,6 +227,7 @@ CASE(plain_c) {
   uchar narrowed[] = {255 * one, 1.5f};
   CHECK(narrowed[0] == 255 && narrowed[1] == 1);
   CHECK(table[one].w == 5 && greeting[one] == 'i' && sizeof greeting == 3 && exact[one] == 'b');
+  CHECK(gaps[one].y == 0 && gaps[2 * one].y == 2 && eighth == 0.125f);
   for (int i = 0; i < 1; i++) {
     int i = 4;
     CHECK(i == 4);
@@ -240,6 +251,10 @@ CASE(jumps) {
     CHECK(doubled.y == 4);
   case BLUE: break;
   }
+  switch ((uint)-one) {
+  case -1: break;
+  default: CHECK(false);
+  }
   int by_colour[] = {[BLUE] = 3, [RED] = 1};
   CHECK(by_colour[6 * one] == 3 && by_colour[0] == 1);
 done:;
@@ -247,10 +262,16 @@ done:;
 
 static float4 __attribute__((overloadable)) twice(float4 v) { return v * 2; }
 static int __attribute__((overloadable)) twice(int n) { return n * 2; }
+#if DLGPU_ON_CUDA /* drivers differ on whether this hides the built-in */
+static int __attribute__((overloadable)) sign(int n) { return 7; }
+#endif
 void kernel callee(global int *to, int value) { *to = value; }
 
 CASE(functions) {
   CHECK(twice((float4)(one)).y == 2 && twice(one) << 32 * one == 2);
+#if DLGPU_ON_CUDA
+  CHECK(sign(one) == 7 && sign((short)one) == 7 && sign(-0.5f * one) == -1);
+#endif
   callee(memory, 9);
   CHECK(*(global int *)memory == 9);
 }

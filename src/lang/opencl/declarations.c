@@ -117,6 +117,19 @@ static cl_binding *declare_function(cl_parser *p, const cl_specifiers *specifier
   return binding;
 }
 
+/* A program's overloads of a built-in function add to it, where in C++ they would hide it. The
+ * built-in gets only calls that need no conversion, as others may be meant for the program's. */
+static void keep_built_in(cl_parser *p, const cl_binding *function) {
+  if (!function->is_overloadable || function->hidden || p->scope) return;
+  const char *name = function->symbol->text;
+  if (!dlg_prelude_offers(function->symbol) || dlg_starts_with(name, "get_")) return;
+  dlg_text_format(p->hoisted,
+                  "template <class... A, class = decltype(%s(A()...))> "
+                  "auto %s(%sA... a) { return %s(a...); } ",
+                  dlg_cl_helper(p, "alike"), name, p->takes_range ? "const __cl::range &, " : "",
+                  dlg_cl_helper(p, name));
+}
+
 static void define_function(cl_parser *p, const cl_specifiers *specifiers,
                             const cl_member *function, const cl_binding *binding) {
   const cl_members *params = function->type->members;
@@ -179,14 +192,24 @@ static void initialize_by_assignment(cl_parser *p, const cl_specifiers *specifie
   dlg_append(p->edits, p->at - 1, "), nullptr)");
 }
 
+static size_t find_constant_end(const cl_parser *p, const cl_specifiers *specifiers) {
+  if (specifiers->is_extern) return 0;
+  for (size_t i = specifiers->first; i < specifiers->end; i++)
+    if (cl_word_of(&p->tokens[i]) == CL_WORD_CONSTANT) return i + 1;
+  return 0;
+}
+
 static bool declare_variable(cl_parser *p, const cl_specifiers *specifiers,
                              const cl_member *variable) {
   bool is_static = place_variable(p, specifiers, variable);
-  dlg_cl_bind(p, variable->symbol, CL_OBJECT, variable->type);
   const cl_type *type = variable->type;
+  cl_binding *binding = dlg_cl_bind(p, variable->symbol, CL_OBJECT, type);
+  if (binding && type->kind == CL_NUMBER) binding->constant_end = find_constant_end(p, specifiers);
   if (cl_sees(p, "=")) {
     size_t equals = dlg_cl_take(p);
+    p->needs_constants = is_static;
     dlg_cl_initializer(p, type);
+    p->needs_constants = false;
     bool may_be_passed = !is_static && (p->follows_goto || p->scope == p->switch_scope);
     if (may_be_passed && (type->lanes || type->kind == CL_RECORD))
       initialize_by_assignment(p, specifiers, variable, equals);
@@ -218,6 +241,7 @@ void dlg_cl_declaration(cl_parser *p) {
       statics += declare_variable(p, &specifiers, &declared);
     } else {
       const cl_binding *binding = declare_function(p, &specifiers, &declared, &attributes);
+      if (binding) keep_built_in(p, binding);
       if (!binding || !cl_sees(p, "{")) continue;
       define_function(p, &specifiers, &declared, binding);
       return;

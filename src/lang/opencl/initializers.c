@@ -88,7 +88,7 @@ static size_t designator(cl_parser *p, const cl_type *type) {
 static const cl_type *member_type(const list *l, size_t position) {
   const cl_type *type = l->type;
   if (type->kind == CL_ARRAY) return type->of;
-  if (type->kind != CL_RECORD) return type;
+  if (type->kind != CL_RECORD) return type->lanes ? &dlg_cl_scalar : type;
   if (l->is_adrift || position >= type->members->count) return &dlg_cl_scalar;
   return type->members->items[position].type;
 }
@@ -99,9 +99,11 @@ static void put_in_order(cl_parser *p, const list *l, size_t open) {
   if (!texts) return;
   for (size_t i = 0; i < l->count; i++)
     texts[l->items[i].position] = dlg_excerpt(p->edits, l->items[i].first, l->items[i].end);
+  /* To NVRTC, a vector made from {} is no constant. */
+  const char *zero = p->needs_constants ? "{0}" : "{}";
   dlg_text text = {0};
   for (size_t i = 0; i < l->extent; i++)
-    dlg_text_format(&text, "%s, ", texts[i] ? texts[i] : "{}");
+    dlg_text_format(&text, "%s, ", texts[i] ? texts[i] : zero);
   dlg_erase(p->edits, open + 1, p->at - 1);
   dlg_append(p->edits, open, dlg_lang_keep(p->unit, &text));
 }

@@ -123,6 +123,9 @@ static const cl_type *named_value(cl_parser *p) {
     return dlg_cl_built_in_call(p, &call);
   }
   if (binding->role == CL_ENUMERATOR) dlg_wrap(p->edits, name, name + 1, "(+", ")");
+  /* Of variables that are merely const, C++ lets a constant be made only from integers. */
+  if (p->needs_constants && binding->constant_end)
+    dlg_replace(p->edits, binding->constant_end - 1, "constexpr");
   if (binding->type->kind != CL_FUNCTION) return binding->type;
   if (!is_called) dlg_cl_refuse(p, name, "a pointer to a function");
   return call_function(p, binding, name);

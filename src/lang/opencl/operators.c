@@ -55,19 +55,13 @@ static cl_value vector_literal(cl_parser *p, const cl_type *type, size_t open) {
   return dlg_cl_postfix(p, value_of(type, open));
 }
 
-static bool is_bool(const cl_type *type) {
-  return type->scalar && strcmp(type->scalar, "bool") == 0;
-}
-
 static cl_value cast_operand(cl_parser *p, const cl_type *type, size_t open) {
   cl_value operand = cast(p);
   dlg_cl_need_value(p, type, open);
   dlg_cl_need_value(p, operand.type, open);
   if (type->kind == CL_NUMBER && cl_is_address(operand.type))
     dlg_prepend(p->edits, operand.first, "(unsigned long long)");
-  bool is_integer_vector =
-      type->lanes && type->scalar && !dlg_is_listed(type->scalar, "float double");
-  if (is_integer_vector && is_bool(operand.type)) dlg_prepend(p->edits, operand.first, "-");
+  if (type->lanes) dlg_cl_convert(p, (cl_argument){operand.type, operand.first, p->at}, type);
   return value_of(type, open);
 }
 
@@ -114,7 +108,7 @@ static cl_value prefixed(cl_parser *p) {
     return value_of(type, at);
   }
   bool is_short = !type->lanes && type->scalar && strstr(type->scalar, "short");
-  if (dlg_is(op, "-") && is_short && p->result) {
+  if (dlg_is(op, "-") && is_short && p->result && !p->needs_constants) {
     dlg_replace(p->edits, at, "");
     dlg_cl_pass_to(p, "negated", at, p->at);
   }
@@ -209,6 +203,12 @@ static const cl_type *either(cl_parser *p, const cl_type *a, const cl_type *b) {
   return dlg_cl_pointer_to(p, dlg_cl_qualify(p, a->of, cl_is_address(b) ? b->of->qualifiers : 0));
 }
 
+/* C++ finds no common type for a volatile vector and a plain one. */
+static void read_branch(cl_parser *p, const cl_value *branch, size_t end) {
+  if (branch->type->lanes && branch->type->qualifiers & CL_VOLATILE)
+    dlg_wrap(p->edits, branch->first, end, "(", ").read()");
+}
+
 /* conditional: binary ("?" expression ":" conditional)? */
 cl_value dlg_cl_conditional(cl_parser *p) {
   cl_value condition = binary(p, 1);
@@ -220,6 +220,8 @@ cl_value dlg_cl_conditional(cl_parser *p) {
   cl_value no = dlg_cl_conditional(p);
   dlg_cl_ascend(p);
   dlg_cl_need_value(p, yes.type, question);
+  read_branch(p, &yes, colon);
+  read_branch(p, &no, p->at);
   if (!condition.type->lanes) return value_of(either(p, yes.type, no.type), condition.first);
   dlg_replace(p->edits, question, ", (");
   dlg_replace(p->edits, colon, "),");

@@ -59,6 +59,7 @@ typedef struct cl_binding {
   bool is_hidden_inside;      /* the name is declared again one scope further in */
   bool has_value;             /* an enumerator whose value we could work out */
   int64_t value;
+  size_t constant_end; /* for a __constant scalar or vector, just past its `constant`; else 0 */
   bool is_overloadable, is_kernel;
   size_t required_block[3];
 } cl_binding;
@@ -104,6 +105,7 @@ typedef struct cl_parser {
   bool takes_range, has_single_constants;
 
   size_t nesting, scope;
+  bool needs_constants;  /* in the initialiser of a lasting variable */
   bool follows_goto;     /* in this function */
   size_t switch_scope;   /* that of the innermost switch's body, or 0 */
   bool hoists_records;   /* C++ would forbid or hide a definition made here */

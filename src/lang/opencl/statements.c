@@ -10,7 +10,10 @@ static bool at_label(const cl_parser *p) {
 
 static void label(cl_parser *p) {
   if (dlg_cl_accept(p, "case")) {
+    size_t first = p->at;
     dlg_cl_conditional(p);
+    /* C converts a label to the type switched on; C++ refuses one that this would change. */
+    dlg_wrap(p->edits, first, p->at, "decltype(__switched)(", ")");
     if (cl_sees(p, "...")) dlg_cl_refuse(p, p->at, "a range of cases");
   } else {
     dlg_cl_take(p);
@@ -73,7 +76,9 @@ static void for_statement(cl_parser *p) {
 
 static void switch_statement(cl_parser *p) {
   size_t outer = p->switch_scope;
+  size_t open = p->at;
   condition(p);
+  dlg_wrap(p->edits, open, p->at, "(auto __switched = +", ")");
   p->switch_scope = p->scope + 1;
   statement(p);
   p->switch_scope = outer;

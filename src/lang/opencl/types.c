@@ -174,6 +174,9 @@ void dlg_cl_convert(cl_parser *p, cl_argument value, const cl_type *to) {
   const cl_type *from = value.type;
   dlg_cl_need_value(p, from, value.first);
   if (cl_is_volatile_record(from)) dlg_cl_pass_to(p, "read_volatile", value.first, value.end);
+  /* True sets every bit of a vector. */
+  if (to->lanes && from->scalar && strcmp(from->scalar, "bool") == 0)
+    dlg_wrap(p->edits, value.first, value.end, "-(", ")");
   if (to->kind != CL_POINTER || !cl_ok(p)) return;
   if (from == &dlg_cl_string) dlg_wrap(p->edits, value.first, value.end, "(signed char *)(", ")");
   bool fits = cl_is_address(from)

@@ -75,6 +75,11 @@ template <class A, class B, class... C> struct common_of<A, B, C...>
                 C...> {};
 template <class... A> using common = element<typename common_of<A...>::type>;
 
+//: alike
+// Can be called with numbers that are all of one type, which C would not promote.
+template <class A, class... B>
+char (*alike(A, B...))[(is_same<A, decltype(A() * 1)> && ... && is_same<A, B>) ? 1 : -1];
+
 //: half
 // For storage only.
 struct half { ushort bits; };
