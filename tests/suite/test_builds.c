@@ -192,3 +192,12 @@ TEST(warp_size_is_that_of_the_device) {
       answer_of((dlgpu_source){.text = "#include <dlgpu_device.h>\n" ANSWER_IS("DLGPU_WARP_SIZE")}),
       device->warp_size);
 }
+
+TEST(portable_header_does_not_make_a_source_cuda) {
+  dlgpu_header headers[] = {
+      {"both.h", "#ifdef __CUDACC__\n__device__\n#endif\nint value(void) { return 42; }\n"}, {0}};
+  assert_int_equal(answer_of((dlgpu_source){.name = "kernels.ocl",
+                                            .text = "#include \"both.h\"\n" ANSWER_IS("value()"),
+                                            .headers = headers}),
+                   42);
+}

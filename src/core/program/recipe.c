@@ -166,6 +166,14 @@ static dlgpu_language declared_language(const dlgpu_source *source) {
   return dlg_same_ignoring_case(extension, ".cu") ? DLGPU_LANGUAGE_CUDA : DLGPU_LANGUAGE_DETECT;
 }
 
+/* The first file that shows one decides, since a portable header shows both. OpenCL C, which runs
+ * everywhere, wins a draw. */
+static dlgpu_language apparent_language(const dlg_recipe *recipe) {
+  for (size_t i = 0; i < recipe->file_count && !recipe->files[i]->looks_like_opencl; i++)
+    if (recipe->files[i]->looks_like_cuda) return DLGPU_LANGUAGE_CUDA;
+  return DLGPU_LANGUAGE_OPENCL;
+}
+
 static dlgpu_status add_main_file(const dlgpu_source *source, dlg_recipe *recipe) {
   if (source->text)
     return add_text(recipe, source->name && *source->name ? source->name : "source", source->text);
@@ -191,9 +199,7 @@ static dlgpu_status load(const dlgpu_source *source, dlg_recipe *recipe) {
   DLG_TRY(gather_headers(recipe));
 
   recipe->language = declared_language(source);
-  for (size_t i = 0; i < recipe->file_count && recipe->language == DLGPU_LANGUAGE_DETECT; i++)
-    if (recipe->files[i]->looks_like_cuda) recipe->language = DLGPU_LANGUAGE_CUDA;
-  if (recipe->language == DLGPU_LANGUAGE_DETECT) recipe->language = DLGPU_LANGUAGE_OPENCL;
+  if (recipe->language == DLGPU_LANGUAGE_DETECT) recipe->language = apparent_language(recipe);
   return DLGPU_OK;
 }
 

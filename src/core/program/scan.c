@@ -55,6 +55,9 @@ static const char *scan_to_line_end(dlg_scanned_file *file, const char *at) {
   for (at = skip_blanks(at); *at && *at != '\n'; at = skip_blanks(skip_token(at))) {
     file->looks_like_cuda |=
         is_word(at, "__global__") || is_word(at, "__device__") || is_word(at, "__constant__");
+    file->looks_like_opencl |=
+        is_word(at, "__kernel") ||
+        (is_word(at, "kernel") && is_word(skip_blanks(skip_token(at)), "void"));
     file->hides_includes |= is_word(at, "__has_include") || is_word(at, "include_next");
   }
   return at;

@@ -23,7 +23,7 @@ typedef struct dlg_scanned_file {
   bool is_in_memory;
   bool has_pragma_once;
   const char *guard; /* the macro of an #ifndef around all of it, which it defines first thing */
-  bool looks_like_cuda;
+  bool looks_like_cuda, looks_like_opencl;
   bool hides_includes; /* only a preprocessor can tell which files it depends on */
 } dlg_scanned_file;
 
