@@ -81,12 +81,14 @@ CUDA_MEMCPY3D dlg_cuda_describe_copy(const dlg_copy *copy) {
   };
 }
 
+static DLG_NOINLINE dlgpu_status queue_rectangle(CUstream stream, const dlg_copy *copy) {
+  CUDA_MEMCPY3D rectangle = dlg_cuda_describe_copy(copy);
+  return CU(cuMemcpy3DAsync_v2, &rectangle, stream);
+}
+
 static dlgpu_status queue_copy(CUstream stream, const dlg_copy *copy) {
   const dlg_place *to = &copy->to, *from = &copy->from;
-  if (copy->rows > 1) {
-    CUDA_MEMCPY3D rectangle = dlg_cuda_describe_copy(copy);
-    return CU(cuMemcpy3DAsync_v2, &rectangle, stream);
-  }
+  if (copy->rows > 1) return queue_rectangle(stream, copy);
   if (from->host) return CU(cuMemcpyHtoDAsync_v2, address(to), from->host, copy->width, stream);
   if (to->host) return CU(cuMemcpyDtoHAsync_v2, to->host, address(from), copy->width, stream);
   return CU(cuMemcpyDtoDAsync_v2, address(to), address(from), copy->width, stream);

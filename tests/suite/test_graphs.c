@@ -205,3 +205,18 @@ TEST(wrong_streams_are_refused) {
   assert_invalid(dlgpu_graph_end(new_stream(context), &graph), "record");
   assert_invalid(dlgpu_graph_launch(dlgpu_context_stream(new_context()), end(begin())), "context");
 }
+
+TEST(replay_into_freed_pinned_memory_is_refused) {
+  dlgpu_mem memory, values = device_zeros(16);
+  void *host;
+  dlgpu_stream *recorder;
+  dlgpu_graph *graph;
+  assert_ok(dlgpu_malloc_pinned(context, 32, &memory, &host));
+  assert_ok(dlgpu_graph_begin(context, &recorder));
+  assert_ok(dlgpu_memcpy_dtoh_async(recorder, (char *)host + 16, values, 16));
+  assert_ok(dlgpu_graph_end(recorder, &graph));
+  assert_ok(dlgpu_graph_launch(stream, graph));
+  assert_ok(dlgpu_free(memory));
+  assert_invalid(dlgpu_graph_launch(stream, graph), "freed");
+  dlgpu_graph_destroy(graph);
+}

@@ -1,5 +1,6 @@
 /* Copies. Each public call describes its two ends and a rectangle; a plain copy has one row. */
 #include "base/alloc.h"
+#include "core/memory/managed.h"
 #include "core/queue/submit.h"
 
 enum { BOUNCE_BYTES = 64 << 20, LARGEST_PITCH = 1 << 30 };
@@ -55,7 +56,9 @@ static dlgpu_status locate(end given, dlg_uses *uses, side *out) {
 
 static dlgpu_status check_side(const char *role, end given, dlgpu_rect rect, size_t pitch,
                                dlg_uses *uses, side *out) {
-  *out = (side){0};
+  out->place = (dlg_place){0};
+  out->block = out->pinned = NULL;
+  out->span = 0;
   dlgpu_status status = measure(rect, pitch, out);
   if (status == DLGPU_OK) status = locate(given, uses, out);
   return status == DLGPU_OK ? DLGPU_OK : dlg_fail(status, "the %s: %s", role, dlg_cause());
@@ -172,6 +175,15 @@ static DLG_NOINLINE dlgpu_status submit_in_parts(dlgpu_stream *stream, const dlg
   return DLGPU_OK;
 }
 
+/* So that a replay is refused once the pinned memory behind a plain address has been freed. */
+static DLG_NOINLINE dlgpu_status track_pinned(dlgpu_context *context, const side *host,
+                                              dlg_uses *uses) {
+  dlg_block *block;
+  uint64_t id =
+      owner_of(host) ? 0 : dlg_host_block_around(context, DLG_BUFFER_PINNED, host->place.host);
+  return id ? dlg_uses_add(uses, (dlgpu_mem){.id = id}, &block) : DLGPU_OK;
+}
+
 static dlgpu_status check_and_copy(dlgpu_stream *stream, const end ends[2], dlgpu_rect rect,
                                    bool wait, dlg_uses *uses) {
   side sides[2], *to = &sides[0], *from = &sides[1];
@@ -183,9 +195,11 @@ static dlgpu_status check_and_copy(dlgpu_stream *stream, const end ends[2], dlgp
   if (!to->block && !from->block)
     return dlg_invalid("both sides are on the host: pinned memory is host memory");
   if (overlap(to, from, rect)) return dlg_invalid("the source and the destination overlap");
+  if (stream->recording) DLG_TRY(track_pinned(stream->context, to->block ? from : to, uses));
 
-  dlg_command command = {.kind = DLG_COPY,
-                         .copy = {to->place, from->place, rect.width_bytes, rect.rows}};
+  dlg_command command; /* an initialiser would clear the whole union */
+  command.kind = DLG_COPY;
+  command.copy = (dlg_copy){to->place, from->place, rect.width_bytes, rect.rows};
   if (to->span == from->span && to->span == rect.width_bytes * rect.rows) {
     command.copy.width = command.copy.to.pitch = command.copy.from.pitch = to->span;
     command.copy.rows = 1;

@@ -19,16 +19,23 @@ void dlg_host_block_remove(dlg_block *block) {
   dlg_unlock(&context->host_lock);
 }
 
-bool dlg_is_device_visible(dlgpu_context *context, const void *host) {
-  if (context->backend->is_pinned) return context->backend->is_pinned(&context->driver, host);
-  bool found = false;
+uint64_t dlg_host_block_around(dlgpu_context *context, dlg_buffer_kind kind, const void *host) {
+  uint64_t id = 0;
   dlg_lock(&context->host_lock);
   DLG_LIST_EACH (link, &context->host_blocks) {
-    const dlg_buffer *buffer = &DLG_ITEM(link, dlg_block, by_age)->buffer;
-    found |= (uintptr_t)host - (uintptr_t)buffer->host < buffer->size;
+    const dlg_block *block = DLG_ITEM(link, dlg_block, by_age);
+    if (block->buffer.kind == kind &&
+        (uintptr_t)host - (uintptr_t)block->buffer.host < block->buffer.size)
+      id = dlg_block_id(block);
   }
   dlg_unlock(&context->host_lock);
-  return found;
+  return id;
+}
+
+bool dlg_is_device_visible(dlgpu_context *context, const void *host) {
+  if (context->backend->is_pinned) return context->backend->is_pinned(&context->driver, host);
+  return dlg_host_block_around(context, DLG_BUFFER_PINNED, host) ||
+         dlg_host_block_around(context, DLG_BUFFER_MANAGED, host);
 }
 
 /* Streams take turns with a block, so that one of them can return it on behalf of all. */

@@ -5,7 +5,6 @@ enum {
   LARGEST_SEGMENT = 2 << 20,
   SMALLEST_SEGMENT = 512 << 10,
   PIECE = 128 << 10,          /* what a thread copies at a time */
-  SMALLEST_COPY = 8 << 20,    /* at half this, the crew only draws with the driver */
   BYTES_PER_THREAD = 1 << 20, /* less does not repay waking it */
   USUAL_THREADS = 12,
 };
@@ -50,8 +49,8 @@ void dlg_staging_stop(dlgpu_context *context) {
 
 bool dlg_staging_claim(dlgpu_context *context, const dlg_copy *copy) {
   const void *host = copy->to.host ? copy->to.host : copy->from.host;
-  return copy->width >= SMALLEST_COPY && copy->rows == 1 &&
-         atomic_load(&context->staging.threads) > 1 && !dlg_is_device_visible(context, host) &&
+  return copy->rows == 1 && atomic_load(&context->staging.threads) > 1 &&
+         !dlg_is_device_visible(context, host) &&
          !atomic_exchange(&context->staging.is_claimed, true);
 }
 

@@ -10,6 +10,9 @@
 #include "base/backend.h"
 #include "base/crew.h"
 
+/* At half this, the crew only draws with the driver. */
+enum { DLG_SMALLEST_STAGED_COPY = 8 << 20 };
+
 typedef struct dlg_staging {
   atomic_size_t threads;
   atomic_bool is_claimed; /* by one copy at a time, which then has the rest to itself */
@@ -22,8 +25,8 @@ void dlg_staging_set_threads(dlgpu_context *context, uint64_t threads);
 /* Ends the threads and frees the buffers, unless a copy is using them. They return on next need. */
 void dlg_staging_stop(dlgpu_context *context);
 
-/* Whether staging pays for this copy, and is free. If so, the caller copies, waits for the stream
- * and yields. */
+/* Whether staging pays for this large copy, and is free. If so, the caller copies, waits for the
+ * stream and yields. */
 bool dlg_staging_claim(dlgpu_context *context, const dlg_copy *copy);
 dlgpu_status dlg_staging_copy(dlgpu_stream *stream, const dlg_copy *copy);
 void dlg_staging_yield(dlgpu_context *context);

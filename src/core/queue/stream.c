@@ -100,15 +100,6 @@ dlgpu_status dlg_each_stream(dlgpu_context *context, dlg_past work,
   return first;
 }
 
-uint64_t dlg_wait_begins(dlgpu_stream *stream) {
-  return atomic_fetch_add(&stream->context->clock, 1) + 1;
-}
-
-void dlg_wait_ended(dlgpu_stream *stream, uint64_t tick) {
-  atomic_store_explicit(&stream->finished_at, tick, memory_order_release);
-  if (stream->context->is_traced) dlg_trace_collect(stream);
-}
-
 static dlgpu_status finish_asleep(dlgpu_stream *stream) {
   const dlgpu_context *context = stream->context;
   void *event;

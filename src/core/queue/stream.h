@@ -46,8 +46,14 @@ dlgpu_status dlg_each_stream(dlgpu_context *context, dlg_past work,
                              dlgpu_status (*visit)(dlgpu_stream *stream, void *user), void *user);
 
 /* Around any wait for all of a stream's work: the tick to start with, and what success means. */
-uint64_t dlg_wait_begins(dlgpu_stream *stream);
-void dlg_wait_ended(dlgpu_stream *stream, uint64_t tick);
+static inline uint64_t dlg_wait_begins(dlgpu_stream *stream) {
+  return atomic_fetch_add(&stream->context->clock, 1) + 1;
+}
+
+static inline void dlg_wait_ended(dlgpu_stream *stream, uint64_t tick) {
+  atomic_store_explicit(&stream->finished_at, tick, memory_order_release);
+  if (stream->context->is_traced) dlg_trace_collect(stream);
+}
 
 /* Waits for the device. */
 dlgpu_status dlg_stream_drain(dlgpu_stream *stream);
@@ -69,7 +75,8 @@ static inline dlgpu_status dlg_check_queue(const dlgpu_stream *stream) {
 /* And one that needs a real stream. */
 static inline dlgpu_status dlg_check_stream(const dlgpu_stream *stream) {
   if (stream && stream->recording)
-    return dlg_invalid("a graph's recorder takes only launches, fills and asynchronous copies");
+    return dlg_invalid("a graph's recorder takes only launches, fills and asynchronous copies, "
+                       "such as dlgpu_memcpy_htod_async");
   return dlg_check_queue(stream);
 }
 

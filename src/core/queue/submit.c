@@ -106,7 +106,8 @@ DLG_FLATTEN dlgpu_status dlg_submit_and_wait(dlgpu_stream *stream, const dlg_com
   bool is_plain = !uses->has_managed && !context->is_traced && !atomic_load(&context->sleeps) &&
                   !atomic_load(&context->blocks_away);
   dlgpu_status status = DLGPU_ERR_OUT_OF_MEMORY;
-  if (!uses->has_managed && dlg_staging_claim(context, &copy->copy))
+  if (copy->copy.width >= DLG_SMALLEST_STAGED_COPY && !uses->has_managed &&
+      dlg_staging_claim(context, &copy->copy))
     status = copy_staged(stream, copy, uses, name);
   else if (is_plain)
     status = copy_and_wait(stream, &copy->copy, uses);
