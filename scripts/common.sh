@@ -7,7 +7,7 @@ meson=meson
 
 # What it takes to build everything but the tests, and to have a device: PoCL runs on the CPU.
 BUILD_PACKAGES=(gcc g++ libc6-dev meson ninja-build pkg-config opencl-c-headers libstb-dev
-  ocl-icd-libopencl1 pocl-opencl-icd)
+  ocl-icd-libopencl1 pocl-opencl-icd dpkg-dev) # the last tells Meson where libraries are installed
 # shellcheck disable=SC2034 # the scripts use it
 TEST_PACKAGES=(libcmocka-dev libjansson-dev oclgrind libclblast1 libgpuarray-dev
   python3-pytest python3-pil)

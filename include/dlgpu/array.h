@@ -56,6 +56,7 @@ DLGPU_API dlgpu_status dlgpu_array_sum(dlgpu_stream *stream, dlgpu_array array, 
 
 /* Queues y += alpha * x over n elements of DLGPU_F32 or DLGPU_F64, with BLAS's strides: a negative
  * one starts from element (n - 1) * -stride. incx may be 0; incy may not, unless n is at most 1.
+ * Elements of x may not be other elements of y; as in BLAS, that is not checked.
  * DLGPU_F64, here and in a sum, is DLGPU_ERR_UNSUPPORTED on a device without it. */
 DLGPU_API dlgpu_status dlgpu_array_axpy(dlgpu_stream *stream, size_t n, double alpha, dlgpu_array x,
                                         ptrdiff_t incx, dlgpu_array y, ptrdiff_t incy);

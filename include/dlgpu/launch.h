@@ -21,7 +21,7 @@ typedef struct dlgpu_dims {
 DLGPU_INLINE dlgpu_dims dlgpu_cover(size_t x, size_t y, size_t z);
 /* Exactly this many, in blocks that divide it, as with OpenCL's NULL local size. */
 DLGPU_INLINE dlgpu_dims dlgpu_exactly(size_t x, size_t y, size_t z);
-/* CUDA's <<<grid, block>>>. */
+/* CUDA's <<<grid, block>>>. In all three makers, an axis that is not used is 1, not 0. */
 DLGPU_INLINE dlgpu_dims dlgpu_grid(size_t gx, size_t gy, size_t gz, size_t bx, size_t by,
                                    size_t bz);
 
@@ -56,8 +56,8 @@ DLGPU_API dlgpu_status dlgpu_launch(dlgpu_stream *stream, dlgpu_kernel *kernel, 
  *
  *     DLGPU_LAUNCH(stream, saxpy, dlgpu_cover(n, 1, 1), n, 2.0f, x, y);
  *
- * It takes 0 to 32 arguments, each evaluated once: integers, floats, dlgpu_mem and dlgpu_arg. A
- * host pointer does not compile. DLGPU_ARG(value) wraps one. */
+ * It takes 0 to 32 arguments, each evaluated once: integers, floats, dlgpu_mem and dlgpu_arg. Of a
+ * dlgpu_array, pass its mem. A host pointer does not compile. DLGPU_ARG(value) wraps one. */
 
 #include "launch_inline.h"
 

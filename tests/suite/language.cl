@@ -204,7 +204,11 @@ constant float4 table[] = {(float4)(1, 2, 3, 4), (float4)(5)};
 constant char greeting[] = "hi", exact[2] = "ab";
 constant float2 gaps[3] = {[2] = (float2)(1, 2)};
 constant float quarter = 0.25f;
+#if DLGPU_ON_CUDA /* as recent Clang allows; NVIDIA's OpenCL does not */
 constant float eighth = quarter / 2;
+#else
+constant float eighth = 0.125f;
+#endif
 
 static int first(const int *values) { return *values; }
 static int sum(int values[static 2]) { return values[0] + values[1]; }

@@ -110,7 +110,10 @@ def test_bench_gives_every_figure_and_no_progress_to_a_pipe(dlgpu, device):
 
 
 def test_bench_shows_progress_on_a_terminal(dlgpu, device):
-    screen, terminal = pty.openpty()
+    try:
+        screen, terminal = pty.openpty()
+    except OSError:
+        pytest.skip("there is no terminal device")
     assert re.search(r"Copy on the device +[\d.]+ GB/s", dlgpu("bench", stderr=terminal).stdout)
     os.close(terminal)
     assert b"] Launch and wait" in os.read(screen, 4096)

@@ -5,6 +5,11 @@
 #include <string.h>
 
 void *dlg_library_open(const char *name) {
+  /* A driver would bring a second libc into such a program, and crash. */
+  if (!dlsym(RTLD_DEFAULT, "getpid")) {
+    dlg_note_cause(0, "a program linked with -static cannot load drivers; link libc dynamically");
+    return NULL;
+  }
   void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
   if (library) return library;
   const char *reason = dlerror();
