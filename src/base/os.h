@@ -14,7 +14,6 @@ typedef pthread_mutex_t dlg_mutex;
 typedef pthread_cond_t dlg_condition;
 typedef pthread_t dlg_thread;
 #define DLG_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
-#define DLG_CONDITION_INIT PTHREAD_COND_INITIALIZER
 
 /* Neither kind needs destroying. */
 void dlg_mutex_init(dlg_mutex *mutex);

@@ -94,6 +94,13 @@ bool dlg_is_word_char(char c) {
   return (dlg_lower(c) >= 'a' && dlg_lower(c) <= 'z') || (c >= '0' && c <= '9') || c == '_';
 }
 
+size_t dlg_word_length(const char *text) {
+  size_t length = 0;
+  while (dlg_is_word_char(text[length]))
+    length++;
+  return length;
+}
+
 bool dlg_same_ignoring_case(const char *a, const char *b) {
   for (; dlg_lower(*a) == dlg_lower(*b); a++, b++)
     if (!*a) return true;

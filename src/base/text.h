@@ -31,6 +31,8 @@ bool dlg_starts_with(const char *string, const char *prefix);
 /* These know ASCII only, whatever the caller's locale. */
 char dlg_lower(char c);
 bool dlg_is_word_char(char c);
+/* Of the run of word characters that `text` starts with. */
+size_t dlg_word_length(const char *text);
 bool dlg_same_ignoring_case(const char *a, const char *b);
 
 #endif

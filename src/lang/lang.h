@@ -6,6 +6,12 @@
 #include "base/arena.h"
 #include "base/signature.h"
 
+/* The core holds source for a native compiler to these too. */
+enum {
+  DLG_MAX_SOURCE_BYTES = 64 << 20, /* counting a file each time it is included */
+  DLG_MAX_INCLUDE_DEPTH = 200
+};
+
 /* Decoded already: no byte-order mark, lines end in LF, and the only NUL follows the text. */
 typedef struct dlg_source_file {
   const char *name;     /* for messages */

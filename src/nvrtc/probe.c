@@ -48,12 +48,6 @@ dlgpu_status dlg_probes_add(dlg_arena *arena, dlg_probes *probes, const char *ke
 
 enum { FURTHEST = 400 }; /* that a declaration reaches, on either side of __global__ */
 
-static const char *word_end(const char *at) {
-  while (dlg_is_word_char(*at))
-    at++;
-  return at;
-}
-
 /* Whether the declaration around `at` opens a template, or sits in a directive or a comment. */
 static bool is_not_plain(const char *text, const char *at) {
 
@@ -69,9 +63,9 @@ dlgpu_status dlg_probes_guess(dlg_arena *arena, dlg_probes *probes, const char *
   for (const char *at = strstr(text, "__global__"); at; at = strstr(at + 1, "__global__")) {
     if (is_not_plain(text, at)) continue;
     /* The name is the first word before a parenthesis that is not an attribute's. */
-    for (const char *word = word_end(at); *word && !strchr(";{", *word) && word - at < FURTHEST;
-         word += *word != '\0') {
-      const char *end = word_end(word);
+    for (const char *word = at + dlg_word_length(at);
+         *word && !strchr(";{", *word) && word - at < FURTHEST; word += *word != '\0') {
+      const char *end = word + dlg_word_length(word);
       if (end > word && end[strspn(end, " \t\n")] == '(' && !dlg_starts_with(word, "__")) {
         DLG_TRY(dlg_probes_add(arena, probes, dlg_arena_copy(arena, word, (size_t)(end - word))));
         break;

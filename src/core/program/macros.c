@@ -29,8 +29,7 @@ static question *find(questions *asked, const char *name, size_t length) {
 static void read_condition(dlg_arena *arena, const char *at, questions *asked) {
   bool follows_defined = false;
   for (size_t length; *at != '\n'; at += dlg_max(length, 1)) {
-    for (length = 0; dlg_is_word_char(at[length]); length++) {
-    }
+    length = dlg_word_length(at);
     if (!length || (*at >= '0' && *at <= '9')) continue;
     bool is_operator = length == strlen("defined") && dlg_starts_with(at, "defined");
     question *known = is_operator ? NULL : find(asked, at, length);

@@ -32,9 +32,7 @@ static bool leaves_comment_open(const char *text) {
 
 /* A definition may become a line of source, and must not reach past that line. */
 static dlgpu_status check_macro(char letter, const char *text) {
-  size_t length = 0;
-  while (dlg_is_word_char(text[length]))
-    length++;
+  size_t length = dlg_word_length(text);
   bool has_name = length && (*text < '0' || *text > '9');
   bool has_more_options =
       strstr(text, " -D") || strstr(text, " -U") || strstr(text, " -I") || strstr(text, " -cl-");

@@ -7,7 +7,7 @@
 
 #include <dlgpu/program.h>
 
-enum { DLG_MAX_SOURCE_BYTES = 64 << 20, DLG_MAX_SOURCE_FILES = 4096 };
+enum { DLG_MAX_SOURCE_FILES = 4096 };
 
 /* Always ends in NULL once it has an item. */
 typedef struct dlg_strings {

@@ -88,15 +88,12 @@ static const char *tested_as_undefined(const char *word) {
   return *(*rest == '(' ? after(after(name)) : after(name)) == '\n' ? name : NULL;
 }
 
-static size_t word_length(const char *at) {
-  return dlg_is_word_char(*at) ? (size_t)(skip_token(at) - at) : 0;
-}
-
 /* For each line that has tokens: `word` is its directive, or "" if it is code. */
 static void follow_conditions(scanner *s, const char *word) {
   if (++s->lines_with_tokens == 1) s->guard = tested_as_undefined(word);
-  size_t length = s->guard ? word_length(s->guard) : 0;
-  bool defines_guard = length && is_word(word, "define") && word_length(after(word)) == length &&
+  size_t length = s->guard ? dlg_word_length(s->guard) : 0;
+  bool defines_guard = length && is_word(word, "define") &&
+                       dlg_word_length(after(word)) == length &&
                        !memcmp(after(word), s->guard, length);
   bool is_other_branch = s->depth == 1 && (is_word(word, "else") || is_word(word, "elif"));
   if ((s->lines_with_tokens == 2 && !defines_guard) || is_other_branch || s->guard_is_closed)
@@ -155,6 +152,6 @@ dlgpu_status dlg_scan(dlg_arena *arena, dlg_scanned_file *file) {
       follow_conditions(&s, "");
   }
   if (!s.guard || !s.guard_is_closed) return DLGPU_OK;
-  file->guard = dlg_arena_copy(arena, s.guard, word_length(s.guard));
+  file->guard = dlg_arena_copy(arena, s.guard, dlg_word_length(s.guard));
   return file->guard ? DLGPU_OK : dlg_no_memory();
 }

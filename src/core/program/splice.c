@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_DEPTH = 200, MAX_SPLICED = DLG_MAX_SOURCE_BYTES + (1 << 20) /* room for our lines */ };
+enum { MAX_SPLICED = DLG_MAX_SOURCE_BYTES + (1 << 20) /* room for our lines */ };
 
 /* The files that are being written, innermost first. */
 typedef struct nest {
@@ -59,7 +59,7 @@ static void write_include(dlg_text *out, const nest *current, const dlg_directiv
     dlg_text_add(out, "#error cannot find the header ");
     dlg_text_quote(out, include->name);
     dlg_text_add(out, "\n");
-  } else if (current->depth == MAX_DEPTH) {
+  } else if (current->depth == DLG_MAX_INCLUDE_DEPTH) {
     dlg_text_add(out, "#error " DLG_TOO_DEEP "\n");
   } else if (!skip_repeat(out, current, file)) {
     bool is_certain = current->is_certain && include->depth == (current->file->guard != NULL);

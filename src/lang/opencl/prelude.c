@@ -8,13 +8,6 @@ typedef struct dlg_prelude_section {
   bool is_public, is_used;
 } section;
 
-static size_t word_length(const char *text) {
-  size_t length = 0;
-  while (dlg_is_word_char(text[length]))
-    length++;
-  return length;
-}
-
 static const char *next_line(const char *line) {
   const char *end = strchr(line, '\n');
   return end ? end + 1 : line + strlen(line);
@@ -23,8 +16,8 @@ static const char *next_line(const char *line) {
 static void name_section(dlg_lang_unit *unit, section *named) {
   const char *at = named->text;
   bool is_macro = at[0] == 'D';
-  for (at += is_macro ? word_length(at) : 3; *at == ' ' || *at == '(';) {
-    size_t length = word_length(++at);
+  for (at += is_macro ? dlg_word_length(at) : 3; *at == ' ' || *at == '(';) {
+    size_t length = dlg_word_length(++at);
     dlg_spelling *symbol = dlg_intern(unit, at, length);
     if (unit->status == DLGPU_OK) symbol->built_in = named;
     at += length;
@@ -63,7 +56,7 @@ void dlg_prelude_use(const dlg_spelling *name) {
 /* A name after :: or a dot is CUDA's or a member's, and not ours. */
 static void use_what_is_mentioned(dlg_lang_unit *unit, const section *user) {
   for (const char *at = user->text; at < user->end;) {
-    size_t length = word_length(at);
+    size_t length = dlg_word_length(at);
     if (length && (at == user->text || !dlg_is_one_of(at[-1], ":."))) {
       section *found = dlg_intern(unit, at, length)->built_in;
       if (found && found->text < user->text) found->is_used = true;

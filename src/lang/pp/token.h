@@ -6,12 +6,11 @@
 #define DLG_PP_TOKEN_H
 
 #include "base/text.h"
+#include "lang/lang.h"
 
 #include <string.h>
 
 enum {
-  DLG_MAX_SOURCE_BYTES = 64 << 20, /* counting a file each time it is included */
-  DLG_MAX_INCLUDE_DEPTH = 200,
   DLG_MAX_INCLUDES = 1 << 16,
   DLG_MAX_MACRO_PARAMS = 1024,
   DLG_MAX_TOKENS = 4 << 20, /* in the result, and held at any one time on the way */
