@@ -61,6 +61,44 @@ dlgpu_status dlg_opencl_with_offsets(dlg_arena *arena, const dlg_lang_input *inp
 dlgpu_status dlg_opencl_preprocessed(dlg_arena *arena, const dlg_lang_input *input,
                                      const char *const *device_macros, const char **out);
 
+/* A __device__ or __constant__ variable: its place in the one buffer that holds them all. */
+typedef struct dlg_variable {
+  const char *name; /* "table", "physics::table" */
+  size_t offset, size;
+} dlg_variable;
+
+/* After the parameters in its signature, a translated kernel takes, in this order:
+ *   with offsets, a ulong for each DLGPU_PARAM_POINTER: the bytes to add to it;
+ *   if `takes_variables`, the __global buffer of the variables;
+ *   if `takes_shared`, a __local pointer: the block of `extern __shared__`. */
+typedef struct dlg_cl_kernel {
+  dlg_signature signature; /* whole; an instance's name is its expression, as it was given */
+  const char *refusal;     /* NULL, or "file:line: why it is not in the text" */
+  bool takes_variables, takes_shared;
+  size_t
+      max_block_threads; /* from __launch_bounds__ or the translation's own needs; at most 1024 */
+} dlg_cl_kernel;
+
+/* With variables there is a kernel of this name, whose one parameter is their buffer, all zeros.
+ * One thread of it writes their initial values. */
+#define DLG_VARIABLES_KERNEL "dlg_initialize"
+
+typedef struct dlg_cl_translation {
+  const char *text;           /* OpenCL C 1.2 that includes nothing */
+  const char *const *options; /* for the driver, ending in NULL */
+  const char *log;            /* warnings, or "" */
+  dlg_cl_kernel *kernels;     /* every __global__ function but templates, and every instance */
+  size_t kernel_count;
+  dlg_variable *variables; /* at the same places with and without offsets */
+  size_t variable_count, variable_bytes;
+} dlg_cl_translation;
+
+/* CUDA C++ as OpenCL C. `instances` ends in NULL. `device_macros` is as above, or NULL for a usual
+ * device; a kernel that needs what the device lacks is refused. A refused kernel is no failure. */
+dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
+                                const char *const *instances, const char *const *device_macros,
+                                bool with_offsets, dlg_cl_translation *out);
+
 /* The text of <dlgpu_device.h>, which every OpenCL C program may include. */
 extern const char dlg_device_header[];
 
