@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/log.h"
 
+#include <errno.h>
 #include <string.h>
 
 dlgpu_status dlg_load_symbols(void *library, const dlg_symbol *symbols, size_t count, void *table) {
@@ -14,6 +15,10 @@ dlgpu_status dlg_load_symbols(void *library, const dlg_symbol *symbols, size_t c
     memcpy((char *)table + symbols[i].offset, &function, sizeof function);
   }
   return DLGPU_OK;
+}
+
+bool dlg_library_was_absent(void) {
+  return strstr(dlg_cause(), strerror(ENOENT));
 }
 
 typedef struct attempts {
@@ -38,19 +43,27 @@ static bool attempt(attempts *tried, const char *name, dlgpu_status (*start)(voi
   return false;
 }
 
-dlgpu_status dlg_load_first(dlg_setting override, const char *const *names, const char *remedy,
+dlgpu_status dlg_load_first(dlgpu_library library, dlg_setting override, const char *remedy,
                             dlgpu_status (*start)(void *library, void *user), void *user) {
-  const char *const only[] = {dlg_setting_get(override), NULL};
+  const char *only = dlg_setting_get(override);
+  dlg_arena arena = {0};
+  dlg_paths paths = {&only, 1};
+  dlgpu_status listed =
+      only ? DLGPU_OK : dlg_candidates(&arena, DLG_THIS_SYSTEM, library, 0, &paths);
   attempts tried = {0};
   bool found = false;
-  for (const char *const *name = only[0] ? only : names; *name && !found; name++)
-    found = attempt(&tried, *name, start, user);
+  for (size_t i = 0; listed == DLGPU_OK && i < paths.count && !found; i++)
+    found = attempt(&tried, paths.items[i], start, user);
+  dlg_arena_release(&arena);
+  DLG_TRY(listed);
   if (!found) {
     dlg_text *story = &tried.rejected;
     if (tried.absent.length) dlg_text_format(story, "Not found: %s. ", tried.absent.data);
-    if (only[0])
+    if (only)
       dlg_text_format(story, "No other file was tried, because %s is set. ",
                       dlg_setting_name(override));
+    else if (!paths.count)
+      dlg_text_add(story, "There is none for this system. ");
     else if (!tried.any_opened)
       dlg_text_format(story, "%s, or name its library in %s. ", remedy, dlg_setting_name(override));
     dlg_note_cause(tried.native, "%.*s", (int)story->length - 1, dlg_text_get(story));

@@ -10,19 +10,6 @@ static const dlg_symbol SYMBOLS[] = {
 #include "cuda/symbols.h"
 };
 
-/* The versioned name comes first: the other is often missing, or is the toolkit's stub. */
-static const char *const NAMES[] = {
-    "libcuda.so.1",
-    "/usr/lib/wsl/lib/libcuda.so.1",
-    "/run/opengl-driver/lib/libcuda.so.1",
-    "/usr/lib/aarch64-linux-gnu/tegra/libcuda.so.1",
-    "/usr/lib/aarch64-linux-gnu/nvidia/libcuda.so.1",
-    "/usr/local/nvidia/lib64/libcuda.so.1",
-    "/usr/lib/x86_64-linux-gnu/libcuda.so.1", /* these two for when a stub hides the driver */
-    "/usr/lib64/libcuda.so.1",
-    NULL,
-};
-
 static const char *start_up_hint(int code) {
   switch (code) {
   case CUDA_ERROR_OUT_OF_MEMORY:
@@ -71,8 +58,8 @@ static dlgpu_status start_driver(void *library, void *user) {
 }
 
 dlgpu_status dlg_cuda_discover(dlg_discovery *found) {
-  DLG_TRY(dlg_load_first(DLG_SETTING_CUDA_LIBRARY, NAMES, "Install NVIDIA's driver", start_driver,
-                         found));
+  DLG_TRY(dlg_load_first(DLGPU_LIB_CUDA, DLG_SETTING_CUDA_LIBRARY, "Install NVIDIA's driver",
+                         start_driver, found));
   int version = 0;
   DLG_TRY(CU(cuDriverGetVersion, &version));
   found->info.version_major = version / 1000;

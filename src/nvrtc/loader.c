@@ -11,8 +11,6 @@ static const dlg_symbol SYMBOLS[] = {
 #include "nvrtc/symbols.h"
 };
 
-static const char *const VERSIONS[] = {"13", "12", "11.2", "11.1", "11.0", NULL};
-
 typedef struct candidate {
   const char *name;
   enum { UNTRIED, WORKS, MISSING, BROKEN } state;
@@ -29,7 +27,7 @@ static dlgpu_status list_candidates(void) {
   if (candidates) return DLGPU_OK;
   const char *only = dlg_setting_get(DLG_SETTING_NVRTC_LIBRARY);
   dlg_paths paths = {&only, 1};
-  if (!only) DLG_TRY(dlg_toolkit_candidates(&arena, "nvrtc", VERSIONS, &paths));
+  if (!only) DLG_TRY(dlg_candidates(&arena, DLG_THIS_SYSTEM, DLGPU_LIB_NVRTC, 0, &paths));
   candidates = dlg_arena_array(&arena, paths.count, sizeof *candidates);
   if (!candidates) return dlg_no_memory();
   for (candidate_count = 0; candidate_count < paths.count; candidate_count++)
@@ -52,9 +50,7 @@ static dlgpu_status read_archs(dlg_nvrtc *nvrtc) {
 
 /* NVRTC asks for its builtins by bare name, and so does not find them beside itself. */
 static void preload_builtins(const dlg_nvrtc *nvrtc) {
-  char *path = dlg_arena_format(&arena, "%.*slibnvrtc-builtins.so.%d.%d",
-                                (int)dlg_path_folder_length(nvrtc->path), nvrtc->path, nvrtc->major,
-                                nvrtc->minor);
+  char *path = dlg_builtins_path(&arena, DLG_THIS_SYSTEM, nvrtc->path, nvrtc->major, nvrtc->minor);
   if (path) dlg_library_open(path);
 }
 
@@ -114,7 +110,7 @@ static dlgpu_status try_candidate(candidate *tried) {
   bool is_new = library;
   for (const candidate *earlier = candidates; earlier < tried; earlier++)
     is_new &= earlier->nvrtc.library != library;
-  if (!is_new && (library || strstr(dlg_cause(), "No such file"))) {
+  if (!is_new && (library || dlg_library_was_absent())) {
     tried->state = MISSING;
     return DLGPU_OK;
   }
@@ -172,9 +168,13 @@ static dlgpu_status choose(int arch, int driver_version, dlg_text *why, const dl
 
   const char *only = dlg_setting_get(DLG_SETTING_NVRTC_LIBRARY);
   if (!why->length && only) dlg_text_format(why, "NVRTC was not found at %s. ", only);
-  if (!why->length)
-    dlg_text_add(why, "NVRTC (libnvrtc.so.13, .12 or .11.2) was not found beside the program, on "
-                      "the library path, or in a toolkit, conda or pip folder. ");
+  if (!why->length) {
+    dlg_text_add(why, "NVRTC was not found beside the program, on the library path, or in a "
+                      "toolkit, conda or pip folder");
+    for (size_t i = 0; i < candidate_count; i++)
+      dlg_text_format(why, "%s %s", i ? "," : ", as", candidates[i].name);
+    dlg_text_add(why, ". ");
+  }
   return dlg_fail(DLGPU_ERR_UNAVAILABLE,
                   "%sInstall an NVRTC that suits, or name it in DLGPU_NVRTC_LIBRARY.",
                   dlg_text_get(why));

@@ -9,14 +9,6 @@ static const dlg_symbol SYMBOLS[] = {
 #include "opencl/symbols.h"
 };
 
-static const char *const NAMES[] = {
-    "libOpenCL.so.1",
-    "libOpenCL.so",
-    "/run/opengl-driver/lib/libOpenCL.so.1",
-    "/usr/local/nvidia/lib64/libOpenCL.so.1",
-    NULL,
-};
-
 enum { MAX_PLATFORMS = 32, PLATFORM_NOT_FOUND = -1001 };
 
 static dlgpu_status accept_loader(void *library, void *user) {
@@ -40,7 +32,7 @@ static dlgpu_status list_platforms(dlg_discovery *found) {
   if (code == PLATFORM_NOT_FOUND || (code == CL_SUCCESS && count == 0))
     return dlg_fail_native(DLGPU_ERR_UNAVAILABLE, code,
                            "%s found no platform. Install the GPU's OpenCL driver, or PoCL to run "
-                           "on the CPU; each has a file in /etc/OpenCL/vendors.",
+                           "on the CPU; on Linux each has a file in /etc/OpenCL/vendors.",
                            found->info.library_path);
   DLG_TRY(dlg_opencl_check("clGetPlatformIDs", code));
 
@@ -60,9 +52,9 @@ typedef struct start_up {
 
 static void start(void *argument) {
   start_up *run = argument;
-  run->status =
-      dlg_load_first(DLG_SETTING_OPENCL_LIBRARY, NAMES,
-                     "Install an OpenCL loader (ocl-icd) and a driver", accept_loader, run->found);
+  run->status = dlg_load_first(DLGPU_LIB_OPENCL, DLG_SETTING_OPENCL_LIBRARY,
+                               "Install an OpenCL driver and, on Linux, a loader (ocl-icd)",
+                               accept_loader, run->found);
   if (run->status != DLGPU_OK) return;
   dlg_process_commit();
   run->status = list_platforms(run->found);

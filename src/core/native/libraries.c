@@ -21,6 +21,9 @@ static dlg_mutex lock = DLG_MUTEX_INIT;
 static void *opened[DLGPU_LIB_CLBLAST + 1];
 
 static dlgpu_status open_first(dlgpu_library library, dlg_paths paths, void **out) {
+  if (!paths.count)
+    return dlg_fail(DLGPU_ERR_UNAVAILABLE, "there is no %s for this system",
+                    dlg_vendor_title(library));
   dlg_process_commit();
   for (size_t i = 0; i < paths.count; i++)
     if ((*out = dlg_library_open(paths.items[i]))) return DLGPU_OK;
@@ -28,22 +31,17 @@ static dlgpu_status open_first(dlgpu_library library, dlg_paths paths, void **ou
                   dlg_vendor_title(library), paths.items[paths.count - 1], dlg_cause());
 }
 
-/* A cuBLAS newer than the driver would load, and then fail. */
-static const char *const *cublas_versions(void) {
-  static const char *const VERSIONS[] = {"13", "12", "11", NULL};
+/* Of cuBLAS 13, 12 and 11. One that is newer than the driver would load, and then fail. */
+static size_t count_too_new(void) {
   const dlgpu_backend_info *cuda = &dlg_visible_backend(DLGPU_BACKEND_CUDA)->info;
-  return VERSIONS + (cuda->usable ? (cuda->version_major < 13) + (cuda->version_major < 12) : 0);
+  return cuda->usable ? (size_t)(cuda->version_major < 13) + (cuda->version_major < 12) : 0;
 }
 
 static dlgpu_status open_optional(dlgpu_library library, void **out) {
-  static const char *const CUDNN_VERSIONS[] = {"9", "8", NULL};
-  if (library == DLGPU_LIB_CLBLAST)
-    return open_first(library, (dlg_paths){(const char *[]){"libclblast.so.1"}, 1}, out);
   dlg_arena arena = {0};
   dlg_paths paths;
-  dlgpu_status status = library == DLGPU_LIB_CUBLAS
-                            ? dlg_toolkit_candidates(&arena, "cublas", cublas_versions(), &paths)
-                            : dlg_toolkit_candidates(&arena, "cudnn", CUDNN_VERSIONS, &paths);
+  dlgpu_status status = dlg_candidates(&arena, DLG_THIS_SYSTEM, library,
+                                       library == DLGPU_LIB_CUBLAS ? count_too_new() : 0, &paths);
   if (status == DLGPU_OK) status = open_first(library, paths, out);
   dlg_arena_release(&arena);
   return status;
