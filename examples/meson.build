@@ -3,6 +3,14 @@ foreach name : ['saxpy', 'keep-alive', 'matmul']
   small_examples += executable(name, name + '.c', dependencies: dlgpu_static_dep)
 endforeach
 
+heat = []
+mpi = dependency('mpi', language: 'c', required: false, include_type: 'system')
+# The system's MPI is found even for a compiler that cannot link to it.
+if mpi.found() and cc.has_function('MPI_Init', prefix: '#include <mpi.h>', dependencies: mpi)
+  heat += executable('heat', 'heat.c',
+    dependencies: [dlgpu_static_dep, mpi, cc.find_library('m', required: false)])
+endif
+
 photo_filter = []
 if cc.has_header('stb/stb_image.h')
   subdir('photo-filter')
