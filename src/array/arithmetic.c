@@ -19,6 +19,18 @@ static dlgpu_status check_operand(dlgpu_stream *stream, dlgpu_array array) {
   return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%s has no doubles", dlg_info(stream->context)->name);
 }
 
+/* To DLGPU_FAULT each call here is one launch, whatever it builds, allocates and copies. */
+static dlgpu_status begin_as_one_launch(dlgpu_stream *stream) {
+  DLG_TRY(dlg_inject(stream->context, DLG_CALL_LAUNCH));
+  dlg_faults_pause(true);
+  return DLGPU_OK;
+}
+
+static dlgpu_status end_as_one_launch(dlgpu_status status) {
+  dlg_faults_pause(false);
+  return status;
+}
+
 /* How a sum's blocks hand in their results. Integers wrap, so they need no sign. */
 typedef enum total_type { TOTAL_ULONG, TOTAL_DOUBLE, TOTAL_FLOAT } total_type;
 
@@ -72,6 +84,7 @@ static dlgpu_status sum_array(dlgpu_stream *stream, dlgpu_array array, void *out
   memcpy(out, &result, sizeof result);
   DLG_TRY(dlg_check_stream(stream));
   DLG_TRY(check_operand(stream, array));
+  DLG_TRY(begin_as_one_launch(stream));
   bool is_float = dlg_element(array.type)->kind == DLGPU_PARAM_FLOAT;
   total_type total = !is_float                             ? TOTAL_ULONG
                      : dlg_info(stream->context)->has_fp64 ? TOTAL_DOUBLE
@@ -96,7 +109,7 @@ static dlgpu_status sum_array(dlgpu_stream *stream, dlgpu_array array, void *out
 }
 
 dlgpu_status dlgpu_array_sum(dlgpu_stream *stream, dlgpu_array array, void *sum) {
-  return dlg_finish(__func__, sum_array(stream, array, sum));
+  return dlg_finish(__func__, end_as_one_launch(sum_array(stream, array, sum)));
 }
 
 static dlgpu_status check_reach(const char *name, dlgpu_array array, size_t n, ptrdiff_t stride) {
@@ -121,6 +134,7 @@ static dlgpu_status axpy(dlgpu_stream *stream, size_t n, double alpha, dlgpu_arr
                          ptrdiff_t incx, dlgpu_array y, ptrdiff_t incy) {
   DLG_TRY(check_operand(stream, x));
   DLG_TRY(check_operand(stream, y));
+  DLG_TRY(begin_as_one_launch(stream));
   if (x.type != y.type || dlg_element(x.type)->kind != DLGPU_PARAM_FLOAT)
     return dlg_invalid("x and y must both be of type DLGPU_F32 or DLGPU_F64, not %s and %s",
                        dlg_element(x.type)->type_name, dlg_element(y.type)->type_name);
@@ -145,5 +159,6 @@ static dlgpu_status axpy(dlgpu_stream *stream, size_t n, double alpha, dlgpu_arr
 
 dlgpu_status dlgpu_array_axpy(dlgpu_stream *stream, size_t n, double alpha, dlgpu_array x,
                               ptrdiff_t incx, dlgpu_array y, ptrdiff_t incy) {
-  return dlg_finish_work(__func__, stream, axpy(stream, n, alpha, x, incx, y, incy));
+  return dlg_finish_work(__func__, stream,
+                         end_as_one_launch(axpy(stream, n, alpha, x, incx, y, incy)));
 }

@@ -52,6 +52,7 @@ typedef enum dlg_thread_slot {
   DLG_THREAD_ERROR,
   DLG_THREAD_HAS_FAILED,
   DLG_THREAD_IN_CALLBACK,
+  DLG_THREAD_FAULTS_PAUSED,
   DLG_THREAD_SLOT_COUNT
 } dlg_thread_slot;
 

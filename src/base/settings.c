@@ -14,6 +14,7 @@ static const struct {
     [DLG_SETTING_DEVICES] = {"DLGPU_DEVICES", true},
     [DLG_SETTING_LOG] = {"DLGPU_LOG", false},
     [DLG_SETTING_TRACE] = {"DLGPU_TRACE", true},
+    [DLG_SETTING_FAULT] = {"DLGPU_FAULT", false},
     [DLG_SETTING_CACHE_DIR] = {"DLGPU_CACHE_DIR", false},
     [DLG_SETTING_CACHE_SIZE] = {"DLGPU_CACHE_SIZE", false},
     [DLG_SETTING_CUDA_LIBRARY] = {"DLGPU_CUDA_LIBRARY", true},
@@ -46,8 +47,8 @@ dlgpu_status dlg_setting_find(const char *key, dlg_setting *out) {
     *out = (dlg_setting)i;
     if (dlg_same_ignoring_case(key, KNOWN[i].variable + strlen("DLGPU_"))) return DLGPU_OK;
   }
-  return dlg_invalid("there is no setting called \"%s\"; there are devices, log, trace, cache_dir, "
-                     "cache_size, cuda_library, nvrtc_library and opencl_library",
+  return dlg_invalid("there is no setting called \"%s\"; there are devices, log, trace, fault, "
+                     "cache_dir, cache_size, cuda_library, nvrtc_library and opencl_library",
                      key);
 }
 

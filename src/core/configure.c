@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "config.h"
+#include "core/fault.h"
 #include "core/select/selector.h"
 
 const char *dlgpu_version(void) {
@@ -13,6 +14,7 @@ static dlgpu_status configure(const char *key, const char *value) {
   if (!key) return dlg_invalid("the key is NULL");
   dlg_setting setting;
   DLG_TRY(dlg_setting_find(key, &setting));
+  if (setting == DLG_SETTING_FAULT) return dlg_faults_configure(value);
   dlg_selector selector;
   if (setting == DLG_SETTING_DEVICES) DLG_TRY(dlg_selector_parse(value, &selector));
   return dlg_setting_set(setting, value);

@@ -36,6 +36,7 @@ static dlgpu_status start(dlgpu_context *context) {
 }
 
 dlgpu_status dlg_context_open(const dlg_device *device, void *foreign, dlgpu_context **out) {
+  DLG_TRY(dlg_inject(NULL, DLG_CALL_CONTEXT));
   dlgpu_context *context = new_context(device, foreign);
   if (!context) return dlg_no_memory();
   dlgpu_status status = start(context);
@@ -47,6 +48,7 @@ dlgpu_status dlg_context_open(const dlg_device *device, void *foreign, dlgpu_con
   context->serial = ++last_serial;
   dlg_list_append(&contexts, &context->link);
   dlg_unlock(&contexts_lock);
+  dlg_faults_watch(context, NULL);
   dlg_log(DLGPU_LOG_INFO, "using %s (%s)", device->info.name, device->info.selector);
   *out = context;
   return DLGPU_OK;
@@ -99,9 +101,15 @@ dlgpu_status dlg_context_note(dlgpu_context *context, dlgpu_status status) {
     snprintf(context->loss, sizeof context->loss, "%s", dlg_cause());
     context->loss_native = dlg_cause_native();
     atomic_store(&context->is_lost, true);
+    atomic_store(&context->needs_care, true);
   }
   dlg_unlock(&context->lock);
   return status;
+}
+
+dlgpu_status dlg_admit(dlgpu_context *context, dlg_call_kind kind) {
+  DLG_TRY(dlg_check_context(context));
+  return dlg_inject(context, kind);
 }
 
 void dlg_context_recall_loss(const dlgpu_context *context) {
@@ -159,7 +167,7 @@ static dlgpu_status synchronize(dlgpu_context *context) {
   dlgpu_status status = dlg_check_context(context);
   if (status != DLGPU_OK && status != DLGPU_ERR_DEVICE_LOST) return status;
   DLG_TRY(dlg_each_stream(context, DLG_ALL_WORK, settle, NULL));
-  return dlg_check_context(context);
+  return dlg_admit(context, DLG_CALL_SYNCHRONIZE);
 }
 
 dlgpu_status dlgpu_context_synchronize(dlgpu_context *context) {

@@ -4,6 +4,7 @@
 #include "base/backend.h"
 #include "base/error.h"
 #include "base/list.h"
+#include "core/fault.h"
 #include "core/memory/pool.h"
 #include "core/memory/staging.h"
 
@@ -17,6 +18,7 @@ struct dlgpu_context {
   atomic_bool is_closed; /* the user's hold is gone */
   atomic_bool sleeps, is_profiling;
   atomic_bool is_lost;
+  atomic_bool needs_care; /* it is lost, or faults may be injected: no call takes a short way */
   atomic_uint_least64_t clock; /* ticks as each wait for a stream begins; see dlg_past */
 
   dlg_mutex lock; /* for this group */
@@ -63,6 +65,9 @@ static inline dlgpu_status dlg_check_context(const dlgpu_context *context) {
   dlg_context_recall_loss(context);
   return DLGPU_ERR_DEVICE_LOST;
 }
+
+/* The same for a call of a kind that DLGPU_FAULT can name. */
+dlgpu_status dlg_admit(dlgpu_context *context, dlg_call_kind kind);
 
 /* And what it ends with. */
 static inline dlgpu_status dlg_finish_on(const char *call, dlgpu_context *context,

@@ -17,6 +17,7 @@ suite_sources = files(
   'test_dims.c',
   'test_faults.c',
   'test_graphs.c',
+  'test_injection.c',
   'test_language.c',
   'test_launch_macro.c',
   'test_libraries.c',

@@ -18,6 +18,20 @@ def test_saxpy_falls_back_and_says_why(run):
     assert re.fullmatch(r"Falling back .*DLGPU_DEVICES.*\n12 24 36\n", output, re.DOTALL)
 
 
+def test_the_manual_shows_what_an_injected_fault_does(run, device, project):
+    manual = (project / "docs/settings.md").read_text()
+    rule, shown = re.search(r"^\$ DLGPU_FAULT=(\S+) .*?\n(.*?)^```", manual, re.M | re.S).groups()
+    assert run("examples/saxpy", DLGPU_FAULT=rule).stdout.endswith("\n" + shown)
+
+
+@pytest.mark.parametrize(
+    "rule", ["context", "build", "kernel", "malloc", "copy:3", "launch:1:device_lost", "mallock"]
+)
+def test_saxpy_survives_an_injected_fault(run, device, rule):
+    output = run("examples/saxpy", DLGPU_FAULT=rule).stdout
+    assert re.search(r"^Falling back .*DLGPU_FAULT.*\n12 24 36\n", output, re.M)
+
+
 def test_callbacks_release_every_buffer(run, device):
     assert "released 16 of 16 buffers; 0 values are wrong" in run("examples/keep-alive").stdout
 

@@ -23,7 +23,7 @@ struct dlgpu_graph {
 
 static dlgpu_status begin(dlgpu_context *context, dlgpu_stream **recorder) {
   DLG_TRY(DLG_OUTPUT(recorder));
-  DLG_TRY(dlg_check_context(context));
+  DLG_TRY(dlg_admit(context, DLG_CALL_GRAPH));
   dlgpu_stream *stream = dlg_alloc(sizeof *stream);
   dlgpu_graph *graph = stream ? dlg_alloc(sizeof *graph) : NULL;
   if (!graph) {
@@ -189,6 +189,7 @@ static dlgpu_status replay(dlgpu_graph *graph, dlgpu_stream *stream, const dlg_u
 
 static dlgpu_status launch_graph(dlgpu_stream *stream, dlgpu_graph *graph) {
   DLG_TRY(dlg_check_stream(stream));
+  DLG_TRY(dlg_inject(stream->context, DLG_CALL_LAUNCH));
   if (!graph) return dlg_invalid("the graph is NULL");
   if (graph->context != stream->context)
     return dlg_invalid("the graph belongs to another context than the stream");

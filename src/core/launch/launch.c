@@ -65,6 +65,7 @@ dlgpu_status dlg_launch_failed(dlgpu_stream *stream, const dlgpu_kernel *kernel,
 dlgpu_status dlg_launch_any(dlgpu_stream *stream, dlgpu_kernel *kernel, const dlgpu_dims *dims,
                             const dlgpu_arg *args, size_t count) {
   dlgpu_status status = dlg_check_queue(stream);
+  if (status == DLGPU_OK) status = dlg_inject(stream->context, DLG_CALL_LAUNCH);
   if (status == DLGPU_OK)
     status = kernel ? lower_and_submit(stream, kernel, dims, args, count)
                     : dlg_invalid("the kernel is NULL");

@@ -18,7 +18,7 @@ typedef struct side {
   size_t span;       /* from its first byte to its last */
 } side;
 
-static dlgpu_status copy(dlgpu_stream *stream, end to, end from, dlgpu_rect rect, bool wait);
+static dlgpu_status copy_and_wait(dlgpu_stream *stream, end to, end from, dlgpu_rect rect);
 
 static dlgpu_status measure(dlgpu_rect rect, size_t pitch, side *out) {
   out->place.pitch = pitch && rect.rows > 1 ? pitch : rect.width_bytes;
@@ -82,8 +82,8 @@ static dlgpu_status bounce_part(dlgpu_stream *const streams[2], dlgpu_mem to, dl
                                 dlgpu_rect part, void *host) {
   dlgpu_rect down = part, up = part;
   down.dst_pitch = up.src_pitch = 0;
-  DLG_TRY(copy(streams[1], (end){NULL, host}, (end){&from, NULL}, down, true));
-  return copy(streams[0], (end){&to, NULL}, (end){NULL, host}, up, true);
+  DLG_TRY(copy_and_wait(streams[1], (end){NULL, host}, (end){&from, NULL}, down));
+  return copy_and_wait(streams[0], (end){&to, NULL}, (end){NULL, host}, up);
 }
 
 static dlgpu_mem rest_of(dlgpu_mem mem, size_t offset) {
@@ -125,7 +125,7 @@ static dlgpu_status copy_with_pinned(dlgpu_stream *const streams[2], const end e
   end plain[2] = {ends[0], ends[1]};
   plain[host] = (end){NULL, sides[host].place.host};
   DLG_TRY(dlg_stream_drain(streams[host]));
-  return copy(streams[!host], plain[0], plain[1], rect, true);
+  return copy_and_wait(streams[!host], plain[0], plain[1], rect);
 }
 
 static DLG_NOINLINE dlgpu_status copy_across(dlgpu_stream *stream, const end ends[2],
@@ -214,15 +214,27 @@ static dlgpu_status check_and_copy(dlgpu_stream *stream, const end ends[2], dlgp
               : dlg_submit(stream, &command, uses, name);
 }
 
-static dlgpu_status copy(dlgpu_stream *stream, end to, end from, dlgpu_rect rect, bool wait) {
-  DLG_TRY(wait ? dlg_check_stream(stream) : dlg_check_queue(stream));
-  for (size_t i = 0; i < DLG_COUNT(rect.reserved); i++)
-    if (rect.reserved[i]) return dlg_invalid("the rectangle's reserved fields are not zero");
+static dlgpu_status pin_and_copy(dlgpu_stream *stream, end to, end from, dlgpu_rect rect,
+                                 bool wait) {
   dlg_block *blocks[2];
   dlg_uses uses = {.blocks = blocks};
   dlgpu_status status = check_and_copy(stream, (const end[]){to, from}, rect, wait, &uses);
   dlg_uses_release(&uses);
   return status;
+}
+
+/* One leg of a copy between contexts. */
+static dlgpu_status copy_and_wait(dlgpu_stream *stream, end to, end from, dlgpu_rect rect) {
+  DLG_TRY(dlg_check_stream(stream));
+  return pin_and_copy(stream, to, from, rect, true);
+}
+
+static dlgpu_status copy(dlgpu_stream *stream, end to, end from, dlgpu_rect rect, bool wait) {
+  DLG_TRY(wait ? dlg_check_stream(stream) : dlg_check_queue(stream));
+  DLG_TRY(dlg_inject(stream->context, DLG_CALL_COPY));
+  for (size_t i = 0; i < DLG_COUNT(rect.reserved); i++)
+    if (rect.reserved[i]) return dlg_invalid("the rectangle's reserved fields are not zero");
+  return pin_and_copy(stream, to, from, rect, wait);
 }
 
 static dlgpu_rect one_row(size_t size) {

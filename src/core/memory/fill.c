@@ -57,6 +57,7 @@ static dlgpu_status check_and_fill(dlgpu_stream *stream, dlgpu_mem dst, dlg_comm
 static dlgpu_status fill_memory(dlgpu_stream *stream, dlgpu_mem dst, size_t size,
                                 const void *pattern, size_t pattern_size) {
   DLG_TRY(dlg_check_queue(stream));
+  DLG_TRY(dlg_inject(stream->context, DLG_CALL_FILL));
   dlg_command command = {.kind = DLG_FILL, .fill = {.size = size, .pattern_size = pattern_size}};
   if (!pattern) return dlg_invalid("the pattern is NULL");
   if (!pattern_size || pattern_size > sizeof command.fill.pattern ||

@@ -16,7 +16,8 @@ static dlgpu_status explain_failure(dlgpu_status status, size_t size) {
 
 static dlgpu_status allocate(dlgpu_context *context, size_t size, dlgpu_mem *out) {
   DLG_TRY(DLG_OUTPUT(out));
-  DLG_TRY(dlg_check_context(context));
+  if (dlg_forked() || !context || atomic_load_explicit(&context->needs_care, memory_order_relaxed))
+    DLG_TRY(dlg_admit(context, DLG_CALL_MALLOC));
   DLG_TRY(check_size(context, size));
   if (!size) return DLGPU_OK;
   dlgpu_status status = dlg_pool_take(context, size, out);
@@ -32,7 +33,7 @@ static dlgpu_status allocate_for_host(dlgpu_context *context, dlg_buffer buffer,
   dlgpu_status status = DLG_OUTPUT(host);
   DLG_TRY(DLG_OUTPUT(out));
   DLG_TRY(status);
-  DLG_TRY(dlg_check_context(context));
+  DLG_TRY(dlg_admit(context, DLG_CALL_MALLOC));
   DLG_TRY(check_size(context, buffer.size));
   if (!buffer.size) return DLGPU_OK;
   dlg_block *block;

@@ -75,8 +75,6 @@ static dlgpu_status check_library(dlgpu_library library) {
 }
 
 static dlgpu_status find_symbol(dlgpu_library library, const char *name, dlgpu_function *out) {
-  DLG_TRY(DLG_OUTPUT(out));
-  DLG_TRY(dlg_check_process());
   DLG_TRY(check_library(library));
   if (!name) return dlg_invalid("the name is NULL");
   void *handle = NULL;
@@ -88,7 +86,10 @@ static dlgpu_status find_symbol(dlgpu_library library, const char *name, dlgpu_f
 }
 
 dlgpu_status dlgpu_native_symbol(dlgpu_library library, const char *name, dlgpu_function *out) {
-  return dlg_finish(__func__, find_symbol(library, name, out));
+  dlgpu_status status = DLG_OUTPUT(out);
+  if (status == DLGPU_OK) status = dlg_check_process();
+  if (status == DLGPU_OK) status = dlg_inject(NULL, DLG_CALL_LIBRARY);
+  return dlg_finish(__func__, status == DLGPU_OK ? find_symbol(library, name, out) : status);
 }
 
 dlgpu_status dlgpu_native_check(dlgpu_library library, int code) {
@@ -126,6 +127,7 @@ static dlgpu_status make_handle(dlgpu_stream *stream, size_t slot) {
 static dlgpu_status get_handle(dlgpu_stream *stream, dlgpu_library library, void **out) {
   DLG_TRY(DLG_OUTPUT(out));
   DLG_TRY(dlg_check_stream(stream));
+  DLG_TRY(dlg_inject(stream->context, DLG_CALL_LIBRARY));
   size_t slot = library == HANDLES[1].library;
   const dlgpu_context *context = stream->context;
   if (library != HANDLES[slot].library) return dlg_invalid("only cuBLAS and cuDNN have handles");

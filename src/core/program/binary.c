@@ -85,6 +85,7 @@ static dlgpu_status compile(const dlgpu_source *source, const char *target_text,
                             dlgpu_binary **out) {
   DLG_TRY(DLG_OUTPUT(out));
   DLG_TRY(dlg_check_process());
+  DLG_TRY(dlg_inject(NULL, DLG_CALL_BUILD));
   goal wanted;
   DLG_TRY(parse_target(target_text, &wanted));
   dlgpu_binary *binary = dlg_alloc(sizeof *binary);

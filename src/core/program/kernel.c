@@ -119,7 +119,7 @@ static dlgpu_status open_kernel(dlgpu_kernel *kernel, const char *name) {
 static dlgpu_status create(dlgpu_program *program, const char *name, dlgpu_kernel **out) {
   DLG_TRY(DLG_OUTPUT(out));
   if (!program || !name) return dlg_invalid("the %s is NULL", program ? "name" : "program");
-  DLG_TRY(dlg_check_context(program->context));
+  DLG_TRY(dlg_admit(program->context, DLG_CALL_KERNEL));
   dlgpu_kernel *kernel = dlg_alloc(sizeof *kernel);
   if (!kernel) return dlg_no_memory();
   kernel->program = program;

@@ -9,9 +9,9 @@ typedef struct dlg_global {
   dlgpu_mem mem;
 } dlg_global;
 
-static dlgpu_status new_program(dlgpu_context *context, dlgpu_program **out) {
+static dlgpu_status new_program(dlgpu_context *context, dlg_call_kind kind, dlgpu_program **out) {
   DLG_TRY(DLG_OUTPUT(out));
-  DLG_TRY(dlg_check_context(context));
+  DLG_TRY(dlg_admit(context, kind));
   dlgpu_program *program = *out = dlg_alloc(sizeof *program);
   if (!program) return dlg_no_memory();
   program->context = context;
@@ -72,7 +72,7 @@ static dlgpu_status tell_warp_size(const dlgpu_context *context, dlg_recipe *rec
 }
 
 static dlgpu_status build(dlgpu_context *context, const dlgpu_source *source, dlgpu_program **out) {
-  DLG_TRY(new_program(context, out));
+  DLG_TRY(new_program(context, DLG_CALL_BUILD, out));
   DLG_TRY(dlg_recipe_load(source, context->backend->language, &(*out)->recipe));
   DLG_TRY(tell_warp_size(context, &(*out)->recipe));
   dlg_recipe_find_hidden(&(*out)->recipe, context->driver.device->macros);
@@ -86,7 +86,7 @@ dlgpu_status dlgpu_program_build(dlgpu_context *context, const dlgpu_source *sou
 
 dlgpu_status dlgpu_program_load(dlgpu_context *context, const void *data, size_t size,
                                 dlgpu_program **out) {
-  dlgpu_status status = new_program(context, out);
+  dlgpu_status status = new_program(context, DLG_CALL_LOAD, out);
   if (status == DLGPU_OK) status = dlg_module_load(context, data, size, &(*out)->module);
   return finish_making(__func__, context, status, out);
 }

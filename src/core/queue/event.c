@@ -23,6 +23,7 @@ static dlgpu_status publish(dlgpu_event event, dlgpu_event **out) {
 static dlgpu_status record(dlgpu_stream *stream, uint32_t flags, dlgpu_event **out) {
   DLG_TRY(DLG_OUTPUT(out));
   DLG_TRY(dlg_check_stream(stream));
+  DLG_TRY(dlg_inject(stream->context, DLG_CALL_EVENT));
   if (flags & ~(uint32_t)DLGPU_EVENT_UNTIMED)
     return dlg_invalid("0x%x holds unknown flags", (unsigned)flags);
   dlgpu_event event = {.context = stream->context, .is_timed = !flags};
@@ -68,7 +69,9 @@ static dlgpu_status synchronize(const dlgpu_event *event) {
 }
 
 dlgpu_status dlgpu_event_synchronize(dlgpu_event *event) {
-  return dlg_finish(__func__, synchronize(event));
+  dlgpu_status status = synchronize(event);
+  if (status == DLGPU_OK && event) status = dlg_inject(event->context, DLG_CALL_SYNCHRONIZE);
+  return dlg_finish(__func__, status);
 }
 
 static dlgpu_status query(const dlgpu_event *event, bool *done) {

@@ -158,7 +158,7 @@ dlgpu_status dlg_stream_mark(dlgpu_stream *stream, unsigned flags, void **event)
 
 static dlgpu_status create(dlgpu_context *context, uint32_t flags, dlgpu_stream **out) {
   DLG_TRY(DLG_OUTPUT(out));
-  DLG_TRY(dlg_check_context(context));
+  DLG_TRY(dlg_admit(context, DLG_CALL_STREAM));
   if (flags & ~(uint32_t)DLGPU_STREAM_HIGH_PRIORITY)
     return dlg_invalid("0x%x holds unknown flags", (unsigned)flags);
   return dlg_stream_add(context, (dlg_driver_stream){0}, flags, out);
@@ -193,7 +193,7 @@ static dlgpu_status synchronize(dlgpu_stream *stream) {
   dlgpu_status status = dlg_check_stream(stream);
   if (status != DLGPU_OK && status != DLGPU_ERR_DEVICE_LOST) return status;
   status = dlg_stream_settle(stream);
-  DLG_TRY(dlg_check_context(stream->context));
+  DLG_TRY(dlg_admit(stream->context, DLG_CALL_SYNCHRONIZE));
   return status;
 }
 
