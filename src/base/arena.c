@@ -7,6 +7,20 @@
 #include <stdio.h>
 #include <string.h>
 
+/* AddressSanitizer is told where each block ends, or it would see only whole chunks. */
+#if defined(__has_feature) && !defined(__SANITIZE_ADDRESS__)
+#if __has_feature(address_sanitizer)
+#define __SANITIZE_ADDRESS__ 1
+#endif
+#endif
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GAP = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+enum { GAP = 0 };
+#endif
+
 enum { FIRST_CHUNK = 1024, LARGEST_CHUNK = 1 << 20 };
 
 struct dlg_arena_chunk {
@@ -32,12 +46,14 @@ static struct dlg_arena_chunk *add_chunk(dlg_arena *arena, size_t size) {
 
 void *dlg_arena_alloc(dlg_arena *arena, size_t size) {
   if (size > SIZE_MAX / 2) return NULL;
-  size = dlg_round_up(size, alignof(max_align_t));
+  size_t room = dlg_round_up(size + GAP, alignof(max_align_t));
   struct dlg_arena_chunk *chunk = arena->chunks;
-  if (!chunk || chunk->capacity - chunk->used < size) chunk = add_chunk(arena, size);
+  if (!chunk || chunk->capacity - chunk->used < room) chunk = add_chunk(arena, room);
   if (!chunk) return NULL;
-  chunk->used += size;
-  return chunk->bytes + chunk->used - size;
+  unsigned char *block = chunk->bytes + chunk->used;
+  chunk->used += room;
+  ASAN_POISON_MEMORY_REGION(block + size, room - size);
+  return block;
 }
 
 void *dlg_arena_array(dlg_arena *arena, size_t count, size_t size) {
