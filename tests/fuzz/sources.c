@@ -1,0 +1,100 @@
+/* The targets that take source text. Form feeds divide an input into the source, the header "h.h",
+ * options and instances; the last two have one on each line. */
+#include "fuzz.h"
+
+#include "core/program/splice.h"
+#include "lang/pp/preprocess.h"
+#include "nvrtc/internal.h"
+
+enum { MAX_LINES = 8 };
+#define REFUSALS (MAY(COMPILE) | MAY(UNSUPPORTED) | MAY(LIMIT))
+#define DEVICE_MACROS LIST("cl_khr_fp64=1", "__OPENCL_VERSION__=300", "__ENDIAN_LITTLE__=1")
+
+static const char *next_part(dlg_arena *arena, char **rest) {
+  const char *part = strsep(rest, "\f");
+  return dlg_arena_string(arena, part ? part : "");
+}
+
+static const char *const *next_lines(dlg_arena *arena, char **rest) {
+  const char **lines = dlg_arena_array(arena, MAX_LINES + 1, sizeof *lines);
+  char *part = strsep(rest, "\f");
+  for (size_t i = 0; i < MAX_LINES && part; i++)
+    lines[i] = dlg_arena_string(arena, strsep(&part, "\n"));
+  return lines;
+}
+
+typedef void reader(dlg_arena *arena, const dlg_recipe *recipe, const dlg_lang_input *input);
+
+/* As in a build, the text is decoded and scanned, and the options are checked, before `read`. */
+static void load(const char *bytes, size_t size, dlgpu_language language, reader *read) {
+  dlg_arena arena = {0};
+  char *rest = dlg_arena_copy(&arena, bytes, size);
+  dlgpu_source source = {.name = "folder/source", .language = language};
+  source.text = next_part(&arena, &rest);
+  dlgpu_header headers[] = {{"h.h", next_part(&arena, &rest)}, {0}};
+  source.headers = headers;
+  source.options = next_lines(&arena, &rest);
+  source.instances = next_lines(&arena, &rest);
+  dlg_recipe recipe = {0};
+  if (accepted(dlg_recipe_load(&source, language, &recipe), REFUSALS | MAY(INVALID))) {
+    dlg_includer includer = {.recipe = &recipe, .arena = &arena};
+    dlg_lang_input input = dlg_recipe_input(&includer);
+    read(&arena, &recipe, &input);
+  }
+  dlg_recipe_release(&recipe);
+  dlg_arena_release(&arena);
+}
+
+static void splice(dlg_arena *arena, const dlg_recipe *recipe) {
+  const char *text;
+  const dlgpu_header *headers;
+  size_t count;
+  if (accepted(dlg_splice_opencl(arena, recipe, &text), REFUSALS)) read_string(text);
+  if (!accepted(dlg_splice_cuda(arena, recipe, &text, &headers, &count), REFUSALS)) return;
+  REQUIRE(dlg_probes_guess(arena, &(dlg_probes){0}, text) == DLGPU_OK);
+  for (size_t i = 0; i < count; i++)
+    read_strings(LIST(headers[i].name, headers[i].text));
+}
+
+static void preprocess(dlg_arena *arena, const dlg_recipe *recipe, const dlg_lang_input *input) {
+  splice(arena, recipe);
+  dlg_lang_unit unit;
+  dlg_preprocessed program;
+  dlg_lang_start(&unit);
+  dlg_pp_setup setup = {
+      .input = input, .predefined = "", .is_first_of_two = input->file.length % 2};
+  if (accepted(dlg_preprocess(&unit, &setup, &program), REFUSALS)) {
+    REQUIRE(program.tokens.items[program.tokens.count - 1].kind == DLG_TOKEN_END);
+    for (size_t i = 0; i < program.tokens.count; i++)
+      read_string(program.tokens.items[i].symbol->text);
+    for (size_t i = 0; i < program.directive_count; i++)
+      REQUIRE(program.directives[i].before < program.tokens.count && *program.directives[i].text);
+  }
+  dlg_tokens_release(&unit, &program.tokens);
+  dlg_lang_release(&unit);
+}
+
+void fuzz_preprocessor(const char *bytes, size_t size) {
+  load(bytes, size, DLGPU_LANGUAGE_DETECT, preprocess);
+}
+
+/* Each way costs as much as the others, so the length picks one. */
+static void translate_opencl(dlg_arena *arena, const dlg_recipe *recipe,
+                             const dlg_lang_input *input) {
+  size_t way = recipe->total_bytes % 4;
+  const char *text;
+  dlg_translation made;
+  if (!way) {
+    if (accepted(dlg_opencl_with_offsets(arena, input, DEVICE_MACROS, &text), REFUSALS))
+      read_string(text);
+  } else if (accepted(dlg_opencl_to_cuda(arena, input, way == 1, &made), REFUSALS)) {
+    read_strings(LIST(made.text, made.log, made.scope));
+    read_strings(made.options);
+    for (size_t i = 0; i < made.kernel_count; i++)
+      read_signature(&made.kernels[i]);
+  }
+}
+
+void fuzz_opencl(const char *bytes, size_t size) {
+  load(bytes, size, DLGPU_LANGUAGE_OPENCL, translate_opencl);
+}
