@@ -11,10 +11,13 @@ add_project_arguments(
   cc.get_supported_arguments('-Wshadow', '-Wconversion', '-Wstrict-prototypes',
                              '-Wmissing-prototypes', '-Wvla', '-Wundef'),
   language: 'c')
+# What the sources need, whatever a parent project has chosen for itself.
+own_options = ['c_std=c11', 'unity=off']
 
 subdir('src')
 subdir('tools')
-if not meson.is_subproject()
+subdir('packaging')
+if get_option('extras') and not meson.is_subproject()
   subdir('examples')
   subdir('bench')
   subdir('tests')

@@ -10,10 +10,11 @@ subdir('nvrtc')
 
 config = configuration_data()
 config.set_quoted('DLG_VERSION', meson.project_version())
-backends = {
-  'cuda': get_option('cuda').allowed(),
-  'opencl': cc.has_header('CL/cl.h', required: get_option('opencl')),
-}
+opencl = get_option('opencl').require(cc.has_header('CL/cl.h'),
+  error_message: 'CL/cl.h was not found. Install the OpenCL headers (on Debian, opencl-c-headers), '
+                 + 'or do without OpenCL: -D@0@opencl=disabled'.format(
+                   meson.is_subproject() ? 'dlgpu:' : ''))
+backends = {'cuda': get_option('cuda').allowed(), 'opencl': opencl.allowed()}
 foreach name, is_built : backends
   config.set('DLG_@0@_BACKEND'.format(name.to_upper()),
              is_built ? '(&dlg_@0@_backend)'.format(name) : 'NULL')
@@ -29,7 +30,8 @@ subdir('array')
 internals = static_library('dlgpu-internals', sources,
   include_directories: internal_includes,
   dependencies: system,
-  gnu_symbol_visibility: 'hidden')
+  gnu_symbol_visibility: 'hidden',
+  override_options: own_options)
 # For unit tests, which reach past the public headers.
 internals_dep = declare_dependency(link_with: internals, include_directories: internal_includes,
                                    dependencies: system)
@@ -41,10 +43,6 @@ libdlgpu = library('dlgpu',
   link_args: version_script,
   link_depends: 'exports.map',
   version: meson.project_version(),
-  install: true)
-dlgpu_dep = declare_dependency(link_with: libdlgpu, include_directories: public_includes)
-meson.override_dependency('dlgpu', dlgpu_dep)
-
-install_subdir('../include', install_dir: get_option('includedir'), strip_directory: true)
-import('pkgconfig').generate(libdlgpu,
-  description: 'One API for GPU work on CUDA or OpenCL, found at run time')
+  # As a subproject it is linked into the parent's programs, unless the parent asks for it shared.
+  build_by_default: not meson.is_subproject(),
+  install: not meson.is_subproject() or get_option('default_library') == 'shared')

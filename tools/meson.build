@@ -7,5 +7,6 @@ common_dep = declare_dependency(sources: files('common/files.c'), include_direct
 dlgpu_command = executable('dlgpu',
   'main.c', 'command.c', 'info.c', 'compile.c', 'cache.c', 'bench.c', 'workloads.c', 'json.c',
   dependencies: [dlgpu_static_dep, common_dep],
-  install: true)
-meson.override_find_program('dlgpu', dlgpu_command)
+  override_options: own_options,
+  build_by_default: not meson.is_subproject(),
+  install: not meson.is_subproject())

@@ -1,0 +1,25 @@
+kind = get_option('default_library')
+library_of = (kind == 'both'
+  ? {'shared': libdlgpu.get_shared_lib(), 'static': libdlgpu.get_static_lib()}
+  : {kind: libdlgpu})
+
+# What a parent project finds. A cross build embeds kernels with the build machine's own command.
+dlgpu_dep = declare_dependency(include_directories: public_includes,
+  link_with: meson.is_subproject() ? library_of.get('static', libdlgpu) : libdlgpu)
+meson.override_dependency('dlgpu', dlgpu_dep)
+if not meson.is_cross_build()
+  meson.override_find_program('dlgpu', dlgpu_command)
+endif
+subdir('meson')
+if meson.is_subproject()
+  subdir_done()
+endif
+
+install_subdir('../include', install_dir: get_option('includedir'), strip_directory: true,
+               install_tag: 'devel')
+install_data('meson/meson.build', install_dir: get_option('datadir') / 'dlgpu/meson',
+             install_tag: 'devel')
+import('pkgconfig').generate(libdlgpu,
+  description: 'One API for GPU work on CUDA or OpenCL, found at run time',
+  variables: {'command': '${prefix}' / get_option('bindir') / 'dlgpu'})
+subdir('cmake')
