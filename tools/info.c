@@ -1,6 +1,5 @@
 /* `dlgpu info`: the devices and the back ends. */
-#include "command.h"
-#include "json.h"
+#include "survey.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,18 +68,19 @@ static void write_backend(json_writer *json, const dlgpu_backend_info *backend) 
   json_close(json, '}');
 }
 
-/* With no `chosen`, the thread's last error must still be the one that says why. */
-static void print_json(const char *selector, const dlgpu_device *chosen) {
-  json_writer json = {0};
+/* Leaves the object open, for the parent to add the faults to. */
+static int report_as_json(const char *selector, FILE *out) {
+  const dlgpu_device *chosen, *device;
+  dlgpu_status found = dlgpu_device_get(selector, 0, &chosen);
+  if (found == DLGPU_ERR_INVALID) return fail_with(found);
+  json_writer json = {.to = out};
   json_open(&json, NULL, '{');
   json_string(&json, "version", dlgpu_version());
   json_string(&json, "chosen", chosen ? chosen->selector : NULL);
   json_string(&json, "error", chosen ? NULL : dlgpu_last_error());
 
-  /* Naming the back ends shows a card once for each driver that sees it. */
-  const char *listed = selector ? selector : "cuda,opencl";
+  const char *listed = selector ? selector : EVERY_DEVICE;
   json_open(&json, "devices", '[');
-  const dlgpu_device *device;
   for (size_t i = 0, count = dlgpu_device_count(listed); i < count; i++)
     if (dlgpu_device_get(listed, i, &device) == DLGPU_OK) write_device(&json, device);
   json_close(&json, ']');
@@ -89,40 +89,61 @@ static void print_json(const char *selector, const dlgpu_device *chosen) {
   write_backend(&json, dlgpu_backend_get(DLGPU_BACKEND_CUDA));
   write_backend(&json, dlgpu_backend_get(DLGPU_BACKEND_OPENCL));
   json_close(&json, ']');
+  return chosen ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int report_as_text(const char *selector, FILE *out) {
+  const dlgpu_device *chosen;
+  dlgpu_status found = dlgpu_device_get(selector, 0, &chosen);
+  if (found == DLGPU_ERR_INVALID) return fail_with(found);
+  size_t size = dlgpu_describe(selector, NULL, 0) + 1;
+  char *text = scrap(size);
+  dlgpu_describe(selector, text, size);
+  fputs(text, out);
+  return chosen ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static const job AS_JSON = {&info_command, "json", report_as_json};
+static const job AS_TEXT = {&info_command, "text", report_as_text};
+
+static void finish_json(const survey *plan, const outcome *report) {
+  json_writer json = {0};
+  if (report->is_done) {
+    fputs(report->answer, stdout);
+    json = (json_writer){.depth = 1, .has_members = true};
+  } else {
+    json_open(&json, NULL, '{');
+    json_string(&json, "error", scrap_text("the drivers' process %s", report->ending));
+  }
+  write_faults(&json, plan);
   json_close(&json, '}');
 }
 
-static bool print_text(const char *selector) {
-  size_t size = dlgpu_describe(selector, NULL, 0) + 1;
-  char *text = calloc(size, 1);
-  if (!text) return false;
-  dlgpu_describe(selector, text, size);
-  fputs(text, stdout);
-  free(text);
-  return true;
-}
-
 static int run_info(char **args) {
-  device_request request;
-  int status = parse_device_request(&info_command, args, &request);
+  if (is_child(args)) return serve_parent(args, (const job *const[]){&AS_JSON, &AS_TEXT, NULL});
+  survey plan;
+  int status = parse_survey(&info_command, args, &plan);
   if (status != EXIT_SUCCESS) return status;
 
-  const dlgpu_device *chosen;
-  dlgpu_status found = dlgpu_device_get(request.selector, 0, &chosen);
-  if (found == DLGPU_ERR_INVALID) return fail_with(found);
-  if (request.json)
-    print_json(request.selector, chosen);
-  else if (!print_text(request.selector))
-    return fail("out of memory");
-  return chosen ? EXIT_SUCCESS : EXIT_FAILURE;
+  const outcome *report = run_survey(&plan, plan.request.json ? &AS_JSON : &AS_TEXT);
+  if (report->status == EXIT_USAGE) return EXIT_USAGE;
+  if (plan.request.json) {
+    finish_json(&plan, report);
+  } else {
+    if (report->is_done) fputs(report->answer, stdout);
+    print_faults(&plan);
+  }
+  return report->is_done ? report->status : fail("the drivers' process %s", report->ending);
 }
 
 const command info_command = {
     .name = "info",
-    .synopsis = "[--json] [SELECTOR]",
+    .synopsis = "[--json] [--timeout SECONDS] [SELECTOR]",
     .summary = "List the devices, and say why a back end is not usable",
-    .help = "  SELECTOR  such as gpu, cuda:1, opencl:cpu or gpu:fp64,cpu; the default is auto\n"
-            "  --json    print JSON, with every property of each device\n\n"
+    .help = "  SELECTOR   such as gpu, cuda:1, opencl:cpu or gpu:fp64,cpu; the default is auto\n"
+            "  --json     print JSON, with every property of each device\n"
+            "  --timeout  how long a driver may take to start, 15 s by default\n\n"
+            "A driver that crashes or hangs is named, and the others are still listed.\n"
             "The exit status is 0 if a device matches, and 1 if none does.\n",
     .run = run_info,
 };

@@ -19,41 +19,45 @@ static int character_length(const unsigned char *text) {
   return code >= SMALLEST[length] && code <= 0x10FFFF && !is_surrogate ? length : 0;
 }
 
-static void print_quoted(const char *text) {
-  putchar('"');
+static FILE *file_of(const json_writer *json) {
+  return json->to ? json->to : stdout;
+}
+
+static void print_quoted(FILE *to, const char *text) {
+  fputc('"', to);
   for (const unsigned char *at = (const unsigned char *)text; *at;) {
     int length = character_length(at);
     if (length == 0)
-      fputs("\\ufffd", stdout);
+      fputs("\\ufffd", to);
     else if (*at == '"' || *at == '\\')
-      printf("\\%c", *at);
+      fprintf(to, "\\%c", *at);
     else if (*at == '\n')
-      fputs("\\n", stdout);
+      fputs("\\n", to);
     else if (*at < ' ')
-      printf("\\u%04x", *at);
+      fprintf(to, "\\u%04x", *at);
     else
-      fwrite(at, 1, (size_t)length, stdout);
+      fwrite(at, 1, (size_t)length, to);
     at += length ? length : 1;
   }
-  putchar('"');
+  fputc('"', to);
 }
 
 static void start_line(const json_writer *json) {
-  printf("\n%*s", 2 * json->depth, "");
+  fprintf(file_of(json), "\n%*s", 2 * json->depth, "");
 }
 
 static void start_member(json_writer *json, const char *key) {
-  if (json->has_members) putchar(',');
+  if (json->has_members) fputc(',', file_of(json));
   if (json->depth > 0) start_line(json);
   json->has_members = true;
   if (!key) return;
-  print_quoted(key);
-  fputs(": ", stdout);
+  print_quoted(file_of(json), key);
+  fputs(": ", file_of(json));
 }
 
 void json_open(json_writer *json, const char *key, char bracket) {
   start_member(json, key);
-  putchar(bracket);
+  fputc(bracket, file_of(json));
   json->depth++;
   json->has_members = false;
 }
@@ -61,33 +65,33 @@ void json_open(json_writer *json, const char *key, char bracket) {
 void json_close(json_writer *json, char bracket) {
   json->depth--;
   if (json->has_members) start_line(json);
-  putchar(bracket);
+  fputc(bracket, file_of(json));
   json->has_members = true;
-  if (json->depth == 0) putchar('\n');
+  if (json->depth == 0) fputc('\n', file_of(json));
 }
 
 void json_string(json_writer *json, const char *key, const char *text) {
   start_member(json, key);
   if (text)
-    print_quoted(text);
+    print_quoted(file_of(json), text);
   else
-    fputs("null", stdout);
+    fputs("null", file_of(json));
 }
 
 void json_integer(json_writer *json, const char *key, uint64_t value) {
   start_member(json, key);
-  printf("%" PRIu64, value);
+  fprintf(file_of(json), "%" PRIu64, value);
 }
 
 void json_number(json_writer *json, const char *key, double value) {
   start_member(json, key);
   if (isfinite(value))
-    printf("%.4g", value);
+    fprintf(file_of(json), "%.4g", value);
   else
-    fputs("null", stdout);
+    fputs("null", file_of(json));
 }
 
 void json_bool(json_writer *json, const char *key, bool value) {
   start_member(json, key);
-  fputs(value ? "true" : "false", stdout);
+  fputs(value ? "true" : "false", file_of(json));
 }

@@ -1,13 +1,15 @@
-/* Prints JSON on standard output, one member a line. The key is NULL for an array's elements and
+/* Prints JSON, one member a line. The key is NULL for an array's elements and
  * for the outermost value. */
 #ifndef JSON_H
 #define JSON_H
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* Starts as all zero. */
 typedef struct {
+  FILE *to; /* NULL: standard output */
   int depth;
   bool has_members; /* of the innermost open object or array */
 } json_writer;

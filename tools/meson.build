@@ -6,6 +6,7 @@ common_dep = declare_dependency(sources: files('common/files.c'), include_direct
 
 dlgpu_command = executable('dlgpu',
   'main.c', 'command.c', 'info.c', 'compile.c', 'cache.c', 'bench.c', 'workloads.c', 'json.c',
+  'check.c', 'known_answers.c', 'survey.c', 'jobs.c', 'scraps.c', 'posix/system.c',
   dependencies: [dlgpu_static_dep, common_dep],
   override_options: own_options,
   build_by_default: not meson.is_subproject(),

@@ -21,6 +21,12 @@ bool dlg_library_was_absent(void) {
   return strstr(dlg_cause(), strerror(ENOENT));
 }
 
+dlgpu_status dlg_check_wanted(dlg_setting library) {
+  const char *file = dlg_setting_get(library);
+  if (!file || strcmp(file, "none") != 0) return DLGPU_OK;
+  return dlg_fail(DLGPU_ERR_UNAVAILABLE, "%s=none leaves it out.", dlg_setting_name(library));
+}
+
 typedef struct attempts {
   dlg_text rejected, absent;
   int native; /* the code of the first driver that refused to start */
@@ -45,6 +51,7 @@ static bool attempt(attempts *tried, const char *name, dlgpu_status (*start)(voi
 
 dlgpu_status dlg_load_first(dlgpu_library library, dlg_setting override, const char *remedy,
                             dlgpu_status (*start)(void *library, void *user), void *user) {
+  DLG_TRY(dlg_check_wanted(override));
   const char *only = dlg_setting_get(override);
   dlg_arena arena = {0};
   dlg_paths paths = {&only, 1};

@@ -15,6 +15,9 @@ typedef struct dlg_symbol {
 /* Fails, naming the symbol, if a required one is missing; the table is then not to be used. */
 dlgpu_status dlg_load_symbols(void *library, const dlg_symbol *symbols, size_t count, void *table);
 
+/* Fails if the setting that names a library is "none". */
+dlgpu_status dlg_check_wanted(dlg_setting library);
+
 /* Opens each of the library's candidates, or only the file that `override` is set to, until `start`
  * accepts one. `start` closes a library that it has not started. If none is accepted, the cause
  * lists what was tried and ends with `remedy`, if no file could even be opened. */

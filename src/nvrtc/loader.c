@@ -154,6 +154,7 @@ static fit judge(const dlg_nvrtc *nvrtc, int arch, int driver_version, dlg_text 
 }
 
 static dlgpu_status choose(int arch, int driver_version, dlg_text *why, const dlg_nvrtc **out) {
+  DLG_TRY(dlg_check_wanted(DLG_SETTING_NVRTC_LIBRARY));
   DLG_TRY(list_candidates());
   fit best = UNFIT;
   for (candidate *next = candidates; next < candidates + candidate_count && best != FITS; next++) {

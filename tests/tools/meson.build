@@ -1,7 +1,9 @@
 # Debian's pytest-3 belongs to the system's Python, which need not be the first on the PATH.
 pytest = find_program('pytest-3', 'pytest', required: false)
 
-foreach topic : ['command', 'compile', 'count', 'examples', 'heat', 'photo_filter']
+broken_driver = shared_module('broken-driver', 'broken_driver.c', dependencies: system)
+
+foreach topic : ['broken_drivers', 'command', 'compile', 'count', 'examples', 'heat', 'photo_filter']
   if not pytest.found() or photo_filter.length() == 0
     test(topic, find_program('sh'), suite: 'tools',
       args: ['-c', 'echo This needs pytest and the stb headers.; exit 77'])
@@ -13,7 +15,7 @@ foreach topic : ['command', 'compile', 'count', 'examples', 'heat', 'photo_filte
     env: {'BUILD_DIR': meson.project_build_root(),
           'CUDA_BACK_END': get_option('cuda').allowed().to_string(),
           'PYTHONDONTWRITEBYTECODE': '1'},
-    depends: [dlgpu_command, small_examples, heat, photo_filter],
+    depends: [dlgpu_command, small_examples, heat, photo_filter, broken_driver],
     suite: 'tools',
     timeout: 300)
 endforeach

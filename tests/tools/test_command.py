@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-COMMANDS = ["info", "compile", "cache", "bench"]
+COMMANDS = ["info", "check", "compile", "cache", "bench"]
 
 
 def test_version(dlgpu):
@@ -30,6 +30,8 @@ def test_help(dlgpu, command):
         (["info", "cuda", "opencl"], "second selector"),
         (["info", "gpu:fastest"], "fastest"),
         (["info", "--json", "gpu:fastest"], "fastest"),
+        (["check", "gpu:fastest"], "fastest"),
+        (["check", "--json"], "--json"),
         (["bench", "gpu:fastest"], "fastest"),
         (["cache", "--claer"], "--claer"),
     ],
