@@ -1,7 +1,5 @@
 public_includes = include_directories('../include')
 internal_includes = [public_includes, include_directories('.')]
-# Both are part of libc from glibc 2.34 on.
-system = [dependency('threads'), cc.find_library('dl', required: false)]
 
 sources = []
 subdir('base')
@@ -36,12 +34,10 @@ internals = static_library('dlgpu-internals', sources,
 internals_dep = declare_dependency(link_with: internals, include_directories: internal_includes,
                                    dependencies: system)
 
-version_script = '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'
 libdlgpu = library('dlgpu',
   objects: internals.extract_all_objects(recursive: false),
   dependencies: system,
-  link_args: version_script,
-  link_depends: 'exports.map',
+  kwargs: only_the_api,
   version: meson.project_version(),
   # As a subproject it is linked into the parent's programs, unless the parent asks for it shared.
   build_by_default: not meson.is_subproject(),

@@ -109,10 +109,15 @@ static inline dlgpu_arg dlgpu_arg_itself(dlgpu_arg value) {
 }
 
 /* clang-format off */
+#ifdef _MSC_VER /* before 19.44 it refuses char and signed char in one list */
+#define DLGPU_CHAR(value) default: _Generic((value), char: dlgpu_arg_int, default: dlgpu_arg_itself)
+#else
+#define DLGPU_CHAR(value) char: dlgpu_arg_int
+#endif
 #define DLGPU_ARG(value) _Generic((value),                                              \
     dlgpu_arg: dlgpu_arg_itself,    dlgpu_mem: dlgpu_arg_mem,                           \
     float: dlgpu_arg_float,         double: dlgpu_arg_float,                            \
-    char: dlgpu_arg_int,            bool: dlgpu_arg_uint,                               \
+    DLGPU_CHAR(value),              bool: dlgpu_arg_uint,                               \
     signed char: dlgpu_arg_int,     unsigned char: dlgpu_arg_uint,                      \
     short: dlgpu_arg_int,           unsigned short: dlgpu_arg_uint,                     \
     int: dlgpu_arg_int,             unsigned: dlgpu_arg_uint,                           \

@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Windows needs no mark: the same declarations serve the DLL and the static library. */
 #if defined(__GNUC__) && !defined(_WIN32)
 #define DLGPU_VISIBLE __attribute__((visibility("default")))
 #else

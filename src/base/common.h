@@ -13,13 +13,20 @@
     if (dlg_tried != DLGPU_OK) return dlg_tried; \
   } while (0)
 
-#ifdef __GNUC__
+/* To MinGW's gcc, plain "printf" means the one of 1998 that MinGW replaces. */
+#if defined(__clang__)
 #define DLG_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#elif defined(__GNUC__)
+#define DLG_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#else
+#define DLG_PRINTF(text, first)
+#endif
+
+#ifdef __GNUC__
 #define DLG_COLD __attribute__((cold))
 #define DLG_NOINLINE __attribute__((noinline)) /* keeps a rare path out of a hot one */
 #define DLG_FLATTEN __attribute__((flatten))
 #else
-#define DLG_PRINTF(text, first)
 #define DLG_COLD
 #define DLG_NOINLINE
 #define DLG_FLATTEN

@@ -1,7 +1,23 @@
 sources += files(
-  'alloc.c', 'arena.c', 'backend.c', 'crew.c', 'error.c', 'loader.c', 'log.c', 'settings.c', 'sha256.c',
-  'text.c', 'vendor_codes.c',
-  'posix/files.c', 'posix/libraries.c', 'posix/process.c', 'posix/threads.c')
+  'alloc.c', 'arena.c', 'backend.c', 'crew.c', 'error.c', 'loader.c', 'locale.c', 'log.c',
+  'places/search.c', 'settings.c', 'sha256.c', 'text.c', 'vendor_codes.c')
 
+# For each system: its sources, what it links to, and how a shared library exports only the API.
 host_system = {'windows': 'windows', 'darwin': 'macos'}.get(host_machine.system(), 'linux')
-sources += files('places/search.c', 'places' / host_system + '.c')
+sources += files('places' / host_system + '.c')
+if host_system == 'windows'
+  sources += files('windows/files.c', 'windows/folders.c', 'windows/libraries.c', 'windows/owner.c',
+                   'windows/process.c', 'windows/threads.c', 'windows/unicode.c')
+  system = []
+  exports = custom_target(output: 'dlgpu.def', build_always_stale: true,
+    command: [find_program('windows/exports.py'), meson.project_source_root() / 'include', '@OUTPUT@'])
+  only_the_api = {'vs_module_defs': exports, 'link_args': '-static-libgcc'}
+else
+  sources += files('posix/files.c', 'posix/libraries.c', 'posix/process.c', 'posix/threads.c')
+  # Both are part of libc from glibc 2.34 on.
+  system = [dependency('threads'), cc.find_library('dl', required: false)]
+  # On macOS, hidden visibility is all there is.
+  only_the_api = host_system == 'macos' ? {} : {
+    'link_args': '-Wl,--version-script=' + meson.current_source_dir() / '../exports.map',
+    'link_depends': files('../exports.map')}
+endif

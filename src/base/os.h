@@ -1,19 +1,26 @@
 /* Threads, libraries, files and the process: the only code that knows the operating system.
- * The bodies are in posix/. */
+ * The bodies are in posix/ and windows/. Paths and variables are UTF-8 on Windows. */
 #ifndef DLG_OS_H
 #define DLG_OS_H
 
 #include "base/text.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 /* ---- Threads ---- */
 
+#ifdef _WIN32
+/* An SRWLOCK, a CONDITION_VARIABLE and a HANDLE, without the macros of <windows.h>. */
+typedef void *dlg_mutex, *dlg_condition, *dlg_thread;
+#define DLG_MUTEX_INIT NULL
+#else
+#include <pthread.h>
 typedef pthread_mutex_t dlg_mutex;
 typedef pthread_cond_t dlg_condition;
 typedef pthread_t dlg_thread;
 #define DLG_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+#endif
 
 /* Neither kind needs destroying. */
 void dlg_mutex_init(dlg_mutex *mutex);
@@ -23,7 +30,10 @@ void dlg_unlock(dlg_mutex *mutex);
 void dlg_wait(dlg_condition *condition, dlg_mutex *mutex);
 void dlg_wake_all(dlg_condition *condition);
 
-/* The thread takes none of the program's signals. */
+/* A callback may build a program, and musl's 128 KiB are too few for a compiler. */
+enum { DLG_THREAD_STACK_BYTES = 8 << 20 };
+
+/* The thread takes none of the program's signals, and has at least that much stack. */
 dlgpu_status dlg_thread_start(dlg_thread *thread, void *(*run)(void *), void *argument);
 void dlg_thread_join(dlg_thread thread);
 void dlg_thread_detach(dlg_thread thread);
@@ -85,6 +95,8 @@ bool dlg_file_examine(const char *path, dlg_file_facts *out);
 dlgpu_status dlg_file_read(const char *path, size_t limit, dlg_text *out);
 /* Other processes see the old file or the whole new one, which only this user may read. */
 dlgpu_status dlg_file_replace(const char *path, const void *bytes, size_t size);
+/* An empty file to write bytes to, which child processes do not inherit; or NULL. */
+FILE *dlg_file_create(const char *path);
 void dlg_file_touch(const char *path);
 bool dlg_file_remove(const char *path);
 /* Makes the folder and its parents, for this user alone. */

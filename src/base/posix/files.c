@@ -10,6 +10,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
 bool dlg_file_examine(const char *path, dlg_file_facts *out) {
   struct stat facts;
   if (stat(path, &facts) != 0) return false;
@@ -79,6 +83,10 @@ dlgpu_status dlg_file_replace(const char *path, const void *bytes, size_t size) 
       temporary.failed ? dlg_no_memory() : write_and_rename(temporary.data, path, bytes, size);
   dlg_text_release(&temporary);
   return status;
+}
+
+FILE *dlg_file_create(const char *path) {
+  return fopen(path, "wbe");
 }
 
 void dlg_file_touch(const char *path) {

@@ -3,12 +3,16 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <locale.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#ifdef __APPLE__
+#define CACHES "Library/Caches"
+#else
+#define CACHES ".cache"
+#endif
 
 atomic_bool dlg_is_forked_child;
 
@@ -32,7 +36,7 @@ void dlg_user_cache_folder(dlg_text *out) {
   if (chosen && dlg_path_is_absolute(chosen))
     dlg_text_add(out, chosen);
   else if (home)
-    dlg_text_format(out, "%s/.cache", home);
+    dlg_text_format(out, "%s/" CACHES, home);
 }
 
 long dlg_process_id(void) {
@@ -74,23 +78,6 @@ void dlg_keeping_signals(void (*step)(void *), void *argument) {
     if (number != SIGFPE && sigaction(number, NULL, &after) == 0 &&
         after.sa_handler != before[number].sa_handler)
       sigaction(number, &before[number], NULL);
-}
-
-void dlg_keeping_locale(void (*step)(void *), void *argument) {
-  /* Steps may overlap on several threads: the first notes the locale and the last restores it. */
-  static dlg_mutex lock = DLG_MUTEX_INIT;
-  static char before[256];
-  static size_t running;
-  dlg_lock(&lock);
-  if (running++ == 0) snprintf(before, sizeof before, "%s", setlocale(LC_NUMERIC, NULL));
-  dlg_unlock(&lock);
-
-  step(argument);
-
-  dlg_lock(&lock);
-  if (--running == 0 && strcmp(before, setlocale(LC_NUMERIC, NULL)) != 0)
-    setlocale(LC_NUMERIC, before);
-  dlg_unlock(&lock);
 }
 
 void dlg_keeping_variable(const char *name, void (*step)(void *), void *argument) {

@@ -39,9 +39,15 @@ dlgpu_status dlg_thread_start(dlg_thread *thread, void *(*run)(void *), void *ar
   sigfillset(&blocked);
   for (size_t i = 0; i < DLG_COUNT(FAULTS); i++)
     sigdelset(&blocked, FAULTS[i]);
+  pthread_attr_t attributes;
+  size_t stack = 0;
+  pthread_attr_init(&attributes);
+  pthread_attr_getstacksize(&attributes, &stack);
+  pthread_attr_setstacksize(&attributes, dlg_max(stack, DLG_THREAD_STACK_BYTES));
   pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  int error = pthread_create(thread, NULL, run, argument);
+  int error = pthread_create(thread, &attributes, run, argument);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
+  pthread_attr_destroy(&attributes);
   return error ? dlg_fail(DLGPU_ERR_OUT_OF_MEMORY, "the system would not start a thread")
                : DLGPU_OK;
 }

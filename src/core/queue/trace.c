@@ -91,7 +91,7 @@ static void write_out(dlg_text *text) {
 }
 
 static void open_file(const char *path) {
-  file = fopen(path, "wbe");
+  file = dlg_file_create(path);
   if (!file) {
     dlg_log(DLGPU_LOG_WARN, "the trace is off: cannot write \"%s\"", path);
     return;
