@@ -25,11 +25,9 @@
 #ifdef __GNUC__
 #define DLG_COLD __attribute__((cold))
 #define DLG_NOINLINE __attribute__((noinline)) /* keeps a rare path out of a hot one */
-#define DLG_FLATTEN __attribute__((flatten))
 #else
 #define DLG_COLD
 #define DLG_NOINLINE
-#define DLG_FLATTEN
 #endif
 
 static inline size_t dlg_min(size_t a, size_t b) {

@@ -249,15 +249,12 @@ static end on_device(const dlgpu_mem *mem) {
   return (end){mem, NULL};
 }
 
-/* These two are compiled whole, for their one row: a small copy takes only microseconds. */
-DLG_FLATTEN dlgpu_status dlgpu_memcpy_htod(dlgpu_stream *stream, dlgpu_mem dst, const void *src,
-                                           size_t size) {
+dlgpu_status dlgpu_memcpy_htod(dlgpu_stream *stream, dlgpu_mem dst, const void *src, size_t size) {
   return dlg_finish_work(__func__, stream,
                          copy(stream, on_device(&dst), on_host(src), one_row(size), true));
 }
 
-DLG_FLATTEN dlgpu_status dlgpu_memcpy_dtoh(dlgpu_stream *stream, void *dst, dlgpu_mem src,
-                                           size_t size) {
+dlgpu_status dlgpu_memcpy_dtoh(dlgpu_stream *stream, void *dst, dlgpu_mem src, size_t size) {
   return dlg_finish_work(__func__, stream,
                          copy(stream, on_host(dst), on_device(&src), one_row(size), true));
 }

@@ -100,8 +100,8 @@ static DLG_NOINLINE dlgpu_status copy_staged(dlgpu_stream *stream, const dlg_com
   return status == DLGPU_OK ? drained : status;
 }
 
-DLG_FLATTEN dlgpu_status dlg_submit_and_wait(dlgpu_stream *stream, const dlg_command *copy,
-                                             const dlg_uses *uses, const char *name) {
+dlgpu_status dlg_submit_and_wait(dlgpu_stream *stream, const dlg_command *copy,
+                                 const dlg_uses *uses, const char *name) {
   dlgpu_context *context = stream->context;
   bool is_plain = !uses->has_managed && !context->is_traced && !atomic_load(&context->sleeps) &&
                   !atomic_load(&context->blocks_away);
