@@ -6,13 +6,14 @@
 #include <errno.h>
 #include <string.h>
 
-dlgpu_status dlg_load_symbols(void *library, const dlg_symbol *symbols, size_t count, void *table) {
-  for (size_t i = 0; i < count; i++) {
-    dlg_function function = dlg_library_symbol(library, symbols[i].name);
-    if (!function && !symbols[i].is_optional)
+dlgpu_status dlg_load_symbols(void *library, const char *names, void *table) {
+  for (char *slot = table; *names; names += strlen(names) + 1, slot += sizeof(dlg_function)) {
+    bool is_optional = *names == '?';
+    dlg_function function = dlg_library_symbol(library, names + is_optional);
+    if (!function && !is_optional)
       return dlg_fail(DLGPU_ERR_UNAVAILABLE, "it lacks %s: it is too old, or some other library",
-                      symbols[i].name);
-    memcpy((char *)table + symbols[i].offset, &function, sizeof function);
+                      names);
+    memcpy(slot, &function, sizeof function);
   }
   return DLGPU_OK;
 }

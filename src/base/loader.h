@@ -6,14 +6,9 @@
 #include "base/places.h"
 #include "base/settings.h"
 
-typedef struct dlg_symbol {
-  const char *name;
-  size_t offset; /* of its pointer in the table */
-  bool is_optional;
-} dlg_symbol;
-
-/* Fails, naming the symbol, if a required one is missing; the table is then not to be used. */
-dlgpu_status dlg_load_symbols(void *library, const dlg_symbol *symbols, size_t count, void *table);
+/* Fills a struct of function pointers from their names, each ended by a NUL; a '?' before one makes
+ * it optional. Fails, naming it, if another is missing; the table is then not to be used. */
+dlgpu_status dlg_load_symbols(void *library, const char *names, void *table);
 
 /* Fails if the setting that names a library is "none". */
 dlgpu_status dlg_check_wanted(dlg_setting library);

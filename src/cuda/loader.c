@@ -4,11 +4,11 @@
 
 dlg_cuda_functions dlg_cu;
 
-static const dlg_symbol SYMBOLS[] = {
-#define REQUIRED(name, ...) {#name, offsetof(dlg_cuda_functions, name), false},
-#define OPTIONAL(name, ...) {#name, offsetof(dlg_cuda_functions, name), true},
+static const char SYMBOLS[] =
+#define REQUIRED(name, ...) #name "\0"
+#define OPTIONAL(name, ...) "?" #name "\0"
 #include "cuda/symbols.h"
-};
+    ;
 
 static const char *start_up_hint(int code) {
   switch (code) {
@@ -34,7 +34,7 @@ static const char *start_up_hint(int code) {
 
 static dlgpu_status start_driver(void *library, void *user) {
   dlg_discovery *found = user;
-  if (dlg_load_symbols(library, SYMBOLS, DLG_COUNT(SYMBOLS), &dlg_cu) != DLGPU_OK) {
+  if (dlg_load_symbols(library, SYMBOLS, &dlg_cu) != DLGPU_OK) {
     dlg_library_close(library);
     return DLGPU_ERR_UNAVAILABLE;
   }

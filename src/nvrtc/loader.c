@@ -5,11 +5,11 @@
 
 #include <string.h>
 
-static const dlg_symbol SYMBOLS[] = {
-#define REQUIRED(name, ...) {#name, offsetof(dlg_nvrtc_functions, name), false},
-#define OPTIONAL(name, ...) {#name, offsetof(dlg_nvrtc_functions, name), true},
+static const char SYMBOLS[] =
+#define REQUIRED(name, ...) #name "\0"
+#define OPTIONAL(name, ...) "?" #name "\0"
 #include "nvrtc/symbols.h"
-};
+    ;
 
 typedef struct candidate {
   const char *name;
@@ -93,7 +93,7 @@ static dlgpu_status prove(const dlg_nvrtc *nvrtc) {
 static dlgpu_status start(dlg_nvrtc *nvrtc) {
   nvrtc->functions = dlg_arena_alloc(&arena, sizeof *nvrtc->functions);
   if (!nvrtc->functions) return dlg_no_memory();
-  DLG_TRY(dlg_load_symbols(nvrtc->library, SYMBOLS, DLG_COUNT(SYMBOLS), nvrtc->functions));
+  DLG_TRY(dlg_load_symbols(nvrtc->library, SYMBOLS, nvrtc->functions));
   DLG_TRY(NVRTC(nvrtc, nvrtcVersion, &nvrtc->major, &nvrtc->minor));
   const char *path = dlg_library_path(nvrtc->library, "nvrtcVersion");
   const char *resolved = path ? dlg_path_resolve(&arena, path) : NULL;

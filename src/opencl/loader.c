@@ -4,16 +4,16 @@
 
 dlg_opencl_functions dlg_cl;
 
-static const dlg_symbol SYMBOLS[] = {
-#define REQUIRED(name) {#name, offsetof(dlg_opencl_functions, name), false},
+static const char SYMBOLS[] =
+#define REQUIRED(name) #name "\0"
 #include "opencl/symbols.h"
-};
+    ;
 
 enum { MAX_PLATFORMS = 32, PLATFORM_NOT_FOUND = -1001 };
 
 static dlgpu_status accept_loader(void *library, void *user) {
   dlg_discovery *found = user;
-  if (dlg_load_symbols(library, SYMBOLS, DLG_COUNT(SYMBOLS), &dlg_cl) != DLGPU_OK) {
+  if (dlg_load_symbols(library, SYMBOLS, &dlg_cl) != DLGPU_OK) {
     dlg_library_close(library);
     return DLGPU_ERR_UNAVAILABLE;
   }
