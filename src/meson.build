@@ -6,37 +6,52 @@ subdir('base')
 subdir('lang')
 subdir('nvrtc')
 
+# Each folder sets `is_built`, and if it is, adds its sources. A new one goes last: a back end's
+# place here is its dlgpu_backend.
+backend_names = ['cuda', 'opencl']
+
+backends = {}
+listed = []
+foreach name : backend_names
+  subdir(name)
+  backends += {name: is_built}
+  listed += 'X(@0@, @1@)'.format(name, is_built ? '&dlg_@0@_backend'.format(name) : 'NULL')
+endforeach
+summary(backends, section: 'Back ends', bool_yn: true)
+
 config = configuration_data()
 config.set_quoted('DLG_VERSION', meson.project_version())
-opencl = get_option('opencl').require(cc.has_header('CL/cl.h'),
-  error_message: 'CL/cl.h was not found. Install the OpenCL headers (on Debian, opencl-c-headers), '
-                 + 'or do without OpenCL: -D@0@opencl=disabled'.format(
-                   meson.is_subproject() ? 'dlgpu:' : ''))
-backends = {'cuda': get_option('cuda').allowed(), 'opencl': opencl.allowed()}
-foreach name, is_built : backends
-  config.set('DLG_@0@_BACKEND'.format(name.to_upper()),
-             is_built ? '(&dlg_@0@_backend)'.format(name) : 'NULL')
-  if is_built
-    subdir(name)
-  endif
-endforeach
+config.set('DLG_BACKENDS(X)', ' '.join(listed))
+config.set('DLG_BACKEND_COUNT', backend_names.length())
+config.set_quoted('DLG_BACKEND_NAMES', ', '.join(backend_names))
 configure_file(output: 'config.h', configuration: config)
-summary(backends, section: 'Back ends', bool_yn: true)
 subdir('core')
 subdir('array')
 
+# Whoever leaves the translators out wants a small library, so that build is made for size. Without
+# unwind tables only a debugger, which has the debug information, can walk the stack through it.
+for_size = {'options': [], 'compile': [], 'link': []}
+if not get_option('translators') and get_option('optimization') not in ['0', 'g']
+  for_size = {
+    'options': ['optimization=s'],
+    'compile': cc.get_supported_arguments('-ffunction-sections', '-fdata-sections') +
+               (host_system == 'linux' ? ['-fno-asynchronous-unwind-tables', '-fno-plt'] : []),
+    'link': cc.get_supported_link_arguments('-Wl,--gc-sections', '-Wl,-z,noseparate-code')}
+endif
+
 internals = static_library('dlgpu-internals', sources,
+  c_args: for_size['compile'],
   include_directories: internal_includes,
   dependencies: system,
   gnu_symbol_visibility: 'hidden',
-  override_options: own_options)
+  override_options: own_options + for_size['options'])
 # For unit tests, which reach past the public headers.
 internals_dep = declare_dependency(link_with: internals, include_directories: internal_includes,
                                    dependencies: system)
 
 libdlgpu = library('dlgpu',
   objects: internals.extract_all_objects(recursive: false),
-  dependencies: system,
+  dependencies: [system, declare_dependency(link_args: for_size['link'])],
   kwargs: only_the_api,
   version: meson.project_version(),
   # As a subproject it is linked into the parent's programs, unless the parent asks for it shared.

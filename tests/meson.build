@@ -1,4 +1,6 @@
-cmocka = dependency('cmocka', required: get_option('tests'))
+wanted = get_option('tests').require(get_option('translators'),
+                                     error_message: 'the tests need the translators')
+cmocka = dependency('cmocka', required: wanted)
 if not cmocka.found()
   subdir_done()
 endif

@@ -107,7 +107,6 @@ typedef struct dlg_command {
 enum { DLG_EVENT_TIMED = 1, DLG_EVENT_SLEEPS = 2 /* waiting for it must not spin */ };
 
 struct dlg_backend {
-  dlgpu_backend id;
   dlgpu_language language;
   bool has_only_gpus;
   bool has_addresses;         /* a buffer's handle is an address, to which offsets can be added */

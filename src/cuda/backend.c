@@ -1,7 +1,6 @@
 #include "cuda/driver.h"
 
 const dlg_backend dlg_cuda_backend = {
-    .id = DLGPU_BACKEND_CUDA,
     .language = DLGPU_LANGUAGE_CUDA,
     .has_only_gpus = true,
     .has_addresses = true,

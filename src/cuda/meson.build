@@ -1,2 +1,5 @@
-sources += files('backend.c', 'device.c', 'graph.c', 'launch.c', 'loader.c', 'memory.c',
-                 'program.c', 'stream.c')
+is_built = get_option('cuda').allowed()
+if is_built
+  sources += files('backend.c', 'device.c', 'graph.c', 'launch.c', 'loader.c', 'memory.c',
+                   'program.c', 'stream.c')
+endif

@@ -1,22 +1,10 @@
 # embed NAME OUTPUT.c INPUT...: defines `const char NAME[]` as the text of the inputs.
 embed = find_program('../embed.py')
 
+# OpenCL needs these for slices and for <dlgpu_device.h>, translators or not.
 sources += files(
-  'opencl/built_ins.c',
-  'opencl/declarations.c',
-  'opencl/entries.c',
   'opencl/environment.c',
-  'opencl/initializers.c',
   'opencl/offsets.c',
-  'opencl/operands.c',
-  'opencl/operators.c',
-  'opencl/parser.c',
-  'opencl/prelude.c',
-  'opencl/printf.c',
-  'opencl/specifiers.c',
-  'opencl/statements.c',
-  'opencl/to_cuda.c',
-  'opencl/types.c',
   'opencl/words.c',
   'pp/constant.c',
   'pp/directives.c',
@@ -24,15 +12,35 @@ sources += files(
   'pp/macros.c',
   'pp/rewrite.c',
   'pp/token.c')
-
-foreach name, inputs : {
+texts = {
   'dlg_device_header': files('opencl/dlgpu_device.cl'),
   'dlg_cl_standard_macros': files('opencl/standard_macros.cl'),
-  'dlg_cl_cuda_macros': files('opencl/cuda_macros.cl'),
+  'dlg_cl_cuda_macros': files('opencl/cuda_macros.cl')}
+
+if get_option('translators')
+  sources += files(
+    'opencl/built_ins.c',
+    'opencl/declarations.c',
+    'opencl/entries.c',
+    'opencl/initializers.c',
+    'opencl/operands.c',
+    'opencl/operators.c',
+    'opencl/parser.c',
+    'opencl/prelude.c',
+    'opencl/printf.c',
+    'opencl/specifiers.c',
+    'opencl/statements.c',
+    'opencl/to_cuda.c',
+    'opencl/types.c')
   # In this order: a section may use only earlier ones.
-  'dlg_prelude_text': files('opencl/prelude/basics.cuh', 'opencl/prelude/vectors.cuh',
-                            'opencl/prelude/integers.cuh', 'opencl/prelude/math.cuh',
-                            'opencl/prelude/conversions.cuh', 'opencl/prelude/work_items.cuh')}
+  texts += {'dlg_prelude_text': files(
+    'opencl/prelude/basics.cuh', 'opencl/prelude/vectors.cuh', 'opencl/prelude/integers.cuh',
+    'opencl/prelude/math.cuh', 'opencl/prelude/conversions.cuh', 'opencl/prelude/work_items.cuh')}
+else
+  sources += files('left_out.c')
+endif
+
+foreach name, inputs : texts
   sources += custom_target(input: inputs, output: name + '.c',
                            command: [embed, name, '@OUTPUT@', '@INPUT@'])
 endforeach

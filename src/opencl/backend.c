@@ -1,7 +1,6 @@
 #include "opencl/driver.h"
 
 const dlg_backend dlg_opencl_backend = {
-    .id = DLGPU_BACKEND_OPENCL,
     .language = DLGPU_LANGUAGE_OPENCL,
     .widest_fill = 16,
     .discover = dlg_opencl_discover,

@@ -1,2 +1,8 @@
-sources += files('backend.c', 'device.c', 'launch.c', 'loader.c', 'memory.c',
-                 'program.c', 'signatures.c', 'stream.c')
+is_built = get_option('opencl').require(cc.has_header('CL/cl.h'),
+  error_message: 'CL/cl.h was not found. Install the OpenCL headers (on Debian, opencl-c-headers), '
+                 + 'or do without OpenCL: -D@0@opencl=disabled'.format(
+                   meson.is_subproject() ? 'dlgpu:' : '')).allowed()
+if is_built
+  sources += files('backend.c', 'device.c', 'launch.c', 'loader.c', 'memory.c',
+                   'program.c', 'signatures.c', 'stream.c')
+endif

@@ -131,7 +131,7 @@ static dlgpu_status get_handle(dlgpu_stream *stream, dlgpu_library library, void
   size_t slot = library == HANDLES[1].library;
   const dlgpu_context *context = stream->context;
   if (library != HANDLES[slot].library) return dlg_invalid("only cuBLAS and cuDNN have handles");
-  if (context->backend->id != DLGPU_BACKEND_CUDA)
+  if (dlg_info(context)->backend != DLGPU_BACKEND_CUDA)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%s needs a CUDA context", dlg_vendor_title(library));
   if ((*out = atomic_load(&stream->library_handles[slot]))) return DLGPU_OK;
   DLG_TRY(context->backend->context_push(&context->driver));

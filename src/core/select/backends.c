@@ -2,20 +2,25 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "config.h"
 #include "nvrtc/nvrtc.h"
 
 #include <string.h>
 
-extern const dlg_backend dlg_cuda_backend, dlg_opencl_backend;
+#define DECLARE(called, address) extern const dlg_backend dlg_##called##_backend;
+DLG_BACKENDS(DECLARE)
 
+#define ENTRY(called, address) {#called, address},
 static const struct {
   const char *name;
   const dlg_backend *backend;
-} KNOWN[DLG_BACKEND_END] = {
-    [DLGPU_BACKEND_CUDA] = {"cuda", DLG_CUDA_BACKEND},
-    [DLGPU_BACKEND_OPENCL] = {"opencl", DLG_OPENCL_BACKEND},
-};
+} KNOWN[DLG_BACKEND_END] = {{0}, DLG_BACKENDS(ENTRY)};
+
+#define RULED_OUT(called, address)                   \
+  {.info = {.name = #called,                         \
+            .reason = "DLGPU_DEVICES rules it out.", \
+            .library_path = "",                      \
+            .compiler_path = ""}},
+static const dlg_discovery HIDDEN[] = {DLG_BACKENDS(RULED_OUT)};
 
 static const char *const RANK_WORDS[DLG_RANK_END] = {
     [DLG_RANK_NATIVE_GPU] = "a GPU on its vendor's own API, with a compiler that suits it",
@@ -48,6 +53,10 @@ const char *dlg_backend_name(dlgpu_backend id) {
 
 const dlg_backend *dlg_backend_of(dlgpu_backend id) {
   return KNOWN[id].backend;
+}
+
+const dlg_discovery *dlg_backend_hidden(dlgpu_backend id) {
+  return &HIDDEN[id - 1];
 }
 
 dlg_rank dlg_device_rank(const dlg_device *device) {

@@ -3,9 +3,10 @@
 #define DLG_BACKENDS_H
 
 #include "base/backend.h"
+#include "config.h"
 
-/* Ids run from 1 up to, and not with, this. */
-enum { DLG_BACKEND_END = DLGPU_BACKEND_OPENCL + 1 };
+/* The build lists them in DLG_BACKENDS. Ids follow that order, from 1 up to, and not with, this. */
+enum { DLG_BACKEND_END = DLG_BACKEND_COUNT + 1 };
 
 /* The classes that order "auto", best first. */
 typedef enum dlg_rank {
@@ -25,6 +26,8 @@ const char *dlg_backend_name(dlgpu_backend id);
 /* NULL if it was left out of the build. */
 const dlg_backend *dlg_backend_of(dlgpu_backend id);
 const dlg_discovery *dlg_backend_start(dlgpu_backend id);
+/* What stands for it where DLGPU_DEVICES rules it out. */
+const dlg_discovery *dlg_backend_hidden(dlgpu_backend id);
 
 dlg_rank dlg_device_rank(const dlg_device *device);
 /* Whether the back end could have such a device, which is known without starting it. */

@@ -18,7 +18,7 @@ static void write_row(dlg_text *text, const dlg_device *device, bool is_picked, 
 /* Every visible device, once for each driver that has it. */
 static void write_table(dlg_text *text, const dlg_device *picked) {
   dlg_devices all;
-  if (dlg_select("cuda,opencl", DLG_MAX_DEVICES, &all) != DLGPU_OK) return;
+  if (dlg_select(DLG_BACKEND_NAMES, DLG_MAX_DEVICES, &all) != DLGPU_OK) return;
   int width = (int)strlen("Device");
   for (size_t i = 0; i < all.count; i++)
     width = (int)dlg_max((size_t)width, strlen(all.items[i]->info.name));

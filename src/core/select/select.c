@@ -123,18 +123,9 @@ static unsigned backends_in(const dlg_selector *selector) {
 }
 
 const dlg_discovery *dlg_visible_backend(dlgpu_backend id) {
-  static const dlg_discovery HIDDEN[DLG_BACKEND_END] = {
-#define RULED_OUT(called)                            \
-  {.info = {.name = (called),                        \
-            .reason = "DLGPU_DEVICES rules it out.", \
-            .library_path = "",                      \
-            .compiler_path = ""}}
-      [DLGPU_BACKEND_CUDA] = RULED_OUT("cuda"),
-      [DLGPU_BACKEND_OPENCL] = RULED_OUT("opencl"),
-  };
   dlg_selector visible;
   bool is_visible = parse_visible(&visible) == DLGPU_OK && backends_in(&visible) >> id & 1;
-  return is_visible ? dlg_backend_start(id) : &HIDDEN[id];
+  return is_visible ? dlg_backend_start(id) : dlg_backend_hidden(id);
 }
 
 static dlgpu_status explain_absence(const char *text, unsigned backends, size_t matches) {

@@ -63,7 +63,8 @@ static dlgpu_status parse_filter(const char *word, dlg_choice *choice) {
   if (ordinal ? choice->ordinal == DLG_ANY && parse_number(ordinal, &choice->ordinal)
               : parse_plain_filter(word, choice))
     return DLGPU_OK;
-  return dlg_invalid("\"%s\" is not a filter; there are auto, none, cuda, opencl, gpu, cpu, fp64, "
+  return dlg_invalid("\"%s\" is not a filter; there are auto, none, " DLG_BACKEND_NAMES
+                     ", gpu, cpu, fp64, "
                      "compiler, name=TEXT, uuid=TEXT, ordinal=N, a number and local-rank",
                      word);
 }

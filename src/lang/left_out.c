@@ -1,0 +1,17 @@
+/* Stands in for the translators in a build without them. */
+#include "lang/lang.h"
+
+#include "base/error.h"
+
+static dlgpu_status refuse(const dlg_lang_input *input, const char *language) {
+  return dlg_fail(DLGPU_ERR_UNSUPPORTED,
+                  "\"%s\" is %s, and this build of dlgpu has no translators; give the other "
+                  "language as its `alternative`",
+                  input->file.name, language);
+}
+
+dlgpu_status dlg_opencl_to_cuda(dlg_arena *arena, const dlg_lang_input *input, bool with_range,
+                                dlg_translation *out) {
+  (void)arena, (void)with_range, (void)out;
+  return refuse(input, "OpenCL C");
+}
