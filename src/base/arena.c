@@ -21,7 +21,10 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { FIRST_CHUNK = 1024, LARGEST_CHUNK = 1 << 20 };
+#ifndef DLG_LARGEST_CHUNK
+#define DLG_LARGEST_CHUNK (1 << 20)
+#endif
+enum { FIRST_CHUNK = 1024 };
 
 struct dlg_arena_chunk {
   struct dlg_arena_chunk *next;
@@ -30,7 +33,7 @@ struct dlg_arena_chunk {
 };
 
 static struct dlg_arena_chunk *add_chunk(dlg_arena *arena, size_t size) {
-  size_t usual = dlg_min(dlg_max(arena->total, FIRST_CHUNK), LARGEST_CHUNK);
+  size_t usual = dlg_min(dlg_max(arena->total, FIRST_CHUNK), DLG_LARGEST_CHUNK);
   size_t capacity = dlg_max(size, usual);
   struct dlg_arena_chunk *chunk = dlg_alloc(sizeof *chunk + capacity);
   if (!chunk) return NULL;

@@ -46,6 +46,8 @@ typedef struct fake_driver {
   bool commits_late;  /* OpenCL: memory runs out at a buffer's first use */
   bool takes_signals; /* OpenCL: enumeration replaces handlers and the stack, as PoCL's does */
   int oldest_arch, newest_arch; /* NVRTC */
+  const char *ptx;              /* NVRTC: what follows the header, whatever the source */
+  const char *(*lower)(const char *expression); /* NVRTC: otherwise no name is lowered */
   struct fake_state *state;
 } fake_driver;
 
@@ -57,6 +59,8 @@ typedef struct fake_fault {
   size_t skip;      /* how many such calls succeed first, from now */
   int code;         /* 0: none fails */
   bool lasting;     /* every such call from then on, instead of one */
+  /* If set, it alone gives each call's code. It runs under the fakes' lock. */
+  int (*choose)(const char *call);
 } fake_fault;
 
 void fake_fail(fake_driver *driver, fake_fault fault);

@@ -1,5 +1,5 @@
 /* A stand-in for NVRTC, of any version and range of cards, for the tests of how one is found and
- * chosen. Whatever the source, it writes PTX with no kernel in it. */
+ * chosen. Whatever the source, it writes the same PTX, by default with no kernel in it. */
 #include "fake/common/common.h"
 #include "nvrtc/types.h"
 
@@ -19,7 +19,7 @@
 #define NAME_EXPRESSION_NOT_VALID ((nvrtcResult)10)
 
 struct _nvrtcProgram {
-  char ptx[128];
+  char ptx[2048];
 };
 
 static const int ARCHS[] = {35, 50, 52, 60, 61, 70, 75, 80, 86, 89, 90, 100, 120};
@@ -93,16 +93,18 @@ static nvrtcResult fake_nvrtcCompileProgram(nvrtcProgram program, int count,
     if (!strcmp(options[i], "--no-cache") && fake_nvrtc.version < 12090) return INVALID_OPTION;
   }
   if (!knows_arch(arch)) return INVALID_OPTION;
-  snprintf(program->ptx, sizeof program->ptx, ".version %d.%d\n.target sm_%ld\n.address_size 64\n",
-           fake_nvrtc.version / 1000 - 4, fake_nvrtc.version % 1000 / 10, arch);
+  snprintf(program->ptx, sizeof program->ptx,
+           ".version %d.%d\n.target sm_%ld\n.address_size 64\n%s", fake_nvrtc.version / 1000 - 4,
+           fake_nvrtc.version % 1000 / 10, arch, fake_nvrtc.ptx ? fake_nvrtc.ptx : "");
   return NVRTC_SUCCESS;
 }
 
 static nvrtcResult fake_nvrtcGetLoweredName(nvrtcProgram program, const char *expression,
                                             const char **lowered) {
   ENTER();
-  (void)program, (void)expression, (void)lowered;
-  return NAME_EXPRESSION_NOT_VALID;
+  (void)program;
+  *lowered = fake_nvrtc.lower ? fake_nvrtc.lower(expression) : NULL;
+  return *lowered ? NVRTC_SUCCESS : NAME_EXPRESSION_NOT_VALID;
 }
 
 static nvrtcResult fake_nvrtcGetProgramLogSize(nvrtcProgram program, size_t *size) {

@@ -55,6 +55,7 @@ static size_t *count_of(fake_state *state, const char *call) {
 
 static int next_fault(fake_state *state, const char *call) {
   fake_fault *fault = &state->fault;
+  if (fault->choose) return fault->choose(call);
   if (!fault->code || (fault->call && strcmp(fault->call, call) != 0)) return 0;
   if (state->faults_met && !fault->lasting) return 0;
   if (fault->skip) {
