@@ -12,7 +12,8 @@ typedef struct {
   int (*run)(char **args); /* gets what follows the name, ending in NULL; gives the exit status */
 } command;
 
-extern const command info_command, check_command, compile_command, cache_command, bench_command;
+extern const command info_command, check_command, compile_command, inspect_command, cache_command,
+    bench_command;
 
 /* Each prints a line on standard error, and gives the exit status that goes with it. */
 __attribute__((format(printf, 1, 2))) int fail(const char *format, ...);

@@ -46,7 +46,28 @@ typedef struct dlgpu_kernel_info {
   size_t shared_bytes;      /* declared with a fixed size */
   size_t private_bytes;     /* for each thread, beyond its registers */
   size_t registers;         /* for each thread; 0 where the driver does not tell */
+  const char *symbol;       /* its name in the compiled code */
 } dlgpu_kernel_info;
+
+typedef enum dlgpu_part_kind {
+  DLGPU_PART_SOURCE = 1,
+  DLGPU_PART_PTX,
+  DLGPU_PART_CUBIN
+} dlgpu_part_kind;
+
+/* One part of a bundle. Owned by the binary, read-only; grows at its end. Each list ends in NULL.
+ */
+typedef struct dlgpu_part {
+  dlgpu_part_kind kind;
+  dlgpu_language language; /* of the source, or of what the code was compiled from */
+  size_t size;             /* in bytes */
+  /* For source; else empty. The first file is the main one. */
+  const char *const *files, *const *options, *const *instances;
+  /* For PTX and cubins; else "", 0 and empty. What only a driver knows of a kernel is 0. */
+  const char *target;             /* "compute_75", "sm_90" */
+  int driver_major, driver_minor; /* it loads on a driver for this CUDA version or a later one */
+  const dlgpu_kernel_info *const *kernels;
+} dlgpu_part;
 
 /* Compiles, or takes the result from the kernel cache. Fails with DLGPU_ERR_COMPILE and the whole
  * log, DLGPU_ERR_NOT_FOUND for a source file that cannot be read, DLGPU_ERR_UNAVAILABLE without a
@@ -54,9 +75,10 @@ typedef struct dlgpu_kernel_info {
 DLGPU_API dlgpu_status dlgpu_program_build(dlgpu_context *context, const dlgpu_source *source,
                                            dlgpu_program **out);
 
-/* Loads PTX, a cubin or a fatbin; `data` need not outlive the call. Fails with DLGPU_ERR_INVALID
- * if it is none of these or is cut short, and DLGPU_ERR_UNSUPPORTED if it is not for this device
- * or driver. */
+/* Loads a bundle, PTX, a cubin or a fatbin; `data` need not outlive the call. Of a bundle it takes
+ * the best part that the driver accepts: a cubin, then PTX, then source, which can fail as
+ * dlgpu_program_build does. Fails with DLGPU_ERR_INVALID if the data is none of these, is cut short
+ * or is damaged, and DLGPU_ERR_UNSUPPORTED if it is not for this device, driver or dlgpu. */
 DLGPU_API dlgpu_status dlgpu_program_load(dlgpu_context *context, const void *data, size_t size,
                                           dlgpu_program **out);
 
@@ -82,15 +104,30 @@ DLGPU_API const dlgpu_kernel_info *dlgpu_kernel_describe(const dlgpu_kernel *ker
 
 /* Compiles with no device or driver. The target is "compute_75" (PTX), "sm_90" (a cubin), "cuda"
  * (the CUDA C++ that NVRTC would be given) or "opencl" (OpenCL C with its headers and macros
- * written in). The first two need NVRTC. Fails as dlgpu_program_build does. */
+ * written in). The first two need NVRTC. Fails as dlgpu_program_build does.
+ * "bundle" packs the source and PTX for dlgpu_program_load on any device, and "bundle:sm_75,sm_90"
+ * those cubins too. Without NVRTC it packs source only, and warns in the log. */
 DLGPU_API dlgpu_status dlgpu_compile(const dlgpu_source *source, const char *target,
                                      dlgpu_binary **out);
+
+/* The program as a bundle. One that came from a bundle gives that bundle again. One that was built
+ * gives its source and, on CUDA, PTX and a cubin for its device, which are compiled now. Fails with
+ * DLGPU_ERR_UNSUPPORTED for one that came from PTX, a cubin or a fatbin. */
+DLGPU_API dlgpu_status dlgpu_program_export(dlgpu_program *program, dlgpu_binary **out);
+
+/* Checks a bundle and copies it, with no device or driver, so that its parts can be listed. Fails
+ * with DLGPU_ERR_INVALID, or DLGPU_ERR_UNSUPPORTED for a newer format. */
+DLGPU_API dlgpu_status dlgpu_binary_load(const void *data, size_t size, dlgpu_binary **out);
 
 /* These are owned by the binary. The data is followed by a NUL, which `size` does not count. */
 DLGPU_API const void *dlgpu_binary_data(const dlgpu_binary *binary, size_t *size);
 DLGPU_API const char *dlgpu_binary_log(const dlgpu_binary *binary);
 /* The symbol of an instance or a kernel, or NULL if there is no such one. */
 DLGPU_API const char *dlgpu_binary_lowered_name(const dlgpu_binary *binary, const char *instance);
+/* The path of each file that the compile read, for a build system; NULL past the last. */
+DLGPU_API const char *dlgpu_binary_file(const dlgpu_binary *binary, size_t index);
+/* Each part of a bundle; NULL past the last. */
+DLGPU_API const dlgpu_part *dlgpu_binary_part(const dlgpu_binary *binary, size_t index);
 DLGPU_API void dlgpu_binary_destroy(dlgpu_binary *binary);
 
 typedef enum dlgpu_cache_stat {

@@ -70,3 +70,10 @@ dlg_digest dlg_sha256_finish(dlg_sha256 *hash) {
     digest.bytes[i] = (unsigned char)(hash->state[i / 4] >> (24 - 8 * (i % 4)));
   return digest;
 }
+
+dlg_digest dlg_sha256_of(const void *bytes, size_t size) {
+  dlg_sha256 hash;
+  dlg_sha256_start(&hash);
+  dlg_sha256_add(&hash, bytes, size);
+  return dlg_sha256_finish(&hash);
+}

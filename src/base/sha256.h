@@ -19,5 +19,6 @@ void dlg_sha256_add(dlg_sha256 *hash, const void *bytes, size_t size);
 /* With its NUL, so that "ab", "c" and "a", "bc" differ. */
 void dlg_sha256_add_string(dlg_sha256 *hash, const char *string);
 dlg_digest dlg_sha256_finish(dlg_sha256 *hash);
+dlg_digest dlg_sha256_of(const void *bytes, size_t size);
 
 #endif

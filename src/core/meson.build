@@ -1,5 +1,6 @@
 sources += files(
   'configure.c', 'context.c', 'fault.c',
+  'bundle/list.c', 'bundle/load.c', 'bundle/make.c', 'bundle/read.c', 'bundle/write.c',
   'launch/args.c', 'launch/dims.c', 'launch/graph.c', 'launch/launch.c', 'launch/makers.c',
   'launch/plain.c', 'launch/step.c',
   'memory/block.c', 'memory/copy.c', 'memory/fill.c', 'memory/managed.c', 'memory/memory.c',

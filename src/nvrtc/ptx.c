@@ -107,7 +107,7 @@ static dlgpu_status read_entry(const char **at, dlg_image *image) {
 dlgpu_status dlg_ptx_read_signatures(const char *ptx, dlg_image *image) {
   const char *at = ptx;
   if (!is(next_token(&at), ".version"))
-    return dlg_invalid("the data is not PTX, a cubin or a fatbin");
+    return dlg_invalid("the data is not a bundle, PTX, a cubin or a fatbin");
   long depth = 0;
   bool has_code = false, is_between_items = false;
   for (token word = next_token(&at); word.length; word = next_token(&at)) {

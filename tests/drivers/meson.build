@@ -13,9 +13,9 @@ test('exports only the API', check_build, args: ['exports', shared_dlgpu], suite
 
 subdir('fake')
 
-topics = ['compilers', 'fakes', 'guest', 'launches', 'loading', 'loss', 'nvrtc', 'ordering', 'pool',
-          'random', 'selectors', 'settings']
-driver_test_sources = files('device.c', 'main.c', 'support.c')
+topics = ['bundles', 'compilers', 'fakes', 'guest', 'launches', 'loading', 'loss', 'nvrtc',
+          'ordering', 'pool', 'random', 'selectors', 'settings']
+driver_test_sources = files('device.c', 'main.c', 'support.c') + stored_bundles
 foreach topic : topics
   driver_test_sources += files('test_@0@.c'.format(topic))
 endforeach

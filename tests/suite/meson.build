@@ -8,6 +8,7 @@ suite_sources = files(
   'test_arrays.c',
   'test_binaries.c',
   'test_builds.c',
+  'test_bundles.c',
   'test_cache.c',
   'test_callbacks.c',
   'test_copies.c',
@@ -35,6 +36,8 @@ suite_sources = files(
 )
 suite_sources += custom_target(input: 'language.cl', output: 'known_answers.c',
                                command: [embed, 'known_answers', '@OUTPUT@', '@INPUT@'])
+subdir('bundles')
+suite_sources += stored_bundles
 
 add_languages('cpp', native: false)
 jansson = dependency('jansson', static: true, required: false)

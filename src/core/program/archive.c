@@ -87,25 +87,18 @@ static void visit_image(archive *a, dlg_image *image) {
   }
 }
 
-static dlg_digest checksum(const void *bytes, size_t size) {
-  dlg_sha256 hash;
-  dlg_sha256_start(&hash);
-  dlg_sha256_add(&hash, bytes, size);
-  return dlg_sha256_finish(&hash);
-}
-
 void dlg_archive_write(const dlg_image *image, const dlg_digest *key, dlg_text *out) {
   dlg_image copy = *image;
   dlg_text_append(out, key, sizeof *key);
   visit_image(&(archive){.out = out}, &copy);
-  dlg_digest sum = checksum(out->data, out->length);
+  dlg_digest sum = dlg_sha256_of(out->data, out->length);
   dlg_text_append(out, &sum, sizeof sum);
 }
 
 bool dlg_archive_read(const char *bytes, size_t size, const dlg_digest *key, dlg_image *image) {
   if (size < 2 * sizeof *key || memcmp(bytes, key, sizeof *key) != 0) return false;
   size -= sizeof(dlg_digest);
-  dlg_digest sum = checksum(bytes, size);
+  dlg_digest sum = dlg_sha256_of(bytes, size);
   if (memcmp(bytes + size, &sum, sizeof sum) != 0) return false;
   const unsigned char *start = (const unsigned char *)bytes;
   archive a = {.next = start + sizeof *key, .end = start + size, .arena = &image->arena};

@@ -1,4 +1,4 @@
-/* Compiling with no device. */
+/* Compiling with no device, and exporting. */
 #include "base/alloc.h"
 #include "core/program/program.h"
 #include "core/program/unit.h"
@@ -6,29 +6,54 @@
 #include <stdlib.h>
 
 struct dlgpu_binary {
-  dlg_image image;
+  dlg_image image; /* of a bundle, only the bytes and the log */
+  dlg_strings files;
+  dlg_bundle bundle;
+  const dlgpu_part *parts;
 };
 
 typedef struct goal {
   dlgpu_language language;
   dlg_nvrtc_target nvrtc; /* an arch of 0 asks for source text */
+  bool is_bundle;
+  dlg_bundle_plan plan;
 } goal;
+
+/* Yields what follows the architecture, or NULL if `text` does not start with one. */
+static const char *parse_arch(const char *text, dlg_nvrtc_target *out) {
+  *out = (dlg_nvrtc_target){.is_cubin = dlg_starts_with(text, "sm_")};
+  if (!out->is_cubin && !dlg_starts_with(text, "compute_")) return NULL;
+  const char *number = strchr(text, '_') + 1, *rest = number + strspn(number, "0123456789");
+  if (rest == number || rest - number > 4) return NULL;
+  out->arch = (int)strtol(number, NULL, 10);
+  if (*rest == 'a' || *rest == 'f') out->suffix = *rest++;
+  return out->arch ? rest : NULL;
+}
+
+static const char *parse_plan(const char *text, dlg_bundle_plan *plan) {
+  for (char separator = ':'; text && *text == separator; separator = ',') {
+    if (plan->target_count == DLG_COUNT(plan->targets)) return NULL;
+    dlg_nvrtc_target *added = &plan->targets[plan->target_count], *same = plan->targets;
+    text = parse_arch(text + 1, added);
+    while (same->arch != added->arch || same->suffix != added->suffix ||
+           same->is_cubin != added->is_cubin)
+      same++;
+    plan->target_count += same == added;
+  }
+  return text;
+}
 
 static dlgpu_status parse_target(const char *text, goal *out) {
   if (!text) return dlg_invalid("the target is NULL");
-  *out = (goal){.language = strcmp(text, "opencl") ? DLGPU_LANGUAGE_CUDA : DLGPU_LANGUAGE_OPENCL};
+  *out = (goal){.language = strcmp(text, "opencl") ? DLGPU_LANGUAGE_CUDA : DLGPU_LANGUAGE_OPENCL,
+                .is_bundle = dlg_starts_with(text, "bundle")};
   if (!strcmp(text, "opencl") || !strcmp(text, "cuda")) return DLGPU_OK;
-  out->nvrtc.is_cubin = dlg_starts_with(text, "sm_");
-  if (out->nvrtc.is_cubin || dlg_starts_with(text, "compute_")) {
-    const char *number = strchr(text, '_') + 1, *rest = number + strspn(number, "0123456789");
-    out->nvrtc.suffix = *rest;
-    if (rest - number <= 4 && (!*rest || !strcmp(rest, "a") || !strcmp(rest, "f")))
-      out->nvrtc.arch = (int)strtol(number, NULL, 10);
-  }
-  return out->nvrtc.arch > 0
-             ? DLGPU_OK
-             : dlg_invalid("\"%s\" is not a target such as compute_75, sm_90, cuda or opencl",
-                           text);
+  const char *rest = out->is_bundle ? parse_plan(text + strlen("bundle"), &out->plan)
+                                    : parse_arch(text, &out->nvrtc);
+  if (rest && !*rest) return DLGPU_OK;
+  return dlg_invalid("\"%s\" is not a target such as compute_75, sm_90, cuda, opencl, bundle or "
+                     "bundle:sm_75,sm_90",
+                     text);
 }
 
 static dlgpu_status keep_text(const dlg_unit *unit, dlg_image *image) {
@@ -50,56 +75,129 @@ static dlgpu_status compile_unit(dlg_unit *unit, dlg_nvrtc_target wanted, dlg_im
 /* Exported OpenCL C keeps its #if lines for whichever device builds it, so writing it finds no
  * mistake. This finds a missing header or an #error, as a usual device would. */
 static dlgpu_status check_opencl(const dlg_recipe *recipe) {
-  static const char *const USUAL[] = {"cl_khr_byte_addressable_store",
-                                      "cl_khr_fp16",
-                                      "cl_khr_fp64",
-                                      "cl_khr_global_int32_base_atomics",
-                                      "cl_khr_global_int32_extended_atomics",
-                                      "cl_khr_local_int32_base_atomics",
-                                      "cl_khr_local_int32_extended_atomics",
-                                      "cl_khr_int64_base_atomics",
-                                      "cl_khr_int64_extended_atomics",
-                                      "__ENDIAN_LITTLE__",
-                                      "__IMAGE_SUPPORT__",
-                                      NULL};
   dlg_unit trial = {0};
-  dlgpu_status status = dlg_unit_prepare(recipe, DLGPU_LANGUAGE_OPENCL, true, USUAL, &trial);
+  dlgpu_status status =
+      dlg_unit_prepare(recipe, DLGPU_LANGUAGE_OPENCL, true, dlg_usual_macros, &trial);
   dlg_arena_release(&trial.arena);
   return status == DLGPU_ERR_COMPILE ? status : DLGPU_OK;
 }
 
-static dlgpu_status compile_into(const dlgpu_source *source, goal wanted, dlg_image *image) {
-  dlg_recipe recipe = {0};
-  dlg_unit unit = {0};
-  dlgpu_status status = dlg_recipe_load(source, wanted.language, &recipe);
-  if (status == DLGPU_OK && wanted.language == DLGPU_LANGUAGE_OPENCL)
-    status = check_opencl(&recipe);
-  if (status == DLGPU_OK) status = dlg_unit_prepare(&recipe, wanted.language, false, NULL, &unit);
-  if (status == DLGPU_OK) status = compile_unit(&unit, wanted.nvrtc, image);
+static dlgpu_status compile_recipe(const dlg_recipe *recipe, const goal *wanted, dlg_image *image) {
+  if (wanted->language == DLGPU_LANGUAGE_OPENCL) DLG_TRY(check_opencl(recipe));
+  dlg_unit unit;
+  dlgpu_status status = dlg_unit_prepare(recipe, wanted->language, false, NULL, &unit);
+  if (status == DLGPU_OK) status = compile_unit(&unit, wanted->nvrtc, image);
   dlg_arena_release(&unit.arena);
+  return status;
+}
+
+static dlgpu_status note_files(dlgpu_binary *binary, const dlg_recipe *recipe) {
+  dlg_arena *arena = &binary->image.arena;
+  for (size_t i = 0; i < recipe->file_count; i++)
+    if (!recipe->files[i]->is_in_memory)
+      DLG_TRY(dlg_strings_add(arena, &binary->files,
+                              dlg_arena_string(arena, recipe->files[i]->source.name)));
+  return DLGPU_OK;
+}
+
+static dlgpu_status present_bundle(dlgpu_binary *binary) {
+  dlg_bundle *bundle = &binary->bundle;
+  binary->image.code = bundle->bytes;
+  binary->image.size = bundle->size;
+  return dlg_bundle_list(bundle, &binary->parts);
+}
+
+static dlgpu_status pack(dlgpu_binary *binary, const dlg_recipe recipes[2],
+                         const dlg_bundle_plan *plan) {
+  dlg_text log = {0};
+  dlgpu_status status = dlg_bundle_make(recipes, plan, &log, &binary->bundle);
+  binary->image.log = dlg_text_finish(&log, &binary->image.arena);
+  DLG_TRY(status);
+  return binary->image.log ? present_bundle(binary) : dlg_no_memory();
+}
+
+/* A bundle must hold, and a build system must know, the files that any device would read. */
+static dlgpu_status reach_goal(dlgpu_binary *binary, const dlg_recipe *recipe,
+                               const dlg_recipe *other, const goal *wanted) {
+  dlg_recipe whole[2] = {0};
+  dlgpu_status status = dlg_recipe_for_any_device(recipe, &whole[0]);
+  if (status == DLGPU_OK) status = dlg_recipe_for_any_device(other, &whole[1]);
+  if (status == DLGPU_OK)
+    status = wanted->is_bundle ? pack(binary, whole, &wanted->plan)
+                               : compile_recipe(recipe, wanted, &binary->image);
+  for (int i = 0; i < 2; i++) {
+    if (status == DLGPU_OK) status = note_files(binary, &whole[i]);
+    dlg_recipe_release(&whole[i]);
+  }
+  return status;
+}
+
+static dlgpu_status new_binary(dlgpu_binary **out) {
+  DLG_TRY(DLG_OUTPUT(out));
+  DLG_TRY(dlg_check_process());
+  return (*out = dlg_alloc(sizeof **out)) ? DLGPU_OK : dlg_no_memory();
+}
+
+/* Ends a call that makes a binary, which on failure may be half made. */
+static dlgpu_status finish_binary(const char *call, dlgpu_status status, dlgpu_binary **out) {
+  if (dlg_finish(call, status) == DLGPU_OK || !out) return status;
+  dlgpu_binary_destroy(*out);
+  *out = NULL;
+  return status;
+}
+
+static dlgpu_status compile(const dlgpu_source *source, const char *target, dlgpu_binary **out) {
+  DLG_TRY(new_binary(out));
+  DLG_TRY(dlg_inject(NULL, DLG_CALL_BUILD));
+  goal wanted;
+  DLG_TRY(parse_target(target, &wanted));
+  dlg_recipe recipe = {0}, other = {0};
+  dlgpu_status status = dlg_recipe_load(source, wanted.language, &recipe);
+  if (status == DLGPU_OK && wanted.is_bundle)
+    status = dlg_recipe_load_other(source, &recipe, &other);
+  /* OpenCL C beside CUDA C++ meets no compiler here. */
+  if (status == DLGPU_OK && other.language == DLGPU_LANGUAGE_OPENCL) status = check_opencl(&other);
+  if (status == DLGPU_OK) status = reach_goal(*out, &recipe, &other, &wanted);
+  dlg_recipe_release(&other);
   dlg_recipe_release(&recipe);
   return status;
 }
 
-static dlgpu_status compile(const dlgpu_source *source, const char *target_text,
-                            dlgpu_binary **out) {
-  DLG_TRY(DLG_OUTPUT(out));
-  DLG_TRY(dlg_check_process());
-  DLG_TRY(dlg_inject(NULL, DLG_CALL_BUILD));
-  goal wanted;
-  DLG_TRY(parse_target(target_text, &wanted));
-  dlgpu_binary *binary = dlg_alloc(sizeof *binary);
-  if (!binary) return dlg_no_memory();
-  dlgpu_status status = compile_into(source, wanted, &binary->image);
-  if (status == DLGPU_OK)
-    *out = binary;
-  else
-    dlgpu_binary_destroy(binary);
-  return status;
+dlgpu_status dlgpu_compile(const dlgpu_source *source, const char *target, dlgpu_binary **out) {
+  return finish_binary(__func__, compile(source, target, out), out);
 }
 
-dlgpu_status dlgpu_compile(const dlgpu_source *source, const char *target, dlgpu_binary **out) {
-  return dlg_finish(__func__, compile(source, target, out));
+static dlgpu_status load(dlgpu_binary *binary, const void *data, size_t size) {
+  DLG_TRY(dlg_bundle_read(data, size, &binary->bundle));
+  binary->image.log = "";
+  return present_bundle(binary);
+}
+
+dlgpu_status dlgpu_binary_load(const void *data, size_t size, dlgpu_binary **out) {
+  dlgpu_status status = new_binary(out);
+  return finish_binary(__func__, status == DLGPU_OK ? load(*out, data, size) : status, out);
+}
+
+static dlgpu_status export_program(const dlgpu_program *program, dlgpu_binary **out) {
+  DLG_TRY(new_binary(out));
+  DLG_TRY(dlg_inject(NULL, DLG_CALL_BUILD));
+  if (!program) return dlg_invalid("the program is NULL");
+  if (program->bundle.size) return load(*out, program->bundle.bytes, program->bundle.size);
+  if (!program->recipe.file_count)
+    return dlg_fail(DLGPU_ERR_UNSUPPORTED,
+                    "the program came from PTX, a cubin or a fatbin; keep that file instead");
+  const dlg_device *device = program->context->driver.device;
+  goal wanted = {
+      .is_bundle = true,
+      .plan = {.target_count = 1, .nvrtc = device->nvrtc, .is_source_only = !device->nvrtc}};
+  if (device->nvrtc)
+    wanted.plan.targets[0] = dlg_nvrtc_target_for(device->nvrtc, 10 * device->info.compute_major +
+                                                                     device->info.compute_minor);
+  return reach_goal(*out, &program->recipe, &program->other_recipe, &wanted);
+}
+
+dlgpu_status dlgpu_program_export(dlgpu_program *program, dlgpu_binary **out) {
+  return finish_binary(__func__, export_program(program, out), out);
 }
 
 const void *dlgpu_binary_data(const dlgpu_binary *binary, size_t *size) {
@@ -112,11 +210,24 @@ const char *dlgpu_binary_log(const dlgpu_binary *binary) {
 }
 
 const char *dlgpu_binary_lowered_name(const dlgpu_binary *binary, const char *instance) {
-  return binary && instance ? dlg_image_symbol(&binary->image, instance) : NULL;
+  if (!binary || !instance) return NULL;
+  const char *symbol = dlg_image_symbol(&binary->image, instance);
+  for (size_t i = 0; !symbol && i < binary->bundle.part_count; i++)
+    symbol = dlg_image_symbol(dlg_part_image(&binary->bundle.parts[i]), instance);
+  return symbol;
+}
+
+const char *dlgpu_binary_file(const dlgpu_binary *binary, size_t index) {
+  return binary && index < binary->files.count ? binary->files.items[index] : NULL;
+}
+
+const dlgpu_part *dlgpu_binary_part(const dlgpu_binary *binary, size_t index) {
+  return binary && index < binary->bundle.part_count ? &binary->parts[index] : NULL;
 }
 
 void dlgpu_binary_destroy(dlgpu_binary *binary) {
   if (!binary) return;
   dlg_image_release(&binary->image);
+  dlg_bundle_release(&binary->bundle);
   dlg_release(binary);
 }

@@ -117,7 +117,8 @@ static dlgpu_status list_fatbin_kernels(bytes file, dlg_image *image) {
   return DLGPU_OK;
 }
 
-static dlgpu_status read_image(bytes file, dlg_image *image) {
+dlgpu_status dlg_read_foreign(const void *data, size_t size, dlg_image *image) {
+  bytes file = {data, size};
   bool is_elf = starts_as_elf(file);
   bool is_fatbin = holds(file, 0, 4) && field(file, 0, 4) == 0xBA55ED50;
   if ((is_elf && !is_whole_elf(file)) || (is_fatbin && !is_whole_fatbin(file)))
@@ -136,10 +137,11 @@ static dlgpu_status read_image(bytes file, dlg_image *image) {
 dlgpu_status dlg_module_load(dlgpu_context *context, const void *data, size_t size,
                              dlg_module *out) {
   if (!data || !size) return dlg_invalid("the data is %s", data ? "empty" : "NULL");
-  dlgpu_status status = read_image((bytes){data, size}, &out->image);
+  dlgpu_status status = dlg_read_foreign(data, size, &out->image);
   if (status == DLGPU_OK && context->backend->language != DLGPU_LANGUAGE_CUDA)
-    status = dlg_fail(DLGPU_ERR_UNSUPPORTED,
-                      "PTX, cubins and fatbins load only on CUDA; on OpenCL, build from source");
+    status =
+        dlg_fail(DLGPU_ERR_UNSUPPORTED,
+                 "PTX, cubins and fatbins load only on CUDA; on OpenCL, use source or a bundle");
   if (status == DLGPU_OK)
     status = context->backend->module_load(&context->driver, &out->image, &out->handle);
   if (status != DLGPU_OK) dlg_image_release(&out->image);

@@ -59,26 +59,31 @@ static dlgpu_status ask_driver_for_params(dlgpu_kernel *kernel) {
   return DLGPU_OK;
 }
 
+dlgpu_status dlg_describe_signature(dlg_arena *arena, const dlg_signature *signature,
+                                    dlgpu_kernel_info *out) {
+  const dlgpu_param **params = dlg_arena_array(arena, signature->param_count, sizeof *params);
+  if (!params) return dlg_no_memory();
+  for (size_t i = 0; i < signature->param_count; i++)
+    params[i] = &signature->params[i];
+  out->name = signature->name;
+  out->symbol = signature->entry;
+  out->param_count = signature->param_count;
+  out->params = params;
+  memcpy(out->required_block, signature->required_block, sizeof signature->required_block);
+  return DLGPU_OK;
+}
+
 static dlgpu_status describe(dlgpu_kernel *kernel) {
   const dlg_signature *signature = &kernel->signature;
   if (signature->param_count > DLG_MAX_PARAMS)
     return dlg_fail(DLGPU_ERR_LIMIT, "%s has more than the limit of %d parameters", signature->name,
                     DLG_MAX_PARAMS);
-  const dlgpu_param **params =
-      dlg_arena_array(&kernel->arena, signature->param_count, sizeof *params);
-  if (!params) return dlg_no_memory();
-  for (size_t i = 0; i < signature->param_count; i++)
-    params[i] = &signature->params[i];
   const dlg_driver_kernel *driver = &kernel->driver;
-  kernel->info = (dlgpu_kernel_info){.name = signature->name,
-                                     .param_count = signature->param_count,
-                                     .params = params,
-                                     .max_block_threads = driver->max_block_threads,
+  kernel->info = (dlgpu_kernel_info){.max_block_threads = driver->max_block_threads,
                                      .shared_bytes = driver->shared_bytes,
                                      .private_bytes = driver->private_bytes,
                                      .registers = driver->registers};
-  memcpy(kernel->info.required_block, signature->required_block, sizeof signature->required_block);
-  return DLGPU_OK;
+  return dlg_describe_signature(&kernel->arena, signature, &kernel->info);
 }
 
 static dlgpu_status open_in(const dlgpu_kernel *kernel, const dlg_module *module,

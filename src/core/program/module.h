@@ -16,6 +16,8 @@ dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, 
 /* From the user's PTX, cubin or fatbin. */
 dlgpu_status dlg_module_load(dlgpu_context *context, const void *data, size_t size,
                              dlg_module *out);
+/* The first half of that: checks the data, and copies it with what it tells of its kernels. */
+dlgpu_status dlg_read_foreign(const void *data, size_t size, dlg_image *image);
 void dlg_module_close(dlgpu_context *context, dlg_module *module);
 
 #endif

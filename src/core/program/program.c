@@ -31,6 +31,8 @@ static void drop_hold(void *argument) {
   if (variant) dlg_module_close(context, variant);
   dlg_module_close(context, &program->module);
   dlg_recipe_release(&program->recipe);
+  dlg_recipe_release(&program->other_recipe);
+  dlg_bundle_release(&program->bundle);
   dlg_release(variant);
   dlg_release(program);
   dlg_context_release(context);
@@ -71,12 +73,19 @@ static dlgpu_status tell_warp_size(const dlgpu_context *context, dlg_recipe *rec
       dlg_arena_format(&recipe->arena, "%s%zu", OPTION, dlg_info(context)->warp_size));
 }
 
+dlgpu_status dlg_program_from_recipe(dlgpu_program *program) {
+  dlgpu_context *context = program->context;
+  DLG_TRY(tell_warp_size(context, &program->recipe));
+  dlg_recipe_find_hidden(&program->recipe, context->driver.device->macros);
+  return dlg_module_build(context, &program->recipe, false, &program->module);
+}
+
 static dlgpu_status build(dlgpu_context *context, const dlgpu_source *source, dlgpu_program **out) {
   DLG_TRY(new_program(context, DLG_CALL_BUILD, out));
   DLG_TRY(dlg_recipe_load(source, context->backend->language, &(*out)->recipe));
-  DLG_TRY(tell_warp_size(context, &(*out)->recipe));
-  dlg_recipe_find_hidden(&(*out)->recipe, context->driver.device->macros);
-  return dlg_module_build(context, &(*out)->recipe, false, &(*out)->module);
+  /* Only an export wants the other, so it need not be readable. */
+  dlgpu_status status = dlg_recipe_load_other(source, &(*out)->recipe, &(*out)->other_recipe);
+  return status == DLGPU_ERR_OUT_OF_MEMORY ? status : dlg_program_from_recipe(*out);
 }
 
 dlgpu_status dlgpu_program_build(dlgpu_context *context, const dlgpu_source *source,
@@ -87,7 +96,9 @@ dlgpu_status dlgpu_program_build(dlgpu_context *context, const dlgpu_source *sou
 dlgpu_status dlgpu_program_load(dlgpu_context *context, const void *data, size_t size,
                                 dlgpu_program **out) {
   dlgpu_status status = new_program(context, DLG_CALL_LOAD, out);
-  if (status == DLGPU_OK) status = dlg_module_load(context, data, size, &(*out)->module);
+  if (status == DLGPU_OK)
+    status = dlg_is_bundle(data, size) ? dlg_program_from_bundle(*out, data, size)
+                                       : dlg_module_load(context, data, size, &(*out)->module);
   return finish_making(__func__, context, status, out);
 }
 
@@ -100,9 +111,13 @@ dlgpu_status dlg_program_variant(dlgpu_program *program, const dlg_module **out)
   if ((*out = atomic_load(&program->variant))) return DLGPU_OK;
   dlg_module *made = dlg_alloc(sizeof *made), *none = NULL;
   if (!made) return dlg_no_memory();
-  dlgpu_status status = dlg_module_build(program->context, &program->recipe, true, made);
+  dlgpu_context *context = program->context;
+  dlgpu_status status =
+      program->ready_variant
+          ? context->backend->module_load(&context->driver, program->ready_variant, &made->handle)
+          : dlg_module_build(context, &program->recipe, true, made);
   if (status != DLGPU_OK || !atomic_compare_exchange_strong(&program->variant, &none, made)) {
-    dlg_module_close(program->context, made);
+    dlg_module_close(context, made);
     dlg_release(made);
   }
   *out = atomic_load(&program->variant);

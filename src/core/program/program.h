@@ -1,6 +1,7 @@
 #ifndef DLG_PROGRAM_H
 #define DLG_PROGRAM_H
 
+#include "core/bundle/bundle.h"
 #include "core/launch/plain.h"
 #include "core/program/module.h"
 
@@ -12,7 +13,10 @@ struct dlgpu_program {
   atomic_size_t
       holds; /* one for all users, and one for each variable that a call may have pinned */
   atomic_bool was_launched;
-  dlg_recipe recipe; /* empty for a loaded binary */
+  dlg_recipe recipe;              /* has no files if the code came compiled */
+  dlg_recipe other_recipe;        /* the alternative that was not built, for export */
+  dlg_bundle bundle;              /* what it was loaded from, or empty */
+  const dlg_image *ready_variant; /* in the bundle */
   dlg_module module;
   _Atomic(dlg_module *) variant; /* see dlg_unit_prepare; built on first need */
   dlg_mutex lock;                /* for the next */
@@ -34,9 +38,14 @@ struct dlgpu_kernel {
   dlg_plan plan;
 };
 
+/* Builds a new program's recipe. */
+dlgpu_status dlg_program_from_recipe(dlgpu_program *program);
 void dlg_program_release(dlgpu_program *program);
 dlgpu_status dlg_program_variant(dlgpu_program *program, const dlg_module **out);
 dlgpu_status dlg_kernel_variant(dlgpu_kernel *kernel, dlg_driver_kernel **out);
+/* Fills in what needs no driver. */
+dlgpu_status dlg_describe_signature(dlg_arena *arena, const dlg_signature *signature,
+                                    dlgpu_kernel_info *out);
 
 /* The symbol of an instance or a kernel, or NULL. Spaces and a leading '&' do not matter. */
 const char *dlg_image_symbol(const dlg_image *image, const char *name);

@@ -5,6 +5,19 @@
 
 enum { MAX_ALTERNATIVES = 8 };
 
+const char *const dlg_usual_macros[] = {"cl_khr_byte_addressable_store",
+                                        "cl_khr_fp16",
+                                        "cl_khr_fp64",
+                                        "cl_khr_global_int32_base_atomics",
+                                        "cl_khr_global_int32_extended_atomics",
+                                        "cl_khr_local_int32_base_atomics",
+                                        "cl_khr_local_int32_extended_atomics",
+                                        "cl_khr_int64_base_atomics",
+                                        "cl_khr_int64_extended_atomics",
+                                        "__ENDIAN_LITTLE__",
+                                        "__IMAGE_SUPPORT__",
+                                        NULL};
+
 static dlgpu_status read_file(dlg_arena *arena, dlg_source_file *file) {
   dlg_text bytes = {0};
   dlgpu_status status = dlg_file_read(file->name, DLG_MAX_SOURCE_BYTES, &bytes);
@@ -33,7 +46,7 @@ static dlgpu_status add_file(dlg_recipe *recipe, dlg_source_file source, bool is
   return DLGPU_OK;
 }
 
-static dlgpu_status add_text(dlg_recipe *recipe, const char *name, const char *text) {
+dlgpu_status dlg_recipe_add_text(dlg_recipe *recipe, const char *name, const char *text) {
   dlg_source_file file = {.name = dlg_arena_string(&recipe->arena, name),
                           .identity =
                               dlg_arena_format(&recipe->arena, "memory %zu", recipe->file_count)};
@@ -66,9 +79,27 @@ static char *tidy_path(char *path) {
 }
 
 static const dlg_scanned_file *find_in_memory(const dlg_recipe *recipe, const char *name) {
-  for (size_t i = 1; i < recipe->file_count && recipe->files[i]->is_in_memory; i++)
-    if (!strcmp(recipe->files[i]->source.name, name)) return recipe->files[i];
+  for (size_t i = 1; i < recipe->file_count; i++)
+    if (recipe->files[i]->is_in_memory && !strcmp(recipe->files[i]->source.name, name))
+      return recipe->files[i];
   return NULL;
+}
+
+dlgpu_status dlg_recipe_add_include(dlg_recipe *recipe, dlg_include include) {
+  include.earlier = recipe->last_include;
+  include.name = dlg_arena_string(&recipe->arena, include.name);
+  const void *kept = dlg_arena_copy(&recipe->arena, &include, sizeof include);
+  if (!kept || !include.name) return dlg_no_memory();
+  recipe->last_include = kept;
+  return DLGPU_OK;
+}
+
+static const dlg_scanned_file *find_listed(const dlg_recipe *recipe, const dlg_scanned_file *from,
+                                           const char *name, bool is_angled) {
+  for (const dlg_include *each = recipe->last_include; from && each; each = each->earlier)
+    if (each->from == from->number && each->is_angled == is_angled && !strcmp(each->name, name))
+      return recipe->files[each->to];
+  return recipe->is_sealed ? find_in_memory(recipe, name) : NULL;
 }
 
 static const dlg_scanned_file *find_identity(const dlg_recipe *recipe, const char *identity) {
@@ -88,7 +119,8 @@ static dlgpu_status locate(const dlg_includer *within, const char *from, const c
   *known = is_angled ? NULL : find_in_memory(recipe, tidied);
   if (*known || (*known = find_in_memory(recipe, name))) return DLGPU_OK;
 
-  for (size_t i = is_angled && !dlg_path_is_absolute(name); i <= recipe->folders.count; i++) {
+  size_t places = recipe->is_sealed ? 0 : recipe->folders.count + 1;
+  for (size_t i = is_angled && !dlg_path_is_absolute(name); i < places; i++) {
     fresh->name =
         i ? dlg_arena_format(within->arena, "%s/%s", recipe->folders.items[i - 1], name) : beside;
     dlg_file_facts facts;
@@ -104,6 +136,8 @@ static dlgpu_status locate(const dlg_includer *within, const char *from, const c
 /* A header that is not found may be in a branch that is not taken, or be the compiler's own. */
 static dlgpu_status resolve(dlg_recipe *recipe, const dlg_scanned_file *from,
                             dlg_directive *include) {
+  include->file = find_listed(recipe, from, include->name, include->is_angled);
+  if (include->file || recipe->is_sealed) return DLGPU_OK;
   dlg_includer within = {.recipe = recipe, .arena = &recipe->arena};
   dlg_source_file fresh = {0};
   dlgpu_status status =
@@ -115,8 +149,8 @@ static dlgpu_status resolve(dlg_recipe *recipe, const dlg_scanned_file *from,
   return DLGPU_OK;
 }
 
-static dlgpu_status gather_headers(dlg_recipe *recipe) {
-  for (size_t i = 0; i < recipe->file_count; i++) {
+dlgpu_status dlg_recipe_gather(dlg_recipe *recipe, size_t first_file) {
+  for (size_t i = first_file; i < recipe->file_count; i++) {
     dlg_scanned_file *file = recipe->files[i];
     for (size_t d = 0; d < file->directive_count; d++)
       if (file->directives[d].name) DLG_TRY(resolve(recipe, file, &file->directives[d]));
@@ -133,13 +167,28 @@ static dlgpu_status serve_include(void *user, const dlg_source_file *from, const
     if (directive->name && directive->is_angled == angled && !strcmp(directive->name, name))
       known = directive->file;
   }
+  if (!known) known = find_listed(within->recipe, parent, name, angled);
+  dlg_recipe *keeper = known || !parent ? NULL : within->keeper;
   if (!known) DLG_TRY(locate(within, from->name, name, angled, &known, out));
-  if (known) {
+  if (known)
     *out = known->source;
-    return DLGPU_OK;
-  }
-  DLG_TRY(read_file(within->arena, out));
-  return within->keeper ? add_file(within->keeper, *out, false) : DLGPU_OK;
+  else
+    DLG_TRY(read_file(within->arena, out));
+  if (!keeper) return DLGPU_OK;
+  size_t number = known ? known->number : keeper->file_count;
+  if (!known) DLG_TRY(add_file(keeper, *out, false));
+  DLG_TRY(
+      dlg_recipe_add_include(keeper, (dlg_include){NULL, parent->number, number, name, angled}));
+  return known ? DLGPU_OK : dlg_recipe_gather(keeper, number);
+}
+
+/* A header that is not found may be the compiler's own, and the search goes on past it. */
+static dlgpu_status serve_or_skip(void *user, const dlg_source_file *from, const char *name,
+                                  bool angled, dlg_source_file *out) {
+  dlgpu_status status = serve_include(user, from, name, angled, out);
+  if (status != DLGPU_ERR_NOT_FOUND) return status;
+  *out = (dlg_source_file){"", "", "\n", 1};
+  return DLGPU_OK;
 }
 
 dlg_lang_input dlg_recipe_input(dlg_includer *includer) {
@@ -148,15 +197,36 @@ dlg_lang_input dlg_recipe_input(dlg_includer *includer) {
                           serve_include, includer};
 }
 
-void dlg_recipe_find_hidden(dlg_recipe *recipe, const char *const *device_macros) {
-  if (!recipe->hides_includes || recipe->language != DLGPU_LANGUAGE_OPENCL) return;
-  dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &recipe->arena, recipe});
+static dlgpu_status find_hidden(dlg_recipe *recipe, const char *const *macros) {
+  dlg_includer includer = {recipe, &recipe->arena, recipe};
+  dlg_lang_input input = dlg_recipe_input(&includer);
+  if (recipe->language == DLGPU_LANGUAGE_CUDA) input.include = serve_or_skip;
   dlg_arena scratch = {0};
   const char *text;
-  /* A failure is met again, and reported, by the build. */
-  dlg_opencl_preprocessed(&scratch, &input,
-                          device_macros ? device_macros : (const char *const[]){NULL}, &text);
+  dlgpu_status status = dlg_opencl_preprocessed(&scratch, &input, macros, &text);
   dlg_arena_release(&scratch);
+  /* Any other failure is met again, and reported, by the build. */
+  return status == DLGPU_ERR_OUT_OF_MEMORY ? status : DLGPU_OK;
+}
+
+void dlg_recipe_find_hidden(dlg_recipe *recipe, const char *const *device_macros) {
+  if (recipe->hides_includes && recipe->language == DLGPU_LANGUAGE_OPENCL)
+    find_hidden(recipe, device_macros ? device_macros : (const char *const[]){NULL});
+}
+
+dlgpu_status dlg_recipe_for_any_device(const dlg_recipe *recipe, dlg_recipe *out) {
+  static const char *const NVRTC[] = {"__CUDACC__",        "__CUDACC_RTC__",      "__NVCC__",
+                                      "__CUDA_ARCH__=750", "__cplusplus=201703L", NULL};
+  *out = *recipe;
+  out->arena = (dlg_arena){0};
+  if (!recipe->hides_includes) return DLGPU_OK;
+  /* As much room as dlg_arena_grow may count on. */
+  out->files = dlg_arena_array(&out->arena, 2 * recipe->file_count, sizeof *out->files);
+  if (!out->files) return dlg_no_memory();
+  memcpy(out->files, recipe->files, recipe->file_count * sizeof *out->files);
+  if (recipe->language == DLGPU_LANGUAGE_CUDA) return find_hidden(out, NVRTC);
+  DLG_TRY(find_hidden(out, dlg_usual_macros));
+  return find_hidden(out, (const char *const[]){NULL});
 }
 
 static dlgpu_language declared_language(const dlgpu_source *source) {
@@ -176,7 +246,8 @@ static dlgpu_language apparent_language(const dlg_recipe *recipe) {
 
 static dlgpu_status add_main_file(const dlgpu_source *source, dlg_recipe *recipe) {
   if (source->text)
-    return add_text(recipe, source->name && *source->name ? source->name : "source", source->text);
+    return dlg_recipe_add_text(recipe, source->name && *source->name ? source->name : "source",
+                               source->text);
   dlg_source_file file = {.name = dlg_arena_string(&recipe->arena, source->name)};
   if (!file.name) return dlg_no_memory();
   DLG_TRY(read_file(&recipe->arena, &file));
@@ -188,15 +259,16 @@ static dlgpu_status add_main_file(const dlgpu_source *source, dlg_recipe *recipe
 static dlgpu_status load(const dlgpu_source *source, dlg_recipe *recipe) {
   dlg_recipe_release(recipe);
   DLG_TRY(dlg_read_options(source->options, recipe));
+  recipe->given_options = recipe->options.count;
   for (const char *const *instance = source->instances; instance && *instance; instance++)
     DLG_TRY(dlg_strings_add(&recipe->arena, &recipe->instances,
                             dlg_arena_string(&recipe->arena, *instance)));
   DLG_TRY(add_main_file(source, recipe));
   for (const dlgpu_header *header = source->headers; header && header->name; header++) {
     if (!header->text) return dlg_invalid("the text of the header \"%s\" is NULL", header->name);
-    DLG_TRY(add_text(recipe, header->name, header->text));
+    DLG_TRY(dlg_recipe_add_text(recipe, header->name, header->text));
   }
-  DLG_TRY(gather_headers(recipe));
+  DLG_TRY(dlg_recipe_gather(recipe, 0));
 
   recipe->language = declared_language(source);
   if (recipe->language == DLGPU_LANGUAGE_DETECT) recipe->language = apparent_language(recipe);
@@ -229,6 +301,16 @@ dlgpu_status dlg_recipe_load(const dlgpu_source *source, dlgpu_language preferre
     if (out->language == preferred) return DLGPU_OK;
   }
   return load(source, out);
+}
+
+dlgpu_status dlg_recipe_load_other(const dlgpu_source *source, const dlg_recipe *loaded,
+                                   dlg_recipe *out) {
+  if (!source->alternative) return DLGPU_OK;
+  dlgpu_language other =
+      loaded->language == DLGPU_LANGUAGE_CUDA ? DLGPU_LANGUAGE_OPENCL : DLGPU_LANGUAGE_CUDA;
+  dlgpu_status status = dlg_recipe_load(source, other, out);
+  if (status != DLGPU_OK || out->language != other) dlg_recipe_release(out);
+  return status;
 }
 
 void dlg_recipe_release(dlg_recipe *recipe) {

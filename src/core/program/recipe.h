@@ -15,6 +15,14 @@ typedef struct dlg_strings {
   size_t count;
 } dlg_strings;
 
+/* What an #include was found to mean. Files go by their numbers. */
+typedef struct dlg_include {
+  const struct dlg_include *earlier;
+  size_t from, to;
+  const char *name;
+  bool is_angled;
+} dlg_include;
+
 typedef struct dlg_recipe {
   dlg_arena arena;
   dlgpu_language language;
@@ -23,11 +31,24 @@ typedef struct dlg_recipe {
   dlg_strings options; /* each in one piece, as "-DN=4"; without the -I */
   dlg_strings folders, instances;
   bool hides_includes; /* as in dlg_scanned_file, for any of its files */
+  /* A sealed recipe, which is a bundle's, lists every include and never looks on disk. Any other
+   * lists those that only preprocessing found. */
+  bool is_sealed;
+  const dlg_include *last_include;
+  size_t given_options; /* the rest were added for a device */
 } dlg_recipe;
 
 /* Of a source and its alternatives, loads the one in `preferred`, or else the first. */
 dlgpu_status dlg_recipe_load(const dlgpu_source *source, dlgpu_language preferred, dlg_recipe *out);
+/* Loads what the other back end would, if that is another source; else leaves `out` empty. */
+dlgpu_status dlg_recipe_load_other(const dlgpu_source *source, const dlg_recipe *loaded,
+                                   dlg_recipe *out);
 void dlg_recipe_release(dlg_recipe *recipe);
+
+/* For filling in a sealed recipe: its files, its includes, and then joining the two. */
+dlgpu_status dlg_recipe_add_text(dlg_recipe *recipe, const char *name, const char *text);
+dlgpu_status dlg_recipe_add_include(dlg_recipe *recipe, dlg_include include);
+dlgpu_status dlg_recipe_gather(dlg_recipe *recipe, size_t first_file);
 
 /* Serves a translator the recipe's files. Only a hidden include is read now, into `arena`. */
 typedef struct dlg_includer {
@@ -39,6 +60,10 @@ typedef struct dlg_includer {
 dlg_lang_input dlg_recipe_input(dlg_includer *includer);
 /* Preprocesses OpenCL C that hides includes, so that the recipe has those headers too. */
 void dlg_recipe_find_hidden(dlg_recipe *recipe, const char *const *device_macros);
+/* A copy that also has the hidden includes of any usual device. It borrows from `recipe`. */
+dlgpu_status dlg_recipe_for_any_device(const dlg_recipe *recipe, dlg_recipe *out);
+/* What a usual OpenCL device predefines. */
+extern const char *const dlg_usual_macros[];
 
 /* `item` must last as long as the arena. NULL stands for an allocation that failed. */
 dlgpu_status dlg_strings_add(dlg_arena *arena, dlg_strings *list, const char *item);

@@ -19,7 +19,7 @@ static bool is_fast_math(const char *option) {
 static dlgpu_status add_folders(const dlg_recipe *recipe, bool may_have_spaces, dlg_unit *unit,
                                 dlg_strings *options) {
   unit->is_cacheable = !recipe->hides_includes;
-  if (unit->is_cacheable) return DLGPU_OK;
+  if (unit->is_cacheable || recipe->is_sealed) return DLGPU_OK;
   const char *name = recipe->files[0]->source.name;
   for (size_t i = 0; i <= recipe->folders.count; i++) {
     char *option =

@@ -1,0 +1,123 @@
+/* Making a bundle. Its code is compiled from its own source part, read back: so that part is proven
+ * whole, and no folder's name reaches the compiler. */
+#include "base/error.h"
+#include "core/bundle/bundle.h"
+#include "core/program/unit.h"
+
+typedef struct job {
+  const dlg_recipe *sealed, *original;
+  dlg_text *parts, *log;
+} job;
+
+static int version_of(const dlg_nvrtc *nvrtc) {
+  return 100 * nvrtc->major + nvrtc->minor;
+}
+
+/* Else NVRTC may put a random number in the symbols of an unnamed namespace. */
+static dlgpu_status fix_seed(dlg_unit *unit) {
+  dlg_strings options = {0};
+  DLG_TRY(dlg_strings_add(&unit->arena, &options, "-frandom-seed=1"));
+  for (const char *const *option = unit->job.options; *option; option++)
+    DLG_TRY(dlg_strings_add(&unit->arena, &options, *option));
+  unit->job.options = options.items;
+  return DLGPU_OK;
+}
+
+static dlgpu_status compile(const dlg_recipe *recipe, const dlg_nvrtc *nvrtc,
+                            dlg_nvrtc_target target, bool with_range, dlg_image *out) {
+  dlg_unit unit;
+  dlgpu_status status = dlg_unit_prepare(recipe, DLGPU_LANGUAGE_CUDA, with_range, NULL, &unit);
+  unit.job.target = target;
+  if (status == DLGPU_OK && version_of(nvrtc) >= 1209) status = fix_seed(&unit);
+  if (status == DLGPU_OK) status = dlg_unit_run_nvrtc(&unit, nvrtc, out);
+  dlg_arena_release(&unit.arena);
+  return status;
+}
+
+static dlgpu_status compile_part(const dlg_recipe *recipe, const dlg_nvrtc *nvrtc, dlg_part *part) {
+  DLG_TRY(compile(recipe, nvrtc, part->target, false, &part->plain));
+  if (recipe->language == DLGPU_LANGUAGE_CUDA) return DLGPU_OK;
+  if (!part->plain.takes_range) return compile(recipe, nvrtc, part->target, true, &part->ranged);
+  part->ranged = part->plain;
+  part->plain = (dlg_image){0};
+  return DLGPU_OK;
+}
+
+/* The user's mistake is told again with the paths that they gave. */
+static dlgpu_status explain(const job *j, const dlg_nvrtc *nvrtc, dlg_nvrtc_target target) {
+  dlg_image image = {0};
+  const char *cause = dlg_arena_string(&image.arena, dlg_cause());
+  dlg_part part = {.target = target};
+  dlgpu_status status = cause ? compile_part(j->original, nvrtc, &part) : dlg_no_memory();
+  if (status == DLGPU_OK)
+    status =
+        dlg_fail(DLGPU_ERR_COMPILE,
+                 "a header could not be put in the bundle; name it in a plain #include: %s", cause);
+  dlg_part_release(&part);
+  dlg_image_release(&image);
+  return status;
+}
+
+static dlgpu_status add_target(const job *j, const dlg_nvrtc *nvrtc, dlg_nvrtc_target target) {
+  if (!nvrtc) DLG_TRY(dlg_nvrtc_for_arch(target.arch, &nvrtc));
+  dlg_part part = {
+      .recipe.language = j->sealed->language, .target = target, .compiler = version_of(nvrtc)};
+  dlgpu_status status = compile_part(j->sealed, nvrtc, &part);
+  if (status == DLGPU_OK) {
+    const char *warnings = dlg_part_image(&part)->log;
+    if (!strstr(dlg_text_get(j->log), warnings)) dlg_text_add(j->log, warnings);
+    dlg_write_compiled_part(j->parts, &part);
+  }
+  dlg_part_release(&part);
+  return status == DLGPU_ERR_COMPILE ? explain(j, nvrtc, target) : status;
+}
+
+/* Fails with DLGPU_ERR_UNAVAILABLE or DLGPU_ERR_UNSUPPORTED if nothing can be compiled here. A
+ * translator finds mistakes even so. */
+static dlgpu_status find_compiler(const job *j, const dlg_nvrtc **nvrtc) {
+  dlg_unit unit;
+  dlgpu_status status = dlg_unit_prepare(j->original, DLGPU_LANGUAGE_CUDA, false, NULL, &unit);
+  dlg_arena_release(&unit.arena);
+  return status != DLGPU_OK || *nvrtc ? status : dlg_nvrtc_for_arch(0, nvrtc);
+}
+
+static dlgpu_status add_code(const job *j, const dlg_bundle_plan *plan) {
+  const dlg_nvrtc *first = plan->nvrtc;
+  dlgpu_status status = find_compiler(j, &first);
+  if (status == DLGPU_ERR_UNAVAILABLE || status == DLGPU_ERR_UNSUPPORTED) {
+    dlg_text_format(j->log,
+                    "warning: the bundle holds source only, so it needs a compiler wherever it "
+                    "runs: %s\n",
+                    dlg_cause());
+    return DLGPU_OK;
+  }
+  DLG_TRY(status);
+  dlg_nvrtc_target oldest = {.arch = plan->target_count ? INT32_MAX : first->archs[0]};
+  bool has_ptx = false;
+  for (size_t i = 0; i < plan->target_count; i++) {
+    dlg_nvrtc_target target = plan->targets[i];
+    DLG_TRY(add_target(j, plan->nvrtc, target));
+    has_ptx |= !target.is_cubin;
+    if (target.arch < oldest.arch || (target.arch == oldest.arch && !target.suffix))
+      oldest = target;
+  }
+  oldest.is_cubin = false;
+  return has_ptx ? DLGPU_OK : add_target(j, plan->nvrtc, oldest);
+}
+
+dlgpu_status dlg_bundle_make(const dlg_recipe recipes[2], const dlg_bundle_plan *plan,
+                             dlg_text *log, dlg_bundle *out) {
+  dlg_text parts = {0};
+  dlgpu_status status = dlg_write_source_part(&parts, &recipes[0]);
+  if (status == DLGPU_OK && recipes[1].file_count)
+    status = dlg_write_source_part(&parts, &recipes[1]);
+  if (status == DLGPU_OK) status = dlg_bundle_seal(&parts, out);
+  if (status == DLGPU_OK && !plan->is_source_only) {
+    const dlg_part *source = dlg_bundle_source(out, DLGPU_LANGUAGE_CUDA);
+    status = add_code(&(job){&source->recipe, &recipes[source - out->parts], &parts, log}, plan);
+    dlg_bundle_release(out);
+    if (status == DLGPU_OK) status = dlg_bundle_seal(&parts, out);
+  }
+  dlg_text_release(&parts);
+  return status;
+}

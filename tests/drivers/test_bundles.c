@@ -1,0 +1,143 @@
+/* Which part of a bundle reaches a CUDA driver, and with what arguments. The stored bundles came
+ * from NVRTC 11.8, with PTX for compute_50 and a cubin for sm_90. */
+#include "harness.h"
+
+extern const char portable_v1[];
+extern const unsigned portable_v1_size;
+
+enum { INVALID_IMAGE = 200, OUT_OF_MEMORY = 2 };
+
+static const char *taken = "";
+static dlgpu_program *program;
+
+static void note_part(dlgpu_log_level level, const char *message, void *user) {
+  (void)level, (void)user;
+  if (strstr(message, "is loaded") || strstr(message, "compiling")) taken = text_of("%s", message);
+}
+
+static void open_without_nvrtc(void) {
+  setenv("DLGPU_NVRTC_LIBRARY", scratch("absent"), 1);
+  open_device();
+}
+
+static dlgpu_status load_stored(void) {
+  setenv("DLGPU_LOG", "info", 1);
+  dlgpu_set_logger(note_part, NULL);
+  return dlgpu_program_load(context, portable_v1, portable_v1_size, &program);
+}
+
+/* The kernel keeps the program. */
+static dlgpu_kernel *take_kernel(const char *name) {
+  dlgpu_kernel *kernel = new_kernel(program, name);
+  dlgpu_program_destroy(program);
+  return kernel;
+}
+
+typedef struct machine {
+  int capability, version;
+  const char *part;
+} machine;
+
+static void check_choice(const void *row) {
+  const machine *given = row;
+  fake->devices[0].capability = given->capability;
+  fake->version = given->version;
+  open_without_nvrtc();
+  assert_ok(load_stored());
+  assert_says(taken, given->part);
+  assert_int_equal(dlgpu_kernel_describe(take_kernel("reverse"))->required_block[0], 4);
+}
+
+TEST(a_cubin_comes_before_ptx) {
+  static const machine MACHINES[] = {{90, 13000, "sm_90"},
+                                     {90, 11000, "sm_90"},
+                                     {86, 11080, "compute_50"},
+                                     {120, 13000, "compute_50"}};
+  for (size_t i = 0; i < COUNT(MACHINES); i++)
+    in_child(check_choice, &MACHINES[i]);
+}
+
+TEST(a_refused_cubin_gives_way_to_ptx) {
+  fake->devices[0].capability = 90;
+  open_without_nvrtc();
+  fake_fail(fake, (fake_fault){.call = "cuModuleLoadDataEx", .code = INVALID_IMAGE});
+  assert_ok(load_stored());
+  assert_says(taken, "compute_50");
+  assert_string_equal(dlgpu_last_error(), "");
+  take_kernel("scale");
+}
+
+TEST(refused_ptx_gives_way_to_source) {
+  use_real_nvrtc();
+  fake->version = 99000;
+  open_device();
+  fake_fail(fake, (fake_fault){.call = "cuModuleLoadDataEx", .code = INVALID_IMAGE});
+  assert_ok(load_stored());
+  assert_says(taken, "compiling portable.cl");
+  take_kernel("scale");
+}
+
+TEST(running_out_of_memory_is_not_a_refusal) {
+  open_without_nvrtc();
+  fake_fail(fake,
+            (fake_fault){.call = "cuModuleLoadDataEx", .code = OUT_OF_MEMORY, .lasting = true});
+  assert_int_equal(load_stored(), DLGPU_ERR_OUT_OF_MEMORY);
+}
+
+TEST(an_old_driver_is_told_what_would_do) {
+  fake->version = 11040;
+  open_without_nvrtc();
+  assert_status(load_stored(), DLGPU_ERR_UNSUPPORTED, "compute_50 needs a driver for CUDA 11.8");
+  assert_error_says("NVRTC 11.4 or older");
+  assert_error_says("sm_90 is not for sm_80");
+  assert_error_says("no compiler");
+}
+
+TEST(local_offsets_and_the_range_are_as_documented) {
+  typedef struct range {
+    uint64_t offset[3];
+    uint32_t groups[3], rank;
+  } range;
+  open_without_nvrtc();
+  assert_ok(load_stored());
+  dlgpu_dims dims = dlgpu_grid(2, 70000, 1, 4, 1, 1);
+  dims.offset[1] = 9;
+  assert_ok(DLGPU_LAUNCH(stream, take_kernel("reverse"), dims, new_memory(64), dlgpu_arg_local(4),
+                         dlgpu_arg_local(16)));
+  fake_launch launch = finished_launch();
+  assert_argument(launch, 1, uint32_t, 0);
+  assert_argument(launch, 2, uint32_t, 128);
+  assert_argument(launch, 3, range, {0, 9, 0}, {2, 70000, 1}, dims.rank);
+  assert_int_equal(launch.shared_bytes, 128 + 16);
+  assert_int_equal(launch.threads[0], 2 * 70000 * 4);
+}
+
+TEST(an_export_has_code_for_the_card_and_its_variables) {
+  use_real_nvrtc();
+  fake->version = 99000;
+  open_device();
+  dlgpu_source source = {.text = "__device__ int count = 5;\n"
+                                 "template <class T> __global__ void add(T by) { count += by; }\n",
+                         .instances = (const char *[]){"add<char>", NULL}};
+  dlgpu_binary *binary;
+  assert_ok(dlgpu_program_export(new_program(source), &binary));
+  assert_string_equal(dlgpu_binary_part(binary, 1)->target, "sm_80");
+  assert_string_equal(dlgpu_binary_part(binary, 2)->target, "compute_80");
+  size_t size;
+  const void *data = dlgpu_binary_data(binary, &size);
+  assert_ok(dlgpu_program_load(context, data, size, &program));
+  dlgpu_binary_destroy(binary);
+  dlgpu_mem count;
+  assert_ok(dlgpu_program_global(program, "count", &count));
+  assert_int_equal(read_word(stream, count), 5);
+  assert_status(DLGPU_LAUNCH(stream, take_kernel("add<char>"), dlgpu_cover(1, 1, 1), 300),
+                DLGPU_ERR_INVALID, "range");
+}
+
+TEST(a_program_from_bare_ptx_is_not_exported) {
+  open_without_nvrtc();
+  dlgpu_binary *binary;
+  assert_ok(dlgpu_program_load(context, KNOWN_KERNELS_PTX, strlen(KNOWN_KERNELS_PTX), &program));
+  assert_status(dlgpu_program_export(program, &binary), DLGPU_ERR_UNSUPPORTED, "keep that file");
+  dlgpu_program_destroy(program);
+}

@@ -1,0 +1,116 @@
+#include "generated.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
+
+bool is_usable_name(const char *name) {
+  static const char TAKEN[] =
+      " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t"
+      " char16_t char32_t class co_await co_return co_yield compl concept const const_cast"
+      " consteval constexpr constinit continue decltype default delete do double dynamic_cast else"
+      " enum explicit export extern false float for friend goto if inline int linux long main"
+      " mutable namespace new noexcept not not_eq NULL nullptr offsetof operator or or_eq private"
+      " protected ptrdiff_t public register reinterpret_cast requires restrict return short signed"
+      " size_t sizeof static static_assert static_cast std struct switch template this"
+      " thread_local throw true try typedef typeid typename typeof union unix unsigned using"
+      " virtual void volatile wchar_t while xor xor_eq ";
+  size_t length = strlen(name);
+  if (strchr(DIGITS, *name) || strspn(name, WORD_CHARACTERS) != length) return false;
+  for (const char *at = strstr(TAKEN, name); at; at = strstr(at + 1, name))
+    if (at[-1] == ' ' && at[length] == ' ') return false;
+  return true;
+}
+
+static char *derive_name(const char *output) {
+  static const char PREFIX[] = "bundle_";
+  const char *base = output;
+  for (const char *c = output; *c; c++)
+    if (*c == '/' || *c == '\\') base = c + 1;
+  size_t length = strlen(base) - strlen(".h");
+  char *name = calloc(sizeof PREFIX + length, 1);
+  if (!name) return NULL;
+  char *stem = memcpy(name, PREFIX, sizeof PREFIX);
+  stem += strlen(PREFIX);
+  for (size_t i = 0; i < length; i++)
+    stem[i] = (char)(strchr(WORD_CHARACTERS, base[i]) ? base[i] : '_');
+  return is_usable_name(stem) ? memmove(name, stem, length + 1) : name;
+}
+
+/* Numbers, because MSVC takes no string literal past 64 KiB. */
+static char *write_bytes(char *out, const unsigned char *bytes, size_t size) {
+  enum { BYTES_PER_LINE = 24 };
+  for (size_t i = 0; i < size; i++)
+    out += sprintf(out, "%s%u,", i % BYTES_PER_LINE ? "" : "\n  ", bytes[i]);
+  return out;
+}
+
+static void write_array(char *out, bool is_header, const char *name, const void *data,
+                        size_t size) {
+  const char *storage = is_header ? "static " : "";
+  out += sprintf(out, "/* Made by `dlgpu compile`, for dlgpu_program_load. Do not edit. */\n");
+  if (is_header)
+    out += sprintf(out, "#ifndef DLGPU_EMBEDDED_%s\n#define DLGPU_EMBEDDED_%s\n", name, name);
+  out += sprintf(out, "#include <stddef.h>\n\n");
+  if (!is_header)
+    out += sprintf(out,
+                   "#ifdef __cplusplus\nextern \"C\" {\n#endif\n"
+                   "extern const unsigned char %s[];\nextern const size_t %s_size;\n"
+                   "#ifdef __cplusplus\n}\n#endif\n\n",
+                   name, name);
+  out += sprintf(out, "%sconst unsigned char %s[] = {", storage, name);
+  out = write_bytes(out, data, size);
+  sprintf(out, "\n};\n%sconst size_t %s_size = sizeof %s;\n%s", storage, name, name,
+          is_header ? "\n#endif\n" : "");
+}
+
+char *make_c_array(const char *output, const char *name, const dlgpu_binary *binary) {
+  enum { FIXED_TEXT = 1024, MOST_NAMES = 8, MOST_PER_BYTE = 5 };
+  char *derived = name ? NULL : derive_name(output);
+  if (!name && !(name = derived)) return NULL;
+  size_t size;
+  const void *data = dlgpu_binary_data(binary, &size);
+  char *text = malloc(FIXED_TEXT + MOST_NAMES * strlen(name) + MOST_PER_BYTE * size);
+  if (text) write_array(text, output[strlen(output) - 1] == 'h', name, data, size);
+  free(derived);
+  return text;
+}
+
+bool fits_in_depfile(const char *path) {
+  return !strpbrk(path, "\t\n\r;|") && path[strlen(path) - 1] != '\\';
+}
+
+/* Writes at most twice the path's length. */
+static char *write_path(char *out, const char *path) {
+  size_t backslashes = 0;
+  for (const char *c = path; *c; c++) {
+    bool is_drive = c == path + 1 && (c[1] == '/' || c[1] == '\\');
+    /* Backslashes stand for themselves, except before a space. */
+    for (size_t i = 0; *c == ' ' && i < backslashes; i++)
+      *out++ = '\\';
+    if (*c == ' ' || *c == '#' || (*c == ':' && !is_drive)) *out++ = '\\';
+    if (*c == '$') *out++ = '$';
+    *out++ = *c;
+    backslashes = *c == '\\' ? backslashes + 1 : 0;
+  }
+  return out;
+}
+
+char *make_depfile(const char *output, const dlgpu_binary *binary) {
+  size_t room = 2 * strlen(output) + sizeof ":\n";
+  for (size_t i = 0; dlgpu_binary_file(binary, i); i++)
+    room += 1 + 2 * strlen(dlgpu_binary_file(binary, i));
+  char *text = calloc(room, 1);
+  if (!text) return NULL;
+  char *out = write_path(text, output);
+  *out++ = ':';
+  for (size_t i = 0; dlgpu_binary_file(binary, i); i++) {
+    *out++ = ' ';
+    out = write_path(out, dlgpu_binary_file(binary, i));
+  }
+  *out = '\n';
+  return text;
+}
