@@ -28,7 +28,7 @@ DLGPU_API dlgpu_status dlgpu_context_create(const char *selector, dlgpu_context 
  * Streams, memory and programs that are still alive stay usable. */
 DLGPU_API void dlgpu_context_destroy(dlgpu_context *context);
 
-/* NULL for a NULL context, like the other calls that only look something up. */
+/* The device that it uses. */
 DLGPU_API const dlgpu_device *dlgpu_context_device(const dlgpu_context *context);
 
 /* The default stream, borrowed. It is like any other: not ordered against the rest. */
@@ -37,7 +37,8 @@ DLGPU_API dlgpu_stream *dlgpu_context_stream(dlgpu_context *context);
 /* Waits for every stream of this context, and for nobody else's work on the device. */
 DLGPU_API dlgpu_status dlgpu_context_synchronize(dlgpu_context *context);
 
-/* Lowering DLGPU_OPTION_POOL_BYTES frees the excess, and waits for work that still uses it. */
+/* Sets an option. Lowering DLGPU_OPTION_POOL_BYTES frees the excess, and waits for work that still
+ * uses it. */
 DLGPU_API dlgpu_status dlgpu_context_set(dlgpu_context *context, dlgpu_option option,
                                          uint64_t value);
 

@@ -34,6 +34,7 @@ typedef struct dlgpu_arg {
   uint64_t value[3];
 } dlgpu_arg;
 
+/* Numbers, converted to the parameter's type at the launch. */
 DLGPU_INLINE dlgpu_arg dlgpu_arg_int(int64_t value);
 DLGPU_INLINE dlgpu_arg dlgpu_arg_uint(uint64_t value);
 DLGPU_INLINE dlgpu_arg dlgpu_arg_float(double value);
@@ -45,9 +46,10 @@ DLGPU_API dlgpu_arg dlgpu_arg_bytes(const void *value, size_t size);
 DLGPU_INLINE dlgpu_arg dlgpu_arg_local(size_t size);
 
 /* Queues the kernel. Fails with DLGPU_ERR_INVALID for wrong arguments, and DLGPU_ERR_LIMIT for a
- * block, grid or shared size that the kernel cannot have on this device. The first launch of an
- * OpenCL C kernel may compile a variant of it: for a slice on OpenCL, for a global offset or a
- * very tall range on CUDA. */
+ * block, grid or shared size that the kernel cannot have on this device. The first launch of a
+ * kind may compile a variant of the program, and fail as a build does: for a slice on OpenCL, for a
+ * global offset or a very tall range on CUDA. A global offset for CUDA C++ is
+ * DLGPU_ERR_UNSUPPORTED. */
 DLGPU_API dlgpu_status dlgpu_launch(dlgpu_stream *stream, dlgpu_kernel *kernel, dlgpu_dims dims,
                                     const dlgpu_arg *args, size_t count);
 

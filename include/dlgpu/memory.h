@@ -49,6 +49,7 @@ DLGPU_API dlgpu_status dlgpu_free(dlgpu_mem mem);
 /* A part of `mem`, which may be empty. Out of range, it is a value that every call refuses. */
 DLGPU_API dlgpu_mem dlgpu_slice(dlgpu_mem mem, size_t offset, size_t size);
 
+/* One of the context's figures, in bytes. */
 DLGPU_API dlgpu_status dlgpu_memory_query(dlgpu_context *context, dlgpu_memory_stat stat,
                                           uint64_t *bytes);
 
@@ -83,8 +84,9 @@ DLGPU_API dlgpu_status dlgpu_memcpy2d_htod_async(dlgpu_stream *stream, dlgpu_mem
                                                  const void *src, dlgpu_rect rect);
 DLGPU_API dlgpu_status dlgpu_memcpy2d_dtoh_async(dlgpu_stream *stream, void *dst, dlgpu_mem src,
                                                  dlgpu_rect rect);
-/* Within one allocation, the spans from first byte to last may overlap only if the pitches are
- * equal and no byte is in both rectangles. */
+
+/* As dlgpu_memcpy_dtod. Within one allocation, the spans from first byte to last may overlap only
+ * if the pitches are equal and no byte is in both rectangles. */
 DLGPU_API dlgpu_status dlgpu_memcpy2d_dtod(dlgpu_stream *stream, dlgpu_mem dst, dlgpu_mem src,
                                            dlgpu_rect rect);
 

@@ -65,6 +65,8 @@ DLGPU_API dlgpu_status dlgpu_context_wrap(dlgpu_backend backend, void *native_co
 
 /* On CUDA, NULL is the legacy default stream. An OpenCL queue must be in order. */
 DLGPU_API dlgpu_status dlgpu_stream_wrap(dlgpu_context *context, void *native, dlgpu_stream **out);
+
+/* A CUevent that has been recorded, or a cl_event. */
 DLGPU_API dlgpu_status dlgpu_event_wrap(dlgpu_context *context, void *native, dlgpu_event **out);
 
 /* `handle` and `offset` are as dlgpu_mem_native gives them. `release`, if not NULL, is called once

@@ -10,13 +10,14 @@ typedef struct dlgpu_event dlgpu_event;
 enum { DLGPU_STREAM_HIGH_PRIORITY = 1 /* a hint */ };
 enum { DLGPU_EVENT_UNTIMED = 1 /* cheaper, but of no use to dlgpu_event_elapsed */ };
 
+/* Makes a stream. The flags are 0 or DLGPU_STREAM_HIGH_PRIORITY. */
 DLGPU_API dlgpu_status dlgpu_stream_create(dlgpu_context *context, uint32_t flags,
                                            dlgpu_stream **out);
 
 /* Waits as dlgpu_stream_synchronize does. Does nothing to a context's default stream. */
 DLGPU_API void dlgpu_stream_destroy(dlgpu_stream *stream);
 
-/* Borrowed. */
+/* The context that it was made in. */
 DLGPU_API dlgpu_context *dlgpu_stream_context(const dlgpu_stream *stream);
 
 /* Waits for the work queued so far and, unless called from a callback, for its callbacks. */
@@ -38,12 +39,17 @@ typedef void (*dlgpu_callback)(dlgpu_status result, void *user);
  * has the CUDA context current. They may call anything in dlgpu. */
 DLGPU_API dlgpu_status dlgpu_stream_callback(dlgpu_stream *stream, dlgpu_callback run, void *user);
 
-/* Makes an event that is done when the work queued so far is. It is never recorded again. */
+/* Makes an event that is done when the work queued so far is. It is never recorded again. The
+ * flags are 0 or DLGPU_EVENT_UNTIMED. */
 DLGPU_API dlgpu_status dlgpu_event_record(dlgpu_stream *stream, uint32_t flags, dlgpu_event **out);
+
+/* Streams that wait for it go on waiting. */
 DLGPU_API void dlgpu_event_destroy(dlgpu_event *event);
 
 /* Waits until the event is done. */
 DLGPU_API dlgpu_status dlgpu_event_synchronize(dlgpu_event *event);
+
+/* Whether it is done. */
 DLGPU_API dlgpu_status dlgpu_event_query(dlgpu_event *event, bool *done);
 
 /* Waits for both, and gives the device's time between them. They must be timed events, not NULL,
