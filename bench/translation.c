@@ -1,8 +1,9 @@
-/* Usage: translation [[-OPTION]... FILE.cl]...
+/* Usage: translation [--device SELECTOR]
+ *        translation [[-OPTION]... FILE.cl]...
  *
- * What it costs to run OpenCL C on CUDA. With no files: four translated kernels against the same
- * four written in CUDA, on a device. With files, each built with the options before it: the time
- * of translating against NVRTC's, and how time and memory grow with a program's size. */
+ * What translating costs. With no files: four kernels in the language that the device lacks against
+ * the same four in its own, by default on CUDA. With files, each built with the options before it:
+ * the time of translating OpenCL C against NVRTC's, and how time and memory grow with its size. */
 #include <dlgpu.h>
 
 #include <stdio.h>
@@ -13,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SIDE = 8192, ELEMENTS = SIDE * SIDE, ROUNDS = 15, LAUNCHES = 10, BUILDS = 3 };
+enum { GPU_SIDE = 8192, CPU_SIDE = 2048, ROUNDS = 15, LAUNCHES = 10, BUILDS = 3 };
 
 extern const char translation_cl[], translation_cu[];
 
@@ -88,29 +89,32 @@ static void compare_kernels(const rig *r, const char *name, dlgpu_dims dims, int
   dlgpu_kernel_destroy(kernels[1]);
 }
 
-static void run_kernels(void) {
+static void run_kernels(const char *selector) {
+  const dlgpu_source sources[] = {{.name = "t.cl", .text = translation_cl},
+                                  {.name = "t.cu", .text = translation_cu}};
   dlgpu_context *context;
-  size_t size = ELEMENTS * sizeof(float);
-  check(dlgpu_context_create("cuda:compiler", &context));
+  check(dlgpu_context_create(selector, &context));
+  const dlgpu_device *device = dlgpu_context_device(context);
+  bool on_cuda = device->backend == DLGPU_BACKEND_CUDA;
+  size_t n = device->type == DLGPU_DEVICE_GPU ? GPU_SIDE : CPU_SIDE;
+  size_t size = n * n * sizeof(float);
   rig r = {.stream = dlgpu_context_stream(context), .results = {allocate(size), allocate(size)}};
-  check(dlgpu_program_build(context, &(dlgpu_source){.name = "t.cl", .text = translation_cl},
-                            &r.programs[0]));
-  check(dlgpu_program_build(context, &(dlgpu_source){.name = "t.cu", .text = translation_cu},
-                            &r.programs[1]));
+  check(dlgpu_program_build(context, &sources[!on_cuda], &r.programs[0]));
+  check(dlgpu_program_build(context, &sources[on_cuda], &r.programs[1]));
   check(dlgpu_malloc(context, size, &r.a));
   check(dlgpu_malloc(context, size, &r.b));
   check(dlgpu_malloc(context, size, &r.out));
   float *values = r.results[0];
-  for (int i = 0; i < ELEMENTS; i++)
+  for (size_t i = 0; i < n * n; i++)
     values[i] = (float)(i % 7);
   check(dlgpu_memcpy_htod(r.stream, r.a, values, size));
   check(dlgpu_memcpy_dtod(r.stream, r.b, r.a, size));
-  printf("%s\n%-10s %10s %10s %7s\n", dlgpu_context_device(context)->name, "ms", "OpenCL C", "CUDA",
-         "ratio");
-  compare_kernels(&r, "saxpy", dlgpu_grid(ELEMENTS / 256, 1, 1, 256, 1, 1), ELEMENTS);
-  compare_kernels(&r, "matmul", dlgpu_grid(128, 128, 1, 16, 16, 1), 2048);
-  compare_kernels(&r, "reduction", dlgpu_grid(2048, 1, 1, 256, 1, 1), ELEMENTS);
-  compare_kernels(&r, "stencil", dlgpu_grid(SIDE / 32, SIDE / 8, 1, 32, 8, 1), SIDE);
+  printf("%s (%s)\n%-10s %10s %10s %7s\n", device->name, device->selector, "ms", "translated",
+         on_cuda ? "CUDA C++" : "OpenCL C", "ratio");
+  compare_kernels(&r, "saxpy", dlgpu_grid(n * n / 256, 1, 1, 256, 1, 1), (int)(n * n));
+  compare_kernels(&r, "matmul", dlgpu_grid(n / 64, n / 64, 1, 16, 16, 1), (int)n / 4);
+  compare_kernels(&r, "reduction", dlgpu_grid(n / 4, 1, 1, 256, 1, 1), (int)(n * n));
+  compare_kernels(&r, "stencil", dlgpu_grid(n / 32, n / 8, 1, 32, 8, 1), (int)n);
   for (int side = 0; side < 2; side++) {
     dlgpu_program_destroy(r.programs[side]);
     free(r.results[side]);
@@ -197,8 +201,8 @@ static void compile_files(int count, char **words) {
 }
 
 int main(int argc, char **argv) {
-  if (argc == 1) {
-    run_kernels();
+  if (argc == 1 || (argc == 3 && !strcmp(argv[1], "--device"))) {
+    run_kernels(argc == 1 ? "cuda:compiler" : argv[2]);
     return 0;
   }
   for (int copies = 100; copies <= 4000; copies = copies == 100 ? 1000 : 4 * copies)
