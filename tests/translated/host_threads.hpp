@@ -23,6 +23,9 @@ struct dim3 {
   unsigned x, y, z;
   dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
   dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+  operator uint3() const {
+    return {x, y, z};
+  }
 };
 
 static uint3 threadIdx, blockIdx;

@@ -21,3 +21,10 @@ foreach name, kernels : kernel_sets
   test(name + ' on CUDA', compare_kernels, args: ['cuda:compiler', kernels], suite: 'translated',
        timeout: 300)
 endforeach
+
+translated = executable('translated', 'test_programs.c', 'test_refusals.c',
+  objects: suite.extract_objects('fixtures.c', 'host.c', 'main.c', 'suite.c'),
+  include_directories: public_includes,
+  link_with: internals,
+  dependencies: [cmocka, system])
+test('CUDA programs on CUDA', translated, args: 'cuda:compiler', suite: 'translated', timeout: 300)
