@@ -65,7 +65,8 @@ typedef struct dlg_buffer {
   dlg_buffer_kind kind;
   size_t size;
   uint64_t handle;
-  void *host; /* pinned and managed memory only */
+  void *host;          /* pinned and managed memory only */
+  bool is_mapped_host; /* the back end's own note of how it allocated */
 } dlg_buffer;
 
 /* Host memory if `host` is set, else a place in a buffer. */

@@ -28,12 +28,14 @@ extern dlg_cuda_functions dlg_cu;
 
 /* The same for releasing, where a failure helps nobody and must not replace the cause of the one
  * being cleaned up after. */
-#define RELEASE_IN_CONTEXT(context, call)                                     \
-  do {                                                                        \
-    if (dlg_cu.cuCtxPushCurrent_v2((context)->handle) != CUDA_SUCCESS) break; \
-    (void)(call);                                                             \
-    dlg_cuda_leave(DLGPU_OK);                                                 \
+#define RELEASE_IN_CONTEXT(context, call)           \
+  do {                                              \
+    if (!dlg_cuda_enter_to_release(context)) break; \
+    (void)(call);                                   \
+    dlg_cuda_leave(DLGPU_OK);                       \
   } while (0)
+
+bool dlg_cuda_enter_to_release(const dlg_driver_context *context);
 
 enum { NOT_ENTERED = -1 };
 

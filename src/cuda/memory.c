@@ -22,7 +22,8 @@ static bool lives_on_host(const dlg_driver_context *context, const dlg_buffer *b
 static dlgpu_status allocate(const dlg_driver_context *context, dlg_buffer *buffer,
                              CUdeviceptr *pointer) {
   if (buffer->kind == DLG_BUFFER_DEVICE) return CU(cuMemAlloc_v2, pointer, buffer->size);
-  if (lives_on_host(context, buffer)) return allocate_pinned(buffer, pointer);
+  buffer->is_mapped_host = lives_on_host(context, buffer);
+  if (buffer->is_mapped_host) return allocate_pinned(buffer, pointer);
   DLG_TRY(CU(cuMemAllocManaged, pointer, buffer->size, CU_MEM_ATTACH_GLOBAL));
   buffer->host = (void *)(uintptr_t)*pointer;
   return DLGPU_OK;
@@ -36,10 +37,17 @@ dlgpu_status dlg_cuda_buffer_open(const dlg_driver_context *context, dlg_buffer 
   return DLGPU_OK;
 }
 
+/* Nobody will ask a second time to release something, so this does. */
+bool dlg_cuda_enter_to_release(const dlg_driver_context *context) {
+  for (int tries = 0; tries < 2; tries++)
+    if (dlg_cu.cuCtxPushCurrent_v2(context->handle) == CUDA_SUCCESS) return true;
+  return false;
+}
+
 void dlg_cuda_buffer_close(const dlg_driver_context *context, const dlg_buffer *buffer) {
   if (buffer->kind == DLG_BUFFER_FOREIGN) return;
-  RELEASE_IN_CONTEXT(context, lives_on_host(context, buffer) ? dlg_cu.cuMemFreeHost(buffer->host)
-                                                             : dlg_cu.cuMemFree_v2(buffer->handle));
+  RELEASE_IN_CONTEXT(context, buffer->is_mapped_host ? dlg_cu.cuMemFreeHost(buffer->host)
+                                                     : dlg_cu.cuMemFree_v2(buffer->handle));
 }
 
 dlgpu_status dlg_cuda_memory_available(const dlg_driver_context *context, uint64_t *bytes) {

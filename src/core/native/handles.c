@@ -117,7 +117,9 @@ static dlgpu_status open_foreign(dlgpu_context *context, uint64_t handle, uint64
   if (offset > SIZE_MAX - size || handle > UINT64_MAX - offset - size)
     return dlg_invalid("the range is past the end of any memory");
   DLG_TRY(dlg_block_open(
-      context, (dlg_buffer){DLG_BUFFER_FOREIGN, (size_t)(offset + size), handle, NULL}, out));
+      context,
+      (dlg_buffer){.kind = DLG_BUFFER_FOREIGN, .size = (size_t)(offset + size), .handle = handle},
+      out));
   /* An address counts towards alignment as an offset does. */
   size_t low_bits = has_addresses ? handle % 256 : 0;
   (*out)->buffer.handle -= low_bits;

@@ -149,8 +149,9 @@ void dlg_library_handles_close(dlgpu_stream *stream) {
   const dlgpu_context *context = stream->context;
   for (size_t slot = 0; slot < DLG_COUNT(HANDLES); slot++) {
     void *handle = atomic_load(&stream->library_handles[slot]);
-    if (!handle || context->backend->context_push(&context->driver) != DLGPU_OK) continue;
+    if (!handle) continue;
+    bool is_current = context->backend->context_push(&context->driver) == DLGPU_OK;
     destroy_handle(slot, handle);
-    context->backend->context_pop();
+    if (is_current) context->backend->context_pop();
   }
 }

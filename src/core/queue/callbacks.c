@@ -36,7 +36,10 @@ static void run_when_due(dlgpu_context *context, callback *due) {
   bool is_current = backend->context_push && backend->context_push(&context->driver) == DLGPU_OK;
   dlgpu_status result =
       due->event ? backend->event_finish(&context->driver, due->event) : dlg_check_context(context);
-  due->run(dlg_finish_on("dlgpu_stream_callback", context, result), due->user);
+  dlg_finish_on("dlgpu_stream_callback", context, result);
+  /* The callback frees what the work uses, and a wait that failed may have left that running. */
+  if (result != DLGPU_OK && due->event) backend->event_finish(&context->driver, due->event);
+  due->run(result, due->user);
   if (is_current) backend->context_pop();
   discard(context, due);
 }

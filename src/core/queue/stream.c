@@ -109,13 +109,24 @@ static dlgpu_status finish_asleep(dlgpu_stream *stream) {
   return status;
 }
 
+/* A wait that fails may have left the work running, so there is a second. The failure stands: the
+ * driver may have dropped a command, and tells that only once. */
+static dlgpu_status finish(dlgpu_stream *stream) {
+  const dlg_backend *backend = stream->context->backend;
+  dlgpu_status status = backend->stream_finish(&stream->driver);
+  if (status != DLGPU_OK && status != DLGPU_ERR_DEVICE_LOST &&
+      backend->stream_finish(&stream->driver) == DLGPU_ERR_DEVICE_LOST)
+    status = DLGPU_ERR_DEVICE_LOST;
+  return dlg_context_note(stream->context, status);
+}
+
 dlgpu_status dlg_stream_drain(dlgpu_stream *stream) {
   dlgpu_context *context = stream->context;
   /* The wait goes ahead regardless: callers free memory on the strength of it. */
   dlgpu_status returned = dlg_managed_return(stream);
   uint64_t tick = dlg_wait_begins(stream);
   bool slept = atomic_load(&context->sleeps) && finish_asleep(stream) == DLGPU_OK;
-  if (!slept) DLG_TRY(dlg_context_note(context, context->backend->stream_finish(&stream->driver)));
+  if (!slept) DLG_TRY(finish(stream));
   dlg_wait_ended(stream, tick);
   return returned;
 }

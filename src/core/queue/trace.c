@@ -73,14 +73,20 @@ static void add_span(dlg_text *text, unsigned track, const char *category, const
   dlg_text_add(text, "}");
 }
 
+/* Under the lock. What came after a write that went wrong would not be valid JSON. */
+static void stop(void) {
+  dlg_log(DLGPU_LOG_WARN, "the trace ends here: it cannot be written");
+  fclose(file);
+  file = NULL;
+}
+
 /* Closes the array, then steps back over the bracket for the next write. Consumes the text. */
 static void write_locked(dlg_text *text) {
   static const char END[] = "\n]\n";
-  if (text->length && !text->failed) {
-    fprintf(file, "%s%s", text->data, END);
-    fflush(file);
-    fseek(file, -(long)strlen(END), SEEK_CUR);
-  }
+  if (file && text->length && !text->failed &&
+      (fprintf(file, "%s%s", text->data, END) < 0 || fflush(file) != 0 ||
+       fseek(file, -(long)strlen(END), SEEK_CUR) != 0))
+    stop();
   dlg_text_release(text);
 }
 
@@ -100,6 +106,7 @@ static void open_file(const char *path) {
   dlg_text text = {0};
   dlg_text_add(&text, "[\n");
   add_track_name(&text, BUILD_TRACK, "builds");
+  if (text.failed) stop();
   write_locked(&text);
 }
 
