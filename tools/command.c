@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-__attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list values) {
+PRINTF_LIKE(1, 0) static void complain(const char *format, va_list values) {
   fputs("dlgpu: ", stderr);
   vfprintf(stderr, format, values);
   fputc('\n', stderr);

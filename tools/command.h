@@ -2,6 +2,8 @@
 #ifndef COMMAND_H
 #define COMMAND_H
 
+#include "scraps.h"
+
 #include <dlgpu.h>
 
 enum { EXIT_USAGE = 2 };
@@ -16,8 +18,8 @@ extern const command info_command, check_command, compile_command, inspect_comma
     bench_command;
 
 /* Each prints a line on standard error, and gives the exit status that goes with it. */
-__attribute__((format(printf, 1, 2))) int fail(const char *format, ...);
-__attribute__((format(printf, 2, 3))) int misuse(const command *of, const char *format, ...);
+PRINTF_LIKE(1, 2) int fail(const char *format, ...);
+PRINTF_LIKE(2, 3) int misuse(const command *of, const char *format, ...);
 
 /* The same for a failed call. A malformed selector or target counts as bad usage. */
 int fail_with(dlgpu_status status);

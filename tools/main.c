@@ -1,5 +1,6 @@
 /* The `dlgpu` command: finds the subcommand, and answers --help and --version. */
 #include "command.h"
+#include "system.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -54,6 +55,7 @@ static int dispatch(const char *name, char **args) {
 }
 
 int main(int argc, char **argv) {
+  prepare_output();
   if (argc < 2) {
     print_overview(stderr);
     return EXIT_USAGE;

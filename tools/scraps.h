@@ -2,11 +2,17 @@
 #ifndef SCRAPS_H
 #define SCRAPS_H
 
-#include <stddef.h>
+#include <stdio.h>
+
+#ifdef __MINGW_PRINTF_FORMAT
+#define PRINTF_LIKE(text, first) __attribute__((format(__MINGW_PRINTF_FORMAT, text, first)))
+#else
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#endif
 
 /* All zero. */
 void *scrap(size_t size);
-__attribute__((format(printf, 1, 2))) char *scrap_text(const char *format, ...);
+PRINTF_LIKE(1, 2) char *scrap_text(const char *format, ...);
 
 /* Starts as all zero; from the first word on, `words` ends in NULL. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* What `dlgpu info` and `dlgpu check` need from the operating system: child processes, and a choice
- * of OpenCL drivers. The bodies are in posix/. */
+ * of OpenCL drivers. The bodies are in posix/ and windows/. */
 #ifndef SYSTEM_H
 #define SYSTEM_H
 
@@ -7,6 +7,9 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+
+/* From now on standard output takes bytes as they are, and a console takes them for UTF-8. */
+void prepare_output(void);
 
 /* ---- In the parent ---- */
 

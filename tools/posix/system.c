@@ -25,6 +25,10 @@
 #define environ (*_NSGetEnviron())
 #endif
 
+void prepare_output(void) {
+  /* It is so already. */
+}
+
 /* ---- Children ---- */
 
 enum { POLL_MS = 10, LAST_READS = 64 };
