@@ -10,15 +10,15 @@ meson.override_dependency('dlgpu', dlgpu_dep)
 if not meson.is_cross_build()
   meson.override_find_program('dlgpu', dlgpu_command)
 endif
-subdir('meson')
+subdir('starter/dlgpu')
 if meson.is_subproject()
   subdir_done()
 endif
 
 install_subdir('../include', install_dir: get_option('includedir'), strip_directory: true,
                install_tag: 'devel')
-install_data('meson/meson.build', install_dir: get_option('datadir') / 'dlgpu/meson',
-             install_tag: 'devel')
+install_subdir('starter', install_dir: get_option('datadir') / 'dlgpu', install_tag: 'devel')
+install_man('dlgpu.1')
 import('pkgconfig').generate(libdlgpu,
   description: 'One API for GPU work on CUDA or OpenCL, found at run time',
   variables: {'command': '${prefix}' / get_option('bindir') / 'dlgpu'})

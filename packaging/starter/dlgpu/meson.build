@@ -1,5 +1,5 @@
-# dlgpu for a Meson project, whether it is installed or a subproject. Copy this file to
-# dlgpu/meson.build in your project, and:
+# dlgpu for a Meson project, whether it is installed or a subproject. Copy this folder into the
+# project, and:
 #
 #   subdir('dlgpu')
 #   executable('app', 'main.c', dlgpu_embed.process('blur.cl'), dependencies: dlgpu_dep)
@@ -8,9 +8,14 @@
 # of `dlgpu compile` as process('blur.cl', extra_args: ['--target', 'bundle:sm_90', '-DTILE=16']).
 dlgpu_dep = dependency('dlgpu')
 
-dlgpu_embedder = find_program(
-  meson.is_cross_build() ? 'dlgpu' : dlgpu_dep.get_variable('command', default_value: 'dlgpu'),
-  native: meson.is_cross_build(), required: false)
+if meson.is_cross_build()
+  dlgpu_embedder = find_program('dlgpu', native: true, required: false)
+else
+  # pkg-config puts a backslash before each space.
+  dlgpu_embedder = find_program(
+    dlgpu_dep.get_variable('command', default_value: 'dlgpu').replace('\\ ', ' '), 'dlgpu',
+    required: false)
+endif
 if dlgpu_embedder.found()
   dlgpu_embed = generator(dlgpu_embedder,
     arguments: ['compile', '@INPUT@', '@EXTRA_ARGS@', '-o', '@OUTPUT@', '--depfile', '@DEPFILE@'],

@@ -1,0 +1,2 @@
+/* Shared by the kernel and by its fallback. */
+#define FORMULA(x) (3 * (x) + 1)
