@@ -1,4 +1,5 @@
-/* Building and loading kernels. OpenCL C builds on both back ends, CUDA C++ on CUDA. */
+/* Building and loading kernels. OpenCL C and CUDA C++ both build on both back ends: the one that
+ * is not the back end's own is translated, or refused by name. */
 #ifndef DLGPU_PROGRAM_H
 #define DLGPU_PROGRAM_H
 
@@ -71,7 +72,8 @@ typedef struct dlgpu_part {
 
 /* Compiles, or takes the result from the kernel cache. Fails with DLGPU_ERR_COMPILE and the whole
  * log, DLGPU_ERR_NOT_FOUND for a source file that cannot be read, DLGPU_ERR_UNAVAILABLE without a
- * compiler, and DLGPU_ERR_UNSUPPORTED for a language or a construct that the back end lacks. */
+ * compiler, and DLGPU_ERR_UNSUPPORTED for a construct that cannot be translated. CUDA C++ on
+ * OpenCL fails so only if none of its kernels can be; the log names those that are left out. */
 DLGPU_API dlgpu_status dlgpu_program_build(dlgpu_context *context, const dlgpu_source *source,
                                            dlgpu_program **out);
 
@@ -90,23 +92,28 @@ DLGPU_API void dlgpu_program_destroy(dlgpu_program *program);
 DLGPU_API const char *dlgpu_program_log(const dlgpu_program *program);
 
 /* The memory of a __constant__ or __device__ variable, such as "table" or "physics::table". It is
- * stale once the program and its kernels are gone, and is not for dlgpu_free. */
+ * stale once the program and its kernels are gone, and is not for dlgpu_free. Fails with
+ * DLGPU_ERR_NOT_FOUND, and for OpenCL C, which has none, with DLGPU_ERR_UNSUPPORTED. */
 DLGPU_API dlgpu_status dlgpu_program_global(dlgpu_program *program, const char *name,
                                             dlgpu_mem *out);
 
 /* `name` is the kernel's name in the source (it needs no extern "C"), one of the instances, or its
  * symbol; in a compressed fatbin, only its symbol. Fails with DLGPU_ERR_NOT_FOUND, listing the
- * kernels that there are. */
+ * kernels that there are, and with DLGPU_ERR_UNSUPPORTED for one that could not be translated. */
 DLGPU_API dlgpu_status dlgpu_kernel_create(dlgpu_program *program, const char *name,
                                            dlgpu_kernel **out);
+
+/* May wait, as dlgpu_program_destroy says. */
 DLGPU_API void dlgpu_kernel_destroy(dlgpu_kernel *kernel);
+
+/* Its parameters and its limits on this device. */
 DLGPU_API const dlgpu_kernel_info *dlgpu_kernel_describe(const dlgpu_kernel *kernel);
 
 /* Compiles with no device or driver. The target is "compute_75" (PTX), "sm_90" (a cubin), "cuda"
- * (the CUDA C++ that NVRTC would be given) or "opencl" (OpenCL C with its headers and macros
- * written in). The first two need NVRTC. Fails as dlgpu_program_build does.
- * "bundle" packs the source and PTX for dlgpu_program_load on any device, and "bundle:sm_75,sm_90"
- * those cubins too. Without NVRTC it packs source only, and warns in the log. */
+ * (the CUDA C++ that NVRTC would be given) or "opencl" (OpenCL C that includes nothing). The first
+ * two need NVRTC. Fails as dlgpu_program_build does. "bundle" packs the source and PTX for
+ * dlgpu_program_load on any device, and "bundle:sm_75,sm_90" those cubins too. Without NVRTC it
+ * packs source only, and warns in the log. */
 DLGPU_API dlgpu_status dlgpu_compile(const dlgpu_source *source, const char *target,
                                      dlgpu_binary **out);
 
@@ -128,6 +135,7 @@ DLGPU_API const char *dlgpu_binary_lowered_name(const dlgpu_binary *binary, cons
 DLGPU_API const char *dlgpu_binary_file(const dlgpu_binary *binary, size_t index);
 /* Each part of a bundle; NULL past the last. */
 DLGPU_API const dlgpu_part *dlgpu_binary_part(const dlgpu_binary *binary, size_t index);
+/* Releases it, with all that those gave. */
 DLGPU_API void dlgpu_binary_destroy(dlgpu_binary *binary);
 
 typedef enum dlgpu_cache_stat {
@@ -138,6 +146,7 @@ typedef enum dlgpu_cache_stat {
   DLGPU_CACHE_MISSES
 } dlgpu_cache_stat;
 
+/* One of the kernel cache's figures. */
 DLGPU_API dlgpu_status dlgpu_cache_query(dlgpu_cache_stat stat, uint64_t *value);
 
 /* Writes the kernel cache's folder, "" if it has none. Returns the length, as snprintf does. */

@@ -40,6 +40,8 @@ else
   sources += files('left_out.c')
 endif
 
+sources += files('left_out_cuda.c')
+
 foreach name, inputs : texts
   sources += custom_target(input: inputs, output: name + '.c',
                            command: [embed, name, '@OUTPUT@', '@INPUT@'])

@@ -24,8 +24,9 @@ typedef struct dlg_call {
   bool needs_variant;
   size_t offset_count;
   dlg_range range;
-  void *values[2 * DLG_MAX_PARAMS + 1];
-  size_t sizes[2 * DLG_MAX_PARAMS + 1];
+  uintptr_t variables;
+  void *values[DLG_MOST_ARGS(DLG_MAX_PARAMS)];
+  size_t sizes[DLG_MOST_ARGS(DLG_MAX_PARAMS)];
   dlg_scalar scalars[DLG_MAX_PARAMS];
   uint64_t offsets[DLG_MAX_PARAMS];
   dlg_block *blocks[DLG_MAX_PARAMS];

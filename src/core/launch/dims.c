@@ -84,8 +84,10 @@ static dlgpu_status count_groups(const dlgpu_dims *dims, dlg_launch *launch) {
 
 /* Translated OpenCL C has no limit of its own in y and z: its variant runs on one long row. */
 static dlgpu_status check_grid(const dlgpu_kernel *kernel, dlg_call *call) {
+  static const size_t CUDA_GRID[3] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
   const dlg_launch *launch = &call->command.launch;
-  const size_t *groups = launch->groups, *most = dlg_info(kernel->context)->max_grid;
+  const size_t *groups = launch->groups,
+               *most = kernel->translated ? CUDA_GRID : dlg_info(kernel->context)->max_grid;
   bool fits = groups[0] <= most[0] && groups[1] <= most[1] && groups[2] <= most[2];
   bool has_offset = launch->offset[0] | launch->offset[1] | launch->offset[2];
   if (has_offset && !kernel->is_opencl_c)

@@ -26,6 +26,15 @@ static dlgpu_status use_variant(dlgpu_kernel *kernel, dlg_call *call) {
   return kernel->takes_range ? DLGPU_OK : dlg_kernel_variant(kernel, &call->command.launch.kernel);
 }
 
+/* What CUDA C++ reaches by name, OpenCL must be given. */
+static void append_extras(const dlgpu_kernel *kernel, dlg_call *call) {
+  call->variables = (uintptr_t)kernel->program->variables.handle;
+  if (kernel->translated->takes_variables)
+    append_arg(call, &call->variables, sizeof call->variables);
+  if (kernel->translated->takes_shared)
+    append_arg(call, NULL, dlg_max(call->command.launch.shared_bytes, 1));
+}
+
 dlgpu_status dlg_call_lower(dlgpu_kernel *kernel, const dlgpu_dims *dims, const dlgpu_arg *args,
                             size_t count, dlg_call *call) {
   call->uses = (dlg_uses){.blocks = call->blocks};
@@ -38,7 +47,9 @@ dlgpu_status dlg_call_lower(dlgpu_kernel *kernel, const dlgpu_dims *dims, const 
   DLG_TRY(dlg_lower_args(kernel, args, count, call));
   atomic_bool *was_launched = &kernel->program->was_launched;
   if (!atomic_load_explicit(was_launched, memory_order_relaxed)) atomic_store(was_launched, true);
-  return call->needs_variant && !call->is_empty ? use_variant(kernel, call) : DLGPU_OK;
+  if (call->needs_variant && !call->is_empty) DLG_TRY(use_variant(kernel, call));
+  if (kernel->translated) append_extras(kernel, call);
+  return DLGPU_OK;
 }
 
 static dlgpu_status lower_and_submit(dlgpu_stream *stream, dlgpu_kernel *kernel,

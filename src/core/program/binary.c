@@ -56,11 +56,25 @@ static dlgpu_status parse_target(const char *text, goal *out) {
                      text);
 }
 
+static bool keep_name(const dlg_signature *kernel, dlg_image *image) {
+  dlg_instance name = {dlg_arena_string(&image->arena, kernel->name),
+                       dlg_arena_string(&image->arena, kernel->entry)};
+  image->instances =
+      dlg_arena_grow(&image->arena, image->instances, image->instance_count, sizeof name);
+  if (image->instances) image->instances[image->instance_count++] = name;
+  return image->instances && name.expression && name.lowered;
+}
+
 static dlgpu_status keep_text(const dlg_unit *unit, dlg_image *image) {
   image->code = dlg_arena_string(&image->arena, unit->job.text);
   image->size = strlen(unit->job.text);
   image->log = dlg_arena_string(&image->arena, unit->log);
-  return image->code && image->log ? DLGPU_OK : dlg_no_memory();
+  bool is_kept = image->code && image->log;
+  for (size_t i = 0; is_kept && i < unit->translation.kernel_count; i++) {
+    const dlg_cl_kernel *kernel = &unit->translation.kernels[i];
+    if (!kernel->refusal) is_kept = keep_name(&kernel->signature, image);
+  }
+  return is_kept ? DLGPU_OK : dlg_no_memory();
 }
 
 static dlgpu_status compile_unit(dlg_unit *unit, dlg_nvrtc_target wanted, dlg_image *image) {
@@ -83,7 +97,8 @@ static dlgpu_status check_opencl(const dlg_recipe *recipe) {
 }
 
 static dlgpu_status compile_recipe(const dlg_recipe *recipe, const goal *wanted, dlg_image *image) {
-  if (wanted->language == DLGPU_LANGUAGE_OPENCL) DLG_TRY(check_opencl(recipe));
+  if (wanted->language == DLGPU_LANGUAGE_OPENCL && recipe->language == DLGPU_LANGUAGE_OPENCL)
+    DLG_TRY(check_opencl(recipe));
   dlg_unit unit;
   dlgpu_status status = dlg_unit_prepare(recipe, wanted->language, false, NULL, &unit);
   if (status == DLGPU_OK) status = compile_unit(&unit, wanted->nvrtc, image);

@@ -4,6 +4,7 @@
 #include "core/program/macros.h"
 #include "core/program/module.h"
 #include "core/program/splice.h"
+#include "core/program/translated.h"
 #include "core/program/unit.h"
 #include "core/queue/trace.h"
 
@@ -95,6 +96,15 @@ static dlgpu_status find_or_compile(dlgpu_context *context, dlg_unit *unit, dlg_
   return DLGPU_OK;
 }
 
+/* The driver's word on a translation, its warnings and its signatures, would only mislead. */
+static dlgpu_status keep_translation(dlg_unit *unit, dlg_module *out) {
+  out->translation = unit->translation;
+  out->arena = unit->arena;
+  out->image.log = unit->log;
+  unit->arena = (dlg_arena){0};
+  return dlg_translated_list(&out->translation, &out->image);
+}
+
 dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, bool is_variant,
                               dlg_module *out) {
   const dlg_device *device = context->driver.device;
@@ -110,6 +120,7 @@ dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, 
     dlg_unit unit;
     status = dlg_unit_prepare(recipe, context->backend->language, is_variant, macros, &unit);
     if (status == DLGPU_OK) status = find_or_compile(context, &unit, out);
+    if (status == DLGPU_OK && unit.translation.text) status = keep_translation(&unit, out);
     if (status != DLGPU_ERR_COMPILE || !unit.job.text ||
         !dlg_learn_macros(context, &unit, &learnt, &macros))
       attempts = 0;
@@ -117,11 +128,13 @@ dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, 
   }
   dlg_arena_release(&learnt);
   if (context->is_traced) dlg_trace_build(recipe->files[0]->source.name, start_ns);
-  if (status != DLGPU_OK) dlg_image_release(&out->image);
+  if (status != DLGPU_OK) dlg_module_close(context, out);
   return status;
 }
 
 void dlg_module_close(dlgpu_context *context, dlg_module *module) {
   if (module->handle) context->backend->module_close(&context->driver, module->handle);
   dlg_image_release(&module->image);
+  dlg_arena_release(&module->arena);
+  *module = (dlg_module){0};
 }

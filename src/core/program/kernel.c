@@ -1,5 +1,6 @@
 #include "base/alloc.h"
 #include "core/program/program.h"
+#include "core/program/translated.h"
 
 enum { MOST_LISTED = 20 };
 
@@ -24,18 +25,18 @@ static dlgpu_status list_kernels(const dlg_image *image, const char *name, bool 
   return status;
 }
 
-static dlgpu_status find_signature(const dlg_image *image, const char *name, dlg_signature *out) {
+static dlgpu_status find_signature(const dlg_image *image, const char *name, size_t *out) {
   size_t matches = 0;
   for (size_t i = 0; i < image->kernel_count; i++)
     if (dlg_same_name(image->kernels[i].name, name)) {
-      *out = image->kernels[i];
+      *out = i;
       matches++;
     }
   if (matches) return matches == 1 ? DLGPU_OK : list_kernels(image, name, true);
   const char *symbol = dlg_image_symbol(image, name);
   for (size_t i = 0; i < image->kernel_count; i++)
     if (!strcmp(image->kernels[i].entry, symbol ? symbol : name)) {
-      *out = image->kernels[i];
+      *out = i;
       return DLGPU_OK;
     }
   return list_kernels(image, name, false);
@@ -89,10 +90,12 @@ static dlgpu_status describe(dlgpu_kernel *kernel) {
 static dlgpu_status open_in(const dlgpu_kernel *kernel, const dlg_module *module,
                             dlg_driver_kernel *out) {
   const dlgpu_context *context = kernel->context;
-  /* Room for a variant's offsets, or its range. */
-  size_t most_args = 2 * kernel->signature.param_count + 1;
+  size_t most_args = DLG_MOST_ARGS(kernel->signature.param_count);
   dlgpu_status status = context->backend->kernel_open(&context->driver, module->handle,
                                                       kernel->signature.entry, most_args, out);
+  size_t most_threads = kernel->translated ? kernel->translated->max_block_threads : SIZE_MAX;
+  out->max_block_threads = dlg_min(out->max_block_threads, most_threads);
+  out->best_block_threads = dlg_min(out->best_block_threads, most_threads);
   if (status == DLGPU_OK) return DLGPU_OK;
   out->handle = NULL;
   return status == DLGPU_ERR_NOT_FOUND
@@ -106,10 +109,20 @@ static void close_driver_kernel(const dlgpu_kernel *kernel, dlg_driver_kernel *d
     kernel->context->backend->kernel_close(driver);
 }
 
+static dlgpu_status take_signature(dlgpu_kernel *kernel, const dlg_module *module,
+                                   const char *name) {
+  size_t index = 0;
+  DLG_TRY(find_signature(&module->image, name, &index));
+  kernel->signature = module->image.kernels[index];
+  if (!module->translation.text) return DLGPU_OK;
+  kernel->translated = &module->translation.kernels[index];
+  return dlg_translated_check(kernel->translated);
+}
+
 static dlgpu_status open_kernel(dlgpu_kernel *kernel, const char *name) {
   const dlg_module *module = &kernel->program->module;
   if (!module->image.is_opaque || module->image.kernel_count)
-    DLG_TRY(find_signature(&module->image, name, &kernel->signature));
+    DLG_TRY(take_signature(kernel, module, name));
   else if (!(kernel->signature.name = kernel->signature.entry =
                  dlg_arena_string(&kernel->arena, name)))
     return dlg_no_memory();

@@ -8,6 +8,8 @@
 typedef struct dlg_module {
   dlg_image image;
   void *handle;
+  dlg_cl_translation translation; /* has a text only if this is CUDA C++ on OpenCL */
+  dlg_arena arena;                /* for that */
 } dlg_module;
 
 /* From the cache, or else from the compiler. On failure these two leave the module empty. */

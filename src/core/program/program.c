@@ -1,13 +1,7 @@
 #include "core/program/program.h"
 
 #include "base/alloc.h"
-#include "core/memory/block.h"
-
-typedef struct dlg_global {
-  struct dlg_global *next;
-  uint64_t address;
-  dlgpu_mem mem;
-} dlg_global;
+#include "core/program/translated.h"
 
 static dlgpu_status new_program(dlgpu_context *context, dlg_call_kind kind, dlgpu_program **out) {
   DLG_TRY(DLG_OUTPUT(out));
@@ -22,12 +16,14 @@ static dlgpu_status new_program(dlgpu_context *context, dlg_call_kind kind, dlgp
   return DLGPU_OK;
 }
 
-static void drop_hold(void *argument) {
+void dlg_program_drop_hold(void *argument) {
   dlgpu_program *program = argument;
   if (atomic_fetch_sub(&program->holds, 1) != 1) return;
   dlgpu_context *context = program->context;
   dlg_module *variant = atomic_load(&program->variant);
   if (atomic_load(&program->was_launched)) dlg_wait_for(context, DLG_ALL_WORK);
+  if (program->variables.handle)
+    context->backend->buffer_close(&context->driver, &program->variables);
   if (variant) dlg_module_close(context, variant);
   dlg_module_close(context, &program->module);
   dlg_recipe_release(&program->recipe);
@@ -40,12 +36,8 @@ static void drop_hold(void *argument) {
 
 void dlg_program_release(dlgpu_program *program) {
   if (atomic_fetch_sub(&program->users, 1) != 1) return;
-  for (dlg_global *global = program->globals, *next; global; global = next) {
-    dlg_block_kill(global->mem.id);
-    next = global->next;
-    dlg_release(global);
-  }
-  drop_hold(program);
+  dlg_globals_close(program);
+  dlg_program_drop_hold(program);
 }
 
 void dlgpu_program_destroy(dlgpu_program *program) {
@@ -65,7 +57,9 @@ static dlgpu_status finish_making(const char *call, dlgpu_context *context, dlgp
 /* For <dlgpu_device.h>, since OpenCL C has no way to ask. */
 static dlgpu_status tell_warp_size(const dlgpu_context *context, dlg_recipe *recipe) {
   static const char OPTION[] = "-DDLGPU_WARP_SIZE=";
-  if (context->backend->language != DLGPU_LANGUAGE_OPENCL) return DLGPU_OK;
+  if (context->backend->language != DLGPU_LANGUAGE_OPENCL ||
+      recipe->language != DLGPU_LANGUAGE_OPENCL)
+    return DLGPU_OK;
   for (const char *const *option = dlg_strings_get(&recipe->options); *option; option++)
     if (dlg_starts_with(*option, OPTION)) return DLGPU_OK;
   return dlg_strings_add(
@@ -77,7 +71,8 @@ dlgpu_status dlg_program_from_recipe(dlgpu_program *program) {
   dlgpu_context *context = program->context;
   DLG_TRY(tell_warp_size(context, &program->recipe));
   dlg_recipe_find_hidden(&program->recipe, context->driver.device->macros);
-  return dlg_module_build(context, &program->recipe, false, &program->module);
+  DLG_TRY(dlg_module_build(context, &program->recipe, false, &program->module));
+  return dlg_variables_open(context, &program->module, &program->variables);
 }
 
 static dlgpu_status build(dlgpu_context *context, const dlgpu_source *source, dlgpu_program **out) {
@@ -140,79 +135,4 @@ const char *dlg_image_symbol(const dlg_image *image, const char *name) {
   for (size_t i = 0; i < image->kernel_count; i++)
     if (dlg_same_name(image->kernels[i].name, name)) return image->kernels[i].entry;
   return NULL;
-}
-
-/* A variable in a namespace has a mangled symbol: "physics::table" is "_ZN7physics5tableE". */
-static void write_variable_symbol(dlg_text *symbol, const char *name) {
-  name += strspn(name, " &:");
-  bool is_nested = strstr(name, "::");
-  dlg_text_add(symbol, is_nested ? "_ZN" : name);
-  for (const char *part = name; is_nested && *part; part += strspn(part, ":")) {
-    size_t length = strcspn(part, ":");
-    dlg_text_format(symbol, "%zu%.*s", length, (int)length, part);
-    part += length;
-  }
-  if (is_nested) dlg_text_add(symbol, "E");
-}
-
-static dlgpu_status locate_global(dlgpu_program *program, const char *name, dlg_buffer *out) {
-  const dlgpu_context *context = program->context;
-  const char *lowered = dlg_image_symbol(&program->module.image, name);
-  dlg_text symbol = {0};
-  write_variable_symbol(&symbol, lowered ? lowered : name);
-  dlgpu_status status =
-      symbol.failed ? dlg_no_memory()
-                    : context->backend->module_global(&context->driver, program->module.handle,
-                                                      dlg_text_get(&symbol), out);
-  dlg_text_release(&symbol);
-  if (status != DLGPU_ERR_NOT_FOUND) return status;
-  return dlg_fail_native(status, dlg_cause_native(), "the program has no variable called \"%s\"",
-                         name);
-}
-
-/* Under the program's lock. A variable is foreign memory that holds its program. */
-static dlgpu_status publish_global(dlgpu_program *program, dlg_buffer buffer, dlgpu_mem *out) {
-  dlg_global *global = program->globals;
-  while (global && global->address != buffer.handle)
-    global = global->next;
-  if (global) {
-    *out = global->mem;
-    return DLGPU_OK;
-  }
-  dlg_block *block;
-  global = dlg_alloc(sizeof *global);
-  dlgpu_status status = global ? dlg_block_open(program->context, buffer, &block) : dlg_no_memory();
-  if (status != DLGPU_OK) {
-    dlg_release(global);
-    return status;
-  }
-  atomic_store(&block->is_global, true);
-  block->release = drop_hold;
-  block->user = program;
-  atomic_fetch_add(&program->holds, 1);
-  dlg_block_publish(block, buffer.size, out);
-  *global = (dlg_global){program->globals, buffer.handle, *out};
-  program->globals = global;
-  return DLGPU_OK;
-}
-
-static dlgpu_status find_global(dlgpu_program *program, const char *name, dlgpu_mem *out) {
-  DLG_TRY(DLG_OUTPUT(out));
-  if (!program || !name) return dlg_invalid("the %s is NULL", program ? "name" : "program");
-  DLG_TRY(dlg_check_context(program->context));
-  if (program->recipe.language == DLGPU_LANGUAGE_OPENCL)
-    return dlg_fail(DLGPU_ERR_UNSUPPORTED,
-                    "OpenCL C has no variables that the host can reach; pass \"%s\" as an argument",
-                    name);
-  dlg_buffer buffer = {.kind = DLG_BUFFER_FOREIGN};
-  DLG_TRY(locate_global(program, name, &buffer));
-  dlg_lock(&program->lock);
-  dlgpu_status status = publish_global(program, buffer, out);
-  dlg_unlock(&program->lock);
-  return status;
-}
-
-dlgpu_status dlgpu_program_global(dlgpu_program *program, const char *name, dlgpu_mem *out) {
-  return dlg_finish_on(__func__, program ? program->context : NULL,
-                       find_global(program, name, out));
 }

@@ -7,6 +7,9 @@
 
 enum { DLG_MAX_PARAMS = 256 };
 
+/* A driver is also given an offset for each pointer, and a range or a translation's two extras. */
+#define DLG_MOST_ARGS(params) (2 * (params) + 2)
+
 struct dlgpu_program {
   dlgpu_context *context;
   atomic_size_t users; /* the caller's hold, and each kernel's */
@@ -18,6 +21,7 @@ struct dlgpu_program {
   dlg_bundle bundle;              /* what it was loaded from, or empty */
   const dlg_image *ready_variant; /* in the bundle */
   dlg_module module;
+  dlg_buffer variables;          /* see translated.h; has a handle if it is open */
   _Atomic(dlg_module *) variant; /* see dlg_unit_prepare; built on first need */
   dlg_mutex lock;                /* for the next */
   struct dlg_global *globals;
@@ -29,8 +33,8 @@ struct dlgpu_kernel {
   atomic_size_t holds;
   dlg_arena arena;
   dlg_signature signature;
+  const dlg_cl_kernel *translated; /* if it is CUDA C++ on OpenCL */
   bool is_opencl_c, takes_range;
-
   bool is_unchecked; /* an old driver tells nothing of a cubin's parameters */
   dlg_driver_kernel driver;
   _Atomic(dlg_driver_kernel *) variant;
@@ -41,6 +45,9 @@ struct dlgpu_kernel {
 /* Builds a new program's recipe. */
 dlgpu_status dlg_program_from_recipe(dlgpu_program *program);
 void dlg_program_release(dlgpu_program *program);
+void dlg_program_drop_hold(void *argument);
+/* Makes the memory of its variables stale. */
+void dlg_globals_close(dlgpu_program *program);
 dlgpu_status dlg_program_variant(dlgpu_program *program, const dlg_module **out);
 dlgpu_status dlg_kernel_variant(dlgpu_kernel *kernel, dlg_driver_kernel **out);
 /* Fills in what needs no driver. */

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "core/program/splice.h"
+#include "core/program/translated.h"
 
 static bool is_macro(const char *option) {
   return dlg_starts_with(option, "-D") || dlg_starts_with(option, "-U");
@@ -60,8 +61,8 @@ static dlgpu_status prepare_cuda(const dlg_recipe *recipe, dlg_unit *unit, dlg_s
                          &unit->job.header_count);
 }
 
-static dlgpu_status translate(const dlg_recipe *recipe, bool with_range, dlg_unit *unit,
-                              dlg_strings *options) {
+static dlgpu_status translate_to_cuda(const dlg_recipe *recipe, bool with_range, dlg_unit *unit,
+                                      dlg_strings *options) {
   dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &unit->arena, NULL});
   dlg_translation made;
   DLG_TRY(dlg_opencl_to_cuda(&unit->arena, &input, with_range, &made));
@@ -79,6 +80,19 @@ static dlgpu_status translate(const dlg_recipe *recipe, bool with_range, dlg_uni
   return DLGPU_OK;
 }
 
+static dlgpu_status translate_to_opencl(const dlg_recipe *recipe, bool with_offsets,
+                                        const char *const *device_macros, dlg_unit *unit,
+                                        dlg_strings *options) {
+  dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &unit->arena, NULL});
+  dlg_cl_translation *made = &unit->translation;
+  DLG_TRY(dlg_cuda_to_opencl(&unit->arena, &input, dlg_strings_get(&recipe->instances),
+                             device_macros, with_offsets, made));
+  for (const char *const *option = made->options; *option; option++)
+    DLG_TRY(dlg_strings_add(&unit->arena, options, *option));
+  unit->job.text = made->text;
+  return dlg_translated_judge(&unit->arena, made, &unit->log);
+}
+
 dlgpu_status dlg_unit_prepare(const dlg_recipe *recipe, dlgpu_language compiler, bool is_variant,
                               const char *const *device_macros, dlg_unit *unit) {
   dlg_strings options = {0};
@@ -86,15 +100,12 @@ dlgpu_status dlg_unit_prepare(const dlg_recipe *recipe, dlgpu_language compiler,
   *unit = (dlg_unit){.job = {.name = name, .instances = dlg_strings_get(&options)},
                      .log = "",
                      .is_cacheable = true};
-  if (recipe->language == DLGPU_LANGUAGE_CUDA && compiler != DLGPU_LANGUAGE_CUDA)
-    return dlg_fail(DLGPU_ERR_UNSUPPORTED,
-                    "\"%s\" is CUDA C++, which OpenCL cannot compile; write it in OpenCL C, which "
-                    "runs on both, or give that as its `alternative`",
-                    name);
-  if (recipe->language == DLGPU_LANGUAGE_CUDA)
+  if (recipe->language == DLGPU_LANGUAGE_CUDA && compiler == DLGPU_LANGUAGE_CUDA)
     DLG_TRY(prepare_cuda(recipe, unit, &options));
+  else if (recipe->language == DLGPU_LANGUAGE_CUDA)
+    DLG_TRY(translate_to_opencl(recipe, is_variant, device_macros, unit, &options));
   else if (compiler == DLGPU_LANGUAGE_CUDA)
-    DLG_TRY(translate(recipe, is_variant, unit, &options));
+    DLG_TRY(translate_to_cuda(recipe, is_variant, unit, &options));
   else
     DLG_TRY(prepare_opencl(recipe, is_variant, device_macros, unit, &options));
   unit->job.options = dlg_strings_get(&options);

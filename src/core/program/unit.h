@@ -8,15 +8,16 @@
 
 typedef struct dlg_unit {
   dlg_arena arena;
-  dlg_nvrtc_job job;       /* OpenCL's compiler uses its name and text */
-  const char *option_line; /* and the options like this, each after a space */
-  const char *log;         /* the translator's warnings */
+  dlg_nvrtc_job job;              /* OpenCL's compiler uses its name and text */
+  const char *option_line;        /* and the options like this, each after a space */
+  const char *log;                /* the translator's warnings */
+  dlg_cl_translation translation; /* has a text only for CUDA C++ on OpenCL */
   bool takes_range;
   bool is_cacheable;
 } dlg_unit;
 
-/* The variant of an OpenCL C program takes what the compiler's own launches cannot say: slices on
- * OpenCL, where `device_macros` is needed, and the whole range on CUDA. */
+/* A program's variant takes what the compiler's own launches cannot say: slices on OpenCL, where
+ * `device_macros` is needed, and OpenCL C's whole range on CUDA. */
 dlgpu_status dlg_unit_prepare(const dlg_recipe *recipe, dlgpu_language compiler, bool is_variant,
                               const char *const *device_macros, dlg_unit *unit);
 dlgpu_status dlg_unit_run_nvrtc(const dlg_unit *unit, const dlg_nvrtc *nvrtc, dlg_image *image);
