@@ -3,8 +3,9 @@
 
 static const char KERNELS[] =
     "kernel void shape(global ulong *out) {\n"
-    "  for (int axis = 0; axis < 3; axis++)\n"
-    "    if (get_group_id(axis) || get_local_id(axis)) return;\n"
+    /* With a loop here, PoCL 7.1 miscompiles the kernel. */
+    "  if (get_group_id(0) || get_group_id(1) || get_group_id(2)) return;\n"
+    "  if (get_local_id(0) || get_local_id(1) || get_local_id(2)) return;\n"
     "  for (int axis = 0; axis < 3; axis++) {\n"
     "    out[axis] = get_global_size(axis), out[3 + axis] = get_local_size(axis);\n"
     "    out[6 + axis] = get_global_id(axis), out[9 + axis] = get_num_groups(axis);\n"
