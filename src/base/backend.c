@@ -1,6 +1,10 @@
 #include "base/backend.h"
 
+#include <string.h>
+
 char *dlg_format_uuid(dlg_arena *arena, const unsigned char bytes[16]) {
+  /* Several cards may give all zeros, and would be taken for one. */
+  if (!memcmp(bytes, (const char[16]){0}, 16)) return dlg_arena_string(arena, "");
   dlg_text text = {0};
   for (int i = 0; i < 16; i++)
     dlg_text_format(&text, i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x", bytes[i]);

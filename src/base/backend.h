@@ -19,6 +19,7 @@ typedef struct dlg_device {
   const dlg_backend *backend;
   void *handle;
   const char *const *macros; /* what its own compiler predefines, if it has one; ends in NULL */
+  const char *release;       /* all else that tells that compiler from another, or NULL */
   /* The rest is the core's. */
   const struct dlg_nvrtc *nvrtc; /* its compiler, where the back end has none of its own */
   const char *no_compiler_reason;

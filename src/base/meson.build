@@ -1,6 +1,6 @@
 sources += files(
-  'alloc.c', 'arena.c', 'backend.c', 'crew.c', 'error.c', 'loader.c', 'locale.c', 'log.c',
-  'places/search.c', 'settings.c', 'sha256.c', 'text.c', 'vendor_codes.c')
+  'alloc.c', 'answers.c', 'arena.c', 'backend.c', 'crew.c', 'error.c', 'loader.c', 'locale.c',
+  'log.c', 'places/search.c', 'settings.c', 'sha256.c', 'text.c', 'vendor_codes.c')
 
 # For each system: its sources, what it links to, and how a shared library exports only the API.
 host_system = {'windows': 'windows', 'darwin': 'macos'}.get(host_machine.system(), 'linux')
@@ -14,6 +14,7 @@ if host_system == 'windows'
   only_the_api = {'vs_module_defs': exports, 'link_args': '-static-libgcc'}
 else
   sources += files('posix/files.c', 'posix/libraries.c', 'posix/process.c', 'posix/threads.c')
+  sources += host_system == 'macos' ? [] : files('posix/elf.c')
   # Both are part of libc from glibc 2.34 on.
   system = [dependency('threads'), cc.find_library('dl', required: false)]
   # On macOS, hidden visibility is all there is.

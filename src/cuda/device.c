@@ -1,5 +1,9 @@
 /* Devices and their contexts. */
+#include "base/answers.h"
+#include "base/log.h"
 #include "cuda/driver.h"
+
+enum { MAX_DEVICES = 256 };
 
 int dlg_cuda_attribute(CUdevice device, int attribute) {
   int value = 0;
@@ -67,19 +71,26 @@ static dlgpu_status read_device(dlg_discovery *found, int ordinal, dlg_device *o
                              (unsigned)amount(device, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
                              (unsigned)amount(device, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID));
   bool whole = info->name && info->driver_version && info->arch && info->uuid && info->pci_address;
-  return whole ? DLGPU_OK : dlg_no_memory();
+  if (!whole) return dlg_no_memory();
+  if (!info->compute_major) info->max_block_threads = 0; /* no code could be made for it */
+  return dlg_check_device(info, amount(device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) !=
+                                    CU_COMPUTEMODE_PROHIBITED);
 }
 
 dlgpu_status dlg_cuda_list_devices(dlg_discovery *found) {
   int count = 0;
   DLG_TRY(CU(cuDeviceGetCount, &count));
+  count = count < 0 ? 0 : count > MAX_DEVICES ? MAX_DEVICES : count;
   found->devices = dlg_arena_array(&found->arena, (size_t)count, sizeof *found->devices);
   if (!found->devices) return dlg_no_memory();
   /* One card that has fallen off the bus does not take the others with it. */
   dlgpu_status status = DLGPU_OK;
   for (int ordinal = 0; ordinal < count; ordinal++) {
     status = read_device(found, ordinal, &found->devices[found->device_count]);
-    if (status == DLGPU_OK) found->device_count++;
+    if (status == DLGPU_OK)
+      found->device_count++;
+    else
+      dlg_log(DLGPU_LOG_WARN, "leaving out a device: %s", dlg_cause());
   }
   return found->device_count ? DLGPU_OK : status;
 }

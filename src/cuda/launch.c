@@ -30,7 +30,8 @@ static dlgpu_status open_kernel(const dlgpu_device *device, CUmodule module, con
   int grid = 0, block = 0;
   DLG_TRY(
       CU(cuOccupancyMaxPotentialBlockSize, &grid, &block, function, NULL, 0, LARGEST_USEFUL_BLOCK));
-  kernel->best_block_threads = (size_t)block;
+  kernel->max_block_threads = dlg_max(kernel->max_block_threads, 1);
+  kernel->best_block_threads = dlg_min((size_t)block, LARGEST_USEFUL_BLOCK);
   return DLGPU_OK;
 }
 

@@ -3,6 +3,7 @@
  * Probes must name the kernels before the compiler has seen the text, so the first pass guesses.
  * Where it guessed wrong or missed one, another pass asks for the kernels that really came out. A
  * failed probe never fails a build: its kernel keeps the sizes that PTX tells. */
+#include "base/answers.h"
 #include "base/log.h"
 #include "base/os.h"
 #include "nvrtc/internal.h"
@@ -37,12 +38,15 @@ static dlgpu_status list_options(pass *run) {
                        job->target.arch, &job->target.suffix);
   if (!options || !arch) return dlg_no_memory();
   int count = 0, version = nvrtc->major * 100 + nvrtc->minor;
-  bool has_arch = false;
+  bool has_arch = false, has_dialect = false;
   for (const char *const *option = job->options; *option; option++) {
     options[count++] = *option;
     has_arch |= dlg_starts_with(*option, "-arch") || dlg_starts_with(*option, "--gpu-arch");
+    has_dialect |= dlg_starts_with(*option, "-std") || dlg_starts_with(*option, "--std");
   }
   if (!has_arch) options[count++] = arch;
+  /* The default of later releases; that of these is C++03. */
+  if (!has_dialect && version < 1200) options[count++] = "-std=c++17";
   for (const char **option = nvrtc->include_options; *option; option++)
     options[count++] = *option;
   /* Otherwise it raises the whole process's stack limit, and starts the driver for its cache. */
@@ -88,8 +92,8 @@ static dlgpu_status fetch(const pass *run, nvrtcResult (*get_size)(nvrtcProgram,
                           const char **out, size_t *size) {
   DLG_TRY(dlg_vendor_check(DLGPU_LIB_NVRTC, "reading NVRTC's output",
                            (int)get_size(run->program, size)));
-  char *bytes = dlg_arena_alloc(arena, *size + 1);
-  if (!bytes) return dlg_no_memory();
+  char *bytes = NULL;
+  DLG_TRY(dlg_answer_room(arena, *size, &bytes));
   *out = bytes;
   return dlg_vendor_check(DLGPU_LIB_NVRTC, "reading NVRTC's output", (int)get(run->program, bytes));
 }
@@ -99,7 +103,7 @@ static dlgpu_status compile(pass *run, dlg_image *image) {
   DLG_TRY(create_program(run));
   /* Releases up to 12.0 leave LC_NUMERIC set to "C". */
   dlg_keeping_locale(call_compiler, run);
-  size_t size;
+  size_t size = 0;
   DLG_TRY(fetch(run, call->nvrtcGetProgramLogSize, call->nvrtcGetProgramLog, &image->arena,
                 &image->log, &size));
   dlgpu_status status = dlg_vendor_check(DLGPU_LIB_NVRTC, "nvrtcCompileProgram", (int)run->result);

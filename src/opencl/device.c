@@ -1,11 +1,12 @@
 /* Devices and their contexts. */
 #include "base/alloc.h"
+#include "base/answers.h"
 #include "opencl/driver.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_DEVICES = 64 };
+enum { MAX_DEVICES = 64, LONGEST_TEXT = 1 << 20 };
 
 /* Queries that belong to extensions. */
 enum {
@@ -38,7 +39,8 @@ static cl_ulong query_ulong(cl_device_id device, cl_device_info what) {
 /* Without the spaces that some drivers pad with. NULL only when out of memory. */
 static char *query_text(dlg_arena *arena, cl_device_id device, cl_device_info what) {
   size_t size = 0;
-  if (dlg_cl.clGetDeviceInfo(device, what, 0, NULL, &size) != CL_SUCCESS) size = 0;
+  if (dlg_cl.clGetDeviceInfo(device, what, 0, NULL, &size) != CL_SUCCESS || size > LONGEST_TEXT)
+    size = 0;
   char *text = dlg_arena_alloc(arena, size + 1);
   if (!text || !size || !query(device, what, text, size)) return text;
   for (size_t end = strlen(text); end && text[end - 1] == ' '; end--)
@@ -81,7 +83,7 @@ static void read_extensions(dlg_arena *arena, cl_device_id device, const char *e
   if (strstr(extensions, "cl_amd_device_attribute_query"))
     info->warp_size = dlg_max(1, query_uint(device, DEVICE_WAVEFRONT_WIDTH_AMD));
   if (strstr(extensions, "cl_nv_device_attribute_query")) {
-    info->warp_size = query_uint(device, DEVICE_WARP_SIZE_NV);
+    info->warp_size = dlg_max(1, query_uint(device, DEVICE_WARP_SIZE_NV));
     info->compute_major = (int)query_uint(device, DEVICE_COMPUTE_MAJOR_NV);
     info->compute_minor = (int)query_uint(device, DEVICE_COMPUTE_MINOR_NV);
     info->has_watchdog = query_uint(device, DEVICE_WATCHDOG_NV);
@@ -141,18 +143,23 @@ static dlgpu_status read_device(dlg_arena *arena, cl_device_id device, dlg_devic
                     version_text);
 
   out->handle = device;
+  out->release = dlg_arena_format(arena, "%s\n%s", out->release, version_text);
   read_limits(device, info);
   read_extensions(arena, device, extensions, info);
   info->arch = dlg_arena_format(arena, "OpenCL %d.%d", *version / 100, *version / 10 % 10);
   out->macros = list_macros(arena, device, extensions, *version);
-  return info->arch && info->uuid && info->pci_address && out->macros ? DLGPU_OK : dlg_no_memory();
+  if (!out->release || !info->arch || !info->uuid || !info->pci_address || !out->macros)
+    return dlg_no_memory();
+  cl_bool is_available = CL_TRUE;
+  query(device, CL_DEVICE_AVAILABLE, &is_available, sizeof is_available);
+  return dlg_check_device(info, is_available);
 }
 
-static dlgpu_status add_device(dlg_discovery *found, cl_device_id handle) {
+static dlgpu_status add_device(dlg_discovery *found, const char *platform, cl_device_id handle) {
   /* Two .icd files may name one driver. */
   for (size_t i = 0; i < found->device_count; i++)
     if (found->devices[i].handle == handle) return DLGPU_OK;
-  dlg_device device = {.info.ordinal = (int)found->device_count};
+  dlg_device device = {.info.ordinal = (int)found->device_count, .release = platform};
   int version = 0;
   DLG_TRY(read_device(&found->arena, handle, &device, &version));
   dlg_device *devices =
@@ -168,20 +175,24 @@ static dlgpu_status add_device(dlg_discovery *found, cl_device_id handle) {
 }
 
 dlgpu_status dlg_opencl_list_devices(dlg_discovery *found, cl_platform_id platform) {
-  char name[256] = "";
+  char name[512] = "";
   dlg_cl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
   if (!strcmp(name, "Portable Computing Language") && dlg_children_are_ignored())
     return dlg_fail(DLGPU_ERR_UNAVAILABLE, "this process ignores SIGCHLD, and PoCL would abort it "
                                            "when it runs its linker; restore SIGCHLD to use PoCL.");
+  /* Its version often names the LLVM that the driver was built with. */
+  size_t length = strlen(name);
+  dlg_cl.clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof name - 1 - length, name + length,
+                           NULL);
 
-  cl_device_id devices[MAX_DEVICES];
+  cl_device_id devices[MAX_DEVICES] = {0};
   cl_uint count = 0;
   cl_int code = dlg_cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count);
   if (code == CL_DEVICE_NOT_FOUND) return DLGPU_OK;
   DLG_TRY(dlg_opencl_check("clGetDeviceIDs", code));
   dlgpu_status status = DLGPU_OK;
-  for (size_t i = 0; i < dlg_min(count, MAX_DEVICES); i++) {
-    dlgpu_status added = add_device(found, devices[i]);
+  for (size_t i = 0; i < dlg_min(count, MAX_DEVICES) && devices[i]; i++) {
+    dlgpu_status added = add_device(found, name, devices[i]);
     if (added != DLGPU_OK) status = added;
   }
   return status;

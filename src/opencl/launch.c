@@ -28,6 +28,7 @@ static dlgpu_status read_limits(const dlg_device *device, dlg_driver_kernel *ker
              sizeof shared, &shared, NULL));
   dlg_cl.clGetKernelWorkGroupInfo(handle, device->handle, CL_KERNEL_PRIVATE_MEM_SIZE,
                                   sizeof private_bytes, &private_bytes, NULL);
+  threads = dlg_max(1, dlg_min(threads, device->info.max_block_threads));
   kernel->shared_bytes = (size_t)shared;
   kernel->private_bytes = (size_t)private_bytes;
   kernel->best_block_threads = dlg_min(threads, USUAL_BLOCK);

@@ -25,7 +25,7 @@ static dlgpu_status accept_loader(void *library, void *user) {
 }
 
 static dlgpu_status list_platforms(dlg_discovery *found) {
-  cl_platform_id platforms[MAX_PLATFORMS];
+  cl_platform_id platforms[MAX_PLATFORMS] = {0};
   cl_uint count = 0;
   dlg_log(DLGPU_LOG_DEBUG, "starting the OpenCL drivers through %s", found->info.library_path);
   cl_int code = dlg_cl.clGetPlatformIDs(MAX_PLATFORMS, platforms, &count);
@@ -39,9 +39,9 @@ static dlgpu_status list_platforms(dlg_discovery *found) {
   dlg_note_cause(0, "no OpenCL platform has a device. (PoCL hides its own when it cannot make its "
                     "cache folder: set POCL_CACHE_DIR.)");
   /* A broken platform does not take the others with it. */
-  for (size_t i = 0; i < dlg_min(count, MAX_PLATFORMS); i++)
+  for (size_t i = 0; i < dlg_min(count, MAX_PLATFORMS) && platforms[i]; i++)
     if (dlg_opencl_list_devices(found, platforms[i]) != DLGPU_OK)
-      dlg_log(DLGPU_LOG_WARN, "leaving out an OpenCL platform: %s", dlg_cause());
+      dlg_log(DLGPU_LOG_WARN, "leaving out a device: %s", dlg_cause());
   return found->device_count ? DLGPU_OK : DLGPU_ERR_UNAVAILABLE;
 }
 

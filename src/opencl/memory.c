@@ -80,8 +80,8 @@ static dlgpu_status copy_row(cl_command_queue queue, const dlg_copy *copy, size_
   const dlg_place *to = &copy->to, *from = &copy->from;
   cl_mem target = dlg_opencl_mem(to->buffer), origin = dlg_opencl_mem(from->buffer);
   if (from->host)
-    return CL(clEnqueueWriteBuffer, queue, target, wait, to->offset, copy->width, from->host, 0,
-              NULL, NULL);
+    return CL_WAIT(clEnqueueWriteBuffer, queue, target, wait, to->offset, copy->width, from->host,
+                   0, NULL, NULL);
   if (to->host)
     return CL_WAIT(clEnqueueReadBuffer, queue, origin, wait, from->offset, copy->width, to->host, 0,
                    NULL, NULL);
@@ -96,8 +96,8 @@ static dlgpu_status copy_rectangle(cl_command_queue queue, const dlg_copy *copy,
   const size_t from_corner[3] = {from->offset % from->pitch, from->offset / from->pitch, 0};
   const size_t region[3] = {copy->width, copy->rows, 1};
   if (from->host)
-    return CL(clEnqueueWriteBufferRect, queue, target, wait, to_corner, from_corner, region,
-              to->pitch, 0, from->pitch, 0, from->host, 0, NULL, NULL);
+    return CL_WAIT(clEnqueueWriteBufferRect, queue, target, wait, to_corner, from_corner, region,
+                   to->pitch, 0, from->pitch, 0, from->host, 0, NULL, NULL);
   if (to->host)
     return CL_WAIT(clEnqueueReadBufferRect, queue, origin, wait, from_corner, to_corner, region,
                    from->pitch, 0, to->pitch, 0, to->host, 0, NULL, NULL);

@@ -1,21 +1,24 @@
 /* Modules: built from source, or loaded from what an earlier build gave out. */
 #include "opencl/driver.h"
 
-#include "base/alloc.h"
+#include "base/answers.h"
 
 #include <string.h>
+
+#define ARGUMENT_INFO "-cl-kernel-arg-info"
 
 static void append_log(cl_program program, cl_device_id device, dlg_text *log) {
   size_t size = 0;
   if (dlg_cl.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) !=
       CL_SUCCESS)
     return;
-  char *text = dlg_alloc(size + 1);
-  log->failed |= !text;
+  dlg_arena arena = {0};
+  char *text = NULL;
+  log->failed |= dlg_answer_room(&arena, size, &text) == DLGPU_ERR_OUT_OF_MEMORY;
   if (text && dlg_cl.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, text,
                                            NULL) == CL_SUCCESS)
     dlg_text_add(log, text + strspn(text, " \n"));
-  dlg_release(text);
+  dlg_arena_release(&arena);
 }
 
 /* Consumes the program if it fails. */
@@ -48,8 +51,8 @@ static void read_code(cl_program program, dlg_image *image) {
           CL_SUCCESS ||
       !size)
     return;
-  char *code = dlg_arena_alloc(&image->arena, size + 1);
-  if (!code ||
+  char *code = NULL;
+  if (dlg_answer_room(&image->arena, size, &code) != DLGPU_OK ||
       dlg_cl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof code, &code, NULL) != CL_SUCCESS)
     return;
   image->code = code;
@@ -92,7 +95,7 @@ static dlgpu_status read_from_twin(const dlg_driver_context *context, const char
 
 static dlgpu_status build_and_describe(const dlg_driver_context *context, const char *text,
                                        const char *options, dlg_image *image, cl_program *out) {
-  const char *with_info = dlg_arena_format(&image->arena, "-cl-kernel-arg-info%s", options);
+  const char *with_info = dlg_arena_format(&image->arena, ARGUMENT_INFO "%s", options);
   if (!with_info) return dlg_no_memory();
   dlgpu_status status = compile_with_log(context, text, with_info, image, out);
   /* Asked for the parameters of a kernel that has none, NVIDIA's compiler writes broken PTX. */
@@ -125,9 +128,13 @@ dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg
   cl_program program = dlg_cl.clCreateProgramWithBinary(context->handle, 1, &device, &image->size,
                                                         &bytes, NULL, &code);
   DLG_TRY(dlg_opencl_check("clCreateProgramWithBinary", code));
-  DLG_TRY(build(context, program, image->options, NULL));
-  *module = program;
-  return DLGPU_OK;
+  /* With other options than it was first built with, a driver may do as it likes. */
+  dlg_text options = {0};
+  dlg_text_format(&options, ARGUMENT_INFO "%s", image->options ? image->options : "");
+  dlgpu_status status = build(context, program, options.failed ? NULL : options.data, NULL);
+  dlg_text_release(&options);
+  if (status == DLGPU_OK) *module = program;
+  return status;
 }
 
 void dlg_opencl_module_close(const dlg_driver_context *context, void *module) {

@@ -2,6 +2,7 @@
  *
  * The driver gives each parameter's type by name. For a name that is the program's own, a second
  * build adds a small kernel whose reqd_work_group_size holds the answer. */
+#include "base/answers.h"
 #include "base/log.h"
 #include "opencl/driver.h"
 
@@ -80,7 +81,8 @@ static const char *read_arg_text(dlg_arena *arena, cl_kernel kernel, cl_uint ind
                                  cl_kernel_arg_info what) {
   size_t size = 0;
   if (dlg_cl.clGetKernelArgInfo(kernel, index, what, 0, NULL, &size) != CL_SUCCESS) return "";
-  char *text = dlg_arena_alloc(arena, size + 1);
+  char *text = NULL;
+  if (dlg_answer_room(arena, size, &text) == DLGPU_ERR_DRIVER) return "";
   if (text) dlg_cl.clGetKernelArgInfo(kernel, index, what, size, text, NULL);
   return text;
 }
@@ -132,8 +134,9 @@ static dlgpu_status read_kernel(dlg_arena *arena, cl_kernel kernel, cl_device_id
   cl_uint count = 0;
   DLG_TRY(CL(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL));
   DLG_TRY(read_required_block(kernel, device, signature->required_block));
-  signature->params = dlg_arena_array(arena, count, sizeof *signature->params);
-  if (!signature->params) return dlg_no_memory();
+  char *params = NULL;
+  DLG_TRY(dlg_answer_room(arena, (uint64_t)count * sizeof *signature->params, &params));
+  signature->params = (dlgpu_param *)params;
   signature->param_count = count;
   for (cl_uint i = 0; i < count; i++)
     DLG_TRY(read_param(arena, kernel, i, &signature->params[i]));
@@ -218,8 +221,8 @@ dlgpu_status dlg_opencl_read_signatures(const dlg_driver_context *context, cl_pr
                                         const char *text, const char *options, dlg_image *image) {
   size_t size = 0;
   DLG_TRY(CL(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size));
-  char *names = dlg_arena_alloc(&image->arena, size + 1);
-  if (!names) return dlg_no_memory();
+  char *names = NULL;
+  DLG_TRY(dlg_answer_room(&image->arena, size, &names));
   if (size) DLG_TRY(CL(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL));
   for (const char *name = names; *name; name += strspn(name, ";")) {
     size_t length = strcspn(name, ";");

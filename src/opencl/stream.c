@@ -139,10 +139,11 @@ dlgpu_status dlg_opencl_event_finish(const dlg_driver_context *context, void *ev
 }
 
 dlgpu_status dlg_opencl_event_query(const dlg_driver_context *context, void *event, bool *done) {
-  (void)context;
   cl_int state = CL_QUEUED;
   DLG_TRY(CL(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
   *done = state == CL_COMPLETE;
+  /* Only a wait, here an instant one, makes sure that the host sees what the commands wrote. */
+  if (*done) return dlg_opencl_event_finish(context, event);
   return state < 0 ? dlg_opencl_check_wait("a queued command", state) : DLGPU_OK;
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks of the built library and the headers that need a compiler or binutils.
 
-Usage: check_build.py needs LIBRARY | exports LIBRARY | headers COMPILER... | cuda COMPILER...
+Usage: check_build.py needs LIBRARY | exports LIBRARY | (headers | cuda | opencl) COMPILER...
 """
 
 import os
@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SKIPPED = 77
+CODE_LIST = "src/base/vendor_code_list.h"
 
 
 def skip(reason):
@@ -115,12 +116,45 @@ def claims_about_functions(headers):
         yield same_type(f"nvrtcResult (*)({parameters})", f"__typeof__(&{name})")
 
 
+def listed_codes(*libraries):
+    rows = re.findall(r"CODE\((\w+), (-?\d+), (\w+), (\w+)\)", without_comments(CODE_LIST))
+    return [row[1:] for row in rows if row[0] in libraries]
+
+
+def claims_about_codes(headers):
+    """Each code has its name, and one after which cuda.h demands a restart is a lost device."""
+    declared = "".join(header.read_text() for header in headers)
+    codes = listed_codes("CUDA", "NVRTC")
+    yield from (
+        f"{name} == {code}" for code, _, name in codes if re.search(rf"{name} +=", declared)
+    )
+    lost = {name for _, status, name in codes if status == "ERR_DEVICE_LOST"}
+    for comment, name in re.findall(
+        r"/\*\*((?:(?!\*/).)*)\*/\s*(CUDA_ERROR_\w+) +=", declared, re.S
+    ):
+        if re.search(r"terminated[\s*]+and[\s*]+relaunched", comment):
+            assert name in lost, f"{name} should mean a lost device"
+
+
+def check_opencl(*compiler):
+    """Our names of OpenCL's codes agree with Khronos's headers."""
+    lines = ["#define CL_TARGET_OPENCL_VERSION 300", "#include <CL/cl_ext.h>"]
+    for code, _, name in listed_codes("OPENCL"):
+        lines += [f"#ifdef {name}", f'_Static_assert({name} == {code}, "{name}");', "#endif"]
+    assert len(lines) > 2
+    run(*compiler, "-xc", "-fsyntax-only", "-", text="\n".join(lines))
+
+
 def check_cuda(*compiler):
     """Our declarations of the CUDA driver and NVRTC agree with NVIDIA's."""
     headers = toolkit_headers()
     folder = headers[0].parent
     types = without_comments("src/cuda/types.h") + without_comments("src/nvrtc/types.h")
-    claims = [*claims_about_types(types), *claims_about_functions(headers)]
+    claims = [
+        *claims_about_types(types),
+        *claims_about_functions(headers),
+        *claims_about_codes(headers),
+    ]
     # With this macro, cuda.h declares each exported name instead of renaming it to the newest.
     lines = ["#define __CUDA_API_VERSION_INTERNAL"]
     lines += [f"#include <{header.name}>" for header in headers]
@@ -136,6 +170,7 @@ if __name__ == "__main__":
         "exports": check_exports,
         "headers": check_headers,
         "cuda": check_cuda,
+        "opencl": check_opencl,
     }
     if len(sys.argv) < 3 or sys.argv[1] not in CHECKS:
         sys.exit(__doc__)

@@ -61,6 +61,9 @@ _Noreturn void restart(const char *program);
 bool is_restarted(void);
 /* Points dlgpu at the machine's NVRTC, or skips the test if there is none. */
 void use_real_nvrtc(void);
+/* Restarts the test on a machine that has no vendor's library but the fake NVRTC, whatever this one
+ * has. Its library path begins with scratch("lib"), and its root folder is scratch("root"). */
+void use_bare_machine(void);
 
 /* ---- Files and text, which last as long as the test ---- */
 

@@ -11,11 +11,17 @@ shared_dlgpu = get_option('default_library') == 'both' ? libdlgpu.get_shared_lib
 test('needs only libc', check_build, args: ['needs', shared_dlgpu], suite: 'build')
 test('exports only the API', check_build, args: ['exports', shared_dlgpu], suite: 'build')
 
+test('OpenCL codes', check_build, args: ['opencl', cc.cmd_array()], suite: 'build')
+
 subdir('fake')
 
-topics = ['bundles', 'compilers', 'fakes', 'guest', 'launches', 'loading', 'loss', 'nvrtc',
-          'ordering', 'pool', 'random', 'selectors', 'settings']
-driver_test_sources = files('device.c', 'main.c', 'support.c') + stored_bundles
+topics = ['answers', 'bundles', 'compilers', 'fakes', 'guest', 'launches', 'loading', 'loss',
+          'machines', 'nvrtc', 'ordering', 'pool', 'random', 'selectors', 'settings',
+          'troubleshooting']
+driver_test_sources = files('device.c', 'machine.c', 'main.c', 'support.c') + stored_bundles
+driver_test_sources += custom_target(
+  input: '../../docs/troubleshooting.md', output: 'troubleshooting.c',
+  command: [embed, 'troubleshooting', '@OUTPUT@', '@INPUT@'])
 foreach topic : topics
   driver_test_sources += files('test_@0@.c'.format(topic))
 endforeach

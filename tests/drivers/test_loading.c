@@ -146,6 +146,24 @@ TEST(the_oldest_driver_works_without_every_optional_symbol) {
   assert_int_equal(read_word(stream, words), 42);
 }
 
+static void check_works_without(const void *symbol) {
+  fake_cuda.missing_symbols = symbol;
+  open_device();
+  dlgpu_mem words = new_memory(64);
+  assert_ok(queue_fill(stream, words, 40));
+  assert_ok(queue_add(stream, words, words, 2));
+  assert_int_equal(read_word(stream, words), 42);
+  dlgpu_profiler_start(context); /* if it starts, shutting down must cope with no way to stop */
+}
+
+TEST(each_optional_symbol_may_be_missing_by_itself) {
+#undef REQUIRED
+#undef OPTIONAL
+#define REQUIRED(name, ...)
+#define OPTIONAL(name, ...) in_child(check_works_without, #name);
+#include "cuda/symbols.h"
+}
+
 TEST(the_older_uuid_call_stands_in_for_the_newer) {
   fake_cuda.missing_symbols = "cuDeviceGetUuid_v2";
   assert_true(dlgpu_available("cuda:uuid=11111111-1111-1111-1111-111111111111"));

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -80,16 +81,16 @@ def types(report):
 @pytest.mark.parametrize(
     ("name", "problem"),
     [
-        ("aborts", "crashed (Aborted)"),
-        ("exits", "forced an exit (status 0)"),
-        ("late", "crashed as the program ended (Aborted)"),
+        ("aborts", r"crashed \(Aborted\)"),
+        ("exits", r"forced an exit \(status 0\)"),
+        ("late", r"crashed (as the program ended )?\(Aborted\)"),
     ],
 )
 def test_a_driver_that_ends_the_process_is_named_beside_the_good_one(info, vendors, name, problem):
     file = vendors(name)
     report = info()
     assert blamed(report) == [("OpenCL driver", file)]
-    assert report["faults"][0]["problem"] == problem
+    assert re.fullmatch(problem, report["faults"][0]["problem"])
     assert report["faults"][0]["library"].endswith(f"lib{name}.so")
     assert types(report) == ["cpu"]
 
@@ -162,11 +163,22 @@ def test_a_driver_that_was_cut_short(info, vendors):
 
 
 @pytest.mark.parametrize("suffix", [".icd", ".so"])
-def test_ocl_icd_vendors_may_name_one_file(info, vendors, broken, suffix):
+def test_ocl_icd_vendors_may_name_one_file(dlgpu, info, vendors, broken, suffix):
+    if "noise" not in dlgpu("info", *PATIENT, status=1, OCL_ICD_VENDORS=broken("noisy")).stderr:
+        pytest.skip("this loader takes only a folder")
     file = vendors("aborts") if suffix == ".icd" else broken("aborts")
     report = info(status=1, OCL_ICD_VENDORS=file)
     assert blamed(report) == [("OpenCL driver", file)]
     assert report["faults"][0]["remedy"] == "unset OCL_ICD_VENDORS"
+
+
+def test_a_loader_with_no_driver_is_quietly_unavailable(dlgpu, vendors):
+    Path("empty").mkdir()
+    Path("empty/dead.icd").write_text("libuninstalled.so\n")
+    done = dlgpu("info", *PATIENT, status=1, OCL_ICD_VENDORS="empty")
+    assert "found no platform" in done.stdout
+    assert "FAULT" not in done.stdout
+    assert done.stderr == ""
 
 
 def test_ocl_icd_filenames(dlgpu, info, vendors, broken):

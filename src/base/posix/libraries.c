@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/os.h"
+#include "base/posix/elf.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -10,6 +11,9 @@ void *dlg_library_open(const char *name) {
     dlg_note_cause(0, "a program linked with -static cannot load drivers; link libc dynamically");
     return NULL;
   }
+#ifdef __ELF__
+  if (dlg_check_library_file(name) != DLGPU_OK) return NULL;
+#endif
   void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
   if (library) return library;
   const char *reason = dlerror();

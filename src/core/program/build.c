@@ -22,7 +22,7 @@ static void add_list(dlg_sha256 *hash, const char *const *list) {
 static void add_compiler(dlg_sha256 *hash, const dlg_device *device) {
   const dlgpu_device *info = &device->info;
   add_list(hash, (const char *const[]){CACHE_FORMAT, dlgpu_version(), info->name, info->vendor,
-                                       info->arch, info->driver_version, NULL});
+                                       info->arch, info->driver_version, device->release, NULL});
   if (device->macros) add_list(hash, device->macros);
   if (!device->nvrtc) return;
   /* The file's size and date stand for its patch release, and for the headers that came with it. */

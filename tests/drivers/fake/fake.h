@@ -36,6 +36,15 @@ typedef struct fake_device {
   bool lacks_uuid, lacks_fp64, lacks_compiler;
 } fake_device;
 
+/* Replaces an answer of one function about the first device: with the low bytes of `value`,
+ * repeated if it is longer. Of a function that lists, it replaces the count. */
+typedef struct fake_lie {
+  const char *call; /* NULL: there is no lie */
+  unsigned what;    /* the query or the attribute, if the function takes one */
+  uint64_t value;
+  bool is_size; /* OpenCL: it is the size of the answer that is replaced */
+} fake_lie;
+
 /* Set these before the library is first called. Each driver starts with one GPU. */
 typedef struct fake_driver {
   const char *missing_symbols; /* not exported; separated by spaces */
@@ -43,7 +52,9 @@ typedef struct fake_driver {
   int start_code;              /* from cuInit or clGetPlatformIDs */
   size_t device_count;
   fake_device devices[FAKE_MAX_DEVICES];
-  bool commits_late;  /* OpenCL: memory runs out at a buffer's first use */
+  fake_lie lie;
+  const char *platform_name; /* OpenCL */
+  bool commits_late;         /* OpenCL: memory runs out at a buffer's first use */
   bool takes_signals; /* OpenCL: enumeration replaces handlers and the stack, as PoCL's does */
   int oldest_arch, newest_arch; /* NVRTC */
   const char *ptx;              /* NVRTC: what follows the header, whatever the source */

@@ -44,12 +44,14 @@ static nvrtcResult fake_nvrtcVersion(int *major, int *minor) {
   ENTER();
   *major = fake_nvrtc.version / 1000;
   *minor = fake_nvrtc.version % 1000 / 10;
+  FAKE_TELL(&fake_nvrtc, 0, major, sizeof *major);
   return NVRTC_SUCCESS;
 }
 
 static nvrtcResult fake_nvrtcGetNumSupportedArchs(int *count) {
   ENTER();
   *count = list_archs((int[ARCH_COUNT]){0});
+  FAKE_TELL(&fake_nvrtc, 0, count, sizeof *count);
   return NVRTC_SUCCESS;
 }
 
@@ -87,12 +89,15 @@ static nvrtcResult fake_nvrtcCompileProgram(nvrtcProgram program, int count,
   ENTER();
   setlocale(LC_NUMERIC, "C"); /* as releases up to 12.0 leave it */
   long arch = fake_nvrtc.oldest_arch;
+  int dialects = 0;
   for (int i = 0; i < count; i++) {
+    dialects += strstr(options[i], "-std=") != NULL;
     const char *target = strstr(options[i], "arch") ? strrchr(options[i], '_') : NULL;
     if (target) arch = strtol(target + 1, NULL, 10);
     if (!strcmp(options[i], "--no-cache") && fake_nvrtc.version < 12090) return INVALID_OPTION;
   }
-  if (!knows_arch(arch)) return INVALID_OPTION;
+  if (!dialects && fake_nvrtc.version < 12000) fake_violation("the default here is C++03");
+  if (dialects > 1 || !knows_arch(arch)) return INVALID_OPTION;
   snprintf(program->ptx, sizeof program->ptx,
            ".version %d.%d\n.target sm_%ld\n.address_size 64\n%s", fake_nvrtc.version / 1000 - 4,
            fake_nvrtc.version % 1000 / 10, arch, fake_nvrtc.ptx ? fake_nvrtc.ptx : "");
@@ -111,6 +116,7 @@ static nvrtcResult fake_nvrtcGetProgramLogSize(nvrtcProgram program, size_t *siz
   ENTER();
   (void)program;
   *size = 1;
+  FAKE_TELL(&fake_nvrtc, 0, size, sizeof *size);
   return NVRTC_SUCCESS;
 }
 

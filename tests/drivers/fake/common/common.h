@@ -39,6 +39,16 @@ void fake_leave(const int *fault);
 void fake_violation(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define FAKE_REFUSE(code, ...) (fake_violation(__VA_ARGS__), code)
 
+/* Overwrites the present call's answer, if the driver is to lie about it. */
+static inline void fake_tell(const fake_driver *driver, const char *function, unsigned what,
+                             void *answer, size_t size) {
+  const fake_lie *lie = &driver->lie;
+  if (!lie->call || strcmp(lie->call, function + strlen("fake_")) != 0 || lie->what != what) return;
+  for (size_t i = 0; i < size; i++)
+    ((unsigned char *)answer)[i] = (unsigned char)(lie->value >> i % 8 * 8);
+}
+#define FAKE_TELL(driver, ...) fake_tell(driver, __func__, __VA_ARGS__)
+
 /* Exports fake_NAME as NAME. An indirect function is chosen at each dlsym, and may choose NULL:
  * so one build can play a driver that lacks any symbol. */
 bool fake_exports(const fake_driver *driver, const char *name);
@@ -123,6 +133,7 @@ typedef struct fake_event {
   fake_object object;
   fake_point point;
   bool is_timed;
+  bool is_only_polled; /* OpenCL: seen to be complete, and not waited for since */
 } fake_event;
 
 typedef enum fake_action {

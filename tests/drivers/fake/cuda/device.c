@@ -57,12 +57,14 @@ CUresult fake_cuInit(unsigned flags) {
 CUresult fake_cuDriverGetVersion(int *version) {
   FAKE_ENTER(&fake_cuda);
   if (!fault) *version = fake_cuda.version;
+  FAKE_TELL(&fake_cuda, 0, version, sizeof *version);
   return (CUresult)fault;
 }
 
 CUresult fake_cuDeviceGetCount(int *count) {
   ENTER();
   *count = (int)fake_cuda.device_count;
+  FAKE_TELL(&fake_cuda, 0, count, sizeof *count);
   return CUDA_SUCCESS;
 }
 
@@ -77,6 +79,7 @@ CUresult fake_cuDeviceGetName(char *name, int capacity, CUdevice device) {
   ENTER();
   TRY(check_device(device));
   snprintf(name, (size_t)capacity, "%s", fake_cuda.devices[device].name);
+  if (!device) FAKE_TELL(&fake_cuda, 0, name, (size_t)capacity);
   return CUDA_SUCCESS;
 }
 
@@ -97,6 +100,7 @@ static int attribute_of(const fake_device *device, int attribute) {
   case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 1500000;
   case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return 4;
   case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return 4 << 20;
+  case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE:
   case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT:
   case CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID:
   case CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID: return 0;
@@ -115,6 +119,7 @@ CUresult fake_cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUd
   int found = attribute_of(&fake_cuda.devices[device], (int)attribute);
   if (found < 0) return CUDA_ERROR_INVALID_VALUE;
   *value = found;
+  if (!device) FAKE_TELL(&fake_cuda, attribute, value, sizeof *value);
   return CUDA_SUCCESS;
 }
 

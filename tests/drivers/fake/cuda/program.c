@@ -104,6 +104,7 @@ CUresult fake_cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUf
     break;
   default: return CUDA_ERROR_INVALID_VALUE;
   }
+  FAKE_TELL(&fake_cuda, attribute, value, sizeof *value);
   return CUDA_SUCCESS;
 }
 
@@ -142,6 +143,7 @@ CUresult fake_cuOccupancyMaxPotentialBlockSize(int *grid, int *block, CUfunction
   if (block_limit && block_limit < *block) *block = block_limit;
   if (shared > kernel->added_shared_limit) *block = 0;
   *grid = *block ? 8 : 0;
+  FAKE_TELL(&fake_cuda, 0, block, sizeof *block);
   return CUDA_SUCCESS;
 }
 

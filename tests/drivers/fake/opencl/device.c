@@ -40,6 +40,7 @@ cl_int fake_clGetPlatformIDs(cl_uint capacity, cl_platform_id *found, cl_uint *c
   for (cl_uint i = 0; found && i < total && i < capacity; i++)
     found[i] = (cl_platform_id)&platforms[i];
   if (count) *count = total;
+  FAKE_TELL(&fake_opencl, 0, count, count ? sizeof *count : 0);
   return total ? CL_SUCCESS : CL_PLATFORM_NOT_FOUND_KHR;
 }
 
@@ -53,11 +54,12 @@ static cl_int answer_version(reply to) {
 cl_int fake_clGetPlatformInfo(cl_platform_id platform, cl_platform_info what, size_t capacity,
                               void *value, size_t *size) {
   ENTER();
-  reply to = {capacity, value, size};
+  reply to = REPLY;
   if ((uintptr_t)platform - (uintptr_t)platforms >= sizeof platforms)
     return FAKE_REFUSE(CL_INVALID_PLATFORM, "the handle is no platform");
   switch (what) {
-  case CL_PLATFORM_NAME: return answer_text(to, "Fake Platform");
+  case CL_PLATFORM_NAME:
+    return answer_text(to, fake_opencl.platform_name ? fake_opencl.platform_name : "Fake Platform");
   case CL_PLATFORM_VENDOR: return answer_text(to, "Fake Vendor");
   case CL_PLATFORM_VERSION: return answer_version(to);
   default: return CL_INVALID_VALUE;
@@ -88,6 +90,7 @@ cl_int fake_clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint
     total++;
   }
   if (count) *count = total;
+  FAKE_TELL(&fake_opencl, 0, count, count ? sizeof *count : 0);
   return total ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
 }
 
@@ -120,9 +123,10 @@ static cl_int answer_identity(const fake_device *device, cl_device_info what, re
 cl_int fake_clGetDeviceInfo(cl_device_id handle, cl_device_info what, size_t capacity, void *value,
                             size_t *size) {
   ENTER();
-  reply to = {capacity, value, size};
+  reply to = REPLY;
   size_t index;
   TRY(index_of(handle, &index));
+  if (index) to.what = 0;
   const fake_device *device = &fake_opencl.devices[index];
   switch (what) {
   case CL_DEVICE_AVAILABLE:
@@ -176,7 +180,7 @@ cl_int fake_clReleaseContext(cl_context context) {
 cl_int fake_clGetContextInfo(cl_context context, cl_context_info what, size_t capacity, void *value,
                              size_t *size) {
   ENTER();
-  reply to = {capacity, value, size};
+  reply to = REPLY;
   TRY(check(context, FAKE_CONTEXT, NULL));
   switch (what) {
   case CL_CONTEXT_NUM_DEVICES: return ANSWER(to, cl_uint, 1);

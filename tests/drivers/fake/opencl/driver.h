@@ -62,12 +62,15 @@ struct _cl_program {
   definition *kernels;
 };
 
-/* The last three arguments of every clGet*Info. */
+/* A clGet*Info, and its last four arguments. */
 typedef struct reply {
+  const char *call;
+  unsigned what; /* 0 where no lie is to be told */
   size_t capacity;
   void *value;
   size_t *size;
 } reply;
+#define REPLY ((reply){__func__, what, capacity, value, size})
 
 cl_int answer(reply to, const void *value, size_t size);
 cl_int answer_text(reply to, const char *text);

@@ -5,6 +5,10 @@ cl_int answer(reply to, const void *value, size_t size) {
   if (to.value && to.capacity < size) return CL_INVALID_VALUE;
   if (to.value) memcpy(to.value, value, size);
   if (to.size) *to.size = size;
+  if (to.size && fake_opencl.lie.is_size)
+    fake_tell(&fake_opencl, to.call, to.what, to.size, sizeof size);
+  if (to.value && !fake_opencl.lie.is_size)
+    fake_tell(&fake_opencl, to.call, to.what, to.value, size);
   return CL_SUCCESS;
 }
 

@@ -45,7 +45,7 @@ cl_int fake_clReleaseKernel(cl_kernel kernel) {
 cl_int fake_clGetKernelInfo(cl_kernel kernel, cl_kernel_info what, size_t capacity, void *value,
                             size_t *size) {
   ENTER();
-  reply to = {capacity, value, size};
+  reply to = REPLY;
   TRY(check(kernel, FAKE_KERNEL, NULL));
   switch (what) {
   case CL_KERNEL_FUNCTION_NAME: return answer_text(to, kernel->definition->name);
@@ -65,7 +65,7 @@ static cl_int parameter_at(cl_kernel kernel, cl_uint index, const parameter **ou
 cl_int fake_clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info what,
                                size_t capacity, void *value, size_t *size) {
   ENTER();
-  reply to = {capacity, value, size};
+  reply to = REPLY;
   const parameter *asked;
   TRY(parameter_at(kernel, index, &asked));
   if (!kernel->has_argument_info) return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
@@ -83,7 +83,7 @@ cl_int fake_clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                      size_t *size) {
   ENTER();
   (void)device;
-  reply to = {capacity, value, size};
+  reply to = REPLY;
   TRY(check(kernel, FAKE_KERNEL, NULL));
   switch (what) {
   case CL_KERNEL_WORK_GROUP_SIZE: return ANSWER(to, size_t, MAX_GROUP);

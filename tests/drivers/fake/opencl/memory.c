@@ -40,7 +40,7 @@ cl_int fake_clReleaseMemObject(cl_mem memory) {
 cl_int fake_clGetMemObjectInfo(cl_mem memory, cl_mem_info what, size_t capacity, void *value,
                                size_t *size) {
   ENTER();
-  reply to = {capacity, value, size};
+  reply to = REPLY;
   TRY(check(memory, FAKE_BUFFER, NULL));
   switch (what) {
   case CL_MEM_TYPE: return ANSWER(to, cl_mem_object_type, CL_MEM_OBJECT_BUFFER);

@@ -1,7 +1,8 @@
-/* Programs. A binary is a mark followed by the source; a source with "#error" does not build. */
+/* Programs. A binary is a mark, the source and its options; a source with "#error" does not build.
+ */
 #include "fake/opencl/driver.h"
 
-static const char MARK[] = "fake binary\n";
+static const char MARK[] = "fake binary\n", OPTIONS[] = "\1";
 enum { MARK_LENGTH = sizeof MARK - 1 };
 
 static cl_int create_program(cl_context context, const char *binary, cl_program *out) {
@@ -57,6 +58,12 @@ cl_int fake_clBuildProgram(cl_program program, cl_uint count, const cl_device_id
   TRY(check(program, FAKE_PROGRAM, NULL));
   if (!program->is_binary && settings_of(program)->lacks_compiler) return CL_COMPILER_NOT_AVAILABLE;
   if (strstr(program->text, "#error")) return CL_BUILD_PROGRAM_FAILURE;
+  char *built = fake_keep(strlen(program->text) + strlen(options ? options : "") + sizeof OPTIONS);
+  stpcpy(stpcpy(mempcpy(built, program->text, strcspn(program->text, OPTIONS)), OPTIONS),
+         options ? options : "");
+  if (program->is_binary && options && strcmp(built, program->text) != 0)
+    fake_violation("a binary must be built with the options that it was made with");
+  program->text = built;
   program->kernels = read_kernels(program->text);
   program->has_argument_info =
       !program->is_binary && options && strstr(options, "-cl-kernel-arg-info");
@@ -75,7 +82,7 @@ static cl_int answer_kernel_names(cl_program program, reply to) {
 cl_int fake_clGetProgramInfo(cl_program program, cl_program_info what, size_t capacity, void *value,
                              size_t *size) {
   ENTER();
-  reply to = {capacity, value, size};
+  reply to = REPLY;
   TRY(check(program, FAKE_PROGRAM, NULL));
   size_t binary_size = strlen(program->text) + 1;
   switch (what) {
@@ -85,7 +92,8 @@ cl_int fake_clGetProgramInfo(cl_program program, cl_program_info what, size_t ca
   case CL_PROGRAM_BINARY_SIZES: return ANSWER(to, size_t, binary_size);
   case CL_PROGRAM_BINARIES:
     if (capacity < sizeof(char *)) return CL_INVALID_VALUE;
-    return answer((reply){binary_size, *(char **)value, NULL}, program->text, binary_size);
+    return answer((reply){__func__, 0, binary_size, *(char **)value, NULL}, program->text,
+                  binary_size);
   default: return CL_INVALID_VALUE;
   }
 }
@@ -98,7 +106,7 @@ cl_int fake_clGetProgramBuildInfo(cl_program program, cl_device_id device,
   if (device != device_of(program)) return FAKE_REFUSE(CL_INVALID_DEVICE, "not the program's");
   if (what != CL_PROGRAM_BUILD_LOG) return CL_INVALID_VALUE;
   const char *error = strstr(program->text, "#error");
-  return answer_text((reply){capacity, value, size}, error ? error : "");
+  return answer_text(REPLY, error ? error : "");
 }
 
 cl_int fake_clReleaseProgram(cl_program program) {

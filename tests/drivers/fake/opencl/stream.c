@@ -65,7 +65,7 @@ cl_int fake_clReleaseCommandQueue(cl_command_queue queue) {
 cl_int fake_clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info what,
                                   size_t capacity, void *value, size_t *size) {
   ENTER();
-  reply to = {capacity, value, size};
+  reply to = REPLY;
   TRY(check(queue, FAKE_QUEUE, NULL));
   switch (what) {
   case CL_QUEUE_CONTEXT: return ANSWER(to, cl_context, (cl_context)queue->queue.object.context);
@@ -102,7 +102,10 @@ cl_int fake_clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint count,
 }
 
 cl_int fake_clWaitForEvents(cl_uint count, const cl_event *events) {
-  ENTER();
+  FAKE_ENTER(&fake_opencl);
+  for (cl_uint i = 0; i < count && fake_check(events[i], FAKE_EVENT, NULL); i++)
+    ((fake_event *)events[i])->is_only_polled = false;
+  TRY(fault);
   if (!count) return FAKE_REFUSE(CL_INVALID_VALUE, "there is no event to wait for");
   for (cl_uint i = 0; i < count; i++) {
     TRY(check(events[i], FAKE_EVENT, events[0]));
@@ -121,14 +124,18 @@ static cl_int progress_of(const fake_event *event) {
 cl_int fake_clGetEventInfo(cl_event handle, cl_event_info what, size_t capacity, void *value,
                            size_t *size) {
   ENTER();
-  reply to = {capacity, value, size};
+  reply to = REPLY;
   TRY(check(handle, FAKE_EVENT, NULL));
-  const fake_event *event = (fake_event *)handle;
+  fake_event *event = (fake_event *)handle;
   switch (what) {
   case CL_EVENT_CONTEXT: return ANSWER(to, cl_context, (cl_context)event->object.context);
   case CL_EVENT_COMMAND_QUEUE:
     return ANSWER(to, cl_command_queue, (cl_command_queue)event->point.queue);
-  case CL_EVENT_COMMAND_EXECUTION_STATUS: return ANSWER(to, cl_int, progress_of(event));
+  case CL_EVENT_COMMAND_EXECUTION_STATUS: {
+    cl_int progress = progress_of(event);
+    event->is_only_polled |= progress == CL_COMPLETE;
+    return ANSWER(to, cl_int, progress);
+  }
   default: return CL_INVALID_VALUE;
   }
 }
@@ -141,7 +148,7 @@ cl_int fake_clGetEventProfilingInfo(cl_event handle, cl_profiling_info what, siz
   const fake_event *event = (fake_event *)handle;
   if (!event->is_timed || progress_of(event) != CL_COMPLETE) return CL_PROFILING_INFO_NOT_AVAILABLE;
   cl_ulong tick = event->point.serial + (what == CL_PROFILING_COMMAND_END);
-  return ANSWER(((reply){capacity, value, size}), cl_ulong, tick * 1000);
+  return ANSWER(REPLY, cl_ulong, tick * 1000);
 }
 
 cl_int fake_clRetainEvent(cl_event event) {
@@ -151,5 +158,9 @@ cl_int fake_clRetainEvent(cl_event event) {
 
 cl_int fake_clReleaseEvent(cl_event event) {
   FAKE_ENTER(&fake_opencl);
+  TRY(check(event, FAKE_EVENT, NULL));
+  const fake_event *released = (fake_event *)event;
+  if (released->is_only_polled && released->object.references == 1)
+    fake_violation("seeing an event complete does not show the host what was written; a wait does");
   return release(event, FAKE_EVENT, fault);
 }
