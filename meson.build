@@ -3,7 +3,7 @@ project('dlgpu', 'c',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['c_std=c11', 'cpp_std=c++11', 'warning_level=3', 'buildtype=debugoptimized',
-                    'default_library=both'])
+                    'default_library=both', 'werror=false'])
 
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', language: 'c')

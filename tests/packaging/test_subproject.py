@@ -44,6 +44,7 @@ def test_the_workflow_for_users_passes_and_leaves_the_parent_as_it_was(parent):
     commands = json.loads((parent / "build/compile_commands.json").read_text())
     (ours,) = (each["command"] for each in commands if each["output"].startswith("starter"))
     assert "-std=c99" in ours and "_GNU_SOURCE" not in ours and "dlgpu/src" not in ours
+    assert [each["command"] for each in commands if "-Werror" in each["command"]] == [ours]
     check_rebuilds(parent, "ninja", "-C", "build")
 
 
@@ -53,7 +54,8 @@ def test_a_parent_that_asks_for_the_shared_library_installs_it(parent):
 
 
 def test_without_opencl_headers_it_names_both_remedies(parent):
-    setup = ["meson", "setup", "build", "-Dc_args=-nostdinc"]
+    compilers_own = sh("cc", "-print-file-name=include").strip()
+    setup = ["meson", "setup", "build", f"-Dc_args=-nostdinc -isystem {compilers_own}"]
     complaint = sh(*setup, cwd=parent, fails=True)
     assert "opencl-c-headers" in complaint and "-Ddlgpu:opencl=disabled" in complaint
     sh(*setup, "-Ddlgpu:opencl=disabled", cwd=parent)
