@@ -49,6 +49,13 @@ internals = static_library('dlgpu-internals', sources,
 internals_dep = declare_dependency(link_with: internals, include_directories: internal_includes,
                                    dependencies: system)
 
+# A program may have a static copy too, whose functions must not stand in for this one's. And
+# dlclose leaves the library alone, even while a plugin's destructor makes the first call to it.
+if host_system == 'linux'
+  only_the_api += {
+    'link_args': [only_the_api['link_args'], '-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete']}
+endif
+
 libdlgpu = library('dlgpu',
   objects: internals.extract_all_objects(recursive: false),
   dependencies: [system, declare_dependency(link_args: for_size['link'])],

@@ -109,7 +109,7 @@ static dlgpu_status sum_array(dlgpu_stream *stream, dlgpu_array array, void *out
 }
 
 dlgpu_status dlgpu_array_sum(dlgpu_stream *stream, dlgpu_array array, void *sum) {
-  return dlg_finish(__func__, end_as_one_launch(sum_array(stream, array, sum)));
+  return dlg_finish_on_stream(__func__, stream, end_as_one_launch(sum_array(stream, array, sum)));
 }
 
 static dlgpu_status check_reach(const char *name, dlgpu_array array, size_t n, ptrdiff_t stride) {

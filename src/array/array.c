@@ -63,14 +63,14 @@ static dlgpu_status keep_if(dlgpu_status filled, dlgpu_array *array) {
 
 dlgpu_status dlgpu_array_create(dlgpu_stream *stream, dlgpu_type type, size_t length,
                                 dlgpu_array *out) {
-  return dlg_finish(__func__, create(stream, type, length, out));
+  return dlg_finish_on_stream(__func__, stream, create(stream, type, length, out));
 }
 
 dlgpu_status dlgpu_array_zeros(dlgpu_stream *stream, dlgpu_type type, size_t length,
                                dlgpu_array *out) {
   dlgpu_status status = create(stream, type, length, out);
   if (status == DLGPU_OK) status = keep_if(dlgpu_memset(stream, out->mem, 0, bytes_of(*out)), out);
-  return dlg_finish(__func__, status);
+  return dlg_finish_on_stream(__func__, stream, status);
 }
 
 dlgpu_status dlgpu_array_from_host(dlgpu_stream *stream, dlgpu_type type, const void *values,
@@ -78,7 +78,7 @@ dlgpu_status dlgpu_array_from_host(dlgpu_stream *stream, dlgpu_type type, const 
   dlgpu_status status = create(stream, type, length, out);
   if (status == DLGPU_OK)
     status = keep_if(dlgpu_memcpy_htod(stream, out->mem, values, bytes_of(*out)), out);
-  return dlg_finish(__func__, status);
+  return dlg_finish_on_stream(__func__, stream, status);
 }
 
 static dlgpu_status duplicate(dlgpu_stream *stream, dlgpu_array array, dlgpu_array *out) {
@@ -89,7 +89,7 @@ static dlgpu_status duplicate(dlgpu_stream *stream, dlgpu_array array, dlgpu_arr
 }
 
 dlgpu_status dlgpu_array_dup(dlgpu_stream *stream, dlgpu_array array, dlgpu_array *out) {
-  return dlg_finish(__func__, duplicate(stream, array, out));
+  return dlg_finish_on_stream(__func__, stream, duplicate(stream, array, out));
 }
 
 dlgpu_status dlgpu_array_to_host(dlgpu_stream *stream, void *values, dlgpu_array array) {

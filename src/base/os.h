@@ -120,14 +120,21 @@ void dlg_program_folder(dlg_text *out);
 void dlg_user_cache_folder(dlg_text *out);
 long dlg_process_id(void);
 
-/* To be called before a driver or a thread starts. From then on a fork is noticed, and this
- * library stays in memory whoever closes it. */
+/* To be called before a driver or a thread starts. From then on this library stays in memory
+ * whoever closes it, and any fork is noticed; until then, only one made while a lock is held. */
 void dlg_process_commit(void);
 
 extern atomic_bool dlg_is_forked_child;
 static inline bool dlg_forked(void) {
   return atomic_load_explicit(&dlg_is_forked_child, memory_order_relaxed);
 }
+
+/* Has exit() wait for `step`, once or more, as early as the system allows: ahead of the destructors
+ * of other libraries. The step runs on another thread and is not waited for long, since the exit
+ * may come from a signal handler that has interrupted the owner of a lock. There is only one step.
+ */
+enum { DLG_EXIT_SECONDS = 5 };
+void dlg_at_exit(void (*step)(void));
 
 /* Runs `step`, then undoes what it did to the signal handlers and the alternate stack. */
 void dlg_keeping_signals(void (*step)(void *), void *argument);

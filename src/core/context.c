@@ -49,6 +49,7 @@ dlgpu_status dlg_context_open(const dlg_device *device, void *foreign, dlgpu_con
   dlg_list_append(&contexts, &context->link);
   dlg_unlock(&contexts_lock);
   dlg_faults_watch(context, NULL);
+  dlg_context_guard_exit(context);
   dlg_log(DLGPU_LOG_INFO, "using %s (%s)", device->info.name, device->info.selector);
   *out = context;
   return DLGPU_OK;
@@ -94,8 +95,7 @@ void dlg_each_context(void (*visit)(dlgpu_context *context, void *user), void *u
   }
 }
 
-dlgpu_status dlg_context_note(dlgpu_context *context, dlgpu_status status) {
-  if (status != DLGPU_ERR_DEVICE_LOST || !context) return status;
+static void remember_loss(dlgpu_context *context) {
   dlg_lock(&context->lock);
   if (!atomic_load(&context->is_lost)) {
     snprintf(context->loss, sizeof context->loss, "%s", dlg_cause());
@@ -104,7 +104,16 @@ dlgpu_status dlg_context_note(dlgpu_context *context, dlgpu_status status) {
     atomic_store(&context->needs_care, true);
   }
   dlg_unlock(&context->lock);
-  return status;
+}
+
+dlgpu_status dlg_context_note(dlgpu_context *context, dlgpu_status status) {
+  if (status == DLGPU_OK || status == DLGPU_ERR_FORKED || !context) return status;
+  if (status == DLGPU_ERR_DEVICE_LOST)
+    remember_loss(context);
+  else if (!atomic_load(&context->is_lost) || !dlg_cause_native())
+    return status;
+  dlg_context_recall_loss(context);
+  return DLGPU_ERR_DEVICE_LOST;
 }
 
 dlgpu_status dlg_admit(dlgpu_context *context, dlg_call_kind kind) {
@@ -186,6 +195,23 @@ static dlgpu_status set_option(dlgpu_context *context, dlgpu_option option, uint
 
 dlgpu_status dlgpu_context_set(dlgpu_context *context, dlgpu_option option, uint64_t value) {
   return dlg_finish_on(__func__, context, set_option(context, option, value));
+}
+
+static bool runs_in_process(const dlgpu_context *context) {
+  return dlg_info(context)->type == DLGPU_DEVICE_CPU;
+}
+
+static void finish_work(dlgpu_context *context, void *unused) {
+  (void)unused;
+  if (runs_in_process(context)) dlg_wait_for(context, DLG_ALL_WORK);
+}
+
+static void finish_all_work(void) {
+  dlg_each_context(finish_work, NULL);
+}
+
+void dlg_context_guard_exit(const dlgpu_context *context) {
+  if (runs_in_process(context)) dlg_at_exit(finish_all_work);
 }
 
 static dlgpu_status quiet_stream(dlgpu_stream *stream, void *unused) {

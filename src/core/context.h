@@ -45,6 +45,10 @@ void dlg_context_release(dlgpu_context *context);
 /* Visits each living context, holding it and no lock. */
 void dlg_each_context(void (*visit)(dlgpu_context *context, void *user), void *user);
 
+/* A driver for the CPU compiles a kernel when it is due, on a thread of its own,
+ * and crashes if exit() has destroyed its compiler's globals: so that waits for the work. */
+void dlg_context_guard_exit(const dlgpu_context *context);
+
 static inline void dlg_context_retain(dlgpu_context *context) {
   atomic_fetch_add_explicit(&context->holds, 1, memory_order_relaxed);
 }
@@ -53,7 +57,8 @@ static inline const dlgpu_device *dlg_info(const dlgpu_context *context) {
   return &context->driver.device->info;
 }
 
-/* Remembers the first DLGPU_ERR_DEVICE_LOST, for every later call to repeat. Yields `status`. */
+/* Remembers the first DLGPU_ERR_DEVICE_LOST, for every later call to repeat. Yields `status`, but
+ * from then on any failure of the driver's becomes that first one, cause and all. */
 dlgpu_status dlg_context_note(dlgpu_context *context, dlgpu_status status);
 void dlg_context_recall_loss(const dlgpu_context *context) DLG_COLD;
 

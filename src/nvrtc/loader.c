@@ -75,19 +75,32 @@ static dlgpu_status find_headers(dlg_nvrtc *nvrtc) {
   return DLGPU_OK;
 }
 
-/* A version is reported even by an NVRTC that lacks its builtins, so only compiling is proof. */
-static dlgpu_status prove(const dlg_nvrtc *nvrtc) {
+typedef struct trial {
+  const dlg_nvrtc *nvrtc;
+  dlgpu_status status;
+} trial;
+
+static void compile_trial(void *argument) {
+  trial *run = argument;
   const char *const none[] = {NULL};
   dlg_nvrtc_job job = {.name = "trial.cu",
                        .text = "__global__ void trial() {}",
                        .options = none,
                        .instances = none,
-                       .target = {.arch = nvrtc->archs[0]},
+                       .target = {.arch = run->nvrtc->archs[0]},
                        .is_for_export = true};
   dlg_image image = {0};
-  dlgpu_status status = dlg_nvrtc_compile(nvrtc, &job, &image);
+  run->status = dlg_nvrtc_compile(run->nvrtc, &job, &image);
   dlg_arena_release(&image.arena);
-  return status;
+}
+
+/* A version is reported even by an NVRTC that lacks its builtins, so only compiling is proof. Its
+ * first compilation borrows SIGINT and SIGTERM, and gives their handlers back without their flags.
+ */
+static dlgpu_status prove(const dlg_nvrtc *nvrtc) {
+  trial run = {.nvrtc = nvrtc};
+  dlg_keeping_signals(compile_trial, &run);
+  return run.status;
 }
 
 static dlgpu_status start(dlg_nvrtc *nvrtc) {

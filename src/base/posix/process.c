@@ -6,6 +6,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
@@ -13,8 +15,6 @@
 #else
 #define CACHES ".cache"
 #endif
-
-atomic_bool dlg_is_forked_child;
 
 const char *dlg_getenv(const char *name) {
 #ifdef __linux__
@@ -43,27 +43,11 @@ long dlg_process_id(void) {
   return getpid();
 }
 
-static void note_fork(void) {
-  atomic_store(&dlg_is_forked_child, true);
-}
-
-static void commit(void) {
-  pthread_atfork(NULL, NULL, note_fork);
-  /* Our threads and the drivers' callbacks point into this image, be it libdlgpu or a plugin
-   * that links it statically. For the main program the call fails, harmlessly. */
-  Dl_info self;
-  if (dladdr(&dlg_is_forked_child, &self) &&
-      !dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE))
-    dlerror();
-}
-
-void dlg_process_commit(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, commit);
-}
-
 void dlg_keeping_signals(void (*step)(void *), void *argument) {
   enum { STANDARD_SIGNALS = 32 };
+  /* One step at a time, or the handlers of one would be taken for the caller's by the next. */
+  static dlg_mutex lock = DLG_MUTEX_INIT;
+  dlg_lock(&lock);
   struct sigaction before[STANDARD_SIGNALS] = {0}, after;
   stack_t stack;
   for (int number = 1; number < STANDARD_SIGNALS; number++)
@@ -76,8 +60,59 @@ void dlg_keeping_signals(void (*step)(void *), void *argument) {
   /* SIGFPE stays the driver's: PoCL needs it so that a kernel may divide by zero. */
   for (int number = 1; number < STANDARD_SIGNALS; number++)
     if (number != SIGFPE && sigaction(number, NULL, &after) == 0 &&
-        after.sa_handler != before[number].sa_handler)
+        (after.sa_handler != before[number].sa_handler ||
+         after.sa_flags != before[number].sa_flags))
       sigaction(number, &before[number], NULL);
+  dlg_unlock(&lock);
+}
+
+static _Atomic(void (*)(void)) last_step;
+static atomic_bool is_taking_last_step;
+
+static void *take_last_step(void *unused) {
+  atomic_load (&last_step)();
+  atomic_store(&is_taking_last_step, false);
+  return unused;
+}
+
+static void await_last_step(void) {
+  dlg_thread thread;
+  if (dlg_forked() || atomic_exchange(&is_taking_last_step, true) ||
+      dlg_thread_start(&thread, take_last_step, NULL) != DLGPU_OK)
+    return;
+  dlg_thread_detach(thread);
+  uint64_t deadline = dlg_now_ns() + DLG_EXIT_SECONDS * (uint64_t)1000000000;
+  while (atomic_load(&is_taking_last_step) && dlg_now_ns() < deadline)
+    nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+}
+
+#ifdef __GLIBC__
+static void await_for_main_thread(void *unused) {
+  (void)unused;
+  await_last_step();
+}
+
+/* The destructors of the main thread's thread_local objects are the very first thing in its exit.
+ */
+static void come_first_on_main_thread(void) {
+  typedef int adder(void (*destructor)(void *), void *object, void *image);
+  static atomic_bool is_done;
+  if (atomic_load(&is_done) || syscall(SYS_gettid) != getpid()) return;
+  atomic_store(&is_done, true);
+  adder *add = (adder *)dlg_library_symbol(RTLD_DEFAULT, "__cxa_thread_atexit_impl");
+  if (add) add(await_for_main_thread, NULL, &is_done);
+}
+#else
+static void come_first_on_main_thread(void) {}
+#endif
+
+void dlg_at_exit(void (*step)(void)) {
+  static atomic_size_t calls;
+  atomic_store(&last_step, step);
+  come_first_on_main_thread();
+  /* Handlers run newest first, so ours is added again, ever more rarely. */
+  size_t before = atomic_fetch_add(&calls, 1);
+  if (!(before & (before - 1))) atexit(await_last_step);
 }
 
 void dlg_keeping_variable(const char *name, void (*step)(void *), void *argument) {

@@ -1,11 +1,47 @@
 #include "base/error.h"
 #include "base/os.h"
 
+#include <dlfcn.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
+
+atomic_bool dlg_is_forked_child;
+static atomic_bool is_committed;
+static atomic_int early_locks; /* held or awaited; counted only until the process is committed */
+
+static void note_fork(void) {
+  if (atomic_load(&is_committed) || atomic_load(&early_locks))
+    atomic_store(&dlg_is_forked_child, true);
+}
+
+static void ask_to_hear_of_forks(void) {
+  pthread_atfork(NULL, NULL, note_fork);
+}
+
+static void watch_forks(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, ask_to_hear_of_forks);
+}
+
+/* Keeps this image loaded, be it libdlgpu or a plugin that links it statically. For the main
+ * program the call fails, harmlessly. No thread waits here for another, which may be in a
+ * constructor and so hold the dynamic linker's lock. */
+static void stay_loaded(void) {
+  static atomic_bool was_asked;
+  Dl_info self;
+  if (!atomic_exchange(&was_asked, true) && dladdr(&was_asked, &self) &&
+      !dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE))
+    dlerror();
+}
+
+void dlg_process_commit(void) {
+  watch_forks();
+  atomic_store(&is_committed, true);
+  stay_loaded();
+}
 
 void dlg_mutex_init(dlg_mutex *mutex) {
   pthread_mutex_init(mutex, NULL);
@@ -16,11 +52,16 @@ void dlg_condition_init(dlg_condition *condition) {
 }
 
 void dlg_lock(dlg_mutex *mutex) {
+  if (!atomic_load_explicit(&is_committed, memory_order_relaxed)) {
+    watch_forks();
+    atomic_fetch_add(&early_locks, 1);
+  }
   pthread_mutex_lock(mutex);
 }
 
 void dlg_unlock(dlg_mutex *mutex) {
   pthread_mutex_unlock(mutex);
+  if (!atomic_load_explicit(&is_committed, memory_order_relaxed)) atomic_fetch_sub(&early_locks, 1);
 }
 
 void dlg_wait(dlg_condition *condition, dlg_mutex *mutex) {
@@ -106,20 +147,20 @@ uint64_t dlg_now_ns(void) {
 
 static pthread_once_t keys_once = PTHREAD_ONCE_INIT;
 static pthread_key_t keys[DLG_THREAD_SLOT_COUNT];
-static bool has_key[DLG_THREAD_SLOT_COUNT];
+static atomic_bool has_key[DLG_THREAD_SLOT_COUNT];
 
-/* The destructor is libc's own, so it is still there if this library has been closed. */
 static void create_keys(void) {
   for (int slot = 0; slot < DLG_THREAD_SLOT_COUNT; slot++)
     has_key[slot] = pthread_key_create(&keys[slot], slot <= DLG_THREAD_ERROR ? free : NULL) == 0;
 }
 
 void *dlg_thread_get(dlg_thread_slot slot) {
-  pthread_once(&keys_once, create_keys);
   return has_key[slot] ? pthread_getspecific(keys[slot]) : NULL;
 }
 
 bool dlg_thread_set(dlg_thread_slot slot, void *value) {
+  /* A process has few keys, and each reloading of this image would take more. */
+  if (!has_key[slot]) stay_loaded();
   pthread_once(&keys_once, create_keys);
   return has_key[slot] && pthread_setspecific(keys[slot], value) == 0;
 }

@@ -41,6 +41,11 @@ void dlg_process_commit(void) {
                        (const void *)&is_pinned, &self);
 }
 
+/* By the time that a DLL hears of the exit, the drivers' threads have been ended. */
+void dlg_at_exit(void (*step)(void)) {
+  (void)step;
+}
+
 /* What stands for signal handlers here is the filter, which LLVM sets too. */
 void dlg_keeping_signals(void (*step)(void *), void *argument) {
   LPTOP_LEVEL_EXCEPTION_FILTER before = SetUnhandledExceptionFilter(NULL);

@@ -98,8 +98,9 @@ static dlgpu_status elapsed(const dlgpu_event *start, const dlgpu_event *end,
   if (start->context != end->context) return dlg_invalid("the events belong to different contexts");
   DLG_TRY(synchronize(start));
   DLG_TRY(synchronize(end));
-  return end->context->backend->event_elapsed(&end->context->driver, start->handle, end->handle,
-                                              milliseconds);
+  dlgpu_context *context = end->context;
+  return dlg_context_note(context, context->backend->event_elapsed(&context->driver, start->handle,
+                                                                   end->handle, milliseconds));
 }
 
 dlgpu_status dlgpu_event_elapsed(dlgpu_event *start, dlgpu_event *end, double *milliseconds) {
@@ -113,6 +114,7 @@ static dlgpu_status make_wait(dlgpu_stream *stream, const dlgpu_event *event) {
   bool can_wait = event->context == context || (event->context->backend == context->backend &&
                                                 context->backend->events_cross_contexts);
   if (!can_wait) return synchronize(event);
+  DLG_TRY(dlg_check_context(event->context));
   return dlg_context_note(context, context->backend->stream_wait(&stream->driver, event->handle));
 }
 

@@ -30,9 +30,10 @@ void dlg_uses_end(dlgpu_stream *stream, const dlg_uses *uses) {
 
 dlgpu_status dlg_run_command(dlgpu_stream *stream, const dlg_command *command) {
   const dlg_backend *backend = stream->context->backend;
-  if (command->kind == DLG_LAUNCH) return backend->launch(&stream->driver, &command->launch);
+  if (command->kind == DLG_COPY) return backend->copy(&stream->driver, &command->copy, false);
   if (command->kind == DLG_FILL) return backend->fill(&stream->driver, &command->fill);
-  return backend->copy(&stream->driver, &command->copy, false);
+  dlg_context_guard_exit(stream->context); /* a program's first launch always comes this way */
+  return backend->launch(&stream->driver, &command->launch);
 }
 
 static void end_span(dlgpu_stream *stream, void *start, const dlg_command *command,
@@ -118,7 +119,7 @@ dlgpu_status dlg_submit_and_wait(dlgpu_stream *stream, const dlg_command *copy,
 }
 
 dlgpu_status dlg_work_failed(const char *call, dlgpu_stream *stream, dlgpu_status status) {
-  dlg_finish_on_stream(call, stream, status);
+  status = dlg_finish_on_stream(call, stream, status);
   if (stream && stream->recording && status != DLGPU_ERR_FORKED)
     dlg_graph_spoil(stream->recording, status);
   return status;
