@@ -13,4 +13,9 @@
 const dlgpu_param *dlg_element(dlgpu_type type);
 dlgpu_status dlg_check_array(dlgpu_array array);
 
+/* Made once for each context, and kept in its `slot`. The source's first option is "-DT=" and the
+ * name of an element. The caller destroys what it gets. */
+dlgpu_status dlg_built_in_kernel(dlgpu_context *context, size_t slot, const dlgpu_source *source,
+                                 const char *name, dlgpu_kernel **out);
+
 #endif

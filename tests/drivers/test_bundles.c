@@ -141,3 +141,39 @@ TEST(a_program_from_bare_ptx_is_not_exported) {
   assert_status(dlgpu_program_export(program, &binary), DLGPU_ERR_UNSUPPORTED, "keep that file");
   dlgpu_program_destroy(program);
 }
+
+TEST(every_array_kernel_loads_on_an_old_card_with_the_oldest_driver_alone) {
+  fake->devices[0].capability = 50;
+  fake->version = 11000;
+  open_without_nvrtc();
+  dlgpu_mem mem = new_memory(1024);
+  for (dlgpu_type type = DLGPU_I8; type <= DLGPU_F64; type++) {
+    dlgpu_array array = {mem, type, 100};
+    uint64_t sum;
+    assert_ok(dlgpu_array_fill(stream, array, dlgpu_arg_int(1)));
+    assert_ok(dlgpu_array_sum(stream, array, &sum));
+    assert_argument(finished_launch(), 0, uint64_t, 100);
+    for (int stride = 1; stride <= 2 && type >= DLGPU_F32; stride++) {
+      assert_ok(dlgpu_array_axpy(stream, 10, 0.5, array, -stride, array, -1));
+      assert_int_equal(finished_launch().count, stride == 1 ? 4 : 6);
+    }
+  }
+  assert_argument(finished_launch(), 1, double, 0.5);
+  assert_argument(finished_launch(), 3, int64_t, -2);
+  dlgpu_array askew = {dlgpu_slice(mem, 4, 80), DLGPU_F64, 10};
+  assert_status(dlgpu_array_axpy(stream, 10, 1, askew, 1, askew, 1), DLGPU_ERR_INVALID,
+                "alignment");
+}
+
+TEST(array_kernels_are_compiled_for_a_driver_that_takes_no_ptx) {
+  enum { JIT_COMPILER_NOT_FOUND = 221 };
+  use_real_nvrtc();
+  fake->version = 99000;
+  open_device();
+  fake_fail(fake, (fake_fault){.call = "cuModuleLoadDataEx", .code = JIT_COMPILER_NOT_FOUND});
+  dlgpu_array array = {new_memory(64), DLGPU_F32, 16};
+  assert_ok(dlgpu_array_axpy(stream, 16, 2, array, 1, array, 1));
+  assert_argument(finished_launch(), 1, float, 2);
+  assert_int_equal(fake_faults_met(fake), 1);
+  assert_string_equal(dlgpu_last_error(), "");
+}

@@ -186,8 +186,7 @@ dlgpu_status dlg_kernel_variant(dlgpu_kernel *kernel, dlg_driver_kernel **out) {
   return status;
 }
 
-/* With `fresh`, keeps that one if the slot is empty and the context is open. */
-static dlgpu_kernel *hold_built_in(dlgpu_context *context, size_t slot, dlgpu_kernel *fresh) {
+dlgpu_kernel *dlg_hold_built_in(dlgpu_context *context, size_t slot, dlgpu_kernel *fresh) {
   dlg_lock(&context->lock);
   if (!context->built_in[slot] && !atomic_load(&context->is_closed))
     context->built_in[slot] = fresh;
@@ -195,16 +194,4 @@ static dlgpu_kernel *hold_built_in(dlgpu_context *context, size_t slot, dlgpu_ke
   if (kept && (!fresh || kept == fresh)) atomic_fetch_add(&kept->holds, 1);
   dlg_unlock(&context->lock);
   return kept;
-}
-
-dlgpu_status dlg_built_in_kernel(dlgpu_context *context, size_t slot, const dlgpu_source *source,
-                                 const char *name, dlgpu_kernel **out) {
-  DLG_TRY(dlg_check_context(context));
-  if ((*out = hold_built_in(context, slot, NULL))) return DLGPU_OK;
-  dlgpu_program *program;
-  dlgpu_status status = dlgpu_program_build(context, source, &program);
-  if (status == DLGPU_OK) status = dlgpu_kernel_create(program, name, out);
-  dlgpu_program_destroy(program);
-  if (status == DLGPU_OK) hold_built_in(context, slot, *out);
-  return dlg_adopt_failure(status);
 }

@@ -98,6 +98,17 @@ dlgpu_status dlgpu_program_load(dlgpu_context *context, const void *data, size_t
   return finish_making(__func__, context, status, out);
 }
 
+dlgpu_status dlg_built_in_program(dlgpu_context *context, const char *ptx,
+                                  const dlgpu_source *source, dlgpu_program **out) {
+  if (!ptx) return build(context, source, out);
+  DLG_TRY(new_program(context, DLG_CALL_LOAD, out));
+  dlgpu_status status = dlg_module_load(context, ptx, strlen(ptx), &(*out)->module);
+  /* A driver's compiler for PTX can be missing or switched off. */
+  if (status != DLGPU_ERR_UNAVAILABLE || !dlg_info(context)->has_compiler) return status;
+  dlgpu_program_destroy(*out);
+  return build(context, source, out);
+}
+
 const char *dlgpu_program_log(const dlgpu_program *program) {
   return program ? program->module.image.log : "";
 }

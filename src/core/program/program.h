@@ -58,9 +58,12 @@ dlgpu_status dlg_describe_signature(dlg_arena *arena, const dlg_signature *signa
 const char *dlg_image_symbol(const dlg_image *image, const char *name);
 bool dlg_same_name(const char *a, const char *b);
 
-/* One of the library's own kernels, built once for each context and kept in `slot`. The caller
- * destroys what it gets. */
-dlgpu_status dlg_built_in_kernel(dlgpu_context *context, size_t slot, const dlgpu_source *source,
-                                 const char *name, dlgpu_kernel **out);
+/* For the library's own kernels. From `ptx` if there is some and the driver takes PTX, else from
+ * `source`. The caller destroys the result, even after a failure. */
+dlgpu_status dlg_built_in_program(dlgpu_context *context, const char *ptx,
+                                  const dlgpu_source *source, dlgpu_program **out);
+/* The kernel that the context keeps in `slot`, held for the caller; or NULL. With `fresh`, keeps
+ * that one if the slot is empty and the context is open. */
+dlgpu_kernel *dlg_hold_built_in(dlgpu_context *context, size_t slot, dlgpu_kernel *fresh);
 
 #endif

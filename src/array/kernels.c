@@ -1,0 +1,88 @@
+/* The array calls' kernels. CUDA gets them from kernels.ptx, which needs no compiler. */
+#include "array/array.h"
+#include "core/program/program.h"
+
+extern const char dlg_packed_ptx[];
+extern const unsigned dlg_packed_ptx_size;
+
+/* A byte below 128 stands for itself. Any other gives the length of a repeat, and the next two how
+ * far back it starts. */
+static void unpack_ptx(dlg_text *out) {
+  enum { REPEAT = 128, SHORTEST = 4 };
+  const unsigned char *next = (const unsigned char *)dlg_packed_ptx;
+  for (const unsigned char *end = next + dlg_packed_ptx_size; next < end && !out->failed; next++) {
+    if (*next < REPEAT) {
+      dlg_text_append(out, next, 1);
+      continue;
+    }
+    size_t distance = next[1] | (size_t)next[2] << 8;
+    for (int left = *next - REPEAT + SHORTEST; left > 0 && !out->failed; left--)
+      dlg_text_append(out, &(char){out->data[out->length - distance]}, 1);
+    next += 2;
+  }
+}
+
+/* Each module follows a comment with its file's name and options. Leaves `out` NULL for none. */
+static dlgpu_status find_ptx(const dlgpu_source *source, dlg_text *all, const char **out) {
+  dlg_text title = {0};
+  dlg_text_format(&title, "// %s", source->name);
+  for (const char *const *option = source->options; *option; option++)
+    if (**option) dlg_text_format(&title, " %s", *option);
+  dlg_text_add(&title, "\n");
+  unpack_ptx(all);
+  bool failed = title.failed || all->failed;
+  char *start = failed ? NULL : strstr(all->data, title.data);
+  char *end = start ? strstr(start, "\n//") : NULL;
+  if (end) end[1] = '\0';
+  *out = start;
+  dlg_text_release(&title);
+  return failed ? dlg_no_memory() : DLGPU_OK;
+}
+
+/* PTX tells only the sizes of parameters, and a launch must check as much as it does from source.
+ */
+static void complete_signature(dlg_signature *kernel, const dlgpu_param *element) {
+  /* After a count, a letter each: the float alpha, the arrays x and y, and the strides. */
+  const char *letters = !strcmp(kernel->name, "sum")            ? "xy"
+                        : !strcmp(kernel->name, "axpy_strided") ? "axsys"
+                                                                : "axy";
+  kernel->params[0].kind = DLGPU_PARAM_UINT;
+  for (dlgpu_param *param = kernel->params + 1; *letters; letters++, param++) {
+    if (*letters == 'a' || *letters == 's')
+      param->kind = *letters == 'a' ? DLGPU_PARAM_FLOAT : DLGPU_PARAM_INT;
+    else
+      *param = (dlgpu_param){*letters == 'x' ? "*x" : "*y", element->type_name, DLGPU_PARAM_POINTER,
+                             param->size, element->size};
+  }
+}
+
+static dlgpu_status make_program(dlgpu_context *context, const dlgpu_source *source,
+                                 dlgpu_program **out) {
+  dlg_text all = {0};
+  const char *ptx = NULL;
+  dlgpu_status status =
+      context->backend->language == DLGPU_LANGUAGE_CUDA ? find_ptx(source, &all, &ptx) : DLGPU_OK;
+  if (status == DLGPU_OK) status = dlg_built_in_program(context, ptx, source, out);
+  dlg_text_release(&all);
+  if (status != DLGPU_OK || (*out)->recipe.file_count) return status;
+
+  dlgpu_type type = DLGPU_I8;
+  while (strcmp(dlg_element(type)->type_name, source->options[0] + strlen("-DT=")) != 0)
+    type++;
+  dlg_image *image = &(*out)->module.image;
+  for (size_t i = 0; i < image->kernel_count; i++)
+    complete_signature(&image->kernels[i], dlg_element(type));
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_built_in_kernel(dlgpu_context *context, size_t slot, const dlgpu_source *source,
+                                 const char *name, dlgpu_kernel **out) {
+  DLG_TRY(dlg_check_context(context));
+  if ((*out = dlg_hold_built_in(context, slot, NULL))) return DLGPU_OK;
+  dlgpu_program *program = NULL;
+  dlgpu_status status = make_program(context, source, &program);
+  if (status == DLGPU_OK) status = dlg_adopt_failure(dlgpu_kernel_create(program, name, out));
+  dlgpu_program_destroy(program);
+  if (status == DLGPU_OK) dlg_hold_built_in(context, slot, *out);
+  return status;
+}
