@@ -69,14 +69,18 @@ static void add_include(includes *list, const dlg_include *include, bool is_hidd
 }
 
 static void list_includes(const dlg_recipe *recipe, includes *list) {
-  for (size_t from = 0; from < recipe->file_count; from++)
-    for (size_t i = 0; i < recipe->files[from]->directive_count; i++) {
-      const dlg_directive *seen = &recipe->files[from]->directives[i];
+  for (size_t from = 0; from < recipe->file_count; from++) {
+    const dlg_scanned_file *file = recipe->files[from];
+    /* NVRTC itself answers a __has_include of the same header. */
+    bool may_be_hidden = file->hides_includes && recipe->language == DLGPU_LANGUAGE_CUDA;
+    for (size_t i = 0; i < file->directive_count; i++) {
+      const dlg_directive *seen = &file->directives[i];
       if (seen->file)
         add_include(list,
                     &(dlg_include){NULL, from, seen->file->number, seen->name, seen->is_angled},
-                    false);
+                    may_be_hidden);
     }
+  }
   for (const dlg_include *hidden = recipe->last_include; hidden; hidden = hidden->earlier)
     add_include(list, hidden, true);
 }
