@@ -2,6 +2,10 @@ small_examples = []
 foreach name : ['saxpy', 'keep-alive', 'matmul']
   small_examples += executable(name, name + '.c', dependencies: dlgpu_static_dep)
 endforeach
+# It runs the command as it is built.
+if not meson.is_cross_build()
+  subdir('bundled')
+endif
 
 heat = []
 mpi = dependency('mpi', language: 'c', required: false, include_type: 'system')

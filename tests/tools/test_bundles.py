@@ -7,6 +7,7 @@ import os
 import shutil
 import struct
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -205,6 +206,16 @@ def test_the_bytes_do_not_depend_on_the_folder(dlgpu, inspect, monkeypatch, name
 
 
 @pytest.mark.usefixtures("nvrtc")
+@pytest.mark.parametrize("test", ['"there.h"', "<there.h>"])
+def test_has_include_gives_the_same_answer_in_a_bundle(dlgpu, test):
+    Path("src").mkdir()
+    Path("src/there.h").write_text("__global__ void found() {}\n")
+    Path("src/k.cu").write_text(f"#if __has_include({test})\n#include {test}\n#endif\n")
+    dlgpu("compile", "src/k.cu", "-Isrc", "--target", "bundle", "-o", "out")
+    assert "found()" in dlgpu("inspect", "out").stdout
+
+
+@pytest.mark.usefixtures("nvrtc")
 def test_a_mistake_is_told_with_its_path(dlgpu):
     Path("src").mkdir()
     Path("src/k.cu").write_text("\n__global__ void k() { oops; }\n")
@@ -281,3 +292,17 @@ def test_a_refusal_changes_no_file(pack, args, status, named):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     assert named in pack("k.cl", *args.split(), status=status).stderr
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.usefixtures("device")
+def test_the_example_runs_from_its_embedded_bundle(run):
+    done = run("examples/bundled/bundled", DLGPU_NVRTC_LIBRARY="/nowhere")
+    assert done.stdout.endswith("There are 78498 primes below 1000000\n")
+
+
+def test_the_array_kernels_ptx_is_not_stale_and_a_change_would_show(project):
+    shutil.copytree(project / "src/array", "array")
+    check = [sys.executable, "array/stored_ptx.py", "check"]
+    subprocess.run(check, check=True)
+    Path("array/sum.cl").write_text(KERNEL)
+    assert b"stale" in subprocess.run(check, stderr=subprocess.PIPE).stderr
