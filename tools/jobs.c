@@ -20,7 +20,7 @@ static void write_record(FILE *out, char kind, const char *text) {
 
 /* The library logs each step before it takes it. */
 static void note_file(dlgpu_log_level level, const char *message, void *out) {
-  static const char *const STEPS[] = {"opening ", "starting the CUDA driver ",
+  static const char *const STEPS[] = {"opening ", "starting the CUDA driver ", "starting NVRTC ",
                                       "starting the OpenCL drivers through "};
   for (size_t i = 0; i < sizeof STEPS / sizeof *STEPS && level == DLGPU_LOG_DEBUG; i++)
     if (strncmp(message, STEPS[i], strlen(STEPS[i])) == 0)
@@ -30,8 +30,8 @@ static void note_file(dlgpu_log_level level, const char *message, void *out) {
 static int probe(FILE *out) {
   set_variable("DLGPU_LOG", "");
   dlgpu_set_logger(note_file, out);
-  dlgpu_backend_get(DLGPU_BACKEND_CUDA);
-  dlgpu_backend_get(DLGPU_BACKEND_OPENCL);
+  for (dlgpu_backend id = 1; dlgpu_backend_get(id);)
+    id++;
   dlgpu_set_logger(NULL, NULL);
   return EXIT_SUCCESS;
 }

@@ -1,6 +1,6 @@
-/* A library that misbehaves as it is loaded, in the way that its file's name tells. It stands in
- * for an OpenCL driver, a loader, a layer, a CUDA driver or NVRTC; it offers no function of theirs.
- */
+/* An OpenCL driver with no device, which misbehaves in the way that its file's name tells: as it is
+ * loaded or, with "asked" in the name, when it is asked for devices. It also stands in for a
+ * loader, a layer, a CUDA driver or NVRTC that never gets as far as being used. */
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -31,7 +31,7 @@ static void leave_helper(void) {
   _exit(EXIT_SUCCESS);
 }
 
-__attribute__((constructor)) static void misbehave(void) {
+static void misbehave(void) {
   if (is_called("noisy")) {
     puts("{ noise");
     fputs("a driver's \x1b[31mcomplaint\n", stderr);
@@ -52,3 +52,43 @@ __attribute__((constructor)) static void misbehave(void) {
   if (is_called("jealous") && getenv("A_JEALOUS_DRIVER_IS_LOADED")) abort();
   if (is_called("jealous")) setenv("A_JEALOUS_DRIVER_IS_LOADED", "1", 1);
 }
+
+__attribute__((constructor)) static void load(void) {
+  if (!is_called("asked")) misbehave();
+}
+
+#if __has_include(<CL/cl_icd.h>)
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+
+static cl_int describe(cl_platform_id platform, cl_platform_info what, size_t capacity, void *value,
+                       size_t *size) {
+  (void)platform;
+  const char *text = what == CL_PLATFORM_EXTENSIONS ? "cl_khr_icd" : "OpenCL 1.2 broken";
+  if (value) snprintf(value, capacity, "%s", text);
+  if (size) *size = strlen(text) + 1;
+  return CL_SUCCESS;
+}
+
+static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint capacity,
+                           cl_device_id *devices, cl_uint *count) {
+  (void)platform, (void)type, (void)capacity, (void)devices;
+  if (is_called("asked")) misbehave();
+  if (count) *count = 0;
+  return CL_DEVICE_NOT_FOUND;
+}
+
+static cl_int list_platforms(cl_uint capacity, cl_platform_id *platforms, cl_uint *count) {
+  static const cl_icd_dispatch CALLS = {.clGetPlatformInfo = describe,
+                                        .clGetDeviceIDs = list_devices};
+  static const cl_icd_dispatch *platform = &CALLS;
+  if (capacity) *platforms = (cl_platform_id)&platform;
+  if (count) *count = 1;
+  return CL_SUCCESS;
+}
+
+void *clGetExtensionFunctionAddress(const char *name) {
+  if (!strcmp(name, "clGetPlatformInfo")) return __extension__(void *) describe;
+  return strcmp(name, "clIcdGetPlatformIDsKHR") ? NULL : __extension__(void *) list_platforms;
+}
+#endif

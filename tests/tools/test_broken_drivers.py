@@ -82,6 +82,7 @@ def types(report):
     ("name", "problem"),
     [
         ("aborts", r"crashed \(Aborted\)"),
+        ("asked-faults", r"crashed \(Bus error\)"),
         ("exits", r"forced an exit \(status 0\)"),
         ("late", r"crashed (as the program ended )?\(Aborted\)"),
     ],
@@ -96,13 +97,13 @@ def test_a_driver_that_ends_the_process_is_named_beside_the_good_one(info, vendo
 
 
 def test_drivers_that_hang_are_named_too(info, vendors, broken):
-    files = [vendors(name) for name in ["faults", "floods", "sleeps"]]
+    files = [vendors(name) for name in ["asked-sleeps", "faults", "floods"]]
     cuda = {"DLGPU_CUDA_LIBRARY": broken("cuda-sleeps")}
     report = info(*IMPATIENT, **cuda)
     assert blamed(report) == [("CUDA driver", cuda["DLGPU_CUDA_LIBRARY"])] + [
         ("OpenCL driver", file) for file in files
     ]
-    assert [each["problem"].startswith("hung") for each in report["faults"]] == [1, 0, 1, 1]
+    assert [each["problem"].startswith("hung") for each in report["faults"]] == [1, 1, 0, 1]
     assert types(report) == ["cpu"]
 
 
@@ -267,3 +268,10 @@ def test_check_tells_in_which_test_a_driver_dies(dlgpu, vendors):
 
 def test_check_without_a_device_fails_and_says_why(dlgpu):
     assert "DLGPU_DEVICES" in dlgpu("check", status=1, DLGPU_DEVICES="none").stdout
+
+
+def test_each_test_that_the_list_of_failures_names_exists(project):
+    named = re.findall(r"`([\w/.]+): (\w+)`", (project / "docs/field-failures.md").read_text())
+    assert named
+    for file, start in named:
+        assert re.search(rf"\b{start}", (project / "tests" / file).read_text()), (file, start)
