@@ -35,6 +35,11 @@ static dlgpu_status list_candidates(void) {
   return DLGPU_OK;
 }
 
+static dlgpu_status check_plausible(int number) {
+  return number > 0 && number < 1000 ? DLGPU_OK
+                                     : dlg_fail(DLGPU_ERR_UNAVAILABLE, "its answers are absurd");
+}
+
 static dlgpu_status read_archs(dlg_nvrtc *nvrtc) {
   static int before_11_2[] = {35, 37, 50, 52, 53, 60, 61, 62, 70, 72, 75, 80};
   if (!nvrtc->functions->nvrtcGetNumSupportedArchs || !nvrtc->functions->nvrtcGetSupportedArchs) {
@@ -43,15 +48,23 @@ static dlgpu_status read_archs(dlg_nvrtc *nvrtc) {
     return DLGPU_OK;
   }
   DLG_TRY(NVRTC(nvrtc, nvrtcGetNumSupportedArchs, &nvrtc->arch_count));
-  if (nvrtc->arch_count <= 0) return dlg_fail(DLGPU_ERR_UNAVAILABLE, "it knows no architecture");
+  DLG_TRY(check_plausible(nvrtc->arch_count));
   nvrtc->archs = dlg_arena_array(&arena, (size_t)nvrtc->arch_count, sizeof(int));
   return nvrtc->archs ? NVRTC(nvrtc, nvrtcGetSupportedArchs, nvrtc->archs) : dlg_no_memory();
 }
 
-/* NVRTC asks for its builtins by bare name, and so does not find them beside itself. */
-static void preload_builtins(const dlg_nvrtc *nvrtc) {
+static bool is_on_disk(const char *name) {
+  dlg_file_facts facts;
+  return dlg_path_is_absolute(name) && dlg_file_examine(name, &facts);
+}
+
+/* NVRTC asks for its builtins by bare name, and so does not find them beside itself. A file that is
+ * there and does not load may crash it. */
+static dlgpu_status preload_builtins(const dlg_nvrtc *nvrtc) {
   char *path = dlg_builtins_path(&arena, DLG_THIS_SYSTEM, nvrtc->path, nvrtc->major, nvrtc->minor);
-  if (path) dlg_library_open(path);
+  if (!path) return dlg_no_memory();
+  if (dlg_library_open(path) || !is_on_disk(path)) return DLGPU_OK;
+  return dlg_fail(DLGPU_ERR_UNAVAILABLE, "%s: %s", path, dlg_cause());
 }
 
 static dlgpu_status find_headers(dlg_nvrtc *nvrtc) {
@@ -108,12 +121,14 @@ static dlgpu_status start(dlg_nvrtc *nvrtc) {
   if (!nvrtc->functions) return dlg_no_memory();
   DLG_TRY(dlg_load_symbols(nvrtc->library, SYMBOLS, nvrtc->functions));
   DLG_TRY(NVRTC(nvrtc, nvrtcVersion, &nvrtc->major, &nvrtc->minor));
+  DLG_TRY(check_plausible(nvrtc->major));
   const char *path = dlg_library_path(nvrtc->library, "nvrtcVersion");
   const char *resolved = path ? dlg_path_resolve(&arena, path) : NULL;
   nvrtc->path = resolved ? resolved : path ? path : "/";
   DLG_TRY(read_archs(nvrtc));
   DLG_TRY(find_headers(nvrtc));
-  preload_builtins(nvrtc);
+  DLG_TRY(preload_builtins(nvrtc));
+  dlg_log(DLGPU_LOG_DEBUG, "starting NVRTC %s", nvrtc->path);
   return prove(nvrtc);
 }
 
@@ -123,7 +138,7 @@ static dlgpu_status try_candidate(candidate *tried) {
   bool is_new = library;
   for (const candidate *earlier = candidates; earlier < tried; earlier++)
     is_new &= earlier->nvrtc.library != library;
-  if (!is_new && (library || dlg_library_was_absent())) {
+  if (!is_new && (library || (dlg_library_was_absent() && !is_on_disk(tried->name)))) {
     tried->state = MISSING;
     return DLGPU_OK;
   }

@@ -117,6 +117,24 @@ TEST(an_absurd_size_fails_the_build) {
   check_each(check_build_fails, LIES, COUNT(LIES));
 }
 
+static void check_no_compiler(const void *lie) {
+  start_lying(lie);
+  assert_true(dlgpu_available("cuda"));
+  assert_false(dlgpu_available("cuda:compiler"));
+  assert_error_says("absurd");
+}
+
+TEST(an_nvrtc_that_talks_nonsense_is_no_compiler) {
+  static const fake_lie LIES[] = {
+      {.call = "nvrtcVersion", .value = 0},
+      {.call = "nvrtcVersion", .value = INT32_MAX},
+      {.call = "nvrtcGetNumSupportedArchs", .value = 0},
+      {.call = "nvrtcGetNumSupportedArchs", .value = INT32_MAX},
+      {.call = "nvrtcGetProgramLogSize", .value = UINT64_MAX},
+  };
+  check_each(check_no_compiler, LIES, COUNT(LIES));
+}
+
 TEST(a_negative_count_is_no_device) {
   fake_cuda.lie = (fake_lie){.call = "cuDeviceGetCount", .value = UINT64_MAX};
   assert_false(dlgpu_available("cuda"));

@@ -178,6 +178,26 @@ TEST(a_driver_cut_short_on_the_library_path_gives_way_to_the_next) {
   assert_error_says(text_of("%s is cut short", cut));
 }
 
+TEST(an_nvrtc_whose_builtins_are_cut_short_is_not_run) {
+  damaged_copy("opencl", &DAMAGES[3], "lib/libnvrtc-builtins.so.12.4");
+  setenv("DLGPU_NVRTC_LIBRARY", install(fake_path("nvrtc"), "lib/libnvrtc.so.12"), 1);
+  assert_says(cuda()->reason, "libnvrtc-builtins.so.12.4");
+  assert_int_equal(fake_calls(&fake_nvrtc, "nvrtcCompileProgram"), 0);
+}
+
+TEST(a_library_that_needs_a_missing_one_names_it) {
+  static char bytes[4 * MIB];
+  const char *path = install(fake_path("nvrtc"), "libnvrtc.so.12");
+  FILE *file = fopen(path, "rb");
+  assert_non_null(file);
+  const char *needed = memmem(bytes, fread(bytes, 1, sizeof bytes, file), "libfake-common", 14);
+  fclose(file);
+  assert_non_null(needed);
+  overwrite(path, (size_t)(needed - bytes) + strlen("lib"), 'l');
+  setenv("DLGPU_NVRTC_LIBRARY", path, 1);
+  assert_says(cuda()->reason, "liblake-common");
+}
+
 TEST(none_leaves_a_library_out) {
   setenv("DLGPU_NVRTC_LIBRARY", "none", 1);
   setenv("DLGPU_OPENCL_LIBRARY", "none", 1);

@@ -82,7 +82,7 @@ def types(report):
     ("name", "problem"),
     [
         ("aborts", r"crashed \(Aborted\)"),
-        ("asked-faults", r"crashed \(Bus error\)"),
+        ("asked-aborts", r"crashed \(Aborted\)"),
         ("exits", r"forced an exit \(status 0\)"),
         ("late", r"crashed (as the program ended )?\(Aborted\)"),
     ],
