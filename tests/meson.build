@@ -5,6 +5,14 @@ if not cmocka.found()
   subdir_done()
 endif
 
+if host_system == 'windows'
+  subdir('windows/posix')
+  subdir('drivers/fake')
+  subdir('windows')
+  subdir_done()
+endif
+posix_dep = dependency('threads')
+
 subdir('base')
 subdir('suite')
 subdir('drivers')

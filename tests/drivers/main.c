@@ -1,11 +1,9 @@
 /* Runs the tests whose names start with the argument, or all, each in a process of its own. */
-#include "harness.h"
+#include "runner.h"
 
 #include <ftw.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-enum { MAX_TESTS = 256, SKIPPED = 77, DEADLOCK_SECONDS = 240 };
+enum { MAX_TESTS = 256, SKIPPED = 77 };
 
 typedef struct test {
   const char *name;
@@ -14,11 +12,10 @@ typedef struct test {
 } test;
 
 fake_driver *fake;
-const char *backend;
+const char *backend, *running_test;
 
 static test tests[MAX_TESTS];
 static size_t test_count, skipped_count;
-static const test *running;
 
 static const char *name_of(const fake_driver *driver) {
   return driver == &fake_cuda ? "cuda" : "opencl";
@@ -43,12 +40,6 @@ void skip_test(const char *reason) {
   exit(SKIPPED);
 }
 
-void restart(const char *program) {
-  setenv("TEST_RESTARTED", "1", 1);
-  execl(program ? program : "/proc/self/exe", "drivers", "--here", running->name, NULL);
-  abort();
-}
-
 bool is_restarted(void) {
   return getenv("TEST_RESTARTED");
 }
@@ -69,7 +60,7 @@ void use_real_nvrtc(void) {
   dlgpu_binary_destroy(binary);
 }
 
-static void check_that_nothing_is_left(void) {
+void check_that_nothing_is_left(void) {
   fake_driver *const drivers[] = {&fake_cuda, &fake_opencl, &fake_nvrtc};
   close_device();
   dlgpu_shutdown();
@@ -83,43 +74,11 @@ static void check_that_nothing_is_left(void) {
   }
 }
 
-static pid_t start_child(void) {
-  fflush(NULL);
-  pid_t child = fork();
-  assert_int_not_equal(child, -1);
-  if (!child) alarm(DEADLOCK_SECONDS);
-  return child;
-}
-
-/* As a shell reports it. */
-static int exit_code_of(pid_t child) {
-  int status;
-  assert_int_equal(waitpid(child, &status, 0), child);
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
-
-void in_child(void (*step)(const void *row), const void *row) {
-  pid_t child = start_child();
-  if (!child) {
-    step(row);
-    check_that_nothing_is_left();
-    exit(EXIT_SUCCESS);
-  }
-  assert_int_equal(exit_code_of(child), EXIT_SUCCESS);
-}
-
-void in_child_of_started(void (*step)(void)) {
-  pid_t child = start_child();
-  if (!child) {
-    step();
-    _exit(EXIT_SUCCESS);
-  }
-  assert_int_equal(exit_code_of(child), EXIT_SUCCESS);
-}
-
 static int run_here(const char *name) {
-  for (running = tests; running < tests + test_count; running++) {
+  setenv("CMOCKA_TEST_ABORT", "1", 1);
+  for (const test *running = tests; running < tests + test_count; running++) {
     if (strcmp(running->name, name) != 0) continue;
+    running_test = name;
     fake = running->driver;
     backend = name_of(fake);
     running->run();
@@ -137,11 +96,8 @@ static void isolate(const char *folder) {
       "DLGPU_CACHE_SIZE", "LOCAL_RANK", "SLURM_LOCALID", "OMPI_COMM_WORLD_LOCAL_RANK"};
   for (size_t i = 0; i < COUNT(UNWANTED); i++)
     unsetenv(UNWANTED[i]);
-  const char *real_nvrtc = getenv("DLGPU_NVRTC_LIBRARY");
-  if (real_nvrtc) setenv("TEST_REAL_NVRTC", real_nvrtc, 1);
   setenv("TEST_SCRATCH", folder, 1);
   setenv("TEST_BUILT", built("."), 1);
-  setenv("CMOCKA_TEST_ABORT", "1", 1);
   setenv("DLGPU_CACHE_DIR", text_of("%s/cache", folder), 1);
   setenv("DLGPU_CUDA_LIBRARY", fake_path("cuda"), 1);
   setenv("DLGPU_OPENCL_LIBRARY", fake_path("opencl"), 1);
@@ -157,13 +113,8 @@ static void run_in_new_process(void **state) {
   const test *chosen = *state;
   char *folder = text_of("%s/dlgpu-drivers-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
   assert_non_null(mkdtemp(folder));
-  pid_t child = start_child();
-  if (!child) {
-    isolate(folder);
-    execl("/proc/self/exe", "drivers", "--here", chosen->name, NULL);
-    abort();
-  }
-  int code = exit_code_of(child);
+  isolate(folder);
+  int code = run_alone(chosen->name);
   nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
   skipped_count += code == SKIPPED;
   if (code == SKIPPED) skip();
@@ -172,6 +123,8 @@ static void run_in_new_process(void **state) {
 
 int main(int argc, char **argv) {
   if (argc == 3 && !strcmp(argv[1], "--here")) return run_here(argv[2]);
+  const char *real_nvrtc = getenv("DLGPU_NVRTC_LIBRARY");
+  if (real_nvrtc) setenv("TEST_REAL_NVRTC", real_nvrtc, 1);
   const char *prefix = argc > 1 ? argv[1] : "";
   static struct CMUnitTest chosen[MAX_TESTS];
   size_t count = 0;

@@ -18,7 +18,8 @@ subdir('fake')
 topics = ['answers', 'bundles', 'compilers', 'fakes', 'guest', 'launches', 'loading', 'loss',
           'machines', 'nvrtc', 'ordering', 'pool', 'random', 'selectors', 'settings',
           'troubleshooting']
-driver_test_sources = files('device.c', 'machine.c', 'main.c', 'support.c') + stored_bundles
+harness_sources = files('device.c', 'main.c', 'posix.c', 'support.c')
+driver_test_sources = harness_sources + files('machine.c') + stored_bundles
 driver_test_sources += custom_target(
   input: '../../docs/troubleshooting.md', output: 'troubleshooting.c',
   command: [embed, 'troubleshooting', '@OUTPUT@', '@INPUT@'])
@@ -28,7 +29,7 @@ endforeach
 
 # Linked statically, so that test_launches.c can count the library's allocations.
 driver_tests = executable('drivers', driver_test_sources,
-  dependencies: [cmocka, fake_dep, internals_dep],
+  dependencies: [cmocka, fake_dep, hiding_symbols, internals_dep],
   link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign')
 
 foreach topic : topics

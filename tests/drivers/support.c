@@ -1,12 +1,7 @@
 /* Text, files and assertions. */
-#include "foreign.h"
-
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <sys/sendfile.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include "base/os.h"
+#include "fake/common/common.h"
+#include "harness.h"
 
 char *text_of(const char *pattern, ...) {
   static char pool[1 << 20];
@@ -20,60 +15,21 @@ char *text_of(const char *pattern, ...) {
   return text;
 }
 
-const char *built(const char *path) {
-  /* The variable still tells after a restart from a copy of this program. */
-  const char *folder = getenv("TEST_BUILT");
-  char program[PATH_MAX] = "", resolved[PATH_MAX];
-  if (!folder) {
-    assert_true(readlink("/proc/self/exe", program, sizeof program - 1) > 0);
-    folder = text_of("%.*s", (int)(strrchr(program, '/') - program), program);
-  }
-  if (!realpath(text_of("%s/%s", folder, path), resolved)) fail_msg("%s was not built", path);
-  return text_of("%s", resolved);
-}
-
-const char *fake_path(const char *name) {
-  return built(text_of("fake/libfake-%s.so", name));
-}
-
-bool is_loaded(const char *path) {
-  void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-  return library && dlclose(library) == 0;
-}
-
-dlgpu_function function_of(const char *path, const char *name) {
-  void *library = dlopen(path, RTLD_NOW);
-  assert_non_null(library);
-  union {
-    void *address;
-    dlgpu_function function;
-  } found = {dlsym(library, name)};
-  assert_non_null(found.address);
-  return found.function;
-}
-
 const char *scratch(const char *path) {
   char *whole = text_of("%s/%s", getenv("TEST_SCRATCH"), path);
-  for (char *slash = strchr(whole + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = '\0';
-    mkdir(whole, S_IRWXU);
-    *slash = '/';
-  }
+  dlg_folder_create(text_of("%.*s", (int)dlg_path_folder_length(whole), whole));
   return whole;
 }
 
-const char *install(const char *from, const char *path) {
-  const char *to = scratch(path);
-  int source = open(from, O_RDONLY), copy = open(to, O_WRONLY | O_CREAT | O_EXCL, S_IRWXU);
-  ssize_t sent;
-  do
-    sent = sendfile(copy, source, NULL, 64 * MIB);
-  while (sent > 0);
-  assert_int_equal(sent, 0);
-  close(source);
-  close(copy);
-  return to;
+#ifndef __GLIBC__
+/* Here a fake cannot hide a symbol, so it is hidden on the way to the library. */
+__typeof__(dlg_library_symbol) __real_dlg_library_symbol, __wrap_dlg_library_symbol;
+dlg_function __wrap_dlg_library_symbol(void *library, const char *name) {
+  bool is_there = fake_exports(&fake_cuda, name) && fake_exports(&fake_opencl, name) &&
+                  fake_exports(&fake_nvrtc, name);
+  return is_there ? __real_dlg_library_symbol(library, name) : NULL;
 }
+#endif
 
 void expect_words(const char *text, const char *words, const char *file, int line) {
   if (text && strcasestr(text, words)) return;

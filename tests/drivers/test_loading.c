@@ -196,6 +196,9 @@ TEST(opencl_older_than_1_2_is_refused) {
 }
 
 TEST_EACH_DRIVER(the_versioned_name_is_enough) {
+#ifdef _WIN32
+  skip_test("DLLs have other names, and tests of their own");
+#endif
   if (!is_restarted()) {
     const char *others = getenv("LD_LIBRARY_PATH");
     install(fake_path(backend), ON_CUDA ? "lib/libcuda.so.1" : "lib/libOpenCL.so.1");

@@ -27,8 +27,8 @@ foreach topic : stress_topics
   stress_sources += files('test_@0@.c'.format(topic))
 endforeach
 stress = executable('stress', stress_sources,
-  files('../drivers/device.c', '../drivers/main.c', '../drivers/support.c'),
-  dependencies: [cmocka, fake_dep, internals_dep],
+  harness_sources,
+  dependencies: [cmocka, fake_dep, hiding_symbols, internals_dep],
   export_dynamic: true)
 
 stress_needs = [fakes, shared_dlgpu, plugin, comma_locale]

@@ -1,4 +1,5 @@
 suite_sources = files(
+  'child.c',
   'fixtures.c',
   'host.c',
   'launch_from_cpp.cpp',

@@ -173,7 +173,7 @@ static size_t blas_index(size_t i, size_t n, ptrdiff_t stride) {
 
 /* Both arrays start one element into their memory, and are no longer than they must be. */
 static void check_axpy(dlgpu_type type, size_t n, ptrdiff_t incx, ptrdiff_t incy) {
-  size_t x_length = (n - 1) * (size_t)labs(incx) + 1, y_length = (n - 1) * (size_t)labs(incy) + 1;
+  size_t x_length = (n - 1) * (size_t)llabs(incx) + 1, y_length = (n - 1) * (size_t)llabs(incy) + 1;
   double *xs, *ys;
   dlgpu_array x = reals(type, x_length + 1, 1, &xs), y = reals(type, y_length + 2, 2, &ys);
   assert_ok(dlgpu_array_axpy(stream, n, -2.5, dlgpu_array_slice(x, 1, x_length), incx,

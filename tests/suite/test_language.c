@@ -164,6 +164,9 @@ TEST(every_kind_of_pointer_parameter_takes_a_slice) {
 TEST(printf_takes_vectors) {
   skip_unless(on_cuda() || !on_gpu(),
               "another driver than NVIDIA's OpenCL, which drops a character");
+#ifdef _WIN32
+  skip_unless(false, "a driver that prints through this program's C library");
+#endif
   static const char text[] =
       "kernel void k(int one) {\n"
       "  printf(\"%.1v2hlf|%v4hhx|%ld|%s|%5d%%\\n\", (float2)(one, 2.5f), (uchar4)(255, 1, 2, 3),\n"

@@ -88,7 +88,7 @@ TEST(what_is_not_a_source_file_is_refused) {
   assert_fails(try_build((dlgpu_source){.name = folder}), DLGPU_ERR_NOT_FOUND, folder);
   static const char WITH_NUL[] = ANSWER_IS("1") "\n\0 and more";
   assert_invalid(
-      try_build((dlgpu_source){.name = write_file(folder, "nul.cl", WITH_NUL, sizeof WITH_NUL)}),
+      try_build((dlgpu_source){.name = write_file(folder, "zero.cl", WITH_NUL, sizeof WITH_NUL)}),
       "NUL");
 }
 

@@ -25,12 +25,16 @@ static const char *first_violation;
 /* Present under ThreadSanitizer, which must not see this lock: it orders every driver call after
  * every other, and so would hide the races of the code that makes them. */
 typedef void annotation(const char *file, int line);
+#ifdef _WIN32
+#define annotate(note) (void)0
+#else
 __attribute__((weak)) annotation AnnotateIgnoreSyncBegin, AnnotateIgnoreSyncEnd,
     AnnotateIgnoreWritesBegin, AnnotateIgnoreWritesEnd;
 
 static void annotate(annotation *note) {
   if (note) note(__FILE__, __LINE__);
 }
+#endif
 
 void fake_lock(void) {
   annotate(AnnotateIgnoreSyncBegin);

@@ -52,11 +52,20 @@ static inline void fake_tell(const fake_driver *driver, const char *function, un
 /* Exports fake_NAME as NAME. An indirect function is chosen at each dlsym, and may choose NULL:
  * so one build can play a driver that lacks any symbol. */
 bool fake_exports(const fake_driver *driver, const char *name);
+#ifdef __GLIBC__
 #define FAKE_EXPORT(driver, name)                                           \
   __attribute__((used)) static __typeof__(fake_##name) *pick_##name(void) { \
     return fake_exports(driver, #name) ? fake_##name : NULL;                \
   }                                                                         \
   __typeof__(fake_##name)(name) __attribute__((ifunc("pick_" #name), visibility("default")));
+#else /* There are none, so it is always there, as a jump for x86-64. */
+#define FAKE_EXPORT(driver, name)                                                        \
+  __attribute__((used)) static __typeof__(fake_##name) *const keep_##name = fake_##name; \
+  __attribute__((naked, visibility("default"))) void jump_##name(void) __asm__(#name);   \
+  void jump_##name(void) {                                                               \
+    __asm__("jmp fake_" #name);                                                          \
+  }
+#endif
 
 /* Zeroed, and never freed: a stale handle is recognized, and never names a newer object. */
 void *fake_keep(size_t size) __attribute__((returns_nonnull));

@@ -1,6 +1,10 @@
 /* The lifetimes of the objects behind handles, and the memory of buffers. */
 #include "fake/common/common.h"
 
+#ifndef _WIN32
+#define free_aligned free
+#endif
+
 /* The chain keeps the blocks reachable, so that a leak checker reports only dlgpu's. */
 typedef struct kept {
   struct kept *next;
@@ -56,7 +60,7 @@ static void free_if_unused(fake_object *object) {
   if (object->kind != FAKE_BUFFER || object->references || object->uses) return;
   fake_buffer *buffer = (fake_buffer *)object;
   if (buffer->is_committed) object->driver->state->memory_used[object->device] -= buffer->size;
-  free(buffer->bytes);
+  free_aligned(buffer->bytes);
   buffer->bytes = NULL;
 }
 

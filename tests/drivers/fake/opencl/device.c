@@ -66,6 +66,9 @@ cl_int fake_clGetPlatformInfo(cl_platform_id platform, cl_platform_info what, si
   }
 }
 
+#ifdef _WIN32
+#define take_signals() abort()
+#else
 static void swallow(int number) {
   (void)number;
 }
@@ -77,6 +80,7 @@ static void take_signals(void) {
   for (size_t i = 0; i < sizeof TAKEN / sizeof *TAKEN; i++)
     sigaction(TAKEN[i], &(struct sigaction){.sa_handler = swallow}, NULL);
 }
+#endif
 
 cl_int fake_clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capacity,
                            cl_device_id *found, cl_uint *count) {

@@ -1,0 +1,43 @@
+#include "spawn.h"
+
+#include "base/windows/win32.h"
+
+#include <stdlib.h>
+
+void *spawn(const char *program, const char *arguments, const char *output) {
+  dlg_text line = {0};
+  dlg_text_add(&line, "\"");
+  if (program)
+    dlg_text_add(&line, program);
+  else
+    dlg_text_add_module(&line, NULL);
+  dlg_text_format(&line, "\" %s", arguments);
+
+  SECURITY_ATTRIBUTES inherited = {sizeof inherited, NULL, TRUE};
+  STARTUPINFOW start = {.cb = sizeof start, .dwFlags = output ? STARTF_USESTDHANDLES : 0};
+  if (output)
+    start.hStdOutput = start.hStdError =
+        CreateFileA(output, GENERIC_WRITE, FILE_SHARE_READ, &inherited, CREATE_ALWAYS, 0, NULL);
+  dlg_wide wide;
+  PROCESS_INFORMATION made;
+  fflush(NULL);
+  if (!dlg_widen(line.data, &wide) ||
+      !CreateProcessW(NULL, wide.text, NULL, NULL, TRUE, 0, NULL, NULL, &start, &made)) {
+    fprintf(stderr, "cannot start %s\n", line.data);
+    abort();
+  }
+  if (output) CloseHandle(start.hStdOutput);
+  CloseHandle(made.hThread);
+  dlg_text_release(&line);
+  return made.hProcess;
+}
+
+int exit_code_of(void *process, unsigned seconds) {
+  DWORD code = EXIT_FAILURE;
+  if (WaitForSingleObject(process, seconds * 1000) == WAIT_OBJECT_0)
+    GetExitCodeProcess(process, &code);
+  else
+    TerminateProcess(process, code);
+  CloseHandle(process);
+  return (int)code;
+}
