@@ -1,19 +1,20 @@
 /* The targets that take compiled code. */
 #include "fuzz.h"
 
+#include "core/bundle/bundle.h"
 #include "core/program/archive.h"
-#include "core/program/program.h"
+#include "core/program/module.h"
 
-/* A copy whose last bytes are the checksum of the others, as no mutation would make them. */
-static char *sealed(dlg_arena *arena, const char *bytes, size_t size) {
-  char *copy = memcpy(dlg_arena_alloc(arena, size), bytes, size);
-  if (size < sizeof(dlg_digest)) return copy;
-  dlg_sha256 hash;
-  dlg_sha256_start(&hash);
-  dlg_sha256_add(&hash, bytes, size - sizeof(dlg_digest));
-  dlg_digest sum = dlg_sha256_finish(&hash);
-  memcpy(copy + size - sizeof sum, &sum, sizeof sum);
-  return copy;
+static char *exact_copy(dlg_arena *arena, const char *bytes, size_t size) {
+  return memcpy(dlg_arena_alloc(arena, size), bytes, size);
+}
+
+/* Makes the last bytes the checksum of the others, as no mutation would. */
+static char *seal(char *bytes, size_t size) {
+  if (size < sizeof(dlg_digest)) return bytes;
+  dlg_digest sum = dlg_sha256_of(bytes, size - sizeof sum);
+  memcpy(bytes + size - sizeof sum, &sum, sizeof sum);
+  return bytes;
 }
 
 /* What was read is written as an entry that reads again. */
@@ -33,7 +34,7 @@ void fuzz_cache(const char *bytes, size_t size) {
   dlg_image image = {0};
   dlg_digest key = {{0}};
   memcpy(&key, bytes, dlg_min(size, sizeof key));
-  if (dlg_archive_read(sealed(&arena, bytes, size), size, &key, &image)) {
+  if (dlg_archive_read(seal(exact_copy(&arena, bytes, size), size), size, &key, &image)) {
     read_image(&image);
     write_and_read(&image, &key);
   } else {
@@ -43,18 +44,40 @@ void fuzz_cache(const char *bytes, size_t size) {
   dlg_arena_release(&arena);
 }
 
-static dlgpu_status take_image(const dlg_driver_context *context, const dlg_image *image,
-                               void **module) {
-  (void)context, (void)module;
-  read_image(image);
-  return DLGPU_OK;
-}
-
 /* PTX, cubins and fatbins, up to where the driver would get them. */
 void fuzz_ptx(const char *bytes, size_t size) {
-  static const dlg_backend BACKEND = {.language = DLGPU_LANGUAGE_CUDA, .module_load = take_image};
-  static dlgpu_context context = {.backend = &BACKEND};
-  dlg_module module = {0};
-  if (accepted(dlg_module_load(&context, bytes, size, &module), MAY(INVALID)))
-    dlg_image_release(&module.image);
+  dlg_image image = {0};
+  if (accepted(dlg_read_foreign(bytes, size, &image), MAY(INVALID) | MAY(LIMIT)))
+    read_image(&image);
+  dlg_image_release(&image);
+}
+
+static void read_part(const dlg_part *part, const dlgpu_part *listed) {
+  read_string(listed->target);
+  read_strings(listed->files);
+  read_strings(listed->options);
+  read_strings(listed->instances);
+  for (const dlgpu_kernel_info *const *kernel = listed->kernels; *kernel; kernel++)
+    read_strings(LIST((*kernel)->name, (*kernel)->symbol));
+  if (part->plain.code) read_image(&part->plain);
+  if (part->ranged.code) read_image(&part->ranged);
+  if (part->kind == DLGPU_PART_SOURCE) preprocess_recipe(&part->recipe);
+}
+
+void fuzz_bundle(const char *bytes, size_t size) {
+  enum { SIZE_FIELD = 12 };
+  dlg_arena arena = {0};
+  dlg_bundle bundle = {0};
+  const dlgpu_part *listed;
+  char *copy = exact_copy(&arena, bytes, size);
+  for (size_t i = 0; i < 4 && SIZE_FIELD + i < size; i++)
+    copy[SIZE_FIELD + i] = (char)(size >> 8 * i);
+  unsigned refusals = MAY(INVALID) | MAY(UNSUPPORTED) | MAY(LIMIT) | MAY(COMPILE);
+  if (accepted(dlg_bundle_read(seal(copy, size), size, &bundle), refusals) &&
+      accepted(dlg_bundle_list(&bundle, &listed), MAY(LIMIT)))
+    for (size_t i = 0; i < bundle.part_count; i++)
+      read_part(&bundle.parts[i], &listed[i]);
+  REQUIRE(!files_sought);
+  dlg_bundle_release(&bundle);
+  dlg_arena_release(&arena);
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/image.h"
+#include "core/program/recipe.h"
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define REQUIRE(condition) ((condition) ? (void)0 : unsound(#condition, __FILE__, __LINE__))
@@ -22,6 +23,11 @@ void read_image(const dlg_image *image);
 
 /* Nothing follows the bytes, not even a NUL. */
 typedef void target(const char *bytes, size_t size);
-target fuzz_selector, fuzz_preprocessor, fuzz_opencl, fuzz_cache, fuzz_ptx;
+target fuzz_selector, fuzz_preprocessor, fuzz_opencl, fuzz_cuda, fuzz_cache, fuzz_ptx, fuzz_bundle;
+
+/* Splices and preprocesses the source, as a build would. */
+void preprocess_recipe(const dlg_recipe *recipe);
+/* How often the library has looked for a file. It never finds one. */
+extern size_t files_sought;
 
 #endif

@@ -11,10 +11,13 @@ static const struct {
 } TARGETS[] = {{"selector", fuzz_selector},
                {"preprocessor", fuzz_preprocessor},
                {"opencl", fuzz_opencl},
+               {"cuda", fuzz_cuda},
+               {"bundle", fuzz_bundle},
                {"cache", fuzz_cache},
                {"ptx", fuzz_ptx}};
 
 static target *chosen;
+size_t files_sought;
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -50,5 +53,6 @@ bool __wrap_dlg_file_examine(const char *path, dlg_file_facts *facts);
 bool __wrap_dlg_file_examine(const char *path, dlg_file_facts *facts) {
   (void)facts;
   read_string(path);
+  files_sought++;
   return false;
 }

@@ -19,6 +19,13 @@ static const dlgpu_source CUDA = {
             "template <int N> __global__ void constant(int *out) { *out = N; }\n",
     .instances = LIST("constant<7>")};
 
+static const dlgpu_source OPENCL = {
+    .name = "sample.cl",
+    .text = "#include \"a/b.h\"\n#include NAME\nkernel void k(global int *p, local int *l) {}\n",
+    .options = LIST("-DNAME=<c.h>", "-w"),
+    .headers =
+        (const dlgpu_header[]){{"a/b.h", "#include \"../c.h\"\n"}, {"c.h", "#pragma once\n"}, {0}}};
+
 static const char *folder;
 
 static void save(const char *name, const void *bytes, size_t size) {
@@ -51,16 +58,17 @@ static void save_as_fatbin(const char *name, const void *code, size_t size) {
   dlg_text_release(&fatbin);
 }
 
-static void save_compiled(const char *architecture, const char *name, const char *fatbin_name) {
+static void save_compiled(const dlgpu_source *source, const char *goal, const char *name,
+                          const char *fatbin_name) {
   dlgpu_binary *binary;
-  if (dlgpu_compile(&CUDA, architecture, &binary) != DLGPU_OK) {
+  if (dlgpu_compile(source, goal, &binary) != DLGPU_OK) {
     printf("There is no seed %s: %s\n", name, dlgpu_last_error());
     return;
   }
   size_t size;
   const void *code = dlgpu_binary_data(binary, &size);
   save(name, code, size);
-  save_as_fatbin(fatbin_name, code, size);
+  if (fatbin_name) save_as_fatbin(fatbin_name, code, size);
   dlgpu_binary_destroy(binary);
 }
 
@@ -70,7 +78,9 @@ int main(int argc, char **argv) {
   save_cache_entry();
   save("ptx/by-hand", PTX, strlen(PTX));
   save_as_fatbin("ptx/fatbin-by-hand", PTX, sizeof PTX);
-  save_compiled("compute_75", "ptx/ptx", "ptx/fatbin-of-ptx");
-  save_compiled("sm_75", "ptx/cubin", "ptx/fatbin-of-cubin");
+  save_compiled(&CUDA, "compute_75", "ptx/ptx", "ptx/fatbin-of-ptx");
+  save_compiled(&CUDA, "sm_75", "ptx/cubin", "ptx/fatbin-of-cubin");
+  save_compiled(&OPENCL, "bundle", "bundle/opencl", NULL);
+  save_compiled(&CUDA, "bundle", "bundle/cuda", NULL);
   return 0;
 }

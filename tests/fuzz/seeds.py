@@ -57,11 +57,29 @@ def opencl():
     yield from pieces("tests/suite/*.cl", "src/array/*.cl", "examples/**/*.cl", "bench/*.cl")
 
 
+def cuda():
+    yield WITH_ALL_PARTS
+    yield "template <class T, int N> __global__ void k(T *p) { *p = N; }\f\f\fk<float, 2>"
+    for text in strings("tests/lang/*.c", "tests/translated/*.c", "tests/suite/*cuda*.c"):
+        if "__global__" in text or "__device__" in text:
+            yield text
+        elif text.endswith(";"):
+            yield f"__global__ void k(int *p) {{ {text} }}"
+    yield from pieces("tests/**/*.cu", "examples/**/*.cu", "bench/*.cu")
+
+
+def bundles():
+    for path in files("tests/suite/bundles/*.dlgpu"):
+        yield path.read_bytes().decode("latin-1")
+
+
 # For each target: its seeds in text, and the files whose words make its dictionary.
 TARGETS = {
     "selector": (selectors, ["src/core/select/selector.c"]),
     "preprocessor": (preprocessor, ["src/lang/pp/*.c", "src/core/program/scan.c"]),
     "opencl": (opencl, ["src/lang/opencl/*.c"]),
+    "cuda": (cuda, ["src/lang/cuda/**/*.c"]),
+    "bundle": (bundles, ["src/core/program/scan.c"]),
     "ptx": (list, ["src/nvrtc/ptx.c"]),
 }
 

@@ -25,6 +25,14 @@ static const char *const *next_lines(dlg_arena *arena, char **rest) {
 
 typedef void reader(dlg_arena *arena, const dlg_recipe *recipe, const dlg_lang_input *input);
 
+static void read_recipe(const dlg_recipe *recipe, reader *read) {
+  dlg_arena arena = {0};
+  dlg_includer includer = {.recipe = recipe, .arena = &arena};
+  dlg_lang_input input = dlg_recipe_input(&includer);
+  read(&arena, recipe, &input);
+  dlg_arena_release(&arena);
+}
+
 /* As in a build, the text is decoded and scanned, and the options are checked, before `read`. */
 static void load(const char *bytes, size_t size, dlgpu_language language, reader *read) {
   dlg_arena arena = {0};
@@ -36,11 +44,8 @@ static void load(const char *bytes, size_t size, dlgpu_language language, reader
   source.options = next_lines(&arena, &rest);
   source.instances = next_lines(&arena, &rest);
   dlg_recipe recipe = {0};
-  if (accepted(dlg_recipe_load(&source, language, &recipe), REFUSALS | MAY(INVALID))) {
-    dlg_includer includer = {.recipe = &recipe, .arena = &arena};
-    dlg_lang_input input = dlg_recipe_input(&includer);
-    read(&arena, &recipe, &input);
-  }
+  if (accepted(dlg_recipe_load(&source, language, &recipe), REFUSALS | MAY(INVALID)))
+    read_recipe(&recipe, read);
   dlg_recipe_release(&recipe);
   dlg_arena_release(&arena);
 }
@@ -74,6 +79,10 @@ static void preprocess(dlg_arena *arena, const dlg_recipe *recipe, const dlg_lan
   dlg_lang_release(&unit);
 }
 
+void preprocess_recipe(const dlg_recipe *recipe) {
+  read_recipe(recipe, preprocess);
+}
+
 void fuzz_preprocessor(const char *bytes, size_t size) {
   load(bytes, size, DLGPU_LANGUAGE_DETECT, preprocess);
 }
@@ -97,4 +106,29 @@ static void translate_opencl(dlg_arena *arena, const dlg_recipe *recipe,
 
 void fuzz_opencl(const char *bytes, size_t size) {
   load(bytes, size, DLGPU_LANGUAGE_OPENCL, translate_opencl);
+}
+
+static void translate_cuda(dlg_arena *arena, const dlg_recipe *recipe,
+                           const dlg_lang_input *input) {
+  size_t way = recipe->total_bytes % 4;
+  dlg_cl_translation made;
+  dlgpu_status status = dlg_cuda_to_opencl(arena, input, dlg_strings_get(&recipe->instances),
+                                           way < 3 ? NULL : DEVICE_MACROS, way % 2, &made);
+  if (!accepted(status, REFUSALS | MAY(NOT_FOUND))) return;
+  read_strings(LIST(made.text, made.log));
+  read_strings(made.options);
+  for (const dlg_cl_kernel *kernel = made.kernels; made.kernel_count--; kernel++)
+    if (kernel->refusal)
+      read_strings(LIST(kernel->refusal, kernel->signature.name));
+    else
+      read_signature(&kernel->signature);
+  for (const dlg_variable *variable = made.variables; made.variable_count--; variable++) {
+    read_string(variable->name);
+    REQUIRE(variable->offset <= made.variable_bytes &&
+            variable->size <= made.variable_bytes - variable->offset);
+  }
+}
+
+void fuzz_cuda(const char *bytes, size_t size) {
+  load(bytes, size, DLGPU_LANGUAGE_CUDA, translate_cuda);
 }

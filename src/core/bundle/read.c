@@ -138,10 +138,10 @@ static dlgpu_status read_names(reader *in, dlgpu_language language, dlg_arena *a
 
 /* The driver takes the arguments' number and sizes from the code, whatever a signature says. */
 static bool agrees(const dlg_signature *stated, const dlg_image *code) {
-  const dlg_signature *real = code->kernels, *end = real + code->kernel_count;
-  while (real < end && strcmp(real->entry, stated->entry) != 0)
-    real++;
-  if (real == end) return false;
+  const dlg_signature *real = NULL;
+  for (size_t i = 0; i < code->kernel_count && !real; i++)
+    if (!strcmp(code->kernels[i].entry, stated->entry)) real = &code->kernels[i];
+  if (!real) return false;
   if (code->is_opaque && !real->params) return true; /* some cubins do not tell */
   size_t count = stated->param_count;
   if (real->param_count != count + code->takes_range) return false;
