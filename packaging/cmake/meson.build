@@ -8,6 +8,7 @@ facts = configuration_data({
   'BINDIR': get_option('bindir'),
   'INCLUDEDIR': get_option('includedir'),
   'LIBDIR': get_option('libdir'),
+  'HIDE_STATIC': ' '.join(hide_static),
   'COMMAND': fs.name(dlgpu_command.full_path()),
 })
 foreach each : ['shared', 'static']

@@ -35,6 +35,12 @@ def links_shared(program):
     return bool(re.search(r"NEEDED.*libdlgpu", sh("readelf", "-d", program)))
 
 
+def has_a_private_copy(program):
+    """To show anything, the program must be linked to export all that it can."""
+    exported = sh("nm", "--dynamic", "--defined-only", program)
+    return " main\n" in exported and "dlgpu_" not in exported and not links_shared(program)
+
+
 def check_rebuilds(starter, *build, **env):
     """Only the depfile tells a build system that the kernel includes formula.h."""
     program = starter / "build/starter"

@@ -3,7 +3,7 @@
 import shlex
 
 import pytest
-from steps import check_rebuilds, kernel_result, links_shared, replace, sh
+from steps import check_rebuilds, has_a_private_copy, kernel_result, links_shared, replace, sh
 
 
 @pytest.fixture
@@ -31,9 +31,9 @@ def test_pkg_config(prefix, starter, static):
     if static:
         flags = flags.replace("-ldlgpu", "-l:libdlgpu.a")
     sh(prefix / "bin/dlgpu", "compile", "apply.cl", "-o", "apply.cl.h", cwd=starter)
-    sh("cc", "main.c", *shlex.split(flags), cwd=starter)
+    sh("cc", "-rdynamic", "main.c", *shlex.split(flags), cwd=starter)
     assert kernel_result(starter / "a.out", LD_LIBRARY_PATH=prefix / "lib") == "4 7 10"
-    assert links_shared(starter / "a.out") != static
+    assert (has_a_private_copy if static else links_shared)(starter / "a.out")
 
 
 def test_meson(prefix, starter):
@@ -61,10 +61,10 @@ def test_cmake_with_the_static_library_and_every_keyword(prefix, starter):
         'dlgpu_embed(starter "my kernel.cl" NAME apply.cl ARCHITECTURES sm_75 sm_90\n'
         '            INCLUDE_DIRECTORIES .. OPTIONS "-DEXTRA=(60 + 40)")\n'
     )
-    configure_with_cmake(starter, prefix)
+    configure_with_cmake(starter, prefix, "-DCMAKE_EXE_LINKER_FLAGS=-rdynamic")
     assert "bundle:sm_75,sm_90" in sh("cmake", "--build", "build", "--verbose", cwd=starter)
     assert kernel_result(starter / "build/starter") == "104 107 110"
-    assert not links_shared(starter / "build/starter")
+    assert has_a_private_copy(starter / "build/starter")
 
 
 def test_cmake_versions(prefix, starter):

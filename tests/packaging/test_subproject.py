@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from steps import check_rebuilds, links_shared, replace, sh
+from steps import check_rebuilds, has_a_private_copy, replace, sh
 
 
 @pytest.fixture
@@ -18,6 +18,7 @@ def parent(starter, repository):
     # Habits of a parent that could break a subproject; and an installed dlgpu is not to be used.
     options = ["c_std=c99", "unity=on", "werror=true", "wrap_mode=forcefallback"]
     replace(starter / "meson.build", "'c',", f"'c', default_options: {options},")
+    replace(starter / "meson.build", "install: true", "install: true, export_dynamic: true")
     return starter
 
 
@@ -36,7 +37,7 @@ def test_the_workflow_for_users_passes_and_leaves_the_parent_as_it_was(parent):
         if "apt-get" not in script:
             sh("bash", "-eo", "pipefail", "-c", script, cwd=parent)
 
-    assert not links_shared(parent / "build/starter")
+    assert has_a_private_copy(parent / "build/starter")
     assert installed_names(parent) == {"starter"}
     assert not introspect(parent, "tests")
     programs = [each for each in introspect(parent, "targets") if each["type"] == "executable"]
