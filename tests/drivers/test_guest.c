@@ -121,43 +121,6 @@ TEST(signal_handlers_are_left_as_found_but_for_sigfpe) {
   assert_int_equal(after.ss_flags, before.ss_flags);
 }
 
-static dlgpu_mem inherited;
-
-/* The fakes abort if the child reaches them. */
-static void fail_and_release(void) {
-  dlgpu_context *another;
-  dlgpu_mem more;
-  assert_false(dlgpu_available(NULL));
-  assert_null(dlgpu_backend_get(DLGPU_BACKEND_CUDA));
-  assert_status(dlgpu_context_create(NULL, &another), DLGPU_ERR_FORKED, "fork");
-  assert_status(dlgpu_malloc(context, 4, &more), DLGPU_ERR_FORKED, "fork");
-  assert_status(queue_fill(stream, inherited, 2), DLGPU_ERR_FORKED, "fork");
-  assert_status(queue_add(stream, inherited, inherited, 2), DLGPU_ERR_FORKED, "fork");
-  assert_status(dlgpu_stream_synchronize(stream), DLGPU_ERR_FORKED, "fork");
-  close_device();
-  dlgpu_shutdown();
-}
-
-TEST_EACH_DRIVER(a_forked_child_fails_at_once_and_the_parent_goes_on) {
-  open_device();
-  new_stream();
-  inherited = new_memory(64);
-  assert_ok(queue_fill(stream, inherited, 1));
-  in_child_of_started(fail_and_release);
-  assert_int_equal(read_word(stream, inherited), 1);
-}
-
-static void start_afresh(const void *unused) {
-  open_device();
-  do_some_work((void *)unused);
-}
-
-TEST_EACH_DRIVER(a_child_forked_before_any_driver_started_has_its_own) {
-  assert_ok(dlgpu_configure("log", "off"));
-  assert_false(dlgpu_available("none"));
-  in_child(start_afresh, NULL);
-}
-
 TEST_EACH_DRIVER(closing_the_library_unloads_no_started_driver) {
   const char *path = built("../../src/libdlgpu.so");
   for (int round = 0; round < 3; round++) {

@@ -1,7 +1,7 @@
 /* Usage: soak SELECTOR [CALLS [THREADS]]
  * Runs the mix, by default a million calls on four threads, and after each tenth of it prints what
  * the process and the device hold. Once the driver has warmed up, no column of memory should grow.
- */
+ * The device's is that of the whole card, so other processes show in it. */
 #include "mix.h"
 
 #include "../../tools/common/stopwatch.h"
@@ -43,11 +43,22 @@ static size_t device_figure(dlgpu_context *context, dlgpu_memory_stat stat) {
   return (size_t)bytes;
 }
 
-static void print_row(dlgpu_context *context, const mix_totals *totals, double seconds) {
+/* OpenCL cannot tell what a device holds, but CUDA can if it has the same card. NULL if neither. */
+static dlgpu_context *open_gauge(const dlgpu_device *device) {
+  char selector[128];
+  dlgpu_context *gauge;
+  snprintf(selector, sizeof selector, "cuda:uuid=%s", device->uuid);
+  if (dlgpu_context_create(selector, &gauge) != DLGPU_OK)
+    puts("No driver tells this device's memory: that column has only what dlgpu holds.");
+  return gauge;
+}
+
+static void print_row(dlgpu_context *context, dlgpu_context *gauge, const mix_totals *totals,
+                      double seconds) {
   size_t pooled = device_figure(context, DLGPU_MEMORY_POOLED);
   must(dlgpu_memory_trim(context));
-  size_t device = (size_t)dlgpu_context_device(context)->total_memory -
-                  device_figure(context, DLGPU_MEMORY_DEVICE_FREE);
+  size_t device = (size_t)dlgpu_context_device(gauge)->total_memory -
+                  device_figure(gauge, DLGPU_MEMORY_DEVICE_FREE);
   printf("%9zu %9zu %8.1f %12zu %9zu %11zu %11zu %8zu\n", totals->calls, totals->checked_blocks,
          seconds, process_figure("VmRSS:"), heap_bytes() >> 10, device >> 10, pooled >> 10,
          process_figure("Threads:"));
@@ -68,15 +79,17 @@ int main(int argc, char **argv) {
     return 77;
   }
   printf("%s, %zu threads\n", dlgpu_context_device(plan.context)->name, plan.threads);
+  dlgpu_context *gauge = open_gauge(dlgpu_context_device(plan.context));
   puts("    calls   checked  seconds resident KiB  heap KiB  device KiB  pooled KiB  threads");
   mix_totals totals = {0};
   double start = seconds_now();
   for (plan.seed = 1; plan.seed <= ROUNDS; plan.seed++) {
     run_mix(&plan, &totals);
-    print_row(plan.context, &totals, seconds_now() - start);
+    print_row(plan.context, gauge ? gauge : plan.context, &totals, seconds_now() - start);
   }
   size_t in_use = device_figure(plan.context, DLGPU_MEMORY_IN_USE);
   printf("Every result was right, and %zu bytes are still allocated.\n", in_use);
+  dlgpu_context_destroy(gauge);
   dlgpu_context_destroy(plan.context);
   return in_use ? EXIT_FAILURE : EXIT_SUCCESS;
 }
