@@ -12,4 +12,10 @@ void *dlg_resize(void *block, size_t size);
 void dlg_release(void *block);
 char *dlg_copy_string(const char *string);
 
+/* Much code passes over a failure: a search goes on, a probe is left out. So whoever would keep or
+ * hand out its result asks before and after how often this thread has been refused memory. */
+size_t dlg_shortages(void);
+/* For memory that libc allocates. Counts a NULL, and yields the block. */
+void *dlg_count_shortage(void *block);
+
 #endif

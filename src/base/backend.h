@@ -127,7 +127,7 @@ struct dlg_backend {
   /* Optional, all or none: for a driver that has a current context. */
   dlgpu_status (*context_push)(const dlg_driver_context *context);
   void (*context_pop)(void);
-  bool (*context_is_current)(const dlg_driver_context *context);
+  dlgpu_status (*context_current)(void **handle);
   /* Optional. */
   dlgpu_status (*profile)(const dlg_driver_context *context, bool on);
 

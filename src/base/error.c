@@ -22,7 +22,7 @@ static message *format_message(int native, const char *format, va_list args) {
   va_copy(measured, args);
   int length = vsnprintf(NULL, 0, format, measured);
   va_end(measured);
-  message *made = length < 0 ? NULL : malloc(sizeof *made + (size_t)length + 1);
+  message *made = length < 0 ? NULL : dlg_count_shortage(malloc(sizeof *made + (size_t)length + 1));
   if (!made) return NULL;
   made->native = native;
   vsnprintf(made->text, (size_t)length + 1, format, args);
@@ -39,6 +39,10 @@ void dlg_note_cause(int native, const char *format, ...) {
   va_start(args, format);
   replace_message(DLG_THREAD_CAUSE, format_message(native, format, args));
   va_end(args);
+}
+
+dlgpu_status dlg_unless_short(size_t shortages_before, dlgpu_status status) {
+  return dlg_shortages() == shortages_before ? status : dlg_no_memory();
 }
 
 const char *dlg_cause(void) {

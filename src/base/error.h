@@ -6,6 +6,7 @@
 #ifndef DLG_ERROR_H
 #define DLG_ERROR_H
 
+#include "base/alloc.h"
 #include "base/os.h"
 
 #include <string.h>
@@ -23,6 +24,9 @@ void dlg_publish_cause(const char *call, dlgpu_log_level level) DLG_COLD;
   (dlg_note_cause(native, __VA_ARGS__), (dlgpu_status)(status))
 #define dlg_invalid(...) dlg_fail(DLGPU_ERR_INVALID, __VA_ARGS__)
 #define dlg_no_memory() dlg_fail(DLGPU_ERR_OUT_OF_MEMORY, "out of host memory")
+
+/* Yields `status`, or dlg_no_memory() if dlg_shortages() has moved on. */
+dlgpu_status dlg_unless_short(size_t shortages_before, dlgpu_status status);
 
 /* Refuses a NULL output, and zeroes any other. */
 #define DLG_OUTPUT(out)                                            \

@@ -63,6 +63,7 @@ typedef enum dlg_thread_slot {
   DLG_THREAD_HAS_FAILED,
   DLG_THREAD_IN_CALLBACK,
   DLG_THREAD_FAULTS_PAUSED,
+  DLG_THREAD_SHORTAGES,
   DLG_THREAD_SLOT_COUNT
 } dlg_thread_slot;
 
@@ -86,7 +87,8 @@ typedef struct dlg_file_facts {
   uint64_t size;
   int64_t modified_ns; /* since 1970 */
   bool is_folder, is_regular;
-  bool is_private; /* ours, and nobody else may write to it */
+  bool is_private;  /* ours, and nobody else may write to it */
+  bool is_in_doubt; /* set when it could not be examined, and may be there all the same */
 } dlg_file_facts;
 
 bool dlg_file_examine(const char *path, dlg_file_facts *out);
@@ -102,8 +104,8 @@ bool dlg_file_remove(const char *path);
 /* Makes the folder and its parents, for this user alone. */
 bool dlg_folder_create(const char *path);
 /* Calls `visit` with the path of each match, in sorted order. `folder` is taken literally and
- * `pattern`, the part below it, may hold wildcards. */
-void dlg_folder_match(const char *folder, const char *pattern,
+ * `pattern`, the part below it, may hold wildcards. False if some may have been missed. */
+bool dlg_folder_match(const char *folder, const char *pattern,
                       void (*visit)(const char *path, void *user), void *user);
 bool dlg_path_is_absolute(const char *path);
 /* The length of the part of `path` up to and with its last separator. */

@@ -136,9 +136,11 @@ void dlg_cuda_context_pop(void) {
   dlg_cuda_leave(DLGPU_OK);
 }
 
-bool dlg_cuda_context_is_current(const dlg_driver_context *context) {
+dlgpu_status dlg_cuda_context_current(void **handle) {
   CUcontext current = NULL;
-  return dlg_cu.cuCtxGetCurrent(&current) == CUDA_SUCCESS && current == context->handle;
+  DLG_TRY(CU(cuCtxGetCurrent, &current));
+  *handle = current;
+  return DLGPU_OK;
 }
 
 dlgpu_status dlg_cuda_profile(const dlg_driver_context *context, bool on) {

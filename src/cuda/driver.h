@@ -74,7 +74,7 @@ dlgpu_status dlg_cuda_context_open(dlg_driver_context *context);
 void dlg_cuda_context_close(dlg_driver_context *context);
 dlgpu_status dlg_cuda_context_push(const dlg_driver_context *context);
 void dlg_cuda_context_pop(void);
-bool dlg_cuda_context_is_current(const dlg_driver_context *context);
+dlgpu_status dlg_cuda_context_current(void **handle);
 dlgpu_status dlg_cuda_profile(const dlg_driver_context *context, bool on);
 
 /* memory.c */

@@ -73,8 +73,8 @@ static DLG_NOINLINE dlgpu_status launch_in_context(const dlg_driver_stream *stre
  * take it from the stream; the others refuse, and are asked again. */
 dlgpu_status dlg_cuda_launch(const dlg_driver_stream *stream, const dlg_launch *launch) {
   CUcontext current = NULL;
-  dlg_cu.cuCtxGetCurrent(&current);
-  if (current != stream->context->handle && (current || stream->is_foreign))
+  if (dlg_cu.cuCtxGetCurrent(&current) != CUDA_SUCCESS ||
+      (current != stream->context->handle && (current || stream->is_foreign)))
     return launch_in_context(stream, launch);
   CUresult result = launch_kernel(stream->handle, launch);
   if (!current && (result == CUDA_ERROR_INVALID_CONTEXT || result == CUDA_ERROR_INVALID_HANDLE))

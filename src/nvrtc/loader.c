@@ -133,8 +133,10 @@ static dlgpu_status start(dlg_nvrtc *nvrtc) {
 }
 
 static dlgpu_status try_candidate(candidate *tried) {
+  size_t shortages = dlg_shortages();
   dlg_log(DLGPU_LOG_DEBUG, "opening %s", tried->name);
   void *library = dlg_library_open(tried->name);
+  DLG_TRY(dlg_unless_short(shortages, DLGPU_OK));
   bool is_new = library;
   for (const candidate *earlier = candidates; earlier < tried; earlier++)
     is_new &= earlier->nvrtc.library != library;
@@ -144,7 +146,8 @@ static dlgpu_status try_candidate(candidate *tried) {
   }
   tried->nvrtc.library = library;
   dlgpu_status status = library ? start(&tried->nvrtc) : DLGPU_ERR_UNAVAILABLE;
-  if (status == DLGPU_ERR_OUT_OF_MEMORY) return status;
+  if (dlg_unless_short(shortages, status) == DLGPU_ERR_OUT_OF_MEMORY)
+    return DLGPU_ERR_OUT_OF_MEMORY;
   if (status != DLGPU_OK && !(tried->fault = dlg_arena_string(&arena, dlg_cause())))
     return dlg_no_memory();
   tried->state = status == DLGPU_OK ? WORKS : BROKEN;

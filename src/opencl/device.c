@@ -230,12 +230,13 @@ static dlgpu_status hold_context(dlg_driver_context *context) {
 dlgpu_status dlg_opencl_context_open(dlg_driver_context *context) {
   DLG_TRY(hold_context(context));
   dlg_opencl_context *state = context->state = dlg_alloc(sizeof *state);
+  bool is_allocated = state;
   cl_int code = CL_OUT_OF_HOST_MEMORY;
-  if (state)
+  if (is_allocated)
     state->service =
         dlg_cl.clCreateCommandQueue(context->handle, context->device->handle, 0, &code);
   if (code != CL_SUCCESS) dlg_opencl_context_close(context);
-  return dlg_opencl_check("clCreateCommandQueue", code);
+  return is_allocated ? dlg_opencl_check("clCreateCommandQueue", code) : dlg_no_memory();
 }
 
 void dlg_opencl_context_close(dlg_driver_context *context) {

@@ -60,7 +60,8 @@ void dlg_opencl_buffer_close(const dlg_driver_context *context, const dlg_buffer
   cl_mem mem = dlg_opencl_mem(buffer->handle);
   if (buffer->host) {
     dlg_cl.clEnqueueUnmapMemObject(state->service, mem, buffer->host, 0, NULL, NULL);
-    dlg_cl.clFinish(state->service);
+    /* The unmapping reads the pages that are freed below. */
+    if (dlg_cl.clFinish(state->service) != CL_SUCCESS) dlg_cl.clFinish(state->service);
   }
   atomic_fetch_add(&state->buffers_gone, 1);
   dlg_cl.clReleaseMemObject(mem);

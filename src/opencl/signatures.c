@@ -77,14 +77,23 @@ static void learn_built_in_type(dlgpu_param *param) {
                  SCALARS[i].size * (lanes == 3 ? 4 : dlg_max(lanes, 1)));
 }
 
-static const char *read_arg_text(dlg_arena *arena, cl_kernel kernel, cl_uint index,
-                                 cl_kernel_arg_info what) {
+/* A driver need not tell. After any other failure a wrong signature would be cached. */
+static dlgpu_status ask_about_arg(cl_kernel kernel, cl_uint index, cl_kernel_arg_info what,
+                                  size_t capacity, void *value, size_t *size) {
+  cl_int code = dlg_cl.clGetKernelArgInfo(kernel, index, what, capacity, value, size);
+  bool is_untold = code == CL_KERNEL_ARG_INFO_NOT_AVAILABLE || code == CL_INVALID_VALUE;
+  return is_untold ? DLGPU_OK : dlg_opencl_check("clGetKernelArgInfo", code);
+}
+
+static dlgpu_status read_arg_text(dlg_arena *arena, cl_kernel kernel, cl_uint index,
+                                  cl_kernel_arg_info what, const char **out) {
   size_t size = 0;
-  if (dlg_cl.clGetKernelArgInfo(kernel, index, what, 0, NULL, &size) != CL_SUCCESS) return "";
   char *text = NULL;
-  if (dlg_answer_room(arena, size, &text) == DLGPU_ERR_DRIVER) return "";
-  if (text) dlg_cl.clGetKernelArgInfo(kernel, index, what, size, text, NULL);
-  return text;
+  DLG_TRY(ask_about_arg(kernel, index, what, 0, NULL, &size));
+  dlgpu_status status = dlg_answer_room(arena, size, &text);
+  *out = text ? text : "";
+  if (status == DLGPU_ERR_OUT_OF_MEMORY) return status;
+  return text && size ? ask_about_arg(kernel, index, what, size, text, NULL) : DLGPU_OK;
 }
 
 /* Such a parameter takes the driver's own handle, as bytes. */
@@ -101,17 +110,16 @@ static bool is_opaque_type(const char *name) {
 
 static dlgpu_status read_param(dlg_arena *arena, cl_kernel kernel, cl_uint index,
                                dlgpu_param *param) {
-  param->name = read_arg_text(arena, kernel, index, CL_KERNEL_ARG_NAME);
-  param->type_name = read_arg_text(arena, kernel, index, CL_KERNEL_ARG_TYPE_NAME);
-  if (!param->name || !param->type_name) return dlg_no_memory();
+  DLG_TRY(read_arg_text(arena, kernel, index, CL_KERNEL_ARG_NAME, &param->name));
+  DLG_TRY(read_arg_text(arena, kernel, index, CL_KERNEL_ARG_TYPE_NAME, &param->type_name));
   if (is_opaque_type(param->type_name)) {
     learn_type(param, DLGPU_PARAM_BYTES, sizeof(cl_mem));
     return DLGPU_OK;
   }
 
   cl_kernel_arg_address_qualifier space = CL_KERNEL_ARG_ADDRESS_PRIVATE;
-  dlg_cl.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
-                            NULL);
+  DLG_TRY(
+      ask_about_arg(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL));
   if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
     param->kind = DLGPU_PARAM_LOCAL;
     return DLGPU_OK;

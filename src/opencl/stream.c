@@ -42,15 +42,16 @@ dlgpu_status dlg_opencl_stream_open(dlg_driver_stream *stream, bool high_priorit
   (void)high_priority; /* OpenCL 1.2 has no priorities */
   DLG_TRY(stream->is_foreign ? adopt_queue(stream) : create_queue(stream));
   dlg_opencl_stream *state = stream->state = dlg_alloc(sizeof *state);
+  bool is_allocated = state;
   cl_int code = CL_OUT_OF_HOST_MEMORY;
-  if (state) {
+  if (is_allocated) {
     dlg_mutex_init(&state->lock);
     atomic_init(&state->queued, stream->is_foreign); /* it may be busy already */
     state->scratch = dlg_cl.clCreateBuffer(stream->context->handle, CL_MEM_READ_WRITE,
                                            sizeof(cl_uint), NULL, &code);
   }
   if (code != CL_SUCCESS) dlg_opencl_stream_close(stream);
-  return dlg_opencl_check("clCreateBuffer", code);
+  return is_allocated ? dlg_opencl_check("clCreateBuffer", code) : dlg_no_memory();
 }
 
 void dlg_opencl_stream_close(dlg_driver_stream *stream) {

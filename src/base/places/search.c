@@ -8,13 +8,11 @@ typedef struct search {
   const dlg_system *system;
   const char *const *files;
   dlg_paths *found;
-  bool failed;
 } search;
 
 static void add(search *s, const char *path) {
   const char **items = dlg_arena_grow(s->arena, s->found->items, s->found->count, sizeof *items);
-  s->failed |= !path || !items;
-  if (s->failed) return;
+  if (!path || !items) return;
   items[s->found->count++] = path;
   s->found->items = items;
 }
@@ -65,12 +63,13 @@ dlgpu_status dlg_candidates(dlg_arena *arena, const dlg_system *system, dlgpu_li
                             size_t too_new, dlg_paths *out) {
   *out = (dlg_paths){0};
   if (!system->files[library]) return DLGPU_OK;
-  search s = {arena, system, system->files[library] + too_new, out, false};
+  size_t shortages = dlg_shortages();
+  search s = {arena, system, system->files[library] + too_new, out};
   if (library == DLGPU_LIB_NVRTC || library == DLGPU_LIB_CUBLAS || library == DLGPU_LIB_CUDNN)
     add_toolkits(&s);
   else
     add_table(&s);
-  return s.failed ? dlg_no_memory() : DLGPU_OK;
+  return dlg_unless_short(shortages, DLGPU_OK);
 }
 
 char *dlg_builtins_path(dlg_arena *arena, const dlg_system *system, const char *path, int major,

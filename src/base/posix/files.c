@@ -16,7 +16,11 @@
 
 bool dlg_file_examine(const char *path, dlg_file_facts *out) {
   struct stat facts;
-  if (stat(path, &facts) != 0) return false;
+  if (stat(path, &facts) != 0) {
+    out->is_in_doubt = errno != ENOENT && errno != ENOTDIR && errno != EACCES &&
+                       errno != ENAMETOOLONG && errno != ELOOP;
+    return false;
+  }
   *out = (dlg_file_facts){
       .size = (uint64_t)facts.st_size,
       .modified_ns = (int64_t)facts.st_mtim.tv_sec * 1000000000 + facts.st_mtim.tv_nsec,
@@ -108,18 +112,28 @@ bool dlg_folder_create(const char *path) {
   return dlg_file_examine(path, &facts) && facts.is_folder;
 }
 
-void dlg_folder_match(const char *folder, const char *pattern,
+static int is_worse_than_absent(const char *path, int error) {
+  (void)path;
+  return error != ENOENT;
+}
+
+bool dlg_folder_match(const char *folder, const char *pattern,
                       void (*visit)(const char *path, void *user), void *user) {
   dlg_text whole = {0};
   for (const char *c = folder; *c; c++)
     dlg_text_format(&whole, strchr("*?[\\", *c) ? "\\%c" : "%c", *c);
   dlg_text_format(&whole, "/%s", pattern);
   glob_t matches = {0};
-  if (!whole.failed && glob(whole.data, 0, NULL, &matches) == 0)
-    for (size_t i = 0; i < matches.gl_pathc; i++)
-      visit(matches.gl_pathv[i], user);
+  /* Of several folders, one that cannot be read does not hide the others. */
+  int result = whole.failed ? GLOB_NOSPACE
+                            : glob(whole.data, 0,
+                                   strchr(pattern, '/') ? NULL : is_worse_than_absent, &matches);
+  if (result == GLOB_NOSPACE) dlg_count_shortage(NULL);
+  for (size_t i = 0; result == 0 && i < matches.gl_pathc; i++)
+    visit(matches.gl_pathv[i], user);
   globfree(&matches);
   dlg_text_release(&whole);
+  return result == 0 || result == GLOB_NOMATCH;
 }
 
 bool dlg_path_is_absolute(const char *path) {
@@ -133,6 +147,7 @@ size_t dlg_path_folder_length(const char *path) {
 
 char *dlg_path_resolve(dlg_arena *arena, const char *path) {
   char *resolved = realpath(path, NULL);
+  if (!resolved && errno == ENOMEM) dlg_count_shortage(NULL);
   char *copy = resolved ? dlg_arena_string(arena, resolved) : NULL;
   free(resolved);
   return copy;

@@ -63,7 +63,7 @@ static char **list_matches(dlg_arena *arena, const char *path, size_t *count) {
   return paths;
 }
 
-void dlg_folder_match(const char *folder, const char *pattern,
+bool dlg_folder_match(const char *folder, const char *pattern,
                       void (*visit)(const char *path, void *user), void *user) {
   dlg_arena arena = {0};
   size_t length = strcspn(pattern, "/"), count = 0;
@@ -80,4 +80,5 @@ void dlg_folder_match(const char *folder, const char *pattern,
     else
       visit(matches[i], user);
   dlg_arena_release(&arena);
+  return path != NULL;
 }

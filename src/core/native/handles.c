@@ -147,17 +147,23 @@ dlgpu_status dlgpu_context_push(dlgpu_context *context) {
   return dlg_finish_on(__func__, context, status);
 }
 
+static dlgpu_status check_current(const dlgpu_context *context) {
+  DLG_TRY(dlg_check_process());
+  if (!context) return dlg_invalid("the context is NULL");
+  void *current = context->driver.handle;
+  if (context->backend->context_current) DLG_TRY(context->backend->context_current(&current));
+  return current == context->driver.handle
+             ? DLGPU_OK
+             : dlg_invalid("the context is not current on this thread");
+}
+
 bool dlgpu_context_is_current(const dlgpu_context *context) {
-  if (!context || dlg_forked()) return false;
-  return !context->backend->context_is_current ||
-         context->backend->context_is_current(&context->driver);
+  return check_current(context) == DLGPU_OK;
 }
 
 /* It works on a lost device too, so that the caller's stack of contexts stays balanced. */
 static dlgpu_status pop(const dlgpu_context *context) {
-  DLG_TRY(dlg_check_process());
-  if (!dlgpu_context_is_current(context))
-    return dlg_invalid("the context is %s", context ? "not current on this thread" : "NULL");
+  DLG_TRY(check_current(context));
   if (context->backend->context_pop) context->backend->context_pop();
   return DLGPU_OK;
 }

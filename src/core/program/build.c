@@ -91,7 +91,8 @@ static dlgpu_status find_or_compile(dlgpu_context *context, dlg_unit *unit, dlg_
   dlg_log(DLGPU_LOG_INFO, is_hit ? "%s comes from the cache" : "compiling %s", unit->job.name);
   if (is_hit) return DLGPU_OK;
   dlg_image_release(&out->image);
-  DLG_TRY(compile(context, unit, uses_cache, out));
+  size_t shortages = dlg_shortages();
+  DLG_TRY(dlg_unless_short(shortages, compile(context, unit, uses_cache, out)));
   if (uses_cache && out->image.size) dlg_cache_store(&key, &out->image);
   return DLGPU_OK;
 }
@@ -112,13 +113,15 @@ dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, 
     return dlg_fail(DLGPU_ERR_UNAVAILABLE, "there is no compiler for %s: %s", device->info.name,
                     device->no_compiler_reason);
   uint64_t start_ns = dlg_now_ns();
+  size_t shortages = dlg_shortages();
   dlg_arena learnt = {0};
   const char *const *macros = device->macros;
   dlgpu_status status = DLGPU_OK;
   /* What is learnt can open a branch that tests more macros. */
   for (int attempts = MAX_ATTEMPTS; attempts > 0; attempts--) {
     dlg_unit unit;
-    status = dlg_unit_prepare(recipe, context->backend->language, is_variant, macros, &unit);
+    status = dlg_unless_short(
+        shortages, dlg_unit_prepare(recipe, context->backend->language, is_variant, macros, &unit));
     if (status == DLGPU_OK) status = find_or_compile(context, &unit, out);
     if (status == DLGPU_OK && unit.translation.text) status = keep_translation(&unit, out);
     if (status != DLGPU_ERR_COMPILE || !unit.job.text ||
@@ -127,6 +130,7 @@ dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, 
     dlg_arena_release(&unit.arena);
   }
   dlg_arena_release(&learnt);
+  if (status == DLGPU_ERR_COMPILE) status = dlg_unless_short(shortages, status);
   if (context->is_traced) dlg_trace_build(recipe->files[0]->source.name, start_ns);
   if (status != DLGPU_OK) dlg_module_close(context, out);
   return status;

@@ -110,6 +110,7 @@ typedef struct listing {
   file *files;
   size_t count, entries;
   uint64_t bytes;
+  bool has_gaps;
 } listing;
 
 /* A writer's temporary file has more after the suffix. */
@@ -121,20 +122,27 @@ static void list_file(const char *path, void *user) {
   listing *list = user;
   file found = {.path = dlg_arena_string(&list->arena, path)};
   file *files = dlg_arena_grow(&list->arena, list->files, list->count, sizeof *files);
-  if (!found.path || !files || !dlg_file_examine(path, &found.facts) || !found.facts.is_regular)
-    return;
+  bool is_listed =
+      found.path && files && dlg_file_examine(path, &found.facts) && found.facts.is_regular;
+  list->has_gaps |= found.facts.is_in_doubt;
+  if (!is_listed) return;
   files[list->count++] = found;
   list->files = files;
   list->entries += is_entry(path);
   list->bytes += found.facts.size;
 }
 
-static listing list_folder(void) {
-  listing list = {0};
+/* After a failure the list has what could be found. */
+static dlgpu_status list_folder(listing *list) {
+  size_t shortages = dlg_shortages();
   dlg_text folder = {0};
-  if (find_folder(&folder)) dlg_folder_match(folder.data, "*" SUFFIX "*", list_file, &list);
+  bool is_whole =
+      !find_folder(&folder) ||
+      (dlg_folder_match(folder.data, "*" SUFFIX "*", list_file, list) && !list->has_gaps);
+  dlgpu_status status =
+      is_whole ? DLGPU_OK : dlg_fail(DLGPU_ERR_UNAVAILABLE, "cannot list \"%s\"", folder.data);
   dlg_text_release(&folder);
-  return list;
+  return dlg_unless_short(shortages, status);
 }
 
 static int oldest_first(const void *a, const void *b) {
@@ -144,7 +152,8 @@ static int oldest_first(const void *a, const void *b) {
 }
 
 static void evict(uint64_t bytes) {
-  listing list = list_folder();
+  listing list = {0};
+  list_folder(&list);
   if (list.count) qsort(list.files, list.count, sizeof *list.files, oldest_first);
   for (size_t i = 0; i < list.count; i++) {
     const file *old = &list.files[i];
@@ -202,8 +211,10 @@ void dlg_cache_store(const dlg_digest *key, const dlg_image *image) {
 static dlgpu_status query(dlgpu_cache_stat stat, uint64_t *value) {
   DLG_TRY(DLG_OUTPUT(value));
   DLG_TRY(dlg_check_process());
-  listing list = stat <= DLGPU_CACHE_BYTES ? list_folder() : (listing){0};
+  listing list = {0};
+  dlgpu_status status = stat <= DLGPU_CACHE_BYTES ? list_folder(&list) : DLGPU_OK;
   dlg_arena_release(&list.arena);
+  DLG_TRY(status);
   const uint64_t figures[] = {[DLGPU_CACHE_ENTRIES] = list.entries,
                               [DLGPU_CACHE_BYTES] = list.bytes,
                               [DLGPU_CACHE_LIMIT] = limit(),
@@ -230,8 +241,8 @@ static dlgpu_status clear(void) {
   dlg_lock(&lock);
   forget_down_to(0);
   dlg_unlock(&lock);
-  listing list = list_folder();
-  dlgpu_status status = DLGPU_OK;
+  listing list = {0};
+  dlgpu_status status = list_folder(&list);
   for (size_t i = 0; i < list.count; i++)
     if (!dlg_file_remove(list.files[i].path))
       status = dlg_fail(DLGPU_ERR_UNAVAILABLE, "cannot remove \"%s\"", list.files[i].path);

@@ -36,8 +36,10 @@ static dlgpu_status add_file(dlg_recipe *recipe, dlg_source_file source, bool is
                     "with \"%s\" the program is past the limit of %d files and %d MiB", source.name,
                     DLG_MAX_SOURCE_FILES, DLG_MAX_SOURCE_BYTES >> 20);
   dlg_scanned_file *file = dlg_arena_alloc(&recipe->arena, sizeof *file);
-  recipe->files = dlg_arena_grow(&recipe->arena, recipe->files, recipe->file_count, sizeof file);
-  if (!file || !recipe->files) return dlg_no_memory();
+  dlg_scanned_file **files =
+      dlg_arena_grow(&recipe->arena, recipe->files, recipe->file_count, sizeof file);
+  if (!file || !files) return dlg_no_memory();
+  recipe->files = files;
   *file = (dlg_scanned_file){
       .source = source, .number = recipe->file_count, .is_in_memory = is_in_memory};
   recipe->files[recipe->file_count++] = file;
@@ -108,6 +110,14 @@ static const dlg_scanned_file *find_identity(const dlg_recipe *recipe, const cha
   return NULL;
 }
 
+/* A pipe has no path, and goes by its name. */
+static dlgpu_status identify(dlg_arena *arena, dlg_source_file *file) {
+  size_t shortages = dlg_shortages();
+  const char *path = dlg_path_resolve(arena, file->name);
+  file->identity = path ? path : file->name;
+  return dlg_unless_short(shortages, DLGPU_OK);
+}
+
 /* Sets `known` if the recipe has the header already, else the name and identity of `fresh`. */
 static dlgpu_status locate(const dlg_includer *within, const char *from, const char *name,
                            bool is_angled, const dlg_scanned_file **known, dlg_source_file *fresh) {
@@ -123,10 +133,11 @@ static dlgpu_status locate(const dlg_includer *within, const char *from, const c
   for (size_t i = is_angled && !dlg_path_is_absolute(name); i < places; i++) {
     fresh->name =
         i ? dlg_arena_format(within->arena, "%s/%s", recipe->folders.items[i - 1], name) : beside;
-    dlg_file_facts facts;
+    dlg_file_facts facts = {0};
     if (!fresh->name) return dlg_no_memory();
-    if (!dlg_file_examine(fresh->name, &facts) || !facts.is_regular) continue;
-    if (!(fresh->identity = dlg_path_resolve(within->arena, fresh->name))) return dlg_no_memory();
+    /* Past a file that may be there, the search could find another of its name. */
+    if (!(dlg_file_examine(fresh->name, &facts) ? facts.is_regular : facts.is_in_doubt)) continue;
+    DLG_TRY(identify(within->arena, fresh));
     *known = find_identity(recipe, fresh->identity);
     return DLGPU_OK;
   }
@@ -209,9 +220,9 @@ static dlgpu_status find_hidden(dlg_recipe *recipe, const char *const *macros) {
   return status == DLGPU_ERR_OUT_OF_MEMORY ? status : DLGPU_OK;
 }
 
-void dlg_recipe_find_hidden(dlg_recipe *recipe, const char *const *device_macros) {
-  if (recipe->hides_includes && recipe->language == DLGPU_LANGUAGE_OPENCL)
-    find_hidden(recipe, device_macros ? device_macros : (const char *const[]){NULL});
+dlgpu_status dlg_recipe_find_hidden(dlg_recipe *recipe, const char *const *device_macros) {
+  if (!recipe->hides_includes || recipe->language != DLGPU_LANGUAGE_OPENCL) return DLGPU_OK;
+  return find_hidden(recipe, device_macros ? device_macros : (const char *const[]){NULL});
 }
 
 dlgpu_status dlg_recipe_for_any_device(const dlg_recipe *recipe, dlg_recipe *out) {
@@ -251,8 +262,7 @@ static dlgpu_status add_main_file(const dlgpu_source *source, dlg_recipe *recipe
   dlg_source_file file = {.name = dlg_arena_string(&recipe->arena, source->name)};
   if (!file.name) return dlg_no_memory();
   DLG_TRY(read_file(&recipe->arena, &file));
-  file.identity = dlg_path_resolve(&recipe->arena, file.name);
-  if (!file.identity) file.identity = file.name; /* a pipe has no path */
+  DLG_TRY(identify(&recipe->arena, &file));
   return add_file(recipe, file, false);
 }
 

@@ -59,7 +59,7 @@ typedef struct dlg_includer {
 
 dlg_lang_input dlg_recipe_input(dlg_includer *includer);
 /* Preprocesses OpenCL C that hides includes, so that the recipe has those headers too. */
-void dlg_recipe_find_hidden(dlg_recipe *recipe, const char *const *device_macros);
+dlgpu_status dlg_recipe_find_hidden(dlg_recipe *recipe, const char *const *device_macros);
 /* A copy that also has the hidden includes of any usual device. It borrows from `recipe`. */
 dlgpu_status dlg_recipe_for_any_device(const dlg_recipe *recipe, dlg_recipe *out);
 /* What a usual OpenCL device predefines. */

@@ -117,7 +117,8 @@ dlgpu_status dlg_unit_prepare(const dlg_recipe *recipe, dlgpu_language compiler,
 }
 
 dlgpu_status dlg_unit_run_nvrtc(const dlg_unit *unit, const dlg_nvrtc *nvrtc, dlg_image *image) {
-  DLG_TRY(dlg_nvrtc_compile(nvrtc, &unit->job, image));
+  size_t shortages = dlg_shortages();
+  DLG_TRY(dlg_unless_short(shortages, dlg_nvrtc_compile(nvrtc, &unit->job, image)));
   image->takes_range = unit->takes_range;
   image->log = dlg_arena_format(&image->arena, "%s%s", unit->log, image->log);
   return image->log ? DLGPU_OK : dlg_no_memory();

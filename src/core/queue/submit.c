@@ -80,11 +80,15 @@ static dlgpu_status copy_and_wait(dlgpu_stream *stream, const dlg_copy *copy,
   dlg_uses_end(stream, uses);
   uint64_t tick = dlg_wait_begins(stream);
   dlgpu_status status = stream->context->backend->copy(&stream->driver, copy, true);
-  if (status == DLGPU_OK)
+  if (status == DLGPU_OK) {
     dlg_wait_ended(stream, tick);
-  else
-    dlg_uses_stamp(stream, uses);
-  return status;
+    return DLGPU_OK;
+  }
+  dlg_uses_stamp(stream, uses);
+  /* It may be the wait that failed, and the caller is about to free the host's side. */
+  bool is_lost =
+      status == DLGPU_ERR_DEVICE_LOST || dlg_stream_drain(stream) == DLGPU_ERR_DEVICE_LOST;
+  return is_lost ? DLGPU_ERR_DEVICE_LOST : status;
 }
 
 static DLG_NOINLINE dlgpu_status copy_staged(dlgpu_stream *stream, const dlg_command *copy,

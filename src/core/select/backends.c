@@ -15,12 +15,12 @@ static const struct {
   const dlg_backend *backend;
 } KNOWN[DLG_BACKEND_END] = {{0}, DLG_BACKENDS(ENTRY)};
 
-#define RULED_OUT(called, address)                   \
-  {.info = {.name = #called,                         \
-            .reason = "DLGPU_DEVICES rules it out.", \
-            .library_path = "",                      \
-            .compiler_path = ""}},
+#define UNSTARTED(why, called, address) \
+  {.info = {.name = #called, .reason = (why), .library_path = "", .compiler_path = ""}},
+#define RULED_OUT(...) UNSTARTED("DLGPU_DEVICES rules it out.", __VA_ARGS__)
+#define NO_ROOM(...) UNSTARTED("out of host memory", __VA_ARGS__)
 static const dlg_discovery HIDDEN[] = {DLG_BACKENDS(RULED_OUT)};
+static const dlg_discovery SHORT_OF_MEMORY[] = {DLG_BACKENDS(NO_ROOM)};
 
 static const char *const RANK_WORDS[DLG_RANK_END] = {
     [DLG_RANK_NATIVE_GPU] = "a GPU on its vendor's own API, with a compiler that suits it",
@@ -126,17 +126,27 @@ static dlgpu_status discover(dlgpu_backend id, dlg_discovery *found) {
   return DLGPU_OK;
 }
 
-const dlg_discovery *dlg_backend_start(dlgpu_backend id) {
-  dlg_discovery *found = &discoveries[id];
-  if (atomic_load(&is_started[id])) return found;
-  dlg_lock(&lock);
-  if (!atomic_load(&is_started[id]) && discover(id, found) != DLGPU_OK) {
+/* What was found while memory was short may lack a device or a compiler, and is not kept. */
+static bool discover_for_good(dlgpu_backend id, dlg_discovery *found) {
+  size_t shortages = dlg_shortages();
+  if (discover(id, found) != DLGPU_OK) {
     found->device_count = 0;
     found->native_error = dlg_cause_native();
     found->info.reason = keep_cause(found);
     dlg_log(DLGPU_LOG_INFO, "%s is not usable: %s", KNOWN[id].name, found->info.reason);
   }
-  atomic_store(&is_started[id], true);
+  if (dlg_shortages() == shortages) return true;
+  dlg_arena_release(&found->arena);
+  *found = (dlg_discovery){0};
+  return false;
+}
+
+const dlg_discovery *dlg_backend_start(dlgpu_backend id) {
+  dlg_discovery *found = &discoveries[id];
+  if (atomic_load(&is_started[id])) return found;
+  dlg_lock(&lock);
+  bool is_known = atomic_load(&is_started[id]) || discover_for_good(id, found);
+  atomic_store(&is_started[id], is_known);
   dlg_unlock(&lock);
-  return found;
+  return is_known ? found : &SHORT_OF_MEMORY[id - 1];
 }

@@ -161,7 +161,12 @@ dlgpu_status dlg_select(const char *selector, size_t wanted, dlg_devices *out) {
   DLG_TRY(parse_visible(&visible));
   const stage narrowing = {&visible, NULL, true};
   const stage choosing = {&chosen, visible_text() ? &narrowing : NULL, false};
+  size_t shortages = dlg_shortages();
   run_stage(&choosing, DLG_ALL_BACKENDS, wanted, out);
+  if (dlg_shortages() != shortages) {
+    out->count = 0;
+    return dlg_no_memory();
+  }
   return out->count ? DLGPU_OK
                     : explain_absence(selector, backends_in(&chosen) & backends_in(&visible), 0);
 }

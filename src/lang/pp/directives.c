@@ -162,6 +162,7 @@ static void leave_file(dlg_pp *pp) {
 static bool find_header(dlg_pp *pp, const dlg_token *at, const char *name, bool angled,
                         dlg_source_file *out) {
   const dlg_source_file *built_in = pp->setup->built_in_header;
+  if (pp->unit->status != DLGPU_OK) return false; /* the search would replace the cause */
   if (built_in && strcmp(name, built_in->name) == 0) {
     *out = *built_in;
     return true;
