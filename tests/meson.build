@@ -4,6 +4,10 @@ cmocka = dependency('cmocka', required: wanted)
 if not cmocka.found()
   subdir_done()
 endif
+if get_option('b_coverage')
+  cmocka = declare_dependency(dependencies: cmocka, sources: files('count_at_exit.c'),
+                              link_args: '-Wl,--wrap=_exit')
+endif
 
 if host_system == 'windows'
   subdir('windows/posix')
@@ -16,6 +20,7 @@ posix_dep = dependency('threads')
 subdir('base')
 subdir('suite')
 subdir('drivers')
+subdir('sweeps')
 subdir('lang')
 subdir('fuzz')
 subdir('stress')

@@ -12,6 +12,10 @@ CUresult check_started(void) {
   return is_started ? CUDA_SUCCESS : FAKE_REFUSE(CUDA_ERROR_NOT_INITIALIZED, "cuInit comes first");
 }
 
+bool has_context(void) {
+  return depth > 0;
+}
+
 fake_object *current_context(void) {
   return &stack[depth - 1]->object;
 }

@@ -73,6 +73,7 @@ CUresult check_context(void);
 CUresult check_own(const void *handle, fake_kind kind);
 CUresult device_state(void);
 CUresult released(int fault);
+bool has_context(void);
 fake_object *current_context(void);
 int current_capability(void);
 

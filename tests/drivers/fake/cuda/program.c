@@ -190,8 +190,7 @@ CUresult fake_cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsi
                              unsigned bx, unsigned by, unsigned bz, unsigned shared,
                              CUstream stream, void **values, void **extra) {
   /* Like an old driver, it needs the context; trying without is allowed. */
-  CUcontext current = NULL;
-  if (fake_cuCtxGetCurrent(&current) == CUDA_SUCCESS && !current) return CUDA_ERROR_INVALID_CONTEXT;
+  if (!has_context()) return CUDA_ERROR_INVALID_CONTEXT;
   ENTER_CONTEXT();
   CUDA_KERNEL_NODE_PARAMS_v1 launch = {function, gx, gy, gz, bx, by, bz, shared, values, extra};
   fake_command command;

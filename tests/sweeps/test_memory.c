@@ -1,0 +1,151 @@
+/* Allocating, copying and filling. */
+#include "sweep.h"
+
+#include <sys/mman.h>
+
+/* Static, because a scenario that is given up may leave copies queued. */
+static uint32_t given[WORDS], got[WORDS];
+
+static const uint32_t *words_of(uint32_t word) {
+  for (size_t i = 0; i < WORDS; i++)
+    given[i] = word;
+  return given;
+}
+
+static void expect_host(const void *host, uint32_t word) {
+  uint32_t words[WORDS];
+  memcpy(words, host, sizeof words);
+  for (size_t i = 0; i < WORDS; i++)
+    EXPECT(words[i] == word);
+}
+
+SCENARIO(pool, ON_BOTH) {
+  uint64_t bytes;
+  open_context();
+  DO(dlgpu_stream_create(context, 0, &held.streams[0]));
+  begin_failing();
+  DO(dlgpu_malloc(context, BYTES, &held.mems[0]));
+  DO(dlgpu_memset(held.streams[0], held.mems[0], 1, BYTES));
+  DO(dlgpu_free(held.mems[0]));
+  /* The same block, whose new user must follow the other stream. */
+  DO(dlgpu_malloc(context, BYTES, &held.mems[0]));
+  DO(dlgpu_memset(stream, held.mems[0], 2, BYTES));
+  expect_words(stream, held.mems[0], 0x02020202);
+  DO(dlgpu_malloc(context, BYTES, &held.mems[1]));
+  DO(dlgpu_memset(held.streams[0], held.mems[1], 3, BYTES));
+  DO(dlgpu_free(held.mems[1]));
+  held.mems[1] = (dlgpu_mem){0};
+  DO(dlgpu_memory_trim(context));
+  DO(dlgpu_context_set(context, DLGPU_OPTION_POOL_BYTES, 0));
+  DO(dlgpu_memory_query(context, DLGPU_MEMORY_IN_USE, &bytes));
+  EXPECT(bytes == BYTES);
+}
+
+SCENARIO(copies, ON_BOTH) {
+  open_workbench();
+  dlgpu_mem first = held.mems[0], second = held.mems[1];
+  begin_failing();
+  DO(dlgpu_memcpy_htod(stream, first, words_of(2), BYTES));
+  DO(dlgpu_memcpy_dtod(stream, second, first, BYTES));
+  expect_words(stream, second, 2);
+  DO(dlgpu_memcpy_htod_async(stream, first, words_of(3), BYTES));
+  DO(dlgpu_memcpy_dtoh_async(stream, got, first, BYTES));
+  DO(dlgpu_stream_synchronize(stream));
+  expect_host(got, 3);
+  DO(dlgpu_fill(stream, dlgpu_slice(first, 0, BYTES), (uint32_t[]){4, 5, 6, 7}, 16));
+  DO(dlgpu_memcpy_dtoh(stream, got, first, BYTES));
+  observe_bytes(got, sizeof got);
+}
+
+SCENARIO(rectangles, ON_BOTH) {
+  const dlgpu_rect left = {.width_bytes = 8, .rows = 4, .dst_pitch = 16, .src_pitch = 16};
+  open_workbench();
+  dlgpu_mem first = held.mems[0], right = dlgpu_slice(first, 8, BYTES - 8);
+  begin_failing();
+  DO(dlgpu_memcpy2d_htod(stream, first, words_of(2), left));
+  DO(dlgpu_memcpy2d_dtod(stream, right, first, left));
+  DO(dlgpu_memcpy2d_dtoh(stream, got + 2, right, left));
+  DO(dlgpu_memcpy2d_htod_async(stream, right, given, left));
+  DO(dlgpu_memcpy2d_dtoh_async(stream, got, right, left));
+  DO(dlgpu_context_synchronize(context));
+  expect_host(got, 2);
+}
+
+SCENARIO(between_contexts, ON_BOTH) {
+  void *host;
+  open_workbench();
+  DO(dlgpu_context_create(backend, &held.contexts[1]));
+  dlgpu_stream *far = dlgpu_context_stream(held.contexts[1]);
+  DO(dlgpu_malloc(held.contexts[1], BYTES, &held.mems[2]));
+  DO(dlgpu_malloc_pinned(context, BYTES, &held.mems[3], &host));
+  DO(queue_add(stream, held.mems[1], held.mems[0], 4));
+  begin_failing();
+  DO(dlgpu_memcpy_dtod(far, held.mems[2], held.mems[1], BYTES));
+  DO(dlgpu_memcpy_dtod(stream, held.mems[3], held.mems[2], BYTES));
+  expect_host(host, 5);
+}
+
+SCENARIO(pinned_and_managed, ON_BOTH) {
+  void *pinned, *managed;
+  open_workbench();
+  DO(dlgpu_stream_create(context, 0, &held.streams[0]));
+  begin_failing();
+  DO(dlgpu_malloc_pinned(context, BYTES, &held.mems[2], &pinned));
+  DO(dlgpu_malloc_managed(context, BYTES, &held.mems[3], &managed));
+  memcpy(managed, words_of(7), BYTES);
+  DO(queue_add(stream, held.mems[1], held.mems[3], 1));
+  DO(dlgpu_memcpy_dtod(stream, held.mems[2], held.mems[1], BYTES));
+  DO(dlgpu_stream_synchronize(stream));
+  expect_host(pinned, 8);
+  DO(queue_add(held.streams[0], held.mems[3], held.mems[1], 1));
+  DO(dlgpu_stream_synchronize(held.streams[0]));
+  expect_host(managed, 9);
+}
+
+/* The smallest copies that go through pinned memory on several threads. */
+SCENARIO(large_copies, ON_BOTH | COSTLY) {
+  enum { SIZE = 8 << 20, STEP = 64 << 10 };
+  /* Neither allocated nor static, so that the search for leaks passes it over. */
+  unsigned char *host =
+      mmap(NULL, SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  EXPECT(host != MAP_FAILED);
+  open_context();
+  for (size_t at = 0; at < SIZE; at += STEP)
+    host[at] = (unsigned char)(at / STEP + 1);
+  DO(dlgpu_context_set(context, DLGPU_OPTION_COPY_THREADS, 2));
+  DO(dlgpu_malloc(context, SIZE, &held.mems[0]));
+  begin_failing();
+  DO(dlgpu_memcpy_htod(stream, held.mems[0], host, SIZE));
+  memset(host, 0, SIZE);
+  DO(dlgpu_memcpy_dtoh(stream, host, held.mems[0], SIZE));
+  for (size_t at = 0; at < SIZE; at += STEP)
+    EXPECT(host[at] == at / STEP + 1);
+}
+
+SCENARIO(arrays, ON_BOTH) {
+  open_context();
+  dlgpu_array *arrays = held.arrays;
+  begin_failing();
+  DO(dlgpu_array_from_host(stream, DLGPU_U32, words_of(2), WORDS, &arrays[0]));
+  DO(dlgpu_array_zeros(stream, DLGPU_U32, WORDS, &arrays[1]));
+  DO(dlgpu_array_create(stream, DLGPU_U32, BYTES / dlgpu_type_size(DLGPU_U32), &arrays[2]));
+  DO(dlgpu_array_fill(stream, dlgpu_array_slice(arrays[0], 1, 3), dlgpu_arg_uint(5)));
+  DO(dlgpu_array_copy(stream, dlgpu_array_slice(arrays[1], 0, 8),
+                      dlgpu_array_slice(arrays[0], 0, 8)));
+  DO(dlgpu_array_dup(stream, arrays[1], &arrays[3]));
+  DO(dlgpu_array_to_host(stream, got, arrays[3]));
+  EXPECT(got[0] == 2 && got[1] == 5 && got[7] == 2 && got[8] == 0);
+}
+
+/* The fakes take these kernels and do not run them, so there are no results to check. */
+SCENARIO(array_kernels, ON_BOTH | COSTLY) {
+  double sum;
+  fake_nvrtc.ptx = TRANSLATED_PTX;
+  open_context();
+  DO(dlgpu_array_zeros(stream, DLGPU_F32, WORDS, &held.arrays[0]));
+  begin_failing();
+  /* The fake OpenCL cannot tell the type of its scalar. */
+  if (on_cuda) DO(dlgpu_array_axpy(stream, WORDS, 2, held.arrays[0], 1, held.arrays[0], 1));
+  DO(dlgpu_array_sum(stream, held.arrays[0], &sum));
+  EXPECT(strstr(fake_last_launch(on_cuda ? &fake_cuda : &fake_opencl).kernel, "sum"));
+}

@@ -1,0 +1,174 @@
+/* Building, loading and compiling, and the cache. */
+#include "sweep.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+static dlgpu_source native_add(void) {
+  return (dlgpu_source){.text = on_cuda ? ADD_CUDA : ADD_OPENCL};
+}
+
+/* Two folders have a header of one name, and only the first one's is right. */
+SCENARIO(source_files, ON_BOTH) {
+  const char *name = on_cuda ? "main.cu" : "main.cl";
+  write_file(name, "\xEF\xBB\xBF#include <add.h>\r\n#include \"extra.h\"\r\n");
+  write_file("right/add.h", native_add().text);
+  write_file("wrong/add.h", "#error the wrong header\n");
+  dlgpu_source source = {.name = name,
+                         .options = LIST("-Iright", "-I", "wrong", "-DN=4", "--fast-math"),
+                         .headers = (dlgpu_header[]){{"extra.h", "#define EXTRA N\n"}, {0}},
+                         .instances = on_cuda ? LIST("&table") : NULL};
+  open_context();
+  begin_failing();
+  build_add(source);
+  stop_failing();
+  expect_adding();
+}
+
+/* The preprocessor has to run before the header is known. */
+SCENARIO(computed_include, ON_OPENCL) {
+  dlgpu_source source = {.name = "main.cl", .text = "#define IT \"add.h\"\n#include IT\n"};
+  write_file("add.h", ADD_OPENCL);
+  open_context();
+  begin_failing();
+  DO(dlgpu_program_build(context, &source, &held.programs[0]));
+  /* A header that cannot be read is left to the driver, and the fake follows no #include. */
+  if (!has_failed_at(FILE_OPERATION)) open_add();
+}
+
+/* The build fails in any case. If it says that the source is wrong, it must have the log. */
+SCENARIO(compile_error, ON_BOTH) {
+  dlgpu_source source = {.name = "wrong.cl", .text = "\n#error on purpose\n"};
+  open_context();
+  begin_failing();
+  dlgpu_status status = dlgpu_program_build(context, &source, &held.programs[0]);
+  EXPECT(status == DLGPU_ERR_COMPILE || (status != DLGPU_OK && has_failed()));
+  EXPECT(strstr(dlgpu_last_error(), "on purpose") || (*dlgpu_last_error() && has_failed()));
+}
+
+SCENARIO(loading, ON_CUDA) {
+  dlgpu_mem table;
+  open_context();
+  begin_failing();
+  DO(dlgpu_program_load(context, ADD_PTX, strlen(ADD_PTX), &held.programs[0]));
+  DO(dlgpu_kernel_create(held.programs[0], "add", &held.kernels[0]));
+  DO(dlgpu_program_global(held.programs[0], "table", &table));
+  DO(dlgpu_memset(stream, table, 1, BYTES));
+  expect_words(stream, table, 0x01010101);
+}
+
+/* The first launch on a slice builds a variant, which the fake does not run. */
+SCENARIO(slices, ON_OPENCL) {
+  open_workbench();
+  begin_failing();
+  DO(queue_add(stream, dlgpu_slice(held.mems[1], 4, 8), held.mems[0], 1));
+  DO(dlgpu_stream_synchronize(stream));
+  EXPECT(fake_last_launch(&fake_opencl).count == 6);
+}
+
+SCENARIO(translated_build, ON_CUDA) {
+  fake_nvrtc.ptx = TRANSLATED_PTX;
+  open_context();
+  begin_failing();
+  build_add((dlgpu_source){.text = ADD_OPENCL});
+}
+
+static void forget_program(void) {
+  dlgpu_kernel_destroy(held.kernels[0]);
+  dlgpu_program_destroy(held.programs[0]);
+  held.kernels[0] = NULL;
+  held.programs[0] = NULL;
+}
+
+static uint64_t cache_figure(dlgpu_cache_stat stat) {
+  uint64_t figure;
+  DO(dlgpu_cache_query(stat, &figure));
+  return figure;
+}
+
+/* What is stored while steps fail must be right when it is used. */
+SCENARIO(cache_store, ON_BOTH) {
+  char folder[64];
+  unsetenv("DLGPU_CACHE_SIZE");
+  open_context();
+  begin_failing();
+  build_add(native_add());
+  forget_program();
+  build_add(native_add());
+  EXPECT(cache_figure(DLGPU_CACHE_HITS) == 1 || has_failed());
+  dlgpu_cache_folder(folder, sizeof folder);
+  EXPECT(!strcmp(folder, getenv("DLGPU_CACHE_DIR")) || (!*folder && has_failed()));
+  stop_failing();
+  expect_adding();
+}
+
+static void build_in_another_process(void) {
+  pid_t child = fork();
+  if (!child) {
+    open_context();
+    _Exit(dlgpu_program_build(context, (dlgpu_source[]){native_add()}, &held.programs[0]));
+  }
+  int status = -1;
+  EXPECT(waitpid(child, &status, 0) == child && status == 0);
+}
+
+SCENARIO(cache_read, ON_BOTH) {
+  unsetenv("DLGPU_CACHE_SIZE");
+  bool is_first = !has_failed();
+  if (is_first) build_in_another_process();
+  open_context();
+  begin_failing();
+  build_add(native_add());
+  EXPECT(cache_figure(DLGPU_CACHE_HITS) == 1 || has_failed());
+  uint64_t entries = cache_figure(DLGPU_CACHE_ENTRIES);
+  EXPECT(entries >= 1 || !is_first);
+  DO(dlgpu_cache_clear());
+  stop_failing();
+  EXPECT(cache_figure(DLGPU_CACHE_ENTRIES) == 0);
+  expect_adding();
+}
+
+static void compile_and_observe(dlgpu_source source, const char *target) {
+  size_t size;
+  DO(unless_absent(dlgpu_compile(&source, target, &held.binaries[0])));
+  const void *code = dlgpu_binary_data(held.binaries[0], &size);
+  observe_bytes(code, size);
+  observe("%s", dlgpu_binary_log(held.binaries[0]));
+}
+
+/* With no driver, and so with the first use of NVRTC. */
+SCENARIO(compile_to_ptx, ON_CUDA) {
+  begin_failing();
+  compile_and_observe((dlgpu_source){.text = ADD_CUDA, .instances = LIST("add")}, "compute_75");
+  EXPECT(!strcmp(dlgpu_binary_lowered_name(held.binaries[0], "add"), "add"));
+}
+
+SCENARIO(translation, ON_CUDA) {
+  static const char TEXT[] =
+      "#pragma once\n"
+      "#define JOIN(a, b) a##b\n"
+      "#define SHOW(...) printf(#__VA_ARGS__ \" %v2f\\n\", __VA_ARGS__)\n"
+      "#if defined(N) && N > 2\n"
+      "#warning large\n"
+      "#endif\n"
+      "typedef struct { int a[2]; float b; } pair;\n"
+      "constant pair first = {.b = 1, .a = {2, 3}};\n"
+      "kernel void k(global JOIN(float, 4) *v, local int *scratch) {\n"
+      "  local float shared[N];\n"
+      "  v->xy = (float2)(sin(first.b), convert_float(*scratch)) + v[1].zw;\n"
+      "  barrier(CLK_LOCAL_MEM_FENCE);\n"
+      "  SHOW(v->lo);\n"
+      "}\n";
+  begin_failing();
+  compile_and_observe((dlgpu_source){.name = "k.cl", .text = TEXT, .options = LIST("-DN=4")},
+                      "cuda");
+}
+
+SCENARIO(compile_to_text, ON_OPENCL) {
+  dlgpu_source source = {.name = "main.cl",
+                         .text = "#include \"add.h\"\n",
+                         .options = LIST("-DN=4"),
+                         .headers = (dlgpu_header[]){{"add.h", ADD_OPENCL}, {0}}};
+  begin_failing();
+  compile_and_observe(source, "opencl");
+}
