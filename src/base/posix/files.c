@@ -14,11 +14,17 @@
 #define st_mtim st_mtimespec
 #endif
 
+/* The other errors mean that for this user nothing is there. glob takes it as its error handler. */
+static int leaves_doubt(const char *path, int error) {
+  (void)path;
+  return error != ENOENT && error != ENOTDIR && error != EACCES && error != ENAMETOOLONG &&
+         error != ELOOP;
+}
+
 bool dlg_file_examine(const char *path, dlg_file_facts *out) {
   struct stat facts;
   if (stat(path, &facts) != 0) {
-    out->is_in_doubt = errno != ENOENT && errno != ENOTDIR && errno != EACCES &&
-                       errno != ENAMETOOLONG && errno != ELOOP;
+    out->is_in_doubt = leaves_doubt(path, errno);
     return false;
   }
   *out = (dlg_file_facts){
@@ -112,11 +118,6 @@ bool dlg_folder_create(const char *path) {
   return dlg_file_examine(path, &facts) && facts.is_folder;
 }
 
-static int is_worse_than_absent(const char *path, int error) {
-  (void)path;
-  return error != ENOENT;
-}
-
 bool dlg_folder_match(const char *folder, const char *pattern,
                       void (*visit)(const char *path, void *user), void *user) {
   dlg_text whole = {0};
@@ -125,9 +126,9 @@ bool dlg_folder_match(const char *folder, const char *pattern,
   dlg_text_format(&whole, "/%s", pattern);
   glob_t matches = {0};
   /* Of several folders, one that cannot be read does not hide the others. */
-  int result = whole.failed ? GLOB_NOSPACE
-                            : glob(whole.data, 0,
-                                   strchr(pattern, '/') ? NULL : is_worse_than_absent, &matches);
+  int result = whole.failed
+                   ? GLOB_NOSPACE
+                   : glob(whole.data, 0, strchr(pattern, '/') ? NULL : leaves_doubt, &matches);
   if (result == GLOB_NOSPACE) dlg_count_shortage(NULL);
   for (size_t i = 0; result == 0 && i < matches.gl_pathc; i++)
     visit(matches.gl_pathv[i], user);

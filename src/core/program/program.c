@@ -48,7 +48,7 @@ void dlgpu_program_destroy(dlgpu_program *program) {
 /* Ends a call that makes a program, which on failure may be half made. */
 static dlgpu_status finish_making(const char *call, dlgpu_context *context, dlgpu_status status,
                                   dlgpu_program **out) {
-  dlg_finish_on(call, context, status);
+  status = dlg_finish_on(call, context, status);
   if (status == DLGPU_OK || !out) return status;
   dlgpu_program_destroy(*out);
   *out = NULL;
