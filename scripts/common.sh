@@ -10,7 +10,7 @@ BUILD_PACKAGES=(gcc g++ libc6-dev meson ninja-build pkg-config opencl-c-headers 
   ocl-icd-libopencl1 pocl-opencl-icd dpkg-dev) # the last tells Meson where libraries are installed
 # shellcheck disable=SC2034 # the scripts use it
 TEST_PACKAGES=(libcmocka-dev libjansson-dev oclgrind libclblast1 libgpuarray-dev
-  python3-pytest python3-pil libopenmpi-dev openmpi-bin)
+  python3-pytest abigail-tools python3-pil libopenmpi-dev openmpi-bin)
 
 say() { printf '==> %s\n' "$*"; }
 

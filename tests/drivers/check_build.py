@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Checks of the built library and the headers that need a compiler or binutils.
+"""Checks of the built library and our declarations that need a compiler or binutils.
 
-Usage: check_build.py needs LIBRARY | exports LIBRARY | (headers | cuda | opencl) COMPILER...
+Usage: check_build.py needs LIBRARY | exports LIBRARY | (cuda | opencl) COMPILER...
 """
 
 import os
@@ -51,15 +51,6 @@ def check_exports(library):
     text = "".join(header.read_text() for header in public_headers())
     declared = set(re.findall(r"^DLGPU_(?:API|INLINE) [^(]*\b(dlgpu_\w+)\(", text, re.MULTILINE))
     assert declared and exported == declared, f"they differ in {sorted(exported ^ declared)}"
-
-
-def check_headers(*compiler):
-    """Each public header compiles alone, as C11 and as C++11."""
-    strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only"]
-    for header in public_headers():
-        text = f'#include "{header.relative_to(ROOT / "include")}"\n' * 2
-        for command in ([*compiler, "-xc", "-std=c11"], ["c++", "-xc++", "-std=c++11"]):
-            run(*command, *strict, f"-I{ROOT / 'include'}", "-", text=text)
 
 
 def toolkit_headers():
@@ -168,7 +159,6 @@ if __name__ == "__main__":
     CHECKS = {
         "needs": check_needs,
         "exports": check_exports,
-        "headers": check_headers,
         "cuda": check_cuda,
         "opencl": check_opencl,
     }

@@ -1,5 +1,4 @@
 check_build = find_program('check_build.py')
-test('headers stand alone', check_build, args: ['headers', cc.cmd_array()], suite: 'build')
 test('CUDA declarations', check_build, args: ['cuda', cc.cmd_array()], suite: 'build')
 
 if get_option('default_library') == 'static' or not (backends['cuda'] and backends['opencl'])

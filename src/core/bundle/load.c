@@ -72,8 +72,8 @@ static dlgpu_status load_best(dlgpu_program *program, dlg_text *why) {
   dlg_bundle *bundle = &program->bundle;
   const dlgpu_device *device = dlg_info(program->context);
   bool was_tried[DLG_MAX_PARTS] = {false};
-  for (dlg_part *part;
-       device->backend == DLGPU_BACKEND_CUDA && (part = next_best(bundle, was_tried));) {
+  for (dlg_part *part; program->context->backend->language == DLGPU_LANGUAGE_CUDA &&
+                       (part = next_best(bundle, was_tried));) {
     const char *name = dlg_target_name(&bundle->arena, part->target);
     if (!name) return dlg_no_memory();
     dlgpu_status status = load_code(program, part);

@@ -201,9 +201,9 @@ static DLG_COLD void name_parameter(const dlgpu_param *param, size_t index) {
 
 /* The driver reads as many values as the kernel has, however few were given. */
 static void pad_unchecked(dlg_call *call) {
-  static const char ZEROS[4096];
+  static char zeros[4096]; /* not const, which would put it in the file */
   for (size_t *count = &call->command.launch.count; *count < DLG_MAX_PARAMS; ++*count) {
-    call->values[*count] = (void *)ZEROS;
+    call->values[*count] = zeros;
     call->sizes[*count] = 0;
   }
 }
