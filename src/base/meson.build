@@ -19,6 +19,9 @@ else
   system = [dependency('threads'), cc.find_library('dl', required: false)]
   # On macOS, hidden visibility is all there is.
   only_the_api = host_system == 'macos' ? {} : {
-    'link_args': '-Wl,--version-script=' + meson.current_source_dir() / '../exports.map',
+    'link_args': ['-Wl,--version-script=' + meson.current_source_dir() / '../exports.map',
+                  # musl then gives the program's threads that much, and not 128 KiB: too little
+                  # to translate a deeply nested kernel. glibc takes no notice.
+                  '-Wl,-z,stack-size=1048576'],
     'link_depends': files('../exports.map')}
 endif

@@ -73,6 +73,12 @@ const char *built(const char *path);
 /* "cuda", "opencl" or "nvrtc". */
 const char *fake_path(const char *name);
 bool is_loaded(const char *path);
+/* musl never unloads a library, and has other words for one that it cannot load. */
+#if defined(__linux__) && !defined(__GLIBC__)
+#define ON_MUSL true
+#else
+#define ON_MUSL false
+#endif
 /* A path in the test's own folder, whose parents are made. */
 const char *scratch(const char *path);
 /* Copies a program or a library to scratch(path), and returns that. */

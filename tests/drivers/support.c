@@ -32,7 +32,7 @@ dlg_function __wrap_dlg_library_symbol(void *library, const char *name) {
 #endif
 
 void expect_words(const char *text, const char *words, const char *file, int line) {
-  if (text && strcasestr(text, words)) return;
+  if (text && (!*words || strcasestr(text, words))) return;
   print_error("\"%s\" is not in: %s\n", words, text ? text : "(nothing)");
   _fail(file, line);
 }

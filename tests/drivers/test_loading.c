@@ -73,7 +73,7 @@ TEST(a_stub_is_recognized_and_unloaded) {
   fake_fail(&fake_cuda, (fake_fault){.code = 34, .lasting = true});
   check_unusable("stub");
   assert_says(info_of(fake)->reason, fake_path("cuda"));
-  assert_false(is_loaded(fake_path("cuda")));
+  assert_int_equal(is_loaded(fake_path("cuda")), ON_MUSL);
 }
 
 typedef struct start_up {

@@ -54,7 +54,7 @@ static void check_passed_over(const void *row) {
   open_device();
   assert_string_equal(cuda()->library_path, scratch(NIXOS));
   assert_string_equal(cuda()->reason, "");
-  assert_int_equal(is_loaded(scratch(WSL)), *code != CUDA_ERROR_STUB_LIBRARY);
+  assert_int_equal(is_loaded(scratch(WSL)), ON_MUSL || *code != CUDA_ERROR_STUB_LIBRARY);
 }
 
 TEST(a_stub_or_a_driver_that_does_not_start_gives_way_to_the_next) {
@@ -140,8 +140,8 @@ static const char *damaged_copy(const char *library, const damage *done, const c
 }
 
 static const damage DAMAGES[] = {
-    {CUT, 0, "too short"},
-    {CUT, 100, "cannot read"},
+    {CUT, 0, ON_MUSL ? "Exec format error" : "too short"},
+    {CUT, 100, ON_MUSL ? "Exec format error" : "cannot read"},
     {CUT, 2000, "cut short"},
     {CUT, 8192, "cut short"},
     {CHANGED, 0, "invalid ELF header"},
@@ -155,6 +155,7 @@ static const damage DAMAGES[] = {
 static void check_damage(const void *row) {
   size_t index = *(const size_t *)row, library = index % COUNT(LIBRARIES);
   const damage *done = &DAMAGES[index / COUNT(LIBRARIES)];
+  if (ON_MUSL && done->kind == CHANGED && !done->at) return; /* it does not read the magic */
   const char *path = damaged_copy(LIBRARIES[library], done, text_of("damaged-%zu.so", index));
   setenv(VARIABLES[library], path, 1);
   assert_int_equal(dlgpu_device_count("compiler"), 1);

@@ -50,6 +50,16 @@ static dlgpu_status refuse_damaged(const char *path) {
                   path);
 }
 
+/* Whether the search ends in this folder. */
+static bool ends_in(const char *folder, size_t length, const char *name, dlgpu_status *status) {
+  dlg_text path = {0};
+  dlg_text_format(&path, "%.*s/%s", (int)length, folder, name);
+  verdict found = judge(dlg_text_get(&path));
+  if (found == DAMAGED) *status = refuse_damaged(path.data);
+  dlg_text_release(&path);
+  return found >= DAMAGED;
+}
+
 /* Follows the dynamic linker's search, but for the folders that only its cache knows. */
 static dlgpu_status check_on_search_path(const char *name) {
   dlgpu_status status = DLGPU_OK;
@@ -61,17 +71,15 @@ static dlgpu_status check_on_search_path(const char *name) {
   if (search) *search = size;
   size_t count = search && dlinfo(program, RTLD_DI_SERINFO, search) == 0 ? search->dls_cnt : 0;
   const Dl_serpath *folder = count ? search->dls_serpath : NULL;
-  for (verdict found = ABSENT; count-- && found < DAMAGED; folder++) {
-    dlg_text path = {0};
-    dlg_text_format(&path, "%s/%s", folder->dls_name, name);
-    found = judge(dlg_text_get(&path));
-    if (found == DAMAGED) status = refuse_damaged(path.data);
-    dlg_text_release(&path);
-  }
+  while (count-- && !ends_in(folder->dls_name, strlen(folder->dls_name), name, &status))
+    folder++;
   dlg_release(search);
   if (program) dlclose(program);
-#else
-  (void)name;
+#else /* musl does not tell its folders, so only these are known. */
+  const char *folder = dlg_getenv("LD_LIBRARY_PATH");
+  while (folder && *(folder += strspn(folder, ":")) &&
+         !ends_in(folder, strcspn(folder, ":"), name, &status))
+    folder += strcspn(folder, ":");
 #endif
   return status;
 }

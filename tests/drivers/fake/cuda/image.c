@@ -4,6 +4,10 @@
 
 #include <elf.h>
 
+#ifndef EM_CUDA /* as in glibc 2.17 */
+#define EM_CUDA 190
+#endif
+
 symbol *add_symbol(symbol **list, const char *name, size_t length) {
   symbol *added = fake_keep(sizeof *added);
   added->name = memcpy(fake_keep(length + 1), name, length);
