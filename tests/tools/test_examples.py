@@ -69,3 +69,34 @@ def test_the_readme_shows_saxpy(project):
         pytest.skip("there is no README.md")
     shown = re.search(r"^```c\n(.*?)^```", (project / "README.md").read_text(), re.M | re.S)
     assert shown and shown[1] == (project / "examples/saxpy.c").read_text()
+
+
+def test_the_tutorial_does_what_it_says(run, dlgpu, device, build, project, tmp_path):
+    library = build / "src/libdlgpu.so"
+    if not library.exists() or re.search(b"__[at]san_init", library.read_bytes()):
+        pytest.skip("this needs the shared library, without a sanitizer")
+    page = (project / "docs/tutorial.md").read_text()
+
+    def blocks(language):
+        return "".join(re.findall(rf"^```{language}\n(.*?)^```", page, re.M | re.S))
+
+    def count(source, **env):
+        (tmp_path / "main.c").write_text(source)
+        link = [library, f"-Wl,-rpath,{library.parent}", "-o", "count"]
+        subprocess.run(["cc", "main.c", f"-I{project}/include", *link], check=True)
+        done = run(tmp_path / "count", "banana", **env)
+        assert done.stdout == blocks("console").partition("banana\n")[2]
+        return done.stderr
+
+    (tmp_path / "histogram.cu").write_text(blocks("cuda"))
+    program = blocks("c")
+    assert "CPU" not in count(program)
+    assert "DLGPU_DEVICES" in count(program, DLGPU_DEVICES="none")
+    assert "DLGPU_FAULT" in count(program, DLGPU_FAULT="launch:device_lost")
+    assert "parameter 0" in count(program.replace("j->text, length, j->c", "length, j->text, j->c"))
+
+    dlgpu(*re.search(r"`dlgpu (compile .*?)`", page)[1].split())
+    (tmp_path / "histogram.cu").unlink()
+    loading = re.search(r"`(dlgpu_program_load\(.*?)`", page)[1]
+    shipped = re.sub(r"dlgpu_program_build\(.*?\)", loading, program)
+    assert "CPU" not in count('#include "histogram.cu.h"\n' + shipped, DLGPU_NVRTC_LIBRARY="none")
