@@ -1,6 +1,5 @@
 #include "generated.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,38 +42,52 @@ static char *derive_name(const char *output) {
 /* Numbers, because MSVC takes no string literal past 64 KiB. */
 static char *write_bytes(char *out, const unsigned char *bytes, size_t size) {
   enum { BYTES_PER_LINE = 24 };
-  for (size_t i = 0; i < size; i++)
-    out += sprintf(out, "%s%u,", i % BYTES_PER_LINE ? "" : "\n  ", bytes[i]);
+  for (size_t i = 0; i < size; i++) {
+    if (i % BYTES_PER_LINE == 0) *out++ = '\n';
+    if (bytes[i] >= 100) *out++ = DIGITS[bytes[i] / 100];
+    if (bytes[i] >= 10) *out++ = DIGITS[bytes[i] / 10 % 10];
+    *out++ = DIGITS[bytes[i] % 10];
+    *out++ = ',';
+  }
   return out;
 }
 
-static void write_array(char *out, bool is_header, const char *name, const void *data,
-                        size_t size) {
-  const char *storage = is_header ? "static " : "";
-  out += sprintf(out, "/* Made by `dlgpu compile`, for dlgpu_program_load. Do not edit. */\n");
-  if (is_header)
-    out += sprintf(out, "#ifndef DLGPU_EMBEDDED_%s\n#define DLGPU_EMBEDDED_%s\n", name, name);
-  out += sprintf(out, "#include <stddef.h>\n\n");
-  if (!is_header)
-    out += sprintf(out,
-                   "#ifdef __cplusplus\nextern \"C\" {\n#endif\n"
-                   "extern const unsigned char %s[];\nextern const size_t %s_size;\n"
-                   "#ifdef __cplusplus\n}\n#endif\n\n",
-                   name, name);
-  out += sprintf(out, "%sconst unsigned char %s[] = {", storage, name);
-  out = write_bytes(out, data, size);
-  sprintf(out, "\n};\n%sconst size_t %s_size = sizeof %s;\n%s", storage, name, name,
-          is_header ? "\n#endif\n" : "");
+/* Each '@' stands for the name, and '~' for the bytes. */
+#define FIRST_LINE "/* Made by `dlgpu compile`, for dlgpu_program_load. Do not edit. */\n"
+static const char HEADER[] = FIRST_LINE "#ifndef DLGPU_EMBEDDED_@\n"
+                                        "#define DLGPU_EMBEDDED_@\n"
+                                        "#include <stddef.h>\n\n"
+                                        "static const unsigned char @[] = {~\n};\n"
+                                        "static const size_t @_size = sizeof @;\n\n"
+                                        "#endif\n";
+static const char SOURCE[] = FIRST_LINE "#include <stddef.h>\n\n"
+                                        "#ifdef __cplusplus\nextern \"C\" {\n#endif\n"
+                                        "extern const unsigned char @[];\n"
+                                        "extern const size_t @_size;\n"
+                                        "#ifdef __cplusplus\n}\n#endif\n\n"
+                                        "const unsigned char @[] = {~\n};\n"
+                                        "const size_t @_size = sizeof @;\n";
+
+static char *fill_in(const char *pattern, const char *name, const dlgpu_binary *binary) {
+  enum { MOST_NAMES = 5, MOST_PER_BYTE = 5 };
+  size_t size, length = strlen(name);
+  const void *data = dlgpu_binary_data(binary, &size);
+  char *text = calloc(strlen(pattern) + MOST_NAMES * length + MOST_PER_BYTE * size, 1);
+  for (char *out = text; out && *pattern; pattern++) {
+    if (*pattern == '@')
+      out = (char *)memcpy(out, name, length) + length;
+    else if (*pattern == '~')
+      out = write_bytes(out, data, size);
+    else
+      *out++ = *pattern;
+  }
+  return text;
 }
 
 char *make_c_array(const char *output, const char *name, const dlgpu_binary *binary) {
-  enum { FIXED_TEXT = 1024, MOST_NAMES = 8, MOST_PER_BYTE = 5 };
   char *derived = name ? NULL : derive_name(output);
   if (!name && !(name = derived)) return NULL;
-  size_t size;
-  const void *data = dlgpu_binary_data(binary, &size);
-  char *text = malloc(FIXED_TEXT + MOST_NAMES * strlen(name) + MOST_PER_BYTE * size);
-  if (text) write_array(text, output[strlen(output) - 1] == 'h', name, data, size);
+  char *text = fill_in(output[strlen(output) - 1] == 'h' ? HEADER : SOURCE, name, binary);
   free(derived);
   return text;
 }

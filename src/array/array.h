@@ -3,6 +3,7 @@
 #define DLG_ARRAY_H
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <dlgpu.h>
 
@@ -17,5 +18,8 @@ dlgpu_status dlg_check_array(dlgpu_array array);
  * name of an element. The caller destroys what it gets. */
 dlgpu_status dlg_built_in_kernel(dlgpu_context *context, size_t slot, const dlgpu_source *source,
                                  const char *name, dlgpu_kernel **out);
+
+/* Appends the modules of kernels.ptx. */
+void dlg_unpack_ptx(dlg_text *out);
 
 #endif

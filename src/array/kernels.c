@@ -7,7 +7,7 @@ extern const unsigned dlg_packed_ptx_size;
 
 /* A byte below 128 stands for itself. Any other gives the length of a repeat, and the next two how
  * far back it starts. */
-static void unpack_ptx(dlg_text *out) {
+void dlg_unpack_ptx(dlg_text *out) {
   enum { REPEAT = 128, SHORTEST = 4 };
   const unsigned char *next = (const unsigned char *)dlg_packed_ptx;
   for (const unsigned char *end = next + dlg_packed_ptx_size; next < end && !out->failed; next++) {
@@ -17,7 +17,7 @@ static void unpack_ptx(dlg_text *out) {
     }
     size_t distance = next[1] | (size_t)next[2] << 8;
     for (int left = *next - REPEAT + SHORTEST; left > 0 && !out->failed; left--)
-      dlg_text_append(out, &(char){out->data[out->length - distance]}, 1);
+      dlg_text_append(out, &(char){dlg_text_get(out)[out->length - distance]}, 1);
     next += 2;
   }
 }
@@ -29,9 +29,9 @@ static dlgpu_status find_ptx(const dlgpu_source *source, dlg_text *all, const ch
   for (const char *const *option = source->options; *option; option++)
     if (**option) dlg_text_format(&title, " %s", *option);
   dlg_text_add(&title, "\n");
-  unpack_ptx(all);
+  dlg_unpack_ptx(all);
   bool failed = title.failed || all->failed;
-  char *start = failed ? NULL : strstr(all->data, title.data);
+  char *start = failed ? NULL : strstr(dlg_text_get(all), dlg_text_get(&title));
   char *end = start ? strstr(start, "\n//") : NULL;
   if (end) end[1] = '\0';
   *out = start;

@@ -28,7 +28,7 @@ MODULES = [
     "axpy.cl -DT=double -DPACKED=double2",
 ]
 
-SHORTEST, LONGEST, FARTHEST, CANDIDATES = 4, 4 + 127, 65535, 24
+SHORTEST, LONGEST, FARTHEST, CANDIDATES = 4, 4 + 127, 65535, 8
 
 
 def header(modules: str) -> str:
@@ -44,7 +44,15 @@ def is_unused_variable(line: str, ptx: str) -> bool:
 
 
 def compile_module(dlgpu: Path, module: str) -> str:
-    command = [dlgpu.resolve(), "compile", *module.split(), "--target", "compute_35", "-o", "-"]
+    command = [
+        str(dlgpu.resolve()),
+        "compile",
+        *module.split(),
+        "--target",
+        "compute_35",
+        "-o",
+        "-",
+    ]
     folders = os.environ.get("LD_LIBRARY_PATH", "").split(":")
     env = os.environ | {
         "DLGPU_NVRTC_LIBRARY": "libnvrtc.so.11.0",
@@ -78,7 +86,7 @@ def check() -> None:
 def longest_match(text: bytes, at: int, starts: list[int]) -> tuple[int, int]:
     best = (0, 0)
     ahead = int.from_bytes(text[at : at + LONGEST], "little")
-    for start in starts[-CANDIDATES:]:
+    for start in starts:
         if at - start <= FARTHEST:
             difference = ahead ^ int.from_bytes(text[start : start + LONGEST], "little")
             length = ((difference & -difference).bit_length() - 1) // 8 if difference else LONGEST
@@ -86,24 +94,35 @@ def longest_match(text: bytes, at: int, starts: list[int]) -> tuple[int, int]:
     return best
 
 
-def pack(text: bytes) -> bytes:
-    """As kernels.c unpacks it."""
-    packed = bytearray()
+def find_repeats(text: bytes) -> list[tuple[int, int]]:
+    """For each position, the length and the start of the longest repeat that was found."""
     seen: dict[bytes, list[int]] = {}
-    at = 0
+    repeats = []
+    for at in range(len(text)):
+        short, long = (seen.setdefault(text[at : at + size], []) for size in (SHORTEST, 12))
+        repeats.append(longest_match(text, at, short[-CANDIDATES:] + long[-CANDIDATES:]))
+        short.append(at)
+        long.append(at)
+    return repeats
+
+
+def pack(text: bytes) -> bytes:
+    """As kernels.c unpacks it. Working backwards, each step takes what leaves the least to come."""
+    repeats = find_repeats(text)
+    cost, step = [0] * (len(text) + 1), [1] * len(text)
+    for at in reversed(range(len(text))):
+        after = cost[at + SHORTEST : at + repeats[at][0] + 1]
+        cost[at] = 1 + cost[at + 1]
+        if after and 3 + min(after) < cost[at]:
+            cost[at], step[at] = 3 + min(after), SHORTEST + after.index(min(after))
+    packed, at = bytearray(), 0
     while at < len(text):
-        length, start = longest_match(text, at, seen.get(text[at : at + 2 * SHORTEST], []))
-        if length < SHORTEST:
-            length, start = longest_match(text, at, seen.get(text[at : at + SHORTEST], []))
-        if length < SHORTEST:
-            length = 1
+        if step[at] == 1:
             packed.append(text[at])
         else:
-            packed += bytes([128 + length - SHORTEST]) + (at - start).to_bytes(2, "little")
-        for position in range(at, at + length):
-            for size in (SHORTEST, 2 * SHORTEST):
-                seen.setdefault(text[position : position + size], []).append(position)
-        at += length
+            packed.append(128 + step[at] - SHORTEST)
+            packed += (at - repeats[at][1]).to_bytes(2, "little")
+        at += step[at]
     return bytes(packed)
 
 
