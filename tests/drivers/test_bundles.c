@@ -93,6 +93,23 @@ TEST(an_old_driver_is_told_what_would_do) {
   assert_error_says("no compiler");
 }
 
+TEST(a_cubin_from_a_later_major_version_never_reaches_the_driver) {
+  use_real_nvrtc();
+  dlgpu_binary *binary;
+  assert_ok(
+      dlgpu_compile(&(dlgpu_source){.text = "__global__ void k() {}"}, "bundle:sm_80", &binary));
+  int major = dlgpu_binary_part(binary, 1)->driver_major;
+  if (major <= 11) skip_test("no driver is older than this NVRTC");
+  fake->version = 11080;
+  open_device();
+  size_t size, loads = fake_calls(fake, "cuModuleLoadDataEx");
+  const void *data = dlgpu_binary_data(binary, &size);
+  assert_status(dlgpu_program_load(context, data, size, &program), DLGPU_ERR_UNSUPPORTED,
+                text_of("sm_80 needs a driver for CUDA %d.0 or later", major));
+  assert_int_equal(fake_calls(fake, "cuModuleLoadDataEx"), loads + 1); /* for the PTX */
+  dlgpu_binary_destroy(binary);
+}
+
 TEST(local_offsets_and_the_range_are_as_documented) {
   typedef struct range {
     uint64_t offset[3];
