@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 
 static const char *const PATHS[] = {"../../src/libdlgpu.so", "../stress/libplugin.so"};
@@ -22,6 +23,10 @@ static copy load(size_t which) {
   }
   found.library = library;
   return found;
+}
+
+static void unload(const copy *other) {
+  assert_true(other->library && dlclose(other->library) == 0);
 }
 
 /* The calls on arrays are written on other public calls. */
@@ -73,6 +78,26 @@ TEST_ANYWHERE(three_copies_share_a_device_and_nothing_else) {
   in_child_of_started(expect_all_to_refuse);
 }
 
+static void ask_own_copy(size_t thread) {
+  assert_true(thread < COUNT(others) ? others[thread].available(backend)
+                                     : dlgpu_available(backend));
+}
+
+static void start_all_at_once(const void *unused) {
+  (void)unused;
+  fake_opencl.takes_signals = true;
+  signal(SIGTERM, SIG_IGN);
+  for (size_t i = 0; i < COUNT(others); i++)
+    others[i] = load(i);
+  race(ask_own_copy);
+  assert_true(signal(SIGTERM, SIG_DFL) == SIG_IGN);
+}
+
+TEST_ANYWHERE(copies_may_start_the_driver_at_the_same_moment) {
+  for (int round = 0; round < 3; round++)
+    in_child(start_all_at_once, NULL);
+}
+
 static atomic_int stage;
 
 static void outlast_the_closing(dlgpu_status result, void *user) {
@@ -89,14 +114,14 @@ static void close_with_a_callback_pending(size_t which) {
   assert_int_equal(other.context_create(backend, &own), DLGPU_OK);
   assert_int_equal(other.stream_callback(other.context_stream(own), outlast_the_closing, NULL),
                    DLGPU_OK);
-  assert_int_equal(dlclose(other.library), 0);
+  unload(&other);
   stage = 1;
 
   other = load(which);
   work_with(&other, own);
   other.context_destroy(own);
   assert_int_equal(stage, 2);
-  assert_int_equal(dlclose(other.library), 0);
+  unload(&other);
 }
 
 TEST_ANYWHERE(work_goes_on_through_closing_and_reloading) {
@@ -113,7 +138,7 @@ TEST(reloading_with_no_driver_uses_up_nothing) {
     copy other = load(round % COUNT(PATHS));
     assert_false(other.available(NULL));
     assert_says(other.last_error(), "DLGPU_DEVICES");
-    assert_int_equal(dlclose(other.library), 0);
+    unload(&other);
   }
   pthread_key_t key;
   assert_int_equal(pthread_key_create(&key, NULL), 0);

@@ -2,10 +2,13 @@
 #include "base/os.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -43,11 +46,32 @@ long dlg_process_id(void) {
   return getpid();
 }
 
+/* Copies of dlgpu in one process share no variable, so they take turns by locking a folder that is
+ * the process's own. The wait is bounded: the holder may need the dynamic linker's lock, and this
+ * thread may be in a constructor. Returns the descriptor, or -1. */
+static int take_turn_among_copies(void) {
+  enum { MOST_MILLISECONDS = 20000 };
+  int folder = open("/proc/self/fd", O_RDONLY | O_CLOEXEC);
+  for (int waited = 0; folder >= 0 && waited < MOST_MILLISECONDS; waited++) {
+    if (flock(folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) break;
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+  }
+  return folder;
+}
+
+static void end_turn(int folder) {
+  if (folder < 0) return;
+  flock(folder, LOCK_UN); /* a child that was forked meanwhile has it open too */
+  close(folder);
+}
+
 void dlg_keeping_signals(void (*step)(void *), void *argument) {
   enum { STANDARD_SIGNALS = 32 };
-  /* One step at a time, or the handlers of one would be taken for the caller's by the next. */
+  /* One step at a time: the next would take this one's handlers for the caller's, and PoCL crashes
+   * when two threads start it. */
   static dlg_mutex lock = DLG_MUTEX_INIT;
   dlg_lock(&lock);
+  int turn = take_turn_among_copies();
   struct sigaction before[STANDARD_SIGNALS] = {0}, after;
   stack_t stack;
   for (int number = 1; number < STANDARD_SIGNALS; number++)
@@ -63,6 +87,7 @@ void dlg_keeping_signals(void (*step)(void *), void *argument) {
         (after.sa_handler != before[number].sa_handler ||
          after.sa_flags != before[number].sa_flags))
       sigaction(number, &before[number], NULL);
+  end_turn(turn);
   dlg_unlock(&lock);
 }
 
