@@ -12,6 +12,7 @@ endif
 if host_system == 'windows'
   subdir('windows/posix')
   subdir('drivers/fake')
+  subdir('suite/bundles')
   subdir('windows')
   subdir_done()
 endif

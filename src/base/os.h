@@ -107,6 +107,11 @@ bool dlg_folder_create(const char *path);
  * `pattern`, the part below it, may hold wildcards. False if some may have been missed. */
 bool dlg_folder_match(const char *folder, const char *pattern,
                       void (*visit)(const char *path, void *user), void *user);
+#ifdef _WIN32
+#define DLG_SEPARATORS "/\\"
+#else
+#define DLG_SEPARATORS "/"
+#endif
 bool dlg_path_is_absolute(const char *path);
 /* The length of the part of `path` up to and with its last separator. */
 size_t dlg_path_folder_length(const char *path);

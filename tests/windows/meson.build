@@ -2,9 +2,10 @@
 on_windows = [cmocka, internals_dep, posix_dep]
 spawn = files('spawn.c')
 
-topics = ['fakes', 'loading', 'loss', 'ordering', 'pool', 'random', 'selectors', 'settings']
+topics = ['answers', 'bundles', 'fakes', 'loading', 'loss', 'nvrtc', 'ordering', 'pool', 'random',
+          'selectors', 'settings']
 driver_sources = files('../drivers/device.c', '../drivers/main.c', '../drivers/support.c',
-                       'drivers.c', 'test_search.c')
+                       'drivers.c', 'test_search.c') + stored_bundles
 foreach topic : topics
   driver_sources += files('../drivers/test_@0@.c'.format(topic))
 endforeach
@@ -17,11 +18,11 @@ foreach topic : topics + 'search'
 endforeach
 
 suite_sources = files('../suite/fixtures.c', '../suite/host.c', '../suite/launch_from_cpp.cpp',
-                      '../suite/main.c', '../suite/suite.c', 'suite.c', 'test_paths.c')
-foreach topic : ['arguments', 'arrays', 'binaries', 'builds', 'callbacks', 'copies', 'copies_2d',
-                 'cuda', 'devices', 'dims', 'faults', 'graphs', 'injection', 'language', 'launch_macro',
-                 'libraries', 'lifetimes', 'managed', 'memory', 'native', 'null', 'pool',
-                 'source_files', 'status', 'streams', 'threads']
+                      '../suite/main.c', '../suite/suite.c', 'suite.c', 'test_paths.c') + stored_bundles
+foreach topic : ['arguments', 'arrays', 'binaries', 'builds', 'bundles', 'callbacks', 'copies',
+                 'copies_2d', 'cuda', 'devices', 'dims', 'faults', 'graphs', 'injection',
+                 'language', 'launch_macro', 'libraries', 'lifetimes', 'managed', 'memory',
+                 'native', 'null', 'pool', 'source_files', 'status', 'streams', 'threads']
   suite_sources += files('../suite/test_@0@.c'.format(topic))
 endforeach
 suite_sources += custom_target(input: '../suite/language.cl', output: 'known_answers.c',

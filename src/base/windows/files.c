@@ -18,9 +18,19 @@ static uint64_t joined(DWORD high, DWORD low) {
   return (uint64_t)high << 32 | low;
 }
 
+bool dlg_leaves_doubt(DWORD error) {
+  return error == ERROR_NOT_ENOUGH_MEMORY || error == ERROR_OUTOFMEMORY ||
+         error == ERROR_NO_SYSTEM_RESOURCES || error == ERROR_TOO_MANY_OPEN_FILES ||
+         error == ERROR_SHARING_VIOLATION || error == ERROR_CRC || error == ERROR_IO_DEVICE ||
+         error == ERROR_UNEXP_NET_ERR || error == ERROR_NETNAME_DELETED;
+}
+
 bool dlg_file_examine(const char *path, dlg_file_facts *out) {
   HANDLE file = open_file_or_folder(path);
-  if (file == INVALID_HANDLE_VALUE) return false;
+  if (file == INVALID_HANDLE_VALUE) {
+    out->is_in_doubt = dlg_leaves_doubt(GetLastError());
+    return false;
+  }
   BY_HANDLE_FILE_INFORMATION facts;
   *out = (dlg_file_facts){0};
   if (GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, &facts)) {

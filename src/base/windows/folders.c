@@ -39,46 +39,55 @@ static int by_name(const void *a, const void *b) {
   return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* The matches of a path whose last part has wildcards. */
-static char **list_matches(dlg_arena *arena, const char *path, size_t *count) {
+typedef struct matches {
+  dlg_arena arena;
+  char **paths;
+  size_t count;
+} matches;
+
+static bool add_match(matches *to, char *path) {
+  char **paths = path ? dlg_arena_grow(&to->arena, to->paths, to->count, sizeof *paths) : NULL;
+  if (!paths) return false;
+  paths[to->count++] = path;
+  to->paths = paths;
+  return true;
+}
+
+/* For a path whose last part has wildcards. False if some may have been missed. */
+static bool list_matches(const char *path, matches *out) {
   dlg_wide wide;
   WIN32_FIND_DATAW entry;
-  char **paths = NULL;
   HANDLE listing =
       dlg_widen_path(path, &wide) ? FindFirstFileW(wide.text, &entry) : INVALID_HANDLE_VALUE;
-  if (listing == INVALID_HANDLE_VALUE) return NULL;
+  if (listing == INVALID_HANDLE_VALUE) return !dlg_leaves_doubt(GetLastError());
+  bool is_whole = true;
   do {
     if (entry.cFileName[0] == L'.') continue;
     dlg_text found = {0};
     dlg_text_append(&found, path, dlg_path_folder_length(path));
     dlg_text_add_wide(&found, entry.cFileName);
-    char *copy = dlg_text_finish(&found, arena);
-    char **more = copy ? dlg_arena_grow(arena, paths, *count, sizeof *paths) : NULL;
-    if (!more) break;
-    paths = more;
-    paths[(*count)++] = copy;
+    is_whole &= add_match(out, dlg_text_finish(&found, &out->arena));
   } while (FindNextFileW(listing, &entry));
+  is_whole &= GetLastError() == ERROR_NO_MORE_FILES;
   FindClose(listing);
-  if (paths) qsort(paths, *count, sizeof *paths, by_name);
-  return paths;
+  if (out->count) qsort(out->paths, out->count, sizeof *out->paths, by_name);
+  return is_whole;
 }
 
 bool dlg_folder_match(const char *folder, const char *pattern,
                       void (*visit)(const char *path, void *user), void *user) {
-  dlg_arena arena = {0};
-  size_t length = strcspn(pattern, "/"), count = 0;
-  char *path = dlg_arena_format(&arena, "%s\\%.*s", folder, (int)length, pattern),
-       **matches = &path;
+  matches found = {0};
+  size_t length = strcspn(pattern, "/");
+  char *path = dlg_arena_format(&found.arena, "%s\\%.*s", folder, (int)length, pattern);
   dlg_file_facts facts;
-  if (path && strcspn(pattern, "*?") < length)
-    matches = list_matches(&arena, path, &count);
-  else
-    count = path && dlg_file_examine(path, &facts);
-  for (size_t i = 0; i < count; i++)
+  bool is_whole = path && (strcspn(pattern, "*?") < length  ? list_matches(path, &found)
+                           : dlg_file_examine(path, &facts) ? add_match(&found, path)
+                                                            : !facts.is_in_doubt);
+  for (size_t i = 0; i < found.count; i++)
     if (pattern[length])
-      dlg_folder_match(matches[i], pattern + length + 1, visit, user);
+      is_whole &= dlg_folder_match(found.paths[i], pattern + length + 1, visit, user);
     else
-      visit(matches[i], user);
-  dlg_arena_release(&arena);
-  return path != NULL;
+      visit(found.paths[i], user);
+  dlg_arena_release(&found.arena);
+  return is_whole;
 }

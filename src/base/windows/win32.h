@@ -30,6 +30,8 @@ const char *dlg_text_keep(dlg_text *text);
 void dlg_text_add_module(dlg_text *out, HMODULE module);
 /* Makes the system's sentence for an error the cause. */
 void dlg_note_system_error(DWORD error);
+/* Whether a file that gave this error may be there all the same. */
+bool dlg_leaves_doubt(DWORD error);
 
 /* Makes a new file that only this user may open, or gives INVALID_HANDLE_VALUE. */
 HANDLE dlg_create_private(const wchar_t *path);

@@ -65,14 +65,15 @@ dlgpu_status dlg_recipe_add_text(dlg_recipe *recipe, const char *name, const cha
 static char *tidy_path(char *path) {
   char *out = path;
   for (const char *part = path; part && *part;) {
-    size_t length = strcspn(part, "/");
-    length += part[length] == '/';
-    bool goes_up = dlg_starts_with(part, "../") && out > path &&
-                   !(out - path >= 3 && dlg_starts_with(out - 3, "../"));
+    size_t length = strcspn(part, DLG_SEPARATORS);
+    bool is_folder = part[length], is_dots = is_folder && strspn(part, ".") == length;
+    length += is_folder;
+    bool goes_up = is_dots && length == 3 && out > path &&
+                   !(out - path >= 3 && dlg_starts_with(out - 3, ".."));
     if (goes_up)
-      for (out--; out > path && out[-1] != '/'; out--) {
+      for (out--; out > path && !strchr(DLG_SEPARATORS, out[-1]); out--) {
       }
-    else if (!dlg_starts_with(part, "./"))
+    else if (!is_dots || length != 2)
       out = (char *)memmove(out, part, length) + length;
     part += length;
   }

@@ -26,6 +26,8 @@ static dlgpu_status add_folders(const dlg_recipe *recipe, bool may_have_spaces, 
     char *option =
         i ? dlg_arena_format(&unit->arena, "-I%s", recipe->folders.items[i - 1])
           : dlg_arena_format(&unit->arena, "-I%.*s.", (int)dlg_path_folder_length(name), name);
+    for (char *c = option; c && (c = strpbrk(c, DLG_SEPARATORS)); c++)
+      *c = '/';
     if (!option || may_have_spaces || !strpbrk(option, " \t\r\n\"'\\"))
       DLG_TRY(dlg_strings_add(&unit->arena, options, option));
   }

@@ -51,6 +51,10 @@ void *memmem(const void *bytes, size_t size, const void *wanted, size_t wanted_s
   return NULL;
 }
 
+char *stpcpy(char *to, const char *from) {
+  return strcpy(to, from) + strlen(from);
+}
+
 static int folded(char c) {
   return c == '\\' ? '/' : tolower((unsigned char)c);
 }

@@ -22,7 +22,7 @@ int _mkdir(const char *path);
 ssize_t pread(int file, void *bytes, size_t size, off_t offset);
 
 void *memmem(const void *bytes, size_t size, const void *wanted, size_t wanted_size);
-#define stpcpy(to, from) (strcpy(to, from) + strlen(from))
+char *stpcpy(char *to, const char *from);
 /* It takes both kinds of slash for one. */
 char *strcasestr(const char *text, const char *word);
 
