@@ -227,7 +227,9 @@ static bool drop_blamed(dlg_arena *arena, dlg_probes *probes, const char *compla
   probes->count = 0;
   for (size_t i = 0; i < before; i++) {
     const char *expression = dlg_probe_expression(arena, probes->kernels[i]);
-    if (expression && !strstr(complaint, expression))
+    /* Older releases do not show the line, and only put the name in quotation marks. */
+    const char *name = dlg_arena_format(arena, "function \"%s\"", probes->kernels[i]);
+    if (expression && name && !strstr(complaint, expression) && !strstr(complaint, name))
       probes->kernels[probes->count++] = probes->kernels[i];
     else
       dlg_log(DLGPU_LOG_WARN,

@@ -37,6 +37,8 @@ inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned count) {
 // Named by the conversions, but never called for integers.
 #define ROUNDED(name) double name##_rz(double), name##_ru(double), name##_rd(double)
 ROUNDED(__double2float);
+ROUNDED(__int2float);
+ROUNDED(__uint2float);
 ROUNDED(__ll2float);
 ROUNDED(__ull2float);
 ROUNDED(__ll2double);

@@ -6,6 +6,8 @@
 #define LETTERS 0x4141414141414141
 #define DEVICE_INFO(name, given) \
   { .call = "clGetDeviceInfo", .what = (name), .value = (given) }
+#define SIZE_OF(function, name, given) \
+  { .call = (function), .what = (name), .is_size = true, .value = (given) }
 #define ATTRIBUTE(name, given) \
   { .call = "cuDeviceGetAttribute", .what = CU_DEVICE_ATTRIBUTE_##name, .value = (given) }
 
@@ -85,17 +87,17 @@ TEST(other_nonsense_does_no_harm) {
       DEVICE_INFO(CL_DEVICE_MAX_COMPUTE_UNITS, 0),
       DEVICE_INFO(CL_DEVICE_GLOBAL_MEM_SIZE, UINT64_MAX),
       DEVICE_INFO(CL_DEVICE_MAX_WORK_ITEM_SIZES, UINT64_MAX),
-      {"clGetDeviceInfo", CL_DEVICE_NAME, SIZE_MAX, true},
-      {"clGetDeviceInfo", CL_DEVICE_NAME, 0, true},
-      {"clGetDeviceInfo", CL_DEVICE_EXTENSIONS, SIZE_MAX / 4, true},
+      SIZE_OF("clGetDeviceInfo", CL_DEVICE_NAME, SIZE_MAX),
+      SIZE_OF("clGetDeviceInfo", CL_DEVICE_NAME, 0),
+      SIZE_OF("clGetDeviceInfo", CL_DEVICE_EXTENSIONS, SIZE_MAX / 4),
       {.call = "clGetPlatformInfo", .what = CL_PLATFORM_NAME, .value = LETTERS},
       {.call = "clGetPlatformIDs", .value = UINT64_MAX},
       {.call = "clGetDeviceIDs", .value = UINT64_MAX},
       {.call = "clGetKernelWorkGroupInfo", .what = CL_KERNEL_WORK_GROUP_SIZE, .value = 0},
       {.call = "clGetKernelWorkGroupInfo", .what = CL_KERNEL_WORK_GROUP_SIZE, .value = UINT64_MAX},
       {.call = "clGetProgramInfo", .what = CL_PROGRAM_BINARY_SIZES, .value = UINT64_MAX},
-      {"clGetProgramBuildInfo", CL_PROGRAM_BUILD_LOG, SIZE_MAX, true},
-      {"clGetKernelArgInfo", CL_KERNEL_ARG_NAME, SIZE_MAX, true},
+      SIZE_OF("clGetProgramBuildInfo", CL_PROGRAM_BUILD_LOG, SIZE_MAX),
+      SIZE_OF("clGetKernelArgInfo", CL_KERNEL_ARG_NAME, SIZE_MAX),
   };
   setenv("DLGPU_CACHE_DIR", install(fake_path("cuda"), "no-folder"), 1); /* so that each builds */
   check_each(check_harmless, LIES, COUNT(LIES));
@@ -111,7 +113,7 @@ static void check_build_fails(const void *lie) {
 
 TEST(an_absurd_size_fails_the_build) {
   static const fake_lie LIES[] = {
-      {"clGetProgramInfo", CL_PROGRAM_KERNEL_NAMES, SIZE_MAX, true},
+      SIZE_OF("clGetProgramInfo", CL_PROGRAM_KERNEL_NAMES, SIZE_MAX),
       {.call = "clGetKernelInfo", .what = CL_KERNEL_NUM_ARGS, .value = UINT64_MAX},
   };
   check_each(check_build_fails, LIES, COUNT(LIES));

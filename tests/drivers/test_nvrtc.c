@@ -69,6 +69,17 @@ TEST(wrong_arguments_never_reach_the_driver) {
   assert_int_equal(fake_calls(fake, "cuLaunchKernel"), 0);
 }
 
+TEST(an_ambiguous_name_costs_other_kernels_no_check) {
+  use_real_nvrtc();
+  open_device();
+  dlgpu_program *program = new_program((dlgpu_source){
+      .text = "__global__ void exp(float *values, int n) { values[n] = 1; }\n"
+              "__global__ void wide(long long value, long long *out) { *out = value; }\n"});
+  dlgpu_mem out = new_memory(8);
+  assert_status(DLGPU_LAUNCH(stream, new_kernel(program, "wide"), dlgpu_cover(1, 1, 1), out, out),
+                DLGPU_ERR_INVALID, "integer");
+}
+
 TEST(a_mangled_kernel_is_found_by_its_source_name) {
   typedef struct pair {
     int key;

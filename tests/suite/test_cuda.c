@@ -47,8 +47,19 @@ static dlgpu_program *build_on_cuda(dlgpu_source source) {
   return build(source);
 }
 
-TEST(sources_compile_with_the_headers_beside_nvrtc) {
+/* An NVRTC that was named may be a lone file. */
+static void skip_without_toolkit_headers(void) {
+  dlgpu_binary *binary;
   skip_without_nvrtc();
+  if (!getenv("DLGPU_NVRTC_LIBRARY")) return;
+  dlgpu_status status = dlgpu_compile(
+      &(dlgpu_source){.name = "a.cu", .text = "#include <cuda_fp16.h>\n"}, "compute_80", &binary);
+  dlgpu_binary_destroy(binary);
+  skip_unless(status == DLGPU_OK, "the toolkit's headers beside NVRTC");
+}
+
+TEST(sources_compile_with_the_headers_beside_nvrtc) {
+  skip_without_toolkit_headers();
   const dlgpu_source *sources[] = {&LANGUAGE, &TOOLKIT};
   const char *kernels[] = {"physics::look_up", "sum_tiles"};
   for (size_t i = 0; i < COUNT(sources); i++) {
@@ -178,6 +189,7 @@ TEST(global_offset_is_refused) {
 }
 
 TEST(half_precision_and_cooperative_groups) {
+  skip_without_toolkit_headers();
   dlgpu_program *program = build_on_cuda(TOOLKIT);
   dlgpu_mem half = device_zeros(2), sums = device_zeros(2 * sizeof(int));
   assert_ok(DLGPU_LAUNCH(stream, kernel_of(program, "multiply"), ONE_THREAD, half, 1.5, 2));

@@ -185,8 +185,9 @@ static const char *library_named_in(const char *file) {
 
 static size_t add_icd(icd *list, size_t count, const char *file, int source) {
   static const char *const REMEDIES[] = {
-      [IN_FOLDER] = "rename that file so that it does not end in .icd, or set OCL_ICD_VENDORS to a "
-                    "folder with copies of the other .icd files",
+      [IN_FOLDER] =
+          ("rename that file so that it does not end in .icd, or set OCL_ICD_VENDORS to a "
+           "folder with copies of the other .icd files"),
       [IS_VENDORS] = "unset OCL_ICD_VENDORS",
       [IN_FILENAMES] = "take it out of OCL_ICD_FILENAMES"};
   if (count == MAX_ICDS) return count;

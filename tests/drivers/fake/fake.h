@@ -41,8 +41,8 @@ typedef struct fake_device {
 typedef struct fake_lie {
   const char *call; /* NULL: there is no lie */
   unsigned what;    /* the query or the attribute, if the function takes one */
+  bool is_size;     /* OpenCL: it is the size of the answer that is replaced */
   uint64_t value;
-  bool is_size; /* OpenCL: it is the size of the answer that is replaced */
 } fake_lie;
 
 /* Set these before the library is first called. Each driver starts with one GPU. */

@@ -9,6 +9,8 @@ enum rounding { usual_rounding, rte, rtz, rtp, rtn };
 template <class To, rounding R, class From> inline To to_real(From x) {
   if constexpr (R == usual_rounding || R == rte || sizeof(From) < sizeof(To) || is_same<From, To>) return To(x);
   else if constexpr (is_real<From>) return DLG_ROUNDED(__double2float, x);
+  // Not through 64 bits: NVRTC 11.8 narrows that conversion again, and loses its rounding.
+  else if constexpr (sizeof(From) == 4) return is_signed<From> ? DLG_ROUNDED(__int2float, x) : DLG_ROUNDED(__uint2float, x);
   else if constexpr (sizeof(To) == 4) return is_signed<From> ? DLG_ROUNDED(__ll2float, x) : DLG_ROUNDED(__ull2float, x);
   else return is_signed<From> ? DLG_ROUNDED(__ll2double, x) : DLG_ROUNDED(__ull2double, x);
 }
