@@ -25,6 +25,7 @@ void *scrap(size_t size) {
 }
 
 char *scrap_text(const char *format, ...) {
+  if (!format) return scrap(1); /* never so; under UBSan, GCC wants to be told */
   va_list values;
   va_start(values, format);
   int length = vsnprintf(NULL, 0, format, values);

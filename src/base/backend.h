@@ -169,9 +169,10 @@ struct dlg_backend {
   dlgpu_status (*module_build)(const dlg_driver_context *context, const char *text,
                                const char *options, bool keep_code, dlg_image *image,
                                void **module);
-  /* The code is whole, as far as the core can tell. */
+  /* The code is whole, as far as the core can tell. The options are those that module_build had for
+   * it, or "". */
   dlgpu_status (*module_load)(const dlg_driver_context *context, const dlg_image *image,
-                              void **module);
+                              const char *options, void **module);
   /* No queued work uses it, and its kernels are closed. */
   void (*module_close)(const dlg_driver_context *context, void *module);
   /* Optional. */

@@ -18,9 +18,8 @@ typedef struct dlg_image {
   size_t kernel_count;
   dlg_instance *instances;
   size_t instance_count;
-  const char *options; /* for a driver that finishes compiling as it loads; not archived */
-  bool takes_range;    /* see dlg_range */
-  bool is_opaque;      /* a foreign cubin or fatbin: what is missing here, the driver may know */
+  bool takes_range; /* see dlg_range */
+  bool is_opaque;   /* a foreign cubin or fatbin: what is missing here, the driver may know */
 } dlg_image;
 
 /* Leaves it empty. */

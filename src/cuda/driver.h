@@ -100,7 +100,7 @@ dlgpu_status dlg_cuda_event_elapsed(const dlg_driver_context *context, void *sta
 
 /* program.c */
 dlgpu_status dlg_cuda_module_load(const dlg_driver_context *context, const dlg_image *image,
-                                  void **module);
+                                  const char *options, void **module);
 void dlg_cuda_module_close(const dlg_driver_context *context, void *module);
 dlgpu_status dlg_cuda_module_global(const dlg_driver_context *context, void *module,
                                     const char *symbol, dlg_buffer *out);

@@ -2,13 +2,14 @@
 #include "cuda/driver.h"
 
 dlgpu_status dlg_cuda_module_load(const dlg_driver_context *context, const dlg_image *image,
-                                  void **module) {
+                                  const char *options, void **module) {
+  (void)options; /* NVRTC has had them */
   char log[4096] = "";
-  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  CUjit_option keys[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {log, (void *)(sizeof log - 1)};
   CUmodule loaded = NULL;
   dlgpu_status status =
-      IN_CONTEXT(context, CU(cuModuleLoadDataEx, &loaded, image->code, 2, options, values));
+      IN_CONTEXT(context, CU(cuModuleLoadDataEx, &loaded, image->code, 2, keys, values));
   *module = loaded;
   if (status == DLGPU_OK) return DLGPU_OK;
 

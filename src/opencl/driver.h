@@ -109,7 +109,7 @@ dlgpu_status dlg_opencl_module_build(const dlg_driver_context *context, const ch
                                      const char *options, bool keep_code, dlg_image *image,
                                      void **module);
 dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg_image *image,
-                                    void **module);
+                                    const char *options, void **module);
 void dlg_opencl_module_close(const dlg_driver_context *context, void *module);
 
 /* launch.c */

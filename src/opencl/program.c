@@ -121,7 +121,7 @@ dlgpu_status dlg_opencl_module_build(const dlg_driver_context *context, const ch
 }
 
 dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg_image *image,
-                                    void **module) {
+                                    const char *options, void **module) {
   cl_device_id device = context->device->handle;
   const unsigned char *bytes = (const unsigned char *)image->code;
   cl_int code;
@@ -129,10 +129,10 @@ dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg
                                                         &bytes, NULL, &code);
   DLG_TRY(dlg_opencl_check("clCreateProgramWithBinary", code));
   /* With other options than it was first built with, a driver may do as it likes. */
-  dlg_text options = {0};
-  dlg_text_format(&options, ARGUMENT_INFO "%s", image->options ? image->options : "");
-  dlgpu_status status = build(context, program, options.failed ? NULL : options.data, NULL);
-  dlg_text_release(&options);
+  dlg_text all = {0};
+  dlg_text_format(&all, ARGUMENT_INFO "%s", options);
+  dlgpu_status status = build(context, program, all.failed ? NULL : all.data, NULL);
+  dlg_text_release(&all);
   if (status == DLGPU_OK) *module = program;
   return status;
 }

@@ -42,7 +42,7 @@ static dlgpu_status load_code(dlgpu_program *program, dlg_part *part) {
   dlgpu_status status =
       part->target.is_cubin && driver < needed
           ? DLGPU_ERR_UNSUPPORTED
-          : context->backend->module_load(&context->driver, image, &program->module.handle);
+          : context->backend->module_load(&context->driver, image, "", &program->module.handle);
   if (status == DLGPU_ERR_UNSUPPORTED && driver < needed)
     return dlg_fail(status,
                     "needs a driver for CUDA %d.%d or later, or making anew with NVRTC %s "

@@ -76,17 +76,15 @@ static dlgpu_status compile(dlgpu_context *context, dlg_unit *unit, bool keep_co
   unit->job.target = dlg_nvrtc_target_for(device->nvrtc, device->info.compute_major * 10 +
                                                              device->info.compute_minor);
   DLG_TRY(dlg_unit_run_nvrtc(unit, device->nvrtc, &out->image));
-  return context->backend->module_load(&context->driver, &out->image, &out->handle);
+  return context->backend->module_load(&context->driver, &out->image, "", &out->handle);
 }
 
 static dlgpu_status find_or_compile(dlgpu_context *context, dlg_unit *unit, dlg_module *out) {
   bool uses_cache = unit->is_cacheable && dlg_cache_is_on();
   dlg_digest key = uses_cache ? make_key(context->driver.device, unit) : (dlg_digest){0};
-  bool is_hit = uses_cache && dlg_cache_find(&key, &out->image);
-  out->image.options = unit->option_line;
-  is_hit = is_hit &&
-           context->backend->module_load(&context->driver, &out->image, &out->handle) == DLGPU_OK;
-  out->image.options = NULL;
+  bool is_hit = uses_cache && dlg_cache_find(&key, &out->image) &&
+                context->backend->module_load(&context->driver, &out->image, unit->option_line,
+                                              &out->handle) == DLGPU_OK;
   dlg_cache_count(is_hit);
   dlg_log(DLGPU_LOG_INFO, is_hit ? "%s comes from the cache" : "compiling %s", unit->job.name);
   if (is_hit) return DLGPU_OK;

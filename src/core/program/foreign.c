@@ -143,7 +143,7 @@ dlgpu_status dlg_module_load(dlgpu_context *context, const void *data, size_t si
         dlg_fail(DLGPU_ERR_UNSUPPORTED,
                  "PTX, cubins and fatbins load only on CUDA; on OpenCL, use source or a bundle");
   if (status == DLGPU_OK)
-    status = context->backend->module_load(&context->driver, &out->image, &out->handle);
+    status = context->backend->module_load(&context->driver, &out->image, "", &out->handle);
   if (status != DLGPU_OK) dlg_image_release(&out->image);
   return status;
 }

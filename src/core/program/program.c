@@ -119,10 +119,10 @@ dlgpu_status dlg_program_variant(dlgpu_program *program, const dlg_module **out)
   dlg_module *made = dlg_alloc(sizeof *made), *none = NULL;
   if (!made) return dlg_no_memory();
   dlgpu_context *context = program->context;
-  dlgpu_status status =
-      program->ready_variant
-          ? context->backend->module_load(&context->driver, program->ready_variant, &made->handle)
-          : dlg_module_build(context, &program->recipe, true, made);
+  dlgpu_status status = program->ready_variant
+                            ? context->backend->module_load(
+                                  &context->driver, program->ready_variant, "", &made->handle)
+                            : dlg_module_build(context, &program->recipe, true, made);
   if (status != DLGPU_OK || !atomic_compare_exchange_strong(&program->variant, &none, made)) {
     dlg_module_close(context, made);
     dlg_release(made);

@@ -71,7 +71,8 @@ static dlgpu_status translate_to_cuda(const dlg_recipe *recipe, bool with_range,
   for (const char *const *option = made.options; *option; option++)
     DLG_TRY(dlg_strings_add(&unit->arena, options, *option));
   for (const char *const *option = input.options; *option; option++)
-    if (!is_macro(*option) && !is_for_opencl(*option) && !is_fast_math(*option))
+    if (!is_macro(*option) && !is_for_opencl(*option) && !is_fast_math(*option) &&
+        strcmp(*option, "-w") != 0)
       DLG_TRY(dlg_strings_add(&unit->arena, options, *option));
   unit->job.text = made.text;
   unit->job.kernels = made.kernels;

@@ -110,14 +110,14 @@ dlgpu_status dlg_submit_and_wait(dlgpu_stream *stream, const dlg_command *copy,
   dlgpu_context *context = stream->context;
   bool is_plain = !uses->has_managed && !context->is_traced && !atomic_load(&context->sleeps) &&
                   !atomic_load(&context->blocks_away);
-  dlgpu_status status = DLGPU_ERR_OUT_OF_MEMORY;
-  if (copy->copy.width >= DLG_SMALLEST_STAGED_COPY && !uses->has_managed &&
-      dlg_staging_claim(context, &copy->copy))
-    status = copy_staged(stream, copy, uses, name);
-  else if (is_plain)
-    status = copy_and_wait(stream, &copy->copy, uses);
+  bool is_staged = copy->copy.width >= DLG_SMALLEST_STAGED_COPY && !uses->has_managed &&
+                   dlg_staging_claim(context, &copy->copy);
+  if (is_staged || is_plain) {
+    dlgpu_status status = is_staged ? copy_staged(stream, copy, uses, name)
+                                    : copy_and_wait(stream, &copy->copy, uses);
+    if (status != DLGPU_ERR_OUT_OF_MEMORY) return status;
+  }
   /* The general way needs no pinned memory, and knows how to make room on the device. */
-  if (status != DLGPU_ERR_OUT_OF_MEMORY) return status;
   DLG_TRY(dlg_submit(stream, copy, uses, name));
   return dlg_stream_drain(stream);
 }
