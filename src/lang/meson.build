@@ -36,11 +36,10 @@ if get_option('translators')
   texts += {'dlg_prelude_text': files(
     'opencl/prelude/basics.cuh', 'opencl/prelude/vectors.cuh', 'opencl/prelude/integers.cuh',
     'opencl/prelude/math.cuh', 'opencl/prelude/conversions.cuh', 'opencl/prelude/work_items.cuh')}
+  subdir('cuda')
 else
   sources += files('left_out.c')
 endif
-
-sources += files('left_out_cuda.c')
 
 foreach name, inputs : texts
   sources += custom_target(input: inputs, output: name + '.c',

@@ -137,6 +137,28 @@ static size_t scan_header(const char *text) {
   return text[length] && text[length] != '\n' ? length + 1 : 0;
 }
 
+/* R"mark(...)mark", from its quote on; 0 if it is never closed. */
+static size_t scan_raw_string(const char *text) {
+  size_t mark = dlg_word_length(text + 1);
+  if (text[1 + mark] != '(' || mark > 16) return 0;
+  for (const char *end = text; (end = strchr(end + 1, ')'));)
+    if (strncmp(end + 1, text + 1, mark) == 0 && end[1 + mark] == '"')
+      return (size_t)(end - text) + mark + 2;
+  return 0;
+}
+
+/* The length that C++ gives to a token that has `length` in C. */
+static size_t rescan_as_cxx(const char *text, size_t length, dlg_token_kind *kind) {
+  while (*kind == DLG_TOKEN_NUMBER && text[length] == '\'' && dlg_is_word_char(text[length + 1]))
+    length += scan_number(text + length);
+  if (dlg_starts_with(text, "R\"")) {
+    size_t raw = scan_raw_string(text + 1);
+    *kind = raw ? DLG_TOKEN_STRING : DLG_TOKEN_STRAY;
+    return raw ? 1 + raw : strlen(text);
+  }
+  return dlg_starts_with(text, "<::") ? 1 : dlg_starts_with(text, "::") ? 2 : length;
+}
+
 static dlg_spelling *spelling_of(dlg_lang_unit *unit, const char *text, size_t length) {
   static const char digraphs[][2][5] = {{"%:%:", "##"}, {"<:", "["}, {":>", "]"},
                                         {"<%", "{"},    {"%>", "}"}, {"%:", "#"}};
@@ -152,10 +174,13 @@ static dlg_token read_token(dlg_lexer *lexer, bool starts_line) {
   dlg_token_kind kind = DLG_TOKEN_HEADER;
   size_t length = lexer->in_include && !token.starts_line ? scan_header(lexer->at) : 0;
   if (!length) length = dlg_scan_token(lexer->at, &kind);
+  if (lexer->unit->is_cxx) length = rescan_as_cxx(lexer->at, length, &kind);
   token.symbol = spelling_of(lexer->unit, lexer->at, length);
   token.kind = kind & 7U;
   token.line = lexer->line;
   if (kind == DLG_TOKEN_END) token.starts_line = true;
+  for (size_t i = 0; kind == DLG_TOKEN_STRING && i < length; i++)
+    lexer->line += lexer->at[i] == '\n';
   lexer->at += length;
   return token;
 }

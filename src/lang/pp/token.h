@@ -68,6 +68,7 @@ typedef struct dlg_tokens {
 
 typedef struct dlg_lang_unit {
   dlgpu_status status;
+  bool is_cxx; /* has ::, digit separators and raw strings */
   dlg_arena arena;
   dlg_text log;
   size_t warning_count;

@@ -1,0 +1,294 @@
+/* Choosing among overloads, and making the call. */
+#include "lang/cuda/front/front.h"
+
+typedef struct match {
+  int rank;
+  const cu_type *param;
+} match;
+
+typedef struct candidate {
+  cu_function *function;
+  match *matches; /* for each operand */
+} candidate;
+
+/* The operands are the object, which may be NULL, and then the arguments. */
+typedef struct resolution {
+  const cu_call *call;
+  cu_list viable;
+  const cu_failure *unreadable; /* an overload that might have fitted */
+  bool has_host_function;
+} resolution;
+
+static cu_node *object_of(const cu_call *call) {
+  return call->is_operator ? call->args->kids[0] : call->object;
+}
+
+/* How many of the arguments are not for the declared parameters. */
+static size_t skipped(const cu_call *call, bool is_method) {
+  return call->is_operator && is_method;
+}
+
+static match *match_operands(cu_compiler *c, const cu_call *call, const cu_function *f) {
+  const cu_node *args = call->args;
+  size_t skip = skipped(call, f->is_method);
+  size_t declared = f->params.count - f->is_method;
+  size_t count = args->count - skip;
+  if (count > declared && !f->is_variadic) return NULL;
+  match *matches = dlg_cu_alloc(c, (args->count + 1) * sizeof *matches);
+  if (f->is_method) {
+    const cu_node *object = object_of(call);
+    const cu_type *self = f->self->type->of;
+    if (!object || !dlg_cu_derives_from(c, object->type, self) ||
+        (object->type->qualifiers & ~self->qualifiers))
+      return NULL;
+    matches[skip].param = f->self->type;
+  }
+  for (size_t i = 0; i < declared; i++) {
+    const cu_variable *param = f->params.items[f->is_method + i];
+    if (i >= count) return param->default_argument ? matches : NULL;
+    int rank = dlg_cu_rank(c, args->kids[skip + i], param->type, !call->is_implicit);
+    if (rank == CU_NO_MATCH) return NULL;
+    matches[1 + skip + i] = (match){rank, param->type};
+  }
+  return matches;
+}
+
+/* Of two references, && is better than &, and then the one with fewer qualifiers. */
+static bool is_closer(match a, match b) {
+  if (a.rank != b.rank) return a.rank < b.rank;
+  if (!a.param || !b.param || a.param->kind != CU_REFERENCE || b.param->kind != CU_REFERENCE)
+    return false;
+  if (a.param->count != b.param->count) return a.param->count;
+  const cu_type *own = a.param->of;
+  const cu_type *other = b.param->of;
+  return own != other && own->bare == other->bare && !(own->qualifiers & ~other->qualifiers);
+}
+
+static bool may_take(cu_compiler *c, const cu_declaration *d, size_t count) {
+  const dlg_token *close = dlg_cu_after(c, d->open) - 1;
+  size_t most = 0;
+  size_t least = 0;
+  for (const dlg_token *at = d->open + 1, *end; at < close; at = end + 1, most++) {
+    bool has_default = false;
+    for (end = dlg_cu_item_end(c, at); at < end; at = dlg_cu_after(c, at)) {
+      if (dlg_is(at, "...")) return true;
+      has_default |= dlg_is(at, "=");
+    }
+    least += !has_default && !dlg_is(end - 1, "void");
+  }
+  return count >= least && count <= most;
+}
+
+static bool is_on_device(const cu_compiler *c, const cu_declaration *d) {
+  return (d->flags & (CU_IS_DEVICE | CU_IS_KERNEL | CU_IS_CONSTEXPR)) || c->is_all_device ||
+         cu_is_built_in(c, d->name);
+}
+
+static void consider(cu_compiler *c, resolution *r, cu_declaration *d) {
+  const cu_call *call = r->call;
+  size_t skip = skipped(call, dlg_cu_is_method(d));
+  size_t count = call->args->count - skip;
+  if (dlg_cu_is_specialization(d) || (d->is_out_of_line && d->home->record)) return;
+  if (call->is_implicit && (d->flags & CU_IS_EXPLICIT)) return;
+  r->has_host_function |= !is_on_device(c, d);
+  if (!is_on_device(c, d) || (call->name->has_arguments && !d->header) || !may_take(c, d, count))
+    return;
+  cu_function *f = d->header ? dlg_cu_function_instance(c, d, &call->name->arguments,
+                                                        call->args->kids + skip, count)
+                             : dlg_cu_signature(c, d, d->scope);
+  if (f && f->failure) r->unreadable = f->failure;
+  match *matches = f && !f->failure ? match_operands(c, call, f) : NULL;
+  if (!matches) return;
+  candidate *added = dlg_cu_alloc(c, sizeof *added);
+  *added = (candidate){f, matches};
+  dlg_cu_push(c, &r->viable, added);
+}
+
+/* Whether `a` is to be preferred to `b`; or is as good, being the same function declared again. */
+static bool wins(cu_compiler *c, const resolution *r, const candidate *a, const candidate *b) {
+  bool is_better = false;
+  for (size_t i = 0; i <= r->call->args->count; i++) {
+    if (is_closer(b->matches[i], a->matches[i])) return false;
+    is_better |= is_closer(a->matches[i], b->matches[i]);
+  }
+  dlg_cu_spend(c, r->call->args->count + 1);
+  if (is_better || a->function == b->function) return true;
+  cu_declaration *own = a->function->declaration;
+  cu_declaration *other = b->function->declaration;
+  if (!own->header != !other->header) return !own->header;
+  if (own->header && dlg_cu_is_more_specialized(c, own, other)) return true;
+  if (own->header && dlg_cu_is_more_specialized(c, other, own)) return false;
+  if (!dlg_cu_same_parameters(a->function, b->function)) return false;
+  bool is_built_in = cu_is_built_in(c, own->name);
+  if (is_built_in != cu_is_built_in(c, other->name))
+    return is_built_in != (is_built_in ? other : own)->has_body;
+  return own->home == other->home;
+}
+
+static const candidate *best_of(cu_compiler *c, const resolution *r) {
+  const candidate *best = r->viable.items[0];
+  for (size_t i = 1; i < r->viable.count; i++)
+    if (!wins(c, r, best, r->viable.items[i])) best = r->viable.items[i];
+  for (size_t i = 0; i < r->viable.count; i++)
+    if (!wins(c, r, best, r->viable.items[i])) return NULL;
+  return best;
+}
+
+/* <cmath> computes in double where the arguments are integers, or of mixed types. */
+static const candidate *double_overload(cu_compiler *c, const resolution *r) {
+  const candidate *found = NULL;
+  if (dlg_is_listed(r->call->name->spelling->text, "min max abs")) return NULL;
+  for (size_t i = 0; i < r->viable.count; i++) {
+    const candidate *each = r->viable.items[i];
+    if (!cu_is_built_in(c, each->function->at)) return NULL;
+    size_t doubles = 0;
+    for (size_t k = 0; k < each->function->params.count; k++) {
+      const cu_type *type = ((cu_variable *)each->function->params.items[k])->type;
+      doubles += type->kind == CU_DOUBLE;
+    }
+    if (doubles && (!found || doubles == each->function->params.count)) found = each;
+  }
+
+  return found;
+}
+
+static const char *type_names(cu_compiler *c, const cu_node *args) {
+  const char *names = "";
+  for (size_t i = 0; i < dlg_min(args->count, DLG_MAX_NESTING); i++)
+    names =
+        dlg_cu_format(c, "%s%s%s", names, i ? ", " : "", dlg_cu_type_name(c, args->kids[i]->type));
+  return names;
+}
+
+static cu_function *resolve(cu_compiler *c, resolution *r) {
+  const cu_name *name = r->call->name;
+  cu_note_site(c, name->at);
+  dlg_cu_descend(c);
+  for (size_t i = 0; i < name->symbols.count; i++) {
+    const cu_symbol *symbol = name->symbols.items[i];
+    if (symbol->kind == CU_NAMES_FUNCTION) consider(c, r, symbol->declaration);
+  }
+  dlg_cu_ascend(c);
+  const candidate *best = r->viable.count ? best_of(c, r) : NULL;
+  if (r->viable.count && !best) best = double_overload(c, r);
+  bool is_exact = best;
+  for (size_t i = 0; best && i <= r->call->args->count; i++)
+    is_exact &= best->matches[i].rank < CU_PROMOTION;
+  if (r->unreadable && !is_exact) dlg_cu_throw(c, r->unreadable);
+  if (r->viable.count && !best)
+    cu_error(c, name->at, "the call %s(%s) is ambiguous", name->spelling->text,
+             type_names(c, r->call->args));
+  return best ? best->function : NULL;
+}
+
+cu_function *dlg_cu_resolve(cu_compiler *c, const cu_call *call) {
+  return resolve(c, &(resolution){.call = call});
+}
+
+static cu_node *read_default(cu_compiler *c, const cu_function *f, const cu_variable *param) {
+  cu_place place = dlg_cu_go(c, param->default_argument, f->scope->outer);
+  cu_node *value = dlg_cu_read_assignment(c);
+  c->here = place;
+  return value;
+}
+
+static cu_node *pass_object(cu_compiler *c, cu_node *object, const cu_type *self) {
+  cu_node *part = dlg_cu_part_of(c, object, self->record);
+  return dlg_cu_coerce(c, dlg_cu_address(c, part), dlg_cu_pointer(c, self));
+}
+
+cu_node *dlg_cu_invoke(cu_compiler *c, const cu_call *call, cu_function *f) {
+  const dlg_token *at = call->name->at;
+  if (f->is_deleted) cu_error(c, at, "'%s' is deleted", f->name);
+  if (f->declaration->flags & CU_IS_KERNEL) cu_refuse(c, at, "calling a kernel from a kernel");
+  if (f->is_variadic) return dlg_cu_printf(c, f, call->args);
+  const cu_type *result = f->result;
+  if (result->is_dependent) {
+    const cu_function *defined = dlg_cu_definition(c, f);
+    if (defined) result = defined->result;
+    if (result->is_dependent) cu_error(c, at, "the result of '%s' is not known yet", f->name);
+  }
+  if (result->kind == CU_RECORD) dlg_cu_complete(c, at, result);
+  bool is_reference = result->kind == CU_REFERENCE;
+  cu_node *node = dlg_cu_make(
+      c, CU_CALL, at, is_reference ? dlg_cu_pointer(c, result->of) : result->bare, NULL, NULL);
+  node->function = f;
+  if (f->is_method) dlg_cu_add(c, node, pass_object(c, object_of(call), f->self->type->of));
+  for (size_t i = f->is_method, k = skipped(call, f->is_method); i < f->params.count; i++, k++) {
+    const cu_variable *param = f->params.items[i];
+    cu_node *arg = k < call->args->count ? call->args->kids[k] : read_default(c, f, param);
+    dlg_cu_add(c, node, dlg_cu_convert(c, arg, param->type));
+  }
+  return is_reference ? dlg_cu_dereference(c, node) : dlg_cu_fold(c, node);
+}
+
+cu_node *dlg_cu_call_named(cu_compiler *c, const cu_call *call) {
+  resolution r = {.call = call};
+  cu_function *f = resolve(c, &r);
+  if (f) return dlg_cu_invoke(c, call, f);
+  const cu_name *name = call->name;
+  const char *text = name->spelling->text;
+  if (!name->symbols.count) dlg_cu_undeclared(c, name);
+  const cu_symbol *first = name->symbols.items[0];
+  if (strcmp(text, CU_CONSTRUCTOR) == 0) text = first->at->symbol->text;
+  const char *types = type_names(c, call->args);
+  if (cu_is_built_in(c, first->at)) cu_refuse(c, name->at, "the call %s(%s)", text, types);
+  cu_error(c, name->at, "no %sfunction fits the call %s(%s)",
+           r.has_host_function ? "__device__ " : "", text, types);
+}
+
+cu_name *dlg_cu_member_name(cu_compiler *c, const dlg_token *at, const cu_type *type,
+                            const char *text) {
+  cu_name *name = dlg_cu_alloc(c, sizeof *name);
+  *name = (cu_name){.at = at, .spelling = dlg_cu_spelling(c, text)};
+  if (type->kind != CU_RECORD) return name;
+  name->qualifier = dlg_cu_complete(c, at, type)->record->scope;
+  /* Constructors are not inherited. */
+  bool is_own = dlg_cu_own_symbol(c, name->qualifier, name->spelling);
+  if (is_own || (strcmp(text, CU_CONSTRUCTOR) != 0 && strcmp(text, "operator=") != 0))
+    dlg_cu_find_in(c, name->qualifier, name->spelling, &name->symbols);
+  return name;
+}
+
+cu_node *dlg_cu_overloaded(cu_compiler *c, const dlg_token *at, const char *op, cu_node *args) {
+  bool has_class = false;
+  bool has_enum = false;
+  for (size_t i = 0; i < args->count; i++) {
+    has_class |= args->kids[i]->type->kind == CU_RECORD;
+    has_enum |= args->kids[i]->type->kind == CU_ENUM;
+  }
+  if (!has_class && !has_enum) return NULL;
+  cu_name *name =
+      dlg_cu_member_name(c, at, args->kids[0]->type, dlg_cu_format(c, "operator%s", op));
+  cu_list others = {0};
+  if (!dlg_is_listed(op, "= [ ( ->")) {
+    dlg_cu_find(c, name->spelling, &others);
+    dlg_cu_find_by_arguments(c, name->spelling, args, &others);
+  }
+  for (size_t i = 0; i < others.count; i++) {
+    const cu_symbol *symbol = others.items[i];
+    if (symbol->kind == CU_NAMES_FUNCTION && !symbol->declaration->home->record)
+      dlg_cu_push(c, &name->symbols, symbol);
+  }
+  cu_call call = {.name = name, .args = args, .is_operator = true, .is_implicit = !has_class};
+  cu_function *f = dlg_cu_resolve(c, &call);
+  /* One that is reached only by converting every operand loses to the language's own. */
+  bool is_meant = f && f->is_method;
+  for (size_t i = 0; f && i < args->count; i++) {
+    const cu_type *type = dlg_cu_referred(((cu_variable *)f->params.items[i])->type);
+    const cu_type *given = args->kids[i]->type;
+    is_meant |=
+        type->record && (type->record == given->record || dlg_cu_derives_from(c, given, type));
+  }
+  bool has_rival = false;
+  for (size_t i = 0; f && i < args->count; i++)
+    has_rival |= dlg_cu_member_name(c, at, args->kids[i]->type, CU_CONVERSION)->symbols.count > 0;
+  return is_meant || (f && has_class && !has_rival) ? dlg_cu_invoke(c, &call, f) : NULL;
+}
+
+cu_node *dlg_cu_call_library(cu_compiler *c, const char *name, cu_node *args) {
+  cu_name found = {.at = args->at, .spelling = dlg_cu_spelling(c, name)};
+  for (cu_symbol *s = dlg_cu_own_symbol(c, c->global, found.spelling); s; s = s->older)
+    if (cu_is_built_in(c, s->at)) dlg_cu_push(c, &found.symbols, s);
+  return dlg_cu_call_named(c, &(cu_call){.name = &found, .args = args});
+}

@@ -1,0 +1,71 @@
+/* Translated from CUDA C++ by dlgpu. */
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+#ifdef cl_khr_int64_extended_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#endif
+#define DLG_THREAD \
+  (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
+#define DLG_THREADS (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2))
+
+//: What follows is copied out one function at a time, where a program needs it. Every thread of the
+// block calls a dlg_block_ or a dlg_warp_ function, and the last argument says whether it takes part.
+
+//: dlg_block_count
+static int dlg_block_count(__local uint *votes, uchar holds, uchar active) {
+  if (DLG_THREAD == 0) *votes = 0;
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (active && holds) atomic_inc(votes);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  int count = *votes;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return count;
+}
+
+//: dlg_warp_exchange
+static uint dlg_warp_exchange(__local uint *lanes, uint value, uint lane, uchar active) {
+  lanes[DLG_THREAD] = active ? value : 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint source = (DLG_THREAD & ~31u) | (lane & 31);
+  value = source < DLG_THREADS ? lanes[source] : 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return value;
+}
+
+//: dlg_warp_match
+// The lanes that hold `wanted`.
+static uint dlg_warp_match(__local uint *lanes, uint value, uint wanted, uchar active) {
+  lanes[DLG_THREAD] = active ? value : 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint first = DLG_THREAD & ~31u, found = 0;
+  for (uint lane = 0; lane < 32; lane++)
+    if (first + lane < DLG_THREADS && lanes[first + lane] == wanted) found |= 1u << lane;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return found;
+}
+
+//: dlg_fence
+// NVIDIA's mem_fence orders memory only for the block.
+static void dlg_fence(void) {
+#ifdef cl_nv_pragma_unroll
+  asm volatile("membar.gl;" ::: "memory");
+#else
+  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
+//: dlg_from_half
+static float dlg_from_half(ushort bits) {
+  return vload_half(0, (const half *)&bits);
+}
+
+//: dlg_to_half
+static ushort dlg_to_half(float x) {
+  ushort bits __attribute__((aligned(2)));
+  vstore_half_rte(x, 0, (half *)&bits);
+  return bits;
+}

@@ -1,0 +1,195 @@
+/* The typed tree that the front end makes and the passes refine.
+ *
+ * It is C already: references are pointers, methods and constructors are functions, and every
+ * conversion is a node. An lvalue that is not the operand of a member access, an address or an
+ * assignment is read. */
+#ifndef DLG_CUDA_TREE_H
+#define DLG_CUDA_TREE_H
+
+#include "lang/cuda/types.h"
+
+enum { CU_MAX_HEIGHT = 1024 };
+
+typedef enum cu_node_kind {
+  CU_INTEGER, /* `value`; with a pointer's type, null */
+  CU_REAL,    /* `text` */
+  CU_STRING,  /* `text` */
+  CU_VARIABLE,
+  CU_MEMBER,
+  CU_DEREFERENCE,
+  CU_ADDRESS,
+  CU_DECAY, /* an array to a pointer */
+  CU_CAST,
+  CU_UNARY,   /* these five have their operator in `text` */
+  CU_BINARY,  /* in pointer arithmetic the pointer is on the left */
+  CU_LOGICAL, /* && and || */
+  CU_ASSIGN,
+  CU_POSTFIX,
+  CU_CHOICE,
+  CU_SEQUENCE, /* commas */
+  CU_CALL,
+  CU_LIST,   /* the first elements or fields of an aggregate; the rest are zero */
+  CU_BRACES, /* in the front end only: arguments, or a list that has no type yet */
+
+  CU_BLOCK,
+  CU_DECLARE, /* `variable`, and perhaps its value */
+  CU_IF,      /* a condition and two blocks */
+  CU_LOOP,    /* a condition, a block and a step; `value` is 1 for do-while; `text` is a pragma */
+  CU_SWITCH,  /* a value and a block */
+  CU_CASE,    /* a value, or nothing for the default */
+  CU_LABEL,   /* `text` */
+  CU_GOTO,    /* `text` */
+  CU_BREAK,
+  CU_CONTINUE,
+  CU_RETURN
+} cu_node_kind;
+
+/* How a value may differ between the threads of a block. */
+typedef enum cu_variance {
+  CU_UNIFORM,
+  CU_UNSURE, /* it may, but is not computed from the thread's index */
+  CU_BY_WARP,
+  CU_BY_LANE
+} cu_variance;
+
+/* What threads wait for each other in a piece of code. */
+enum { CU_SYNCS_BLOCK = 1, CU_SYNCS_WARP = 2, CU_SYNCS_WHOLE_WARP = 4 };
+
+typedef enum cu_space { CU_ANYWHERE, CU_PRIVATE, CU_GLOBAL, CU_LOCAL, CU_READ_ONLY } cu_space;
+
+enum {
+  CU_IS_WRITTEN = 1,
+  CU_IS_ATOMIC = 2,
+  CU_IS_READ_VOLATILE = 4,
+  CU_IS_PUNNED = 8,
+  CU_MAY_BE_NULL = 16
+};
+
+/* Objects that one pointer may point to. Regions are merged as that is found out. */
+typedef struct cu_region {
+  struct cu_region *merged_into;
+  struct cu_region *target; /* of the pointers that are stored here */
+  cu_space space;
+  unsigned uses;
+  cu_variance variance; /* of what private objects hold */
+} cu_region;
+
+typedef enum cu_storage {
+  CU_AUTOMATIC,
+  CU_TEMPORARY, /* declared by no statement */
+  CU_CONSTANT,  /* a const outside functions, or a static one: it is its initial value */
+  CU_SHARED,
+  CU_DYNAMIC_SHARED,
+  CU_IN_BUFFER /* __device__, __constant__ or static */
+} cu_storage;
+
+typedef struct cu_variable {
+  const dlg_token *at;
+  const char *name;
+  const char *full_name; /* in the buffer */
+  const cu_type *type;
+  cu_storage storage;
+  size_t alignment, offset;
+  cu_node *initial;
+  const dlg_token *default_argument;
+  const cu_function *function; /* of an automatic one */
+  uint64_t value;              /* while a constexpr function runs */
+  bool has_value;
+
+  struct cu_variable *copy; /* the latest, which is for... */
+  const void *copied_for;
+  cu_region *region;
+  const char *printed;
+} cu_variable;
+
+struct cu_function {
+  const dlg_token *at;
+  const char *name;
+  const cu_type *result;
+  cu_list params;     /* a method's object is the first */
+  cu_node *body;      /* NULL until it is needed */
+  const char *opencl; /* the function of OpenCL or of support.cl that this one is */
+  cu_variable *self;  /* a method's first parameter, or what a constructor returns */
+  size_t max_threads;
+
+  /* The front end's. */
+  struct cu_declaration *declaration;
+  cu_scope *scope;
+  cu_list arguments;     /* of its template */
+  const dlg_token *rest; /* what follows the signature */
+  cu_function *definition;
+  const cu_failure *failure;
+  cu_list labels, gotos;
+  size_t loops, switches; /* around the statement being read */
+  bool is_method, is_constructor, is_variadic, is_deleted, is_being_read;
+
+  /* The passes', which work on copies. */
+  cu_function *plain_copy;
+  const void *kernel;
+  const dlg_token *site;
+  cu_variable *returned;
+  cu_list temporaries, calls;
+  cu_list outer; /* the kernel's variables that it must be handed */
+  unsigned syncs;
+  bool is_being_copied;
+  bool is_plain; /* it touches nothing but its own variables, so one copy serves every call */
+  bool is_in_warp, is_divergent, is_masked;
+  const char *printed;
+};
+
+struct cu_node {
+  cu_node_kind kind;
+  uint16_t height;
+  uint8_t syncs;
+  uint8_t variance; /* of a condition; of a loop, a switch or a jump, whether threads part there */
+  const dlg_token *at;
+  const cu_type *type; /* NULL for a statement */
+  const char *text;
+  union {
+    uint64_t value;
+    cu_variable *variable;
+    cu_field *field;
+    cu_function *function;
+    cu_node *left;          /* the loop or switch that a jump leaves */
+    const dlg_token *close; /* a block's brace */
+  };
+  cu_region *region, *target; /* where an lvalue is, and where a pointer points */
+  cu_node **kids;
+  size_t count;
+  cu_node *first_kids[4];
+};
+
+/* `first` and `second` are its kids, where they are not NULL. */
+cu_node *dlg_cu_make(cu_compiler *c, cu_node_kind kind, const dlg_token *at, const cu_type *type,
+                     cu_node *first, cu_node *second);
+cu_node *dlg_cu_add(cu_compiler *c, cu_node *parent, cu_node *kid); /* returns the parent */
+cu_node *dlg_cu_childless_copy(cu_compiler *c, const cu_node *node);
+cu_node *dlg_cu_block(cu_compiler *c, const dlg_token *at);
+cu_node *dlg_cu_integer(cu_compiler *c, const dlg_token *at, const cu_type *type, uint64_t value);
+cu_node *dlg_cu_truth(cu_compiler *c, const dlg_token *at, bool value);
+cu_node *dlg_cu_zero(cu_compiler *c, const dlg_token *at, const cu_type *type);
+cu_node *dlg_cu_operation(cu_compiler *c, cu_node_kind kind, const char *op, const cu_type *type,
+                          cu_node *first, cu_node *second);
+cu_node *dlg_cu_not(cu_compiler *c, cu_node *condition);
+cu_node *dlg_cu_store(cu_compiler *c, cu_node *place, cu_node *value);
+cu_node *dlg_cu_dereference(cu_compiler *c, cu_node *pointer);
+cu_node *dlg_cu_field_of(cu_compiler *c, cu_node *object, cu_field *field);
+/* Either branch may be one statement, or NULL. */
+cu_node *dlg_cu_if(cu_compiler *c, cu_node *condition, cu_node *then, cu_node *otherwise);
+cu_node *dlg_cu_forever(cu_compiler *c, cu_node *body);
+
+cu_variable *dlg_cu_new_variable(cu_compiler *c, const dlg_token *at, const char *name,
+                                 const cu_type *type, cu_storage storage);
+/* For a reference, this is the pointer. */
+cu_node *dlg_cu_use(cu_compiler *c, const dlg_token *at, cu_variable *variable);
+cu_node *dlg_cu_declare(cu_compiler *c, cu_variable *variable, cu_node *value);
+
+bool dlg_cu_is_lvalue(const cu_node *node);
+bool dlg_cu_is_op(const cu_node *node, cu_node_kind kind, const char *op);
+/* Whether OpenCL C takes it for a constant. */
+bool dlg_cu_is_literal(cu_compiler *c, const cu_node *node);
+/* Whether it holds a node of a kind from `first` to `last`. */
+bool dlg_cu_contains(cu_compiler *c, const cu_node *node, cu_node_kind first, cu_node_kind last);
+bool dlg_cu_has_effects(cu_compiler *c, const cu_node *node);
+
+#endif
