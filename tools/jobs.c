@@ -127,6 +127,8 @@ outcome *run_jobs(const job *work, const char *selector, const word_list *settin
     children[i].args = arguments_for(work, selector, &settings[i]);
   run_children(children, count, seconds);
   for (size_t i = 0; i < count; i++) {
+    /* There may have been too few descriptors or processes for all at once. */
+    if (children[i].end == CHILD_NOT_STARTED) run_children(&children[i], 1, seconds);
     bool began = find_record(&children[i].answer, RECORD_ANSWER);
     if (!began && children[i].end != CHILD_TIMED_OUT && work->run && !settings[i].count)
       do_without_child(work, selector, &children[i]);

@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -230,6 +231,23 @@ def test_started_with_no_input_and_sigchld_ignored(build, vendors):
     command = [build / "tools/dlgpu", "info", "--json", *PATIENT]
     report = json.loads(subprocess.check_output(command, preexec_fn=as_a_daemon))
     assert blamed(report) == [("OpenCL driver", file)]
+
+
+def test_few_descriptors_put_no_blame_on_a_sound_driver(build, vendors):
+    file = vendors("aborts")
+    command = ["sh", "-c", 'ulimit -n 14; exec "$@"', "sh", build / "tools/dlgpu", "info", "--json"]
+    report = json.loads(subprocess.check_output([*command, *PATIENT]))
+    assert blamed(report) == [("OpenCL driver", file)]
+
+
+def test_an_interruption_leaves_no_folder_behind(build, vendors, tmp_path):
+    vendors("sleeps")
+    with subprocess.Popen([build / "tools/dlgpu", "info", *IMPATIENT]) as running:
+        while len(list(tmp_path.glob("tmp/dlgpu-*/*.icd"))) < 2 and running.poll() is None:
+            time.sleep(0.05)
+        running.terminate()
+    assert running.returncode == -signal.SIGTERM
+    assert not list(tmp_path.glob("tmp/dlgpu-*"))
 
 
 @pytest.mark.parametrize("seconds", [[], ["0"], ["-1"], ["nan"], ["1s"], ["1e9"]])

@@ -218,8 +218,23 @@ size_t list_icds(icd out[MAX_ICDS]) {
 static word_list temporary_paths;
 
 static void remove_temporary_paths(void) {
-  while (temporary_paths.count)
-    remove(temporary_paths.words[--temporary_paths.count]);
+  for (size_t i = temporary_paths.count; i--;)
+    if (unlink(temporary_paths.words[i]) != 0) rmdir(temporary_paths.words[i]);
+}
+
+static void end_tidily(int number) {
+  remove_temporary_paths();
+  raise(number);
+}
+
+/* Whoever waits for a driver that hangs may well press Ctrl-C. */
+static void remove_them_at_any_end(void) {
+  static const int SIGNALS[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+  struct sigaction before, tidy = {.sa_handler = end_tidily, .sa_flags = (int)SA_RESETHAND};
+  atexit(remove_temporary_paths);
+  for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++)
+    if (sigaction(SIGNALS[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+      sigaction(SIGNALS[i], &tidy, NULL);
 }
 
 static const char *temporary_folder(void) {
@@ -227,8 +242,8 @@ static const char *temporary_folder(void) {
   for (size_t i = 0; i < sizeof PLACES / sizeof *PLACES; i++) {
     char *folder = mkdtemp(scrap_text("%s/dlgpu-icds-XXXXXX", PLACES[i]));
     if (!folder) continue;
-    if (!temporary_paths.count) atexit(remove_temporary_paths);
     add_word(&temporary_paths, folder);
+    if (temporary_paths.count == 1) remove_them_at_any_end();
     return folder;
   }
   return NULL;
