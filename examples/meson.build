@@ -2,9 +2,13 @@ small_examples = []
 foreach name : ['saxpy', 'keep-alive', 'matmul']
   small_examples += executable(name, name + '.c', dependencies: dlgpu_static_dep)
 endforeach
-# It runs the command as it is built.
+# These run the command as it is built.
 if not meson.is_cross_build()
   subdir('bundled')
+  bundle = generator(dlgpu_command, output: '@PLAINNAME@.h',
+    arguments: ['compile', '@INPUT@', '-o', '@OUTPUT@'])
+  small_examples += executable('pipeline', 'pipeline.c', bundle.process('pipeline.cl'),
+    dependencies: dlgpu_static_dep)
 endif
 
 heat = []
