@@ -23,7 +23,7 @@ foreach name, kernels : kernel_sets
 endforeach
 
 translated = executable('translated', 'test_programs.c', 'test_refusals.c',
-  objects: suite.extract_objects('fixtures.c', 'host.c', 'main.c', 'suite.c'),
+  objects: suite.extract_objects('child.c', 'fixtures.c', 'host.c', 'main.c', 'suite.c'),
   include_directories: public_includes,
   link_with: internals,
   dependencies: [cmocka, system])
