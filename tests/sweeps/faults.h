@@ -25,7 +25,7 @@ enum { MAX_STEPS = 1 << 16, MAX_OBSERVATIONS = 64 };
 
 /* Shared between the runner and its runs. The one with no failure fills in the last two. */
 typedef struct record {
-  bool has_failed, has_passed;
+  bool has_failed, has_passed, has_files;
   char failed_step[64];
   bool is_new_site[MAX_STEPS]; /* no earlier step had this one's callers */
   uint64_t observations[MAX_OBSERVATIONS];

@@ -116,9 +116,9 @@ void expect_adding(void) {
 }
 
 void write_file(const char *path, const char *text) {
-  char folder[64];
-  snprintf(folder, sizeof folder, "%.*s", (int)strcspn(path, "/"), path);
-  if (strchr(path, '/')) mkdir(folder, S_IRWXU);
+  char folder[64] = "";
+  const char *slash = strchr(path, '/');
+  if (slash) mkdir(memcpy(folder, path, (size_t)(slash - path)), S_IRWXU);
   FILE *file = fopen(path, "w");
   EXPECT(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }

@@ -19,6 +19,8 @@ extern char __data_start[], _end[];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static block *blocks; /* not static data itself, or it would keep them all reachable */
 static size_t block_count;
+/* Around all the blocks, and inverted so as not to point into one. */
+static uintptr_t below, above = UINTPTR_MAX;
 
 static void *track(void *start, size_t size) {
   pthread_mutex_lock(&lock);
@@ -93,12 +95,16 @@ __attribute__((no_sanitize("address", "thread"))) static void reach_all(uintptr_
                                                                         size_t size) {
   for (const uintptr_t *word = (uintptr_t *)start; size >= sizeof *word;
        size -= sizeof *word, word++)
-    if (*word) reach(*word);
+    if (*word >= ~below && *word < ~above) reach(*word);
 }
 
 void check_heap(void) {
   /* After a failure, the thread keeps that message and no other. */
   dlgpu_memory_trim(NULL);
+  for (const block *each = blocks; each < blocks + block_count; each++) {
+    if (each->start < ~below) below = ~each->start;
+    if (each->start + each->size > ~above) above = ~(each->start + each->size);
+  }
   reach((uintptr_t)dlgpu_last_error());
   reach_all((uintptr_t)__data_start, (uintptr_t)_end - (uintptr_t)__data_start);
   for (const block *each = blocks; each < blocks + block_count; each++)

@@ -93,7 +93,8 @@ static bool passes_in_child(size_t number, bool is_lasting) {
   waitpid(child, &status, 0);
   if (WIFSIGNALED(status) && WTERMSIG(status) != SIGABRT)
     print_error("%s\n", strsignal(WTERMSIG(status)));
-  empty_folder();
+  /* Listing allocates, and under AddressSanitizer each fork would pay for that. */
+  if (shared->has_files || !shared->has_passed) empty_folder();
   return status == 0 && shared->has_passed;
 }
 
@@ -120,6 +121,9 @@ static void run_sweep(void **state) {
   const sweep *chosen = *state;
   size_t wrong = 0, runs = 0;
   for (const cause *made = CAUSES; made < CAUSES + COUNT(CAUSES); made++) {
+    /* These differ from driver-memory in their status, not in what memory they touch. */
+    if (IS_SANITIZED && made->kind == DRIVER_CALL && made->status != DLGPU_ERR_OUT_OF_MEMORY)
+      continue;
     choose(chosen, made);
     assert_true(passes_in_child(0, false));
     /* A loss lasts; and two kinds of lasting failure are enough for a driver. */

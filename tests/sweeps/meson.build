@@ -7,8 +7,8 @@ wrapped = ['calloc', 'close', 'dlopen', 'fflush', 'fopen64', 'free', 'fseek', 'g
            'mkdir', 'mkostemp64', 'open64', 'posix_memalign', 'pread64', 'pthread_create',
            'read', 'readlink', 'realloc', 'realpath', 'rename', 'stat64', 'unlink',
            'utimensat', 'write']
-scenarios = files('test_bundles.c', 'test_devices.c', 'test_memory.c', 'test_programs.c',
-                  'test_work.c')
+scenarios = files('test_bundles.c', 'test_compilers.c', 'test_devices.c', 'test_memory.c',
+                  'test_programs.c', 'test_work.c')
 
 fake_cublas = shared_library('cublas', 'fake_cublas.c', dependencies: fake_dep, soversion: 13)
 

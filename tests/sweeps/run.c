@@ -1,6 +1,7 @@
 /* One run of a scenario, and what it is held to. */
 #include "faults.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -103,6 +104,15 @@ static int count_open_files(void) {
   return count;
 }
 
+static bool has_files(void) {
+  DIR *folder = opendir(".");
+  int count = 0;
+  while (folder && readdir(folder))
+    count++;
+  if (folder) closedir(folder);
+  return count != 2; /* "." and ".." */
+}
+
 static void check_that_nothing_is_left(void) {
   const char *violation = fake_take_violation();
   /* If it cannot be waited for, what it uses goes back to the driver all the same. */
@@ -136,5 +146,6 @@ void run_plan(void) {
   check_heap();
   /* A trace stays open. */
   EXPECT(count_open_files() <= files_before + (getenv("DLGPU_TRACE") != NULL));
+  shared->has_files = has_files();
   shared->has_passed = true;
 }

@@ -1,4 +1,4 @@
-/* Building, loading and compiling, and the cache. */
+/* Building and loading, and the cache. */
 #include "sweep.h"
 
 #include <sys/wait.h>
@@ -66,13 +66,6 @@ SCENARIO(slices, ON_OPENCL) {
   EXPECT(fake_last_launch(&fake_opencl).count == 6);
 }
 
-SCENARIO(translated_build, ON_CUDA) {
-  fake_nvrtc.ptx = TRANSLATED_PTX;
-  open_context();
-  begin_failing();
-  build_add((dlgpu_source){.text = ADD_OPENCL});
-}
-
 static void forget_program(void) {
   dlgpu_kernel_destroy(held.kernels[0]);
   dlgpu_program_destroy(held.programs[0]);
@@ -126,49 +119,4 @@ SCENARIO(cache_read, ON_BOTH) {
   stop_failing();
   EXPECT(cache_figure(DLGPU_CACHE_ENTRIES) == 0);
   expect_adding();
-}
-
-static void compile_and_observe(dlgpu_source source, const char *target) {
-  size_t size;
-  DO(unless_absent(dlgpu_compile(&source, target, &held.binaries[0])));
-  const void *code = dlgpu_binary_data(held.binaries[0], &size);
-  observe_bytes(code, size);
-  observe("%s", dlgpu_binary_log(held.binaries[0]));
-}
-
-/* With no driver, and so with the first use of NVRTC. */
-SCENARIO(compile_to_ptx, ON_CUDA) {
-  begin_failing();
-  compile_and_observe((dlgpu_source){.text = ADD_CUDA, .instances = LIST("add")}, "compute_75");
-  EXPECT(!strcmp(dlgpu_binary_lowered_name(held.binaries[0], "add"), "add"));
-}
-
-SCENARIO(translation, ON_CUDA) {
-  static const char TEXT[] =
-      "#pragma once\n"
-      "#define JOIN(a, b) a##b\n"
-      "#define SHOW(...) printf(#__VA_ARGS__ \" %v2f\\n\", __VA_ARGS__)\n"
-      "#if defined(N) && N > 2\n"
-      "#warning large\n"
-      "#endif\n"
-      "typedef struct { int a[2]; float b; } pair;\n"
-      "constant pair first = {.b = 1, .a = {2, 3}};\n"
-      "kernel void k(global JOIN(float, 4) *v, local int *scratch) {\n"
-      "  local float shared[N];\n"
-      "  v->xy = (float2)(sin(first.b), convert_float(*scratch)) + v[1].zw;\n"
-      "  barrier(CLK_LOCAL_MEM_FENCE);\n"
-      "  SHOW(v->lo);\n"
-      "}\n";
-  begin_failing();
-  compile_and_observe((dlgpu_source){.name = "k.cl", .text = TEXT, .options = LIST("-DN=4")},
-                      "cuda");
-}
-
-SCENARIO(compile_to_text, ON_OPENCL) {
-  dlgpu_source source = {.name = "main.cl",
-                         .text = "#include \"add.h\"\n",
-                         .options = LIST("-DN=4"),
-                         .headers = (dlgpu_header[]){{"add.h", ADD_OPENCL}, {0}}};
-  begin_failing();
-  compile_and_observe(source, "opencl");
 }

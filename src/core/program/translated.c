@@ -1,6 +1,7 @@
 #include "core/program/translated.h"
 
 #include "core/program/program.h"
+#include "core/queue/stream.h"
 
 #define HINT "write it in OpenCL C too, and give that as the source's `alternative`"
 
@@ -52,7 +53,7 @@ static dlgpu_status run_initializer(const dlg_driver_stream *stream, dlg_driver_
                                  .sizes = (size_t[]){sizeof handle}};
   dlgpu_status status = backend->fill(stream, &zeros);
   if (status == DLGPU_OK) status = backend->launch(stream, &one_thread);
-  dlgpu_status finished = backend->stream_finish(stream);
+  dlgpu_status finished = dlg_driver_stream_finish(stream);
   return status == DLGPU_OK ? finished : status;
 }
 

@@ -111,13 +111,13 @@ static dlgpu_status finish_asleep(dlgpu_stream *stream) {
 
 /* A wait that fails may have left the work running, so there is a second. The failure stands: the
  * driver may have dropped a command, and tells that only once. */
-static dlgpu_status finish(dlgpu_stream *stream) {
-  const dlg_backend *backend = stream->context->backend;
-  dlgpu_status status = backend->stream_finish(&stream->driver);
+dlgpu_status dlg_driver_stream_finish(const dlg_driver_stream *stream) {
+  const dlg_backend *backend = stream->context->device->backend;
+  dlgpu_status status = backend->stream_finish(stream);
   if (status != DLGPU_OK && status != DLGPU_ERR_DEVICE_LOST &&
-      backend->stream_finish(&stream->driver) == DLGPU_ERR_DEVICE_LOST)
+      backend->stream_finish(stream) == DLGPU_ERR_DEVICE_LOST)
     status = DLGPU_ERR_DEVICE_LOST;
-  return dlg_context_note(stream->context, status);
+  return status;
 }
 
 dlgpu_status dlg_stream_drain(dlgpu_stream *stream) {
@@ -126,7 +126,7 @@ dlgpu_status dlg_stream_drain(dlgpu_stream *stream) {
   dlgpu_status returned = dlg_managed_return(stream);
   uint64_t tick = dlg_wait_begins(stream);
   bool slept = atomic_load(&context->sleeps) && finish_asleep(stream) == DLGPU_OK;
-  if (!slept) DLG_TRY(finish(stream));
+  if (!slept) DLG_TRY(dlg_context_note(context, dlg_driver_stream_finish(&stream->driver)));
   dlg_wait_ended(stream, tick);
   return returned;
 }

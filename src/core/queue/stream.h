@@ -55,6 +55,8 @@ static inline void dlg_wait_ended(dlgpu_stream *stream, uint64_t tick) {
   if (stream->context->is_traced) dlg_trace_collect(stream);
 }
 
+/* Waits for the device, with no bookkeeping. */
+dlgpu_status dlg_driver_stream_finish(const dlg_driver_stream *stream);
 /* Waits for the device. */
 dlgpu_status dlg_stream_drain(dlgpu_stream *stream);
 /* Waits for the device and the callbacks. */
