@@ -62,7 +62,8 @@ enum {
   CU_IS_ATOMIC = 2,
   CU_IS_READ_VOLATILE = 4,
   CU_IS_PUNNED = 8,
-  CU_MAY_BE_NULL = 16
+  CU_MAY_BE_NULL = 16,
+  CU_IS_POINTED_TO = 32
 };
 
 /* Objects that one pointer may point to. Regions are merged as that is found out. */
@@ -71,7 +72,9 @@ typedef struct cu_region {
   struct cu_region *target; /* of the pointers that are stored here */
   cu_space space;
   unsigned uses;
-  cu_variance variance; /* of what private objects hold */
+  cu_variance variance; /* of what private objects hold, at worst */
+  cu_node *reset;       /* the statement since which a variable has been uniform all the same... */
+  size_t reset_depth;   /* ...and how many loops are around that */
 } cu_region;
 
 typedef enum cu_storage {

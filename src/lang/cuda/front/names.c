@@ -117,8 +117,8 @@ const dlg_spelling *dlg_cu_operator_name(cu_compiler *c, const dlg_token *keywor
 
 static const char *construct_named(const char *name) {
   static const char *const prefixes[][2] = {
-      {"tex1D tex2D tex3D texCubemap texture cudaTexture", "the texture"},
-      {"surf1D surf2D surf3D surfCubemap surface cudaSurface", "the surface"},
+      {"tex1D tex2D tex3D texCubemap texture cudaTexture CUtex", "the texture"},
+      {"surf1D surf2D surf3D surfCubemap surface cudaSurface CUsurf", "the surface"},
       {"curand", "cuRAND's"},
       {"cuda CUDA CUtensor", "the CUDA runtime's"},
       {"__ atomic make_ nv_", "the built-in"}};

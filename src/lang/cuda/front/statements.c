@@ -200,11 +200,11 @@ static void read_for(cu_compiler *c, cu_node *block, const dlg_token *at) {
     cu_node *start = dlg_cu_block(c, at);
     cu_node *condition =
         dlg_cu_sees(c, ";") ? dlg_cu_truth(c, at, true) : read_loop_condition(c, start);
-    if (start->count && !dlg_is(c->here.at + 1, ")"))
-      cu_refuse(c, at, "a step after a condition that declares");
+
     dlg_cu_expect(c, ";");
     cu_node *step = dlg_cu_sees(c, ")") ? NULL : dlg_cu_value(c, dlg_cu_read_expression(c));
     dlg_cu_expect(c, ")");
+    if (start->count && step) cu_refuse(c, at, "a step after a condition that declares");
     dlg_cu_add(c, wrapper, make_loop(c, at, condition, read_loop_body(c, start), step));
   }
   close_scope(c);

@@ -84,7 +84,7 @@ __FOR(float) __FOR(double)
 #define __FOR(T)                                                                   \
   T min(T, T) asm("min"); unsigned T min(unsigned T, unsigned T) asm("min");       \
   T max(T, T) asm("max"); unsigned T max(unsigned T, unsigned T) asm("max");       \
-  T abs(T x) { return x < 0 ? 0 - (unsigned T)x : x; }                             \
+  unsigned T __abs(T) asm("abs"); T abs(T x) { return __abs(x); }                             \
   __MIXED(T, unsigned T, unsigned T)
 __FOR(int) __FOR(long) __FOR(long long) __MIXED(float, double, double)
 #undef __FOR
@@ -196,7 +196,11 @@ struct __half {
   __half(float x) : __bits(__to_half(x)) {}
   operator float() const { return __from_half(__bits); }
 };
-struct alignas(4) __half2 { __half x, y; };
+struct alignas(4) __half2 {
+  __half x, y;
+  __half2() = default;
+  __half2(__half x, __half y) : x(x), y(y) {}
+};
 typedef __half half;
 typedef __half2 half2;
 half __float2half(float x) { return x; }

@@ -82,11 +82,11 @@ static cu_node *lower_choice(hoister *h, cu_node *node, cu_node *block) {
   return result ? result : nothing(h, node);
 }
 
-static void add_barrier(hoister *h, const dlg_token *at, cu_node *block) {
-  cu_node *call = dlg_cu_call_library(h->c, "__warp_barrier",
-                                      dlg_cu_make(h->c, CU_BRACES, at, NULL, NULL, NULL));
-  mark(h->c, call);
-  dlg_cu_add(h->c, block, call);
+cu_node *dlg_cu_warp_barrier(cu_compiler *c, const dlg_token *at) {
+  cu_node *call =
+      dlg_cu_call_library(c, "__warp_barrier", dlg_cu_make(c, CU_BRACES, at, NULL, NULL, NULL));
+  mark(c, call);
+  return call;
 }
 
 /* All threads read before any writes, and all have written before any goes on. */
@@ -103,9 +103,9 @@ static cu_node *lower_lockstep(hoister *h, const cu_node *node, cu_node *block) 
     result = value ? after : before;
     value = after;
   }
-  add_barrier(h, node->at, block);
+  dlg_cu_add(c, block, dlg_cu_warp_barrier(c, node->at));
   dlg_cu_add(c, block, dlg_cu_store(c, place, value));
-  add_barrier(h, node->at, block);
+  dlg_cu_add(c, block, dlg_cu_warp_barrier(c, node->at));
   return result;
 }
 

@@ -268,6 +268,9 @@ static void mask_loop(masker *m, const cu_node *node, cu_node *out) {
   if (node->value) dlg_cu_add(c, body, test);
   if (node->kids[2]->kind != CU_INTEGER) dlg_cu_add(c, body, guarded(m, node->kids[2]));
   m->top = looping.outer;
+  /* PoCL aborts on some loops that have several ways from their last barrier back to their start.
+   */
+  dlg_cu_add(c, body, dlg_cu_warp_barrier(c, at));
   dlg_cu_add(c, out, dlg_cu_add(c, whole, dlg_cu_forever(c, body)));
 }
 
@@ -322,7 +325,8 @@ static void mask_statement(masker *m, cu_node *node, cu_node *out) {
   }
   default: mask_call(m, node, out);
   }
-  m->has_bypass |= node->kind != CU_SWITCH && node->variance && (node->syncs & CU_SYNCS_BLOCK);
+  m->has_bypass |= (node->kind == CU_IF || node->kind == CU_LOOP) && node->variance &&
+                   (node->syncs & CU_SYNCS_BLOCK);
 }
 
 static void mask_statements(masker *m, const cu_node *from, size_t first, size_t end,

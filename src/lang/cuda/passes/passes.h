@@ -35,6 +35,7 @@ void dlg_cu_find_lockstep(cu_compiler *c, cu_kernel *k);
 /* Sets `syncs`, and moves whatever waits for other threads into a statement of its own: a call, or
  * the assignment of a call to a temporary. Its arguments are constants or temporaries. */
 void dlg_cu_hoist(cu_compiler *c, cu_kernel *k);
+cu_node *dlg_cu_warp_barrier(cu_compiler *c, const dlg_token *at);
 
 /* Sets `variance`, and what each jump leaves. */
 void dlg_cu_find_variance(cu_compiler *c, cu_kernel *k);

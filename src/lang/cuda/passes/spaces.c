@@ -85,6 +85,7 @@ static void infer_lvalue(inference *n, cu_node *node) {
 static void infer_address(inference *n, cu_node *node) {
   const cu_node *place = node->kids[0];
   node->target = place->region;
+  dlg_cu_root(node->target)->uses |= CU_IS_POINTED_TO;
   if (place->kind == CU_MEMBER && dlg_cu_is_pointer(dlg_cu_element(place->type)))
     merge(n->c, node->at, dlg_cu_target_of(n->c, place->region),
           dlg_cu_field_target(n->c, n->k, place->field));

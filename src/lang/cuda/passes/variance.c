@@ -18,6 +18,7 @@ typedef struct analysis {
   cu_kernel *k;
   cu_function *f;
   construct *inside;
+  size_t loops, switches;
   size_t partings;    /* the branches and loops around here that only some threads take */
   bool some_returned; /* or took a goto */
   bool some_continued;
@@ -40,6 +41,11 @@ static void raise_node(analysis *a, cu_node *node, cu_variance variance) {
 static void raise_region(analysis *a, cu_region *region, cu_variance variance) {
   region = dlg_cu_root(region);
   variance = most(variance, of_control(a));
+  if (variance && region->reset) {
+    /* The next round of an inner loop meets this value before the reset comes again. */
+    if (a->loops > region->reset_depth) raise_node(a, region->reset, CU_UNSURE);
+    region->reset = NULL;
+  }
   if (region->space != CU_PRIVATE || variance <= region->variance) return;
   region->variance = variance;
   a->has_changed = true;
@@ -55,7 +61,7 @@ static cu_variance of_address(analysis *a, cu_node *place) {
 
 static cu_variance of_contents(const cu_node *place) {
   const cu_region *region = dlg_cu_root(place->region);
-  if (region->space == CU_PRIVATE) return region->variance;
+  if (region->space == CU_PRIVATE) return region->reset ? CU_UNIFORM : region->variance;
   unsigned racy = region->space == CU_LOCAL ? CU_IS_ATOMIC : CU_IS_WRITTEN;
   return (region->uses & racy) || (place->type->qualifiers & CU_VOLATILE) ? CU_UNSURE : CU_UNIFORM;
 }
@@ -142,11 +148,15 @@ static void follow_branches(analysis *a, cu_node *node) {
   if (!is_loop) raise_node(a, node, of_value(a, node->kids[0]));
   bool parts = node->variance;
   a->partings += parts;
+  a->loops += is_loop;
+  a->switches += node->kind == CU_SWITCH;
   if (is_loop) raise_node(a, node, of_value(a, node->kids[0]));
   follow(a, node->kids[1]);
   if (is_loop) a->some_continued = some_continued;
   if (node->count > 2) follow(a, node->kids[2]);
   a->partings -= parts;
+  a->loops -= is_loop;
+  a->switches -= node->kind == CU_SWITCH;
   a->inside = inside.outer;
 }
 
@@ -165,15 +175,43 @@ static void follow_jump(analysis *a, cu_node *node) {
   }
 }
 
+/* C programs use one counter for many loops. So a variable that all threads set to one value is
+ * uniform until the block ends, whatever it holds elsewhere. Returns its region if this sets one.
+ */
+static cu_region *follow_reset(analysis *a, cu_node *node) {
+  bool declares = node->kind == CU_DECLARE && node->count;
+  if (!declares && !(dlg_cu_is_op(node, CU_ASSIGN, "=") && node->kids[0]->kind == CU_VARIABLE)) {
+    follow(a, node);
+    return NULL;
+  }
+  cu_region *region =
+      dlg_cu_region_of(a->c, a->k, declares ? node->variable : node->kids[0]->variable);
+  cu_variance variance = of_value(a, node->kids[node->count - 1]);
+  raise_region(a, region, variance);
+  if (variance || of_control(a) || node->variance || region->reset || a->switches ||
+      a->f->gotos.count || region->space != CU_PRIVATE || (region->uses & CU_IS_POINTED_TO))
+    return NULL;
+  region->reset = node;
+  region->reset_depth = a->loops;
+  return region;
+}
+
+static void follow_block(analysis *a, const cu_node *block) {
+  cu_list resets = {0};
+  for (size_t i = 0; i < block->count; i++) {
+    cu_region *region = follow_reset(a, block->kids[i]);
+    if (region) dlg_cu_push(a->c, &resets, region);
+  }
+  for (size_t i = 0; i < resets.count; i++)
+    ((cu_region *)resets.items[i])->reset = NULL;
+}
+
 static void follow(analysis *a, cu_node *node) {
   dlg_cu_spend(a->c, 1);
   if (node->type) {
     of_value(a, node);
   } else if (node->kind == CU_BLOCK) {
-    for (size_t i = 0; i < node->count; i++)
-      follow(a, node->kids[i]);
-  } else if (node->kind == CU_DECLARE && node->count) {
-    raise_region(a, dlg_cu_region_of(a->c, a->k, node->variable), of_value(a, node->kids[0]));
+    follow_block(a, node);
   } else if (node->kind >= CU_IF && node->kind <= CU_SWITCH) {
     follow_branches(a, node);
   } else if (node->kind >= CU_LABEL) {
