@@ -8,7 +8,8 @@ static const char KERNEL[] =
     "}\n";
 
 /* Every call returns 0, DLGPU_OK, or leaves a sentence for dlgpu_last_error(). */
-static bool saxpy_on_device(const char *selector, int n, float a, const float *x, float *y) {
+static bool saxpy_on_device(const char *selector, int n, float a, const float *x, const float *y,
+                            float *out) {
   dlgpu_context *gpu;
   if (dlgpu_context_create(selector, &gpu)) return false;
   printf("Running on %s\n", dlgpu_context_device(gpu)->name);
@@ -24,7 +25,7 @@ static bool saxpy_on_device(const char *selector, int n, float a, const float *x
       dlgpu_array_from_host(stream, DLGPU_F32, x, (size_t)n, &device_x) ||
       dlgpu_array_from_host(stream, DLGPU_F32, y, (size_t)n, &device_y) ||
       DLGPU_LAUNCH(stream, saxpy, dlgpu_cover((size_t)n, 1, 1), n, a, device_x.mem, device_y.mem) ||
-      dlgpu_array_to_host(stream, y, device_y);
+      dlgpu_array_to_host(stream, out, device_y);
 
   dlgpu_free(device_x.mem);
   dlgpu_free(device_y.mem);
@@ -35,12 +36,12 @@ static bool saxpy_on_device(const char *selector, int n, float a, const float *x
 }
 
 int main(int argc, char **argv) {
-  float x[] = {1, 2, 3}, y[] = {10, 20, 30};
-  if (!saxpy_on_device(argc > 1 ? argv[1] : "auto", 3, 2, x, y)) {
+  float x[] = {1, 2, 3}, y[] = {10, 20, 30}, out[3];
+  if (!saxpy_on_device(argc > 1 ? argv[1] : "auto", 3, 2, x, y, out)) {
     printf("Falling back to plain C: %s\n", dlgpu_last_error());
     for (int i = 0; i < 3; i++)
-      y[i] += 2 * x[i];
+      out[i] = y[i] + 2 * x[i];
   }
-  printf("%g %g %g\n", y[0], y[1], y[2]);
-  return y[0] == 12 && y[1] == 24 && y[2] == 36 ? 0 : 1;
+  printf("%g %g %g\n", out[0], out[1], out[2]);
+  return out[0] == 12 && out[1] == 24 && out[2] == 36 ? 0 : 1;
 }

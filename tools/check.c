@@ -33,7 +33,7 @@ static int list_devices(const char *selector, FILE *out) {
     fprintf(out, "%s\n", dlgpu_last_error());
     return EXIT_FAILURE;
   }
-  for (dlgpu_backend id = DLGPU_BACKEND_CUDA; id <= DLGPU_BACKEND_OPENCL && !selector; id++)
+  for (dlgpu_backend id = 1; !selector && dlgpu_backend_get(id); id++)
     if (!dlgpu_backend_get(id)->usable)
       fprintf(out, "%s is not usable: %s\n", backend_name(id), dlgpu_backend_get(id)->reason);
   for (size_t i = 0, count = dlgpu_device_count(listed); i < count; i++)

@@ -49,5 +49,5 @@ int parse_device_request(const command *of, char **args, device_request *out) {
 }
 
 const char *backend_name(dlgpu_backend backend) {
-  return backend == DLGPU_BACKEND_CUDA ? "cuda" : "opencl";
+  return dlgpu_backend_get(backend)->name;
 }

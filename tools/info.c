@@ -34,7 +34,7 @@ static void write_device(json_writer *json, const dlgpu_device *device) {
   json_string(json, "arch", device->arch);
   json_string(json, "uuid", device->uuid);
   json_string(json, "pci_address", device->pci_address);
-  json_string(json, "rank", device->rank);
+  json_string(json, "category", device->category);
   json_integer(json, "total_memory", device->total_memory);
   json_integer(json, "max_allocation", device->max_allocation);
   json_integer(json, "constant_memory", device->constant_memory);
@@ -86,8 +86,8 @@ static int report_as_json(const char *selector, FILE *out) {
   json_close(&json, ']');
 
   json_open(&json, "backends", '[');
-  write_backend(&json, dlgpu_backend_get(DLGPU_BACKEND_CUDA));
-  write_backend(&json, dlgpu_backend_get(DLGPU_BACKEND_OPENCL));
+  for (dlgpu_backend id = 1; dlgpu_backend_get(id); id++)
+    write_backend(&json, dlgpu_backend_get(id));
   json_close(&json, ']');
   return chosen ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -6,7 +6,7 @@
 #include "json.h"
 
 /* Naming the back ends gives a card once for each driver that sees it. */
-#define EVERY_DEVICE "cuda,opencl"
+#define EVERY_DEVICE "cuda,opencl,auto"
 
 typedef struct fault {
   const char *what;           /* such as "OpenCL driver" */

@@ -1,5 +1,6 @@
 /* Typed vectors on the device. An array is a value: dlgpu_free(array.mem) releases one, and
- * array.mem is what a kernel takes. Any array may be empty. */
+ * array.mem is what a kernel takes. Any array may be empty, and one may be filled in by hand over
+ * memory of your own. */
 #ifndef DLGPU_ARRAY_H
 #define DLGPU_ARRAY_H
 

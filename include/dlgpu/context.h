@@ -31,7 +31,8 @@ DLGPU_API void dlgpu_context_destroy(dlgpu_context *context);
 /* The device that it uses. */
 DLGPU_API const dlgpu_device *dlgpu_context_device(const dlgpu_context *context);
 
-/* The default stream, borrowed. It is like any other: not ordered against the rest. */
+/* The default stream, borrowed until dlgpu_context_destroy. It is like any other: not ordered
+ * against the rest. */
 DLGPU_API dlgpu_stream *dlgpu_context_stream(dlgpu_context *context);
 
 /* Waits for every stream of this context, and for nobody else's work on the device. */

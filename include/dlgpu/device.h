@@ -25,12 +25,12 @@ typedef enum dlgpu_device_type {
 typedef struct dlgpu_device {
   dlgpu_backend backend;
   dlgpu_device_type type;
-  const char *selector; /* picks this device again: by UUID where it has one */
+  const char *selector; /* for dlgpu_context_create: by UUID where it has one */
   int ordinal;          /* its number within its back end */
   const char *name, *vendor, *driver_version;
   const char *arch; /* "sm_90" on CUDA; on OpenCL the device's version, as "OpenCL 3.0" */
   const char *uuid, *pci_address;
-  const char *rank; /* in words, the class that gives it its place in "auto" */
+  const char *category; /* in words, what gives it its place in "auto" */
   uint64_t total_memory, max_allocation, constant_memory, cache_bytes;
   size_t max_block_threads, max_block[3], max_grid[3];
   size_t max_shared_bytes;     /* for one block, with what a launch may add */
@@ -61,13 +61,13 @@ DLGPU_API bool dlgpu_available(const char *selector);
  * unless the selector names the back end. */
 DLGPU_API size_t dlgpu_device_count(const char *selector);
 
-/* The match at `index`, best first. Fails with DLGPU_ERR_INVALID for a malformed selector and
- * DLGPU_ERR_UNAVAILABLE if there are not so many. */
+/* The match at `index`, best first, borrowed. Fails with DLGPU_ERR_INVALID for a malformed selector
+ * and DLGPU_ERR_UNAVAILABLE if there are not so many. */
 DLGPU_API dlgpu_status dlgpu_device_get(const char *selector, size_t index,
                                         const dlgpu_device **out);
 
-/* Starts the back end, unless DLGPU_DEVICES rules it out, and tells how that went. NULL for a
- * value that names no back end, and in a forked child. */
+/* Starts the back end, unless DLGPU_DEVICES rules it out, and tells how that went. Back ends
+ * count from 1; NULL past the last, and in a forked child. */
 DLGPU_API const dlgpu_backend_info *dlgpu_backend_get(dlgpu_backend backend);
 
 /* Writes the report that `dlgpu info` prints: the devices, which one the selector picks and why,

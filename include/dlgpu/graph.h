@@ -8,12 +8,13 @@
 typedef struct dlgpu_graph dlgpu_graph;
 
 /* The recorder is a stream that takes launches, fills and asynchronous copies within its context,
- * and runs none. Any other call on it is DLGPU_ERR_INVALID. Host memory is read and written at each
- * replay. dlgpu_stream_destroy abandons the recording. */
+ * and runs none. So it takes the array calls that do not wait; any other call on it is
+ * DLGPU_ERR_INVALID. Host memory is read and written at each replay. dlgpu_stream_destroy abandons
+ * the recording. */
 DLGPU_API dlgpu_status dlgpu_graph_begin(dlgpu_context *context, dlgpu_stream **recorder);
 
-/* Consumes the recorder, even when it fails. It fails if a recorded call did. The graph keeps its
- * kernels alive, but not its memory. */
+/* Consumes the recorder, even when it fails. It fails if a call that would have queued something
+ * on it did. The graph keeps its kernels alive, but not its memory. */
 DLGPU_API dlgpu_status dlgpu_graph_end(dlgpu_stream *recorder, dlgpu_graph **out);
 
 /* Changes argument `index` of a launch for later replays. `launch` counts the recorded launches

@@ -25,7 +25,8 @@ DLGPU_INLINE dlgpu_dims dlgpu_exactly(size_t x, size_t y, size_t z);
 DLGPU_INLINE dlgpu_dims dlgpu_grid(size_t gx, size_t gy, size_t gz, size_t bx, size_t by,
                                    size_t bz);
 
-/* Fills in the block, and the rounded threads, that a launch would use; fails as it would. */
+/* Fills in the block, and the rounded threads, that a launch would use; fails as it would, and
+ * then leaves `dims` alone. */
 DLGPU_API dlgpu_status dlgpu_kernel_fit(dlgpu_kernel *kernel, dlgpu_dims *dims);
 
 /* Made only by the functions below. */

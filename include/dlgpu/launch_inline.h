@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A dlgpu_dims's flags, and a dlgpu_arg's kinds. Programs are compiled with these values. */
-enum { DLGPU_DIMS_EXACT = 1, DLGPU_DIMS_OVERFLOWED = 2 };
+enum { DLGPU_DIMS_EXACT = 1, DLGPU_DIMS_OVERFLOWED = 2, DLGPU_DIMS_EMPTY_BLOCK = 4 };
 enum {
   DLGPU_ARG_INT = 1,
   DLGPU_ARG_UINT,
@@ -37,6 +37,7 @@ DLGPU_INLINE dlgpu_dims dlgpu_grid(size_t gx, size_t gy, size_t gz, size_t bx, s
   dims.block[2] = bz;
   if ((bx && gx > SIZE_MAX / bx) || (by && gy > SIZE_MAX / by) || (bz && gz > SIZE_MAX / bz))
     dims.flags |= DLGPU_DIMS_OVERFLOWED;
+  if (!bx || !by || !bz) dims.flags |= DLGPU_DIMS_EMPTY_BLOCK;
   return dims;
 }
 
@@ -92,7 +93,7 @@ template <class T> typename std::enable_if<std::is_enum<T>::value, dlgpu_arg>::t
 
 template <class... T>
 dlgpu_status launch(dlgpu_stream *stream, dlgpu_kernel *kernel, const dlgpu_dims &dims,
-                    T... values) {
+                    const T &...values) {
   const dlgpu_arg args[] = {wrap(values)..., dlgpu_arg()};
   return dlgpu_launch(stream, kernel, dims, args, sizeof...(values));
 }

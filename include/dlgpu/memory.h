@@ -7,7 +7,8 @@
 
 #include "context.h"
 
-/* A range of one allocation, passed by value. All zero is the null pointer. */
+/* A range of one allocation, passed by value. All zero is the null pointer. Its size may be read;
+ * make the rest only with the calls below. */
 typedef struct dlgpu_mem {
   uint64_t id, offset, size;
 } dlgpu_mem;
@@ -19,7 +20,7 @@ typedef struct dlgpu_rect {
 } dlgpu_rect;
 
 typedef enum dlgpu_memory_stat {
-  DLGPU_MEMORY_IN_USE,     /* asked of dlgpu_malloc on this context and not yet freed */
+  DLGPU_MEMORY_IN_USE,     /* asked of dlgpu_malloc itself on this context, and not yet freed */
   DLGPU_MEMORY_PEAK,       /* the most that has been in use */
   DLGPU_MEMORY_POOLED,     /* freed, and kept for reuse */
   DLGPU_MEMORY_DEVICE_FREE /* the driver's figure; OpenCL has none, so there it is the device's
@@ -33,7 +34,7 @@ DLGPU_API dlgpu_status dlgpu_malloc(dlgpu_context *context, size_t size, dlgpu_m
 
 /* Memory for the host, at *host, and for kernels. The host may touch it from now, or from a
  * synchronize, event, blocking copy or callback that follows every use, until the next use is
- * queued. */
+ * queued. Here and below, `host` may be NULL: dlgpu_mem_host gives the same. */
 DLGPU_API dlgpu_status dlgpu_malloc_managed(dlgpu_context *context, size_t size, dlgpu_mem *out,
                                             void **host);
 
@@ -42,8 +43,12 @@ DLGPU_API dlgpu_status dlgpu_malloc_managed(dlgpu_context *context, size_t size,
 DLGPU_API dlgpu_status dlgpu_malloc_pinned(dlgpu_context *context, size_t size, dlgpu_mem *out,
                                            void **host);
 
-/* Frees any of the three, or wrapped memory; refuses a slice. It is safe while queued work uses the
- * memory. It waits for that work only where memory goes back to the driver instead of the pool. */
+/* Where the host finds pinned or managed memory, or a slice of it. NULL for any other. */
+DLGPU_API void *dlgpu_mem_host(dlgpu_mem mem);
+
+/* Frees any of the three, or wrapped memory; refuses a slice. It is safe while queued work of its
+ * context uses the memory, also by its host address. It waits for that work only where memory goes
+ * back to the driver instead of the pool. */
 DLGPU_API dlgpu_status dlgpu_free(dlgpu_mem mem);
 
 /* A part of `mem`, which may be empty. Out of range, it is a value that every call refuses. */
@@ -56,7 +61,8 @@ DLGPU_API dlgpu_status dlgpu_memory_query(dlgpu_context *context, dlgpu_memory_s
 /* Gives the pool's memory back to the driver, waiting for work that still uses it. */
 DLGPU_API dlgpu_status dlgpu_memory_trim(dlgpu_context *context);
 
-/* Copies are ordered on the stream. These two return with the copy complete. */
+/* Copies are ordered on the stream. A host address is taken on trust, as memcpy takes it. These two
+ * return with the copy complete. */
 DLGPU_API dlgpu_status dlgpu_memcpy_htod(dlgpu_stream *stream, dlgpu_mem dst, const void *src,
                                          size_t size);
 DLGPU_API dlgpu_status dlgpu_memcpy_dtoh(dlgpu_stream *stream, void *dst, dlgpu_mem src,
@@ -69,9 +75,9 @@ DLGPU_API dlgpu_status dlgpu_memcpy_htod_async(dlgpu_stream *stream, dlgpu_mem d
 DLGPU_API dlgpu_status dlgpu_memcpy_dtoh_async(dlgpu_stream *stream, void *dst, dlgpu_mem src,
                                                size_t size);
 
-/* Queues a copy between ranges that do not overlap. One side may belong to another context, of any
- * back end: then the call waits for that context's work on the memory, and returns with the copy
- * complete. */
+/* Queues a copy between ranges that do not overlap. One side may be pinned memory, which makes this
+ * the checked form of the two above. One side may belong to another context, of any back end: then
+ * the call waits for that context's work on the memory, and returns with the copy complete. */
 DLGPU_API dlgpu_status dlgpu_memcpy_dtod(dlgpu_stream *stream, dlgpu_mem dst, dlgpu_mem src,
                                          size_t size);
 

@@ -72,7 +72,7 @@ DLGPU_API dlgpu_status dlgpu_event_wrap(dlgpu_context *context, void *native, dl
 /* `handle` and `offset` are as dlgpu_mem_native gives them. `release`, if not NULL, is called once
  * after dlgpu_free, when the last use through dlgpu is done; never if this call fails. */
 DLGPU_API dlgpu_status dlgpu_mem_wrap(dlgpu_context *context, uint64_t handle, uint64_t offset,
-                                      uint64_t size, void (*release)(void *user), void *user,
+                                      size_t size, void (*release)(void *user), void *user,
                                       dlgpu_mem *out);
 
 #endif

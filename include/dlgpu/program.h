@@ -91,7 +91,7 @@ DLGPU_API void dlgpu_program_destroy(dlgpu_program *program);
 /* The compiler's warnings, owned by the program. Never NULL. */
 DLGPU_API const char *dlgpu_program_log(const dlgpu_program *program);
 
-/* The memory of a __constant__ or __device__ variable, such as "table" or "physics::table". It is
+/* Lends the memory of a __constant__ or __device__ variable, such as "physics::table". It is
  * stale once the program and its kernels are gone, and is not for dlgpu_free. Fails with
  * DLGPU_ERR_NOT_FOUND, and for OpenCL C, which has none, with DLGPU_ERR_UNSUPPORTED. */
 DLGPU_API dlgpu_status dlgpu_program_global(dlgpu_program *program, const char *name,

@@ -1,13 +1,18 @@
 /* Results, messages, logging and settings.
  *
  * Every call that can fail returns a dlgpu_status and leaves a sentence for dlgpu_last_error().
- * A failed call zeroes the handles and values that it would have returned. */
+ * A failed call zeroes the handles and values that it would have returned. What a failed copy has
+ * left in its destination is undefined, unless the status is DLGPU_ERR_INVALID. */
 #ifndef DLGPU_STATUS_H
 #define DLGPU_STATUS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#define DLGPU_VERSION_MAJOR 0
+#define DLGPU_VERSION_MINOR 1
+#define DLGPU_VERSION_PATCH 0
 
 /* Windows needs no mark: the same declarations serve the DLL and the static library. */
 #if defined(__GNUC__) && !defined(_WIN32)
@@ -39,7 +44,8 @@ typedef enum dlgpu_status {
   DLGPU_ERR_DRIVER         /* any other driver failure */
 } dlgpu_status;
 
-/* The library's version, as "major.minor.patch". */
+/* The library's version, as "major.minor.patch". That of the headers is in the macros
+ * DLGPU_VERSION_MAJOR, DLGPU_VERSION_MINOR and DLGPU_VERSION_PATCH. */
 DLGPU_API const char *dlgpu_version(void);
 
 /* The enumerator's name, such as "DLGPU_ERR_INVALID". Never NULL. */

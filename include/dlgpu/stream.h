@@ -1,5 +1,6 @@
 /* Streams and events. A stream runs its work in order, and is not ordered against other streams.
- * There is no flush: events, queries, callbacks and waits do what is needed. */
+ * There is no flush. An OpenCL driver may hold work back until a copy to or from the host, an
+ * event, a query, a callback or a wait follows it. */
 #ifndef DLGPU_STREAM_H
 #define DLGPU_STREAM_H
 
@@ -8,7 +9,7 @@
 typedef struct dlgpu_event dlgpu_event;
 
 enum { DLGPU_STREAM_HIGH_PRIORITY = 1 /* a hint */ };
-enum { DLGPU_EVENT_UNTIMED = 1 /* cheaper, but of no use to dlgpu_event_elapsed */ };
+enum { DLGPU_EVENT_UNTIMED = 256 /* cheaper, but of no use to dlgpu_event_elapsed */ };
 
 /* Makes a stream. The flags are 0 or DLGPU_STREAM_HIGH_PRIORITY. */
 DLGPU_API dlgpu_status dlgpu_stream_create(dlgpu_context *context, uint32_t flags,
@@ -20,7 +21,8 @@ DLGPU_API void dlgpu_stream_destroy(dlgpu_stream *stream);
 /* The context that it was made in. */
 DLGPU_API dlgpu_context *dlgpu_stream_context(const dlgpu_stream *stream);
 
-/* Waits for the work queued so far and, unless called from a callback, for its callbacks. */
+/* Waits for the work queued so far and, unless called from a callback, for its callbacks. Even if
+ * it then fails, that work no longer touches host memory. */
 DLGPU_API dlgpu_status dlgpu_stream_synchronize(dlgpu_stream *stream);
 
 /* Whether the device has finished the work queued so far. Callbacks may still be to come. On

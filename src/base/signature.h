@@ -15,6 +15,9 @@ typedef struct dlg_signature {
   size_t required_block[3]; /* reqd_work_group_size, or all 0 */
 } dlg_signature;
 
+/* Among a device's macros, this says that it can round float division and sqrt correctly. */
+#define DLG_ROUNDS_DIVISION "__DLGPU_ROUNDS_DIVISION__"
+
 /* What a translated kernel's symbol has before its name. */
 #define DLG_TRANSLATED_PREFIX "__cl_"
 

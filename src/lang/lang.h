@@ -83,9 +83,6 @@ typedef struct dlg_cl_kernel {
  * One thread of it writes their initial values. */
 #define DLG_VARIABLES_KERNEL "dlg_initialize"
 
-/* Among a device's macros, this says that it can round float division and sqrt correctly. */
-#define DLG_ROUNDS_DIVISION "__DLGPU_ROUNDS_DIVISION__"
-
 typedef struct dlg_cl_translation {
   const char *text;           /* OpenCL C 1.2 that includes nothing */
   const char *const *options; /* for the driver, ending in NULL */

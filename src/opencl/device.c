@@ -102,12 +102,15 @@ static void read_extensions(dlg_arena *arena, cl_device_id device, const char *e
 /* Each extension is a macro, and so are a few facts about the device. */
 static const char *const *list_macros(dlg_arena *arena, cl_device_id device, const char *extensions,
                                       int version) {
-  const char **macros = dlg_arena_array(arena, strlen(extensions) / 2 + 5, sizeof *macros);
+  const char **macros = dlg_arena_array(arena, strlen(extensions) / 2 + 6, sizeof *macros);
   if (!macros) return NULL;
   size_t count = 0;
   macros[count++] = dlg_arena_format(arena, "__OPENCL_VERSION__=%d", version);
   if (query_uint(device, CL_DEVICE_ENDIAN_LITTLE)) macros[count++] = "__ENDIAN_LITTLE__=1";
   if (query_uint(device, CL_DEVICE_IMAGE_SUPPORT)) macros[count++] = "__IMAGE_SUPPORT__=1";
+  cl_device_fp_config floats = 0;
+  query(device, CL_DEVICE_SINGLE_FP_CONFIG, &floats, sizeof floats);
+  if (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) macros[count++] = DLG_ROUNDS_DIVISION "=1";
   for (const char *word = extensions; *word; word += strspn(word, " ")) {
     size_t length = strcspn(word, " ");
     macros[count++] = dlg_arena_format(arena, "%.*s=1", (int)length, word);

@@ -117,7 +117,12 @@ dlgpu_status dlg_opencl_copy(const dlg_driver_stream *stream, const dlg_copy *co
   uint64_t before = dlg_opencl_count(state);
   dlgpu_status status =
       copy->rows > 1 ? copy_rectangle(queue, copy, wait) : copy_row(queue, copy, 0, wait);
-  if (!wait || status != DLGPU_OK) return dlg_opencl_queued(stream, status);
+  if (!wait || status != DLGPU_OK) {
+    /* The host is about to do something else, which this is meant to overlap. A flush that fails is
+     * made again by the wait. */
+    if (status == DLGPU_OK && (copy->to.host || copy->from.host)) dlg_cl.clFlush(queue);
+    return dlg_opencl_queued(stream, status);
+  }
   /* In OpenCL 1.2 a blocking write promises only that the host's memory is free again. */
   if (!copy->to.host) return dlg_opencl_stream_finish(stream);
   atomic_store(&state->finished, before);

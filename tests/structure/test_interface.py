@@ -74,7 +74,7 @@ BREAKS = {
     "dlgpu_rect": [without_last_field("dlgpu_rect", "reserved", 256)],
     "dlgpu_slice": [(r"<parameter [^>]*name='offset'/>", "")],
     "dlgpu_param has changed": [SHORTER_PARAM, ("name='type_name'", "name='other'")],
-    "DLGPU_EVENT_UNTIMED": [("DLGPU_EVENT_UNTIMED 1", "DLGPU_EVENT_UNTIMED 2")],
+    "DLGPU_EVENT_UNTIMED": [("DLGPU_EVENT_UNTIMED 256", "DLGPU_EVENT_UNTIMED 2")],
     "needs a new version": [(r"<elf-symbol name='dlgpu_fill'[^>]*>", "")],
 }
 

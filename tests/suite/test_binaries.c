@@ -125,7 +125,6 @@ TEST(ptx_needs_no_cuda_driver) {
 TEST(bad_targets_and_sources_are_refused) {
   dlgpu_binary *binary;
   assert_invalid(dlgpu_compile(&SCALE, "vulkan", &binary), "vulkan");
-  assert_fails(dlgpu_compile(&SCALE, "opencl", &binary), DLGPU_ERR_UNSUPPORTED, "CUDA");
   skip_without_nvrtc();
   assert_fails(dlgpu_compile(&SCALE, "sm_10", &binary), DLGPU_ERR_UNAVAILABLE, "sm_10");
   dlgpu_source broken = {.name = "broken.cu", .text = "\n" CUDA_ANSWER_IS("mistake")};

@@ -131,10 +131,8 @@ TEST(language_is_told_by_field_then_name_then_text) {
   assert_int_equal(answer_of(named), 1);
 }
 
-TEST(cuda_is_unsupported_on_opencl) {
-  skip_unless(!on_cuda(), "OpenCL");
-  assert_fails(try_build((dlgpu_source){.text = CUDA_ANSWER_IS("2")}), DLGPU_ERR_UNSUPPORTED,
-               "CUDA");
+TEST(cuda_builds_on_every_device) {
+  assert_int_equal(answer_of((dlgpu_source){.text = CUDA_ANSWER_IS("2")}), 2);
 }
 
 TEST(malformed_requests_are_refused) {

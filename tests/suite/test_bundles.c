@@ -85,7 +85,6 @@ TEST(version_1_has_global_offsets_and_tall_grids) {
 }
 
 TEST(version_1_has_instances_and_variables) {
-  skip_unless(on_cuda(), "CUDA");
   dlgpu_program *program = load_bytes(native_v1, native_v1_size);
   dlgpu_kernel *add_table = kernel_of(program, "add_table<7>");
   assert_int_equal(result_of(add_table), 49);

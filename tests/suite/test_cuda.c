@@ -1,4 +1,4 @@
-/* What only CUDA C++ has. Other devices can still check that the sources compile. */
+/* What only CUDA C++ has, on CUDA and translated. */
 #include "fixtures.h"
 #include "host.h"
 
@@ -42,11 +42,6 @@ static const dlgpu_source TOOLKIT = {
             "  if (tile.thread_rank() == 0) out[block.thread_rank() / 16] = sum;\n"
             "}\n"};
 
-static dlgpu_program *build_on_cuda(dlgpu_source source) {
-  skip_unless(on_cuda(), "CUDA");
-  return build(source);
-}
-
 /* An NVRTC that was named may be a lone file. */
 static void skip_without_toolkit_headers(void) {
   dlgpu_binary *binary;
@@ -71,7 +66,7 @@ TEST(sources_compile_with_the_headers_beside_nvrtc) {
 }
 
 TEST(template_instances_have_their_own_signatures) {
-  dlgpu_program *program = build_on_cuda(LANGUAGE);
+  dlgpu_program *program = build(LANGUAGE);
   dlgpu_kernel *of_bytes = kernel_of(program, "scale<unsigned char>"), *absent;
   dlgpu_mem floats = upload((float[]){1, 2}, 8), bytes = upload("\1\2", 2);
   dlgpu_dims two = dlgpu_grid(1, 1, 1, 2, 1, 1);
@@ -85,20 +80,19 @@ TEST(template_instances_have_their_own_signatures) {
 }
 
 TEST(instance_that_names_nothing_does_not_compile) {
-  skip_unless(on_cuda(), "CUDA");
   dlgpu_source source = {.text = LANGUAGE.text, .instances = LIST("absent<float>")};
   assert_fails(try_build(source), DLGPU_ERR_COMPILE, "absent");
 }
 
 TEST(kernels_are_found_by_source_name_or_symbol) {
-  dlgpu_program *program = build_on_cuda(LANGUAGE);
+  dlgpu_program *program = build(LANGUAGE);
   assert_int_equal(result_of(kernel_of(program, "answer")), 42);
   assert_int_equal(result_of(kernel_of(program, "_Z6answerPi")), 42);
   assert_int_equal(result_of(kernel_of(program, "physics::look_up")), 14);
 }
 
 TEST(pointer_is_told_from_a_long_long) {
-  dlgpu_kernel *plain = kernel_of(build_on_cuda(LANGUAGE), "plain");
+  dlgpu_kernel *plain = kernel_of(build(LANGUAGE), "plain");
   dlgpu_mem out = device_zeros(sizeof(int));
   assert_invalid(DLGPU_LAUNCH(stream, plain, ONE_THREAD, out, out), "plain");
   assert_invalid(DLGPU_LAUNCH(stream, plain, ONE_THREAD, 1, 1), "plain");
@@ -107,7 +101,7 @@ TEST(pointer_is_told_from_a_long_long) {
 }
 
 TEST(parameters_of_cpp_types) {
-  dlgpu_kernel *kinds = kernel_of(build_on_cuda(LANGUAGE), "kinds");
+  dlgpu_kernel *kinds = kernel_of(build(LANGUAGE), "kinds");
   struct {
     char tag;
     double value;
@@ -128,7 +122,7 @@ static dlgpu_mem global(dlgpu_program *program, const char *name) {
 }
 
 TEST(globals_are_memory) {
-  dlgpu_program *program = build_on_cuda(LANGUAGE);
+  dlgpu_program *program = build(LANGUAGE);
   dlgpu_mem table = global(program, "physics::table"), calls = global(program, "calls");
   assert_int_equal(table.size, 4 * sizeof(int));
   assert_values(table, int, 1, 2, 3, 4);
@@ -141,7 +135,6 @@ TEST(globals_are_memory) {
 }
 
 TEST(global_is_stale_once_program_and_kernels_are_gone) {
-  skip_unless(on_cuda(), "CUDA");
   dlgpu_program *program;
   dlgpu_kernel *kernel;
   assert_ok(dlgpu_program_build(context, &LANGUAGE, &program));
@@ -156,13 +149,13 @@ TEST(global_is_stale_once_program_and_kernels_are_gone) {
 TEST(missing_global_is_named) {
   skip_without_faults();
   dlgpu_mem mem;
-  dlgpu_program *program = build(on_cuda() ? LANGUAGE : (dlgpu_source){.text = COMMON_KERNELS});
-  assert_fails(dlgpu_program_global(program, "absent", &mem),
-               on_cuda() ? DLGPU_ERR_NOT_FOUND : DLGPU_ERR_UNSUPPORTED, "absent");
+  dlgpu_program *program = build(LANGUAGE), *opencl = build((dlgpu_source){.text = COMMON_KERNELS});
+  assert_fails(dlgpu_program_global(program, "absent", &mem), DLGPU_ERR_NOT_FOUND, "absent");
+  assert_fails(dlgpu_program_global(opencl, "absent", &mem), DLGPU_ERR_UNSUPPORTED, "absent");
 }
 
 TEST(extern_shared_memory_up_to_the_limit) {
-  dlgpu_kernel *reverse = kernel_of(build_on_cuda(LANGUAGE), "reverse");
+  dlgpu_kernel *reverse = kernel_of(build(LANGUAGE), "reverse");
   assert_int_equal(dlgpu_kernel_describe(reverse)->max_block_threads, 64);
   dlgpu_dims dims = dlgpu_grid(1, 1, 1, 64, 1, 1);
   const size_t sizes[] = {KIB, device->max_shared_bytes, 48 * KIB};
@@ -181,7 +174,7 @@ TEST(extern_shared_memory_up_to_the_limit) {
 }
 
 TEST(global_offset_is_refused) {
-  dlgpu_kernel *answer = kernel_of(build_on_cuda(LANGUAGE), "answer");
+  dlgpu_kernel *answer = kernel_of(build(LANGUAGE), "answer");
   dlgpu_dims dims = ONE_THREAD;
   dims.offset[0] = 1;
   assert_fails(DLGPU_LAUNCH(stream, answer, dims, device_zeros(4)), DLGPU_ERR_UNSUPPORTED,
@@ -190,7 +183,8 @@ TEST(global_offset_is_refused) {
 
 TEST(half_precision_and_cooperative_groups) {
   skip_without_toolkit_headers();
-  dlgpu_program *program = build_on_cuda(TOOLKIT);
+  skip_unless(on_cuda(), "CUDA");
+  dlgpu_program *program = build(TOOLKIT);
   dlgpu_mem half = device_zeros(2), sums = device_zeros(2 * sizeof(int));
   assert_ok(DLGPU_LAUNCH(stream, kernel_of(program, "multiply"), ONE_THREAD, half, 1.5, 2));
   assert_values(half, uint16_t, 0x4200);
@@ -200,7 +194,6 @@ TEST(half_precision_and_cooperative_groups) {
 }
 
 TEST(file_with_options_and_headers) {
-  skip_unless(on_cuda(), "CUDA");
   const char *folder = new_folder(), *includes = new_folder();
   dlgpu_header headers[] = {{"ones.h", "#define ONES 2"}, {0}};
   write_text(includes, "tens.h", "\xEF\xBB\xBF#define TENS \\\r\n 40");
@@ -227,7 +220,6 @@ TEST(ambiguous_name_costs_other_kernels_no_check) {
 }
 
 TEST(kernel_may_be_used_before_it_is_defined) {
-  skip_unless(on_cuda(), "CUDA");
   assert_int_equal(
       answer_of((dlgpu_source){
           .text = "__global__ void answer(int *out);\n"

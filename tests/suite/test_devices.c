@@ -7,7 +7,7 @@
 
 TEST(facts_are_consistent) {
   assert_ptr_equal(dlgpu_context_device(context), device);
-  assert_true(*device->name && *device->vendor && *device->driver_version && *device->rank);
+  assert_true(*device->name && *device->vendor && *device->driver_version && *device->category);
   assert_true(device->uuid && device->pci_address);
   assert_contains(device->arch,
                   on_cuda() ? format("sm_%d%d", device->compute_major, device->compute_minor)

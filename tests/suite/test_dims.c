@@ -134,6 +134,7 @@ TEST(no_threads_launch_nothing_but_are_still_checked) {
   assert_ok(DLGPU_LAUNCH(stream, visit, dlgpu_cover(0, 1, 1), mem));
   assert_ok(DLGPU_LAUNCH(stream, visit, dlgpu_exactly(4, 0, 1), mem));
   assert_ok(DLGPU_LAUNCH(stream, visit, dlgpu_grid(1, 1, 0, 4, 1, 1), mem));
+  assert_invalid(DLGPU_LAUNCH(stream, visit, dlgpu_grid(1, 1, 1, 4, 0, 0), mem), "size of 0");
   assert_invalid(DLGPU_LAUNCH(stream, visit, dlgpu_cover(0, 1, 1), 1.5), "visits");
   assert_values(mem, int, 0);
 }

@@ -191,6 +191,17 @@ TEST(recorder_takes_no_other_call) {
   assert_values(mem, int, 0);
 }
 
+TEST(no_graph_is_made_without_an_order_that_was_asked_for) {
+  dlgpu_graph *graph;
+  dlgpu_event *event;
+  dlgpu_stream *recorders[] = {begin(), begin(), begin()};
+  assert_invalid(dlgpu_stream_wait(recorders[0], record(stream, 0)), "record");
+  assert_invalid(dlgpu_stream_callback(recorders[1], never_called, NULL), "record");
+  assert_invalid(dlgpu_event_record(recorders[2], 0, &event), "record");
+  for (int i = 0; i < 3; i++)
+    assert_invalid(dlgpu_graph_end(recorders[i], &graph), "record");
+}
+
 TEST(ending_fails_if_a_recorded_call_did) {
   dlgpu_graph *graph;
   dlgpu_mem mem = device_zeros(4);

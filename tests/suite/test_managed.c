@@ -25,6 +25,23 @@ static void wait_in_one_of_four_ways(int way) {
   }
 }
 
+TEST(memory_tells_its_host_address) {
+  int *host;
+  dlgpu_mem mem = counting_up(&host), pinned;
+  assert_ptr_equal(dlgpu_mem_host(mem), host);
+  assert_ptr_equal(dlgpu_mem_host(dlgpu_slice(mem, 2 * sizeof *host, 4)), host + 2);
+  assert_null(dlgpu_mem_host(dlgpu_slice(mem, LENGTH * sizeof *host, 4)));
+  assert_null(dlgpu_mem_host(allocate(context, 4)));
+  assert_null(dlgpu_mem_host((dlgpu_mem){0}));
+
+  assert_ok(dlgpu_malloc_pinned(context, sizeof *host, &pinned, NULL));
+  assert_ok(dlgpu_memcpy_dtod(stream, pinned, dlgpu_slice(mem, 7 * sizeof *host, 4), 4));
+  assert_ok(dlgpu_stream_synchronize(stream));
+  assert_int_equal(*(int *)dlgpu_mem_host(pinned), 7);
+  assert_ok(dlgpu_free(pinned));
+  assert_null(dlgpu_mem_host(pinned));
+}
+
 TEST(host_and_kernels_take_turns) {
   int *host;
   dlgpu_mem mem = counting_up(&host);

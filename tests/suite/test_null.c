@@ -125,7 +125,6 @@ TEST(outputs_are_refused) {
   assert_refused(dlgpu_event_record(stream, 0, NULL));
   assert_refused(dlgpu_event_query(record(stream, 0), NULL));
   assert_refused(dlgpu_malloc(context, 4, NULL));
-  assert_refused_and_zeroed(dlgpu_mem, dlgpu_malloc_managed(context, 4, &out, NULL));
   assert_refused_and_zeroed(void *, dlgpu_malloc_pinned(context, 4, NULL, &out));
   assert_refused(dlgpu_memory_query(context, DLGPU_MEMORY_PEAK, NULL));
   assert_refused(dlgpu_program_build(context, &source, NULL));

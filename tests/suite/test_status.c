@@ -2,7 +2,6 @@
 #include "fixtures.h"
 #include "host.h"
 
-#include <fnmatch.h>
 #include <stdatomic.h>
 
 #define NAMED(status) [status] = #status
@@ -24,8 +23,9 @@ TEST(every_status_has_its_name) {
   assert_non_null(dlgpu_status_name((dlgpu_status)999));
 }
 
-TEST(version_has_three_numbers) {
-  assert_int_equal(fnmatch("[0-9]*.[0-9]*.[0-9]*", dlgpu_version(), 0), 0);
+TEST(version_is_that_of_the_headers) {
+  assert_string_equal(dlgpu_version(), format("%d.%d.%d", DLGPU_VERSION_MAJOR, DLGPU_VERSION_MINOR,
+                                              DLGPU_VERSION_PATCH));
 }
 
 TEST(message_names_the_call_and_outlasts_successes) {

@@ -92,7 +92,7 @@ SCENARIO(pinned_and_managed, ON_BOTH) {
   begin_failing();
   DO(dlgpu_malloc_pinned(context, BYTES, &held.mems[2], &pinned));
   DO(dlgpu_malloc_managed(context, BYTES, &held.mems[3], &managed));
-  memcpy(managed, words_of(7), BYTES);
+  memcpy(dlgpu_mem_host(held.mems[3]), words_of(7), BYTES);
   DO(queue_add(stream, held.mems[1], held.mems[3], 1));
   DO(dlgpu_memcpy_dtod(stream, held.mems[2], held.mems[1], BYTES));
   DO(dlgpu_stream_synchronize(stream));

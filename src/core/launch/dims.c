@@ -115,6 +115,8 @@ dlgpu_status dlg_check_shared(const dlgpu_kernel *kernel, size_t bytes) {
 }
 
 dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_call *call) {
+  if (dims->flags & DLGPU_DIMS_EMPTY_BLOCK)
+    return dlg_invalid("the block has a size of 0; an axis that is not used is 1");
   if (dims->rank < 1 || dims->rank > 3 || dims->flags > (DLGPU_DIMS_EXACT | DLGPU_DIMS_OVERFLOWED))
     return dlg_invalid(
         "the dimensions have rank %u; make them with dlgpu_cover, dlgpu_exactly or dlgpu_grid",

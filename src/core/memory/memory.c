@@ -30,19 +30,18 @@ dlgpu_status dlgpu_malloc(dlgpu_context *context, size_t size, dlgpu_mem *out) {
 
 static dlgpu_status allocate_for_host(dlgpu_context *context, dlg_buffer buffer, dlgpu_mem *out,
                                       void **host) {
-  dlgpu_status status = DLG_OUTPUT(host);
+  if (host) *host = NULL;
   DLG_TRY(DLG_OUTPUT(out));
-  DLG_TRY(status);
   DLG_TRY(dlg_admit(context, DLG_CALL_MALLOC));
   DLG_TRY(check_size(context, buffer.size));
   if (!buffer.size) return DLGPU_OK;
   dlg_block *block;
-  status = dlg_block_open(context, buffer, &block);
+  dlgpu_status status = dlg_block_open(context, buffer, &block);
   if (status == DLGPU_ERR_OUT_OF_MEMORY && dlg_pools_make_room(context))
     status = dlg_block_open(context, buffer, &block);
   if (status != DLGPU_OK) return explain_failure(status, buffer.size);
   dlg_host_block_add(block);
-  *host = block->buffer.host;
+  if (host) *host = block->buffer.host;
   dlg_block_publish(block, buffer.size, out);
   return DLGPU_OK;
 }
@@ -56,6 +55,14 @@ dlgpu_status dlgpu_malloc_managed(dlgpu_context *context, size_t size, dlgpu_mem
 dlgpu_status dlgpu_malloc_pinned(dlgpu_context *context, size_t size, dlgpu_mem *out, void **host) {
   dlg_buffer buffer = {.kind = DLG_BUFFER_PINNED, .size = size};
   return dlg_finish_on(__func__, context, allocate_for_host(context, buffer, out, host));
+}
+
+void *dlgpu_mem_host(dlgpu_mem mem) {
+  dlg_block *block;
+  if (dlg_forked() || dlg_block_pin(mem, &block) != DLGPU_OK) return NULL;
+  char *host = block->buffer.host;
+  dlg_block_unpin(block);
+  return host ? host + mem.offset : NULL;
 }
 
 static DLG_COLD DLG_NOINLINE dlgpu_status refuse_to_free(dlgpu_mem mem) {

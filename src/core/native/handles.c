@@ -128,7 +128,7 @@ static dlgpu_status open_foreign(dlgpu_context *context, uint64_t handle, uint64
   return DLGPU_OK;
 }
 
-dlgpu_status dlgpu_mem_wrap(dlgpu_context *context, uint64_t handle, uint64_t offset, uint64_t size,
+dlgpu_status dlgpu_mem_wrap(dlgpu_context *context, uint64_t handle, uint64_t offset, size_t size,
                             void (*release)(void *user), void *user, dlgpu_mem *out) {
   dlg_block *block;
   dlgpu_status status = DLG_OUTPUT(out);

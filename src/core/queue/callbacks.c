@@ -1,5 +1,5 @@
 #include "base/alloc.h"
-#include "core/queue/stream.h"
+#include "core/queue/submit.h"
 
 typedef struct callback {
   dlg_link link;
@@ -119,7 +119,9 @@ static dlgpu_status add_callback(dlgpu_stream *stream, dlgpu_callback run, void 
 }
 
 dlgpu_status dlgpu_stream_callback(dlgpu_stream *stream, dlgpu_callback run, void *user) {
-  return dlg_finish(__func__, add_callback(stream, run, user));
+  dlgpu_status status = add_callback(stream, run, user);
+  return stream && stream->recording ? dlg_finish_work(__func__, stream, status)
+                                     : dlg_finish(__func__, status);
 }
 
 uint64_t dlg_callbacks_queued(dlgpu_stream *stream) {

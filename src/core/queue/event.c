@@ -1,5 +1,5 @@
 #include "base/alloc.h"
-#include "core/queue/stream.h"
+#include "core/queue/submit.h"
 
 struct dlgpu_event {
   dlgpu_context *context;
@@ -33,7 +33,7 @@ static dlgpu_status record(dlgpu_stream *stream, uint32_t flags, dlgpu_event **o
 }
 
 dlgpu_status dlgpu_event_record(dlgpu_stream *stream, uint32_t flags, dlgpu_event **out) {
-  return dlg_finish_on_stream(__func__, stream, record(stream, flags, out));
+  return dlg_finish_work(__func__, stream, record(stream, flags, out));
 }
 
 static dlgpu_status wrap(dlgpu_context *context, void *native, dlgpu_event **out) {
@@ -119,5 +119,7 @@ static dlgpu_status make_wait(dlgpu_stream *stream, const dlgpu_event *event) {
 }
 
 dlgpu_status dlgpu_stream_wait(dlgpu_stream *stream, dlgpu_event *event) {
-  return dlg_finish(__func__, make_wait(stream, event));
+  dlgpu_status status = make_wait(stream, event);
+  return stream && stream->recording ? dlg_finish_work(__func__, stream, status)
+                                     : dlg_finish(__func__, status);
 }

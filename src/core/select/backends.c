@@ -99,7 +99,7 @@ static dlgpu_status complete_device(dlgpu_backend id, dlg_discovery *found, dlg_
   device->no_compiler_reason = "its driver has none.";
   info->backend = id;
   if (!device->backend->module_build) find_compiler(found, device);
-  info->rank = RANK_WORDS[dlg_device_rank(device)];
+  info->category = RANK_WORDS[dlg_device_rank(device)];
 
   /* One card can appear under two OpenCL drivers, with one UUID. */
   bool has_own_uuid = *info->uuid;

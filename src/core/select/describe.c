@@ -56,7 +56,7 @@ static void write_verdict(dlg_text *text, const char *selector, const dlg_device
   }
   const dlgpu_device *picked = &matches->items[0]->info;
   dlg_text_format(text, "\"%s\" picks %s through %s: it is %s, and ", selector, picked->name,
-                  dlg_backend_name(picked->backend), picked->rank);
+                  dlg_backend_name(picked->backend), picked->category);
   if (matches->count == 1)
     dlg_text_add(text, "the only match.\n");
   else

@@ -144,7 +144,7 @@ static dlgpu_status explain_absence(const char *text, unsigned backends, size_t 
     dlg_text_format(&why, "\n%s: ", dlg_backend_name(id));
     for (size_t i = 0; i < found->device_count; i++)
       dlg_text_format(&why, "has %s (%s). ", found->devices[i].info.name,
-                      found->devices[i].info.rank);
+                      found->devices[i].info.category);
     dlg_text_add(&why, found->info.reason);
     if (!native) native = found->native_error;
   }
@@ -202,7 +202,7 @@ dlgpu_status dlgpu_device_get(const char *selector, size_t index, const dlgpu_de
 }
 
 const dlgpu_backend_info *dlgpu_backend_get(dlgpu_backend backend) {
-  dlgpu_status status = dlg_check_process();
-  if (status == DLGPU_OK) status = dlg_check_backend(backend);
-  return dlg_finish(__func__, status) == DLGPU_OK ? &dlg_visible_backend(backend)->info : NULL;
+  if (dlg_finish(__func__, dlg_check_process()) != DLGPU_OK) return NULL;
+  /* Not a failure: it is how a caller's loop ends. */
+  return dlg_check_backend(backend) == DLGPU_OK ? &dlg_visible_backend(backend)->info : NULL;
 }
