@@ -107,8 +107,15 @@ def test_check_passes_and_its_children_get_the_selector_whole():
 )
 def test_a_broken_driver_is_named_and_the_other_is_listed(way, seconds, words):
     driver = windows_path(BUILD / "tests/windows/libbroken-driver.dll")
-    done = dlgpu("info", "--json", "--timeout", seconds, DLGPU_CUDA_LIBRARY=driver, BROKEN_DRIVER=way,
-                 status=0)
+    done = dlgpu(
+        "info",
+        "--json",
+        "--timeout",
+        seconds,
+        DLGPU_CUDA_LIBRARY=driver,
+        BROKEN_DRIVER=way,
+        status=0,
+    )
     report = json.loads(done.stdout)
     assert report["devices"]
     assert words in str(report) and "libbroken-driver.dll" in str(report)
