@@ -2,6 +2,7 @@
 #include "fixtures.h"
 #include "host.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
@@ -78,13 +79,16 @@ TEST(each_stream_keeps_its_order) {
     assert_int_equal(tickets[i].number, i / STREAMS + 1);
 }
 
+static pthread_t first_thread;
+
 static void note_thread(dlgpu_status result, void *user) {
   note *seen = user;
-  seen->value = gettid() != getpid() && dlgpu_context_is_current(context);
+  seen->value = !pthread_equal(pthread_self(), first_thread) && dlgpu_context_is_current(context);
   count_call(result, seen);
 }
 
 TEST(runs_on_another_thread_with_the_context_current) {
+  first_thread = pthread_self();
   note *seen = new_note(stream);
   run_callback(note_thread, seen);
   assert_true(seen->value);

@@ -39,7 +39,7 @@ const char *install(const char *from, const char *path) {
   const char *to = scratch(path);
   dlg_wide source, copy;
   assert_true(dlg_widen_path(from, &source) && dlg_widen_path(to, &copy));
-  assert_true(CopyFileW(source.text, copy.text, TRUE));
+  assert_true(CopyFileW(source.text, copy.text, FALSE));
   return to;
 }
 

@@ -79,7 +79,7 @@ static void check_layout(const void *row) {
   install(fake_path("nvrtc"), nvrtc);
   const char *builtins = install(
       fake_path("opencl"), text_of("%s/%s/%s/nvrtc-builtins64_124.dll", FOLDER, variable, folder));
-  unsetenv("DLGPU_NVRTC_LIBRARY");
+  search_freely();
   setenv(variable, scratch(text_of("%s/%s", FOLDER, variable)), true);
   assert_true(dlgpu_available("cuda:compiler"));
   assert_says(cuda()->compiler_path, nvrtc);

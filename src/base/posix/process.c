@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -112,6 +111,8 @@ static void await_last_step(void) {
 }
 
 #ifdef __GLIBC__
+#include <sys/syscall.h>
+
 static void await_for_main_thread(void *unused) {
   (void)unused;
   await_last_step();

@@ -9,10 +9,7 @@
 #include <string.h>
 #include <windows.h>
 
-static DWORD first_thread;
-
 __attribute__((constructor)) static void start(void) {
-  first_thread = GetCurrentThreadId();
   _fmode = _O_BINARY;
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
 }
@@ -83,8 +80,4 @@ long nrand48(unsigned short state[3]) {
   number = number * 0x5deece66d + 11;
   memcpy(state, &number, 3 * sizeof *state);
   return (long)(number >> 17 & 0x7fffffff);
-}
-
-int gettid(void) {
-  return GetCurrentThreadId() == first_thread ? getpid() : -1;
 }

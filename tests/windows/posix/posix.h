@@ -31,9 +31,6 @@ long nrand48(unsigned short state[3]);
 #define posix_memalign(out, alignment, size) (!(*(out) = _aligned_malloc(size, alignment)))
 #define free_aligned _aligned_free
 
-/* The process's id on its first thread, as on Linux. */
-int gettid(void);
-
 /* A test that comes to this is skipped. */
 #define fork() (_skip(__FILE__, __LINE__), -1)
 
