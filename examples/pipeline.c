@@ -21,7 +21,6 @@ enum { SLOTS = 2, GROUPS = 1 << 18, CHUNK_BYTES = 3 * GROUPS, CHUNK_TEXT = 4 * G
 typedef struct slot {
   dlgpu_stream *stream;
   dlgpu_mem pinned_bytes, bytes, text, pinned_text;
-  void *host_bytes, *host_text;
   size_t length; /* read and not yet written */
 } slot;
 
@@ -64,8 +63,8 @@ static bool open_pipeline(pipeline *p, const char *selector) {
     return false;
   for (slot *s = p->slots; s < p->slots + SLOTS; s++)
     if (dlgpu_stream_create(p->context, 0, &s->stream) ||
-        dlgpu_malloc_pinned(p->context, CHUNK_BYTES, &s->pinned_bytes, &s->host_bytes) ||
-        dlgpu_malloc_pinned(p->context, CHUNK_TEXT, &s->pinned_text, &s->host_text) ||
+        dlgpu_malloc_pinned(p->context, CHUNK_BYTES, &s->pinned_bytes, NULL) ||
+        dlgpu_malloc_pinned(p->context, CHUNK_TEXT, &s->pinned_text, NULL) ||
         dlgpu_malloc(p->context, CHUNK_BYTES, &s->bytes) ||
         dlgpu_malloc(p->context, CHUNK_TEXT, &s->text))
       return false;
@@ -89,18 +88,19 @@ static void close_pipeline(pipeline *p) {
 /* Reads a chunk and queues its way through the device, without waiting for any of it. */
 static bool start_chunk(pipeline *p, FILE *in) {
   slot *s = &p->slots[p->reads++ % SLOTS];
-  s->length = fread(s->host_bytes, 1, CHUNK_BYTES, in);
+  void *bytes = dlgpu_mem_host(s->pinned_bytes), *text = dlgpu_mem_host(s->pinned_text);
+  s->length = fread(bytes, 1, CHUNK_BYTES, in);
   size_t groups = groups_of(s->length);
   return !(
-      dlgpu_memcpy_htod_async(s->stream, s->bytes, s->host_bytes, s->length) ||
+      dlgpu_memcpy_htod_async(s->stream, s->bytes, bytes, s->length) ||
       DLGPU_LAUNCH(s->stream, p->encode, dlgpu_cover(groups, 1, 1), s->text, s->bytes, s->length) ||
-      dlgpu_memcpy_dtoh_async(s->stream, s->host_text, s->text, 4 * groups));
+      dlgpu_memcpy_dtoh_async(s->stream, text, s->text, 4 * groups));
 }
 
 static bool finish_chunk(pipeline *p, FILE *out) {
   slot *s = &p->slots[p->writes % SLOTS];
   if (dlgpu_stream_synchronize(s->stream)) return false;
-  fwrite(s->host_text, 4, groups_of(s->length), out);
+  fwrite(dlgpu_mem_host(s->pinned_text), 4, groups_of(s->length), out);
   p->writes++;
   return true;
 }
@@ -119,8 +119,10 @@ static void encode(const char *selector, FILE *out, FILE *in) {
   if (!open_pipeline(&p, selector) || !encode_on_device(&p, out, in)) {
     fprintf(stderr, "Falling back to the CPU after %zu chunks: %s\n", p.writes, dlgpu_last_error());
     /* Pinned memory stays readable when the device is lost. */
-    for (size_t n = p.writes; n < p.reads; n++)
-      encode_chunk_on_cpu(out, p.slots[n % SLOTS].host_bytes, p.slots[n % SLOTS].length);
+    for (size_t n = p.writes; n < p.reads; n++) {
+      const slot *s = &p.slots[n % SLOTS];
+      encode_chunk_on_cpu(out, dlgpu_mem_host(s->pinned_bytes), s->length);
+    }
     encode_on_cpu(out, in);
   }
   close_pipeline(&p);
