@@ -9,6 +9,10 @@ if not meson.is_cross_build()
     arguments: ['compile', '@INPUT@', '-o', '@OUTPUT@'])
   small_examples += executable('pipeline', 'pipeline.c', bundle.process('pipeline.cl'),
     dependencies: dlgpu_static_dep)
+  if add_languages('cpp', native: false, required: false)
+    small_examples += executable('nbody', 'nbody.cpp', bundle.process('nbody.cu'),
+      dependencies: dlgpu_static_dep)
+  endif
 endif
 
 heat = []

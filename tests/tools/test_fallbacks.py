@@ -1,4 +1,4 @@
-"""The pipeline example: on a device, without one, and on one that fails halfway."""
+"""The pipeline and N-body examples: on a device, without one, and on one that fails halfway."""
 
 import base64
 import os
@@ -24,6 +24,13 @@ def encode(run):
         return done.stderr
 
     return encode_bytes
+
+
+@pytest.fixture
+def nbody(run, build):
+    if not (build / "examples/nbody").exists():
+        pytest.skip("there is no C++ compiler")
+    return lambda *args, **env: run("examples/nbody", *args, **env).stdout
 
 
 @pytest.mark.parametrize("length", [0, 1, 2, CHUNK - 1, CHUNK, 2 * CHUNK, len(STREAM)])
@@ -81,3 +88,20 @@ def test_pipeline_stops_an_endless_stream_when_the_disk_is_full(run):
     with open("/dev/full", "w") as full:
         done = run("examples/pipeline", "auto", "/dev/zero", stdout=full, status=1)
     assert "Cannot write" in done.stderr
+
+
+def test_nbody_agrees_with_the_host(device, nbody):
+    output = nbody()
+    assert "Falling back" not in output
+    assert "500 of 500 stars" in output
+
+
+def test_nbody_needs_no_device(nbody):
+    assert "Falling back" in nbody("none")
+
+
+@pytest.mark.parametrize("fault", ["launch:5", "launch:35:device_lost"], ids=["record", "replay"])
+def test_nbody_unwinds_from_a_fault(device, nbody, fault):
+    output = nbody(DLGPU_FAULT=fault)
+    assert "Falling back" in output
+    assert "injected by DLGPU_FAULT" in output
