@@ -1,5 +1,14 @@
 #include "support.h"
 
+#include <pthread.h>
+
+/* AddressSanitizer makes each frame several times larger. */
+#ifdef __SANITIZE_ADDRESS__
+enum { SMALL_STACK = 4 << 20 };
+#else
+enum { SMALL_STACK = 384 << 10 };
+#endif
+
 dlg_arena arena;
 long allocations_until_failure;
 
@@ -54,4 +63,40 @@ void assert_failure(dlgpu_status status, dlgpu_status wanted, const char *part) 
     fail_msg("%s, not %s with \"%s\"; the last cause is: %s", dlgpu_status_name(status),
              dlgpu_status_name(wanted), part, dlg_cause());
   assert_contains(dlg_cause(), part);
+}
+
+typedef struct attempt {
+  dlgpu_status (*translate)(dlg_arena *results, const char *text);
+  const char *text, *cause;
+  dlgpu_status status;
+} attempt;
+
+static void *make_attempt(void *argument) {
+  attempt *job = argument;
+  dlg_arena results = {0};
+  job->status = job->translate(&results, job->text);
+  job->cause = dlg_arena_string(&arena, dlg_cause());
+  dlg_arena_release(&results);
+  return NULL;
+}
+
+dlgpu_status on_small_stack(dlgpu_status (*translate)(dlg_arena *results, const char *text),
+                            const char *text) {
+  attempt job = {.translate = translate, .text = text};
+  pthread_attr_t attributes;
+  pthread_t thread;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, SMALL_STACK);
+  assert_int_equal(pthread_create(&thread, &attributes, make_attempt, &job), 0);
+  pthread_join(thread, NULL);
+  pthread_attr_destroy(&attributes);
+  return dlg_fail(job.status, "%s", job.cause);
+}
+
+const char *nested(const char *const parts[5], size_t count) {
+  dlg_text text = {0};
+  for (size_t part = 0; part < 5; part++)
+    for (size_t i = 0; i < (part % 2 ? count : 1); i++)
+      dlg_text_add(&text, parts[part]);
+  return dlg_text_finish(&text, &arena);
 }

@@ -25,6 +25,12 @@ extern long allocations_until_failure;
 /* The file "test.cl". It can include "once.h", "self.h" and "broken.h": see support.c. */
 dlg_lang_input input_of(const char *text, const char *const *options);
 
+/* The start, `count` openings, the middle, `count` closings and the end. */
+const char *nested(const char *const parts[5], size_t count);
+/* Runs it in a thread with less stack than the translators are said to need. */
+dlgpu_status on_small_stack(dlgpu_status (*translate)(dlg_arena *results, const char *text),
+                            const char *text);
+
 void assert_contains(const char *text, const char *part);
 /* `status` is `wanted`, and the cause noted last holds `part`. */
 void assert_failure(dlgpu_status status, dlgpu_status wanted, const char *part);

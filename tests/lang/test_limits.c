@@ -1,16 +1,7 @@
 /* Whatever the input, and however little memory there is, the translators return. */
 #include "support.h"
 
-#include <pthread.h>
-
 enum { FAR_TOO_MANY = 5000 };
-
-/* AddressSanitizer makes each frame several times larger. */
-#ifdef __SANITIZE_ADDRESS__
-enum { SMALL_STACK = 4 << 20 };
-#else
-enum { SMALL_STACK = 384 << 10 };
-#endif
 
 /* Touches most of the translator. */
 static const char SAMPLE[] =
@@ -29,47 +20,13 @@ static const char SAMPLE[] =
     "convert_int_rte(v.x); }\n"
     "}\n";
 
-typedef struct attempt {
-  dlg_lang_input input;
-  dlgpu_status status;
-  const char *cause;
-} attempt;
-
-static void *translate(void *argument) {
-  attempt *job = argument;
-  dlg_arena results = {0};
-  dlg_translation ignored;
-  job->status = dlg_opencl_to_cuda(&results, &job->input, false, &ignored);
-  job->cause = dlg_arena_string(&arena, dlg_cause());
-  dlg_arena_release(&results);
-  return NULL;
-}
-
-static attempt translate_on_small_stack(const char *text) {
-  attempt job = {.input = input_of(text, NULL)};
-  pthread_attr_t attributes;
-  pthread_t thread;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, SMALL_STACK);
-  assert_int_equal(pthread_create(&thread, &attributes, translate, &job), 0);
-  pthread_join(thread, NULL);
-  pthread_attr_destroy(&attributes);
-  return job;
+static dlgpu_status translate(dlg_arena *results, const char *text) {
+  dlg_lang_input input = input_of(text, NULL);
+  return dlg_opencl_to_cuda(results, &input, false, &(dlg_translation){0});
 }
 
 static void assert_limit(const char *text, const char *part) {
-  attempt job = translate_on_small_stack(text);
-  if (job.status != DLGPU_ERR_LIMIT) fail_msg("%.60s: %s", text, job.status ? job.cause : "passes");
-  assert_contains(job.cause, part);
-}
-
-/* The start, `count` openings, the middle, `count` closings and the end. */
-static const char *nested(const char *const parts[5], size_t count) {
-  dlg_text text = {0};
-  for (size_t part = 0; part < 5; part++)
-    for (size_t i = 0; i < (part % 2 ? count : 1); i++)
-      dlg_text_add(&text, parts[part]);
-  return dlg_text_finish(&text, &arena);
+  assert_failure(on_small_stack(translate, text), DLGPU_ERR_LIMIT, part);
 }
 
 TEST(nesting_has_a_limit_well_above_real_use) {
@@ -93,7 +50,7 @@ TEST(nesting_has_a_limit_well_above_real_use) {
       {"#define F(x) x\n", "F(", ";", ")", ""}};
   for (size_t i = 0; i < DLG_COUNT(cases); i++) {
     assert_limit(nested(cases[i], FAR_TOO_MANY), "more than");
-    assert_int_not_equal(translate_on_small_stack(nested(cases[i], 60)).status, DLGPU_ERR_LIMIT);
+    assert_int_not_equal(on_small_stack(translate, nested(cases[i], 60)), DLGPU_ERR_LIMIT);
   }
 }
 
@@ -104,7 +61,7 @@ TEST(chains_do_not_count_as_nesting) {
       {"void f(int x) { switch (x) { ", "case 1: ", ";", "", "} }"},
       {"", "#if 1\n", "", "#endif\n", ""}};
   for (size_t i = 0; i < DLG_COUNT(cases); i++)
-    assert_int_equal(translate_on_small_stack(nested(cases[i], FAR_TOO_MANY)).status, DLGPU_OK);
+    assert_int_equal(on_small_stack(translate, nested(cases[i], FAR_TOO_MANY)), DLGPU_OK);
 }
 
 TEST(endless_includes_and_expansions_end) {

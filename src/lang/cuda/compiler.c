@@ -20,12 +20,14 @@ const cu_failure *dlg_cu_try(cu_compiler *c, void (*work)(cu_compiler *c, void *
   jmp_buf *outer = c->handler;
   cu_place place = c->here;
   size_t depth = c->depth;
+  size_t links = c->links;
   bool is_done = completes(c, work, data);
   c->handler = outer;
   if (is_done) return NULL;
   if (outer) dlg_cu_check(c);
   c->here = place;
   c->depth = depth;
+  c->links = links;
   return c->failure;
 }
 

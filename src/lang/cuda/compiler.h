@@ -47,6 +47,7 @@ typedef struct cu_compiler {
   const cu_failure *failure; /* on its way to the handler */
   const dlg_token *site;     /* the user's line that is blamed for a failure in the library */
   size_t steps, step_limit, depth;
+  size_t links; /* of the `else if` chains being read */
   struct cu_entry **table;
   size_t table_size, entry_count;
   dlg_text scratch;

@@ -1,5 +1,5 @@
-/* Integer constants: folding them, and running constexpr functions. Floating point is left to the
- * driver, which rounds as the device does. */
+/* Integer constants: folding them, and running constexpr functions. Floating point is worked out
+ * only on the way to an integer, and is held as the bits of a double. */
 #include "lang/cuda/front/front.h"
 
 enum { MAX_CALL_STEPS = 1 << 18, MAX_EVALUATION_DEPTH = 2 * DLG_MAX_NESTING };
@@ -46,6 +46,34 @@ static bool apply(const char *op, const cu_type *type, uint64_t a, uint64_t b, u
         op[0] == op[1] && *op != '=' ? shift(*op == '<', type, a, b) : compare(op, a, b, is_signed);
   }
   return true;
+}
+
+static double real_of(const cu_type *type, uint64_t value) {
+  double real;
+  memcpy(&real, &value, sizeof real);
+  if (dlg_cu_is_floating(type)) return real;
+  return dlg_cu_is_signed(type) ? (double)(int64_t)value : (double)value;
+}
+
+/* Only what is far from every edge counts as constant. */
+static bool from_real(const cu_type *type, double real, uint64_t *out) {
+  const double edge = 0x1p53;
+  if (!(real > -edge && real < edge)) return false;
+  if (type->kind == CU_FLOAT) real = (float)real;
+  memcpy(out, &real, sizeof real);
+  if (dlg_cu_is_floating(type)) return true;
+  *out = (uint64_t)(int64_t)real;
+  return dlg_cu_wrapped(type, *out) == *out && (real > -1 || dlg_cu_is_signed(type));
+}
+
+static bool apply_to_reals(const char *op, const cu_type *type, double a, double b, uint64_t *out) {
+  switch (*op) {
+  case '+': return from_real(type, a + b, out);
+  case '-': return from_real(type, a - b, out);
+  case '*': return from_real(type, a * b, out);
+  case '/': return b != 0 && from_real(type, a / b, out);
+  default: *out = compare(op, a > b, a < b, false); return true;
+  }
 }
 
 static bool evaluate(evaluation *e, const cu_node *node, uint64_t *out);
@@ -135,6 +163,13 @@ static bool assign(evaluation *e, const cu_node *node, uint64_t *out) {
   if (!variable || !variable->has_value || (node->count > 1 && !evaluate(e, last, &value)))
     return false;
   uint64_t before = variable->value;
+  if (dlg_cu_is_floating(node->type)) {
+    if (node->kind == CU_POSTFIX ||
+        (*node->text != '=' && !apply_to_reals(node->text, last->type, real_of(node->type, before),
+                                               real_of(last->type, value), &value)))
+      return false;
+    return from_real(node->type, real_of(last->type, value), out) && (variable->value = *out, true);
+  }
   const cu_type *type =
       dlg_is_one_of(*node->text, "<>") ? dlg_cu_promoted(e->c, node->type) : last->type;
   if (*node->text != '=' && !apply(node->text, type, dlg_cu_wrapped(type, before), value, &value))
@@ -149,6 +184,14 @@ static bool evaluate_operator(evaluation *e, const cu_node *node, uint64_t *out)
   uint64_t second;
   if (!evaluate(e, node->kids[0], &first)) return false;
   *out = first;
+  const cu_type *type = node->kids[0]->type;
+  if (node->kind <= CU_BINARY && (dlg_cu_is_floating(type) || dlg_cu_is_floating(node->type))) {
+    double real = real_of(type, first);
+    if (node->kind != CU_BINARY)
+      return from_real(node->type, dlg_cu_is_op(node, CU_UNARY, "-") ? -real : real, out);
+    return evaluate(e, node->kids[1], &second) &&
+           apply_to_reals(node->text, type, real, real_of(type, second), out);
+  }
   switch (node->kind) {
   case CU_UNARY:
     if (*node->text != '+')
@@ -166,7 +209,10 @@ static bool evaluate_operator(evaluation *e, const cu_node *node, uint64_t *out)
 static bool evaluate_by_kind(evaluation *e, const cu_node *node, uint64_t *out) {
   *out = node->kind == CU_INTEGER ? node->value : 0;
   if (node->kind == CU_INTEGER) return true;
-  if (!dlg_cu_is_integer(node->type)) return false;
+  double real;
+  if (node->kind == CU_REAL)
+    return dlg_cu_real_value(node, &real) && from_real(node->type, real, out);
+  if (!dlg_cu_is_arithmetic(node->type)) return false;
   if (node->kind == CU_VARIABLE && node->variable->has_value && e->saved.count) {
     *out = node->variable->value;
     return true;
@@ -187,7 +233,7 @@ static bool enter(evaluation *e) {
 static bool evaluate(evaluation *e, const cu_node *node, uint64_t *out) {
   bool is_constant = enter(e) && evaluate_by_kind(e, node, out);
   e->depth--;
-  if (is_constant) *out = dlg_cu_wrapped(node->type, *out);
+  if (is_constant && !dlg_cu_is_floating(node->type)) *out = dlg_cu_wrapped(node->type, *out);
   return is_constant;
 }
 
@@ -229,23 +275,25 @@ static outcome run(evaluation *e, const cu_node *node) {
   return result;
 }
 
-cu_node *dlg_cu_fold(cu_compiler *c, cu_node *node) {
+cu_node *dlg_cu_fold_whole(cu_compiler *c, cu_node *node) {
   uint64_t value;
+  if (!dlg_cu_is_integer(node->type) || !evaluate(&(evaluation){.c = c}, node, &value)) return node;
+  return dlg_cu_integer(c, node->at, node->type, value);
+}
+
+cu_node *dlg_cu_fold(cu_compiler *c, cu_node *node) {
   for (size_t i = node->kind == CU_CALL && node->function->is_method; i < node->count; i++)
     if (node->kids[i]->kind != CU_INTEGER) return node;
-  return evaluate(&(evaluation){.c = c}, node, &value)
-             ? dlg_cu_integer(c, node->at, node->type, value)
-             : node;
+  return dlg_cu_fold_whole(c, node);
 }
 
 cu_node *dlg_cu_require_constant(cu_compiler *c, cu_node *node) {
-  uint64_t value;
   node = dlg_cu_scalar(c, node);
   if (!dlg_cu_is_integer(node->type))
     cu_refuse(c, node->at, "a constant that is no integer, here,");
-  if (evaluate(&(evaluation){.c = c}, node, &value))
-    return dlg_cu_integer(c, node->at, node->type, value);
+  node = dlg_cu_fold_whole(c, node);
+  if (node->kind == CU_INTEGER) return node;
   if (dlg_cu_contains(c, node, CU_REAL, CU_REAL) || dlg_cu_contains(c, node, CU_CALL, CU_CALL))
-    cu_refuse(c, node->at, "a constant that takes floating point, classes or this much work");
+    cu_refuse(c, node->at, "a constant that takes classes, the math library or this much work");
   cu_error(c, node->at, "this must be a constant");
 }

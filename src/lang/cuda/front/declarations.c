@@ -57,7 +57,8 @@ static cu_declaration *outline(cu_compiler *c) {
     if (!dlg_is(at, "{") || has_value) continue;
     d->has_body = true;
     bool follows_name = dlg_cu_is_identifier(at - 1) || dlg_is(at - 1, ">");
-    if (d->open && !(has_initializers && follows_name)) break;
+    if (d->open && !(has_initializers && follows_name) && !dlg_is(dlg_cu_after(c, at), "catch"))
+      break;
   }
   d->end = dlg_is(at, "}") ? at : dlg_cu_after(c, at);
   return d;

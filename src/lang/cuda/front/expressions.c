@@ -73,15 +73,8 @@ static cu_node *named_field(cu_compiler *c, const cu_name *name, cu_node *object
 static cu_node *read_named(cu_compiler *c, const cu_name *name, cu_node *object) {
   const cu_symbol *symbol = name->symbol;
   const char *text = name->spelling->text;
-  if (!symbol && dlg_is_listed(text, "__func__ __FUNCTION__ __PRETTY_FUNCTION__") &&
-      c->here.function) {
-    const char *own = c->here.function->name;
-    const cu_type *letter = dlg_cu_qualified(c, dlg_cu_basic(c, CU_CHAR), CU_CONST);
-    cu_node *node = dlg_cu_make(c, CU_STRING, name->at,
-                                dlg_cu_derived(c, CU_ARRAY, letter, strlen(own) + 1), NULL, NULL);
-    node->text = own;
-    return node;
-  }
+  if (!symbol && dlg_is_listed(text, "__func__ __FUNCTION__") && c->here.function)
+    return dlg_cu_string(c, name->at, c->here.function->name);
   if (!symbol && (name->qualifier || !dlg_cu_sees(c, "(") || dlg_starts_with(text, "__") ||
                   dlg_starts_with(text, "tex") || dlg_starts_with(text, "surf")))
     dlg_cu_undeclared(c, name);

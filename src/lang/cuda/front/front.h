@@ -290,6 +290,8 @@ cu_node *dlg_cu_index(cu_compiler *c, cu_node *array, cu_node *index);
 
 /* The node, or its value if its operands are integer constants. */
 cu_node *dlg_cu_fold(cu_compiler *c, cu_node *node);
+/* The same, however deep its constants lie. */
+cu_node *dlg_cu_fold_whole(cu_compiler *c, cu_node *node);
 /* What a constant lvalue holds, or NULL. */
 cu_node *dlg_cu_known_value(cu_compiler *c, const cu_node *node);
 cu_node *dlg_cu_require_constant(cu_compiler *c, cu_node *node);
@@ -297,6 +299,9 @@ cu_node *dlg_cu_require_constant(cu_compiler *c, cu_node *node);
 /* ---- literals.c, expressions.c and statements.c ---- */
 
 cu_node *dlg_cu_read_literal(cu_compiler *c);
+/* False if the literal has too many digits for us to round it surely. */
+bool dlg_cu_real_value(const cu_node *literal, double *out);
+cu_node *dlg_cu_string(cu_compiler *c, const dlg_token *at, const char *text);
 cu_node *dlg_cu_printf(cu_compiler *c, cu_function *function, cu_node *args);
 cu_node *dlg_cu_read_expression(cu_compiler *c);
 cu_node *dlg_cu_read_assignment(cu_compiler *c); /* or braces */

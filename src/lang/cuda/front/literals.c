@@ -3,6 +3,8 @@
 
 #include "lang/pp/constant.h"
 
+#include <stdlib.h>
+
 static const char *without_separators(cu_compiler *c, const char *text) {
   if (!strchr(text, '\'')) return text;
   char *digits = dlg_cu_alloc(c, strlen(text) + 1);
@@ -50,17 +52,44 @@ static cu_node *read_real(cu_compiler *c, const dlg_token *at, const char *text,
   return node;
 }
 
+/* Not strtod, which reads the caller's locale. Where the digits and the power of ten are both
+ * exact, one division rounds correctly. */
+bool dlg_cu_real_value(const cu_node *literal, double *out) {
+  bool is_float = literal->type->kind == CU_FLOAT;
+  double digits = 0;
+  int exponent = 0;
+  const char *at = literal->text;
+  for (bool is_fraction = false; dlg_is_digit(*at) || *at == '.'; at++) {
+    if (*at != '.') digits = 10 * digits + (*at - '0'), exponent -= is_fraction;
+    is_fraction |= *at == '.';
+  }
+  if (dlg_lower(*at) == 'e' && strlen(at) < 6)
+    exponent += (int)strtol(at + 1, NULL, 10);
+  else if (*at)
+    return false;
+  if (digits >= (is_float ? 0x1p24 : 0x1p53) || abs(exponent) > (is_float ? 10 : 22)) return false;
+  double scale = 1;
+  for (int i = 0; i < abs(exponent); i++)
+    scale *= 10;
+  *out = exponent < 0 ? digits / scale : digits * scale;
+  return true;
+}
+
+cu_node *dlg_cu_string(cu_compiler *c, const dlg_token *at, const char *text) {
+  const cu_type *letter = dlg_cu_qualified(c, dlg_cu_basic(c, CU_CHAR), CU_CONST);
+  cu_node *node = dlg_cu_make(c, CU_STRING, at,
+                              dlg_cu_derived(c, CU_ARRAY, letter, strlen(text) + 1), NULL, NULL);
+  node->text = text;
+  return node;
+}
+
 static cu_node *make_string(cu_compiler *c, const dlg_token *at) {
   size_t length = c->scratch.length;
   const char *text = dlg_lang_keep(&c->unit, &c->scratch);
   dlg_cu_check(c);
   dlg_cu_spend(c, length / 8);
   if (strlen(text) != length) cu_refuse(c, at, "a NUL within a string");
-  const cu_type *letter = dlg_cu_qualified(c, dlg_cu_basic(c, CU_CHAR), CU_CONST);
-  cu_node *node =
-      dlg_cu_make(c, CU_STRING, at, dlg_cu_derived(c, CU_ARRAY, letter, length + 1), NULL, NULL);
-  node->text = text;
-  return node;
+  return dlg_cu_string(c, at, text);
 }
 
 static void require_plain(cu_compiler *c, const dlg_token *at) {
@@ -140,8 +169,6 @@ cu_node *dlg_cu_printf(cu_compiler *c, cu_function *function, cu_node *args) {
   for (size_t i = call->count; i < args->count; i++)
     if (dlg_cu_has_effects(c, args->kids[i]))
       cu_refuse(c, args->at, "a printf with too many values");
-  dlg_text_release(&c->scratch);
-  dlg_text_add(&c->scratch, rewritten);
-  call->kids[0] = dlg_cu_value(c, make_string(c, args->at));
+  call->kids[0] = dlg_cu_value(c, dlg_cu_string(c, args->at, rewritten));
   return call;
 }

@@ -121,6 +121,17 @@ static void add_unwrapped(cu_compiler *c, cu_node *block, cu_node *wrapper) {
   dlg_cu_add(c, block, wrapper->count == 1 ? wrapper->kids[0] : wrapper);
 }
 
+/* A chain of `else if` is not nesting, though it does count toward the height of the tree. */
+static cu_node *read_else(cu_compiler *c, bool is_dead, bool is_constexpr) {
+  bool is_chained = dlg_cu_sees(c, "if") && !is_dead && c->links < CU_MAX_HEIGHT / 2;
+  c->links += is_chained;
+  c->depth -= is_chained;
+  cu_node *branch = read_branch(c, is_dead, is_constexpr);
+  c->depth += is_chained;
+  c->links -= is_chained;
+  return branch;
+}
+
 static void read_if(cu_compiler *c, cu_node *block, const dlg_token *at) {
   cu_node *wrapper = dlg_cu_block(c, at);
   bool is_constexpr = dlg_cu_accept(c, "constexpr");
@@ -130,7 +141,7 @@ static void read_if(cu_compiler *c, cu_node *block, const dlg_token *at) {
   bool is_known = condition->kind == CU_INTEGER;
   cu_node *then = read_branch(c, is_known && !condition->value, is_constexpr);
   cu_node *otherwise = dlg_cu_accept(c, "else")
-                           ? read_branch(c, is_known && condition->value, is_constexpr)
+                           ? read_else(c, is_known && condition->value, is_constexpr)
                            : dlg_cu_block(c, at);
   close_scope(c);
   cu_node *node = dlg_cu_if(c, condition, then, otherwise);

@@ -1,7 +1,7 @@
 /* Declarations of variables, fields and typedefs. */
 #include "lang/cuda/front/front.h"
 
-enum { BUFFER_ALIGNMENT = 16 };
+enum { BUFFER_ALIGNMENT = 16, MAX_SUBSTITUTED_HEIGHT = 5 };
 
 static cu_storage storage_of(cu_compiler *c, const dlg_token *name, const cu_type *type,
                              unsigned flags, bool is_local) {
@@ -80,8 +80,10 @@ static void place_in_buffer(cu_compiler *c, cu_variable *variable, const cu_symb
 static void initialize_local(cu_compiler *c, cu_variable *variable, cu_node *value,
                              cu_node *block) {
   variable->function = c->here.function;
-  bool is_known = value && (value->kind == CU_INTEGER || value->kind == CU_LIST);
-  if (is_known && dlg_cu_is_literal(c, value)) variable->initial = value;
+  if (value && (variable->type->qualifiers & CU_CONST) && dlg_cu_is_integer(variable->type))
+    value = dlg_cu_fold_whole(c, value);
+  if (value && value->height < MAX_SUBSTITUTED_HEIGHT && dlg_cu_is_literal(c, value))
+    variable->initial = value;
   dlg_cu_add(c, block, dlg_cu_declare(c, variable, value));
 }
 
@@ -109,7 +111,7 @@ static void define_variable(cu_compiler *c, cu_variable *variable, const cu_symb
   }
   if (value && !cu_is_built_in(c, name) && !is_static_value(c, value))
     cu_refuse(c, name, "initialising '%s' with what is not constant", variable->name);
-  variable->initial = value;
+  variable->initial = value && dlg_cu_is_integer(value->type) ? dlg_cu_fold_whole(c, value) : value;
   if (variable->storage == CU_IN_BUFFER) place_in_buffer(c, variable, older);
   if (variable->storage == CU_CONSTANT && !value && type->kind == CU_RECORD &&
       !type->record->fields.count)

@@ -10,6 +10,7 @@
 #define CUDA_VERSION 12000
 #define __cplusplus 201703L
 #define __LP64__ 1
+#define __linux__ 1
 #define __has_builtin(x) 0
 #define __has_attribute(x) 0
 #define __has_cpp_attribute(x) 0

@@ -222,7 +222,8 @@ static void add_function(cu_printer *p, const char *head) {
   dlg_text_format(&p->functions, "\n%s\n", head);
 }
 
-/* Copies that come out the same are written once. */
+/* Copies that come out the same are written once. PoCL 7 loses what a private pointer points to
+ * in a function with a barrier, unless that is inlined early. */
 static void print_helper(cu_printer *p, cu_function *f) {
   cu_compiler *c = p->c;
   start_function(p, f);
@@ -244,8 +245,10 @@ static void print_helper(cu_printer *p, cu_function *f) {
   if (!*name) {
     const char *unique = dlg_cu_unique_name(p, p, f->name, "f");
     size_t before = strcspn(result, "@");
-    add_function(p, dlg_cu_format(c, "static %.*s%s%.*s%s%s", (int)before, result, unique,
-                                  (int)head_length, text, result + before + 1, text + head_length));
+    add_function(p, dlg_cu_format(c, "static %s%.*s%s%.*s%s%s",
+                                  f->syncs ? "__attribute__((always_inline)) " : "", (int)before,
+                                  result, unique, (int)head_length, text, result + before + 1,
+                                  text + head_length));
     *name = (void *)unique;
   }
   f->printed = *name;

@@ -1,0 +1,89 @@
+/* What is read, what is passed over, and who is blamed. */
+#include "cuda.h"
+
+TEST(what_no_kernel_reaches_may_be_anything) {
+  static const char *const neighbours[] = {
+      "#include <vector>\n#include <GL/glew.h>\n#include \"cuda_runtime.h\"\nstd::vector<int> "
+      "all{1, 2};",
+      "int main() { k<<<1'024, 1>>>([&](auto x) { return R\"a(\")\")a\"; }); }",
+      "class A : public B, virtual C { virtual ~A() {} int x : 3; };",
+      "template <class... T, template <class> class U> struct many {};",
+      "__device__ float sample(float x) { asm(\"trap;\"); return tex1D(picture, x); }",
+      "texture<float, 2> picture; typedef void (*callback)(int);",
+      "int f() try { throw 1; } catch (...) { return 0; }",
+      "using namespace thrust; extern \"C\" { extern FILE *log_file; }"};
+  for (size_t i = 0; i < DLG_COUNT(neighbours); i++)
+    assert_contains(text_of(dlg_arena_format(&arena, "%s\n%s", neighbours[i], KERNEL("o[0] = 7;"))),
+                    "o_[0] = 7;");
+}
+
+TEST(constructs_are_refused_by_name_and_line) {
+  static pair cases[] = {
+      {"\n\n" KERNEL("asm(\"trap;\");"), "test.cu:3: inline PTX is not supported on OpenCL"},
+      {"texture<float> p;\n" KERNEL("*f = tex1Dfetch(p, t);"),
+       "test.cu:2: the texture 'tex1Dfetch'"},
+      {"struct S {\nint x : 3; };\n" KERNEL("S s;"), "test.cu:2: a bit-field"},
+      {"struct S { __device__ virtual int f(); };" KERNEL("S s;"), "a virtual function"},
+      {"struct S { __device__ ~S() { x++; } int x; };" KERNEL("S s;"), "a destructor"},
+      {"struct S { __device__ S(const S &) {} };" KERNEL("*(S *)f = *(S *)o;"),
+       "a copy constructor"},
+      {"__device__ int g(int);" KERNEL("int (*p)(int) = g;"), "a pointer to a function"},
+      {"__global__ void j() {}" KERNEL("j<<<1, 1>>>();"), "launching a kernel"},
+      {KERNEL("*o = clock();"), "'clock'"},
+      {KERNEL("o = new int;"), "'new'"},
+      {KERNEL("cooperative_groups::this_grid().sync();"), "'grid_group::sync'"},
+      {KERNEL("long double x;"), "'long double'"},
+      {KERNEL("printf(\"%d\", *f);"), "printing this 'float' with %d"}};
+  ASSERT_REFUSALS(cases);
+}
+
+TEST(mistakes_fail_with_their_line) {
+  static pair cases[] = {
+      {"\n" KERNEL("o[0] = missing;"), "test.cu:2: error: 'missing' is not declared"},
+      {KERNEL("o[0] = 1\n n = 2;"), "test.cu:2: error: expected ';'"},
+      {KERNEL("o = f;"), "cannot convert 'float*' to 'int*'"},
+      {KERNEL("const int x = 1; x = 2;"), "cannot be assigned to"},
+      {"int host() { return 1; }" KERNEL("host();"), "no __device__ function"},
+      {"int host;" KERNEL("*o = host;"), "variable of the host"},
+      {"struct S { int x; }\n" KERNEL(""), "test.cu:2: error:"},
+      {"static_assert(1 > 2, \"no\");" KERNEL(""), "static assertion failed"},
+      {"void f() {\n" KERNEL(""), "test.cu:1: error: this '{' is never closed"},
+      {"#include \"gone.h\"\n" KERNEL(""), "cannot find the header 'gone.h'"},
+      {"#include <gone.h>\n" KERNEL("gone();"), "<gone.h> was not found"}};
+  for (size_t i = 0; i < DLG_COUNT(cases); i++)
+    assert_failure(translate(cases[i][0], NULL, &(dlg_cl_translation){0}), DLGPU_ERR_COMPILE,
+                   cases[i][1]);
+}
+
+TEST(a_mistake_does_not_stop_a_good_neighbour) {
+  dlg_cl_translation out;
+  assert_int_equal(translate("__global__ void bad() { missing(); }" KERNEL(""), NULL, &out),
+                   DLGPU_OK);
+  assert_contains(out.kernels[0].refusal, "'missing' is not declared");
+  assert_contains(out.log, "'missing' is not declared");
+  assert_null(out.kernels[1].refusal);
+}
+
+TEST(a_name_means_what_it_meant_where_it_is_used) {
+  static pair cases[] = {
+      {"constexpr int g(long) { return 1; }" KERNEL(
+           "*o = g(0);") "constexpr int g(int) { return 2; }",
+       "*o_ = 1;"},
+      {"const int x = 1; namespace a { const int x = 2; }" KERNEL("*o = 10 * ::x + a::x;"),
+       "= 12;"},
+      {"namespace a { const int x = 2; }" KERNEL("const int x = 3; { using namespace a; *o = x; }"),
+       "= 3;"},
+      {"namespace a { enum E { e }; constexpr int g(E) { return 4; } }" KERNEL("*o = g(a::e);"),
+       "= 4;"},
+      {"const float M_PI = 3;" KERNEL("*f = M_PI;"), "= (float)3;"}};
+  ASSERT_TEXTS(cases);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(what_no_kernel_reaches_may_be_anything),
+                                     cmocka_unit_test(constructs_are_refused_by_name_and_line),
+                                     cmocka_unit_test(mistakes_fail_with_their_line),
+                                     cmocka_unit_test(a_mistake_does_not_stop_a_good_neighbour),
+                                     cmocka_unit_test(a_name_means_what_it_meant_where_it_is_used)};
+  return cmocka_run_group_tests(tests, NULL, release_arena);
+}
