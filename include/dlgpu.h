@@ -3,8 +3,8 @@
  * These hold for every call:
  * - It is thread-safe, on shared objects too, and needs no current CUDA context.
  * - It checks the same things and gives the same statuses on every back end.
- * - Its object comes first, a destination before its source, and outputs last; axpy has BLAS's
- * order.
+ * - Its object comes first, a destination before its source, and outputs last. Only axpy, as in
+ *   BLAS, has its destination last.
  * - It returns without waiting for the device, unless its comment says that it waits. A driver may
  *   still make it wait, when a queue is full or memory is allocated.
  * - Unless it says otherwise: what it gives through `out` is the caller's, for its destroy call or

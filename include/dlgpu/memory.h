@@ -1,7 +1,7 @@
 /* Device memory, copies and fills.
  *
- * Misuse is DLGPU_ERR_INVALID, never a crash: memory that was freed, a range past the end, memory
- * of another context. A size of 0 is valid everywhere. */
+ * Misuse is DLGPU_ERR_INVALID, never a crash: a dlgpu_mem that was freed, is too short or belongs
+ * to another context. A size of 0 is valid everywhere. */
 #ifndef DLGPU_MEMORY_H
 #define DLGPU_MEMORY_H
 

@@ -21,8 +21,9 @@ DLGPU_API void dlgpu_stream_destroy(dlgpu_stream *stream);
 /* The context that it was made in. */
 DLGPU_API dlgpu_context *dlgpu_stream_context(const dlgpu_stream *stream);
 
-/* Waits for the work queued so far and, unless called from a callback, for its callbacks. Even if
- * it then fails, that work no longer touches host memory. */
+/* Waits for the work queued so far and, unless called from a callback, for its callbacks. Even
+ * after a failure that work no longer touches host memory, unless the driver refused twice to wait.
+ */
 DLGPU_API dlgpu_status dlgpu_stream_synchronize(dlgpu_stream *stream);
 
 /* Whether the device has finished the work queued so far. Callbacks may still be to come. On

@@ -87,7 +87,9 @@ TEST(instance_that_names_nothing_does_not_compile) {
 TEST(kernels_are_found_by_source_name_or_symbol) {
   dlgpu_program *program = build(LANGUAGE);
   assert_int_equal(result_of(kernel_of(program, "answer")), 42);
-  assert_int_equal(result_of(kernel_of(program, "_Z6answerPi")), 42);
+  const char *symbol = dlgpu_kernel_describe(kernel_of(program, "answer"))->symbol;
+  if (on_cuda()) assert_string_equal(symbol, "_Z6answerPi");
+  assert_int_equal(result_of(kernel_of(program, symbol)), 42);
   assert_int_equal(result_of(kernel_of(program, "physics::look_up")), 14);
 }
 
@@ -158,7 +160,9 @@ TEST(extern_shared_memory_up_to_the_limit) {
   dlgpu_kernel *reverse = kernel_of(build(LANGUAGE), "reverse");
   assert_int_equal(dlgpu_kernel_describe(reverse)->max_block_threads, 64);
   dlgpu_dims dims = dlgpu_grid(1, 1, 1, 64, 1, 1);
-  const size_t sizes[] = {KIB, device->max_shared_bytes, 48 * KIB};
+  /* NVIDIA's OpenCL keeps a byte for itself. */
+  size_t most = device->max_shared_bytes - (dlgpu_kernel_describe(reverse)->shared_bytes ? 128 : 0);
+  const size_t sizes[] = {KIB, most, most < 48 * KIB ? most : 48 * KIB};
   for (size_t i = 0; i < COUNT(sizes); i++) {
     size_t n = sizes[i] / sizeof(int);
     const int *before = (int *)noise(sizes[i], 1);

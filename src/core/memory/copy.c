@@ -249,14 +249,40 @@ static end on_device(const dlgpu_mem *mem) {
   return (end){mem, NULL};
 }
 
+/* A small copy takes only microseconds, of which the checks for rectangles and other contexts would
+ * be a twentieth. This takes what plainly needs none of them, and leaves the rest and every message
+ * to the general way. */
+static dlgpu_status copy_row_and_wait(dlgpu_stream *stream, const dlgpu_mem *mem, const void *host,
+                                      size_t size, bool is_upload) {
+  dlg_block *block = NULL;
+  dlg_uses uses = {.blocks = &(dlg_block *){NULL}};
+  bool is_plain = stream && !dlg_forked() && !stream->recording && host && size &&
+                  size <= mem->size &&
+                  !atomic_load_explicit(&stream->context->needs_care, memory_order_relaxed) &&
+                  dlg_uses_add(&uses, *mem, &block) == DLGPU_OK &&
+                  block->context == stream->context && !block->buffer.host;
+  if (!is_plain) {
+    dlg_uses_release(&uses);
+    return is_upload ? copy(stream, on_device(mem), on_host(host), one_row(size), true)
+                     : copy(stream, on_host(host), on_device(mem), one_row(size), true);
+  }
+  const dlg_place here = {.host = (void *)host, .pitch = size},
+                  there = {NULL, block->buffer.handle, block->base + (size_t)mem->offset, size};
+  dlg_command command;
+  command.kind = DLG_COPY;
+  command.copy = (dlg_copy){is_upload ? there : here, is_upload ? here : there, size, 1};
+  dlgpu_status status =
+      dlg_submit_and_wait(stream, &command, &uses, is_upload ? "upload" : "download");
+  dlg_uses_release(&uses);
+  return status;
+}
+
 dlgpu_status dlgpu_memcpy_htod(dlgpu_stream *stream, dlgpu_mem dst, const void *src, size_t size) {
-  return dlg_finish_work(__func__, stream,
-                         copy(stream, on_device(&dst), on_host(src), one_row(size), true));
+  return dlg_finish_work(__func__, stream, copy_row_and_wait(stream, &dst, src, size, true));
 }
 
 dlgpu_status dlgpu_memcpy_dtoh(dlgpu_stream *stream, void *dst, dlgpu_mem src, size_t size) {
-  return dlg_finish_work(__func__, stream,
-                         copy(stream, on_host(dst), on_device(&src), one_row(size), true));
+  return dlg_finish_work(__func__, stream, copy_row_and_wait(stream, &src, dst, size, false));
 }
 
 dlgpu_status dlgpu_memcpy_htod_async(dlgpu_stream *stream, dlgpu_mem dst, const void *src,

@@ -93,6 +93,11 @@ static dlgpu_status translate_to_opencl(const dlg_recipe *recipe, bool with_offs
   for (const char *const *option = made->options; *option; option++)
     DLG_TRY(dlg_strings_add(&unit->arena, options, *option));
   unit->job.text = made->text;
+  /* The translator takes what it cannot read for host code. */
+  if (!made->kernel_count && recipe->files[0]->looks_like_opencl &&
+      !recipe->files[0]->looks_like_cuda)
+    return dlg_fail(DLGPU_ERR_COMPILE, "%s: error: this is OpenCL C, but it was given as CUDA C++",
+                    unit->job.name);
   return dlg_translated_judge(&unit->arena, made, &unit->log);
 }
 
