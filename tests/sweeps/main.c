@@ -167,7 +167,7 @@ static bool isolate(void) {
       {"DLGPU_OPENCL_LIBRARY", BUILD_FOLDER "/drivers/fake/libfake-opencl.so"},
       {"DLGPU_NVRTC_LIBRARY", BUILD_FOLDER "/drivers/fake/libfake-nvrtc.so"}};
   clearenv();
-  setenv("DLGPU_CACHE_DIR", "cache/kernels", 1);
+  setenv("DLGPU_CACHE_DIR", CACHE_FOLDER, 1);
   setenv("DLGPU_CACHE_SIZE", "0", 1);
   for (size_t i = 0; i < COUNT(FAKES); i++)
     if (setenv(FAKES[i][0], FAKES[i][1], 1) || !dlopen(FAKES[i][1], RTLD_NOW)) return false;

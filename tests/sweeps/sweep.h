@@ -95,6 +95,8 @@ extern dlgpu_stream *stream;
 void prepare_fakes(void);
 void release_all(void);
 
+#define CACHE_FOLDER "cache/kernels"
+
 enum { WORDS = 16, BYTES = WORDS * sizeof(uint32_t) };
 
 /* The kernel that the fakes run, add(to, from, amount, count), in each form. */

@@ -90,7 +90,7 @@ SCENARIO(cache_store, ON_BOTH) {
   build_add(native_add());
   EXPECT(cache_figure(DLGPU_CACHE_HITS) == 1 || has_failed());
   dlgpu_cache_folder(folder, sizeof folder);
-  EXPECT(!strcmp(folder, getenv("DLGPU_CACHE_DIR")) || (!*folder && has_failed()));
+  EXPECT(!strcmp(folder, CACHE_FOLDER) || (!*folder && has_failed()));
   stop_failing();
   expect_adding();
 }
@@ -99,7 +99,8 @@ static void build_in_another_process(void) {
   pid_t child = fork();
   if (!child) {
     open_context();
-    _Exit(dlgpu_program_build(context, (dlgpu_source[]){native_add()}, &held.programs[0]));
+    _Exit(dlgpu_program_build(context, (dlgpu_source[]){native_add()}, &held.programs[0]) !=
+          DLGPU_OK);
   }
   int status = -1;
   EXPECT(waitpid(child, &status, 0) == child && status == 0);
