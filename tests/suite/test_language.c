@@ -1,5 +1,5 @@
 /* OpenCL C means the same on every device. The known answers are in language.cl. */
-#include "suite.h"
+#include "fixtures.h"
 
 #include <unistd.h>
 
@@ -48,6 +48,17 @@ TEST(device_header_folds_blocks_of_any_size) {
   size_t most =
       dlgpu_kernel_describe(shared_kernel(known_answers, "device_header"))->max_block_threads;
   check_in_group("device_header", (most < 1024 ? most : 1024) / 2, 2);
+}
+
+/* What can be shown of their translation with no GPU. */
+TEST(known_answers_compile_for_cuda) {
+  dlgpu_binary *binary;
+  skip_without_nvrtc();
+  assert_ok(dlgpu_compile(&(dlgpu_source){.name = "language.cl", .text = known_answers},
+                          "compute_75", &binary));
+  bool has_kernel = dlgpu_binary_lowered_name(binary, "device_header");
+  dlgpu_binary_destroy(binary);
+  assert_true(has_kernel);
 }
 
 static dlgpu_kernel *kernel_from(const char *text, const char *name, const char *option) {

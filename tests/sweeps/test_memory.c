@@ -71,6 +71,20 @@ SCENARIO(rectangles, ON_BOTH) {
   expect_host(got, 2);
 }
 
+/* Rows this far apart are copied one at a time, and OpenCL fills such places by copying. */
+SCENARIO(far_places, ON_BOTH) {
+  const size_t far = ((size_t)1 << 30) + BYTES;
+  fake_cuda.devices[0].memory = fake_opencl.devices[0].memory = (uint64_t)16 << 30;
+  open_context();
+  DO(dlgpu_malloc(context, far + BYTES, &held.mems[0]));
+  begin_failing();
+  DO(dlgpu_memset(stream, held.mems[0], 1, BYTES));
+  DO(dlgpu_memset(stream, dlgpu_slice(held.mems[0], far, BYTES), 2, BYTES));
+  DO(dlgpu_memcpy2d_dtoh(stream, got, held.mems[0],
+                         (dlgpu_rect){.width_bytes = 4, .rows = 2, .src_pitch = far}));
+  EXPECT(got[0] == 0x01010101 && got[1] == 0x02020202);
+}
+
 SCENARIO(between_contexts, ON_BOTH) {
   void *host;
   open_workbench();

@@ -57,6 +57,27 @@ SCENARIO(loading, ON_CUDA) {
   expect_words(stream, table, 0x01010101);
 }
 
+/* It has no cubin to read, so the driver is asked for the parameters. */
+SCENARIO(fatbin, ON_CUDA) {
+  enum { HEADER = 16, ROOM = 1024 };
+  struct {
+    uint32_t magic;
+    uint16_t version, header;
+    uint64_t size;
+    uint32_t member_kind, member_header;
+    uint64_t member_size;
+    char ptx[ROOM];
+  } file = {0xBA55ED50, 1, HEADER, HEADER + ROOM, 1, HEADER, ROOM, ""};
+  memcpy(file.ptx, ADD_PTX, strlen(ADD_PTX));
+  open_context();
+  begin_failing();
+  DO(dlgpu_program_load(context, &file, sizeof file, &held.programs[0]));
+  open_add();
+  EXPECT(dlgpu_kernel_describe(held.kernels[0])->param_count == 4);
+  stop_failing();
+  expect_adding();
+}
+
 /* The first launch on a slice builds a variant, which the fake does not run. */
 SCENARIO(slices, ON_OPENCL) {
   open_workbench();

@@ -28,10 +28,19 @@ static bool place_variable(symbol *variable) {
   return true;
 }
 
+/* Both its own header and its member's state their sizes. */
+static const char *first_in_fatbin(const char *file) {
+  uint16_t outer, inner;
+  memcpy(&outer, file + 6, sizeof outer);
+  memcpy(&inner, file + outer + 4, sizeof inner);
+  return file + outer + inner;
+}
+
 CUresult fake_cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
                                  CUjit_option *options, void **values) {
   ENTER_CONTEXT();
   symbol *symbols = NULL;
+  if (!strncmp(image, "\x50\xED\x55\xBA", 4)) image = first_in_fatbin(image);
   bool is_cubin = !strncmp(image, ELFMAG, SELFMAG);
   CUresult result = is_cubin ? read_cubin(image, &symbols) : read_ptx(image, &symbols);
   if (result) write_error_log(count, options, values);
