@@ -41,18 +41,22 @@ dlgpu_status dlg_cuda_kernel_open(const dlg_driver_context *context, void *modul
   return IN_CONTEXT(context, open_kernel(&context->device->info, module, entry, kernel));
 }
 
+static dlgpu_status read_param_size(CUfunction function, size_t index, size_t *size) {
+  size_t offset = 0;
+  CUresult result = dlg_cu.cuFuncGetParamInfo(function, index, &offset, size);
+  if (result != CUDA_ERROR_INVALID_VALUE)
+    return dlg_vendor_check(DLGPU_LIB_CUDA, "cuFuncGetParamInfo", (int)result);
+  *size = 0;
+  return DLGPU_OK;
+}
+
 dlgpu_status dlg_cuda_kernel_param_size(const dlg_driver_context *context,
                                         const dlg_driver_kernel *kernel, size_t index,
                                         size_t *size) {
   if (!dlg_cu.cuFuncGetParamInfo)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED,
                     "drivers before CUDA 12.4 do not tell a kernel's parameters");
-  size_t offset = 0;
-  dlgpu_status status =
-      IN_CONTEXT(context, CU(cuFuncGetParamInfo, kernel->handle, index, &offset, size));
-  if (status == DLGPU_OK || dlg_cause_native() != CUDA_ERROR_INVALID_VALUE) return status;
-  *size = 0;
-  return DLGPU_OK;
+  return IN_CONTEXT(context, read_param_size(kernel->handle, index, size));
 }
 
 static inline CUresult launch_kernel(CUstream stream, const dlg_launch *launch) {
