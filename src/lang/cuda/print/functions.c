@@ -222,8 +222,7 @@ static void add_function(cu_printer *p, const char *head) {
   dlg_text_format(&p->functions, "\n%s\n", head);
 }
 
-/* Copies that come out the same are written once. PoCL 7 loses what a private pointer points to
- * in a function with a barrier, unless that is inlined early. */
+/* Copies that come out the same are written once. */
 static void print_helper(cu_printer *p, cu_function *f) {
   cu_compiler *c = p->c;
   start_function(p, f);
@@ -245,8 +244,7 @@ static void print_helper(cu_printer *p, cu_function *f) {
   if (!*name) {
     const char *unique = dlg_cu_unique_name(p, p, f->name, "f");
     size_t before = strcspn(result, "@");
-    add_function(p, dlg_cu_format(c, "static %s%.*s%s%.*s%s%s",
-                                  f->syncs ? "__attribute__((always_inline)) " : "", (int)before,
+    add_function(p, dlg_cu_format(c, "static %.*s%s%.*s%s%s", (int)before,
                                   result, unique, (int)head_length, text, result + before + 1,
                                   text + head_length));
     *name = (void *)unique;
