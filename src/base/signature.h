@@ -21,6 +21,9 @@ typedef struct dlg_signature {
 /* What a translated kernel's symbol has before its name. */
 #define DLG_TRANSLATED_PREFIX "__cl_"
 
+/* OpenCL C that holds this word was translated from CUDA C++ with masked barriers. */
+#define DLG_MASKED_MARK "dlg_masks_barriers"
+
 /* The last parameter of an OpenCL kernel translated with its range: what CUDA's own grid cannot
  * say. Such a kernel is launched on a grid of (groups[0] * groups[1] * groups[2], 1, 1) blocks,
  * with x running fastest. */

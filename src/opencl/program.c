@@ -36,12 +36,18 @@ static dlgpu_status build(const dlg_driver_context *context, cl_program program,
 
 dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *text,
                                 const char *options, dlg_text *log, cl_program *out) {
+  /* PoCL 3 and 5 miscompile masked barriers once they have been optimised, or abort on them. */
+  bool is_delicate = strstr(context->device->release, "PoCL") && strstr(text, DLG_MASKED_MARK);
+  dlg_text all = {0};
+  dlg_text_format(&all, "%s%s", options, is_delicate ? " -cl-opt-disable" : "");
+  if (all.failed) return dlg_no_memory();
   cl_int code;
   cl_program program = dlg_cl.clCreateProgramWithSource(context->handle, 1, &text, NULL, &code);
-  DLG_TRY(dlg_opencl_check("clCreateProgramWithSource", code));
-  DLG_TRY(build(context, program, options, log));
-  *out = program;
-  return DLGPU_OK;
+  dlgpu_status status = dlg_opencl_check("clCreateProgramWithSource", code);
+  if (status == DLGPU_OK) status = build(context, program, dlg_text_get(&all), log);
+  dlg_text_release(&all);
+  if (status == DLGPU_OK) *out = program;
+  return status;
 }
 
 /* A program with several devices, or a driver that keeps its code, leaves the image without. */

@@ -59,6 +59,8 @@ typedef struct cu_compiler {
   const char *missing_header; /* the first that was passed over without being known */
   bool is_all_device;         /* -default-device */
 
+  bool overloads_comma;
+
   cu_place here;
   cu_scope *global;
   size_t search;     /* counts lookups, which mark the scopes that they have seen */

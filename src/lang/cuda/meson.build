@@ -19,6 +19,7 @@ sources += files(
   'passes/hoist.c',
   'passes/lockstep.c',
   'passes/mask.c',
+  'passes/pairing.c',
   'passes/pointers.c',
   'passes/spaces.c',
   'passes/specialize.c',

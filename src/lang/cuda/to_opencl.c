@@ -13,7 +13,7 @@ typedef struct job {
   cu_printer printer;
   const dlg_lang_input *input;
   const char *const *instances;
-  bool is_fast, flushes_denormals, forbids_contraction;
+  bool is_fast, flushes_denormals;
   cu_list kernels; /* of kernel_job */
 } job;
 
@@ -38,6 +38,7 @@ static void translate(job *j, cu_function *function, const char *entry, dlg_cl_k
   if (k->entry->syncs) dlg_cu_infer_spaces(c, k);
   dlg_cu_print_kernel(&j->printer, k, entry, out);
   out->signature.entry = entry;
+  j->printer.has_masks |= k->is_masked;
 }
 
 static dlgpu_param describe(cu_compiler *c, const cu_variable *param) {
@@ -184,8 +185,36 @@ static void judge_mistakes(job *j) {
   if (mistake && !has_success) dlg_cu_abandon(&j->compiler, mistake);
 }
 
+/* NVRTC's options that tune its code mean nothing here; any that might change a meaning is refused.
+ */
+static void read_option(job *j, const char *option) {
+  static const char harmless[] =
+      "std gpu-architecture arch device-debug G generate-line-info lineinfo maxrregcount ftz fmad "
+      "prec-div prec-sqrt extra-device-vectorization restrict disable-warnings w Werror dopt "
+      "ptxas-options Xptxas relocatable-device-code rdc device-c dc device-w dw diag-suppress "
+      "diag-warn diag-error display-error-number err-no minimal Ofast-compile Ofc split-compile "
+      "builtin-move-forward builtin-initializer-list";
+  cu_compiler *c = &j->compiler;
+  const char *word = option + strspn(option, "-");
+  const char *name = dlg_cu_format(c, "%.*s", (int)strcspn(word, "= "), word);
+  bool is_fast = dlg_is_listed(name, "fast-math use_fast_math");
+  bool is_all_device = dlg_is_listed(name, "default-device device-as-default-execution-space");
+  j->is_fast |= is_fast;
+  c->is_all_device |= is_all_device;
+  j->flushes_denormals |= strcmp(word, "ftz=true") == 0;
+  if (strcmp(word, "fmad=false") == 0)
+    dlg_text_add(&j->printer.declarations, "#pragma OPENCL FP_CONTRACT OFF\n");
+  if (!is_fast && !is_all_device && !dlg_is_listed(name, harmless) &&
+      !dlg_is_one_of(*word, "DUI") && !dlg_starts_with(word, "cl-"))
+    dlg_lang_fail(&c->unit, DLGPU_ERR_UNSUPPORTED, NULL,
+                  "the option %s is not supported for CUDA C++ on OpenCL", option);
+}
+
 static void run(cu_compiler *c, void *data) {
   job *j = data;
+  c->step_limit = SIZE_MAX;
+  for (const char *const *option = j->input->options; option && *option; option++)
+    read_option(j, *option);
   dlg_cu_read_tokens(c, j->input, j->instances);
   c->here.scope = c->global = dlg_cu_new_scope(c, NULL);
   c->global->prefix = "";
@@ -235,6 +264,7 @@ static const char *whole_text(const cu_printer *p, dlg_arena *arena) {
   dlg_text text = {0};
   dlg_text_append(&text, dlg_cuda_support,
                   (size_t)(strstr(dlg_cuda_support, "//:") - dlg_cuda_support));
+  if (p->has_masks) dlg_text_add(&text, "typedef int " DLG_MASKED_MARK ";\n");
   dlg_text_add(&text, dlg_text_get(&p->declarations));
   dlg_text_add(&text, dlg_text_get(&p->functions));
   text.failed |= p->declarations.failed || p->functions.failed || p->text.failed;
@@ -285,16 +315,7 @@ dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
   cu_compiler *c = &j.compiler;
   j.printer = (cu_printer){.c = c, .device_macros = device_macros, .with_offsets = with_offsets};
   j.printer.has_double = dlg_cu_device_has(&j.printer, "cl_khr_fp64");
-  for (const char *const *option = input->options; option && *option; option++) {
-    j.is_fast |= dlg_is_listed(*option, "--fast-math --use_fast_math -use_fast_math");
-    j.flushes_denormals |= dlg_is_listed(*option, "--ftz=true -ftz=true");
-    j.forbids_contraction |= dlg_is_listed(*option, "--fmad=false -fmad=false");
-    c->is_all_device |=
-        dlg_is_listed(*option, "-default-device --device-as-default-execution-space");
-  }
   dlg_lang_start(&c->unit);
-  if (j.forbids_contraction)
-    dlg_text_add(&j.printer.declarations, "#pragma OPENCL FP_CONTRACT OFF\n");
   const cu_failure *failure = dlg_cu_try(c, run, &j);
   if (failure) dlg_lang_error(&c->unit, NULL, "%s", failure->message);
   dlgpu_status status = c->unit.status == DLGPU_OK ? hand_over(&j, arena, out) : c->unit.status;

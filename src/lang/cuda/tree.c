@@ -133,6 +133,16 @@ bool dlg_cu_is_op(const cu_node *node, cu_node_kind kind, const char *op) {
   return node->kind == kind && strcmp(node->text, op) == 0;
 }
 
+bool dlg_cu_are_alike(cu_compiler *c, const cu_node *a, const cu_node *b) {
+  dlg_cu_spend(c, 1);
+  if (a->kind != b->kind || a->count != b->count || a->value != b->value ||
+      (a->text && strcmp(a->text, b->text) != 0))
+    return false;
+  for (size_t i = 0; i < a->count; i++)
+    if (!dlg_cu_are_alike(c, a->kids[i], b->kids[i])) return false;
+  return true;
+}
+
 bool dlg_cu_is_literal(cu_compiler *c, const cu_node *node) {
   dlg_cu_spend(c, 1);
   if (node->kind == CU_INTEGER || node->kind == CU_REAL) return true;

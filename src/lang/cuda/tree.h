@@ -60,7 +60,7 @@ typedef enum cu_space { CU_ANYWHERE, CU_PRIVATE, CU_GLOBAL, CU_LOCAL, CU_READ_ON
 enum {
   CU_IS_WRITTEN = 1,
   CU_IS_ATOMIC = 2,
-  CU_IS_READ_VOLATILE = 4,
+  CU_IS_USED_AS_VOLATILE = 4,
   CU_IS_PUNNED = 8,
   CU_MAY_BE_NULL = 16,
   CU_IS_POINTED_TO = 32
@@ -189,6 +189,8 @@ cu_node *dlg_cu_declare(cu_compiler *c, cu_variable *variable, cu_node *value);
 
 bool dlg_cu_is_lvalue(const cu_node *node);
 bool dlg_cu_is_op(const cu_node *node, cu_node_kind kind, const char *op);
+/* Whether they are written alike. */
+bool dlg_cu_are_alike(cu_compiler *c, const cu_node *a, const cu_node *b);
 /* Whether OpenCL C takes it for a constant. */
 bool dlg_cu_is_literal(cu_compiler *c, const cu_node *node);
 /* Whether it holds a node of a kind from `first` to `last`. */

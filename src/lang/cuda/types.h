@@ -67,6 +67,8 @@ typedef struct cu_record {
   size_t size, alignment, depth;
   bool is_union, is_scoped, is_started, is_complete;
   bool has_pointers, has_constructors;
+  bool assigns_itself, holds_assigner; /* it, or a field of it, has an operator= for its own type */
+  bool has_dependent_base;
   bool needs_construction; /* leaving it uninitialised does something */
   const cu_failure *failure;
   struct cu_declaration *origin; /* the template that it is an instance of, with... */

@@ -39,7 +39,8 @@ TEST(warp_synchronous_stores_are_put_between_barriers) {
   static const char *const cases[] = {
       KERNEL("volatile __shared__ int s[64]; s[t] += s[t + 1]; s[t] += s[t + 2];"),
       KERNEL("__shared__ int s[64]; if (t < 32) { s[t] += s[t + 32]; s[t] += s[t + 16]; }"),
-      KERNEL("__shared__ int s[64]; for (int k = 16; k; k /= 2) s[t] += s[t + k], s[t]++;")};
+      KERNEL("__shared__ int s[64]; for (int k = 16; k; k /= 2) s[t] += s[t + k], s[t]++;"),
+      KERNEL("__shared__ int s[64]; s[t] = n; if (n) s[t] += s[t ^ 1];")};
   for (size_t i = 0; i < DLG_COUNT(cases); i++)
     assert_int_equal(count_of(text_of(cases[i]), "barrier("), 4);
 }
@@ -49,6 +50,9 @@ TEST(what_masking_would_change_is_refused) {
       {KERNEL("if (t < 32) __syncthreads(); else __syncthreads();"), "two sides wait"},
       {KERNEL("if (t) { __syncthreads(); return; } __syncthreads();"), "two sides wait"},
       {KERNEL("if (t & 1) __syncwarp(); else __syncwarp();"), "two sides wait"},
+      {KERNEL("if (t < 32) __syncthreads(); if (t >= 32) __syncthreads();"), "two sides wait"},
+      {KERNEL("switch (t / 32) { case 0: __syncthreads(); break; default: __syncthreads(); }"),
+       "two sides wait"},
       {KERNEL("if (t) goto past; __syncthreads(); past:;"), "a goto across a barrier"},
       {KERNEL("switch (n) { case 0: if (t) { case 1: *o = 1; } __syncthreads(); }"),
        "a nested case"},

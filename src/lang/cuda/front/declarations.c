@@ -97,6 +97,9 @@ static bool admit_member(cu_compiler *c, cu_declaration *d, cu_record *record) {
     if (is_on_device && !does_nothing(c, d)) cu_refuse(c, d->name, "a destructor");
     return false;
   }
+  if (dlg_is(d->name + 1, "=") && !is_defaulted && is_on_device)
+    for (const dlg_token *at = d->open; !dlg_is(at, ")"); at++)
+      record->assigns_itself |= at->symbol == record->at->symbol;
   if (d->name->symbol != record->at->symbol) return !is_defaulted;
   if (copies(d) && !is_defaulted && !dlg_is(d->end - 2, "delete"))
     cu_refuse(c, d->name, "a copy constructor");
@@ -142,6 +145,7 @@ static bool find_home(cu_compiler *c, cu_declaration *d) {
 static void declare_function(cu_compiler *c, cu_declaration *d) {
   cu_record *record = d->home->record;
   bool is_qualified = d->qualified != d->name;
+  c->overloads_comma |= dlg_is(d->name + 1, ",");
   d->spelling = dlg_is(d->name, "operator") ? dlg_cu_operator_name(c, d->name) : d->name->symbol;
   if (is_qualified ? d->qualified->symbol == d->spelling
                    : record && record->at->symbol == d->spelling)
@@ -279,8 +283,7 @@ static void spoil_names(cu_compiler *c, const cu_declaration *d, const cu_failur
   for (const dlg_token *at = d->start; at < d->end;) {
     const dlg_token *next = at + 1;
     is_enum |= dlg_is(at, "enum");
-    bool is_declared = dlg_cu_is_identifier(at) && next->kind == DLG_TOKEN_PUNCT &&
-                       dlg_is_one_of(next->symbol->text[0], ";,=[({})") &&
+    bool is_declared = dlg_cu_is_identifier(at) && (next->symbol->word == CU_WORD_ATTRIBUTE || dlg_is_one_of(next->symbol->text[0], ";,=[({})")) &&
                        (dlg_is(d->start, "using") || !dlg_is(at - 1, "::"));
     const cu_symbol *own = is_declared ? dlg_cu_own_symbol(c, d->scope, at->symbol) : NULL;
     bool is_read = own && own->at == at && own->kind != CU_NAMES_VALUE && !is_enum;

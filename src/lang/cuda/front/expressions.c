@@ -296,6 +296,8 @@ cu_node *dlg_cu_read_expression(cu_compiler *c) {
   cu_node *last = dlg_cu_read_assignment(c);
   if (last->kind == CU_BRACES) dlg_cu_value(c, last);
   if (!dlg_cu_sees(c, ",")) return last;
+  if (c->overloads_comma && last->type->record)
+    cu_refuse(c, c->here.at, "a comma in a program that overloads it");
   cu_node *sequence = dlg_cu_make(c, CU_SEQUENCE, last->at, NULL, NULL, NULL);
   for (; dlg_cu_accept(c, ","); last = dlg_cu_read_assignment(c))
     dlg_cu_add(c, sequence, dlg_cu_value(c, last));

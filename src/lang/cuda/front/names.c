@@ -77,6 +77,8 @@ void dlg_cu_find(cu_compiler *c, const dlg_spelling *name, cu_list *found) {
   c->search++;
   for (cu_scope *scope = c->here.scope; scope; scope = scope->outer) {
     if (scope->record) {
+      /* Only `this->` reaches into a base that depends on the template's parameters. */
+      if (scope->record->has_dependent_base) scope->record->base->record->scope->search = c->search;
       collect(c, &s, scope);
       if (found->count) return;
       continue;

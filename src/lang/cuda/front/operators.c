@@ -9,7 +9,7 @@ static cu_node *overloaded(cu_compiler *c, const dlg_token *at, const char *op, 
 
 _Noreturn static void bad_operands(cu_compiler *c, const dlg_token *at, const char *op,
                                    const cu_node *first, const cu_node *second) {
-  cu_error(c, at, "there is no operator %s for '%s'%s%s%s", op, dlg_cu_type_name(c, first->type),
+  cu_fail(c, CU_MISMATCH, at, "there is no operator %s for '%s'%s%s%s", op, dlg_cu_type_name(c, first->type),
            second ? " and '" : "", second ? dlg_cu_type_name(c, second->type) : "",
            second ? "'" : "");
 }
@@ -148,6 +148,18 @@ static cu_node *compound(cu_compiler *c, const dlg_token *at, const char *op, cu
   return dlg_cu_operation(c, CU_ASSIGN, op, place->type, place, result->kids[1]);
 }
 
+/* An assignment's right side comes first, even where the operator is a function. */
+static cu_node *value_first(cu_compiler *c, cu_node *result) {
+  cu_node *call = result->kind == CU_DEREFERENCE ? result->kids[0] : result;
+  if (call->count != 2 || !dlg_cu_has_effects(c, call->kids[0])) return result;
+  cu_node *value = call->kids[1];
+  call->kids[1] = dlg_cu_use(
+      c, call->at, dlg_cu_new_variable(c, call->at, "held", value->type->bare, CU_TEMPORARY));
+  cu_node *steps = dlg_cu_make(c, CU_SEQUENCE, call->at, call->type,
+                               dlg_cu_store(c, call->kids[1], value), call);
+  return call == result ? steps : dlg_cu_dereference(c, steps);
+}
+
 cu_node *dlg_cu_assign(cu_compiler *c, const dlg_token *at, const char *op, cu_node *left,
                        cu_node *right) {
   bool is_plain = strcmp(op, "=") == 0;
@@ -161,7 +173,9 @@ cu_node *dlg_cu_assign(cu_compiler *c, const dlg_token *at, const char *op, cu_n
   } else {
     call = overloaded(c, at, op, left, right);
   }
-  if (call) return call;
+  if (call) return value_first(c, call);
+  if (left->type->kind == CU_RECORD && left->type->record->holds_assigner)
+    cu_refuse(c, at, "assigning a struct whose field has its own operator=");
   left = writable(c, at, left);
   if (!is_plain) return compound(c, at, op, left, right);
   return dlg_cu_store(c, left, dlg_cu_convert(c, right, left->type));

@@ -63,6 +63,9 @@ static void read_base(cu_compiler *c, cu_record *record) {
   const cu_type *base = dlg_cu_complete(c, at, dlg_cu_read_specifiers(c, NULL).type->bare);
   if (base->kind != CU_RECORD) cu_error(c, at, "a base must be a class");
   if (dlg_cu_sees(c, ",")) cu_refuse(c, at, "multiple inheritance");
+  for (const cu_scope *s = record->scope->outer; s->is_instance; s = s->outer)
+    for (const dlg_token *word = at; word < c->here.at; word++)
+      record->has_dependent_base |= dlg_cu_own_symbol(c, s, word->symbol) != NULL;
   record->base = base;
   record->depth = base->record->depth + 1;
   if (base->record->fields.count) {
@@ -101,6 +104,7 @@ static void lay_out(cu_compiler *c, cu_record *record, const cu_specifiers *attr
     record->has_pointers |= dlg_cu_has_pointers(field->type);
     const cu_record *inner = dlg_cu_element(field->type)->record;
     record->needs_construction |= inner && inner->needs_construction;
+    record->holds_assigner |= inner && (inner->assigns_itself || inner->holds_assigner);
     record->depth = dlg_max(record->depth, (inner ? inner->depth : 0) + field->type->depth + 1);
   }
   if (record->depth > DLG_MAX_NESTING) dlg_cu_exceed(c, record->at, "the nesting", DLG_MAX_NESTING);
@@ -231,7 +235,9 @@ static void read_enumerators(cu_compiler *c, cu_record *record, bool is_fixed) {
 
 const cu_type *dlg_cu_read_enum(cu_compiler *c) {
   const dlg_token *keyword = dlg_cu_take(c);
-  bool is_scoped = dlg_cu_accept(c, "class") || dlg_cu_accept(c, "struct");
+  bool is_scoped = cu_accept(c, "class") || cu_accept(c, "struct");
+cu_specifiers attributes = {0};
+cu_read_attributes(c, &attributes);
   if (sees_long_name(c)) return dlg_cu_read_specifiers(c, NULL).type;
   bool is_defined;
   cu_record *record = tagged(c, CU_ENUM, keyword, &is_defined);
@@ -248,7 +254,6 @@ const cu_type *dlg_cu_read_enum(cu_compiler *c) {
   if (!record->is_started || record->is_complete) return record->type;
   read_enumerators(c, record, is_fixed || is_scoped);
   record->is_complete = true;
-  cu_specifiers attributes = {0};
   dlg_cu_read_attributes(c, &attributes);
   if (attributes.is_packed) cu_refuse(c, keyword, "a packed enumeration");
   return record->type;

@@ -136,8 +136,10 @@ static void pair_brackets(cu_compiler *c) {
       if (depth == DLG_MAX_NESTING) dlg_cu_exceed(c, token, "the nesting", DLG_MAX_NESTING);
       open[depth++] = i;
     } else if (dlg_is_one_of(*text, ")]}")) {
-      if (!last || !dlg_is(last, *text == ')' ? "(" : *text == ']' ? "[" : "{"))
+      if (!last || (dlg_is(last, "{") && *text != '}'))
         dlg_lang_error(&c->unit, token, "this '%s' closes nothing", text);
+      else if (!dlg_is(last, *text == ')' ? "(" : *text == ']' ? "[" : "{"))
+        dlg_lang_error(&c->unit, last, "this '%s' is never closed", last->symbol->text);
       else
         depth--, c->partners[open[depth]] = i - open[depth];
     }
@@ -173,20 +175,33 @@ static void follow_packing(cu_compiler *c) {
   if (c->packings) memset(c->packings + from, stack[depth], count - from);
 }
 
+static const char *standard_of(const char *const *options) {
+  static const char standards[][2][7] = {
+      {"c++03", "199711"}, {"c++11", "201103"}, {"c++14", "201402"}, {"c++20", "202002"}};
+  const char *value = "201703";
+  for (; options && *options; options++)
+    for (size_t i = 0; i < DLG_COUNT(standards); i++)
+      if (dlg_starts_with(*options + strspn(*options, "-"), "std") &&
+          strstr(*options, standards[i][0]))
+        value = standards[i][1];
+  return value;
+}
+
 void dlg_cu_read_tokens(cu_compiler *c, const dlg_lang_input *input, const char *const *instances) {
   includer user = {c, input};
   dlg_lang_input lenient = {input->file, input->options, include, &user};
-  c->step_limit = BASE_STEPS;
+
   c->unit.is_cxx = true;
   dlg_cu_spelling(c, "true")->assumed_as = 1;
-  dlg_preprocess(&c->unit, &(dlg_pp_setup){.input = &lenient, .predefined = dlg_cuda_library},
-                 &c->program);
+  const char *library = dlg_cu_format(c, "#define __cplusplus %sL\n%s", standard_of(input->options),
+                                      dlg_cuda_library);
+  dlg_preprocess(&c->unit, &(dlg_pp_setup){.input = &lenient, .predefined = library}, &c->program);
   for (; instances && *instances; instances++)
     add_instance(c, *instances);
   for (size_t i = 0; i < LOOKAHEAD; i++)
     add_instance(c, "");
   dlg_cu_check(c);
-  c->step_limit += STEPS_PER_TOKEN * c->program.tokens.count;
+  c->step_limit = c->steps + BASE_STEPS + STEPS_PER_TOKEN * c->program.tokens.count;
   c->here.at = c->user_start = c->program.tokens.items;
   while (c->user_start->file == c->here.at->file)
     c->user_start++;

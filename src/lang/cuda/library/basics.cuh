@@ -8,7 +8,6 @@
 #define __CUDACC_VER_MINOR__ 0
 #define CUDART_VERSION 12000
 #define CUDA_VERSION 12000
-#define __cplusplus 201703L
 #define __LP64__ 1
 #define __linux__ 1
 #define __has_builtin(x) 0

@@ -14,10 +14,10 @@ static unsigned syncs_of_call(const cu_compiler *c, const cu_node *call) {
   if (cu_calls(call, "dlg_warp_")) return CU_SYNCS_WARP;
   const cu_function *callee = call->function;
   const cu_variable *first = callee->params.count ? callee->params.items[0] : NULL;
-  bool names_every_lane = first && cu_is_built_in(c, callee->at) &&
-                          strcmp(first->name, "mask") == 0 && call->kids[0]->kind == CU_INTEGER &&
-                          call->kids[0]->value == UINT32_MAX;
-  return callee->syncs | (callee->syncs && names_every_lane ? CU_SYNCS_WHOLE_WARP : 0);
+  bool may_name_every_lane =
+      first && cu_is_built_in(c, callee->at) && strcmp(first->name, "mask") == 0 &&
+      (call->kids[0]->kind != CU_INTEGER || call->kids[0]->value == UINT32_MAX);
+  return callee->syncs | (callee->syncs && may_name_every_lane ? CU_SYNCS_WHOLE_WARP : 0);
 }
 
 static unsigned mark(cu_compiler *c, cu_node *node) {

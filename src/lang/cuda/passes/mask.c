@@ -17,8 +17,9 @@ typedef struct masker {
   cu_kernel *k;
   cu_function *f;
   mask *top;
-  unsigned later;  /* what syncs may follow, in this function */
-  bool has_bypass; /* some threads may have gone round a barrier */
+  unsigned later; /* what syncs may follow, in this function */
+  const cu_node
+      *bypass; /* the last branch or loop by which threads may have gone round a barrier */
   size_t labels;
   const char *label; /* at the end of the run being guarded, once a jump needs it */
 } masker;
@@ -54,6 +55,7 @@ static void mask_under(masker *m, mask *inner, const cu_node *block, cu_node *ou
   m->top = inner;
   mask_statements(m, block, 0, block->count, out);
   m->top = inner->outer;
+  m->k->is_masked |= inner->is_live;
 }
 
 /* ---- Statements without a barrier ---- */
@@ -122,21 +124,9 @@ static void declare_ahead(cu_compiler *c, cu_node *run, cu_node *out) {
   run->count = kept;
 }
 
-/* Threads that go round a barrier finish before it opens in CUDA, and after it here. A last store
- * to shared memory can only be meant for those who waited. */
-static void refuse_late_stores(cu_compiler *c, const cu_node *node) {
-  dlg_cu_spend(c, 1);
-  if (node->kind == CU_ASSIGN && node->kids[0]->region &&
-      dlg_cu_root(node->kids[0]->region)->space == CU_LOCAL)
-    cu_refuse(c, node->at,
-              "a store to shared memory by threads that may have skipped the last barrier");
-  for (size_t i = 0; i < node->count; i++)
-    refuse_late_stores(c, node->kids[i]);
-}
-
 static void mask_run(masker *m, cu_node *run, cu_node *out) {
   cu_compiler *c = m->c;
-  if (m->has_bypass && !m->later && m->f == m->k->entry) refuse_late_stores(c, run);
+  if (m->bypass && !m->later && m->f == m->k->entry) dlg_cu_check_late_stores(c, m->bypass, run);
   if (m->f->gotos.count) {
     match_gotos(c, run, run, CU_LABEL);
     match_gotos(c, run, run, CU_GOTO);
@@ -176,20 +166,6 @@ static void mask_call(masker *m, cu_node *statement, cu_node *out) {
   dlg_cu_add(m->c, out, statement);
 }
 
-/* The hardware would pair barriers that we run one after the other. */
-static void refuse_pairing(masker *m, const cu_node *node) {
-  unsigned paired = node->variance == CU_BY_LANE   ? CU_SYNCS_BLOCK | CU_SYNCS_WHOLE_WARP
-                    : node->variance == CU_BY_WARP ? CU_SYNCS_BLOCK
-                                                   : 0;
-  for (size_t i = 1; i <= 2; i++) {
-    const cu_node *arm = node->kids[i];
-    bool leaves = arm->count && arm->kids[arm->count - 1]->kind == CU_RETURN;
-    if (arm->syncs & (node->kids[3 - i]->syncs | (leaves ? m->later : 0)) & paired)
-      cu_refuse(m->c, node->at,
-                "a branch whose two sides wait for each other at different barriers");
-  }
-}
-
 static void mask_if(masker *m, const cu_node *node, cu_node *out) {
   cu_compiler *c = m->c;
   bool parts = m->top->is_live || node->variance;
@@ -198,7 +174,7 @@ static void mask_if(masker *m, const cu_node *node, cu_node *out) {
                       dlg_cu_childless_copy(c, node->kids[2])};
   mask masks[2] = {{.is_live = true}, {.is_live = true}};
   if (parts) {
-    refuse_pairing(m, node);
+    dlg_cu_check_branch(c, node, m->bypass, m->later);
     masks[0].flag = new_flag(m, "taken", here_and(m, node->at, node->kids[0]), whole);
     if (node->kids[2]->count)
       masks[1].flag =
@@ -287,6 +263,7 @@ static void mask_switch(masker *m, const cu_node *node, cu_node *out) {
   cu_compiler *c = m->c;
   const dlg_token *at = node->at;
   const cu_node *body = node->kids[1];
+  dlg_cu_check_switch(c, node);
   cu_node *whole = dlg_cu_block(c, at);
   cu_node *entered = new_flag(m, "entered", here_and(m, at, NULL), whole);
   cu_node *value = new_flag(m, "selector", dlg_cu_zero(c, at, node->kids[0]->type), whole);
@@ -309,6 +286,7 @@ static void mask_switch(masker *m, const cu_node *node, cu_node *out) {
     dlg_cu_add(c, whole, include(c, inside.flag, both(c, entered, fits)));
   }
   m->top = inside.outer;
+  m->k->is_masked = true;
   dlg_cu_add(c, out, whole);
 }
 
@@ -325,8 +303,9 @@ static void mask_statement(masker *m, cu_node *node, cu_node *out) {
   }
   default: mask_call(m, node, out);
   }
-  m->has_bypass |= (node->kind == CU_IF || node->kind == CU_LOOP) && node->variance &&
-                   (node->syncs & CU_SYNCS_BLOCK);
+  if ((node->kind == CU_IF || node->kind == CU_LOOP) && node->variance &&
+      (node->syncs & CU_SYNCS_BLOCK))
+    m->bypass = node;
 }
 
 static void mask_statements(masker *m, const cu_node *from, size_t first, size_t end,

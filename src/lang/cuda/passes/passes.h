@@ -9,6 +9,7 @@ typedef struct cu_kernel {
   cu_list functions;         /* its own copies, each after all that it calls */
   cu_region *dynamic_shared; /* every `extern __shared__` array is the same memory */
   const cu_type *dynamic_type;
+  bool is_masked;
 } cu_kernel;
 
 /* Copies the kernel and, for each call, the function called; so that the later passes can treat a
@@ -42,6 +43,13 @@ void dlg_cu_find_variance(cu_compiler *c, cu_kernel *k);
 
 /* Makes every thread of the block reach every barrier. */
 void dlg_cu_mask(cu_compiler *c, cu_kernel *k);
+
+/* For that pass: these refuse what it would give another meaning. `bypass` is an earlier statement
+ * by which threads may have gone round a barrier, and `later` says what syncs follow. */
+void dlg_cu_check_branch(cu_compiler *c, const cu_node *branch, const cu_node *bypass,
+                         unsigned later);
+void dlg_cu_check_switch(cu_compiler *c, const cu_node *node);
+void dlg_cu_check_late_stores(cu_compiler *c, const cu_node *bypass, const cu_node *rest);
 
 static inline bool cu_calls(const cu_node *node, const char *opencl_prefix) {
   return node->kind == CU_CALL && node->function->opencl &&

@@ -11,7 +11,7 @@ static void check_lvalue(cu_compiler *c, const cu_node *node, bool is_accessed) 
   if (!is_accessed) return;
   if (dlg_cu_has_pointers(node->type) && space_of(node->region) == CU_GLOBAL)
     cu_refuse(c, node->at, "a pointer stored in device memory");
-  if (node->type->qualifiers & CU_VOLATILE) dlg_cu_root(node->region)->uses |= CU_IS_READ_VOLATILE;
+  if (node->type->qualifiers & CU_VOLATILE) dlg_cu_root(node->region)->uses |= CU_IS_USED_AS_VOLATILE;
 }
 
 static bool have_same_shape(const cu_type *a, const cu_type *b) {
@@ -82,5 +82,10 @@ void dlg_cu_check_pointers(cu_compiler *c, cu_kernel *k) {
     c->site = f->site;
     check(c, f->body, true);
     if (f->is_constructor) check_construction(c, k, f, f->result->record);
+    for (size_t n = 0; f->is_constructor && n < f->params.count; n++) {
+      cu_region *given = dlg_cu_target_of(c, dlg_cu_region_of(c, k, f->params.items[n]));
+      if (dlg_cu_target_of(c, given) == dlg_cu_region_of(c, k, f->self))
+        cu_refuse(c, f->at, "a constructor that hands out `this`");
+    }
   }
 }

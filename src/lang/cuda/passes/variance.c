@@ -78,8 +78,8 @@ static cu_variance of_store(analysis *a, cu_node *node) {
 static cu_variance of_built_in(analysis *a, const cu_node *call, cu_variance args) {
   if (cu_calls(call, "dlg_block_")) return CU_UNIFORM;
   if (cu_calls(call, "get_local_id")) return CU_BY_LANE;
-  if (cu_calls(call, "atom") || cu_calls(call, "dlg_warp_") || cu_calls(call, "printf"))
-    return CU_UNSURE;
+  if (cu_calls(call, "dlg_warp_")) return CU_BY_WARP; /* at least */
+  if (cu_calls(call, "atom") || cu_calls(call, "printf")) return CU_UNSURE;
   for (size_t i = 0; i < call->count; i++)
     if (call->kids[i]->target) raise_region(a, call->kids[i]->target, args);
   return args;

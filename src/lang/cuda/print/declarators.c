@@ -9,6 +9,13 @@ bool dlg_cu_device_has(const cu_printer *p, const char *macro) {
   return !p->device_macros;
 }
 
+bool dlg_cu_is_new(cu_printer *p, const char *name) {
+  void **slot = dlg_cu_slot(p->c, p, dlg_cu_spelling(p->c, name), 0);
+  bool is_first = !*slot;
+  *slot = p;
+  return is_first;
+}
+
 static const char *plain_letters(cu_compiler *c, const char *name) {
   char word[LONGEST_NAME + 1];
   size_t length = 0;
@@ -137,10 +144,8 @@ static const char *base_name(cu_printer *p, const dlg_token *at, const cu_type *
   const char *name = names[dlg_cu_kind(type)];
   if (!is_punned || dlg_cu_size(type) == 1) return name;
   const char *alias = dlg_cu_format(p->c, "dlg_any_%s", name);
-  void **is_defined = dlg_cu_slot(p->c, p, dlg_cu_spelling(p->c, alias), 0);
-  if (!*is_defined)
+  if (dlg_cu_is_new(p, alias))
     dlg_text_format(&p->declarations, "typedef %s __attribute__((may_alias)) %s;\n", name, alias);
-  *is_defined = p;
   return alias;
 }
 

@@ -20,14 +20,6 @@ static const char *type_of(cu_printer *p, const cu_node *node) {
   return dlg_cu_declarator(p, node->at, node->type->bare, NULL, node->target, "");
 }
 
-/* Whether `name` is asked for for the first time. */
-static bool is_new(cu_printer *p, const char *name) {
-  void **slot = dlg_cu_slot(p->c, p, dlg_cu_spelling(p->c, name), 0);
-  bool is_first = !*slot;
-  *slot = p;
-  return is_first;
-}
-
 static void define_table(cu_printer *p, cu_variable *variable) {
   cu_region *region = dlg_cu_region_of(p->c, p->k, variable);
   const char *name = dlg_cu_unique_name(p, p, variable->name, "c");
@@ -111,7 +103,7 @@ static void require_helper(cu_printer *p, const cu_node *call) {
                                        : "cl_khr_int64_extended_atomics"))
       cu_refuse(p->c, call->at, "a 64-bit atomic operation, which this device lacks,");
   }
-  if (!dlg_starts_with(name, "dlg_") || !is_new(p, name)) return;
+  if (!dlg_starts_with(name, "dlg_") || !dlg_cu_is_new(p, name)) return;
   const char *start = strstr(dlg_cuda_support, dlg_cu_format(p->c, "//: %s\n", name));
   start = start ? strstr(start, "\nstatic") : NULL;
   const char *end = start ? strstr(start, "\n}\n") : NULL;
@@ -182,7 +174,7 @@ static void put_shift(cu_printer *p, const cu_node *node) {
   const char *name = dlg_cu_format(p->c, "dlg_%s_%s", *node->text == '<' ? "shl" : "shr", type);
   size_t bits = 8 * dlg_cu_size(node->type);
   bool keeps_sign = *node->text == '>' && dlg_cu_is_signed(node->type);
-  if (is_new(p, name))
+  if (dlg_cu_is_new(p, name))
     dlg_text_format(&p->declarations,
                     "static %s %s(%s x, uint n) { return n < %zu ? x %s n : %s; }\n", type, name,
                     type, bits, node->text, keeps_sign ? "-(x < 0)" : "0");

@@ -244,16 +244,34 @@ static void print_helper(cu_printer *p, cu_function *f) {
   if (!*name) {
     const char *unique = dlg_cu_unique_name(p, p, f->name, "f");
     size_t before = strcspn(result, "@");
-    add_function(p, dlg_cu_format(c, "static %.*s%s%.*s%s%s", (int)before,
-                                  result, unique, (int)head_length, text, result + before + 1,
-                                  text + head_length));
+    add_function(p, dlg_cu_format(c, "static %.*s%s%.*s%s%s", (int)before, result, unique,
+                                  (int)head_length, text, result + before + 1, text + head_length));
     *name = (void *)unique;
   }
   f->printed = *name;
 }
 
+/* PoCL 3 reads such an argument from the wrong place, so it comes as words and is copied. */
+static bool is_overaligned(const cu_variable *param) {
+  return dlg_cu_alignment(param->type) > sizeof(uint64_t);
+}
+
+static const char *words_type(cu_printer *p, const cu_variable *param) {
+  size_t count = dlg_cu_size(param->type) / sizeof(uint64_t);
+  const char *type = dlg_cu_format(p->c, "struct dlg_words%zu", count);
+  if (dlg_cu_is_new(p, type))
+    dlg_text_format(&p->declarations, "%s { ulong words[%zu]; } __attribute__((may_alias));\n",
+                    type, count);
+  return type;
+}
+
 /* A driver may move what a restrict pointer writes across a barrier. */
 static void add_kernel_parameter(cu_printer *p, cu_variable *param) {
+  if (is_overaligned(param)) {
+    add_parameter(
+        p, dlg_cu_format(p->c, "%s %swords", words_type(p, param), dlg_cu_variable_name(p, param)));
+    return;
+  }
   cu_region *target = dlg_cu_target_of(p->c, dlg_cu_region_of(p->c, p->k, param));
   bool is_restrict = param->type->kind == CU_POINTER && (param->type->qualifiers & CU_RESTRICT) &&
                      !(p->f->syncs && (target->uses & CU_IS_WRITTEN));
@@ -294,6 +312,21 @@ static void put_kernel_variable(cu_printer *p, cu_variable *variable) {
                     : dlg_cu_format(p->c, " = (%s)dlg_shared;", cast));
 }
 
+static void prepare_parameter(cu_printer *p, cu_variable *param, size_t index) {
+  cu_compiler *c = p->c;
+  const char *name = param->printed;
+  if (is_overaligned(param)) {
+    dlg_cu_put(p, " ");
+    put_declaration(p, param, NULL);
+    dlg_cu_put(p, dlg_cu_format(c, " *(%s *)&%s = %swords;", words_type(p, param), name, name));
+  } else if (p->with_offsets && param->type->kind == CU_POINTER) {
+    const char *type = dlg_cu_declarator(p, param->at, param->type->bare, NULL,
+                                         dlg_cu_target_of(c, param->region), "");
+    dlg_cu_put(p, dlg_cu_format(c, " %s = (%s)((__global char *)%s + dlg_offset%zu);", name, type,
+                                name, index));
+  }
+}
+
 void dlg_cu_print_kernel(cu_printer *p, cu_kernel *k, const char *entry, dlg_cl_kernel *out) {
   cu_compiler *c = p->c;
   cu_function *f = k->entry;
@@ -308,14 +341,8 @@ void dlg_cu_print_kernel(cu_printer *p, cu_kernel *k, const char *entry, dlg_cl_
   put_kernel_parameters(p, out);
   for (size_t i = 0; i < f->outer.count; i++)
     put_kernel_variable(p, f->outer.items[i]);
-  for (size_t i = 0; i < f->params.count && p->with_offsets; i++) {
-    cu_variable *param = f->params.items[i];
-    if (param->type->kind != CU_POINTER) continue;
-    const char *type = dlg_cu_declarator(p, param->at, param->type->bare, NULL,
-                                         dlg_cu_target_of(c, param->region), "");
-    dlg_cu_put(p, dlg_cu_format(c, " %s = (%s)((__global char *)%s + dlg_offset%zu);",
-                                param->printed, type, param->printed, i));
-  }
+  for (size_t i = 0; i < f->params.count; i++)
+    prepare_parameter(p, f->params.items[i], i);
   put_body(p);
   add_function(p, dlg_cu_format(c, "__kernel void %s%s", entry, dlg_text_get(&p->text)));
 }

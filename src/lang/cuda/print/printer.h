@@ -8,7 +8,7 @@
 typedef struct cu_printer {
   cu_compiler *c;
   const char *const *device_macros;
-  bool has_double, with_offsets;
+  bool has_double, with_offsets, has_masks;
   dlg_text declarations; /* types, tables and helpers */
   dlg_text functions;
   dlg_text text; /* the function being written */
@@ -25,6 +25,8 @@ bool dlg_cu_device_has(const cu_printer *p, const char *macro);
 
 /* ---- declarators.c ---- */
 
+/* Whether this is the first time that the program needs what has this name. */
+bool dlg_cu_is_new(cu_printer *p, const char *name);
 /* `name`, an underscore, and then what makes it unique in `scope` among those of its `sort`. */
 const char *dlg_cu_unique_name(cu_printer *p, const void *scope, const char *name,
                                const char *sort);
