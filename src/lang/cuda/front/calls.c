@@ -233,8 +233,8 @@ cu_node *dlg_cu_call_named(cu_compiler *c, const cu_call *call) {
   if (strcmp(text, CU_CONSTRUCTOR) == 0) text = first->at->symbol->text;
   const char *types = type_names(c, call->args);
   if (cu_is_built_in(c, first->at)) cu_refuse(c, name->at, "the call %s(%s)", text, types);
-  cu_fail(c, CU_MISMATCH, name->at, "no %sfunction fits the call %s(%s)",
-           r.has_host_function ? "__device__ " : "", text, types);
+  dlg_cu_fail(c, CU_MISMATCH, name->at, "no %sfunction fits the call %s(%s)",
+              r.has_host_function ? "__device__ " : "", text, types);
 }
 
 cu_name *dlg_cu_member_name(cu_compiler *c, const dlg_token *at, const cu_type *type,

@@ -283,7 +283,9 @@ static void spoil_names(cu_compiler *c, const cu_declaration *d, const cu_failur
   for (const dlg_token *at = d->start; at < d->end;) {
     const dlg_token *next = at + 1;
     is_enum |= dlg_is(at, "enum");
-    bool is_declared = dlg_cu_is_identifier(at) && (next->symbol->word == CU_WORD_ATTRIBUTE || dlg_is_one_of(next->symbol->text[0], ";,=[({})")) &&
+    bool is_declared = dlg_cu_is_identifier(at) &&
+                       (next->symbol->word == CU_WORD_ATTRIBUTE ||
+                        dlg_is_one_of(next->symbol->text[0], ";,=[({})")) &&
                        (dlg_is(d->start, "using") || !dlg_is(at - 1, "::"));
     const cu_symbol *own = is_declared ? dlg_cu_own_symbol(c, d->scope, at->symbol) : NULL;
     bool is_read = own && own->at == at && own->kind != CU_NAMES_VALUE && !is_enum;

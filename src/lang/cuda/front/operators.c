@@ -9,9 +9,9 @@ static cu_node *overloaded(cu_compiler *c, const dlg_token *at, const char *op, 
 
 _Noreturn static void bad_operands(cu_compiler *c, const dlg_token *at, const char *op,
                                    const cu_node *first, const cu_node *second) {
-  cu_fail(c, CU_MISMATCH, at, "there is no operator %s for '%s'%s%s%s", op, dlg_cu_type_name(c, first->type),
-           second ? " and '" : "", second ? dlg_cu_type_name(c, second->type) : "",
-           second ? "'" : "");
+  dlg_cu_fail(c, CU_MISMATCH, at, "there is no operator %s for '%s'%s%s%s", op,
+              dlg_cu_type_name(c, first->type), second ? " and '" : "",
+              second ? dlg_cu_type_name(c, second->type) : "", second ? "'" : "");
 }
 
 static bool is_pointer(const cu_node *node) {

@@ -235,9 +235,9 @@ static void read_enumerators(cu_compiler *c, cu_record *record, bool is_fixed) {
 
 const cu_type *dlg_cu_read_enum(cu_compiler *c) {
   const dlg_token *keyword = dlg_cu_take(c);
-  bool is_scoped = cu_accept(c, "class") || cu_accept(c, "struct");
-cu_specifiers attributes = {0};
-cu_read_attributes(c, &attributes);
+  bool is_scoped = dlg_cu_accept(c, "class") || dlg_cu_accept(c, "struct");
+  cu_specifiers attributes = {0};
+  dlg_cu_read_attributes(c, &attributes);
   if (sees_long_name(c)) return dlg_cu_read_specifiers(c, NULL).type;
   bool is_defined;
   cu_record *record = tagged(c, CU_ENUM, keyword, &is_defined);

@@ -174,11 +174,12 @@ void dlg_cu_read_simple_declaration(cu_compiler *c, cu_node *block) {
   if (dlg_cu_sees(c, ";")) end_without_name(c, &common, block);
   for (bool is_first = true; !dlg_cu_accept(c, ";"); is_first = false) {
     if (!is_first && !dlg_cu_accept(c, ",")) dlg_cu_unexpected(c, "';'");
-    if (dlg_is(c->here.at + cu_sees(c, "&"), "[")) cu_refuse(c, c->here.at, "a structured binding");
-cu_specifiers specifiers = common;
+    if (dlg_is(c->here.at + dlg_cu_sees(c, "&"), "["))
+      cu_refuse(c, c->here.at, "a structured binding");
+    cu_specifiers specifiers = common;
     const dlg_token *name = NULL;
     const cu_type *type = dlg_cu_read_declarator(c, &specifiers, &name);
-    
+
     if (!name && dlg_cu_sees(c, ":")) cu_refuse(c, c->here.at, "a bit-field");
     if (!name || dlg_cu_sees(c, "::")) dlg_cu_unexpected(c, "a name");
     if (specifiers.flags & CU_IS_TYPEDEF) {

@@ -14,9 +14,9 @@ typedef struct finder {
   cu_compiler *c;
   cu_node *stores[REMEMBERED_STORES]; /* the last ones to shared memory since a barrier */
   size_t store_count;
-  bool passes_values; /* one of them was read by a neighbour */
+  bool passes_values;       /* one of them was read by a neighbour */
   const cu_region *counted; /* shared memory that an atomic has changed since then */
- bool has_lockstep;
+  bool has_lockstep;
   const dlg_token *lock; /* a loop of the user's that spins on an atomic */
 } finder;
 
@@ -116,11 +116,14 @@ static void forget_stores(finder *f) {
 
 static void follow_neighbours(finder *f, cu_node *node) {
   bool is_fence = cu_calls(node, "dlg_fence") && !f->lock;
-  if (node->kind == CU_CALL && dlg_starts_with(node->function->name, "atomic") && node->count && node->kids[0]->target)
-    f->counted = cu_root(node->kids[0]->target);
-  else if (node->kind == CU_CALL && (cu_calls(node, "dlg_block") || cu_calls(node, "dlg_warp") || (!node->function->opencl && !node->function->is_plain)))
+  if (node->kind == CU_CALL && dlg_starts_with(node->function->name, "atomic") && node->count &&
+      node->kids[0]->target)
+    f->counted = dlg_cu_root(node->kids[0]->target);
+  else if (node->kind == CU_CALL && (cu_calls(node, "dlg_block") || cu_calls(node, "dlg_warp") ||
+                                     (!node->function->opencl && !node->function->is_plain)))
     forget_stores(f);
-  for (size_t i = 0; (is_fence || index_of(node)) && i < dlg_min(f->store_count, REMEMBERED_STORES); i++) {
+  for (size_t i = 0; (is_fence || index_of(node)) && i < dlg_min(f->store_count, REMEMBERED_STORES);
+       i++) {
     if (!is_fence && !is_neighbour(f->c, node, f->stores[i]->kids[0])) continue;
     f->stores[i]->value = true;
     f->passes_values = f->has_lockstep = true;
@@ -135,11 +138,13 @@ static void find(finder *f, cu_node *node, bool in_warp) {
   in_warp = in_warp || is_meant_for_one_warp(c, node);
   size_t first = dlg_cu_is_op(node, CU_ASSIGN, "=") && index_of(node->kids[0]);
   for (size_t i = first; i < node->count && node->kind != CU_LIST; i++) {
-  const cu_node *kid = node->kids[i];
-  if (node->kind != CU_ADDRESS && node->kind != CU_DECAY && reads_shared_flag(kid) && cu_root(kid->region) == f->counted && !f->lock)
-    cu_refuse(c, kid->at, "reading volatile shared memory after an atomic, with no barrier between,");
-  find(f, node->kids[i], in_warp);
-}
+    const cu_node *kid = node->kids[i];
+    if (node->kind != CU_ADDRESS && node->kind != CU_DECAY && reads_shared_flag(kid) &&
+        dlg_cu_root(kid->region) == f->counted && !f->lock)
+      cu_refuse(c, kid->at,
+                "reading volatile shared memory after an atomic, with no barrier between,");
+    find(f, node->kids[i], in_warp);
+  }
   if (first) find(f, node->kids[0]->kids[0], in_warp);
   follow_neighbours(f, node);
   if (node->kind == CU_CALL && !node->function->opencl) node->function->is_in_warp |= in_warp;
@@ -150,8 +155,9 @@ static void find(finder *f, cu_node *node, bool in_warp) {
   const cu_node *place = node->kids[0];
   const cu_region *region = dlg_cu_root(place->region);
   bool is_volatile = place->type->qualifiers & CU_VOLATILE;
-  node->value = region->space == CU_LOCAL ? (region->uses & CU_IS_USED_AS_VOLATILE) || in_warp || f->passes_values
-                                          : region->space == CU_GLOBAL && is_volatile && !f->lock;
+  node->value = region->space == CU_LOCAL
+                    ? (region->uses & CU_IS_USED_AS_VOLATILE) || in_warp || f->passes_values
+                    : region->space == CU_GLOBAL && is_volatile && !f->lock;
   f->has_lockstep |= node->value != 0;
 }
 
@@ -162,7 +168,8 @@ void dlg_cu_find_lockstep(cu_compiler *c, cu_kernel *k) {
   for (size_t i = k->functions.count; i-- > 0;) {
     cu_function *function = k->functions.items[i];
     c->site = function->site;
-    forget_stores(&f); find(&f, function->body, function->is_in_warp);
+    forget_stores(&f);
+    find(&f, function->body, function->is_in_warp);
   }
   if (f.lock && f.has_lockstep) cu_refuse(c, f.lock, "a spin lock beside volatile shared memory");
 }

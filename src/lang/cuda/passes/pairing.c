@@ -38,24 +38,15 @@ void dlg_cu_check_switch(cu_compiler *c, const cu_node *node) {
   }
 }
 
-static bool reads(cu_compiler *c, const cu_node *node, const cu_region *region) {
-  dlg_cu_spend(c, 1);
-  if (node->region && dlg_cu_root(node->region) == region) return true;
-  for (size_t i = dlg_cu_is_op(node, CU_ASSIGN, "="); i < node->count; i++)
-    if (reads(c, node->kids[i], region)) return true;
-  return false;
-}
-
-void dlg_cu_check_late_stores(cu_compiler *c, const cu_node *bypass, const cu_node *rest) {
+void dlg_cu_check_late_stores(cu_compiler *c, const cu_node *rest) {
   dlg_cu_spend(c, 1);
   cu_region *written =
       rest->kind == CU_ASSIGN || rest->kind == CU_POSTFIX ? rest->kids[0]->region : NULL;
   if (rest->kind == CU_CALL && dlg_starts_with(rest->function->name, "atomic") && rest->count)
     written = rest->kids[0]->target;
-  cu_space space = written ? dlg_cu_root(written)->space : CU_ANYWHERE;
-  if (space == CU_LOCAL ||
-      (space == CU_GLOBAL && parts_by_index(bypass) && reads(c, bypass, dlg_cu_root(written))))
-    cu_refuse(c, rest->at, "a store for others by threads that may have skipped the last barrier");
+  if (written && dlg_cu_root(written)->space == CU_LOCAL)
+    cu_refuse(c, rest->at,
+              "a store to shared memory by threads that may have skipped the last barrier");
   for (size_t i = 0; i < rest->count; i++)
-    dlg_cu_check_late_stores(c, bypass, rest->kids[i]);
+    dlg_cu_check_late_stores(c, rest->kids[i]);
 }

@@ -49,7 +49,7 @@ void dlg_cu_mask(cu_compiler *c, cu_kernel *k);
 void dlg_cu_check_branch(cu_compiler *c, const cu_node *branch, const cu_node *bypass,
                          unsigned later);
 void dlg_cu_check_switch(cu_compiler *c, const cu_node *node);
-void dlg_cu_check_late_stores(cu_compiler *c, const cu_node *bypass, const cu_node *rest);
+void dlg_cu_check_late_stores(cu_compiler *c, const cu_node *rest);
 
 static inline bool cu_calls(const cu_node *node, const char *opencl_prefix) {
   return node->kind == CU_CALL && node->function->opencl &&

@@ -11,7 +11,8 @@ static void check_lvalue(cu_compiler *c, const cu_node *node, bool is_accessed) 
   if (!is_accessed) return;
   if (dlg_cu_has_pointers(node->type) && space_of(node->region) == CU_GLOBAL)
     cu_refuse(c, node->at, "a pointer stored in device memory");
-  if (node->type->qualifiers & CU_VOLATILE) dlg_cu_root(node->region)->uses |= CU_IS_USED_AS_VOLATILE;
+  if (node->type->qualifiers & CU_VOLATILE)
+    dlg_cu_root(node->region)->uses |= CU_IS_USED_AS_VOLATILE;
 }
 
 static bool have_same_shape(const cu_type *a, const cu_type *b) {
