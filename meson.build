@@ -19,6 +19,8 @@ subdir('tools')
 subdir('packaging')
 if get_option('extras') and not meson.is_subproject()
   subdir('examples')
-  subdir('bench')
+  if host_system == 'linux'
+    subdir('bench')
+  endif
   subdir('tests')
 endif

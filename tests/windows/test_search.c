@@ -80,6 +80,7 @@ static void check_layout(const void *row) {
   const char *builtins = install(
       fake_path("opencl"), text_of("%s/%s/%s/nvrtc-builtins64_124.dll", FOLDER, variable, folder));
   search_freely();
+  setenv("DLGPU_CUDA_LIBRARY", fake_path("cuda"), true);
   setenv(variable, scratch(text_of("%s/%s", FOLDER, variable)), true);
   assert_true(dlgpu_available("cuda:compiler"));
   assert_says(cuda()->compiler_path, nvrtc);
