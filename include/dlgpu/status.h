@@ -28,7 +28,11 @@
 #endif
 
 /* Inline for speed, and exported all the same, for bindings. */
+#if defined(_WIN32) && defined(__cplusplus)
+#define DLGPU_INLINE static inline /* MinGW's linker refuses C++'s copy beside the library's */
+#else
 #define DLGPU_INLINE DLGPU_API inline
+#endif
 
 typedef enum dlgpu_status {
   DLGPU_OK,
