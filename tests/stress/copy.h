@@ -4,12 +4,18 @@
 
 #include <dlgpu.h>
 
-#define EACH_CALL(DO)                                                                       \
-  DO(available)                                                                             \
-  DO(last_error)                                                                            \
-  DO(context_create)                                                                        \
-  DO(context_stream) DO(context_destroy) DO(stream_callback) DO(array_zeros) DO(array_fill) \
-      DO(array_to_host) DO(free) DO(shutdown)
+#define EACH_CALL(DO) \
+  DO(available)       \
+  DO(last_error)      \
+  DO(context_create)  \
+  DO(context_stream)  \
+  DO(context_destroy) \
+  DO(stream_callback) \
+  DO(array_zeros)     \
+  DO(array_fill)      \
+  DO(array_to_host)   \
+  DO(free)            \
+  DO(shutdown)
 
 typedef struct copy {
 #define MEMBER(name) __typeof__ (&dlgpu_##name)(name);
