@@ -37,6 +37,7 @@ static bool read_case(const char *signature, kernel_case *c) {
   c->in = element_named(in);
   c->out = element_named(out);
   c->may_be_refused = strstr(line, "right or refused") != NULL;
+  c->skips_simulator = strstr(line, "not on Oclgrind") != NULL;
   read_axes(line, " grid ", c->grid);
   read_axes(line, " block ", c->block);
   return true;

@@ -23,7 +23,7 @@
 enum { SLICE_OFFSET = 48, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 
 static char folder[] = P_tmpdir "/dlgpu-translated-XXXXXX";
-static size_t passed, refused, failed;
+static size_t passed, refused, failed, skipped;
 
 /* The source and the device at hand. */
 static dlgpu_source source;
@@ -59,6 +59,11 @@ static void run_at_offset(const kernel_case *c, size_t offset) {
 
 static void run_case(void **state) {
   const kernel_case *c = *state;
+  kernel = NULL;
+  if (c->skips_simulator && strstr(device->name, "Oclgrind")) {
+    skipped++;
+    skip();
+  }
   dlgpu_status status = dlgpu_kernel_create(program, c->name, &kernel);
   if (status == DLGPU_ERR_UNSUPPORTED && c->may_be_refused &&
       device->backend == DLGPU_BACKEND_OPENCL) {
@@ -169,7 +174,8 @@ static int run(const char *selector, int count, char **words) {
   else
     for (int i = 0; i < count; i++)
       run_source(selector, words[i], read_text(words[i]));
-  printf("%zu passed (%zu by a refusal), %zu failed\n", passed + refused, refused, failed);
+  printf("%zu passed (%zu by a refusal), %zu failed, %zu skipped\n", passed + refused, refused,
+         failed, skipped);
   return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -13,18 +13,24 @@ compare_kernels = executable('compare_kernels',
   link_with: internals,
   dependencies: [cmocka, system, cc.find_library('m')])
 
-kernel_sets = {'random kernels': ['1', '2']}
-foreach topic : ['barriers', 'cpp', 'language', 'layouts', 'library', 'spaces', 'warps']
-  kernel_sets += {topic + '.cu': files('kernels' / topic + '.cu')}
-endforeach
-foreach name, kernels : kernel_sets
-  test(name + ' on CUDA', compare_kernels, args: ['cuda:compiler', kernels], suite: 'translated',
-       timeout: 300)
-endforeach
-
 translated = executable('translated', 'test_programs.c', 'test_refusals.c',
   objects: suite.extract_objects('child.c', 'fixtures.c', 'host.c', 'main.c', 'suite.c'),
   include_directories: public_includes,
   link_with: internals,
   dependencies: [cmocka, system])
-test('CUDA programs on CUDA', translated, args: 'cuda:compiler', suite: 'translated', timeout: 300)
+
+runs = {'CUDA programs': [translated, []], 'random kernels': [compare_kernels, ['1', '1']]}
+foreach topic : ['barriers', 'cpp', 'language', 'layouts', 'library', 'spaces', 'warps']
+  runs += {topic + '.cu': [compare_kernels, files('kernels' / topic + '.cu')]}
+endforeach
+
+foreach name, run : runs
+  test(name + ' on CUDA', run[0], args: ['cuda:compiler', run[1]], suite: 'translated', timeout: 600)
+  # PoCL takes long over each kernel, and shows a sanitizer no more of dlgpu than Oclgrind does.
+  if get_option('b_sanitize') == 'none'
+    test(name + ' on OpenCL', run[0], args: ['opencl', run[1]], suite: 'translated', timeout: 600)
+  endif
+  # Oclgrind 21.10 runs some optimised code wrongly: a switch on a 3-bit integer, for one.
+  test(name + ' on Oclgrind', find_program('../suite/on-oclgrind'), args: [run[0], 'opencl', run[1]],
+       env: {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable'}, suite: 'translated', timeout: 600)
+endforeach

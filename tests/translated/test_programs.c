@@ -143,6 +143,27 @@ TEST(second_build_comes_whole_from_the_cache) {
   assert_true(after > before);
 }
 
+static dlgpu_program *loaded(dlgpu_binary *bundle) {
+  dlgpu_program *program;
+  size_t size;
+  const void *data = dlgpu_binary_data(bundle, &size);
+  dlgpu_status status = dlgpu_program_load(context, data, size, &program);
+  dlgpu_binary_destroy(bundle);
+  assert_ok(status);
+  return program;
+}
+
+TEST(bundles_hold_all_of_it) {
+  dlgpu_binary *compiled, *exported;
+  assert_ok(dlgpu_compile(&PROGRAM, "bundle", &compiled));
+  assert_ok(dlgpu_program_export(build(PROGRAM), &exported));
+  dlgpu_program *programs[] = {loaded(compiled), loaded(exported)};
+  for (size_t i = 0; i < COUNT(programs); i++) {
+    check_program(programs[i]);
+    dlgpu_program_destroy(programs[i]);
+  }
+}
+
 TEST(cache_tells_options_headers_and_instances_apart) {
   const char *folder = new_folder();
   const char *text = "#include \"value.h\"\n"

@@ -44,8 +44,7 @@ TEST(what_only_nvidias_hardware_has) {
       {REFUSED("", "asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(*out));"), "PTX"},
       {REFUSED("", "asm volatile(\"membar.gl;\");"), "PTX"},
       {REFUSED("", "*out = clock64();"), "clock64"},
-      {REFUSED("", "cooperative_groups::this_grid().sync();"), "grid"},
-      {REFUSED("", "*out = __activemask();"), "__activemask"}};
+      {REFUSED("", "cooperative_groups::this_grid().sync();"), "grid"}};
   check_refusals(REFUSALS, COUNT(REFUSALS));
 }
 

@@ -136,7 +136,12 @@ __global__ void special_values(const float *in, int *out, int n) { // grid 1 1 1
   float x = __uint_as_float(patterns[threadIdx.x] + (n < 0));
   PUT(int, !!isnan(x), !!isinf(x), !!isfinite(x), !!signbit(x), x != x, !(x < 1), fminf(x, 2) == 2,
       min(x, 2.0f) == 2, max(2.0f, x) == 2, min(2.0f, x) == 2, max(x, 2.0f) == 2,
-      (int)(8 * __saturatef(x)), __float2int_rn(x), (int)__float2uint_rz(x), (bool)x);
+      (int)(8 * __saturatef(x)), (bool)x);
+}
+
+__global__ void nan_converts_to_zero(const float *in, int *out, int n) { // not on Oclgrind
+  float x = __uint_as_float(threadIdx.x & 1 ? 0x7fc00000 : 0x7f800000) * in[GLOBAL_ID];
+  PUT(int, __float2int_rn(x), (int)__float2uint_rz(x));
 }
 
 __global__ void fast_functions(const float *in, float *out, int n) { // block 32 1 1
