@@ -30,7 +30,8 @@ typedef struct generator {
   uint64_t state;
   int kernel, budget;
   unsigned threads;
-  bool shuffles; /* then warps stay whole, since a lane that has exited has no value to give */
+  bool shuffles;   /* then warps stay whole, since a lane that has exited has no value to give */
+  bool is_orderly; /* every thread reaches every barrier, so a translation need not mask */
 } generator;
 
 static unsigned below(generator *g, unsigned limit) {
@@ -245,11 +246,12 @@ static void ragged_end(generator *g, place at) {
 
 static void kernel(generator *g) {
   static const unsigned WHOLE_WARPS[] = {32, 64, 96};
-  g->shuffles = g->kernel % 2;
+  g->shuffles = g->kernel % 2 && !g->is_orderly;
   g->threads = WHOLE_WARPS[below(g, 3)] + (g->shuffles ? 0 : 7 * below(g, 2));
   function(g, "alone", THREAD);
   function(g, "together", BLOCK);
   place at = {.agreed = BLOCK, .returns = g->shuffles ? WARP : THREAD, .in_kernel = true};
+  if (g->is_orderly) at.returns = BLOCK;
   fprintf(g->out,
           "__global__ void random%d(const unsigned *in, unsigned *total, int n) { // block %u 1 1\n"
           "  __shared__ unsigned s[%u];\n"
@@ -261,14 +263,14 @@ static void kernel(generator *g) {
   statements(g, at, STATEMENTS);
   line(g, at, THREAD,
        "out[3] += a, out[4] += b, out[5] += c, out[6] += d, out[7] += s[t] + u + w;");
-  if (below(g, 3)) ragged_end(g, at);
+  if (below(g, 3) && !g->is_orderly) ragged_end(g, at);
   fputs("}\n\n", g->out);
 }
 
 char *random_kernels(uint64_t seed) {
   char *text = NULL;
   size_t length = 0;
-  generator g = {.out = open_memstream(&text, &length), .state = seed};
+  generator g = {.out = open_memstream(&text, &length), .state = seed, .is_orderly = seed % 4 == 0};
   if (!g.out) return NULL;
   for (; g.kernel < KERNELS; g.kernel++)
     kernel(&g);
