@@ -190,7 +190,7 @@ int main(int argc, char **argv) {
     perror(folder);
     return EXIT_FAILURE;
   }
-  setenv("DLGPU_CACHE_DIR", folder, true);
+  setenv("DLGPU_CACHE_SIZE", "0", true); /* to fill an entry, PoCL compiles every kernel again */
   setenv("POCL_CACHE_DIR", folder, false);
   setenv("CUDA_CACHE_PATH", folder, false);
   int result = run(argv[1], argc - 2, argv + 2);
