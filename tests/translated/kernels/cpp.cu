@@ -264,6 +264,25 @@ __global__ void own_assignment(const Odd *in, Odd *out, int n) { // right or ref
   out[GLOBAL_ID] = in[GLOBAL_ID];
 }
 
+struct Odds {
+  Odd both[2];
+};
+
+__global__ void assignment_of_members(const Odds *in, Odds *out, int n) { // right or refused
+  out[GLOBAL_ID] = in[GLOBAL_ID];
+}
+
+template <class T> struct Parent {
+  __device__ int which() { return 5; }
+};
+template <class T> struct Child : Parent<T> {
+  __device__ int ask() { return 10 * which() + this->which(); }
+};
+
+__global__ void dependent_base_hides_nothing(const int *in, int *out, int n) { // right or refused
+  out[GLOBAL_ID] = Child<int>().ask();
+}
+
 struct Base {
   int first;
 };

@@ -65,6 +65,24 @@ __global__ void small_integers_promote(const int *in, int *out, int n) {
   out[7] = (us >>= 17) + (c <<= 9);
 }
 
+// C++ leaves these open, but programs count on what CUDA does: OpenCL would take a count modulo 32,
+// and give anything for a float out of range.
+__global__ void beyond_the_range(const int *in, int *out, int n) {
+  int x = in[GLOBAL_ID], lane = threadIdx.x % 32;
+  out += 4 * GLOBAL_ID;
+#ifdef __CUDACC__
+  out[0] = (1u << (lane + 1)) - 1;
+  out[1] = x >> (32 - lane);
+  out[2] = x * 4.0f;
+  out[3] = (unsigned)(x / 1000.0f);
+#else
+  out[0] = (1ull << (lane + 1)) - 1;
+  out[1] = (long long)x >> (32 - lane);
+  out[2] = __float2int_rz(x * 4.0f);
+  out[3] = __float2uint_rz(x / 1000.0f);
+#endif
+}
+
 __global__ void bools_are_bytes(const int *in, bool *out, int n) {
   __shared__ bool odd[128];
   int i = GLOBAL_ID, x = in[i];

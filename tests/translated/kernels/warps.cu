@@ -171,6 +171,43 @@ __global__ void volatile_scan(const int *in, int *out, int n) { // right or refu
   out[GLOBAL_ID] = sums[warp][t];
 }
 
+#ifdef __CUDACC__
+#define IN_STEP
+#else
+#define IN_STEP __syncwarp()
+#endif
+
+// Not even volatile, and yet common.
+__global__ void plain_sum_in_a_warp(const int *in, int *out, int n) { // right or refused
+  __shared__ int sums[128];
+  int t = threadIdx.x, lane = t % 32;
+  sums[t] = in[GLOBAL_ID] >> 8;
+  __syncthreads();
+  if (lane < 16) sums[t] += sums[t + 16];
+  IN_STEP;
+  if (lane < 8) sums[t] += sums[t + 8];
+  IN_STEP;
+  if (lane < 4) out[GLOBAL_ID] = sums[t] + sums[t + 4];
+}
+
+__global__ void volatile_global_memory(const int *in, int *out, int n) { // right or refused
+  volatile int *row = out + 1;
+  row[GLOBAL_ID] = in[GLOBAL_ID] >> 10;
+  IN_STEP;
+  atomicAdd(out, row[GLOBAL_ID ^ 1] * (threadIdx.x & 1));
+}
+
+__global__ void warps_take_roles(const int *in, int *out, int n) { // block 64 1 1, right or refused
+  __shared__ int tile[32];
+  if (__shfl_sync(ALL, threadIdx.x / 32, 0) == 0) {
+    __syncthreads();
+    out[GLOBAL_ID] = tile[threadIdx.x];
+  } else {
+    tile[threadIdx.x - 32] = in[GLOBAL_ID];
+    __syncthreads();
+  }
+}
+
 __global__ void tiles_of_a_block(const int *in, int *out, int n) { // right or refused
   cg::thread_block_tile<8> tile = cg::tiled_partition<8>(cg::this_thread_block());
   int sum = in[GLOBAL_ID] >> 8;
