@@ -26,7 +26,8 @@ TEST(an_instance_of_nothing_is_an_error) {
 TEST(a_function_is_written_once_for_each_set_of_spaces) {
   const char *text = text_of("__device__ int get(int *p) { return *p; }" KERNEL(
       "__shared__ int s; *o = get(o) + get(o + 1) + get(&s) + get(&t);"));
-  assert_int_equal(count_of(text, "static int get_f"), 3);
+  assert_int_equal(count_of(text, " int get_f"), 3);
+assert_contains(text, "DLG_INLINE int get_f2(__local int *p_)");
 }
 
 TEST(shared_variables_belong_to_an_instance_and_not_to_a_call) {

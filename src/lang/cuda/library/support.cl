@@ -8,6 +8,8 @@
 #ifdef cl_khr_int64_extended_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 #endif
+/* PoCL loses track of a kernel's __local array in a function that is left standing. */
+#define DLG_INLINE static __attribute__((always_inline))
 #define DLG_THREAD \
   (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
 #define DLG_THREADS (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2))
@@ -16,7 +18,7 @@
 // block calls a dlg_block_ or a dlg_warp_ function, and the last argument says whether it takes part.
 
 //: dlg_block_count
-static int dlg_block_count(__local uint *votes, uchar holds, uchar active) {
+DLG_INLINE int dlg_block_count(__local uint *votes, uchar holds, uchar active) {
   if (DLG_THREAD == 0) *votes = 0;
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (active && holds) atomic_inc(votes);
@@ -27,7 +29,7 @@ static int dlg_block_count(__local uint *votes, uchar holds, uchar active) {
 }
 
 //: dlg_warp_exchange
-static uint dlg_warp_exchange(__local uint *lanes, uint value, uint lane, uchar active) {
+DLG_INLINE uint dlg_warp_exchange(__local uint *lanes, uint value, uint lane, uchar active) {
   lanes[DLG_THREAD] = active ? value : 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   uint source = (DLG_THREAD & ~31u) | (lane & 31);
@@ -38,7 +40,7 @@ static uint dlg_warp_exchange(__local uint *lanes, uint value, uint lane, uchar 
 
 //: dlg_warp_match
 // The lanes that hold `wanted`.
-static uint dlg_warp_match(__local uint *lanes, uint value, uint wanted, uchar active) {
+DLG_INLINE uint dlg_warp_match(__local uint *lanes, uint value, uint wanted, uchar active) {
   lanes[DLG_THREAD] = active ? value : 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   uint first = DLG_THREAD & ~31u, found = 0;
@@ -50,7 +52,7 @@ static uint dlg_warp_match(__local uint *lanes, uint value, uint wanted, uchar a
 
 //: dlg_fence
 // NVIDIA's mem_fence orders memory only for the block.
-static void dlg_fence(void) {
+DLG_INLINE void dlg_fence(void) {
 #ifdef cl_nv_pragma_unroll
   asm volatile("membar.gl;" ::: "memory");
 #else
@@ -59,12 +61,12 @@ static void dlg_fence(void) {
 }
 
 //: dlg_from_half
-static float dlg_from_half(ushort bits) {
+DLG_INLINE float dlg_from_half(ushort bits) {
   return vload_half(0, (const half *)&bits);
 }
 
 //: dlg_to_half
-static ushort dlg_to_half(float x) {
+DLG_INLINE ushort dlg_to_half(float x) {
   ushort bits __attribute__((aligned(2)));
   vstore_half_rte(x, 0, (half *)&bits);
   return bits;

@@ -105,7 +105,7 @@ static void require_helper(cu_printer *p, const cu_node *call) {
   }
   if (!dlg_starts_with(name, "dlg_") || !dlg_cu_is_new(p, name)) return;
   const char *start = strstr(dlg_cuda_support, dlg_cu_format(p->c, "//: %s\n", name));
-  start = start ? strstr(start, "\nstatic") : NULL;
+  start = start ? strstr(start, "\nDLG_INLINE") : NULL;
   const char *end = start ? strstr(start, "\n}\n") : NULL;
   if (end) dlg_text_append(&p->declarations, start + 1, (size_t)(end - start) + 2);
 }
