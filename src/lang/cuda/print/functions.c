@@ -244,7 +244,7 @@ static void print_helper(cu_printer *p, cu_function *f) {
   if (!*name) {
     const char *unique = dlg_cu_unique_name(p, p, f->name, "f");
     size_t before = strcspn(result, "@");
-    add_function(p, dlg_cu_format(c, "%s %.*s%s%.*s%s%s", strstr(text, "__local") ? "DLG_INLINE" : "static", (int)before, result, unique,
+    add_function(p, dlg_cu_format(c, "DLG_INLINE %.*s%s%.*s%s%s", (int)before, result, unique,
                                   (int)head_length, text, result + before + 1, text + head_length));
     *name = (void *)unique;
   }
