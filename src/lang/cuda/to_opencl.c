@@ -25,9 +25,9 @@ typedef struct kernel_job {
   dlg_cl_kernel out;
 } kernel_job;
 
-static void translate(job *j, cu_function *function, const char *entry, dlg_cl_kernel *out) {
-  cu_compiler *c = &j->compiler;
+static cu_kernel *run_passes(cu_compiler *c, cu_function *function, bool masks_every_branch) {
   cu_kernel *k = dlg_cu_specialize(c, function);
+  k->masks_every_branch = masks_every_branch;
   dlg_cu_infer_spaces(c, k);
   dlg_cu_check_pointers(c, k);
   dlg_cu_find_lockstep(c, k);
@@ -36,6 +36,13 @@ static void translate(job *j, cu_function *function, const char *entry, dlg_cl_k
   dlg_cu_find_variance(c, k);
   dlg_cu_mask(c, k);
   if (k->entry->syncs) dlg_cu_infer_spaces(c, k);
+  return k;
+}
+
+static void translate(job *j, cu_function *function, const char *entry, dlg_cl_kernel *out) {
+  cu_kernel *k = run_passes(&j->compiler, function, false);
+  /* PoCL 5 miscompiles masks beside a real branch around a barrier, so it is all or none. */
+  if (k->is_masked) k = run_passes(&j->compiler, function, true);
   dlg_cu_print_kernel(&j->printer, k, entry, out);
   out->signature.entry = entry;
   j->printer.has_masks |= k->is_masked;

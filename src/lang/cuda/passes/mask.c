@@ -126,7 +126,8 @@ static void declare_ahead(cu_compiler *c, cu_node *run, cu_node *out) {
 
 static void mask_run(masker *m, cu_node *run, cu_node *out) {
   cu_compiler *c = m->c;
-  if (m->bypass && !m->later && m->f == m->k->entry) dlg_cu_check_late_stores(c, run);
+  if (m->bypass && !m->later && m->f == m->k->entry && !m->k->masks_every_branch)
+    dlg_cu_check_late_stores(c, run);
   if (m->f->gotos.count) {
     match_gotos(c, run, run, CU_LABEL);
     match_gotos(c, run, run, CU_GOTO);

@@ -10,6 +10,7 @@ typedef struct cu_kernel {
   cu_region *dynamic_shared; /* every `extern __shared__` array is the same memory */
   const cu_type *dynamic_type;
   bool is_masked;
+  bool masks_every_branch; /* around a barrier, even one that all threads take together */
 } cu_kernel;
 
 /* Copies the kernel and, for each call, the function called; so that the later passes can treat a

@@ -144,7 +144,8 @@ static void follow_branches(analysis *a, cu_node *node) {
   construct inside = {node, a->inside};
   if (node->kind != CU_IF) a->inside = &inside;
   /* A switch with a barrier is always masked. */
-  if (node->kind == CU_SWITCH && node->syncs) raise_node(a, node, CU_UNSURE);
+  if (node->syncs && (node->kind == CU_SWITCH || (!is_loop && a->k->masks_every_branch)))
+    raise_node(a, node, CU_UNSURE);
   if (!is_loop) raise_node(a, node, of_value(a, node->kids[0]));
   bool parts = node->variance;
   a->partings += parts;
@@ -164,12 +165,15 @@ static void follow_jump(analysis *a, cu_node *node) {
   bool is_far = node->kind != CU_BREAK && node->kind != CU_CONTINUE;
   if (node->count)
     raise_region(a, dlg_cu_region_of(a->c, a->k, a->f->returned), of_value(a, node->kids[0]));
-  raise_node(a, node, node->kind <= CU_GOTO ? CU_UNSURE : of_control(a));
+  unsigned passed = is_far ? a->f->syncs : node->left ? node->left->syncs : 0;
+  bool is_masked = node->kind <= CU_GOTO || (passed && a->k->masks_every_branch);
+  raise_node(a, node, is_masked ? CU_UNSURE : of_control(a));
   a->some_returned |= is_far && node->variance;
   a->some_continued |= node->kind == CU_CONTINUE && node->variance;
   for (const construct *around = a->inside; around; around = around->outer) {
     if (node->kind != CU_CONTINUE) raise_node(a, around->node, node->variance);
     if (is_far || (node->kind == CU_CONTINUE && around->node->kind != CU_LOOP)) continue;
+    a->has_changed |= !node->left;
     node->left = around->node;
     return;
   }
