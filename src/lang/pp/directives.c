@@ -67,10 +67,50 @@ static void guard(dlg_pp *pp, const dlg_token *at, const char *expression, bool 
                           holds ? "!" : "", expression));
 }
 
+static void count_include(dlg_pp *pp, const dlg_token *at) {
+  if (++pp->include_count > DLG_MAX_INCLUDES)
+    dlg_lang_fail(pp->unit, DLGPU_ERR_LIMIT, at, "more than %d #include lines were read",
+                  DLG_MAX_INCLUDES);
+}
+
+/* Only a header that is somewhere counts, and not one that a translator stands in for. */
+static bool has_header(dlg_pp *pp, const dlg_tokens *operand) {
+  const char *text = spell(pp, operand, false);
+  const dlg_lang_input *input = pp->setup->input;
+  size_t length = strlen(text);
+  if (length < 3 || !input->include || pp->unit->status != DLGPU_OK) return false;
+  dlg_source_file source;
+  dlgpu_status status =
+      input->include(input->user, &pp->file->source,
+                     dlg_intern(pp->unit, text + 1, length - 2)->text, text[0] == '<', &source);
+  if (status != DLGPU_OK && status != DLGPU_ERR_NOT_FOUND)
+    dlg_lang_fail(pp->unit, status, operand->items, "%s", dlg_cause());
+  return status == DLGPU_OK && source.identity[0];
+}
+
+static void answer_has_include(dlg_pp *pp, dlg_tokens *line) {
+  size_t kept = 0;
+  for (size_t i = 0; i < line->count; i++) {
+    dlg_token token = line->items[i];
+    if (dlg_is(&token, "__has_include")) {
+      count_include(pp, &token);
+      size_t first = dlg_min(i + 2, line->count);
+      for (i = first; i < line->count && !dlg_is(&line->items[i], ")");)
+        i++;
+      bool is_there =
+          has_header(pp, &(dlg_tokens){.items = line->items + first, .count = i - first});
+      token = dlg_respell(pp->unit, token, DLG_TOKEN_NUMBER, is_there ? "1" : "0");
+    }
+    line->items[kept++] = token;
+  }
+  line->count = kept;
+}
+
 static bool test_expression(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   pp->in_condition = true;
   expand_in_place(pp, line);
   pp->in_condition = false;
+  if (pp->unit->is_cxx) answer_has_include(pp, line);
   bool rests_on_assumption = false;
   for (size_t i = 0; i < line->count; i++) {
     dlg_token *token = &line->items[i];
@@ -186,9 +226,7 @@ static void do_include(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   if (length < 3 || !dlg_is_one_of(text[0], "<\"") ||
       text[length - 1] != (text[0] == '<' ? '>' : '"'))
     dlg_lang_error(pp->unit, at, "#include needs \"name\" or <name>");
-  if (++pp->include_count > DLG_MAX_INCLUDES)
-    dlg_lang_fail(pp->unit, DLGPU_ERR_LIMIT, at, "more than %d #include lines were read",
-                  DLG_MAX_INCLUDES);
+  count_include(pp, at);
   if (pp->unit->status != DLGPU_OK) return;
   const char *name = dlg_intern(pp->unit, text + 1, length - 2)->text;
   dlg_source_file source;

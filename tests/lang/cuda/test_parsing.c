@@ -27,14 +27,51 @@ TEST(constructs_are_refused_by_name_and_line) {
       {"struct S { __device__ ~S() { x++; } int x; };" KERNEL("S s;"), "a destructor"},
       {"struct S { __device__ S(const S &) {} };" KERNEL("*(S *)f = *(S *)o;"),
        "a copy constructor"},
+      {"struct S { typedef S own; __device__ S(const own &) {} };" KERNEL("*(S *)f = *(S *)o;"),
+       "a copy constructor"},
+      {"struct B { int x; __device__ B(int, int = 0); }; struct D : B { using B::B; int y; "
+       "};" KERNEL("D d{1, 2};"),
+       "inheriting constructors"},
       {"__device__ int g(int);" KERNEL("int (*p)(int) = g;"), "a pointer to a function"},
       {"__global__ void j() {}" KERNEL("j<<<1, 1>>>();"), "launching a kernel"},
+      {"#include <cuComplex.h>\n" KERNEL("cuFloatComplex z;"), "'cuFloatComplex' is not supported"},
       {KERNEL("*o = clock();"), "'clock'"},
       {KERNEL("o = new int;"), "'new'"},
       {KERNEL("cooperative_groups::this_grid().sync();"), "'grid_group::sync'"},
       {KERNEL("long double x;"), "'long double'"},
       {KERNEL("printf(\"%d\", *f);"), "printing this 'float' with %d"}};
   ASSERT_REFUSALS(cases);
+}
+
+TEST(conditions_see_headers_and_their_macros) {
+  static const char *const truths[][2] = {
+      {"", "defined __has_include && __has_include(\"once.h\")"},
+      {"", "!__has_include(\"gone.h\") && !__has_include(<sys/gone.h>)"},
+      {"#include <stdint.h>", "UINTPTR_MAX > UINT32_MAX"},
+      {"", "defined __global__ && defined __shared__ && defined __align__"},
+      {"#include <cfloat>", "defined FLT_MAX"},
+      {"#include \"cuda.h\"\n#include \"cuda/barrier\"", "1"}};
+  for (size_t i = 0; i < DLG_COUNT(truths); i++)
+    assert_contains(text_of(dlg_arena_format(&arena, "%s\n#if %s\n%s\n#endif", truths[i][0],
+                                             truths[i][1], KERNEL("o[0] = 7;"))),
+                    "o_[0] = 7;");
+}
+
+static dlgpu_status include_anything(void *user, const dlg_source_file *from, const char *name,
+                                     bool angled, dlg_source_file *out) {
+  (void)user, (void)from, (void)angled;
+  static const char text[] = "*o += 7;";
+  *out = (dlg_source_file){name, name, text, strlen(text)};
+  return DLGPU_OK;
+}
+
+TEST(the_users_header_may_be_named_like_one_of_cudas) {
+  dlg_lang_input input =
+      cuda_input(KERNEL("\n#include \"cuda.h\"\n#include \"cuda/own.h\"\n#include <cuda.h>\n"));
+  input.include = include_anything;
+  dlg_cl_translation out;
+  assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, NULL, false, &out), DLGPU_OK);
+  assert_int_equal(count_of(out.text, "*o_ += 7;"), 2);
 }
 
 TEST(mistakes_fail_with_their_line) {
@@ -80,10 +117,13 @@ TEST(a_name_means_what_it_meant_where_it_is_used) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(what_no_kernel_reaches_may_be_anything),
-                                     cmocka_unit_test(constructs_are_refused_by_name_and_line),
-                                     cmocka_unit_test(mistakes_fail_with_their_line),
-                                     cmocka_unit_test(a_mistake_does_not_stop_a_good_neighbour),
-                                     cmocka_unit_test(a_name_means_what_it_meant_where_it_is_used)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(what_no_kernel_reaches_may_be_anything),
+      cmocka_unit_test(constructs_are_refused_by_name_and_line),
+      cmocka_unit_test(conditions_see_headers_and_their_macros),
+      cmocka_unit_test(the_users_header_may_be_named_like_one_of_cudas),
+      cmocka_unit_test(mistakes_fail_with_their_line),
+      cmocka_unit_test(a_mistake_does_not_stop_a_good_neighbour),
+      cmocka_unit_test(a_name_means_what_it_meant_where_it_is_used)};
   return cmocka_run_group_tests(tests, NULL, release_arena);
 }

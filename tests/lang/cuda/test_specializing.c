@@ -23,6 +23,33 @@ TEST(an_instance_of_nothing_is_an_error) {
                    "<instances>");
 }
 
+#define DEFAULTED                                                                                 \
+  "template <int A, int B = 2> constexpr int g() { return 1; } template <> constexpr int g<1>() " \
+  "{ return 2; }"
+#define MEMBERS                                                                                  \
+  "template <class T> struct S { static const int x = 1; template <int N> static constexpr int " \
+  "g() { return 1; } };"
+#define UNREADABLE                                                             \
+  "template <class T> constexpr int g(T) { return 1; } template <> constexpr " \
+  "std::gone<int>::type g<int>(int) { return 2; }"
+
+TEST(a_specialisation_is_for_its_own_arguments_and_is_never_dropped) {
+  static pair texts[] = {
+      {DEFAULTED KERNEL("*o = 10 * g<1, 2>() + g<1, 3>();"), "= 21;"},
+      {MEMBERS "template <> template <> constexpr int S<int>::g<2>() { return 2; }" KERNEL(
+           "*o = 100 * S<int>::g<2>() + 10 * S<int>::g<3>() + S<char>::g<2>();"),
+       "= 211;"},
+      {MEMBERS "template <> template <int N> constexpr int S<int>::g() { return N; }" KERNEL(
+           "*o = 10 * S<int>::g<3>() + S<char>::g<3>();"),
+       "= 31;"},
+      {UNREADABLE KERNEL("*o = g('a');"), "= 1;"}};
+  static pair refusals[] = {
+      {MEMBERS "template <> const int S<int>::x = 2;" KERNEL("*o = S<int>::x;"), "a static member"},
+      {UNREADABLE KERNEL("*o = g(0);"), "'std::gone'"}};
+  ASSERT_TEXTS(texts);
+  ASSERT_REFUSALS(refusals);
+}
+
 TEST(a_function_is_written_once_for_each_set_of_spaces) {
   const char *text = text_of("__device__ int get(int *p) { return *p; }" KERNEL(
       "__shared__ int s; *o = get(o) + get(o + 1) + get(&s) + get(&t);"));
@@ -45,6 +72,16 @@ TEST(lists_become_assignments_unless_they_are_constant) {
   ASSERT_TEXTS(cases);
 }
 
+TEST(structs_are_assigned_as_in_cxx) {
+  static pair cases[] = {
+      {KERNEL("int2 a[2]; a[n++] = make_int2(n, 7);"),
+       "held_ = make_int2_f(n_, 7), a_[n_++] = held_;"},
+      {"struct S { int x; template <class T> __device__ void operator=(T &&) { x = 8; } };" KERNEL(
+           "S a, b; a = b;"),
+       "x_ = 8;"}};
+  ASSERT_TEXTS(cases);
+}
+
 TEST(what_cannot_be_copied_is_refused) {
   static pair cases[] = {
       {"__device__ int g(int x) { return x ? g(x - 1) : 0; }" KERNEL("*o = g(n);"),
@@ -53,13 +90,24 @@ TEST(what_cannot_be_copied_is_refused) {
   ASSERT_REFUSALS(cases);
 }
 
+TEST(a_pointer_that_a_list_leaves_out_may_be_null) {
+  static pair cases[] = {
+      {"struct S { int *p; };" KERNEL("__shared__ int s; S a = {}; if (n) a.p = &s; *o = !a.p;"),
+       "may be null"},
+      {KERNEL("__shared__ int s; int *a[9] = {&s}; *o = !a[n];"), "may be null"}};
+  ASSERT_REFUSALS(cases);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_instance_is_a_kernel_under_the_name_that_was_given),
       cmocka_unit_test(an_instance_of_nothing_is_an_error),
+      cmocka_unit_test(a_specialisation_is_for_its_own_arguments_and_is_never_dropped),
       cmocka_unit_test(a_function_is_written_once_for_each_set_of_spaces),
       cmocka_unit_test(shared_variables_belong_to_an_instance_and_not_to_a_call),
       cmocka_unit_test(lists_become_assignments_unless_they_are_constant),
+      cmocka_unit_test(a_pointer_that_a_list_leaves_out_may_be_null),
+      cmocka_unit_test(structs_are_assigned_as_in_cxx),
       cmocka_unit_test(what_cannot_be_copied_is_refused)};
   return cmocka_run_group_tests(tests, NULL, release_arena);
 }

@@ -316,3 +316,18 @@ __global__ void range_for(const int *in, int *out, int n) { // right or refused
   for (int &value : values) value *= 2;
   for (auto value : values) out[GLOBAL_ID] += value;
 }
+
+struct OfVoid {
+  int x;
+  __device__ OfVoid(void) : x(3) {}
+};
+struct OfDefault {
+  int x;
+  __device__ OfDefault(int x = -1) : x(x) {}
+};
+
+__global__ void default_constructors(const int *in, int *out, int n) {
+  OfVoid a;
+  OfDefault b[2];
+  out[GLOBAL_ID] = 10 * a.x + b[n & 1].x;
+}

@@ -77,14 +77,32 @@ static bool does_nothing(cu_compiler *c, const cu_declaration *d) {
   return dlg_is(rest, "=") || (dlg_is(rest, "{") && dlg_is(rest + 1, "}"));
 }
 
-static bool copies(const cu_declaration *d) {
+static bool names_own_class(cu_compiler *c, const cu_declaration *d, const dlg_token *at) {
+  cu_list found = {0};
+  dlg_cu_find(c, at->symbol, &found);
+  const cu_symbol *symbol = found.count ? found.items[0] : NULL;
+  return symbol && symbol->kind == CU_NAMES_TYPE && symbol->type->record == d->home->record &&
+         !dlg_is(at + 1, "::");
+}
+
+static bool copies(cu_compiler *c, const cu_declaration *d) {
   const dlg_token *at = d->open + 1;
-  while (dlg_cu_flag_of(at))
+  while (dlg_cu_flag_of(at) || at->symbol->word == CU_WORD_RECORD)
     at++;
-  if (at->symbol != d->name->symbol || d->header) return false;
+  if (d->header || !names_own_class(c, d, at)) return false;
   for (; !dlg_is(at, ")") && !dlg_is(at, ","); at++)
     if (dlg_is(at, "&") || dlg_is(at, "&&")) return true;
   return false;
+}
+
+/* Whether this constructor does something for an object that is declared with no arguments. */
+static bool constructs_by_default(cu_compiler *c, const cu_declaration *d) {
+  const dlg_token *at = d->open + 1;
+  if (dlg_is(at + dlg_is(at, "void"), ")")) return !does_nothing(c, d);
+  const dlg_token *end = dlg_cu_item_end(c, at);
+  while (at < end && !dlg_is(at, "="))
+    at = dlg_cu_after(c, at);
+  return at < end;
 }
 
 /* Objects are copied and dropped as plain bytes, so a class that wants otherwise is refused. */
@@ -99,17 +117,14 @@ static bool admit_member(cu_compiler *c, cu_declaration *d, cu_record *record) {
   }
   if (dlg_is(d->name + 1, "=") && !is_defaulted && is_on_device)
     for (const dlg_token *at = d->open; !dlg_is(at, ")"); at++)
-      record->assigns_itself |= at->symbol == record->at->symbol;
+      record->assigns_itself |= names_own_class(c, d, at);
   if (d->name->symbol != record->at->symbol) return !is_defaulted;
-  if (copies(d) && !is_defaulted && !dlg_is(d->end - 2, "delete"))
+  if (copies(c, d) && is_on_device && !is_defaulted && !dlg_is(d->end - 2, "delete"))
     cu_refuse(c, d->name, "a copy constructor");
-  if (copies(d)) return false;
-  bool is_nullary = dlg_is(d->open + 1, ")");
+  if (copies(c, d)) return false;
   d->flags |= is_defaulted ? CU_IS_DEVICE : 0;
   record->has_constructors |= !is_defaulted;
-  record->needs_construction |=
-      is_on_device &&
-      (is_nullary ? !does_nothing(c, d) : dlg_is(dlg_cu_item_end(c, d->open + 1) - 2, "="));
+  record->needs_construction |= is_on_device && constructs_by_default(c, d);
   return true;
 }
 
@@ -127,14 +142,16 @@ static bool find_home(cu_compiler *c, cu_declaration *d) {
       dlg_cu_find(c, name.spelling, &name.symbols);
     name.symbol = name.symbols.count ? name.symbols.items[0] : NULL;
     if (name.symbol && name.symbol->kind == CU_NAMES_TEMPLATE) {
-      if (has_two_headers) return false;
-      if (dlg_cu_is_template(d)) {
+      /* Of two headers the first is the class's, and only `template <>` names one instance. */
+      if (has_two_headers && !dlg_is(d->header - 3, "<")) return false;
+      if (!has_two_headers && dlg_cu_is_template(d)) {
         dlg_cu_push(c, &name.symbol->declaration->outside_members, d);
         return false;
       }
       name.arguments = dlg_cu_read_template_arguments(c);
       name.symbol = dlg_cu_instance(c, name.symbol->declaration, &name);
-      d->header = NULL;
+      if (!has_two_headers) d->header = NULL;
+      has_two_headers = false;
     }
     scope = dlg_cu_scope_named(c, &name);
   }
@@ -162,6 +179,14 @@ static void declare_function(cu_compiler *c, cu_declaration *d) {
   if ((d->flags & CU_IS_KERNEL) && d->has_body && !d->header) dlg_cu_push(c, &c->kernels, d);
 }
 
+/* `template <> const int A<int>::x = 2;` must not leave the value that the template gave. */
+static void check_static_member(cu_compiler *c, cu_declaration *d) {
+  if (!dlg_cu_is_specialization(d) || !find_home(c, d)) return;
+  const cu_symbol *member = dlg_cu_own_symbol(c, d->home, d->name->symbol);
+  if (member && member->kind == CU_NAMES_VARIABLE && member->variable->initial)
+    cu_refuse(c, d->name, "specialising a static member that has a value");
+}
+
 static void declare_template(cu_compiler *c, cu_declaration *d) {
   if (!d->name || (d->flags & CU_IS_FRIEND)) return;
   if (dlg_is(d->name, "final")) d->name = d->qualified = d->name - 1;
@@ -170,7 +195,9 @@ static void declare_template(cu_compiler *c, cu_declaration *d) {
   c->here.at = d->end;
   cu_scope *home = d->home;
   if (d->qualified != name) {
-    if (d->start->symbol->word != CU_WORD_RECORD || !find_home(c, d)) return;
+    bool is_record = d->start->symbol->word == CU_WORD_RECORD;
+    if (!is_record) check_static_member(c, d);
+    if (!is_record || !find_home(c, d)) return;
     home = d->home;
     d->scope = c->here.scope;
   }
@@ -201,6 +228,9 @@ static void read_using(cu_compiler *c) {
     dlg_cu_accept(c, "typename");
     const cu_name *name = dlg_cu_read_name(c, NULL);
     if (!name->symbol) dlg_cu_undeclared(c, name);
+    if (scope->record && name->qualifier && name->qualifier->record &&
+        name->qualifier->record->at->symbol == name->spelling)
+      cu_refuse(c, name->at, "inheriting constructors");
     for (size_t i = name->symbols.count; i-- > 0;) {
       const cu_symbol *symbol = name->symbols.items[i];
       dlg_cu_bind(c, scope, name->spelling, symbol->kind, name->at, symbol->any);

@@ -72,6 +72,12 @@ static void read_after_parameters(cu_compiler *c, cu_function *f, cu_specifiers 
 static void read_signature(cu_compiler *c, void *data) {
   cu_function *f = data;
   const cu_declaration *d = f->declaration;
+  /* These come first, since they tell whose failure any other is. */
+  if (dlg_cu_is_specialization(d) && dlg_cu_is_identifier(d->name) && dlg_is(d->name + 1, "<")) {
+    c->here.at = d->name + 1;
+    f->arguments = dlg_cu_read_template_arguments(c);
+    dlg_cu_go(c, d->start, f->scope);
+  }
   cu_specifiers specifiers = dlg_cu_read_specifiers(c, d->qualified);
   if (strcmp(d->spelling->text, CU_CONVERSION) == 0) {
     c->here.at = d->name + 1;
@@ -82,10 +88,6 @@ static void read_signature(cu_compiler *c, void *data) {
     if (!specifiers.type) dlg_cu_unexpected(c, "a type");
     f->result = dlg_cu_read_pointers(c, specifiers.type, &specifiers);
     if (c->here.at != d->qualified) dlg_cu_unexpected(c, "the function's name");
-  }
-  if (dlg_cu_is_specialization(d) && dlg_cu_is_identifier(d->name) && dlg_is(d->name + 1, "<")) {
-    c->here.at = d->name + 1;
-    f->arguments = dlg_cu_read_template_arguments(c);
   }
   if (f->is_method || f->is_constructor) {
     f->self = dlg_cu_new_variable(c, f->at, "self", d->home->record->type, CU_AUTOMATIC);
@@ -141,6 +143,22 @@ static bool starts_with(const cu_list *all, const cu_list *first) {
   return true;
 }
 
+/* Whether the arguments that a specialisation leaves out default to others than those of `f`. */
+static bool is_for_another(cu_compiler *c, const cu_function *f, const cu_function *special) {
+  if (special->arguments.count == f->arguments.count) return false;
+  cu_list args = {0};
+  for (size_t i = f->is_method; i < special->params.count; i++) {
+    const cu_variable *param = special->params.items[i];
+    cu_node_kind kind =
+        param->type->kind == CU_REFERENCE && !param->type->count ? CU_VARIABLE : CU_CALL;
+    dlg_cu_push(c, &args,
+                dlg_cu_make(c, kind, param->at, dlg_cu_referred(param->type), NULL, NULL));
+  }
+  const cu_function *meant = dlg_cu_function_instance(c, f->declaration, &special->arguments,
+                                                      (cu_node **)args.items, args.count);
+  return meant && meant != f && dlg_cu_same_parameters(meant, f) && meant->result == f->result;
+}
+
 /* `d` as the definition of `f`, or NULL if it is another function's. */
 static cu_function *as_definition(cu_compiler *c, cu_function *f, cu_declaration *d) {
   cu_declaration *own = f->declaration;
@@ -153,9 +171,13 @@ static cu_function *as_definition(cu_compiler *c, cu_function *f, cu_declaration
     scope = dlg_cu_bind_arguments(c, d, &arguments);
   }
   cu_function *other = scope ? signature_as(c, d, scope, f->is_method) : NULL;
+  if (other && other->failure && other->arguments.count &&
+      starts_with(&f->arguments, &other->arguments))
+    dlg_cu_throw(c, other->failure);
   if (!other || !dlg_cu_same_parameters(f, other)) return NULL;
   if (d->header && other->result != f->result && !f->result->is_dependent) return NULL;
-  return !dlg_cu_is_specialization(d) || starts_with(&f->arguments, &other->arguments) ? other
+  if (!dlg_cu_is_specialization(d)) return other;
+  return starts_with(&f->arguments, &other->arguments) && !is_for_another(c, f, other) ? other
                                                                                        : NULL;
 }
 
@@ -191,7 +213,8 @@ static cu_function *find_definition(cu_compiler *c, cu_function *f) {
     dlg_cu_spend(c, 1);
     if (s->kind != CU_NAMES_FUNCTION || s->declaration->home != own->home) continue;
     cu_declaration *d = s->declaration;
-    bool overrides = dlg_cu_is_specialization(d) || (d->is_out_of_line && !d->header);
+    bool overrides =
+        dlg_cu_is_specialization(d) || (d->is_out_of_line && (!d->header || d->home->is_instance));
     if (!overrides && (found || (own->has_body && d != own))) continue;
     cu_function *other = d->has_body || cu_is_built_in(c, d->name) ? as_definition(c, f, d) : NULL;
     if (other && overrides) return other;

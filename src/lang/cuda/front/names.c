@@ -122,6 +122,10 @@ static const char *construct_named(const char *name) {
       {"tex1D tex2D tex3D texCubemap texture cudaTexture CUtex", "the texture"},
       {"surf1D surf2D surf3D surfCubemap surface cudaSurface CUsurf", "the surface"},
       {"curand", "cuRAND's"},
+      {"cuC cuFloatComplex cuDoubleComplex cufft", "the complex arithmetic of"},
+      {"hexp hlog hsqrt hrsqrt hrcp hsin hcos htanh hceil hfloor hrint htrunc h2exp h2log h2sqrt "
+       "h2rsqrt h2rcp h2sin h2cos",
+       "the built-in"},
       {"cuda CUDA CUtensor", "the CUDA runtime's"},
       {"__ atomic make_ nv_", "the built-in"}};
   for (size_t i = 0; i < DLG_COUNT(prefixes); i++) {

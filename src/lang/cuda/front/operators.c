@@ -160,6 +160,18 @@ static cu_node *value_first(cu_compiler *c, cu_node *result) {
   return call == result ? steps : dlg_cu_dereference(c, steps);
 }
 
+/* So it does for a struct, whose place OpenCL's compilers would work out first. */
+static cu_node *store_record(cu_compiler *c, cu_node *place, cu_node *value) {
+  bool may_matter = dlg_cu_contains(c, place, CU_ASSIGN, CU_POSTFIX) ||
+                    dlg_cu_contains(c, value, CU_ASSIGN, CU_POSTFIX) ||
+                    dlg_cu_contains(c, value, CU_ADDRESS, CU_ADDRESS);
+  if (place->kind == CU_VARIABLE || !may_matter) return dlg_cu_store(c, place, value);
+  cu_node *held = dlg_cu_use(
+      c, value->at, dlg_cu_new_variable(c, value->at, "held", place->type->bare, CU_TEMPORARY));
+  return dlg_cu_make(c, CU_SEQUENCE, place->at, held->type, dlg_cu_store(c, held, value),
+                     dlg_cu_store(c, place, held));
+}
+
 cu_node *dlg_cu_assign(cu_compiler *c, const dlg_token *at, const char *op, cu_node *left,
                        cu_node *right) {
   bool is_plain = strcmp(op, "=") == 0;
@@ -169,7 +181,11 @@ cu_node *dlg_cu_assign(cu_compiler *c, const dlg_token *at, const char *op, cu_n
     cu_call own = {dlg_cu_member_name(c, at, left->type, "operator="), NULL,
                    dlg_cu_make(c, CU_BRACES, at, NULL, left, right), true, true};
     cu_function *f = dlg_cu_resolve(c, &own);
-    if (f && !f->declaration->header) call = dlg_cu_invoke(c, &own, f);
+    /* It beats a template too, unless that saves adding a const. */
+    const cu_type *param = f ? ((cu_variable *)f->params.items[1])->type : NULL;
+    if (f && (!f->declaration->header ||
+              (param->kind == CU_REFERENCE && !param->count && !param->of->qualifiers)))
+      call = dlg_cu_invoke(c, &own, f);
   } else {
     call = overloaded(c, at, op, left, right);
   }
@@ -178,7 +194,9 @@ cu_node *dlg_cu_assign(cu_compiler *c, const dlg_token *at, const char *op, cu_n
     cu_refuse(c, at, "assigning a struct whose field has its own operator=");
   left = writable(c, at, left);
   if (!is_plain) return compound(c, at, op, left, right);
-  return dlg_cu_store(c, left, dlg_cu_convert(c, right, left->type));
+  right = dlg_cu_convert(c, right, left->type);
+  return left->type->kind == CU_RECORD ? store_record(c, left, right)
+                                       : dlg_cu_store(c, left, right);
 }
 
 cu_node *dlg_cu_step(cu_compiler *c, const dlg_token *op, cu_node *operand, bool is_postfix) {

@@ -49,7 +49,27 @@ static void mark_words(cu_compiler *c) {
   }
 }
 
-/* What the library stands in for. A header of the user's own may be called "math.h". */
+/* The library has these as constants, which #if and #ifndef would not see. */
+static const char *macros_of(const char *name) {
+  static const char *const headers[][2] = {
+      {"math.h cmath",
+       "#define M_PI M_PI\n#define M_E M_E\n#define INFINITY INFINITY\n#define NAN NAN\n"},
+      {"float.h cfloat",
+       "#define FLT_MAX FLT_MAX\n#define FLT_MIN FLT_MIN\n#define FLT_EPSILON FLT_EPSILON\n"
+       "#define DBL_MAX DBL_MAX\n#define DBL_MIN DBL_MIN\n#define DBL_EPSILON DBL_EPSILON\n"},
+      {"stdint.h cstdint inttypes.h cinttypes",
+       "#define INT32_MAX INT_MAX\n#define UINT32_MAX UINT_MAX\n#define INT64_MAX LONG_MAX\n"
+       "#define UINT64_MAX ULONG_MAX\n#define INTPTR_MAX LONG_MAX\n#define UINTPTR_MAX "
+       "ULONG_MAX\n#define SIZE_MAX ULONG_MAX\n"},
+      {"assert.h cassert", "#ifdef NDEBUG\n#define assert(x) ((void)0)\n#endif\n"},
+      {"unistd.h", "#define _POSIX_VERSION 200809L\n"}};
+  for (size_t i = 0; i < DLG_COUNT(headers); i++)
+    if (dlg_is_listed(name, headers[i][0])) return headers[i][1];
+  return NULL;
+}
+
+/* What the library stands in for. A header of the user's own may be called "math.h" or "cuda.h", or
+ * lie in a folder "cuda". */
 static const char *known_header(const char *name, bool angled) {
   static const char of_cuda[] =
       "cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h device_functions.h "
@@ -62,15 +82,13 @@ static const char *known_header(const char *name, bool angled) {
       "ctype.h errno.h fcntl.h float.h inttypes.h limits.h malloc.h memory.h omp.h "
       "pthread.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h "
       "time.h unistd.h getopt.h sys/time.h sys/types.h sys/stat.h";
+  if (!angled && (strcmp(name, "cuda.h") == 0 || dlg_starts_with(name, "cuda/"))) return NULL;
   if (dlg_is_listed(name, of_cuda) || dlg_starts_with(name, "cooperative_groups/") ||
       dlg_starts_with(name, "cuda/") || dlg_starts_with(name, "cub/") ||
       dlg_starts_with(name, "thrust/"))
     return "";
   if (!angled) return NULL;
-  if (dlg_is_listed(name, "math.h cmath"))
-    return "#define M_PI M_PI\n#define M_E M_E\n#define INFINITY INFINITY\n#define NAN NAN\n";
-  if (dlg_is_listed(name, "assert.h cassert"))
-    return "#ifdef NDEBUG\n#define assert(x) ((void)0)\n#endif\n";
+  if (macros_of(name)) return macros_of(name);
   return dlg_is_listed(name, of_c) ? "" : NULL;
 }
 

@@ -6,16 +6,28 @@
 #define __CUDA_ARCH__ 600
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 0
+#define __CUDA_ARCH_LIST__ 600
 #define CUDART_VERSION 12000
 #define CUDA_VERSION 12000
 #define __LP64__ 1
 #define __linux__ 1
+// Programs that build without CUDA too define these away unless they are macros.
+#define __global__ __global__
+#define __device__ __device__
+#define __host__ __host__
+#define __shared__ __shared__
+#define __constant__ __constant__
+#define __managed__ __managed__
+#define __forceinline__ __forceinline__
+#define __align__ __align__
+#define __launch_bounds__ __launch_bounds__
 #define __has_builtin(x) 0
 #define __has_attribute(x) 0
 #define __has_cpp_attribute(x) 0
 #define __has_feature(x) 0
-#define __has_include(x) 0
+#define __has_include __has_include
 #define __builtin_expect(x, usual) (x)
+#define __builtin_unreachable() ((void)0)
 #define __builtin_assume(x) ((void)0)
 #define __builtin_assume_aligned(p, ...) ((void *)(p))
 #define NULL 0L
@@ -51,13 +63,13 @@ const long INT64_MAX = LONG_MAX, INT64_MIN = LONG_MIN;
 const unsigned long UINT64_MAX = ULONG_MAX, SIZE_MAX = ULONG_MAX;
 
 typedef signed char int8_t;
-typedef unsigned char uint8_t, u_char;
+typedef unsigned char uint8_t, u_int8_t, u_char;
 typedef short int16_t;
-typedef unsigned short uint16_t, ushort;
-typedef int int32_t;
-typedef unsigned uint32_t, uint, u_int;
-typedef long int64_t, ptrdiff_t, intptr_t, ssize_t, clock_t;
-typedef unsigned long uint64_t, size_t, uintptr_t, ulong;
+typedef unsigned short uint16_t, u_int16_t, ushort;
+typedef int int32_t, int_least32_t;
+typedef unsigned uint32_t, uint_least32_t, u_int32_t, uint, u_int;
+typedef long int64_t, int_least64_t, ptrdiff_t, intptr_t, ssize_t, clock_t;
+typedef unsigned long uint64_t, uint_least64_t, u_int64_t, size_t, uintptr_t, ulong;
 typedef decltype(nullptr) nullptr_t;
 
 #define __VECTORS(V, T)                                      \
@@ -101,6 +113,11 @@ template <class T> T __ldg(const T *p) { return *p; }
 template <class T> T __ldca(const T *p) { return *p; }
 template <class T> T __ldcs(const T *p) { return *p; }
 template <class T> T __ldcg(const T *p) { return *(const volatile T *)p; }
+template <class T> T __ldlu(const T *p) { return *p; }
+template <class T> T __ldcv(const T *p) { return __ldcg(p); }
+#define __STORE(name) template <class T, class X> void name(T *p, X x) { *p = x; }
+__STORE(__stwb) __STORE(__stcg) __STORE(__stcs) __STORE(__stwt)
+#undef __STORE
 
 void *memcpy(void *to, const void *from, size_t size) {
   for (size_t i = 0; i < size; i++) ((char *)to)[i] = ((const char *)from)[i];

@@ -52,6 +52,8 @@ __SAME(remquo, (float, float, int *), (double, double, int *))
   T erfinv##f(T x) { return copysign(__inverse_erf(fabs(x), 1 - fabs(x)), x); }          \
   T erfcinv##f(T y) { return copysign(__inverse_erf(fabs(1 - y), fmin(y, 2 - y)), 1 - y); } \
   T normcdfinv##f(T p) { return erfcinv##f(2 * p) * (T)-1.41421356237309504880; }
+float nanf(const char *) { return NAN; }
+double nan(const char *) { return NAN; }
 int __ilogb(float) asm("ilogb");
 int __ilogb(double) asm("ilogb");
 // Halley's method on erf(x) = e, or where that would lose digits, on erfc(x) = rest.
@@ -184,6 +186,9 @@ template <class T> struct numeric_limits;
            static T epsilon() { return F##_EPSILON; } static T infinity() { return INFINITY; } \
            static T quiet_NaN() { return NAN; })
 __WHOLE(int, INT_MIN, INT_MAX) __WHOLE(uint, 0, UINT_MAX) __WHOLE(long, LONG_MIN, LONG_MAX)
+__WHOLE(long long, LLONG_MIN, LLONG_MAX) __WHOLE(unsigned long long, 0, ULLONG_MAX)
+__WHOLE(short, SHRT_MIN, SHRT_MAX) __WHOLE(ushort, 0, USHRT_MAX) __WHOLE(uint8_t, 0, UCHAR_MAX)
+__WHOLE(int8_t, SCHAR_MIN, SCHAR_MAX) __WHOLE(char, CHAR_MIN, CHAR_MAX)
 __WHOLE(ulong, 0, ULONG_MAX) __REAL(float, FLT) __REAL(double, DBL)
 }
 

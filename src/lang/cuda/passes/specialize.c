@@ -40,10 +40,13 @@ static void spell_out(copier *p, cu_node *place, cu_node *value, bool is_zeroed,
   const cu_record *record = value->type->record;
   size_t count = record ? dlg_min(record->fields.count, record->is_union ? 1 : SIZE_MAX)
                         : (size_t)value->type->count;
-  for (size_t i = 0; i < (is_zeroed ? value->count : count); i++) {
+  /* What is zeroed already is left out; but the passes must see that a pointer may be null. */
+  if (is_zeroed && !record) count = dlg_min(count, value->count + 1);
+  for (size_t i = 0; i < count; i++) {
     cu_node *part =
         record ? dlg_cu_field_of(c, place, record->fields.items[i])
                : dlg_cu_index(c, place, dlg_cu_integer(c, place->at, dlg_cu_basic(c, CU_INT), i));
+    if (is_zeroed && i >= value->count && !dlg_cu_has_pointers(part->type)) continue;
     spell_out(p, part, i < value->count ? value->kids[i] : dlg_cu_zero(c, value->at, part->type),
               is_zeroed, into);
   }
