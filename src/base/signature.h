@@ -17,6 +17,8 @@ typedef struct dlg_signature {
 
 /* Among a device's macros, this says that it can round float division and sqrt correctly. */
 #define DLG_ROUNDS_DIVISION "__DLGPU_ROUNDS_DIVISION__"
+/* And this, that it miscompiles some branches around a barrier, though all threads take them. */
+#define DLG_MISREADS_BRANCHES "__DLGPU_MISREADS_BRANCHES__"
 
 /* What a translated kernel's symbol has before its name. */
 #define DLG_TRANSLATED_PREFIX "__cl_"

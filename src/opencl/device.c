@@ -100,9 +100,10 @@ static void read_extensions(dlg_arena *arena, cl_device_id device, const char *e
 }
 
 /* Each extension is a macro, and so are a few facts about the device. */
-static const char *const *list_macros(dlg_arena *arena, cl_device_id device, const char *extensions,
-                                      int version) {
-  const char **macros = dlg_arena_array(arena, strlen(extensions) / 2 + 6, sizeof *macros);
+static const char *const *list_macros(dlg_arena *arena, const dlg_device *out,
+                                      const char *extensions, int version) {
+  cl_device_id device = out->handle;
+  const char **macros = dlg_arena_array(arena, strlen(extensions) / 2 + 7, sizeof *macros);
   if (!macros) return NULL;
   size_t count = 0;
   macros[count++] = dlg_arena_format(arena, "__OPENCL_VERSION__=%d", version);
@@ -111,6 +112,8 @@ static const char *const *list_macros(dlg_arena *arena, cl_device_id device, con
   cl_device_fp_config floats = 0;
   query(device, CL_DEVICE_SINGLE_FP_CONFIG, &floats, sizeof floats);
   if (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) macros[count++] = DLG_ROUNDS_DIVISION "=1";
+  if (strstr(out->release, "PoCL") && out->info.driver_version[0] != '3')
+    macros[count++] = DLG_MISREADS_BRANCHES "=1";
   for (const char *word = extensions; *word; word += strspn(word, " ")) {
     size_t length = strcspn(word, " ");
     macros[count++] = dlg_arena_format(arena, "%.*s=1", (int)length, word);
@@ -150,7 +153,7 @@ static dlgpu_status read_device(dlg_arena *arena, cl_device_id device, dlg_devic
   read_limits(device, info);
   read_extensions(arena, device, extensions, info);
   info->arch = dlg_arena_format(arena, "OpenCL %d.%d", *version / 100, *version / 10 % 10);
-  out->macros = list_macros(arena, device, extensions, *version);
+  out->macros = out->release ? list_macros(arena, out, extensions, *version) : NULL;
   if (!out->release || !info->arch || !info->uuid || !info->pci_address || !out->macros)
     return dlg_no_memory();
   cl_bool is_available = CL_TRUE;

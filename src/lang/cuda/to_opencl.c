@@ -41,8 +41,11 @@ static cu_kernel *run_passes(cu_compiler *c, cu_function *function, bool masks_e
 
 static void translate(job *j, cu_function *function, const char *entry, dlg_cl_kernel *out) {
   cu_kernel *k = run_passes(&j->compiler, function, false);
+  bool is_delicate =
+      j->printer.device_macros && dlg_cu_device_has(&j->printer, DLG_MISREADS_BRANCHES);
   /* PoCL 5 miscompiles masks beside a real branch around a barrier, so it is all or none. */
-  if (k->is_masked) k = run_passes(&j->compiler, function, true);
+  if (k->is_masked || (is_delicate && k->entry->syncs))
+    k = run_passes(&j->compiler, function, true);
   dlg_cu_print_kernel(&j->printer, k, entry, out);
   out->signature.entry = entry;
   j->printer.has_masks |= k->is_masked;
