@@ -3,8 +3,8 @@
 
 TEST(what_no_kernel_reaches_may_be_anything) {
   static const char *const neighbours[] = {
-      "#include <vector>\n#include <GL/glew.h>\n#include \"cuda_runtime.h\"\nstd::vector<int> "
-      "all{1, 2};",
+      ("#include <vector>\n#include <GL/glew.h>\n#include \"cuda_runtime.h\"\n"
+       "std::vector<int> all{1, 2};"),
       "int main() { k<<<1'024, 1>>>([&](auto x) { return R\"a(\")\")a\"; }); }",
       "class A : public B, virtual C { virtual ~A() {} int x : 3; };",
       "template <class... T, template <class> class U> struct many {};",
