@@ -19,7 +19,7 @@ translated = executable('translated', 'test_programs.c', 'test_refusals.c',
   link_with: internals,
   dependencies: [cmocka, system])
 
-runs = {'CUDA programs': [translated, []], 'random kernels': [compare_kernels, ['11', '1']]}
+runs = {'CUDA programs': [translated, []], 'random kernels': [compare_kernels, ['11', '2']]}
 foreach topic : ['barriers', 'cpp', 'language', 'layouts', 'library', 'spaces', 'warps']
   runs += {topic + '.cu': [compare_kernels, files('kernels' / topic + '.cu')]}
 endforeach
