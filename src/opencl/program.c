@@ -36,8 +36,11 @@ static dlgpu_status build(const dlg_driver_context *context, cl_program program,
 
 dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *text,
                                 const char *options, dlg_text *log, cl_program *out) {
-  /* PoCL 3 and 5 miscompile masked barriers once they have been optimised, or abort on them. */
-  bool is_delicate = strstr(context->device->release, "PoCL") && strstr(text, DLG_MASKED_MARK);
+  /* PoCL 3 miscompiles some masked barriers if it optimises them, and PoCL 5 some if it does not.
+   */
+  const dlg_device *device = context->device;
+  bool is_delicate = strstr(device->release, "PoCL") && device->info.driver_version[0] == '3' &&
+                     strstr(text, DLG_MASKED_MARK);
   dlg_text all = {0};
   dlg_text_format(&all, "%s%s", options, is_delicate ? " -cl-opt-disable" : "");
   if (all.failed) return dlg_no_memory();

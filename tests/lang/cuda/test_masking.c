@@ -27,6 +27,18 @@ TEST(every_thread_reaches_every_barrier) {
   ASSERT_TEXTS(cases);
 }
 
+TEST(a_uniform_branch_is_masked_beside_other_masks_or_for_a_driver_that_needs_it) {
+  assert_contains(text_of(KERNEL("if (n) __syncthreads(); if (t) return; __syncthreads();")),
+                  "taken_ = n_ != 0");
+  dlg_lang_input input = cuda_input(KERNEL("if (n) __syncthreads();"));
+  dlg_cl_translation out;
+  assert_int_equal(
+      dlg_cuda_to_opencl(&arena, &input, NULL, LIST(DLG_MISREADS_BRANCHES "=1"), false, &out),
+      DLGPU_OK);
+  assert_contains(out.text, "taken_ = n_ != 0");
+  assert_contains(out.text, DLG_MASKED_MARK);
+}
+
 TEST(what_waits_is_hoisted_in_order) {
   static pair cases[] = {
       {KERNEL("*o = t++ + __syncthreads_or(n);"),
@@ -67,6 +79,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(uniform_barriers_cost_nothing),
       cmocka_unit_test(every_thread_reaches_every_barrier),
+      cmocka_unit_test(a_uniform_branch_is_masked_beside_other_masks_or_for_a_driver_that_needs_it),
       cmocka_unit_test(what_waits_is_hoisted_in_order),
       cmocka_unit_test(warp_synchronous_stores_are_put_between_barriers),
       cmocka_unit_test(what_masking_would_change_is_refused)};

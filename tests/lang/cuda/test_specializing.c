@@ -54,7 +54,7 @@ TEST(a_function_is_written_once_for_each_set_of_spaces) {
   const char *text = text_of("__device__ int get(int *p) { return *p; }" KERNEL(
       "__shared__ int s; *o = get(o) + get(o + 1) + get(&s) + get(&t);"));
   assert_int_equal(count_of(text, " int get_f"), 3);
-assert_contains(text, "DLG_INLINE int get_f2(__local int *p_)");
+  assert_contains(text, "DLG_INLINE int get_f2(__local int *p_)");
 }
 
 TEST(shared_variables_belong_to_an_instance_and_not_to_a_call) {

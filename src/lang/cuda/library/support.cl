@@ -54,7 +54,7 @@ DLG_INLINE uint dlg_warp_match(__local uint *lanes, uint value, uint wanted, uch
 // NVIDIA's mem_fence orders memory only for the block.
 DLG_INLINE void dlg_fence(void) {
 #ifdef cl_nv_pragma_unroll
-  asm volatile("membar.gl;" ::: "memory");
+  __asm__ volatile("membar.gl;" ::: "memory");
 #else
   mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #endif
@@ -64,7 +64,7 @@ DLG_INLINE void dlg_fence(void) {
 // These four never fuse with a neighbour. NVIDIA's assembler would see through the volatile.
 DLG_INLINE float dlg_fadd(float a, float b) {
 #ifdef cl_nv_pragma_unroll
-  asm("add.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  __asm__("add.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;
 #else
   volatile float x = a, y = b, result = x + y;
@@ -75,7 +75,7 @@ DLG_INLINE float dlg_fadd(float a, float b) {
 //: dlg_fmul
 DLG_INLINE float dlg_fmul(float a, float b) {
 #ifdef cl_nv_pragma_unroll
-  asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  __asm__("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
   return a;
 #else
   volatile float x = a, y = b, result = x * y;
@@ -86,7 +86,7 @@ DLG_INLINE float dlg_fmul(float a, float b) {
 //: dlg_dadd
 DLG_INLINE double dlg_dadd(double a, double b) {
 #ifdef cl_nv_pragma_unroll
-  asm("add.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+  __asm__("add.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
   return a;
 #else
   volatile double x = a, y = b, result = x + y;
@@ -97,7 +97,7 @@ DLG_INLINE double dlg_dadd(double a, double b) {
 //: dlg_dmul
 DLG_INLINE double dlg_dmul(double a, double b) {
 #ifdef cl_nv_pragma_unroll
-  asm("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+  __asm__("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
   return a;
 #else
   volatile double x = a, y = b, result = x * y;
