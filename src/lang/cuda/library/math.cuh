@@ -106,10 +106,12 @@ float fdividef(float a, float b) { return a / b; }
 void __sincosf(float x, float *s, float *c) { *s = __sinf(x); *c = __cosf(x); }
 float __saturatef(float x) { return fmin(fmax(x, 0.0f), 1.0f); }
 float __frsqrt_rn(float x) { return 1 / sqrt((double)x); }
-#define __FOR(T, f)                                                        \
-  T __##f##add_rn(T a, T b) { volatile T x = a, y = b; return x + y; }     \
-  T __##f##sub_rn(T a, T b) { volatile T x = a, y = b; return x - y; }     \
-  T __##f##mul_rn(T a, T b) { volatile T product = a * b; return product; } \
+// These must not be fused with their neighbours. NVIDIA's assembler sees through a volatile, but
+// leaves an fma alone.
+#define __FOR(T, f)                                                               \
+  T __##f##add_rn(T a, T b) { volatile T one = 1; return fma(a, (T)one, b); }     \
+  T __##f##sub_rn(T a, T b) { return __##f##add_rn(a, -b); }                      \
+  T __##f##mul_rn(T a, T b) { volatile T zero = -0.0f; return fma(a, b, (T)zero); } \
   T __##f##div_rn(T a, T b) { return a / b; }                              \
   T __##f##rcp_rn(T x) { return 1 / x; }                                   \
   T __##f##sqrt_rn(T) asm("sqrt");
