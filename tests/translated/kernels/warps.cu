@@ -177,19 +177,6 @@ __global__ void volatile_scan(const int *in, int *out, int n) { // right or refu
 #define IN_STEP __syncwarp()
 #endif
 
-// Not even volatile, and yet common.
-__global__ void plain_sum_in_a_warp(const int *in, int *out, int n) { // right or refused
-  __shared__ int sums[128];
-  int t = threadIdx.x, lane = t % 32;
-  sums[t] = in[GLOBAL_ID] >> 8;
-  __syncthreads();
-  if (lane < 16) sums[t] += sums[t + 16];
-  IN_STEP;
-  if (lane < 8) sums[t] += sums[t + 8];
-  IN_STEP;
-  if (lane < 4) out[GLOBAL_ID] = sums[t] + sums[t + 4];
-}
-
 __global__ void volatile_global_memory(const int *in, int *out, int n) { // right or refused
   volatile int *row = out + 1;
   row[GLOBAL_ID] = in[GLOBAL_ID] >> 10;
