@@ -35,6 +35,10 @@ TEST(constructs_are_refused_by_name_and_line) {
       {"__device__ int g(int);" KERNEL("int (*p)(int) = g;"), "a pointer to a function"},
       {"__global__ void j() {}" KERNEL("j<<<1, 1>>>();"), "launching a kernel"},
       {"#include <cuComplex.h>\n" KERNEL("cuFloatComplex z;"), "'cuFloatComplex' is not supported"},
+      {KERNEL("{ int(n); n = 1; }"), "a name in brackets"},
+      {"struct S { static __device__ void g(int); __device__ void g(); };" KERNEL(
+           "((S *)o++)->g(1);"),
+       "only some are static"},
       {KERNEL("*o = clock();"), "'clock'"},
       {KERNEL("o = new int;"), "'new'"},
       {KERNEL("cooperative_groups::this_grid().sync();"), "'grid_group::sync'"},
@@ -72,6 +76,10 @@ TEST(the_users_header_may_be_named_like_one_of_cudas) {
   dlg_cl_translation out;
   assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, NULL, false, &out), DLGPU_OK);
   assert_int_equal(count_of(out.text, "*o_ += 7;"), 2);
+}
+
+TEST(a_dead_branch_ends_where_it_ends) {
+  assert_contains(text_of(KERNEL("if (false) [[unlikely]] { *o = 1; } *o += 7;")), "*o_ += 7;");
 }
 
 TEST(mistakes_fail_with_their_line) {
@@ -122,6 +130,7 @@ int main(void) {
       cmocka_unit_test(constructs_are_refused_by_name_and_line),
       cmocka_unit_test(conditions_see_headers_and_their_macros),
       cmocka_unit_test(the_users_header_may_be_named_like_one_of_cudas),
+      cmocka_unit_test(a_dead_branch_ends_where_it_ends),
       cmocka_unit_test(mistakes_fail_with_their_line),
       cmocka_unit_test(a_mistake_does_not_stop_a_good_neighbour),
       cmocka_unit_test(a_name_means_what_it_meant_where_it_is_used)};

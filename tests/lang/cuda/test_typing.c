@@ -38,6 +38,29 @@ TEST(layouts_are_cudas) {
   assert_pairs(value_of, cases, DLG_COUNT(cases));
 }
 
+TEST(what_compilers_would_lay_out_differently_is_refused) {
+  static pair refusals[] = {
+      {"struct S { char c; int x; } __attribute__((packed));" KERNEL("S s;"),
+       "after a struct's brace"},
+      {"typedef struct { float x, y, z; } __align__(16) S;" KERNEL("S s;"),
+       "after a struct's brace"},
+      {"struct __align__(2) S { int x; };" KERNEL("S s;"), "an alignment below"},
+      {"#pragma pack(4)\nstruct S { alignas(16) int x; };" KERNEL("S s;"), "an alignment above"},
+      {"struct E {}; struct H { E e; }; struct S : E { H h; };" KERNEL("S s;"), "share bytes"}};
+  static pair texts[] = {
+      {"typedef struct { int x, y; } __align__(8) S;" KERNEL("*o = alignof(S);"), "= 8;"},
+      {"struct S { int x, y; } __attribute__((packed));" KERNEL("*o = alignof(S);"), "= 4;"},
+      {"struct __align__(16) S; struct S { int x; };" KERNEL("*o = sizeof(S);"), "= 16;"}};
+  ASSERT_REFUSALS(refusals);
+  ASSERT_TEXTS(texts);
+}
+
+TEST(a_conversion_that_is_a_template_is_not_passed_over) {
+  assert_contains(refusal_of("struct S { template <class T> __device__ operator T(); __device__ "
+                             "operator float(); };" KERNEL("*o = S();")),
+                  "a conversion that is a template");
+}
+
 TEST(operands_convert_as_in_cxx) {
   static pair cases[] = {{"sizeof('a') + sizeof(n < 1)", "= 2;"},
                          {"-1 < 1u", "= 0;"},
@@ -80,7 +103,11 @@ TEST(constants_are_worked_out) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(layouts_are_cudas), cmocka_unit_test(operands_convert_as_in_cxx),
-      cmocka_unit_test(overloads_are_chosen_as_in_cxx), cmocka_unit_test(constants_are_worked_out)};
+      cmocka_unit_test(layouts_are_cudas),
+      cmocka_unit_test(what_compilers_would_lay_out_differently_is_refused),
+      cmocka_unit_test(a_conversion_that_is_a_template_is_not_passed_over),
+      cmocka_unit_test(operands_convert_as_in_cxx),
+      cmocka_unit_test(overloads_are_chosen_as_in_cxx),
+      cmocka_unit_test(constants_are_worked_out)};
   return cmocka_run_group_tests(tests, NULL, release_arena);
 }

@@ -127,6 +127,8 @@ static user_conversion find_converter(cu_compiler *c, cu_node *node, const cu_ty
   int best_score = 2 * CU_NO_MATCH;
   bool is_tied = false;
   for (size_t i = 0; i < name->symbols.count; i++) {
+    const cu_declaration *d = ((cu_symbol *)name->symbols.items[i])->declaration;
+    if (d->header) cu_refuse(c, d->name, "a conversion that is a template");
     cu_name one = {
         .at = name->at, .spelling = name->spelling, .symbols = {name->symbols.items + i, 1}};
     cu_function *f = dlg_cu_resolve(c, &(cu_call){&one, node, no_args, false, !is_explicit});

@@ -139,6 +139,17 @@ static cu_node *read_primary(cu_compiler *c) {
   return read_named(c, name, is_member ? own_object(c, at) : NULL);
 }
 
+/* Whether one of its overloads takes an object; or with false, whether one does not. */
+static bool has_method(const cu_name *name, bool takes_object) {
+  for (size_t i = 0; i < name->symbols.count; i++) {
+    const cu_symbol *symbol = name->symbols.items[i];
+    if (symbol->kind == CU_NAMES_FUNCTION && !symbol->declaration->is_out_of_line &&
+        dlg_cu_is_method(symbol->declaration) == takes_object)
+      return true;
+  }
+  return false;
+}
+
 static cu_node *read_member(cu_compiler *c, const dlg_token *op, cu_node *object) {
   if (dlg_is(op, "->")) {
     cu_node *call =
@@ -151,9 +162,9 @@ static cu_node *read_member(cu_compiler *c, const dlg_token *op, cu_node *object
     dlg_cu_fail(c, CU_MISMATCH, op, "'%s' has no members", dlg_cu_type_name(c, object->type));
   const cu_name *name = dlg_cu_read_name(c, dlg_cu_complete(c, op, object->type)->record->scope);
   cu_node *node = read_named(c, name, object);
-  bool is_static =
-      name->symbol->kind != CU_NAMES_FIELD &&
-      !(name->symbol->kind == CU_NAMES_FUNCTION && dlg_cu_is_method(name->symbol->declaration));
+  bool is_static = name->symbol->kind != CU_NAMES_FIELD && !has_method(name, true);
+  if (has_method(name, true) && has_method(name, false) && dlg_cu_has_effects(c, object))
+    cu_refuse(c, op, "calling, on this object, overloads of which only some are static");
   if (!is_static || !dlg_cu_has_effects(c, object)) return node;
   return dlg_cu_make(c, CU_SEQUENCE, op, node->type, object, node);
 }

@@ -77,13 +77,20 @@ static void read_base(cu_compiler *c, cu_record *record) {
   }
 }
 
+static bool starts_with_a(cu_compiler *c, const cu_type *type, const cu_type *empty) {
+  type = dlg_cu_element(type);
+  if (dlg_cu_derives_from(c, type, empty) || dlg_cu_derives_from(c, empty, type)) return true;
+  return type->kind == CU_RECORD && type->record->fields.count &&
+         starts_with_a(c, ((cu_field *)type->record->fields.items[0])->type, empty);
+}
+
 /* The cases in which compilers do not lay a base out as they would a first field. */
 static void check_base(cu_compiler *c, const cu_record *record) {
   const cu_record *base = record->base->record;
   bool is_empty = !base->fields.count;
   if (record->fields.count <= !is_empty) return;
   const cu_field *first = record->fields.items[!is_empty];
-  if (is_empty ? dlg_cu_derives_from(c, dlg_cu_element(first->type), record->base)
+  if (is_empty ? starts_with_a(c, first->type, record->base)
                : has_tail_padding(base) && first->alignment < base->alignment)
     cu_refuse(c, first->at, "a field that may share bytes with its class's base");
 }
@@ -91,12 +98,19 @@ static void check_base(cu_compiler *c, const cu_record *record) {
 static void lay_out(cu_compiler *c, cu_record *record, const cu_specifiers *attributes,
                     size_t packing) {
   size_t size = 0;
-  record->alignment = dlg_max(attributes->alignment, 1);
+  record->alignment = dlg_max(attributes->alignment, record->alignment);
   for (size_t i = 0; i < record->fields.count; i++) {
     cu_field *field = record->fields.items[i];
     bool is_packed = field->is_packed || attributes->is_packed;
-    field->alignment = dlg_max(field->alignment, is_packed ? 1 : dlg_cu_alignment(field->type));
-    if (packing) field->alignment = dlg_min(field->alignment, packing);
+    size_t natural =
+        is_packed ? 1 : dlg_min(dlg_cu_alignment(field->type), packing ? packing : SIZE_MAX);
+    /* NVRTC lets an attribute lower an alignment, and nvcc does not. */
+    if ((field->alignment && field->alignment < natural) ||
+        (attributes->alignment && attributes->alignment < natural))
+      cu_refuse(c, field->at, "an alignment below that of a field's type");
+    if (packing && field->alignment > packing)
+      cu_refuse(c, field->at, "an alignment above that of #pragma pack");
+    field->alignment = dlg_max(field->alignment, natural);
     field->offset = record->is_union ? 0 : dlg_round_up(size, field->alignment);
     size = dlg_max(size, end_of(field));
     if (size > CU_MAX_OBJECT_BYTES) cu_refuse(c, field->at, "a struct of this size");
@@ -110,6 +124,23 @@ static void lay_out(cu_compiler *c, cu_record *record, const cu_specifiers *attr
   if (record->depth > DLG_MAX_NESTING) dlg_cu_exceed(c, record->at, "the nesting", DLG_MAX_NESTING);
   record->size = dlg_round_up(dlg_max(size, 1), record->alignment);
   if (record->base) check_base(c, record);
+}
+
+/* To nvcc they are the struct's, but NVRTC gives them to the name that follows, if any does. */
+static void read_late_attributes(cu_compiler *c, cu_record *record) {
+  const dlg_token *at = c->here.at;
+  cu_specifiers late = {0};
+  dlg_cu_read_attributes(c, &late);
+  size_t filled = 0;
+  for (size_t i = 0; i < record->fields.count; i++) {
+    const cu_field *field = record->fields.items[i];
+    filled = record->is_union ? dlg_max(filled, end_of(field)) : filled + dlg_cu_size(field->type);
+  }
+  if ((late.is_packed && filled < record->size) ||
+      (late.alignment && record->size % late.alignment))
+    cu_refuse(c, at,
+              "an attribute after a struct's brace, where NVRTC and nvcc differ on its size,");
+  if (!dlg_cu_sees(c, ";")) record->alignment = dlg_max(record->alignment, late.alignment);
 }
 
 typedef struct definition {
@@ -126,8 +157,8 @@ static void read_definition(cu_compiler *c, void *data) {
   const dlg_token *open = dlg_cu_expect(c, "{");
   dlg_cu_read_declarations(c);
   dlg_cu_expect(c, "}");
-  dlg_cu_read_attributes(c, &d->attributes);
   lay_out(c, record, &d->attributes, c->packings ? c->packings[open - c->program.tokens.items] : 0);
+  read_late_attributes(c, record);
   record->is_complete = true;
 }
 
@@ -188,6 +219,7 @@ const cu_type *dlg_cu_read_record(cu_compiler *c) {
   if (sees_long_name(c)) return dlg_cu_read_specifiers(c, NULL).type;
   bool is_defined;
   cu_record *record = tagged(c, CU_RECORD, keyword, &is_defined);
+  if (!record->is_started) record->alignment = dlg_max(record->alignment, attributes.alignment);
   if (!is_defined) return record->type;
   record->is_union = dlg_is(keyword, "union");
   dlg_cu_define_record(c, record, attributes);

@@ -40,6 +40,9 @@ static bool sees_declaration(cu_compiler *c) {
   at = c->here.at;
   c->here = start;
   if (!dlg_is(at, "(")) return !dlg_is(at, "{");
+  if (dlg_cu_is_identifier(at + 1) && dlg_is(at + 2, ")") &&
+      dlg_is_listed(at[3].symbol->text, "; ="))
+    cu_refuse(c, at, "declaring a name in brackets");
   return dlg_is(at + 1, "*") || dlg_is(at + 1, "&")
              ? dlg_is_listed(dlg_cu_after(c, at)->symbol->text, "[ ( =")
              : false;
@@ -76,6 +79,8 @@ static cu_node *read_head(cu_compiler *c, cu_node *block) {
 }
 
 static const dlg_token *after_statement(cu_compiler *c, const dlg_token *at) {
+  while (dlg_is(at, "[") && dlg_is(at + 1, "["))
+    at = dlg_cu_after(c, at);
   if (dlg_is(at, "{")) return dlg_cu_after(c, at);
   const char *word = at->symbol->text;
   dlg_cu_descend(c);
