@@ -21,6 +21,7 @@ TEST(every_thread_reaches_every_barrier) {
       {KERNEL("if (t >= n) return; __syncthreads(); o[t] = 1;"),
        "FENCE); if (active_) { o_[t_] = 1; }"},
       {KERNEL("if (t < n) { o[t] = 1; __syncthreads(); }"), "if (taken_) { o_[t_] = 1; } barrier("},
+      {KERNEL("if (n) { __syncthreads(); if (t) return; } *o = 1;"), "taken_ = n_ != 0"},
       {KERNEL("for (; t < n; t++) __syncthreads();"), "dlg_block_count(votes_g, 1, looping_)"},
       {"__device__ void wait() { __syncthreads(); }" KERNEL("if (t) wait();"), "wait_f(taken_)"},
       {KERNEL("if (t) __syncthreads(); else *o = 1;"), "if (other_) { *o_ = 1; } } { barrier("}};

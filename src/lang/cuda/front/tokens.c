@@ -125,20 +125,6 @@ static void add_instance(cu_compiler *c, const char *text) {
   } while (token.kind != DLG_TOKEN_END);
 }
 
-static void respell_alternatives(cu_compiler *c) {
-  static const char pairs[][2][7] = {{"and", "&&"},  {"or", "||"},    {"not", "!"},
-                                     {"xor", "^"},   {"compl", "~"},  {"bitand", "&"},
-                                     {"bitor", "|"}, {"not_eq", "!="}};
-  for (size_t i = 0; i < DLG_COUNT(pairs); i++)
-    dlg_cu_spelling(c, pairs[i][0])->tag = dlg_cu_spelling(c, pairs[i][1]);
-  for (size_t i = 0; i < c->program.tokens.count; i++) {
-    dlg_token *token = &c->program.tokens.items[i];
-    if (!token->symbol->tag) continue;
-    token->symbol = token->symbol->tag;
-    token->kind = DLG_TOKEN_PUNCT;
-  }
-}
-
 static void pair_brackets(cu_compiler *c) {
   const dlg_token *tokens = c->program.tokens.items;
   uint32_t open[DLG_MAX_NESTING];
@@ -224,7 +210,6 @@ void dlg_cu_read_tokens(cu_compiler *c, const dlg_lang_input *input, const char 
   while (c->user_start->file == c->here.at->file)
     c->user_start++;
   mark_words(c);
-  respell_alternatives(c);
   pair_brackets(c);
   follow_packing(c);
 }

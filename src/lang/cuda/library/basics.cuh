@@ -11,6 +11,7 @@
 #define CUDA_VERSION 12000
 #define __LP64__ 1
 #define __linux__ 1
+#define _POSIX_VERSION 200809L
 // Programs that build without CUDA too define these away unless they are macros.
 #define __global__ __global__
 #define __device__ __device__
@@ -30,6 +31,14 @@
 #define __builtin_unreachable() ((void)0)
 #define __builtin_assume(x) ((void)0)
 #define __builtin_assume_aligned(p, ...) ((void *)(p))
+#define and &&
+#define or ||
+#define not !
+#define xor ^
+#define compl ~
+#define bitand &
+#define bitor |
+#define not_eq !=
 #define NULL 0L
 #define offsetof(T, member) ((size_t)&((T *)0)->member)
 #define assert(x) \

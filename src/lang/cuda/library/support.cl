@@ -60,51 +60,6 @@ DLG_INLINE void dlg_fence(void) {
 #endif
 }
 
-//: dlg_fadd
-// These four never fuse with a neighbour. NVIDIA's assembler would see through the volatile.
-DLG_INLINE float dlg_fadd(float a, float b) {
-#ifdef cl_nv_pragma_unroll
-  __asm__("add.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-  return a;
-#else
-  volatile float x = a, y = b, result = x + y;
-  return result;
-#endif
-}
-
-//: dlg_fmul
-DLG_INLINE float dlg_fmul(float a, float b) {
-#ifdef cl_nv_pragma_unroll
-  __asm__("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-  return a;
-#else
-  volatile float x = a, y = b, result = x * y;
-  return result;
-#endif
-}
-
-//: dlg_dadd
-DLG_INLINE double dlg_dadd(double a, double b) {
-#ifdef cl_nv_pragma_unroll
-  __asm__("add.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
-  return a;
-#else
-  volatile double x = a, y = b, result = x + y;
-  return result;
-#endif
-}
-
-//: dlg_dmul
-DLG_INLINE double dlg_dmul(double a, double b) {
-#ifdef cl_nv_pragma_unroll
-  __asm__("mul.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
-  return a;
-#else
-  volatile double x = a, y = b, result = x * y;
-  return result;
-#endif
-}
-
 //: dlg_from_half
 DLG_INLINE float dlg_from_half(ushort bits) {
   return vload_half(0, (const half *)&bits);

@@ -187,7 +187,8 @@ static void mask_if(masker *m, const cu_node *node, cu_node *out) {
   for (size_t turn = 0; turn < 2; turn++) {
     size_t i = turn ^ first;
     const cu_node *arm = node->kids[1 + i];
-    m->later = later | (turn ? 0 : node->kids[2 - i]->syncs);
+    /* PoCL 3 mistakes a thread's return within a branch that has a barrier, so none is the last. */
+    m->later = later | (turn ? 0 : node->kids[2 - i]->syncs) | (parts ? 0 : CU_SYNCS_WARP);
     if (parts)
       mask_under(m, &masks[i], arm, arms[i]);
     else
