@@ -191,6 +191,15 @@ __global__ void blocks_take_different_branches(const int *in, int *out, int n) {
   }
 }
 
+// Left as it is, this has every thread on PoCL follow the first.
+__global__ void return_after_a_barrier_in_a_branch(const int *in, int *out, int n) {
+  if (blockIdx.x == 2) {
+    __syncthreads();
+    if (in[GLOBAL_ID] & 4) return;
+  }
+  out[GLOBAL_ID] = 1;
+}
+
 __global__ void loop_until_a_shared_flag_rests(const unsigned *in, unsigned *out, int n) { // block 32 1 1
   __shared__ unsigned labels[32], changed;
   int t = threadIdx.x;
