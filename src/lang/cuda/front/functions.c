@@ -72,6 +72,7 @@ static void read_after_parameters(cu_compiler *c, cu_function *f, cu_specifiers 
 static void read_signature(cu_compiler *c, void *data) {
   cu_function *f = data;
   const cu_declaration *d = f->declaration;
+  const cu_record *record = d->home->record;
   /* These come first, since they tell whose failure any other is. */
   if (dlg_cu_is_specialization(d) && dlg_cu_is_identifier(d->name) && dlg_is(d->name + 1, "<")) {
     c->here.at = d->name + 1;
@@ -82,15 +83,15 @@ static void read_signature(cu_compiler *c, void *data) {
   if (strcmp(d->spelling->text, CU_CONVERSION) == 0) {
     c->here.at = d->name + 1;
     f->result = dlg_cu_read_pointers(c, dlg_cu_read_specifiers(c, NULL).type, &specifiers);
-  } else if (f->is_constructor && d->home->record) {
-    f->result = d->home->record->type;
+  } else if (f->is_constructor) {
+    f->result = record->type;
   } else {
     if (!specifiers.type) dlg_cu_unexpected(c, "a type");
     f->result = dlg_cu_read_pointers(c, specifiers.type, &specifiers);
     if (c->here.at != d->qualified) dlg_cu_unexpected(c, "the function's name");
   }
   if (f->is_method || f->is_constructor) {
-    f->self = dlg_cu_new_variable(c, f->at, "self", d->home->record->type, CU_AUTOMATIC);
+    f->self = dlg_cu_new_variable(c, f->at, "self", record->type, CU_AUTOMATIC);
     f->self->function = f;
   }
   if (f->is_method) dlg_cu_push(c, &f->params, f->self);
