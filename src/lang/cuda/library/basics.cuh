@@ -11,7 +11,6 @@
 #define CUDA_VERSION 12000
 #define __LP64__ 1
 #define __linux__ 1
-#define _POSIX_VERSION 200809L
 // Programs that build without CUDA too define these away unless they are macros.
 #define __global__ __global__
 #define __device__ __device__

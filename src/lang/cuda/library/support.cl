@@ -9,7 +9,11 @@
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 #endif
 /* PoCL loses track of a kernel's __local array in a function that is left standing. */
+#ifdef POCL_DEVICE_ADDRESS_BITS
 #define DLG_INLINE static __attribute__((always_inline))
+#else
+#define DLG_INLINE static
+#endif
 #define DLG_THREAD \
   (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
 #define DLG_THREADS (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2))
