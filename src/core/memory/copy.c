@@ -131,7 +131,7 @@ static dlgpu_status copy_with_pinned(dlgpu_stream *const streams[2], const end e
 static DLG_NOINLINE dlgpu_status copy_across(dlgpu_stream *stream, const end ends[2],
                                              const side sides[2], dlgpu_rect rect) {
   size_t far = is_foreign(stream, &sides[1]);
-  if (!owner_of(&sides[!far]) || is_foreign(stream, &sides[!far]))
+  if (!ends[0].mem || !ends[1].mem || !owner_of(&sides[!far]) || is_foreign(stream, &sides[!far]))
     return dlg_invalid("the %s belongs to another context than the stream",
                        far ? "source" : "destination");
   DLG_TRY(dlg_check_stream(stream));

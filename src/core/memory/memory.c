@@ -16,7 +16,8 @@ static dlgpu_status explain_failure(dlgpu_status status, size_t size) {
 
 static dlgpu_status allocate(dlgpu_context *context, size_t size, dlgpu_mem *out) {
   DLG_TRY(DLG_OUTPUT(out));
-  if (dlg_forked() || !context || atomic_load_explicit(&context->needs_care, memory_order_relaxed))
+  if (!context) return dlg_check_context(context);
+  if (dlg_forked() || atomic_load_explicit(&context->needs_care, memory_order_relaxed))
     DLG_TRY(dlg_admit(context, DLG_CALL_MALLOC));
   DLG_TRY(check_size(context, size));
   if (!size) return DLGPU_OK;
