@@ -70,7 +70,7 @@ cu_record *dlg_cu_new_record(cu_compiler *c, cu_type_kind kind, const dlg_token 
 }
 
 cu_type_kind dlg_cu_kind(const cu_type *type) {
-  return type->kind == CU_ENUM ? type->record->underlying->kind : type->kind;
+  return type->record && type->record->underlying ? type->record->underlying->kind : type->kind;
 }
 
 bool dlg_cu_is_integer(const cu_type *type) {
@@ -130,7 +130,7 @@ const cu_type *dlg_cu_common(cu_compiler *c, const cu_type *a, const cu_type *b)
 
 size_t dlg_cu_size(const cu_type *type) {
   if (type->kind == CU_ARRAY) return (size_t)type->count * dlg_cu_size(type->of);
-  if (type->kind == CU_RECORD) return type->record->size;
+  if (type->record && !type->record->underlying) return type->record->size;
   return dlg_cu_kind(type) <= CU_NULLPTR ? BASICS[dlg_cu_kind(type)].size : 8;
 }
 

@@ -34,18 +34,18 @@ static dlgpu_status translate_sample(dlg_arena *results, const char *text) {
 
 TEST(nesting_has_a_limit_well_above_real_use) {
   static const char *const cases[][5] = {
-      {OPEN "x = ", "(", "x", ")", "; }"},
-      {OPEN "x = ", "abs(", "x", ")", "; }"},
-      {OPEN "x = ", "- ", "x", "", "; }"},
-      {OPEN "x = ", "(long)", "x", "", "; }"},
-      {OPEN "x = ", "x ? 1 : ", "1", "", "; }"},
-      {OPEN "x = ", "sizeof ", "x", "", "; }"},
+      {(OPEN "x = "), "(", "x", ")", "; }"},
+      {(OPEN "x = "), "abs(", "x", ")", "; }"},
+      {(OPEN "x = "), "- ", "x", "", "; }"},
+      {(OPEN "x = "), "(long)", "x", "", "; }"},
+      {(OPEN "x = "), "x ? 1 : ", "1", "", "; }"},
+      {(OPEN "x = "), "sizeof ", "x", "", "; }"},
       {OPEN, "x = ", "1", "", "; }"},
       {OPEN, "{", "", "}", "}"},
       {OPEN, "while (threadIdx.x) ", "__syncthreads();", "", "}"},
-      {OPEN "int ", "*", "p", "", "; }"},
-      {OPEN "int a", "[1]", "", "", "; }"},
-      {"template <class T> struct S { T t; };" OPEN, "S<", "int", ">", " s; }"},
+      {(OPEN "int "), "*", "p", "", "; }"},
+      {(OPEN "int a"), "[1]", "", "", "; }"},
+      {("template <class T> struct S { T t; };" OPEN), "S<", "int", ">", " s; }"},
       {"", "struct { ", "int a;", "} s;", ""},
       {"", "namespace n {", "", "}", ""}};
   for (size_t i = 0; i < DLG_COUNT(cases); i++) {
@@ -58,7 +58,7 @@ TEST(nesting_has_a_limit_well_above_real_use) {
 
 TEST(chains_have_a_higher_limit) {
   static const char *const cases[][5] = {
-      {OPEN "x = __syncthreads_or(x)", " + x", "", "", "; }"},
+      {(OPEN "x = __syncthreads_or(x)"), " + x", "", "", "; }"},
       {OPEN, "if (threadIdx.x) ; else ", "__syncthreads();", "", "}"}};
   for (size_t i = 0; i < DLG_COUNT(cases); i++) {
     assert_failure(on_small_stack(translate_alone, nested(cases[i], 5000)), DLGPU_ERR_LIMIT,

@@ -139,15 +139,16 @@ static cu_node *fill(cu_compiler *c, const cu_type *type, items *from, bool is_o
 }
 
 cu_node *dlg_cu_from_braces(cu_compiler *c, const cu_type *type, cu_node *braces) {
-  cu_node *only = braces->count == 1 ? braces->kids[0] : NULL;
+  bool is_single = braces->count == 1;
   dlg_cu_complete(c, braces->at, type->kind == CU_ARRAY ? type->of : type);
   if (!dlg_cu_is_aggregate(type)) {
     if (braces->count > 1) cu_error(c, braces->at, "too many initial values");
-    return only ? dlg_cu_convert(c, only, type) : dlg_cu_zero(c, braces->at, type);
+    return is_single ? dlg_cu_convert(c, braces->kids[0], type) : dlg_cu_zero(c, braces->at, type);
   }
-  if (only && is_text_for(type, only)) return from_text(c, type, only);
+  if (is_single && is_text_for(type, braces->kids[0])) return from_text(c, type, braces->kids[0]);
   if (type->kind == CU_RECORD &&
-      (type->record->has_constructors || (only && dlg_cu_derives_from(c, only->type, type))))
+      (type->record->has_constructors ||
+       (is_single && dlg_cu_derives_from(c, braces->kids[0]->type, type))))
     return dlg_cu_construct(c, type, braces);
   items from = {braces, 0};
   cu_node *list = fill(c, type, &from, true);

@@ -109,6 +109,7 @@ static bool is_neighbour(cu_compiler *c, const cu_node *read, const cu_node *wri
 }
 
 static void forget_stores(finder *f) {
+  memset((void *)f->stores, 0, sizeof f->stores);
   f->store_count = 0;
   f->passes_values = false;
   f->counted = NULL;
@@ -122,8 +123,7 @@ static void follow_neighbours(finder *f, cu_node *node) {
   else if (node->kind == CU_CALL && (cu_calls(node, "dlg_block") || cu_calls(node, "dlg_warp") ||
                                      (!node->function->opencl && !node->function->is_plain)))
     forget_stores(f);
-  for (size_t i = 0; (is_fence || index_of(node)) && i < dlg_min(f->store_count, REMEMBERED_STORES);
-       i++) {
+  for (size_t i = 0; (is_fence || index_of(node)) && i < REMEMBERED_STORES && f->stores[i]; i++) {
     if (!is_fence && !is_neighbour(f->c, node, f->stores[i]->kids[0])) continue;
     f->stores[i]->value = true;
     f->passes_values = f->has_lockstep = true;
