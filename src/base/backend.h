@@ -18,8 +18,9 @@ typedef struct dlg_device {
   dlgpu_device info; /* first, so that the public pointer is this one */
   const dlg_backend *backend;
   void *handle;
-  const char *const *macros; /* what its own compiler predefines, if it has one; ends in NULL */
-  const char *release;       /* all else that tells that compiler from another, or NULL */
+  const char *const *macros;  /* what its own compiler predefines, if it has one; ends in NULL */
+  const char *release;        /* all else that tells that compiler from another, or NULL */
+  const char *barrier_caveat; /* NULL, or how its compiler fails on barriers, and the remedy */
   /* The rest is the core's. */
   const struct dlg_nvrtc *nvrtc; /* its compiler, where the back end has none of its own */
   const char *no_compiler_reason;

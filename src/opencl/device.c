@@ -133,6 +133,16 @@ static int parse_version(const char *text) {
   return (int)(major % 100 * 100 + minor % 10 * 10);
 }
 
+/* No option of a build picks PoCL's method, and the environment is not ours to change. */
+static const char *barrier_caveat(const dlg_device *device) {
+  const char *method = dlg_getenv("POCL_WORK_GROUP_METHOD");
+  bool is_later_pocl =
+      strstr(device->release, "PoCL") && strtol(device->info.driver_version, NULL, 10) > 3;
+  if (!is_later_pocl || (method && !strcmp(method, "cbs"))) return NULL;
+  return "this PoCL miscompiles a few kernels that have barriers, or crashes on them; to be safe, "
+         "set POCL_WORK_GROUP_METHOD=cbs";
+}
+
 static dlgpu_status read_device(dlg_arena *arena, cl_device_id device, dlg_device *out,
                                 int *version) {
   dlgpu_device *info = &out->info;
@@ -156,6 +166,7 @@ static dlgpu_status read_device(dlg_arena *arena, cl_device_id device, dlg_devic
   out->macros = out->release ? list_macros(arena, out, extensions, *version) : NULL;
   if (!out->release || !info->arch || !info->uuid || !info->pci_address || !out->macros)
     return dlg_no_memory();
+  out->barrier_caveat = barrier_caveat(out);
   cl_bool is_available = CL_TRUE;
   query(device, CL_DEVICE_AVAILABLE, &is_available, sizeof is_available);
   return dlg_check_device(info, is_available);

@@ -1,6 +1,6 @@
 wrapped_allocations = ['-Wl,--wrap=dlg_alloc', '-Wl,--wrap=dlg_resize']
 lang_support = static_library('lang_support', 'support.c', 'cuda/cuda.c',
-  dependencies: [internals_dep, cmocka])
+  dependencies: [internals_dep, cmocka.partial_dependency(compile_args: true, includes: true)])
 
 foreach name : ['preprocessor', 'translation', 'offsets', 'limits']
   test('lang-' + name,
