@@ -91,7 +91,6 @@ void dlg_cu_ascend(cu_compiler *c);
 
 void *dlg_cu_alloc(cu_compiler *c, size_t size);
 void dlg_cu_push(cu_compiler *c, cu_list *list, const void *item);
-bool dlg_cu_has(const cu_list *list, const void *item);
 const char *dlg_cu_format(cu_compiler *c, const char *format, ...) DLG_PRINTF(2, 3);
 dlg_spelling *dlg_cu_spelling(cu_compiler *c, const char *text);
 /* The one place, NULL at first, that belongs to these three keys. It never moves. */
