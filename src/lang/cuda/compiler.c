@@ -117,12 +117,6 @@ void dlg_cu_push(cu_compiler *c, cu_list *list, const void *item) {
   list->items = items;
 }
 
-bool dlg_cu_has(const cu_list *list, const void *item) {
-  for (size_t i = 0; i < list->count; i++)
-    if (list->items[i] == item) return true;
-  return false;
-}
-
 dlg_spelling *dlg_cu_spelling(cu_compiler *c, const char *text) {
   dlg_spelling *spelling = dlg_spelling_of(&c->unit, text);
   dlg_cu_check(c);
