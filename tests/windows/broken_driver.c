@@ -10,6 +10,7 @@ int misbehave(void);
 
 int misbehave(void) {
   const char *way = getenv("BROKEN_DRIVER");
+  if (!way) way = "";
   puts("{ noise");
   if (!strcmp(way, "aborts")) abort();
   if (!strcmp(way, "faults")) *nowhere = 1;

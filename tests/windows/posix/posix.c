@@ -49,7 +49,8 @@ void *memmem(const void *bytes, size_t size, const void *wanted, size_t wanted_s
 }
 
 char *stpcpy(char *to, const char *from) {
-  return strcpy(to, from) + strlen(from);
+  size_t length = strlen(from);
+  return (char *)memcpy(to, from, length + 1) + length;
 }
 
 static int folded(char c) {
