@@ -98,10 +98,44 @@ TEST(a_pointer_that_a_list_leaves_out_may_be_null) {
   ASSERT_REFUSALS(cases);
 }
 
+TEST(lookups_that_cxx_may_settle_otherwise_are_refused) {
+  static pair cases[] = {
+      {"struct S { int x; __device__ S(int x) : x(x) {} template <class T> __device__ S(T &) : "
+       "x(9) {} };" KERNEL("S a(1); S b(a); *o = b.x;"),
+       "may copy"},
+      {"__device__ int g(int &) { return 1; } __device__ int g(int &&) { return 3; }" KERNEL(
+           "*o = g(static_cast<int &&>(t));"),
+       "rvalue references"},
+      {"struct S { friend __device__ int g(S, int) { return 1; } }; struct T { __device__ operator "
+       "S() { return {}; } }; __device__ int g(S, long) { return 2; }" KERNEL("*o = g(T(), 1);"),
+       "a friend"},
+      {"template <class T> __device__ int g(T) { return 1; } template <> __device__ int g(int *) { "
+       "return 3; } template <class T> __device__ int g(T *) { return 2; }" KERNEL("*o = g(o);"),
+       "overloaded templates"},
+      {KERNEL("alignas(32) int z; *o = __alignof__(z);"), "alignment of an expression"}};
+  ASSERT_REFUSALS(cases);
+  dlg_cl_translation made;
+  assert_int_not_equal(
+      translate("#pragma pack(push, a, 1)\n#pragma pack(pop, a)\n" KERNEL("*o = 1;"), NULL, &made),
+      DLGPU_OK);
+  assert_non_null(strstr(dlg_cause(), "pops to a name"));
+}
+
+TEST(a_template_argument_brings_its_namespace) {
+  static pair cases[] = {
+      {"namespace a { struct S {}; } template <class T> struct W {}; namespace a { __device__ int "
+       "g(W<S>, int) { return 22; } } __device__ int g(W<a::S>, long) { return 33; }" KERNEL(
+           "*o = g(W<a::S>(), 1);"),
+       "22"}};
+  ASSERT_TEXTS(cases);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_instance_is_a_kernel_under_the_name_that_was_given),
       cmocka_unit_test(an_instance_of_nothing_is_an_error),
+      cmocka_unit_test(lookups_that_cxx_may_settle_otherwise_are_refused),
+      cmocka_unit_test(a_template_argument_brings_its_namespace),
       cmocka_unit_test(a_specialisation_is_for_its_own_arguments_and_is_never_dropped),
       cmocka_unit_test(a_function_is_written_once_for_each_set_of_spaces),
       cmocka_unit_test(shared_variables_belong_to_an_instance_and_not_to_a_call),

@@ -17,6 +17,7 @@ typedef struct resolution {
   cu_list viable;
   const cu_failure *unreadable; /* an overload that might have fitted */
   bool has_host_function;
+  bool has_rvalue_rival; /* one that would fit if an argument were the result of std::move */
 } resolution;
 
 static cu_node *object_of(const cu_call *call) {
@@ -84,6 +85,14 @@ static bool is_on_device(const cu_compiler *c, const cu_declaration *d) {
          cu_is_built_in(c, d->name);
 }
 
+static bool takes_rvalue_for_object(const cu_function *f, cu_node *const *args, size_t count) {
+  for (size_t i = 0; i < dlg_min(count, f->params.count - f->is_method); i++) {
+    const cu_type *type = ((cu_variable *)f->params.items[f->is_method + i])->type;
+    if (type->kind == CU_REFERENCE && type->count && dlg_cu_designates(args[i])) return true;
+  }
+  return false;
+}
+
 static void consider(cu_compiler *c, resolution *r, cu_declaration *d) {
   const cu_call *call = r->call;
   size_t skip = skipped(call, dlg_cu_is_method(d));
@@ -97,6 +106,8 @@ static void consider(cu_compiler *c, resolution *r, cu_declaration *d) {
                                                         call->args->kids + skip, count)
                              : dlg_cu_signature(c, d, d->scope);
   if (f && f->failure) r->unreadable = f->failure;
+  if (f && !f->failure && !cu_is_built_in(c, d->name))
+    r->has_rvalue_rival |= takes_rvalue_for_object(f, call->args->kids + skip, count);
   match *matches = f && !f->failure ? match_operands(c, call, f) : NULL;
   if (!matches) return;
   candidate *added = dlg_cu_alloc(c, sizeof *added);
@@ -160,6 +171,28 @@ static const char *type_names(cu_compiler *c, const cu_node *args) {
   return names;
 }
 
+/* A friend that is defined in its class is found only through an argument of that class. */
+static bool may_be_hidden(cu_compiler *c, const cu_declaration *d, const cu_node *args) {
+  if (!(d->flags & CU_IS_FRIEND) || !d->scope->record) return false;
+  for (size_t i = 0; i < args->count; i++) {
+    const cu_type *type = args->kids[i]->type;
+    while (type->of)
+      type = type->of;
+    if (type->kind == CU_RECORD && dlg_cu_derives_from(c, type, d->scope->record->type))
+      return false;
+  }
+  return true;
+}
+
+/* Where C++ might choose otherwise, by rules that are not followed here. */
+static void check_choice(cu_compiler *c, const resolution *r, const candidate *best) {
+  const cu_name *name = r->call->name;
+  if (r->has_rvalue_rival && name->symbols.count > 1)
+    cu_refuse(c, name->at, "overloading '%s' for rvalue references", name->spelling->text);
+  if (r->viable.count > 1 && may_be_hidden(c, best->function->declaration, r->call->args))
+    cu_refuse(c, name->at, "choosing between a friend and another '%s'", name->spelling->text);
+}
+
 static cu_function *resolve(cu_compiler *c, resolution *r) {
   const cu_name *name = r->call->name;
   cu_note_site(c, name->at);
@@ -178,6 +211,7 @@ static cu_function *resolve(cu_compiler *c, resolution *r) {
   if (r->viable.count && !best)
     cu_error(c, name->at, "the call %s(%s) is ambiguous", name->spelling->text,
              type_names(c, r->call->args));
+  if (best) check_choice(c, r, best);
   return best ? best->function : NULL;
 }
 

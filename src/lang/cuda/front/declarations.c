@@ -106,6 +106,18 @@ static bool constructs_by_default(cu_compiler *c, const cu_declaration *d) {
 }
 
 /* Objects are copied and dropped as plain bytes, so a class that wants otherwise is refused. */
+/* `template <class T> S(T &)` is a better copy constructor than the class's own. */
+static bool takes_any_reference(cu_compiler *c, const cu_declaration *d) {
+  const dlg_token *first = d->open + 1;
+  if (!d->header || !dlg_cu_is_identifier(first) || !dlg_is_listed(first[1].symbol->text, "& &&"))
+    return false;
+  const dlg_token *end = dlg_cu_item_end(c, first);
+  if (!dlg_is(end, ",")) return true;
+  for (const dlg_token *at = end, *next = dlg_cu_item_end(c, end + 1); at < next; at++)
+    if (dlg_is(at, "=")) return true;
+  return false;
+}
+
 static bool admit_member(cu_compiler *c, cu_declaration *d, cu_record *record) {
   bool is_defaulted = dlg_is(d->end - 2, "default");
   bool is_on_device = (d->flags & (CU_IS_DEVICE | CU_IS_CONSTEXPR)) || c->is_all_device ||
@@ -121,6 +133,8 @@ static bool admit_member(cu_compiler *c, cu_declaration *d, cu_record *record) {
   if (d->name->symbol != record->at->symbol) return !is_defaulted;
   if (copies(c, d) && is_on_device && !is_defaulted && !dlg_is(d->end - 2, "delete"))
     cu_refuse(c, d->name, "a copy constructor");
+  if (is_on_device && takes_any_reference(c, d))
+    cu_refuse(c, d->name, "a constructor template that may copy");
   if (copies(c, d)) return false;
   d->flags |= is_defaulted ? CU_IS_DEVICE : 0;
   record->has_constructors |= !is_defaulted;

@@ -209,6 +209,7 @@ static cu_node *read_measure(cu_compiler *c) {
   const dlg_token *keyword = dlg_cu_take(c);
   const cu_type *type = read_bracketed_type(c);
   if (!type) {
+    if (!dlg_is(keyword, "sizeof")) cu_refuse(c, keyword, "the alignment of an expression");
     dlg_cu_descend(c);
     type = read_unary(c)->type;
     dlg_cu_ascend(c);

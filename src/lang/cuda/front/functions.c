@@ -206,6 +206,18 @@ static cu_function *outside_definition(cu_compiler *c, cu_function *f, const cu_
   return NULL;
 }
 
+/* Where one template covers another's uses, a specialisation may fit both, and belongs to one. */
+static void check_sole_template(cu_compiler *c, cu_declaration *own,
+                                const cu_declaration *special) {
+  for (cu_symbol *s = dlg_cu_own_symbol(c, own->home, own->spelling); s; s = s->older) {
+    dlg_cu_spend(c, 1);
+    if (s->kind != CU_NAMES_FUNCTION || !dlg_cu_is_template(s->declaration)) continue;
+    if (dlg_cu_is_more_specialized(c, s->declaration, own) ||
+        dlg_cu_is_more_specialized(c, own, s->declaration))
+      cu_refuse(c, special->name, "a specialisation of overloaded templates");
+  }
+}
+
 static cu_function *find_definition(cu_compiler *c, cu_function *f) {
   const cu_declaration *own = f->declaration;
   if (own->has_body && !own->header && !own->scope->is_instance) return f;
@@ -218,6 +230,8 @@ static cu_function *find_definition(cu_compiler *c, cu_function *f) {
         dlg_cu_is_specialization(d) || (d->is_out_of_line && (!d->header || d->home->is_instance));
     if (!overrides && (found || (own->has_body && d != own))) continue;
     cu_function *other = d->has_body || cu_is_built_in(c, d->name) ? as_definition(c, f, d) : NULL;
+    if (other && dlg_cu_is_specialization(d) && dlg_cu_is_template(own))
+      check_sole_template(c, f->declaration, d);
     if (other && overrides) return other;
     if (other) found = other;
   }

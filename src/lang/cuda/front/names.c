@@ -96,17 +96,26 @@ void dlg_cu_find(cu_compiler *c, const dlg_spelling *name, cu_list *found) {
   }
 }
 
+static void collect_associated(cu_compiler *c, search *s, const cu_type *type) {
+  dlg_cu_spend(c, 1);
+  dlg_cu_descend(c);
+  while (type->of)
+    type = type->of;
+  for (size_t i = 0; type->record && i < type->record->arguments.count; i++) {
+    const cu_type *argument = type->record->arguments.items[i];
+    if (argument && argument->kind != CU_VALUE) collect_associated(c, s, argument);
+  }
+  for (; type && type->record && type->record->scope; type = type->record->base)
+    collect(c, s, dlg_cu_namespace_of(type->record->scope));
+  dlg_cu_ascend(c);
+}
+
 void dlg_cu_find_by_arguments(cu_compiler *c, const dlg_spelling *name, const cu_node *args,
                               cu_list *found) {
   search s = {.name = name, .found = found, .sees_ahead = c->here.scope->is_instance};
   c->search++;
-  for (size_t i = 0; i < args->count; i++) {
-    const cu_type *type = args->kids[i]->type;
-    while (type->of)
-      type = type->of;
-    for (; type && type->record && type->record->scope; type = type->record->base)
-      collect(c, &s, dlg_cu_namespace_of(type->record->scope));
-  }
+  for (size_t i = 0; i < args->count; i++)
+    collect_associated(c, &s, args->kids[i]->type);
   if (!is_function(found)) *found = (cu_list){0};
 }
 

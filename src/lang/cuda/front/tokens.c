@@ -166,6 +166,9 @@ static void follow_packing(cu_compiler *c) {
     bool pops = strstr(line->text, " pop ");
     if (pushes && depth == MAX_PACK_DEPTH)
       dlg_cu_exceed(c, c->program.tokens.items + from, "the depth of #pragma pack", MAX_PACK_DEPTH);
+    const char *label = strstr(line->text, " pop , ");
+    if (label && !dlg_is_digit(label[strlen(" pop , ")]))
+      cu_refuse(c, c->program.tokens.items + from, "a #pragma pack that pops to a name");
     if (pushes) depth++, stack[depth] = stack[depth - 1];
     if (pops && depth) depth--;
     const char *number = line->text;
