@@ -129,3 +129,32 @@ static void exit_in_callback(const void *unused) {
 TEST_ANYWHERE(a_callback_may_exit_through_handlers_that_release) {
   in_child(exit_in_callback, NULL);
 }
+
+static atomic_bool is_closing, is_shut_down;
+static atomic_int late_calls;
+
+static int dawdle(const char *call) {
+  if (strstr(call, "StreamDestroy") || strstr(call, "ReleaseCommandQueue")) is_closing = true;
+  if (is_closing) usleep(5000);
+  late_calls += is_shut_down;
+  return 0;
+}
+
+static void destroy_context(dlgpu_status result, void *own) {
+  assert_int_equal(result, DLGPU_OK);
+  dlgpu_context_destroy(own);
+}
+
+/* The callback's thread has the last hold, so it closes the context after the callback is over. */
+TEST_EACH_DRIVER(shutdown_waits_for_a_context_that_a_callback_destroyed) {
+  dlgpu_context *own;
+  assert_ok(dlgpu_context_create(backend, &own));
+  fake_fail(fake, (fake_fault){.choose = dawdle});
+  assert_ok(dlgpu_stream_callback(dlgpu_context_stream(own), destroy_context, own));
+  while (!is_closing)
+    usleep(100);
+  dlgpu_shutdown();
+  is_shut_down = true;
+  assert_int_equal(fake_live(fake, FAKE_CONTEXT), 0);
+  assert_int_equal(late_calls, 0);
+}

@@ -17,6 +17,8 @@ bool dlg_in_callback(void) {
   return dlg_thread_get(DLG_THREAD_IN_CALLBACK);
 }
 
+/* A thread that is told to end has one more task, which counts as a callback does: letting go of
+ * its stream and its context. That closes them if the user has let go already. */
 static atomic_uint_least64_t ever_queued, ever_run;
 
 uint64_t dlg_callbacks_await_all(void) {
@@ -71,7 +73,17 @@ static void *serve(void *argument) {
   }
   dlg_stream_release(stream);
   dlg_context_release(context);
+  atomic_fetch_add(&ever_run, 1);
   return NULL;
+}
+
+/* Under the stream's lock. Yields whether the caller must join or detach the thread. */
+static bool dismiss_thread(dlg_callbacks *state) {
+  if (!state->is_joinable) return false;
+  state->is_joinable = false;
+  atomic_fetch_add(&ever_queued, 1);
+  dlg_wake_all(&state->changed);
+  return true;
 }
 
 /* Under the stream's lock, which the new thread needs before it can let go of anything. */
@@ -81,11 +93,10 @@ static dlgpu_status start_thread(dlgpu_stream *stream) {
   DLG_TRY(dlg_thread_start(&state->thread, serve, stream));
   atomic_fetch_add(&stream->holds, 1);
   dlg_context_retain(stream->context);
-  state->is_running = true;
+  state->is_running = state->is_joinable = true;
   /* Nobody is left to stop the thread of a destroyed context's default stream. */
-  state->is_joinable =
-      stream != stream->context->stream || !atomic_load(&stream->context->is_closed);
-  if (!state->is_joinable) dlg_thread_detach(state->thread);
+  bool is_orphan = stream == stream->context->stream && atomic_load(&stream->context->is_closed);
+  if (is_orphan && dismiss_thread(state)) dlg_thread_detach(state->thread);
   return DLGPU_OK;
 }
 
@@ -142,11 +153,9 @@ void dlg_callbacks_await(dlgpu_stream *stream, uint64_t count) {
 void dlg_callbacks_stop(dlgpu_stream *stream) {
   dlg_callbacks *state = &stream->callbacks;
   dlg_lock(&stream->lock);
-  bool is_ours = state->is_joinable;
+  bool is_ours = dismiss_thread(state);
   dlg_thread thread = state->thread;
   uint64_t queued = state->queued;
-  state->is_joinable = false;
-  dlg_wake_all(&state->changed);
   dlg_unlock(&stream->lock);
   if (!is_ours)
     dlg_callbacks_await(stream, queued);

@@ -21,7 +21,8 @@ typedef struct dlg_callbacks {
 
 void dlg_callbacks_init(dlg_callbacks *callbacks);
 bool dlg_in_callback(void);
-/* Waits until no callback is pending in the whole process. Yields how many have ever run. */
+/* Waits until no callback is pending in the whole process, and every thread that was told to end
+ * has let go of what it held. Yields a count that grows with both. */
 uint64_t dlg_callbacks_await_all(void);
 uint64_t dlg_callbacks_queued(dlgpu_stream *stream);
 /* Inside a callback, neither of these waits. */
