@@ -130,9 +130,7 @@ static dlgpu_status add_callback(dlgpu_stream *stream, dlgpu_callback run, void 
 }
 
 dlgpu_status dlgpu_stream_callback(dlgpu_stream *stream, dlgpu_callback run, void *user) {
-  dlgpu_status status = add_callback(stream, run, user);
-  return stream && stream->recording ? dlg_finish_work(__func__, stream, status)
-                                     : dlg_finish(__func__, status);
+  return dlg_finish_noted(__func__, stream, add_callback(stream, run, user));
 }
 
 uint64_t dlg_callbacks_queued(dlgpu_stream *stream) {

@@ -119,7 +119,5 @@ static dlgpu_status make_wait(dlgpu_stream *stream, const dlgpu_event *event) {
 }
 
 dlgpu_status dlgpu_stream_wait(dlgpu_stream *stream, dlgpu_event *event) {
-  dlgpu_status status = make_wait(stream, event);
-  return stream && stream->recording ? dlg_finish_work(__func__, stream, status)
-                                     : dlg_finish(__func__, status);
+  return dlg_finish_noted(__func__, stream, make_wait(stream, event));
 }

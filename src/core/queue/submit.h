@@ -58,4 +58,11 @@ static inline dlgpu_status dlg_finish_work(const char *call, dlgpu_stream *strea
   return status == DLGPU_OK ? DLGPU_OK : dlg_work_failed(call, stream, status);
 }
 
+/* The same for a call that notes a lost device itself, since the loss may be another context's. */
+static inline dlgpu_status dlg_finish_noted(const char *call, dlgpu_stream *stream,
+                                            dlgpu_status status) {
+  return stream && stream->recording ? dlg_finish_work(call, stream, status)
+                                     : dlg_finish(call, status);
+}
+
 #endif
