@@ -1,7 +1,3 @@
-kind = get_option('default_library')
-library_of = (kind == 'both'
-  ? {'shared': libdlgpu.get_shared_lib(), 'static': libdlgpu.get_static_lib()}
-  : {kind: libdlgpu})
 # A program that exported a part of its static copy would mix it with another library's dlgpu.
 hide_static = host_system == 'linux' ? ['-Wl,--exclude-libs,libdlgpu.a'] : []
 
@@ -25,6 +21,6 @@ install_man('dlgpu.1')
 import('pkgconfig').generate(libdlgpu,
   description: 'One API for GPU work on CUDA or OpenCL, found at run time',
   libraries: kind == 'static' ? hide_static : [],
-  libraries_private: hide_static,
+  libraries_private: [hide_static, system],
   variables: {'command': '${prefix}' / get_option('bindir') / 'dlgpu'})
 subdir('cmake')

@@ -1,7 +1,11 @@
 public_includes = include_directories('../include')
 internal_includes = [public_includes, include_directories('.')]
 
+# embed NAME OUTPUT.c INPUT...: defines `const char NAME[]` as the text of the inputs.
+embed = find_program('embed.py')
+
 sources = []
+packed_texts = {} # each loses its comments, is compressed, and becomes `const char *NAME(void)`
 subdir('base')
 subdir('lang')
 subdir('nvrtc')
@@ -22,29 +26,23 @@ summary(backends, section: 'Back ends', bool_yn: true)
 config = configuration_data()
 config.set_quoted('DLG_VERSION', meson.project_version())
 config.set('DLG_BACKENDS(X)', ' '.join(listed))
+config.set10('DLG_HAS_TRANSLATORS', get_option('translators'))
 config.set('DLG_BACKEND_COUNT', backend_names.length())
 config.set_quoted('DLG_BACKEND_NAMES', ', '.join(backend_names))
 configure_file(output: 'config.h', configuration: config)
 subdir('core')
 subdir('array')
 
-# Whoever leaves the translators out wants a small library, so that build is made for size. Without
-# unwind tables only a debugger, which has the debug information, can walk the stack through it.
-for_size = {'options': [], 'compile': [], 'link': []}
-if not get_option('translators') and get_option('optimization') not in ['0', 'g']
-  for_size = {
-    'options': ['optimization=s'],
-    'compile': cc.get_supported_arguments('-ffunction-sections', '-fdata-sections') +
-               (host_system == 'linux' ? ['-fno-asynchronous-unwind-tables', '-fno-plt'] : []),
-    'link': cc.get_supported_link_arguments('-Wl,--gc-sections', '-Wl,-z,noseparate-code')}
-endif
+foreach name, inputs : packed_texts
+  sources += custom_target(input: inputs, output: name + '.c',
+                           command: [embed, '--packed', name, '@OUTPUT@', '@INPUT@'])
+endforeach
 
-internals = static_library('dlgpu-internals', sources,
-  c_args: for_size['compile'],
-  include_directories: internal_includes,
-  dependencies: system,
-  gnu_symbol_visibility: 'hidden',
-  override_options: own_options + for_size['options'])
+subdir('for_size')
+compilation = {'include_directories': internal_includes, 'dependencies': system,
+               'gnu_symbol_visibility': 'hidden', 'override_options': own_options}
+internals = static_library('dlgpu-internals', sources, c_args: for_size['objects'],
+                           kwargs: compilation)
 # For unit tests, which reach past the public headers.
 internals_dep = declare_dependency(link_with: internals, include_directories: internal_includes,
                                    dependencies: system)
@@ -56,11 +54,22 @@ if host_system == 'linux'
     'link_args': [only_the_api['link_args'], '-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete']}
 endif
 
-libdlgpu = library('dlgpu',
-  objects: internals.extract_all_objects(recursive: false),
-  dependencies: [system, declare_dependency(link_args: for_size['link'])],
-  kwargs: only_the_api,
-  version: meson.project_version(),
-  # As a subproject it is linked into the parent's programs, unless the parent asks for it shared.
-  build_by_default: not meson.is_subproject(),
-  install: not meson.is_subproject() or get_option('default_library') == 'shared')
+objects = internals.extract_all_objects(recursive: false)
+shared_from = (for_size['anew'] == [] ? {'objects': objects}
+                                      : {'sources': sources, 'c_args': for_size['anew']})
+only_the_api += {'link_args': [only_the_api.get('link_args', []), for_size['link']]}
+
+# As a subproject it is linked into the parent's programs, unless the parent asks for it shared.
+kind = get_option('default_library')
+delivery = {'build_by_default': not meson.is_subproject(),
+            'install': not meson.is_subproject() or kind == 'shared'}
+library_of = {}
+if kind != 'shared'
+  libdlgpu = static_library('dlgpu', objects: objects, dependencies: system, kwargs: delivery)
+  library_of += {'static': libdlgpu}
+endif
+if kind != 'static'
+  libdlgpu = shared_library('dlgpu', version: meson.project_version(),
+                            kwargs: compilation + shared_from + only_the_api + delivery)
+  library_of += {'shared': libdlgpu}
+endif

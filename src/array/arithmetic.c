@@ -4,8 +4,6 @@
 
 #include <stdio.h>
 
-extern const char dlg_sum_kernels[], dlg_axpy_kernels[];
-
 enum { PACK_BYTES = 16, SUM_BLOCK = 256, SUM_BLOCKS_PER_UNIT = 8, MAX_SUM_BLOCKS = 2048 };
 
 /* The context's slots: a sum for each type, then axpy's two kernels for each kind of float. */
@@ -54,7 +52,7 @@ static dlgpu_status get_sum_kernel(dlgpu_context *context, dlgpu_type type, tota
                            total == TOTAL_FLOAT ? "-DCOMPENSATE" : "",
                            dlg_info(context)->type == DLGPU_DEVICE_CPU ? "-DIN_RUNS" : "",
                            NULL};
-  dlgpu_source source = {.name = "dlgpu-sum.cl", .text = dlg_sum_kernels, .options = options};
+  dlgpu_source source = {.name = "dlgpu-sum.cl", .text = dlg_sum_kernels(), .options = options};
   return dlg_built_in_kernel(context, (size_t)type - DLGPU_I8, &source, "sum", out);
 }
 
@@ -125,7 +123,7 @@ static dlgpu_status get_axpy_kernel(dlgpu_context *context, dlgpu_type type, boo
                                            {"-DT=double", "-DPACKED=double2", NULL}};
   size_t is_double = type == DLGPU_F64;
   dlgpu_source source = {
-      .name = "dlgpu-axpy.cl", .text = dlg_axpy_kernels, .options = OPTIONS[is_double]};
+      .name = "dlgpu-axpy.cl", .text = dlg_axpy_kernels(), .options = OPTIONS[is_double]};
   return dlg_built_in_kernel(context, FIRST_AXPY_SLOT + 2 * is_double + is_contiguous, &source,
                              is_contiguous ? "axpy_contiguous" : "axpy_strided", out);
 }

@@ -19,7 +19,9 @@ dlgpu_status dlg_check_array(dlgpu_array array);
 dlgpu_status dlg_built_in_kernel(dlgpu_context *context, size_t slot, const dlgpu_source *source,
                                  const char *name, dlgpu_kernel **out);
 
-/* Appends the modules of kernels.ptx. */
-void dlg_unpack_ptx(dlg_text *out);
+/* The texts of axpy.cl, sum.cl and kernels.ptx. */
+const char *dlg_axpy_kernels(void);
+const char *dlg_sum_kernels(void);
+const char *dlg_array_ptx(void);
 
 #endif

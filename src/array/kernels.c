@@ -2,41 +2,19 @@
 #include "array/array.h"
 #include "core/program/program.h"
 
-extern const char dlg_packed_ptx[];
-extern const unsigned dlg_packed_ptx_size;
-
-/* A byte below 128 stands for itself. Any other gives the length of a repeat, and the next two how
- * far back it starts. */
-void dlg_unpack_ptx(dlg_text *out) {
-  enum { REPEAT = 128, SHORTEST = 4 };
-  const unsigned char *next = (const unsigned char *)dlg_packed_ptx;
-  for (const unsigned char *end = next + dlg_packed_ptx_size; next < end && !out->failed; next++) {
-    if (*next < REPEAT) {
-      dlg_text_append(out, next, 1);
-      continue;
-    }
-    size_t distance = next[1] | (size_t)next[2] << 8;
-    for (int left = *next - REPEAT + SHORTEST; left > 0 && !out->failed; left--)
-      dlg_text_append(out, &(char){dlg_text_get(out)[out->length - distance]}, 1);
-    next += 2;
-  }
-}
-
-/* Each module follows a comment with its file's name and options. Leaves `out` NULL for none. */
-static dlgpu_status find_ptx(const dlgpu_source *source, dlg_text *all, const char **out) {
+/* Each module follows a comment with its file's name and options. Leaves `out` empty for none. */
+static dlgpu_status find_ptx(const dlgpu_source *source, dlg_text *out) {
   dlg_text title = {0};
   dlg_text_format(&title, "// %s", source->name);
   for (const char *const *option = source->options; *option; option++)
     if (**option) dlg_text_format(&title, " %s", *option);
   dlg_text_add(&title, "\n");
-  dlg_unpack_ptx(all);
-  bool failed = title.failed || all->failed;
-  char *start = failed ? NULL : strstr(dlg_text_get(all), dlg_text_get(&title));
-  char *end = start ? strstr(start, "\n//") : NULL;
-  if (end) end[1] = '\0';
-  *out = start;
+  bool failed = title.failed;
+  const char *start = failed ? NULL : strstr(dlg_array_ptx(), dlg_text_get(&title));
+  const char *end = start ? strstr(start, "\n//") : NULL;
+  if (start) dlg_text_append(out, start, end ? (size_t)(end + 1 - start) : strlen(start));
   dlg_text_release(&title);
-  return failed ? dlg_no_memory() : DLGPU_OK;
+  return failed || out->failed ? dlg_no_memory() : DLGPU_OK;
 }
 
 /* PTX tells only the sizes of parameters, and a launch must check as much as it does from source.
@@ -58,12 +36,11 @@ static void complete_signature(dlg_signature *kernel, const dlgpu_param *element
 
 static dlgpu_status make_program(dlgpu_context *context, const dlgpu_source *source,
                                  dlgpu_program **out) {
-  dlg_text all = {0};
-  const char *ptx = NULL;
+  dlg_text ptx = {0};
   dlgpu_status status =
-      context->backend->language == DLGPU_LANGUAGE_CUDA ? find_ptx(source, &all, &ptx) : DLGPU_OK;
-  if (status == DLGPU_OK) status = dlg_built_in_program(context, ptx, source, out);
-  dlg_text_release(&all);
+      context->backend->language == DLGPU_LANGUAGE_CUDA ? find_ptx(source, &ptx) : DLGPU_OK;
+  if (status == DLGPU_OK) status = dlg_built_in_program(context, ptx.data, source, out);
+  dlg_text_release(&ptx);
   if (status != DLGPU_OK || (*out)->recipe.file_count) return status;
 
   dlgpu_type type = DLGPU_I8;

@@ -28,8 +28,6 @@ MODULES = [
     "axpy.cl -DT=double -DPACKED=double2",
 ]
 
-SHORTEST, LONGEST, FARTHEST, CANDIDATES = 4, 4 + 127, 65535, 8
-
 
 def header(modules: str) -> str:
     """Its digest changes with the sources, the list of modules and the PTX itself."""
@@ -71,59 +69,13 @@ def remake(dlgpu: Path) -> None:
     STORED.write_text(header(modules) + modules, encoding="ascii")
 
 
-def stored_modules() -> str:
-    return STORED.read_text(encoding="ascii").split("\n", 2)[2]
-
-
 def check() -> None:
-    modules = stored_modules()
-    if STORED.read_text(encoding="ascii") != header(modules) + modules:
+    stored = STORED.read_text(encoding="ascii")
+    modules = stored.split("\n", 2)[2]
+    if stored != header(modules) + modules:
         sys.exit(f"{STORED.name} is stale.\n\n{__doc__}")
     if modules.count(OLDEST) != len(MODULES):
         sys.exit(f"{STORED.name} would not load on the oldest drivers.\n\n{__doc__}")
-
-
-def longest_match(text: bytes, at: int, starts: list[int]) -> tuple[int, int]:
-    best = (0, 0)
-    ahead = int.from_bytes(text[at : at + LONGEST], "little")
-    for start in starts:
-        if at - start <= FARTHEST:
-            difference = ahead ^ int.from_bytes(text[start : start + LONGEST], "little")
-            length = ((difference & -difference).bit_length() - 1) // 8 if difference else LONGEST
-            best = max(best, (min(length, len(text) - at), start))
-    return best
-
-
-def find_repeats(text: bytes) -> list[tuple[int, int]]:
-    """For each position, the length and the start of the longest repeat that was found."""
-    seen: dict[bytes, list[int]] = {}
-    repeats = []
-    for at in range(len(text)):
-        short, long = (seen.setdefault(text[at : at + size], []) for size in (SHORTEST, 12))
-        repeats.append(longest_match(text, at, short[-CANDIDATES:] + long[-CANDIDATES:]))
-        short.append(at)
-        long.append(at)
-    return repeats
-
-
-def pack(text: bytes) -> bytes:
-    """As kernels.c unpacks it. Working backwards, each step takes what leaves the least to come."""
-    repeats = find_repeats(text)
-    cost, step = [0] * (len(text) + 1), [1] * len(text)
-    for at in reversed(range(len(text))):
-        after = cost[at + SHORTEST : at + repeats[at][0] + 1]
-        cost[at] = 1 + cost[at + 1]
-        if after and 3 + min(after) < cost[at]:
-            cost[at], step[at] = 3 + min(after), SHORTEST + after.index(min(after))
-    packed, at = bytearray(), 0
-    while at < len(text):
-        if step[at] == 1:
-            packed.append(text[at])
-        else:
-            packed.append(128 + step[at] - SHORTEST)
-            packed += (at - repeats[at][1]).to_bytes(2, "little")
-        at += step[at]
-    return bytes(packed)
 
 
 def main() -> None:
@@ -133,14 +85,11 @@ def main() -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     actions.add_parser("remake", help="compile it anew").add_argument("dlgpu", type=Path)
     actions.add_parser("check", help="fail if it is stale; needs no NVRTC")
-    actions.add_parser("pack", help="compress it for the build").add_argument("out", type=Path)
     args = parser.parse_args()
     if args.action == "remake":
         remake(args.dlgpu)
-    elif args.action == "check":
-        check()
     else:
-        args.out.write_bytes(pack(stored_modules().encode()))
+        check()
 
 
 if __name__ == "__main__":

@@ -24,7 +24,8 @@
 
 #ifdef __GNUC__
 #define DLG_COLD __attribute__((cold))
-#define DLG_NOINLINE __attribute__((noinline)) /* keeps a rare path out of a hot one */
+/* Keeps a rare path out of a hot one, or a much-used function from being copied to each caller. */
+#define DLG_NOINLINE __attribute__((noinline))
 #else
 #define DLG_COLD
 #define DLG_NOINLINE

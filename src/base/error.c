@@ -34,11 +34,22 @@ static void replace_message(dlg_thread_slot slot, message *made) {
   if (!dlg_thread_set(slot, made)) free(made);
 }
 
-void dlg_note_cause(int native, const char *format, ...) {
+void dlg_note_cause(const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  replace_message(DLG_THREAD_CAUSE, format_message(0, format, args));
+  va_end(args);
+}
+
+void dlg_note_native_cause(int native, const char *format, ...) {
   va_list args;
   va_start(args, format);
   replace_message(DLG_THREAD_CAUSE, format_message(native, format, args));
   va_end(args);
+}
+
+void dlg_note_no_memory(void) {
+  dlg_note_cause(NO_ROOM);
 }
 
 dlgpu_status dlg_unless_short(size_t shortages_before, dlgpu_status status) {
@@ -56,7 +67,7 @@ int dlg_cause_native(void) {
 }
 
 void dlg_publish_cause(const char *call, dlgpu_log_level level) {
-  dlg_note_cause(dlg_cause_native(), "%s: %s", call, dlg_cause());
+  dlg_note_native_cause(dlg_cause_native(), "%s: %s", call, dlg_cause());
   message *cause = dlg_thread_get(DLG_THREAD_CAUSE);
   dlg_thread_set(DLG_THREAD_CAUSE, NULL);
   replace_message(DLG_THREAD_ERROR, cause);

@@ -12,18 +12,20 @@
 #include <string.h>
 
 /* The arguments may include dlg_cause(), to put words around the cause noted last. */
-void dlg_note_cause(int native, const char *format, ...) DLG_PRINTF(2, 3) DLG_COLD;
+void dlg_note_cause(const char *format, ...) DLG_PRINTF(1, 2) DLG_COLD;
+void dlg_note_native_cause(int native, const char *format, ...) DLG_PRINTF(2, 3) DLG_COLD;
+void dlg_note_no_memory(void) DLG_COLD;
 const char *dlg_cause(void);
 int dlg_cause_native(void);
 void dlg_publish_cause(const char *call, dlgpu_log_level level) DLG_COLD;
 
 /* Each notes a cause and yields the status. They are macros so that analysers see that it is one
  * of failure. */
-#define dlg_fail(status, ...) (dlg_note_cause(0, __VA_ARGS__), (dlgpu_status)(status))
+#define dlg_fail(status, ...) (dlg_note_cause(__VA_ARGS__), (dlgpu_status)(status))
 #define dlg_fail_native(status, native, ...) \
-  (dlg_note_cause(native, __VA_ARGS__), (dlgpu_status)(status))
+  (dlg_note_native_cause(native, __VA_ARGS__), (dlgpu_status)(status))
 #define dlg_invalid(...) dlg_fail(DLGPU_ERR_INVALID, __VA_ARGS__)
-#define dlg_no_memory() dlg_fail(DLGPU_ERR_OUT_OF_MEMORY, "out of host memory")
+#define dlg_no_memory() (dlg_note_no_memory(), (dlgpu_status)DLGPU_ERR_OUT_OF_MEMORY)
 
 /* Yields `status`, or dlg_no_memory() if dlg_shortages() has moved on. */
 dlgpu_status dlg_unless_short(size_t shortages_before, dlgpu_status status);
@@ -43,7 +45,8 @@ static inline dlgpu_status dlg_check_process(void) {
 
 /* For code that is written on the public calls: takes their failure for its own cause. */
 static inline dlgpu_status dlg_adopt_failure(dlgpu_status status) {
-  if (status != DLGPU_OK) dlg_note_cause(dlgpu_last_native_error(), "%s", dlgpu_last_error());
+  if (status != DLGPU_OK)
+    dlg_note_native_cause(dlgpu_last_native_error(), "%s", dlgpu_last_error());
   return status;
 }
 

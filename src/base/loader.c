@@ -74,7 +74,7 @@ dlgpu_status dlg_load_first(dlgpu_library library, dlg_setting override, const c
       dlg_text_add(story, "There is none for this system. ");
     else if (!tried.any_opened)
       dlg_text_format(story, "%s, or name its library in %s. ", remedy, dlg_setting_name(override));
-    dlg_note_cause(tried.native, "%.*s", (int)story->length - 1, dlg_text_get(story));
+    dlg_note_native_cause(tried.native, "%.*s", (int)story->length - 1, dlg_text_get(story));
   }
   dlg_text_release(&tried.rejected);
   dlg_text_release(&tried.absent);

@@ -60,7 +60,7 @@ void dlg_text_quote(dlg_text *text, const char *string) {
   dlg_text_add(text, "\"");
 }
 
-const char *dlg_text_get(const dlg_text *text) {
+DLG_NOINLINE const char *dlg_text_get(const dlg_text *text) {
   return text->data ? text->data : "";
 }
 
@@ -104,5 +104,12 @@ size_t dlg_word_length(const char *text) {
 bool dlg_same_ignoring_case(const char *a, const char *b) {
   for (; dlg_lower(*a) == dlg_lower(*b); a++, b++)
     if (!*a) return true;
+  return false;
+}
+
+bool dlg_is_listed(const char *word, const char *words) {
+  size_t length = strlen(word);
+  for (const char *at = length ? strstr(words, word) : NULL; at; at = strstr(at + 1, word))
+    if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) return true;
   return false;
 }

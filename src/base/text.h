@@ -28,6 +28,8 @@ size_t dlg_text_deliver(dlg_text *text, char *out, size_t capacity);
 void dlg_text_release(dlg_text *text);
 
 bool dlg_starts_with(const char *string, const char *prefix);
+/* Whether `word` is among `words`, which are separated by spaces. */
+bool dlg_is_listed(const char *word, const char *words);
 /* These know ASCII only, whatever the caller's locale. */
 char dlg_lower(char c);
 bool dlg_is_word_char(char c);

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 
-/* The names are one string, in the order of the codes: a pointer to each would double the size. */
 static const struct {
   int16_t code;
   uint8_t library, status;
@@ -12,18 +11,15 @@ static const struct {
 #undef CODE
 };
 
-#pragma GCC diagnostic ignored "-Woverlength-strings"
-static const char NAMES[] =
-#define CODE(library, code, status, name) #name "\0"
-#include "base/vendor_code_list.h"
-    ;
+/* The names from that list, in its order, each ended by a NUL. */
+const char *dlg_vendor_names(void);
 
 typedef struct code_name {
   dlgpu_status status;
   const char *name;
 } code_name;
 
-const char *dlg_vendor_title(dlgpu_library library) {
+DLG_NOINLINE const char *dlg_vendor_title(dlgpu_library library) {
   static const char TITLES[][8] = {
       [DLGPU_LIB_CUDA] = "CUDA",   [DLGPU_LIB_NVRTC] = "NVRTC",   [DLGPU_LIB_CUBLAS] = "cuBLAS",
       [DLGPU_LIB_CUDNN] = "cuDNN", [DLGPU_LIB_OPENCL] = "OpenCL", [DLGPU_LIB_CLBLAST] = "CLBlast"};
@@ -31,7 +27,7 @@ const char *dlg_vendor_title(dlgpu_library library) {
 }
 
 static code_name look_up(dlgpu_library library, int code) {
-  const char *name = NAMES;
+  const char *name = dlg_vendor_names();
   for (size_t i = 0; i < DLG_COUNT(CODES); i++, name += strlen(name) + 1)
     if (CODES[i].library == library && CODES[i].code == code)
       return (code_name){CODES[i].status, name};

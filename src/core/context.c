@@ -122,7 +122,7 @@ dlgpu_status dlg_admit(dlgpu_context *context, dlg_call_kind kind) {
 }
 
 void dlg_context_recall_loss(const dlgpu_context *context) {
-  dlg_note_cause(context->loss_native, "%s", context->loss);
+  dlg_note_native_cause(context->loss_native, "%s", context->loss);
 }
 
 static dlgpu_status create(const char *selector, dlgpu_context **out) {

@@ -18,8 +18,19 @@ typedef struct dlg_cuda_functions {
 /* Complete before any device is seen, and constant from then on. */
 extern dlg_cuda_functions dlg_cu;
 
+/* Their names, in a row, as dlg_load_symbols takes them. Messages point into it. */
+extern const struct dlg_cuda_names {
+#define REQUIRED(name, ...) char name[sizeof #name];
+#define OPTIONAL(name, ...) char mark_of_##name, name[sizeof #name];
+#include "cuda/symbols.h"
+#undef OPTIONAL
+#undef REQUIRED
+  char end;
+} dlg_cu_names;
+
 /* Calls a driver function and yields a dlgpu_status. */
-#define CU(name, ...) dlg_vendor_check(DLGPU_LIB_CUDA, #name, (int)dlg_cu.name(__VA_ARGS__))
+#define CU(name, ...) \
+  dlg_vendor_check(DLGPU_LIB_CUDA, dlg_cu_names.name, (int)dlg_cu.name(__VA_ARGS__))
 
 /* Yields the status of `work`, evaluated with the context current. Pushing and popping leaves the
  * caller's own context alone, and costs less than asking first which one that is. */

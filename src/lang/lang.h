@@ -100,6 +100,6 @@ dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
                                 bool with_offsets, dlg_cl_translation *out);
 
 /* The text of <dlgpu_device.h>, which every OpenCL C program may include. */
-extern const char dlg_device_header[];
+const char *dlg_device_header(void);
 
 #endif

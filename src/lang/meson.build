@@ -1,6 +1,3 @@
-# embed NAME OUTPUT.c INPUT...: defines `const char NAME[]` as the text of the inputs.
-embed = find_program('../embed.py')
-
 # OpenCL needs these for slices and for <dlgpu_device.h>, translators or not.
 sources += files(
   'opencl/environment.c',
@@ -12,10 +9,11 @@ sources += files(
   'pp/macros.c',
   'pp/rewrite.c',
   'pp/token.c')
-texts = {
+packed_texts += {
   'dlg_device_header': files('opencl/dlgpu_device.cl'),
-  'dlg_cl_standard_macros': files('opencl/standard_macros.cl'),
-  'dlg_cl_cuda_macros': files('opencl/cuda_macros.cl')}
+  'dlg_cl_standard_macros': files('opencl/standard_macros.cl')}
+# The translators' long texts are not packed: even a build from the cache would wait for that.
+texts = {'dlg_cl_cuda_macros': files('opencl/cuda_macros.cl')}
 
 if get_option('translators')
   sources += files(

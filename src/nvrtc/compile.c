@@ -6,6 +6,7 @@
 #include "base/answers.h"
 #include "base/log.h"
 #include "base/os.h"
+#include "config.h"
 #include "nvrtc/internal.h"
 
 #include <string.h>
@@ -61,9 +62,9 @@ static dlgpu_status create_program(pass *run) {
   const dlg_nvrtc_job *job = run->job;
   const char **texts = dlg_arena_array(run->scratch, job->header_count, sizeof *texts);
   const char **names = dlg_arena_array(run->scratch, job->header_count, sizeof *names);
-  const char *text = run->probes.count
-                         ? dlg_arena_format(run->scratch, "%s%s", job->text, dlg_probe_definitions)
-                         : job->text;
+  const char *text = run->probes.count ? dlg_arena_format(run->scratch, "%s\n\n%s", job->text,
+                                                          dlg_probe_definitions())
+                                       : job->text;
   if (!texts || !names || !text) return dlg_no_memory();
   for (size_t i = 0; i < job->header_count; i++) {
     texts[i] = job->headers[i].text;
@@ -162,6 +163,10 @@ static dlgpu_status read_output(const pass *run, dlg_image *image) {
   return read_instances(run, image);
 }
 
+static bool is_translated(const dlg_nvrtc_job *job) {
+  return DLG_HAS_TRANSLATORS && job->scope;
+}
+
 static const char *in_scope(const pass *run, const dlg_signature *kernel) {
   return dlg_arena_format(run->scratch, "%s%s", run->job->scope, kernel->entry);
 }
@@ -170,7 +175,7 @@ static const char *in_scope(const pass *run, const dlg_signature *kernel) {
  * overloads or an instance that nobody asked for. */
 static const char *expression_for(const pass *run, const dlg_image *image,
                                   const dlg_signature *kernel) {
-  if (run->job->scope) return in_scope(run, kernel);
+  if (is_translated(run->job)) return in_scope(run, kernel);
   for (const dlg_signature *other = image->kernels; other < image->kernels + image->kernel_count;
        other++)
     if (other != kernel && !strcmp(other->name, kernel->name)) return NULL;
@@ -212,9 +217,11 @@ static dlgpu_status run_pass(pass *run, dlg_image *image, bool *missed) {
 static dlgpu_status guess_probes(pass *run) {
   const dlg_nvrtc_job *job = run->job;
   if (job->is_for_export) return DLGPU_OK;
-  for (size_t i = 0; i < job->kernel_count; i++)
-    DLG_TRY(dlg_probes_add(run->scratch, &run->probes, in_scope(run, &job->kernels[i])));
-  if (job->scope) return DLGPU_OK;
+  if (is_translated(job)) {
+    for (size_t i = 0; i < job->kernel_count; i++)
+      DLG_TRY(dlg_probes_add(run->scratch, &run->probes, in_scope(run, &job->kernels[i])));
+    return DLGPU_OK;
+  }
   /* A variable's name expression begins with '&', though a kernel's may too. */
   for (const char *const *instance = job->instances; *instance; instance++)
     if (**instance != '&') DLG_TRY(dlg_probes_add(run->scratch, &run->probes, *instance));
@@ -291,7 +298,7 @@ dlgpu_status dlg_nvrtc_compile(const dlg_nvrtc *nvrtc, const dlg_nvrtc_job *job,
   pass run = {.nvrtc = nvrtc, .job = job, .scratch = &scratch};
   dlgpu_status status = run_passes(&run, image);
   dlg_arena_release(&scratch);
-  for (size_t i = 0; i < job->kernel_count && status == DLGPU_OK; i++)
+  for (size_t i = 0; is_translated(job) && i < job->kernel_count && status == DLGPU_OK; i++)
     status = merge_translated(&job->kernels[i], image);
   return status;
 }

@@ -3,31 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each parameter becomes one number: 16 times its size (for a pointer, the alignment of what it
- * points to) plus its dlgpu_param_kind. They come back in the lowered name as "Lj68E". */
-const char dlg_probe_definitions[] =
-    "\n\n#line 1 \"dlgpu-probe\"\n"
-    "namespace dlgpu_probe {\n"
-    "template <unsigned... Dlg_Codes> struct Dlg_List {};\n"
-    "template <class Dlg_T> __attribute__((device)) char (&Dlg_align(int))[alignof(Dlg_T)];\n"
-    "template <class Dlg_T> __attribute__((device)) char (&Dlg_align(...))[1];\n"
-    "template <class Dlg_T, bool = __is_enum(Dlg_T)> struct Dlg_Code {\n"
-    "  enum { Dlg_value = sizeof(Dlg_T) * 16 + 7 }; };\n"
-    "template <class Dlg_T> struct Dlg_Code<Dlg_T, true> : Dlg_Code<__underlying_type(Dlg_T)> {};\n"
-    "template <class Dlg_T> struct Dlg_Code<Dlg_T *, false> {\n"
-    "  enum { Dlg_value = sizeof(Dlg_align<Dlg_T>(0)) * 16 + 1 }; };\n"
-    "#define DLG_KIND(T, K) template <> struct Dlg_Code<T, false> { \\\n"
-    "  enum { Dlg_value = sizeof(T) * 16 + (K) }; };\n"
-    "#define DLG_INTEGER(T) DLG_KIND(signed T, 3) DLG_KIND(unsigned T, 4)\n"
-    "DLG_INTEGER(char) DLG_INTEGER(short) DLG_INTEGER(int) DLG_INTEGER(long)\n"
-    "DLG_INTEGER(long long) DLG_KIND(char, (char)-1 > 0 ? 4 : 3)\n"
-    "DLG_KIND(float, 5) DLG_KIND(double, 5) DLG_KIND(bool, 6)\n"
-    "template <class Dlg_F> struct Dlg_Of { typedef Dlg_List<> Dlg_type; };\n"
-    "template <class... Dlg_A> struct Dlg_Of<void (*)(Dlg_A...)> {\n"
-    "  typedef Dlg_List<Dlg_Code<Dlg_A>::Dlg_value...> Dlg_type; };\n"
-    "template <class Dlg_L> __attribute__((global)) void Dlg_ask() {}\n"
-    "}\n";
-
+/* In probe.cuh each parameter becomes one number: 16 times its size (for a pointer, the alignment
+ * of what it points to) plus its dlgpu_param_kind. They come back in the lowered name as "Lj68E".
+ */
 _Static_assert(DLGPU_PARAM_POINTER == 1 && DLGPU_PARAM_INT == 3 && DLGPU_PARAM_UINT == 4 &&
                    DLGPU_PARAM_FLOAT == 5 && DLGPU_PARAM_BOOL == 6 && DLGPU_PARAM_BYTES == 7,
                "the probe spells out these numbers");

@@ -1,6 +1,7 @@
 /* Devices and their contexts. */
 #include "base/alloc.h"
 #include "base/answers.h"
+#include "config.h"
 #include "opencl/driver.h"
 
 #include <stdlib.h>
@@ -99,6 +100,10 @@ static void read_extensions(dlg_arena *arena, cl_device_id device, const char *e
     info->uuid = dlg_format_uuid(arena, uuid);
 }
 
+long dlg_pocl_version(const dlg_device *device) {
+  return strstr(device->release, "PoCL") ? strtol(device->info.driver_version, NULL, 10) : 0;
+}
+
 /* Each extension is a macro, and so are a few facts about the device. */
 static const char *const *list_macros(dlg_arena *arena, const dlg_device *out,
                                       const char *extensions, int version) {
@@ -112,8 +117,8 @@ static const char *const *list_macros(dlg_arena *arena, const dlg_device *out,
   cl_device_fp_config floats = 0;
   query(device, CL_DEVICE_SINGLE_FP_CONFIG, &floats, sizeof floats);
   if (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) macros[count++] = DLG_ROUNDS_DIVISION "=1";
-  if (strstr(out->release, "PoCL") && out->info.driver_version[0] != '3')
-    macros[count++] = DLG_MISREADS_BRANCHES "=1";
+  long pocl = dlg_pocl_version(out);
+  if (pocl && pocl != 3) macros[count++] = DLG_MISREADS_BRANCHES "=1";
   for (const char *word = extensions; *word; word += strspn(word, " ")) {
     size_t length = strcspn(word, " ");
     macros[count++] = dlg_arena_format(arena, "%.*s=1", (int)length, word);
@@ -136,9 +141,7 @@ static int parse_version(const char *text) {
 /* No option of a build picks PoCL's method, and the environment is not ours to change. */
 static const char *barrier_caveat(const dlg_device *device) {
   const char *method = dlg_getenv("POCL_WORK_GROUP_METHOD");
-  bool is_later_pocl =
-      strstr(device->release, "PoCL") && strtol(device->info.driver_version, NULL, 10) > 3;
-  if (!is_later_pocl || (method && !strcmp(method, "cbs"))) return NULL;
+  if (dlg_pocl_version(device) <= 3 || (method && !strcmp(method, "cbs"))) return NULL;
   return "this PoCL miscompiles a few kernels that have barriers, or crashes on them; to be safe, "
          "set POCL_WORK_GROUP_METHOD=cbs";
 }
@@ -166,7 +169,7 @@ static dlgpu_status read_device(dlg_arena *arena, cl_device_id device, dlg_devic
   out->macros = out->release ? list_macros(arena, out, extensions, *version) : NULL;
   if (!out->release || !info->arch || !info->uuid || !info->pci_address || !out->macros)
     return dlg_no_memory();
-  out->barrier_caveat = barrier_caveat(out);
+  if (DLG_HAS_TRANSLATORS) out->barrier_caveat = barrier_caveat(out);
   cl_bool is_available = CL_TRUE;
   query(device, CL_DEVICE_AVAILABLE, &is_available, sizeof is_available);
   return dlg_check_device(info, is_available);
@@ -206,7 +209,7 @@ dlgpu_status dlg_opencl_list_devices(dlg_discovery *found, cl_platform_id platfo
   cl_uint count = 0;
   cl_int code = dlg_cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count);
   if (code == CL_DEVICE_NOT_FOUND) return DLGPU_OK;
-  DLG_TRY(dlg_opencl_check("clGetDeviceIDs", code));
+  DLG_TRY(dlg_opencl_check(dlg_cl_names.clGetDeviceIDs, code));
   dlgpu_status status = DLGPU_OK;
   for (size_t i = 0; i < dlg_min(count, MAX_DEVICES) && devices[i]; i++) {
     dlgpu_status added = add_device(found, name, devices[i]);
@@ -219,7 +222,7 @@ dlgpu_status dlg_opencl_device_attribute(const dlg_device *device, int attribute
                                          size_t size) {
   cl_int code =
       dlg_cl.clGetDeviceInfo(device->handle, (cl_device_info)attribute, size, value, NULL);
-  dlgpu_status status = dlg_opencl_check("clGetDeviceInfo", code);
+  dlgpu_status status = dlg_opencl_check(dlg_cl_names.clGetDeviceInfo, code);
   return code == CL_INVALID_VALUE ? DLGPU_ERR_INVALID : status;
 }
 
@@ -241,7 +244,7 @@ static dlgpu_status hold_context(dlg_driver_context *context) {
   cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
   cl_int code;
   context->handle = dlg_cl.clCreateContext(properties, 1, &device, NULL, NULL, &code);
-  return dlg_opencl_check("clCreateContext", code);
+  return dlg_opencl_check(dlg_cl_names.clCreateContext, code);
 }
 
 dlgpu_status dlg_opencl_context_open(dlg_driver_context *context) {
@@ -253,7 +256,7 @@ dlgpu_status dlg_opencl_context_open(dlg_driver_context *context) {
     state->service =
         dlg_cl.clCreateCommandQueue(context->handle, context->device->handle, 0, &code);
   if (code != CL_SUCCESS) dlg_opencl_context_close(context);
-  return is_allocated ? dlg_opencl_check("clCreateCommandQueue", code) : dlg_no_memory();
+  return is_allocated ? dlg_opencl_check(dlg_cl_names.clCreateCommandQueue, code) : dlg_no_memory();
 }
 
 void dlg_opencl_context_close(dlg_driver_context *context) {

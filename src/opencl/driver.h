@@ -18,14 +18,25 @@ typedef struct dlg_opencl_functions {
 /* Complete before any device is seen, and constant from then on. */
 extern dlg_opencl_functions dlg_cl;
 
+/* Their names, in a row, as dlg_load_symbols takes them. Messages point into it. */
+extern const struct dlg_opencl_names {
+#define REQUIRED(name) char name[sizeof #name];
+#include "opencl/symbols.h"
+#undef REQUIRED
+  char end;
+} dlg_cl_names;
+
 static inline dlgpu_status dlg_opencl_check(const char *call, cl_int code) {
   return dlg_vendor_check(DLGPU_LIB_OPENCL, call, code);
 }
 
 /* Calls a driver function and yields a dlgpu_status. */
-#define CL(name, ...) dlg_opencl_check(#name, dlg_cl.name(__VA_ARGS__))
+#define CL(name, ...) dlg_opencl_check(dlg_cl_names.name, dlg_cl.name(__VA_ARGS__))
 /* The same for a call that waits, where a failure means that queued work has failed. */
-#define CL_WAIT(name, ...) dlg_opencl_check_wait(#name, dlg_cl.name(__VA_ARGS__))
+#define CL_WAIT(name, ...) dlg_opencl_check_wait(dlg_cl_names.name, dlg_cl.name(__VA_ARGS__))
+
+/* 0 for any other driver. */
+long dlg_pocl_version(const dlg_device *device);
 
 /* A dlg_driver_context's state. */
 typedef struct dlg_opencl_context {

@@ -42,7 +42,7 @@ dlgpu_status dlg_opencl_kernel_open(const dlg_driver_context *context, void *mod
                                     dlg_driver_kernel *kernel) {
   cl_int code;
   kernel->handle = dlg_cl.clCreateKernel(module, entry, &code);
-  DLG_TRY(dlg_opencl_check("clCreateKernel", code));
+  DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateKernel, code));
   kernel_state *state = kernel->state = dlg_alloc(sizeof *state + arg_count * sizeof(known_arg));
   dlgpu_status status = state ? read_limits(context->device, kernel) : dlg_no_memory();
   if (status != DLGPU_OK) dlg_opencl_kernel_close(kernel);
@@ -91,7 +91,7 @@ static dlgpu_status enqueue(const dlg_driver_stream *stream, const dlg_launch *l
   cl_int code = dlg_cl.clEnqueueNDRangeKernel(stream->handle, launch->kernel->handle, launch->rank,
                                               offset[0] | offset[1] | offset[2] ? offset : NULL,
                                               threads, block, 0, NULL, NULL);
-  dlgpu_status status = dlg_opencl_check("clEnqueueNDRangeKernel", code);
+  dlgpu_status status = dlg_opencl_check(dlg_cl_names.clEnqueueNDRangeKernel, code);
   if (code != CL_OUT_OF_RESOURCES) return status;
   return dlg_fail_native(DLGPU_ERR_LIMIT, code, "%s; try a smaller block or less local memory",
                          dlg_cause());

@@ -4,16 +4,16 @@
 
 dlg_opencl_functions dlg_cl;
 
-static const char SYMBOLS[] =
-#define REQUIRED(name) #name "\0"
+const struct dlg_opencl_names dlg_cl_names = {
+#define REQUIRED(name) #name,
 #include "opencl/symbols.h"
-    ;
+    '\0'};
 
 enum { MAX_PLATFORMS = 32, PLATFORM_NOT_FOUND = -1001 };
 
 static dlgpu_status accept_loader(void *library, void *user) {
   dlg_discovery *found = user;
-  if (dlg_load_symbols(library, SYMBOLS, &dlg_cl) != DLGPU_OK) {
+  if (dlg_load_symbols(library, (const char *)&dlg_cl_names, &dlg_cl) != DLGPU_OK) {
     dlg_library_close(library);
     return DLGPU_ERR_UNAVAILABLE;
   }
@@ -34,10 +34,10 @@ static dlgpu_status list_platforms(dlg_discovery *found) {
                            "%s found no platform. Install the GPU's OpenCL driver, or PoCL to run "
                            "on the CPU; on Linux each has a file in /etc/OpenCL/vendors.",
                            found->info.library_path);
-  DLG_TRY(dlg_opencl_check("clGetPlatformIDs", code));
+  DLG_TRY(dlg_opencl_check(dlg_cl_names.clGetPlatformIDs, code));
 
-  dlg_note_cause(0, "no OpenCL platform has a device. (PoCL hides its own when it cannot make its "
-                    "cache folder: set POCL_CACHE_DIR.)");
+  dlg_note_cause("no OpenCL platform has a device. (PoCL hides its own when it cannot make its "
+                 "cache folder: set POCL_CACHE_DIR.)");
   /* A broken platform does not take the others with it. */
   for (size_t i = 0; i < dlg_min(count, MAX_PLATFORMS) && platforms[i]; i++)
     if (dlg_opencl_list_devices(found, platforms[i]) != DLGPU_OK)

@@ -8,7 +8,7 @@ static dlgpu_status map(cl_command_queue queue, const dlg_buffer *buffer, cl_boo
   *host =
       dlg_cl.clEnqueueMapBuffer(queue, dlg_opencl_mem(buffer->handle), wait,
                                 CL_MAP_READ | CL_MAP_WRITE, 0, buffer->size, 0, NULL, NULL, &code);
-  return dlg_opencl_check("clEnqueueMapBuffer", code);
+  return dlg_opencl_check(dlg_cl_names.clEnqueueMapBuffer, code);
 }
 
 static dlgpu_status adopt(const dlg_driver_context *context, const dlg_buffer *buffer) {
@@ -29,7 +29,7 @@ static dlgpu_status create(const dlg_driver_context *context, dlg_buffer *buffer
   cl_mem mem =
       dlg_cl.clCreateBuffer(context->handle, CL_MEM_READ_WRITE | flags, buffer->size, pages, &code);
   buffer->handle = (uintptr_t)mem;
-  DLG_TRY(dlg_opencl_check("clCreateBuffer", code));
+  DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateBuffer, code));
   if (buffer->kind == DLG_BUFFER_DEVICE) return DLGPU_OK;
   const dlg_opencl_context *state = context->state;
   dlgpu_status status = map(state->service, buffer, CL_TRUE, &buffer->host);
@@ -154,7 +154,7 @@ static dlgpu_status fill_far(const dlg_driver_stream *stream, const dlg_fill *fi
   cl_int code;
   cl_mem seed =
       dlg_cl.clCreateBuffer(stream->context->handle, CL_MEM_READ_WRITE, seed_size, NULL, &code);
-  DLG_TRY(dlg_opencl_check("clCreateBuffer", code));
+  DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateBuffer, code));
   dlgpu_status status = spread(stream->handle, seed, seed_size, fill);
   dlg_cl.clReleaseMemObject(seed); /* the queued commands keep it */
   return status;

@@ -29,7 +29,7 @@ static dlgpu_status build(const dlg_driver_context *context, cl_program program,
   if (log) append_log(program, device, log);
   if (code == CL_SUCCESS) return DLGPU_OK;
   dlg_cl.clReleaseProgram(program);
-  dlgpu_status status = dlg_opencl_check("clBuildProgram", code);
+  dlgpu_status status = dlg_opencl_check(dlg_cl_names.clBuildProgram, code);
   if (!log || !log->length) return status;
   return dlg_fail_native(status, code, "%s:\n%s", dlg_cause(), log->data);
 }
@@ -38,15 +38,13 @@ dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *t
                                 const char *options, dlg_text *log, cl_program *out) {
   /* PoCL 3 miscompiles some masked barriers if it optimises them, and PoCL 5 some if it does not.
    */
-  const dlg_device *device = context->device;
-  bool is_delicate = strstr(device->release, "PoCL") && device->info.driver_version[0] == '3' &&
-                     strstr(text, DLG_MASKED_MARK);
+  bool is_delicate = dlg_pocl_version(context->device) == 3 && strstr(text, DLG_MASKED_MARK);
   dlg_text all = {0};
   dlg_text_format(&all, "%s%s", options, is_delicate ? " -cl-opt-disable" : "");
   if (all.failed) return dlg_no_memory();
   cl_int code;
   cl_program program = dlg_cl.clCreateProgramWithSource(context->handle, 1, &text, NULL, &code);
-  dlgpu_status status = dlg_opencl_check("clCreateProgramWithSource", code);
+  dlgpu_status status = dlg_opencl_check(dlg_cl_names.clCreateProgramWithSource, code);
   if (status == DLGPU_OK) status = build(context, program, dlg_text_get(&all), log);
   dlg_text_release(&all);
   if (status == DLGPU_OK) *out = program;
@@ -136,7 +134,7 @@ dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg
   cl_int code;
   cl_program program = dlg_cl.clCreateProgramWithBinary(context->handle, 1, &device, &image->size,
                                                         &bytes, NULL, &code);
-  DLG_TRY(dlg_opencl_check("clCreateProgramWithBinary", code));
+  DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateProgramWithBinary, code));
   /* With other options than it was first built with, a driver may do as it likes. */
   dlg_text all = {0};
   dlg_text_format(&all, ARGUMENT_INFO "%s", options);

@@ -13,7 +13,7 @@
 static const struct {
   const char *name;
   dlgpu_param_kind kind;
-  size_t size;
+  unsigned size;
 } SCALARS[] = {
     {"char", DLGPU_PARAM_INT, 1},
     {"uchar", DLGPU_PARAM_UINT, 1},
@@ -82,7 +82,7 @@ static dlgpu_status ask_about_arg(cl_kernel kernel, cl_uint index, cl_kernel_arg
                                   size_t capacity, void *value, size_t *size) {
   cl_int code = dlg_cl.clGetKernelArgInfo(kernel, index, what, capacity, value, size);
   bool is_untold = code == CL_KERNEL_ARG_INFO_NOT_AVAILABLE || code == CL_INVALID_VALUE;
-  return is_untold ? DLGPU_OK : dlg_opencl_check("clGetKernelArgInfo", code);
+  return is_untold ? DLGPU_OK : dlg_opencl_check(dlg_cl_names.clGetKernelArgInfo, code);
 }
 
 static dlgpu_status read_arg_text(dlg_arena *arena, cl_kernel kernel, cl_uint index,
@@ -98,14 +98,10 @@ static dlgpu_status read_arg_text(dlg_arena *arena, cl_kernel kernel, cl_uint in
 
 /* Such a parameter takes the driver's own handle, as bytes. */
 static bool is_opaque_type(const char *name) {
-  static const char *const OPAQUE[] = {
-      "sampler_t", "image1d_t",       "image1d_array_t", "image1d_buffer_t",
-      "image2d_t", "image2d_array_t", "image2d_depth_t", "image2d_array_depth_t",
-      "image3d_t"};
   const char *last_word = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
-  for (size_t i = 0; i < DLG_COUNT(OPAQUE); i++)
-    if (!strcmp(last_word, OPAQUE[i])) return true;
-  return false;
+  return dlg_is_listed(last_word,
+                       "sampler_t image1d_t image1d_array_t image1d_buffer_t image2d_t "
+                       "image2d_array_t image2d_depth_t image2d_array_depth_t image3d_t");
 }
 
 static dlgpu_status read_param(dlg_arena *arena, cl_kernel kernel, cl_uint index,
@@ -160,7 +156,7 @@ static dlgpu_status add_kernel(cl_program program, cl_device_id device, const ch
   signature->name = signature->entry = name;
   cl_int code;
   cl_kernel kernel = dlg_cl.clCreateKernel(program, name, &code);
-  DLG_TRY(dlg_opencl_check("clCreateKernel", code));
+  DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateKernel, code));
   dlgpu_status status = read_kernel(&image->arena, kernel, device, signature);
   dlg_cl.clReleaseKernel(kernel);
   return status;

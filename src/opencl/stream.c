@@ -35,7 +35,7 @@ static dlgpu_status create_queue(dlg_driver_stream *stream) {
   cl_int code;
   stream->handle = dlg_cl.clCreateCommandQueue(context->handle, context->device->handle,
                                                CL_QUEUE_PROFILING_ENABLE, &code);
-  return dlg_opencl_check("clCreateCommandQueue", code);
+  return dlg_opencl_check(dlg_cl_names.clCreateCommandQueue, code);
 }
 
 dlgpu_status dlg_opencl_stream_open(dlg_driver_stream *stream, bool high_priority) {
@@ -51,7 +51,7 @@ dlgpu_status dlg_opencl_stream_open(dlg_driver_stream *stream, bool high_priorit
                                            sizeof(cl_uint), NULL, &code);
   }
   if (code != CL_SUCCESS) dlg_opencl_stream_close(stream);
-  return is_allocated ? dlg_opencl_check("clCreateBuffer", code) : dlg_no_memory();
+  return is_allocated ? dlg_opencl_check(dlg_cl_names.clCreateBuffer, code) : dlg_no_memory();
 }
 
 void dlg_opencl_stream_close(dlg_driver_stream *stream) {

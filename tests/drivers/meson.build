@@ -6,7 +6,7 @@ if get_option('default_library') == 'static' or not (backends['cuda'] and backen
   subdir_done()
 endif
 
-shared_dlgpu = get_option('default_library') == 'both' ? libdlgpu.get_shared_lib() : libdlgpu
+shared_dlgpu = library_of['shared']
 test('needs only libc', check_build, args: ['needs', shared_dlgpu], suite: 'build')
 test('exports only the API', check_build, args: ['exports', shared_dlgpu], suite: 'build')
 

@@ -13,7 +13,7 @@ void unsound(const char *condition, const char *file, int line) {
 
 bool accepted(dlgpu_status status, unsigned refusals) {
   REQUIRE(status == DLGPU_OK || (refusals >> status & 1 && *dlg_cause()));
-  dlg_note_cause(0, "%s", "");
+  dlg_note_cause("%s", "");
   return status == DLGPU_OK;
 }
 

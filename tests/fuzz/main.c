@@ -43,7 +43,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  dlg_note_cause(0, "%s", "");
+  dlg_note_cause("%s", "");
   chosen((const char *)data, size);
   return 0;
 }

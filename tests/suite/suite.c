@@ -42,6 +42,8 @@ void check_contains(const char *text, const char *word, const char *file, int li
 void check_status(dlgpu_status got, dlgpu_status wanted, const char *word, const char *file,
                   int line) {
   if (got != wanted) {
+    skip_unless(got != DLGPU_ERR_UNSUPPORTED || !strstr(dlgpu_last_error(), "has no translators"),
+                "a build with the translators");
     fprintf(stderr, "wanted %s, got %s: %s\n", dlgpu_status_name(wanted), dlgpu_status_name(got),
             got == DLGPU_OK ? "no error" : dlgpu_last_error());
     _fail(file, line);

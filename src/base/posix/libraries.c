@@ -8,7 +8,7 @@
 void *dlg_library_open(const char *name) {
   /* A driver would bring a second libc into such a program, and crash. */
   if (!dlsym(RTLD_DEFAULT, "getpid")) {
-    dlg_note_cause(0, "a program linked with -static cannot load drivers; link libc dynamically");
+    dlg_note_cause("a program linked with -static cannot load drivers; link libc dynamically");
     return NULL;
   }
 #ifdef __ELF__
@@ -21,7 +21,7 @@ void *dlg_library_open(const char *name) {
   /* The caller names the file already. */
   if (dlg_starts_with(reason, name) && dlg_starts_with(reason + strlen(name), ": "))
     reason += strlen(name) + 2;
-  dlg_note_cause(0, "%s", reason);
+  dlg_note_cause("%s", reason);
   return NULL;
 }
 

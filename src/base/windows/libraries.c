@@ -52,11 +52,11 @@ void *dlg_library_open(const char *name) {
   SetThreadErrorMode(mode, NULL);
   if (library) return library;
   if (error == ERROR_FILE_NOT_FOUND)
-    dlg_note_cause(0, "%s", strerror(ENOENT));
+    dlg_note_cause("%s", strerror(ENOENT));
   else if (error == ERROR_MOD_NOT_FOUND)
-    dlg_note_cause(0, "a DLL that it needs is not beside it, beside the program or in System32");
+    dlg_note_cause("a DLL that it needs is not beside it, beside the program or in System32");
   else if (error == ERROR_BAD_EXE_FORMAT)
-    dlg_note_cause(0, "it is not a DLL for 64-bit programs");
+    dlg_note_cause("it is not a DLL for 64-bit programs");
   else
     dlg_note_system_error(error);
   return NULL;

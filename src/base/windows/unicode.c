@@ -84,6 +84,6 @@ void dlg_note_system_error(DWORD error) {
   sentence[length] = L'\0';
   dlg_text text = {0};
   dlg_text_add_wide(&text, sentence);
-  dlg_note_cause(0, "%s (Windows error %lu)", dlg_text_get(&text), error);
+  dlg_note_cause("%s (Windows error %lu)", dlg_text_get(&text), error);
   dlg_text_release(&text);
 }

@@ -52,7 +52,7 @@ static DLG_COLD void note_mismatch(const dlgpu_param *param, const dlgpu_arg *ar
   describe_param(&text, param);
   dlg_text_add(&text, ", given ");
   describe_arg(&text, arg);
-  dlg_note_cause(0, "%s%s", dlg_text_get(&text), remark);
+  dlg_note_cause("%s%s", dlg_text_get(&text), remark);
   dlg_text_release(&text);
 }
 
@@ -193,10 +193,9 @@ static dlgpu_status lower(const dlgpu_kernel *kernel, const dlgpu_param *param,
 
 static DLG_COLD void name_parameter(const dlgpu_param *param, size_t index) {
   if (*param->name)
-    dlg_note_cause(0, "parameter %zu (%s %s): %s", index, param->type_name, param->name,
-                   dlg_cause());
+    dlg_note_cause("parameter %zu (%s %s): %s", index, param->type_name, param->name, dlg_cause());
   else
-    dlg_note_cause(0, "parameter %zu: %s", index, dlg_cause());
+    dlg_note_cause("parameter %zu: %s", index, dlg_cause());
 }
 
 /* The driver reads as many values as the kernel has, however few were given. */

@@ -48,7 +48,7 @@ dlgpu_status dlg_call_lower(dlgpu_kernel *kernel, const dlgpu_dims *dims, const 
   atomic_bool *was_launched = &kernel->program->was_launched;
   if (!atomic_load_explicit(was_launched, memory_order_relaxed)) atomic_store(was_launched, true);
   if (call->needs_variant && !call->is_empty) DLG_TRY(use_variant(kernel, call));
-  if (kernel->translated) append_extras(kernel, call);
+  if (DLG_HAS_TRANSLATORS && kernel->translated) append_extras(kernel, call);
   return DLGPU_OK;
 }
 
@@ -69,7 +69,7 @@ static dlgpu_status lower_and_submit(dlgpu_stream *stream, dlgpu_kernel *kernel,
 dlgpu_status dlg_launch_failed(dlgpu_stream *stream, const dlgpu_kernel *kernel,
                                dlgpu_status status) {
   if (kernel && status != DLGPU_ERR_DEVICE_LOST)
-    dlg_note_cause(dlg_cause_native(), "kernel %s: %s", kernel->signature.name, dlg_cause());
+    dlg_note_native_cause(dlg_cause_native(), "kernel %s: %s", kernel->signature.name, dlg_cause());
   return dlg_work_failed("dlgpu_launch", stream, status);
 }
 

@@ -46,10 +46,9 @@ void dlg_block_delete(dlg_block *block) {
 }
 
 void dlg_block_explain(uint64_t id) {
-  dlg_note_cause(0, "the memory %s",
-                 id == DLG_BAD_SLICE ? "is a slice that was out of range"
-                 : id                ? "has been freed, or was never allocated"
-                                     : "is the null pointer");
+  dlg_note_cause("the memory %s", id == DLG_BAD_SLICE ? "is a slice that was out of range"
+                                  : id                ? "has been freed, or was never allocated"
+                                                      : "is the null pointer");
 }
 
 void dlg_block_retire_unpooled(dlg_block *block) {

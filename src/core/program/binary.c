@@ -70,7 +70,8 @@ static dlgpu_status keep_text(const dlg_unit *unit, dlg_image *image) {
   image->size = strlen(unit->job.text);
   image->log = dlg_arena_string(&image->arena, unit->log);
   bool is_kept = image->code && image->log;
-  for (size_t i = 0; is_kept && i < unit->translation.kernel_count; i++) {
+  size_t count = dlg_is_translated(&unit->translation) ? unit->translation.kernel_count : 0;
+  for (size_t i = 0; is_kept && i < count; i++) {
     const dlg_cl_kernel *kernel = &unit->translation.kernels[i];
     if (!kernel->refusal) is_kept = keep_name(&kernel->signature, image);
   }

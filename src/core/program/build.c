@@ -57,7 +57,7 @@ static void point_into_user_files(const dlg_unit *unit, dlgpu_status status, dlg
   if (status == DLGPU_OK)
     image->log = kept;
   else
-    dlg_note_cause(dlg_cause_native(), "%s", kept);
+    dlg_note_native_cause(dlg_cause_native(), "%s", kept);
 }
 
 static dlgpu_status compile_with_driver(dlgpu_context *context, const dlg_unit *unit,
@@ -127,7 +127,8 @@ dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, 
     status = dlg_unless_short(
         shortages, dlg_unit_prepare(recipe, context->backend->language, is_variant, macros, &unit));
     if (status == DLGPU_OK) status = find_or_compile(context, &unit, out);
-    if (status == DLGPU_OK && unit.translation.text) status = keep_translation(device, &unit, out);
+    if (status == DLGPU_OK && dlg_is_translated(&unit.translation))
+      status = keep_translation(device, &unit, out);
     if (status != DLGPU_ERR_COMPILE || !unit.job.text ||
         !dlg_learn_macros(context, &unit, &learnt, &macros))
       attempts = 0;

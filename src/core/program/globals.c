@@ -61,8 +61,9 @@ static dlgpu_status locate_native(const dlgpu_program *program, const char *name
 
 static dlgpu_status locate_global(const dlgpu_program *program, const char *name, place *out) {
   *out = (place){.buffer.kind = DLG_BUFFER_FOREIGN};
-  dlgpu_status status = program->module.translation.text ? locate_translated(program, name, out)
-                                                         : locate_native(program, name, out);
+  dlgpu_status status = dlg_is_translated(&program->module.translation)
+                            ? locate_translated(program, name, out)
+                            : locate_native(program, name, out);
   if (status != DLGPU_ERR_NOT_FOUND) return status;
   return dlg_fail_native(status, dlg_cause_native(), "the program has no variable called \"%s\"",
                          name);

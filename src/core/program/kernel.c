@@ -114,7 +114,7 @@ static dlgpu_status take_signature(dlgpu_kernel *kernel, const dlg_module *modul
   size_t index = 0;
   DLG_TRY(find_signature(&module->image, name, &index));
   kernel->signature = module->image.kernels[index];
-  if (!module->translation.text) return DLGPU_OK;
+  if (!dlg_is_translated(&module->translation)) return DLGPU_OK;
   kernel->translated = &module->translation.kernels[index];
   return dlg_translated_check(kernel->translated);
 }

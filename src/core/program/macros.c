@@ -109,6 +109,6 @@ bool dlg_learn_macros(dlgpu_context *context, const dlg_unit *unit, dlg_arena *a
   read_guards(arena, unit->job.text, &asked);
   bool has_learnt = failure && ask(context, unit->option_line, &asked) &&
                     merge(arena, &asked, macros) == DLGPU_OK;
-  if (failure) dlg_note_cause(native, "%s", failure);
+  if (failure) dlg_note_native_cause(native, "%s", failure);
   return has_learnt;
 }

@@ -2,6 +2,7 @@
 #ifndef DLG_MODULE_H
 #define DLG_MODULE_H
 
+#include "config.h"
 #include "core/context.h"
 #include "core/program/recipe.h"
 
@@ -11,6 +12,11 @@ typedef struct dlg_module {
   dlg_cl_translation translation; /* has a text only if this is CUDA C++ on OpenCL */
   dlg_arena arena;                /* for that */
 } dlg_module;
+
+/* The constant lets a build without translators drop all that depends on this. */
+static inline bool dlg_is_translated(const dlg_cl_translation *translation) {
+  return DLG_HAS_TRANSLATORS && translation->text;
+}
 
 /* From the cache, or else from the compiler. On failure these two leave the module empty. */
 dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, bool is_variant,

@@ -12,7 +12,7 @@ dlgpu_status dlg_strings_add(dlg_arena *arena, dlg_strings *list, const char *it
   return DLGPU_OK;
 }
 
-const char *const *dlg_strings_get(const dlg_strings *list) {
+DLG_NOINLINE const char *const *dlg_strings_get(const dlg_strings *list) {
   static const char *const EMPTY[] = {NULL};
   return list->items ? list->items : EMPTY;
 }

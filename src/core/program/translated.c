@@ -74,7 +74,7 @@ static dlgpu_status initialize(dlgpu_context *context, void *module, const dlg_b
 
 dlgpu_status dlg_variables_open(dlgpu_context *context, const dlg_module *module, dlg_buffer *out) {
   size_t size = module->translation.variable_bytes;
-  if (!size) return DLGPU_OK;
+  if (!dlg_is_translated(&module->translation) || !size) return DLGPU_OK;
   if (size > dlg_info(context)->max_allocation)
     return dlg_fail(DLGPU_ERR_LIMIT,
                     "the program's variables take %zu bytes, past the device's limit of %llu", size,

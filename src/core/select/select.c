@@ -148,7 +148,7 @@ static dlgpu_status explain_absence(const char *text, unsigned backends, size_t 
     dlg_text_add(&why, found->info.reason);
     if (!native) native = found->native_error;
   }
-  dlg_note_cause(native, "%s", why.failed ? "no device matches" : why.data);
+  dlg_note_native_cause(native, "%s", why.failed ? "no device matches" : why.data);
   dlg_text_release(&why);
   return DLGPU_ERR_UNAVAILABLE;
 }

@@ -2,7 +2,8 @@
 
 #include "lang/pp/constant.h"
 
-extern const char dlg_cl_standard_macros[], dlg_cl_cuda_macros[];
+const char *dlg_cl_standard_macros(void);
+extern const char dlg_cl_cuda_macros[];
 
 /* A program that asks for an optional feature has a way to do without it, so no is always safe. */
 static const char FEATURE_TESTS[] = "#define __has_builtin(x) 0\n#define __has_attribute(x) 0\n"
@@ -33,14 +34,14 @@ dlg_cl_options dlg_cl_read_options(const char *const *options) {
 /* The standard's macros, with those that the options decide. */
 static const char *standard_macros(dlg_lang_unit *unit, const dlg_lang_input *input, int newest) {
   dlg_cl_options options = dlg_cl_read_options(input->options);
-  return dlg_lang_format(unit, "%s#define __OPENCL_C_VERSION__ %d\n%s", dlg_cl_standard_macros,
+  return dlg_lang_format(unit, "%s#define __OPENCL_C_VERSION__ %d\n%s", dlg_cl_standard_macros(),
                          options.version < newest ? options.version : newest,
                          options.fast_math ? "#define __FAST_RELAXED_MATH__ 1\n" : "");
 }
 
 static dlgpu_status preprocess(dlg_lang_unit *unit, dlg_pp_setup setup, dlg_preprocessed *out) {
-  dlg_source_file header = {"dlgpu_device.h", "<dlgpu_device.h>", dlg_device_header,
-                            strlen(dlg_device_header)};
+  const char *text = dlg_device_header();
+  dlg_source_file header = {"dlgpu_device.h", "<dlgpu_device.h>", text, strlen(text)};
   setup.built_in_header = &header;
   return dlg_preprocess(unit, &setup, out);
 }

@@ -110,7 +110,7 @@ static bool test_expression(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   pp->in_condition = true;
   expand_in_place(pp, line);
   pp->in_condition = false;
-  if (pp->unit->is_cxx) answer_has_include(pp, line);
+  if (dlg_is_cxx(pp->unit)) answer_has_include(pp, line);
   bool rests_on_assumption = false;
   for (size_t i = 0; i < line->count; i++) {
     dlg_token *token = &line->items[i];

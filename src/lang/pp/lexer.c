@@ -174,7 +174,7 @@ static dlg_token read_token(dlg_lexer *lexer, bool starts_line) {
   dlg_token_kind kind = DLG_TOKEN_HEADER;
   size_t length = lexer->in_include && !token.starts_line ? scan_header(lexer->at) : 0;
   if (!length) length = dlg_scan_token(lexer->at, &kind);
-  if (lexer->unit->is_cxx) length = rescan_as_cxx(lexer->at, length, &kind);
+  if (dlg_is_cxx(lexer->unit)) length = rescan_as_cxx(lexer->at, length, &kind);
   token.symbol = spelling_of(lexer->unit, lexer->at, length);
   token.kind = kind & 7U;
   token.line = lexer->line;

@@ -166,10 +166,3 @@ void dlg_tokens_spell(const dlg_token *tokens, size_t count, dlg_text *out) {
     dlg_text_append(out, tokens[i].symbol->text, tokens[i].symbol->length);
   }
 }
-
-bool dlg_is_listed(const char *word, const char *words) {
-  size_t length = strlen(word);
-  for (const char *at = length ? strstr(words, word) : NULL; at; at = strstr(at + 1, word))
-    if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) return true;
-  return false;
-}

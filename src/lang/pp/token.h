@@ -6,6 +6,7 @@
 #define DLG_PP_TOKEN_H
 
 #include "base/text.h"
+#include "config.h"
 #include "lang/lang.h"
 
 #include <string.h>
@@ -105,13 +106,14 @@ void dlg_tokens_release(dlg_lang_unit *unit, dlg_tokens *list);
 /* Appends the tokens on one line, spaced as they were written. */
 void dlg_tokens_spell(const dlg_token *tokens, size_t count, dlg_text *out);
 
+static inline bool dlg_is_cxx(const dlg_lang_unit *unit) {
+  return DLG_HAS_TRANSLATORS && unit->is_cxx;
+}
+
 static inline bool dlg_is(const dlg_token *token, const char *text) {
   const char *own = token->symbol->text;
   return own[0] == text[0] && own[1] == text[1] && (!text[1] || strcmp(own, text) == 0);
 }
-
-/* Whether `word` is one of the space-separated `words`. */
-bool dlg_is_listed(const char *word, const char *words);
 
 static inline bool dlg_is_digit(char c) {
   return c >= '0' && c <= '9';

@@ -1,0 +1,21 @@
+#line 1 "dlgpu-probe"
+namespace dlgpu_probe {
+template <unsigned... Dlg_Codes> struct Dlg_List {};
+template <class Dlg_T> __attribute__((device)) char (&Dlg_align(int))[alignof(Dlg_T)];
+template <class Dlg_T> __attribute__((device)) char (&Dlg_align(...))[1];
+template <class Dlg_T, bool = __is_enum(Dlg_T)> struct Dlg_Code {
+  enum { Dlg_value = sizeof(Dlg_T) * 16 + 7 }; };
+template <class Dlg_T> struct Dlg_Code<Dlg_T, true> : Dlg_Code<__underlying_type(Dlg_T)> {};
+template <class Dlg_T> struct Dlg_Code<Dlg_T *, false> {
+  enum { Dlg_value = sizeof(Dlg_align<Dlg_T>(0)) * 16 + 1 }; };
+#define DLG_KIND(T, K) template <> struct Dlg_Code<T, false> { \
+  enum { Dlg_value = sizeof(T) * 16 + (K) }; };
+#define DLG_INTEGER(T) DLG_KIND(signed T, 3) DLG_KIND(unsigned T, 4)
+DLG_INTEGER(char) DLG_INTEGER(short) DLG_INTEGER(int) DLG_INTEGER(long)
+DLG_INTEGER(long long) DLG_KIND(char, (char)-1 > 0 ? 4 : 3)
+DLG_KIND(float, 5) DLG_KIND(double, 5) DLG_KIND(bool, 6)
+template <class Dlg_F> struct Dlg_Of { typedef Dlg_List<> Dlg_type; };
+template <class... Dlg_A> struct Dlg_Of<void (*)(Dlg_A...)> {
+  typedef Dlg_List<Dlg_Code<Dlg_A>::Dlg_value...> Dlg_type; };
+template <class Dlg_L> __attribute__((global)) void Dlg_ask() {}
+}
