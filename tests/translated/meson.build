@@ -19,7 +19,8 @@ translated = executable('translated', 'test_programs.c', 'test_refusals.c',
   link_with: internals,
   dependencies: [cmocka, system])
 
-runs = {'CUDA programs': [translated, []], 'random kernels': [compare_kernels, ['11', '2']]}
+runs = {'CUDA programs': [translated, []], 'random kernels': [compare_kernels, ['11', '2']],
+        'masks that PoCL 3 must not optimise': [compare_kernels, ['6', '1']]}
 foreach topic : ['barriers', 'cpp', 'language', 'layouts', 'library', 'spaces', 'warps']
   runs += {topic + '.cu': [compare_kernels, files('kernels' / topic + '.cu')]}
 endforeach
