@@ -1,6 +1,7 @@
 /* Allocating, copying and filling. */
 #include "sweep.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 
 /* Static, because a scenario that is given up may leave copies queued. */
@@ -74,6 +75,8 @@ SCENARIO(rectangles, ON_BOTH) {
 /* Rows this far apart are copied one at a time, and OpenCL fills such places by copying. */
 SCENARIO(far_places, ON_BOTH) {
   const size_t far = ((size_t)1 << 30) + BYTES;
+  /* Meson has malloc fill each block with junk. A gigabyte in each run would take minutes. */
+  mallopt(M_PERTURB, 0);
   fake_cuda.devices[0].memory = fake_opencl.devices[0].memory = (uint64_t)16 << 30;
   open_context();
   DO(dlgpu_malloc(context, far + BYTES, &held.mems[0]));
