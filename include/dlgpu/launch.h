@@ -50,7 +50,8 @@ DLGPU_INLINE dlgpu_arg dlgpu_arg_local(size_t size);
  * block, grid or shared size that the kernel cannot have on this device. The first launch of a
  * kind may compile a variant of the program, and fail as a build does: for a slice on OpenCL, for a
  * global offset or a very tall range on CUDA. A global offset for CUDA C++ is
- * DLGPU_ERR_UNSUPPORTED. */
+ * DLGPU_ERR_UNSUPPORTED. On PoCL before version 6, it first waits for a kernel of the same name
+ * that another context has queued. */
 DLGPU_API dlgpu_status dlgpu_launch(dlgpu_stream *stream, dlgpu_kernel *kernel, dlgpu_dims dims,
                                     const dlgpu_arg *args, size_t count);
 

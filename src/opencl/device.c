@@ -261,6 +261,7 @@ dlgpu_status dlg_opencl_context_open(dlg_driver_context *context) {
 
 void dlg_opencl_context_close(dlg_driver_context *context) {
   dlg_opencl_context *state = context->state;
+  dlg_opencl_turns_forget(context);
   if (state && state->service) dlg_cl.clReleaseCommandQueue(state->service);
   dlg_cl.clReleaseContext(context->handle);
   dlg_release(state);

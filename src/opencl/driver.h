@@ -81,6 +81,15 @@ dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *t
 dlgpu_status dlg_opencl_read_signatures(const dlg_driver_context *context, cl_program program,
                                         const char *text, const char *options, dlg_image *image);
 
+/* Keeps apart the launches that a driver cannot run at once. NULL if it has no such trouble. */
+typedef struct dlg_opencl_turn dlg_opencl_turn;
+dlg_opencl_turn *dlg_opencl_turn_of(const dlg_device *device, const char *entry);
+/* Takes the turn's lock. Returns the event that the launch must follow, or NULL. */
+cl_event dlg_opencl_turn_begin(dlg_opencl_turn *turn, const dlg_driver_context *context);
+/* Consumes the launch's event, which is NULL if it was not queued. */
+void dlg_opencl_turn_end(dlg_opencl_turn *turn, const dlg_driver_context *context, cl_event launch);
+void dlg_opencl_turns_forget(const dlg_driver_context *context);
+
 /* The slots of dlg_backend. */
 
 /* loader.c */

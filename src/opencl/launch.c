@@ -13,6 +13,7 @@ typedef struct known_arg {
 /* A cl_kernel holds its arguments, so one thread at a time goes from the first to the enqueue. */
 typedef struct kernel_state {
   dlg_spin_lock lock;
+  dlg_opencl_turn *turn;
   uint64_t buffers_gone;
   known_arg args[];
 } kernel_state;
@@ -44,6 +45,7 @@ dlgpu_status dlg_opencl_kernel_open(const dlg_driver_context *context, void *mod
   kernel->handle = dlg_cl.clCreateKernel(module, entry, &code);
   DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateKernel, code));
   kernel_state *state = kernel->state = dlg_alloc(sizeof *state + arg_count * sizeof(known_arg));
+  if (state) state->turn = dlg_opencl_turn_of(context->device, entry);
   dlgpu_status status = state ? read_limits(context->device, kernel) : dlg_no_memory();
   if (status != DLGPU_OK) dlg_opencl_kernel_close(kernel);
   return status;
@@ -84,13 +86,15 @@ static dlgpu_status set_args(const dlg_driver_stream *stream, const dlg_launch *
   return DLGPU_OK;
 }
 
-static dlgpu_status enqueue(const dlg_driver_stream *stream, const dlg_launch *launch) {
+static dlgpu_status enqueue(const dlg_driver_stream *stream, const dlg_launch *launch,
+                            cl_event after, cl_event *made) {
   DLG_TRY(set_args(stream, launch));
   const size_t *block = launch->block, *groups = launch->groups, *offset = launch->offset;
   const size_t threads[3] = {groups[0] * block[0], groups[1] * block[1], groups[2] * block[2]};
-  cl_int code = dlg_cl.clEnqueueNDRangeKernel(stream->handle, launch->kernel->handle, launch->rank,
-                                              offset[0] | offset[1] | offset[2] ? offset : NULL,
-                                              threads, block, 0, NULL, NULL);
+  cl_int code =
+      dlg_cl.clEnqueueNDRangeKernel(stream->handle, launch->kernel->handle, launch->rank,
+                                    offset[0] | offset[1] | offset[2] ? offset : NULL, threads,
+                                    block, after != NULL, after ? &after : NULL, made);
   dlgpu_status status = dlg_opencl_check(dlg_cl_names.clEnqueueNDRangeKernel, code);
   if (code != CL_OUT_OF_RESOURCES) return status;
   return dlg_fail_native(DLGPU_ERR_LIMIT, code, "%s; try a smaller block or less local memory",
@@ -99,8 +103,11 @@ static dlgpu_status enqueue(const dlg_driver_stream *stream, const dlg_launch *l
 
 dlgpu_status dlg_opencl_launch(const dlg_driver_stream *stream, const dlg_launch *launch) {
   kernel_state *state = launch->kernel->state;
+  dlg_opencl_turn *turn = state->turn;
+  cl_event after = turn ? dlg_opencl_turn_begin(turn, stream->context) : NULL, made = NULL;
   dlg_spin_acquire(&state->lock);
-  dlgpu_status status = enqueue(stream, launch);
+  dlgpu_status status = enqueue(stream, launch, after, turn ? &made : NULL);
   dlg_spin_release(&state->lock);
+  if (turn) dlg_opencl_turn_end(turn, stream->context, made);
   return dlg_opencl_queued(stream, status);
 }

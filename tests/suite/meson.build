@@ -28,6 +28,7 @@ suite_sources = files(
   'test_memory.c',
   'test_native.c',
   'test_null.c',
+  'test_overlap.c',
   'test_pool.c',
   'test_source_files.c',
   'test_status.c',

@@ -132,10 +132,14 @@ static void destroy_kernel(void *kernel) {
   dlgpu_kernel_destroy(kernel);
 }
 
-dlgpu_program *build(dlgpu_source source) {
+dlgpu_program *build_in(dlgpu_context *owner, dlgpu_source source) {
   dlgpu_program *program;
-  assert_ok(dlgpu_program_build(context, &source, &program));
+  assert_ok(dlgpu_program_build(owner, &source, &program));
   return at_test_end(destroy_program, program);
+}
+
+dlgpu_program *build(dlgpu_source source) {
+  return build_in(context, source);
 }
 
 dlgpu_kernel *kernel_of(dlgpu_program *program, const char *name) {

@@ -65,6 +65,7 @@ dlgpu_mem device_zeros(size_t size);
 dlgpu_mem upload(const void *bytes, size_t size);
 void *download(dlgpu_mem mem);
 char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+dlgpu_program *build_in(dlgpu_context *owner, dlgpu_source source);
 dlgpu_program *build(dlgpu_source source);
 dlgpu_kernel *kernel_of(dlgpu_program *program, const char *name);
 /* Builds are slow, so `text`, which must be static, is built once for each device. */

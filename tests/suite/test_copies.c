@@ -61,11 +61,8 @@ TEST(thread_count_may_change_between_copies) {
 TEST(large_copies_keep_their_place_in_the_stream) {
   size_t size = sized(33 * MIB + 4, 4 * MIB + 4), last = size / sizeof(int) - 1;
   dlgpu_stream *on = stream_with_copy_threads(4);
-  dlgpu_program *program;
-  assert_ok(dlgpu_program_build(dlgpu_stream_context(on), &(dlgpu_source){.text = COMMON_KERNELS},
-                                &program));
-  dlgpu_kernel *spin = kernel_of(program, "spin");
-  dlgpu_program_destroy(program);
+  dlgpu_source source = {.text = COMMON_KERNELS};
+  dlgpu_kernel *spin = kernel_of(build_in(dlgpu_stream_context(on), source), "spin");
   dlgpu_mem mem = allocate(dlgpu_stream_context(on), size);
   int *host = host_zeros(size);
 
