@@ -46,6 +46,8 @@ void finish_child(child started) {
   int status;
   assert_int_equal(waitpid(started.pid, &status, 0), started.pid);
   const char *printed = read_file(started.output, NULL);
+  skip_unless(status != 0 || !strstr(printed, "\n0 passed, 0 failed, 1 skipped"),
+              "what its child needs");
   bool passed = status == 0 && strstr(printed, "\n1 passed,");
   /* The simulator's reports are looked for in this process's output. */
   if (!passed || on_simulator()) fprintf(stderr, "The child printed:\n%s", printed);

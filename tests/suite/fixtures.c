@@ -17,6 +17,23 @@ const char COMMON_KERNELS[] =
     "  if (x == 0) *never = 1;\n"
     "}\n";
 
+static const char COMMON_KERNELS_IN_CUDA[] =
+    "#define ID (blockIdx.x * blockDim.x + threadIdx.x)\n"
+    "__global__ void add(unsigned n, int *ints, int amount) {\n"
+    "  if (ID < n) ints[ID] += amount;\n"
+    "}\n"
+    "__global__ void copy(unsigned n, int *to, const int *from) {\n"
+    "  if (ID < n) to[ID] = from[ID];\n"
+    "}\n"
+    "__global__ void expect(unsigned n, const int *ints, int wanted, int *wrong) {\n"
+    "  if (ID < n && ints[ID] != wanted) atomicAdd(wrong, 1);\n"
+    "}\n"
+    "__global__ void spin(unsigned rounds, int *never) {\n"
+    "  unsigned x = 1;\n"
+    "  while (rounds--) x ^= x << 13, x ^= x >> 17, x ^= x << 5;\n"
+    "  if (x == 0) *never = 1;\n"
+    "}\n";
+
 size_t sized(size_t usual, size_t small) {
   return on_simulator() ? small : usual;
 }
@@ -118,7 +135,7 @@ dlgpu_function native(dlgpu_library library, const char *name) {
 }
 
 dlgpu_kernel *common_kernel(const char *name) {
-  return shared_kernel(COMMON_KERNELS, name);
+  return shared_kernel_or(COMMON_KERNELS, COMMON_KERNELS_IN_CUDA, name);
 }
 
 void queue_add(dlgpu_stream *on, dlgpu_mem ints, int amount) {

@@ -22,7 +22,7 @@ typedef struct child {
 /* Runs the CHILD test of this full name in a new process, on the device under test. `variables`
  * is a list of "NAME=value" to add to its environment, or NULL. */
 child start_child(const char *name, const char *const *variables);
-/* Fails, and shows what the child printed, unless its test passed. */
+/* Fails, and shows what the child printed, unless its test passed. A skip is passed on. */
 void finish_child(child started);
 void run_child(const char *name, const char *const *variables);
 

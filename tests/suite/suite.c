@@ -39,11 +39,14 @@ void check_contains(const char *text, const char *word, const char *file, int li
   _fail(file, line);
 }
 
+static bool needs_translators(dlgpu_status status) {
+  return status == DLGPU_ERR_UNSUPPORTED && strstr(dlgpu_last_error(), "has no translators");
+}
+
 void check_status(dlgpu_status got, dlgpu_status wanted, const char *word, const char *file,
                   int line) {
   if (got != wanted) {
-    skip_unless(got != DLGPU_ERR_UNSUPPORTED || !strstr(dlgpu_last_error(), "has no translators"),
-                "a build with the translators");
+    skip_unless(!needs_translators(got), "a build with the translators");
     fprintf(stderr, "wanted %s, got %s: %s\n", dlgpu_status_name(wanted), dlgpu_status_name(got),
             got == DLGPU_OK ? "no error" : dlgpu_last_error());
     _fail(file, line);
@@ -148,16 +151,24 @@ dlgpu_kernel *kernel_of(dlgpu_program *program, const char *name) {
   return at_test_end(destroy_kernel, kernel);
 }
 
-dlgpu_kernel *shared_kernel(const char *text, const char *name) {
+dlgpu_kernel *shared_kernel_or(const char *text, const char *twin, const char *name) {
   size_t at = 0;
   while (at < shared_count && shared[at].text != text)
     at++;
   if (at == shared_count) {
     assert_true(shared_count < MAX_SHARED_PROGRAMS);
-    assert_ok(dlgpu_program_build(context, &(dlgpu_source){.text = text}, &shared[at].program));
+    dlgpu_program **program = &shared[at].program;
+    dlgpu_status status = dlgpu_program_build(context, &(dlgpu_source){.text = text}, program);
+    if (twin && needs_translators(status))
+      status = dlgpu_program_build(context, &(dlgpu_source){.text = twin}, program);
+    assert_ok(status);
     shared[shared_count++].text = text;
   }
   return kernel_of(shared[at].program, name);
+}
+
+dlgpu_kernel *shared_kernel(const char *text, const char *name) {
+  return shared_kernel_or(text, NULL, name);
 }
 
 void release_shared_programs(void) {

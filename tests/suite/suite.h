@@ -70,6 +70,8 @@ dlgpu_program *build(dlgpu_source source);
 dlgpu_kernel *kernel_of(dlgpu_program *program, const char *name);
 /* Builds are slow, so `text`, which must be static, is built once for each device. */
 dlgpu_kernel *shared_kernel(const char *text, const char *name);
+/* `twin` is the same in the other language, for a build of dlgpu without translators. */
+dlgpu_kernel *shared_kernel_or(const char *text, const char *twin, const char *name);
 /* Calls release(object) when the test ends, last in first out. Returns the object. */
 void *at_test_end(void (*release)(void *), void *object);
 dlgpu_mem free_at_test_end(dlgpu_mem mem);

@@ -175,6 +175,7 @@ static dlgpu_status build_and_run(size_t index, void *answers) {
 
 TEST(one_source_is_built_on_all_at_once) {
   skip_unless(!on_simulator(), "a thread-safe driver");
+  assert_ok(try_build((dlgpu_source){.text = ANSWER_IS("0")})); /* only this thread can skip */
   dlgpu_mem answers = device_zeros(THREADS * sizeof(int));
   run_threads(THREADS, build_and_run, &answers);
   assert_values(answers, int, 42, 42, 42, 42);
