@@ -110,7 +110,8 @@ TEST(wrong_kinds_are_refused) {
 
 TEST(error_names_kernel_parameter_expected_and_given) {
   dlgpu_mem mem = device_zeros(sizeof(int));
-  assert_invalid(DLGPU_LAUNCH(stream, common_kernel("add"), ONE_THREAD, 1, mem, 2.5), "add");
+  dlgpu_kernel *add = shared_kernel(COMMON_KERNELS, "add"); /* NVRTC keeps no parameter's name */
+  assert_invalid(DLGPU_LAUNCH(stream, add, ONE_THREAD, 1, mem, 2.5), "add");
   assert_contains(dlgpu_last_error(), "amount");
   assert_contains(dlgpu_last_error(), "int");
   assert_contains(dlgpu_last_error(), "2.5");

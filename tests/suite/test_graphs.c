@@ -114,7 +114,7 @@ TEST(bad_argument_changes_nothing) {
   dlgpu_graph *graph = adding_eleven(mem);
   assert_invalid(dlgpu_graph_set_arg(graph, 2, 0, DLGPU_ARG(1)), "launch");
   assert_invalid(dlgpu_graph_set_arg(graph, 0, 3, DLGPU_ARG(1)), "argument");
-  assert_invalid(dlgpu_graph_set_arg(graph, 0, 2, DLGPU_ARG(1.5)), "amount");
+  assert_invalid(dlgpu_graph_set_arg(graph, 0, 2, DLGPU_ARG(1.5)), "parameter 2");
   assert_invalid(dlgpu_graph_set_arg(graph, 0, 1, DLGPU_ARG(freed_memory(4))), "freed");
   assert_invalid(dlgpu_graph_set_arg(graph, 0, 1, DLGPU_ARG(allocate(new_context(), 4))),
                  "context");
