@@ -12,6 +12,9 @@ BUILD_PACKAGES=(gcc g++ libc6-dev meson ninja-build pkg-config opencl-c-headers 
 TEST_PACKAGES=(libcmocka-dev libjansson-dev oclgrind libclblast1 libgpuarray-dev
   python3-pytest abigail-tools python3-pil libopenmpi-dev openmpi-bin)
 
+# Older leak checkers guess where a loaded library's thread-local memory is, and crash on a bad guess.
+export ASAN_OPTIONS=intercept_tls_get_addr=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
+
 say() { printf '==> %s\n' "$*"; }
 
 apt_get() {
