@@ -61,12 +61,15 @@ install_from_pypi() {
   "$venv/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
 
+find_meson() {
+  [[ $("$meson" --version) == 0.* ]] || return 0 # too old, as on Ubuntu 22.04
+  meson=$venv/bin/meson
+  [[ -x $meson ]] || install_from_pypi 'meson>=1.0'
+}
+
 # configure FOLDER [OPTION]...
 configure() {
-  if [[ $("$meson" --version) == 0.* ]]; then # as on Ubuntu 22.04
-    meson=$venv/bin/meson
-    [[ -x $meson ]] || install_from_pypi 'meson>=1.0'
-  fi
+  find_meson
   local again=() output
   [[ ! -f $1/build.ninja ]] || again=(--reconfigure)
   say "Building in $1"

@@ -5,8 +5,8 @@ if not cmocka.found()
   subdir_done()
 endif
 if get_option('b_coverage')
-  cmocka = declare_dependency(dependencies: cmocka, sources: files('count_at_exit.c'),
-                              link_args: '-Wl,--wrap=_exit')
+  cmocka = declare_dependency(dependencies: cmocka, link_args: '-Wl,--wrap=_exit',
+                              link_whole: static_library('count-at-exit', 'count_at_exit.c'))
 endif
 
 if host_system == 'windows'
@@ -28,5 +28,7 @@ subdir('stress')
 subdir('conformance')
 subdir('translated')
 subdir('tools')
-subdir('structure')
+if get_option('b_sanitize') == 'none' # these read files, and run none of the library
+  subdir('structure')
+endif
 subdir('packaging')

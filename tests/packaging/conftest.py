@@ -22,7 +22,8 @@ def scratch(tmp_path_factory):
             if name.startswith(("DLGPU_", "GIT_")):
                 patch.delenv(name)
         patch.setenv("DLGPU_CACHE_DIR", str(folder / "cache"))
-        patch.setenv("POCL_CACHE_DIR", str(folder.parent / "pocl-cache"))
+        if "POCL_CACHE_DIR" not in os.environ:
+            patch.setenv("POCL_CACHE_DIR", str(folder.parent / "pocl-cache"))
         patch.setenv("GIT_CONFIG_GLOBAL", str(folder / "gitconfig"))
         sh("git", "config", "--global", "user.name", "dlgpu tests")
         sh("git", "config", "--global", "user.email", "tests@dlgpu.invalid")

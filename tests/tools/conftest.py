@@ -22,7 +22,8 @@ def private_folders(tmp_path, build, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("DLGPU_CACHE_SIZE", raising=False)
     monkeypatch.setenv("DLGPU_CACHE_DIR", str(build / "tests/tools/cache"))
-    monkeypatch.setenv("POCL_CACHE_DIR", str(build / "tests/tools/pocl-cache"))
+    if "POCL_CACHE_DIR" not in os.environ:
+        monkeypatch.setenv("POCL_CACHE_DIR", str(build / "tests/tools/pocl-cache"))
 
 
 @pytest.fixture
