@@ -9,6 +9,7 @@
 
 #include "base/image.h"
 #include "base/os.h"
+#include "base/quirks.h"
 
 #include <dlgpu.h>
 
@@ -18,9 +19,9 @@ typedef struct dlg_device {
   dlgpu_device info; /* first, so that the public pointer is this one */
   const dlg_backend *backend;
   void *handle;
-  const char *const *macros;  /* what its own compiler predefines, if it has one; ends in NULL */
-  const char *release;        /* all else that tells that compiler from another, or NULL */
-  const char *barrier_caveat; /* NULL, or how its compiler fails on barriers, and the remedy */
+  const char *const *macros; /* what its own compiler predefines, if it has one; ends in NULL */
+  const char *release;       /* all else that tells that compiler from another, or NULL */
+  dlg_quirks quirks;
   /* The rest is the core's. */
   const struct dlg_nvrtc *nvrtc; /* its compiler, where the back end has none of its own */
   const char *no_compiler_reason;
@@ -53,6 +54,9 @@ typedef struct dlg_driver_stream {
 typedef struct dlg_driver_kernel {
   void *handle, *state;
   atomic_bool is_exposed; /* the user has the handle, and may change its arguments */
+  /* Set before it is opened: after a launch's arguments it takes a buffer of the back end's, which
+   * holds a dlg_failure_record. */
+  bool can_fail;
   size_t max_block_threads, best_block_threads, shared_bytes, private_bytes, registers;
 } dlg_driver_kernel;
 

@@ -17,14 +17,9 @@ typedef struct dlg_signature {
 
 /* Among a device's macros, this says that it can round float division and sqrt correctly. */
 #define DLG_ROUNDS_DIVISION "__DLGPU_ROUNDS_DIVISION__"
-/* And this, that it miscompiles some branches around a barrier, though all threads take them. */
-#define DLG_MISREADS_BRANCHES "__DLGPU_MISREADS_BRANCHES__"
 
 /* What a translated kernel's symbol has before its name. */
 #define DLG_TRANSLATED_PREFIX "__cl_"
-
-/* OpenCL C that holds this word was translated from CUDA C++ with masked barriers. */
-#define DLG_MASKED_MARK "dlg_masks_barriers"
 
 /* The last parameter of an OpenCL kernel translated with its range: what CUDA's own grid cannot
  * say. Such a kernel is launched on a grid of (groups[0] * groups[1] * groups[2], 1, 1) blocks,

@@ -4,6 +4,7 @@
 #define DLG_LANG_H
 
 #include "base/arena.h"
+#include "base/quirks.h"
 #include "base/signature.h"
 
 /* The core holds source for a native compiler to these too. */
@@ -29,6 +30,7 @@ typedef struct dlg_lang_input {
   dlgpu_status (*include)(void *user, const dlg_source_file *from, const char *name, bool angled,
                           dlg_source_file *out);
   void *user;
+  dlg_quirks quirks; /* of the device that the result is for */
 } dlg_lang_input;
 
 typedef struct dlg_translation {

@@ -1,7 +1,6 @@
 /* Devices and their contexts. */
 #include "base/alloc.h"
 #include "base/answers.h"
-#include "config.h"
 #include "opencl/driver.h"
 
 #include <stdlib.h>
@@ -100,10 +99,6 @@ static void read_extensions(dlg_arena *arena, cl_device_id device, const char *e
     info->uuid = dlg_format_uuid(arena, uuid);
 }
 
-long dlg_pocl_version(const dlg_device *device) {
-  return strstr(device->release, "PoCL") ? strtol(device->info.driver_version, NULL, 10) : 0;
-}
-
 /* Each extension is a macro, and so are a few facts about the device. */
 static const char *const *list_macros(dlg_arena *arena, const dlg_device *out,
                                       const char *extensions, int version) {
@@ -117,8 +112,6 @@ static const char *const *list_macros(dlg_arena *arena, const dlg_device *out,
   cl_device_fp_config floats = 0;
   query(device, CL_DEVICE_SINGLE_FP_CONFIG, &floats, sizeof floats);
   if (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) macros[count++] = DLG_ROUNDS_DIVISION "=1";
-  long pocl = dlg_pocl_version(out);
-  if (pocl && pocl != 3) macros[count++] = DLG_MISREADS_BRANCHES "=1";
   for (const char *word = extensions; *word; word += strspn(word, " ")) {
     size_t length = strcspn(word, " ");
     macros[count++] = dlg_arena_format(arena, "%.*s=1", (int)length, word);
@@ -136,14 +129,6 @@ static int parse_version(const char *text) {
   unsigned long major = strtoul(text + strlen("OpenCL "), &rest, 10);
   unsigned long minor = *rest == '.' ? strtoul(rest + 1, NULL, 10) : 0;
   return (int)(major % 100 * 100 + minor % 10 * 10);
-}
-
-/* No option of a build picks PoCL's method, and the environment is not ours to change. */
-static const char *barrier_caveat(const dlg_device *device) {
-  const char *method = dlg_getenv("POCL_WORK_GROUP_METHOD");
-  if (dlg_pocl_version(device) <= 3 || (method && !strcmp(method, "cbs"))) return NULL;
-  return "this PoCL miscompiles a few kernels that have barriers, or crashes on them; to be safe, "
-         "set POCL_WORK_GROUP_METHOD=cbs";
 }
 
 static dlgpu_status read_device(dlg_arena *arena, cl_device_id device, dlg_device *out,
@@ -169,7 +154,7 @@ static dlgpu_status read_device(dlg_arena *arena, cl_device_id device, dlg_devic
   out->macros = out->release ? list_macros(arena, out, extensions, *version) : NULL;
   if (!out->release || !info->arch || !info->uuid || !info->pci_address || !out->macros)
     return dlg_no_memory();
-  if (DLG_HAS_TRANSLATORS) out->barrier_caveat = barrier_caveat(out);
+  dlg_opencl_find_quirks(out);
   cl_bool is_available = CL_TRUE;
   query(device, CL_DEVICE_AVAILABLE, &is_available, sizeof is_available);
   return dlg_check_device(info, is_available);

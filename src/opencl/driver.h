@@ -35,8 +35,8 @@ static inline dlgpu_status dlg_opencl_check(const char *call, cl_int code) {
 /* The same for a call that waits, where a failure means that queued work has failed. */
 #define CL_WAIT(name, ...) dlg_opencl_check_wait(dlg_cl_names.name, dlg_cl.name(__VA_ARGS__))
 
-/* 0 for any other driver. */
-long dlg_pocl_version(const dlg_device *device);
+/* Fills in the quirks of a device that is otherwise whole. */
+void dlg_opencl_find_quirks(dlg_device *device);
 
 /* A dlg_driver_context's state. */
 typedef struct dlg_opencl_context {

@@ -36,17 +36,10 @@ static dlgpu_status build(const dlg_driver_context *context, cl_program program,
 
 dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *text,
                                 const char *options, dlg_text *log, cl_program *out) {
-  /* PoCL 3 miscompiles some masked barriers if it optimises them, and PoCL 5 some if it does not.
-   */
-  bool is_delicate = dlg_pocl_version(context->device) == 3 && strstr(text, DLG_MASKED_MARK);
-  dlg_text all = {0};
-  dlg_text_format(&all, "%s%s", options, is_delicate ? " -cl-opt-disable" : "");
-  if (all.failed) return dlg_no_memory();
   cl_int code;
   cl_program program = dlg_cl.clCreateProgramWithSource(context->handle, 1, &text, NULL, &code);
   dlgpu_status status = dlg_opencl_check(dlg_cl_names.clCreateProgramWithSource, code);
-  if (status == DLGPU_OK) status = build(context, program, dlg_text_get(&all), log);
-  dlg_text_release(&all);
+  if (status == DLGPU_OK) status = build(context, program, options, log);
   if (status == DLGPU_OK) *out = program;
   return status;
 }

@@ -51,7 +51,9 @@ static dlgpu_status find_header(void *user, const dlg_source_file *from, const c
 }
 
 dlg_lang_input input_of(const char *text, const char *const *options) {
-  return (dlg_lang_input){{"test.cl", "test.cl", text, strlen(text)}, options, find_header, NULL};
+  return (dlg_lang_input){.file = {"test.cl", "test.cl", text, strlen(text)},
+                          .options = options,
+                          .include = find_header};
 }
 
 void assert_contains(const char *text, const char *part) {

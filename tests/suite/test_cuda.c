@@ -177,15 +177,6 @@ TEST(extern_shared_memory_up_to_the_limit) {
   assert_fails(dlgpu_kernel_fit(reverse, &dims), DLGPU_ERR_LIMIT, "shared");
 }
 
-TEST(log_warns_where_the_driver_is_unsafe_with_barriers) {
-  const char *method = getenv("POCL_WORK_GROUP_METHOD");
-  bool is_pocl = strstr(device->name, "cpu-") == device->name; /* so named from release 4 on */
-  bool is_unsafe = is_pocl && !(method && !strcmp(method, "cbs"));
-  assert_int_equal(!!strstr(dlgpu_program_log(build(LANGUAGE)), "METHOD=cbs"), is_unsafe);
-  dlgpu_source no_barrier = {.text = CUDA_ANSWER_IS("1")};
-  assert_null(strstr(dlgpu_program_log(build(no_barrier)), "METHOD=cbs"));
-}
-
 TEST(global_offset_is_refused) {
   dlgpu_kernel *answer = kernel_of(build(LANGUAGE), "answer");
   dlgpu_dims dims = ONE_THREAD;

@@ -96,17 +96,11 @@ static dlgpu_status find_or_compile(dlgpu_context *context, dlg_unit *unit, dlg_
 }
 
 /* The driver's word on a translation, its warnings and its signatures, would only mislead. */
-static dlgpu_status keep_translation(const dlg_device *device, dlg_unit *unit, dlg_module *out) {
+static dlgpu_status keep_translation(dlg_unit *unit, dlg_module *out) {
   out->translation = unit->translation;
   out->arena = unit->arena;
   out->image.log = unit->log;
   unit->arena = (dlg_arena){0};
-  if (device->barrier_caveat && strstr(unit->job.text, "barrier(")) {
-    dlg_log(DLGPU_LOG_WARN, "%s: %s", unit->job.name, device->barrier_caveat);
-    out->image.log = dlg_arena_format(&out->arena, "%s%s: warning: %s\n", unit->log, unit->job.name,
-                                      device->barrier_caveat);
-    if (!out->image.log) return dlg_no_memory();
-  }
   return dlg_translated_list(&out->translation, &out->image);
 }
 
@@ -128,7 +122,7 @@ dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, 
         shortages, dlg_unit_prepare(recipe, context->backend->language, is_variant, macros, &unit));
     if (status == DLGPU_OK) status = find_or_compile(context, &unit, out);
     if (status == DLGPU_OK && dlg_is_translated(&unit.translation))
-      status = keep_translation(device, &unit, out);
+      status = keep_translation(&unit, out);
     if (status != DLGPU_ERR_COMPILE || !unit.job.text ||
         !dlg_learn_macros(context, &unit, &learnt, &macros))
       attempts = 0;

@@ -70,6 +70,7 @@ static dlgpu_status tell_warp_size(const dlgpu_context *context, dlg_recipe *rec
 
 dlgpu_status dlg_program_from_recipe(dlgpu_program *program) {
   dlgpu_context *context = program->context;
+  program->recipe.quirks = context->driver.device->quirks;
   DLG_TRY(tell_warp_size(context, &program->recipe));
   DLG_TRY(dlg_recipe_find_hidden(&program->recipe, context->driver.device->macros));
   DLG_TRY(dlg_module_build(context, &program->recipe, false, &program->module));

@@ -206,7 +206,7 @@ static dlgpu_status serve_or_skip(void *user, const dlg_source_file *from, const
 dlg_lang_input dlg_recipe_input(dlg_includer *includer) {
   const dlg_recipe *recipe = includer->recipe;
   return (dlg_lang_input){recipe->files[0]->source, dlg_strings_get(&recipe->options),
-                          serve_include, includer};
+                          serve_include, includer, recipe->quirks};
 }
 
 static dlgpu_status find_hidden(dlg_recipe *recipe, const char *const *macros) {

@@ -36,6 +36,7 @@ typedef struct dlg_recipe {
   bool is_sealed;
   const dlg_include *last_include;
   size_t given_options; /* the rest were added for a device */
+  dlg_quirks quirks;    /* of that device */
 } dlg_recipe;
 
 /* Of a source and its alternatives, loads the one in `preferred`, or else the first. */

@@ -41,10 +41,8 @@ static cu_kernel *run_passes(cu_compiler *c, cu_function *function, bool masks_e
 
 static void translate(job *j, cu_function *function, const char *entry, dlg_cl_kernel *out) {
   cu_kernel *k = run_passes(&j->compiler, function, false);
-  bool is_delicate =
-      j->printer.device_macros && dlg_cu_device_has(&j->printer, DLG_MISREADS_BRANCHES);
   /* PoCL 5 miscompiles masks beside a real branch around a barrier, so it is all or none. */
-  if (k->is_masked || (is_delicate && k->entry->syncs))
+  if (k->is_masked || (j->input->quirks.masks_every_branch && k->entry->syncs))
     k = run_passes(&j->compiler, function, true);
   dlg_cu_print_kernel(&j->printer, k, entry, out);
   out->signature.entry = entry;
@@ -274,7 +272,6 @@ static const char *whole_text(const cu_printer *p, dlg_arena *arena) {
   dlg_text text = {0};
   dlg_text_append(&text, dlg_cuda_support,
                   (size_t)(strstr(dlg_cuda_support, "//:") - dlg_cuda_support));
-  if (p->has_masks) dlg_text_add(&text, "typedef int " DLG_MASKED_MARK ";\n");
   dlg_text_add(&text, dlg_text_get(&p->declarations));
   dlg_text_add(&text, dlg_text_get(&p->functions));
   text.failed |= p->declarations.failed || p->functions.failed || p->text.failed;
@@ -282,7 +279,7 @@ static const char *whole_text(const cu_printer *p, dlg_arena *arena) {
 }
 
 static const char *const *driver_options(const job *j, dlg_arena *arena) {
-  const char **options = dlg_arena_array(arena, 5, sizeof *options);
+  const char **options = dlg_arena_array(arena, 6, sizeof *options);
   if (!options) return NULL;
   size_t count = 0;
   options[count++] = "-cl-std=CL1.2";
@@ -291,6 +288,8 @@ static const char *const *driver_options(const job *j, dlg_arena *arena) {
   if (!j->is_fast && j->printer.device_macros &&
       dlg_cu_device_has(&j->printer, DLG_ROUNDS_DIVISION))
     options[count++] = "-cl-fp32-correctly-rounded-divide-sqrt";
+  if (j->printer.has_masks && j->input->quirks.optimises_no_masks)
+    options[count++] = "-cl-opt-disable";
   return options;
 }
 

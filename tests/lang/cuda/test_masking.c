@@ -33,11 +33,9 @@ TEST(a_uniform_branch_is_masked_beside_other_masks_or_for_a_driver_that_needs_it
                   "taken_ = n_ != 0");
   dlg_lang_input input = cuda_input(KERNEL("if (n) __syncthreads();"));
   dlg_cl_translation out;
-  assert_int_equal(
-      dlg_cuda_to_opencl(&arena, &input, NULL, LIST(DLG_MISREADS_BRANCHES "=1"), false, &out),
-      DLGPU_OK);
+  input.quirks.masks_every_branch = true;
+  assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, NULL, false, &out), DLGPU_OK);
   assert_contains(out.text, "taken_ = n_ != 0");
-  assert_contains(out.text, DLG_MASKED_MARK);
 }
 
 TEST(what_waits_is_hoisted_in_order) {

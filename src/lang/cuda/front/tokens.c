@@ -196,7 +196,7 @@ static const char *standard_of(const char *const *options) {
 
 void dlg_cu_read_tokens(cu_compiler *c, const dlg_lang_input *input, const char *const *instances) {
   includer user = {c, input};
-  dlg_lang_input lenient = {input->file, input->options, include, &user};
+  dlg_lang_input lenient = {input->file, input->options, include, &user, input->quirks};
 
   c->unit.is_cxx = true;
   dlg_cu_spelling(c, "true")->assumed_as = 1;

@@ -40,8 +40,6 @@
 #define not_eq !=
 #define NULL 0L
 #define offsetof(T, member) ((size_t)&((T *)0)->member)
-#define assert(x) \
-  ((x) ? (void)0 : (void)printf("%s:%d: Assertion `%s` failed.\n", __FILE__, __LINE__, #x))
 
 #define CHAR_BIT 8
 #define CHAR_MAX 127

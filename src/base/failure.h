@@ -1,0 +1,18 @@
+/* What a kernel leaves for the host when one of its threads fails an assert or traps.
+ *
+ * The record starts as zeros. The first thread to fail claims it with an atomic and fills it in; it
+ * holds the whole message, so it outlives the program. */
+#ifndef DLG_FAILURE_H
+#define DLG_FAILURE_H
+
+#include "base/common.h"
+
+enum { DLG_FAILURE_TEXT_BYTES = 484 };
+
+typedef struct dlg_failure_record {
+  uint32_t is_claimed;
+  uint32_t block[3], thread[3];
+  char text[DLG_FAILURE_TEXT_BYTES]; /* "solve.cu:12: the assertion `n > 0` failed" */
+} dlg_failure_record;
+
+#endif
