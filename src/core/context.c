@@ -9,7 +9,6 @@
 
 static dlg_mutex contexts_lock = DLG_MUTEX_INIT;
 static dlg_link contexts = {&contexts, &contexts};
-static uint64_t last_serial;
 
 static dlgpu_context *new_context(const dlg_device *device, void *foreign) {
   dlgpu_context *context = dlg_alloc(sizeof *context);
@@ -21,8 +20,7 @@ static dlgpu_context *new_context(const dlg_device *device, void *foreign) {
   atomic_init(&context->holds, 1);
   dlg_mutex_init(&context->lock);
   dlg_mutex_init(&context->host_lock);
-  dlg_list_init(&context->streams);
-  dlg_list_init(&context->host_blocks);
+  dlg_roster_init(&context->roster);
   dlg_pool_init(&context->pool, &device->info);
   dlg_staging_init(&context->staging, &device->info);
   return context;
@@ -31,7 +29,11 @@ static dlgpu_context *new_context(const dlg_device *device, void *foreign) {
 static dlgpu_status start(dlgpu_context *context) {
   DLG_TRY(context->backend->context_open(&context->driver));
   dlgpu_status status = dlg_stream_open(context, (dlg_driver_stream){0}, false, &context->stream);
-  if (status != DLGPU_OK) context->backend->context_close(&context->driver);
+  /* So a wait for the context always asks the driver, and learns of a loss that others caused. */
+  if (status == DLGPU_OK)
+    dlg_stream_expose(context->stream);
+  else
+    context->backend->context_close(&context->driver);
   return status;
 }
 
@@ -45,7 +47,6 @@ dlgpu_status dlg_context_open(const dlg_device *device, void *foreign, dlgpu_con
     return status;
   }
   dlg_lock(&contexts_lock);
-  context->serial = ++last_serial;
   dlg_list_append(&contexts, &context->link);
   dlg_unlock(&contexts_lock);
   dlg_faults_watch(context, NULL);
@@ -65,6 +66,7 @@ void dlg_context_release(dlgpu_context *context) {
   dlg_staging_stop(context);
   dlg_stream_close(context->stream);
   context->backend->context_close(&context->driver);
+  dlg_roster_release(&context->roster);
   dlg_release(context);
 }
 
@@ -75,22 +77,20 @@ static bool retain_if_alive(dlgpu_context *context) {
   return holds;
 }
 
-static dlgpu_context *hold_next_context(uint64_t after) {
-  dlgpu_context *found = NULL;
+/* `after` is the list itself, or the link of a context that is held, and so is still on it. */
+static dlgpu_context *hold_next_context(const dlg_link *after) {
   dlg_lock(&contexts_lock);
-  DLG_LIST_EACH (link, &contexts) {
-    dlgpu_context *context = DLG_ITEM(link, dlgpu_context, link);
-    if (!found && context->serial > after && retain_if_alive(context)) found = context;
-  }
+  dlg_link *link = after->next;
+  while (link != &contexts && !retain_if_alive(DLG_ITEM(link, dlgpu_context, link)))
+    link = link->next;
   dlg_unlock(&contexts_lock);
-  return found;
+  return link == &contexts ? NULL : DLG_ITEM(link, dlgpu_context, link);
 }
 
 void dlg_each_context(void (*visit)(dlgpu_context *context, void *user), void *user) {
-  uint64_t after = 0;
-  for (dlgpu_context *context; (context = hold_next_context(after));) {
-    after = context->serial;
+  for (dlgpu_context *context = hold_next_context(&contexts), *next; context; context = next) {
     visit(context, user);
+    next = hold_next_context(&context->link);
     dlg_context_release(context);
   }
 }
@@ -221,7 +221,7 @@ static dlgpu_status quiet_stream(dlgpu_stream *stream, void *unused) {
 }
 
 static void quiet_context(dlgpu_context *context, void *unused) {
-  dlg_each_stream(context, DLG_ALL_WORK, quiet_stream, unused);
+  dlg_every_stream(context, quiet_stream, unused);
 
   if (atomic_exchange(&context->is_profiling, false))
     context->backend->profile(&context->driver, false);

@@ -7,6 +7,7 @@
 #include "core/fault.h"
 #include "core/memory/pool.h"
 #include "core/memory/staging.h"
+#include "core/queue/roster.h"
 
 enum { DLG_BUILT_IN_KERNELS = 16 };
 
@@ -22,21 +23,18 @@ struct dlgpu_context {
   atomic_uint_least64_t clock; /* ticks as each wait for a stream begins; see dlg_past */
 
   dlg_mutex lock; /* for this group */
-  dlg_link streams;
-  uint64_t bits_taken, last_serial;
   char loss[256]; /* the cause of the first DLGPU_ERR_DEVICE_LOST */
   int loss_native;
   dlgpu_kernel *built_in[DLG_BUILT_IN_KERNELS];
 
-  dlg_mutex host_lock;       /* for this group; taken before `lock` */
-  dlg_link host_blocks;      /* pinned and managed memory */
-  atomic_size_t blocks_away; /* managed ones that the device has now */
+  dlg_mutex host_lock;           /* for the next, and for lending managed memory */
+  struct dlg_block *host_blocks; /* pinned and managed memory; see addresses.h */
 
+  dlg_roster roster;
   dlg_staging staging;
   atomic_size_t holds; /* the user's, and one for each child */
   dlg_pool pool;
   dlg_link link; /* among all contexts */
-  uint64_t serial;
 };
 
 /* With `foreign`, on that native context. */

@@ -39,6 +39,8 @@ dlgpu_status dlg_block_new(dlgpu_context *context, dlg_block **out) {
 }
 
 void dlg_block_delete(dlg_block *block) {
+  dlg_crowd_release(&block->context->driver, atomic_load(&block->crowd));
+  dlg_crowd_release(&block->context->driver, block->previous.crowd);
   dlg_lock(&lock);
   block->next_vacant = first_vacant;
   first_vacant = block->index;

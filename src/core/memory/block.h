@@ -15,22 +15,26 @@ typedef struct dlg_block {
   atomic_size_t size;
   atomic_bool is_global; /* a program's variable */
 
-  atomic_uint_least64_t users, used_at; /* as in dlg_past */
-  dlg_past previous;                    /* what an earlier owner may still have queued */
+  /* These three are as in dlg_past. */
+  atomic_uint_least64_t users, used_at;
+  _Atomic(dlg_crowd *) crowd;
+  dlg_past previous; /* what an earlier owner may still have queued */
   dlgpu_context *context;
   size_t base; /* where the user's range starts in the buffer */
   dlg_buffer buffer;
   dlg_link *pooled_with; /* its size class, if it may be pooled */
 
   bool needs_hand_over;
+  dlg_spin_lock crowd_lock; /* for adding to it */
 
-  /* In the pool it is on both lists. Pinned and managed memory is on its context's by `by_age`. */
+  /* In the pool it is on both lists. Managed memory is on its borrower's by `by_age`. */
   dlg_link by_size, by_age;
   void (*release)(void *user); /* of foreign memory */
   void *user;
-  /* For handing over, under the context's host_lock: the last stream to have had it. */
-  uint64_t holder_serial, holder_bit;
-  bool is_away;
+  /* Under the context's host_lock. */
+  struct dlg_block *lower, *higher; /* see addresses.h */
+  dlgpu_stream *borrower;           /* NULL while it is with the host */
+  uint32_t last_borrower;           /* its seat, or 0 */
 
   uint32_t index, next_vacant;
 } dlg_block;
@@ -138,11 +142,16 @@ static inline dlgpu_status dlg_block_kill(uint64_t id) {
  * users covers both. */
 static inline dlg_past dlg_block_past(const dlg_block *block) {
   uint64_t users = atomic_load(&block->users);
-  return users ? (dlg_past){users, atomic_load(&block->used_at)} : block->previous;
+  if (!users) return block->previous;
+  return (dlg_past){users, atomic_load(&block->used_at), atomic_load(&block->crowd)};
 }
 
 /* From now on, work that we do not see may use it on any stream. */
 void dlg_block_expose(dlg_block *block);
+
+static inline bool dlg_block_is_exposed(const dlg_block *block) {
+  return atomic_load(&block->used_at) == DLG_ALL_WORK.time;
+}
 
 static inline bool dlg_is_null(dlgpu_mem mem) {
   return !mem.id && !mem.offset && !mem.size;

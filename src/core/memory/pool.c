@@ -102,18 +102,32 @@ static DLG_NOINLINE void give_to_driver(dlgpu_context *context, dlg_block *block
   dlg_context_release(context);
 }
 
+/* An exposed block has every bit among its users, and so comes this way too. */
+static DLG_NOINLINE void pass_on_crowd(dlg_block *block) {
+  dlg_crowd_release(&block->context->driver, block->previous.crowd);
+  block->previous.crowd = atomic_exchange(&block->crowd, NULL);
+  if (dlg_block_is_exposed(block)) block->pooled_with = NULL;
+}
+
+/* The owner's work becomes the previous owner's. If there was none, that stays as it is. */
+static inline void pass_on(dlg_block *block) {
+  uint64_t users = atomic_load(&block->users);
+  if (!users) return;
+  if ((users | block->previous.streams) & DLG_CROWD_BIT) pass_on_crowd(block);
+  block->previous.streams = atomic_load(&block->users);
+  block->previous.time = atomic_load(&block->used_at);
+  atomic_store_explicit(&block->users, 0, memory_order_relaxed);
+}
+
 void dlg_pool_give(dlg_block *block) {
+  pass_on(block);
   dlgpu_context *context = block->context;
   dlg_pool *pool = &context->pool;
-  block->previous = dlg_block_past(block);
-  atomic_store_explicit(&block->users, 0, memory_order_relaxed);
-  bool is_exposed = block->previous.time == DLG_ALL_WORK.time;
-
   dlg_spin_acquire(&pool->lock);
   uint64_t limit = pool->limit;
   pool->live_blocks--;
   pool->in_use -= dlg_block_size(block);
-  bool is_kept = block->pooled_with && !is_exposed && block->buffer.size <= limit;
+  bool is_kept = block->pooled_with && block->buffer.size <= limit;
   if (is_kept) {
     dlg_list_append(block->pooled_with, &block->by_size);
     dlg_list_append(&pool->by_age, &block->by_age);

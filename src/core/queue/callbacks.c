@@ -68,6 +68,7 @@ static void *serve(void *argument) {
     atomic_fetch_add(&ever_run, 1);
     dlg_lock(&stream->lock);
     stream->callbacks.finished++;
+    atomic_fetch_sub(&stream->callbacks.pending, 1);
     dlg_wake_all(&stream->callbacks.changed);
     dlg_unlock(&stream->lock);
   }
@@ -110,6 +111,8 @@ static dlgpu_status enqueue(dlgpu_stream *stream, callback *added) {
   if (status == DLGPU_OK) {
     dlg_list_append(&stream->callbacks.waiting, &added->link);
     stream->callbacks.queued++;
+    atomic_fetch_add(&stream->callbacks.pending, 1);
+    dlg_stream_stamp(stream);
     atomic_fetch_add(&ever_queued, 1);
     dlg_wake_all(&stream->callbacks.changed);
   }

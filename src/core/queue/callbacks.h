@@ -13,6 +13,7 @@
 typedef struct dlg_callbacks {
   dlg_link waiting;
   uint64_t queued, finished;
+  atomic_size_t pending; /* their difference, which is read without the lock */
   dlg_condition changed;
   dlg_thread thread;
   bool is_running;  /* a thread will see what is added to the list */

@@ -115,7 +115,9 @@ static dlgpu_status make_wait(dlgpu_stream *stream, const dlgpu_event *event) {
                                                 context->backend->events_cross_contexts);
   if (!can_wait) return synchronize(event);
   DLG_TRY(dlg_check_context(event->context));
-  return dlg_context_note(context, context->backend->stream_wait(&stream->driver, event->handle));
+  dlgpu_status status = context->backend->stream_wait(&stream->driver, event->handle);
+  dlg_stream_stamp(stream);
+  return dlg_context_note(context, status);
 }
 
 dlgpu_status dlgpu_stream_wait(dlgpu_stream *stream, dlgpu_event *event) {

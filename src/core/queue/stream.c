@@ -5,27 +5,6 @@
 #include "core/memory/managed.h"
 #include "core/native/libraries.h"
 
-static const uint64_t SHARED_BIT = (uint64_t)1 << 63;
-
-static void enlist(dlgpu_stream *stream) {
-  dlgpu_context *context = stream->context;
-  dlg_lock(&context->lock);
-  uint64_t vacant = ~(context->bits_taken | SHARED_BIT);
-  stream->own_bit = vacant & -vacant;
-  stream->bit = stream->own_bit ? stream->own_bit : SHARED_BIT;
-  stream->serial = ++context->last_serial;
-  context->bits_taken |= stream->own_bit;
-  dlg_list_append(&context->streams, &stream->link);
-  dlg_unlock(&context->lock);
-}
-
-static void strike_off(dlgpu_stream *stream) {
-  dlg_lock(&stream->context->lock);
-  stream->context->bits_taken &= ~stream->own_bit;
-  dlg_list_remove(&stream->link);
-  dlg_unlock(&stream->context->lock);
-}
-
 dlgpu_status dlg_stream_open(dlgpu_context *context, dlg_driver_stream driver, bool high_priority,
                              dlgpu_stream **out) {
   dlgpu_stream *stream = dlg_alloc(sizeof *stream);
@@ -39,14 +18,26 @@ dlgpu_status dlg_stream_open(dlgpu_context *context, dlg_driver_stream driver, b
     return status;
   }
   atomic_init(&stream->holds, 1);
-  /* Whatever an earlier owner of its bit queued is done. */
+  /* Whatever an earlier owner of its seat queued is done. */
   atomic_init(&stream->finished_at, dlg_wait_begins(stream));
   dlg_mutex_init(&stream->lock);
   dlg_callbacks_init(&stream->callbacks);
+  dlg_list_init(&stream->borrowed);
   dlg_trace_open_track(stream);
-  enlist(stream);
+  status = dlg_roster_add(stream);
+  if (status != DLGPU_OK) {
+    dlg_stream_close(stream);
+    return status;
+  }
+  /* dlgpu_stream_native and the vendors' libraries give out its handle without telling. */
+  dlg_stream_expose(stream);
   *out = stream;
   return DLGPU_OK;
+}
+
+void dlg_stream_expose(dlgpu_stream *stream) {
+  atomic_store(&stream->is_exposed, true);
+  dlg_stream_stamp(stream);
 }
 
 dlgpu_status dlg_stream_add(dlgpu_context *context, dlg_driver_stream driver, bool high_priority,
@@ -69,35 +60,6 @@ void dlg_stream_release(dlgpu_stream *stream) {
   dlgpu_context *context = stream->context;
   dlg_stream_close(stream);
   dlg_context_release(context);
-}
-
-static dlgpu_stream *hold_next_stream(dlgpu_context *context, dlg_past work, uint64_t after) {
-  dlgpu_stream *found = NULL;
-  dlg_lock(&context->lock);
-  DLG_LIST_EACH (link, &context->streams) {
-    dlgpu_stream *stream = DLG_ITEM(link, dlgpu_stream, link);
-    if (stream->serial <= after || !(stream->bit & work.streams) ||
-        atomic_load(&stream->finished_at) > work.time)
-      continue;
-    atomic_fetch_add(&stream->holds, 1);
-    found = stream;
-    break;
-  }
-  dlg_unlock(&context->lock);
-  return found;
-}
-
-dlgpu_status dlg_each_stream(dlgpu_context *context, dlg_past work,
-                             dlgpu_status (*visit)(dlgpu_stream *stream, void *user), void *user) {
-  dlgpu_status first = DLGPU_OK;
-  uint64_t after = 0;
-  for (dlgpu_stream *stream; work.streams && (stream = hold_next_stream(context, work, after));) {
-    after = stream->serial;
-    dlgpu_status status = visit(stream, user);
-    if (first == DLGPU_OK) first = status;
-    dlg_stream_release(stream);
-  }
-  return first;
 }
 
 static dlgpu_status finish_asleep(dlgpu_stream *stream) {
@@ -147,24 +109,11 @@ dlgpu_status dlg_wait_for(dlgpu_context *context, dlg_past work) {
   return dlg_each_stream(context, work, drain, NULL);
 }
 
-static dlgpu_status lead(dlgpu_stream *leader, void *follower) {
-  if (leader == follower) return DLGPU_OK;
-  const dlgpu_context *context = leader->context;
-  void *event;
-  DLG_TRY(context->backend->event_record(&leader->driver, 0, &event));
-  dlgpu_status status = context->backend->stream_wait(&((dlgpu_stream *)follower)->driver, event);
-  context->backend->event_close(&context->driver, event);
-  return status;
-}
-
-dlgpu_status dlg_stream_follow(dlgpu_stream *stream, dlg_past work) {
-  work.streams &= ~stream->own_bit;
-  return dlg_each_stream(stream->context, work, lead, stream);
-}
-
 dlgpu_status dlg_stream_mark(dlgpu_stream *stream, unsigned flags, void **event) {
   DLG_TRY(dlg_managed_return(stream));
-  return stream->context->backend->event_record(&stream->driver, flags, event);
+  dlgpu_status status = stream->context->backend->event_record(&stream->driver, flags, event);
+  dlg_stream_stamp(stream);
+  return status;
 }
 
 static dlgpu_status create(dlgpu_context *context, uint32_t flags, dlgpu_stream **out) {
@@ -188,7 +137,8 @@ void dlgpu_stream_destroy(dlgpu_stream *stream) {
   /* Callbacks may queue more work, so the device is waited for last. */
   dlg_callbacks_stop(stream);
   dlg_stream_drain(stream);
-  strike_off(stream);
+  dlg_managed_bequeath(stream);
+  dlg_roster_remove(stream);
   /* Its owner may destroy a foreign stream next, so other threads must have let go of it. */
   while (stream->driver.is_foreign && !dlg_in_callback() && atomic_load(&stream->holds) > 1)
     dlg_thread_yield();

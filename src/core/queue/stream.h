@@ -8,28 +8,23 @@
 struct dlgpu_stream {
   dlg_driver_stream driver;
   dlgpu_context *context;
-  dlgpu_graph *recording; /* set for a recorder, which has no driver stream */
-  /* Its place in a set of streams. The first 63 of a context have a bit each, which is also their
-   * own_bit. Any more share the last, and their own_bit is 0. */
-  uint64_t bit, own_bit;
-  uint64_t serial;
+  dlgpu_graph *recording;            /* set for a recorder, which has no driver stream */
+  uint64_t own_bit;                  /* its seat's bit in a set of streams, or 0 if that has none */
+  atomic_uint_least64_t worked_at;   /* the clock when work was last queued */
   atomic_uint_least64_t finished_at; /* all that was queued before this tick is done */
+  atomic_bool is_exposed;            /* work that we do not see may be queued on it */
+  uint32_t seat;
+  dlg_busy_entry busy;
   atomic_size_t holds;
-  dlg_link link;
+  /* The managed blocks that it must return, and their number; changed under the host_lock. */
+  dlg_link borrowed;
+  atomic_size_t blocks_away;
   _Atomic(void *) library_handles[2]; /* cuBLAS's and cuDNN's */
 
   dlg_mutex lock; /* for the rest */
   dlg_callbacks callbacks;
   dlg_track track;
 };
-
-/* Some queued work, told without a single driver call: it is on these streams, and was queued
- * while the context's clock showed at most this time. */
-typedef struct dlg_past {
-  uint64_t streams, time;
-} dlg_past;
-
-#define DLG_ALL_WORK ((dlg_past){UINT64_MAX, UINT64_MAX})
 
 /* The stream does not hold its context. `driver` is zero, or a foreign stream. */
 dlgpu_status dlg_stream_open(dlgpu_context *context, dlg_driver_stream driver, bool high_priority,
@@ -40,10 +35,15 @@ dlgpu_status dlg_stream_add(dlgpu_context *context, dlg_driver_stream driver, bo
 void dlg_stream_close(dlgpu_stream *stream);
 void dlg_stream_release(dlgpu_stream *stream);
 
-/* Visits each stream that may still be running some of `work`, holding it and no lock. Returns the
- * first failure. The caller keeps the context alive. */
-dlgpu_status dlg_each_stream(dlgpu_context *context, dlg_past work,
-                             dlgpu_status (*visit)(dlgpu_stream *stream, void *user), void *user);
+/* Follows the queueing of any work. Yields the time that the work was queued by. */
+static inline uint64_t dlg_stream_stamp(dlgpu_stream *stream) {
+  uint64_t now = atomic_load(&stream->context->clock);
+  if (__builtin_expect(atomic_load(&stream->worked_at) < now, 0)) dlg_roster_note_work(stream, now);
+  return now;
+}
+
+/* Before its native handle is given out: from then on it is never taken to be idle. */
+void dlg_stream_expose(dlgpu_stream *stream);
 
 /* Around any wait for all of a stream's work: the tick to start with, and what success means. */
 static inline uint64_t dlg_wait_begins(dlgpu_stream *stream) {
@@ -63,8 +63,10 @@ dlgpu_status dlg_stream_drain(dlgpu_stream *stream);
 dlgpu_status dlg_stream_settle(dlgpu_stream *stream);
 /* The host waits for `work`. */
 dlgpu_status dlg_wait_for(dlgpu_context *context, dlg_past work);
-/* The stream's later work waits for `work`. */
+/* The stream's later work waits for `work`, whose crowd no longer grows. The caller stamps it. */
 dlgpu_status dlg_stream_follow(dlgpu_stream *stream, dlg_past work);
+/* The same for all that has been queued on one seat. */
+dlgpu_status dlg_stream_follow_seat(dlgpu_stream *stream, uint32_t seat);
 /* Records an event that the user will learn of, so that it also covers managed memory's return. */
 dlgpu_status dlg_stream_mark(dlgpu_stream *stream, unsigned flags, void **event);
 

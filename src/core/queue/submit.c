@@ -3,12 +3,24 @@
 #include "core/launch/graph.h"
 #include "core/memory/managed.h"
 
+static DLG_NOINLINE dlgpu_status join_crowd(dlgpu_stream *stream, dlg_block *block) {
+  if (dlg_block_is_exposed(block) || dlg_crowd_has(atomic_load(&block->crowd), stream->seat))
+    return DLGPU_OK;
+  DLG_TRY(dlg_stream_follow(stream, block->previous));
+  dlg_spin_acquire(&block->crowd_lock);
+  dlgpu_status status = dlg_crowd_add(&block->crowd, stream->seat);
+  if (status == DLGPU_OK) atomic_fetch_or(&block->users, DLG_CROWD_BIT);
+  dlg_spin_release(&block->crowd_lock);
+  return status;
+}
+
 /* The pool's promise: a stream's first use of a block comes after its previous owner's last. */
 static dlgpu_status order_after_previous_owner(dlgpu_stream *stream, dlg_block *block) {
   if (atomic_load_explicit(&block->users, memory_order_acquire) & stream->own_bit) return DLGPU_OK;
+  if (!stream->own_bit) return join_crowd(stream, block);
   if (block->previous.streams & ~stream->own_bit)
     DLG_TRY(dlg_stream_follow(stream, block->previous));
-  atomic_fetch_or(&block->users, stream->bit);
+  atomic_fetch_or(&block->users, stream->own_bit);
   return DLGPU_OK;
 }
 
@@ -24,8 +36,8 @@ dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses) {
 }
 
 void dlg_uses_end(dlgpu_stream *stream, const dlg_uses *uses) {
-  if (uses->has_managed) dlg_managed_lent(stream);
   dlg_uses_stamp(stream, uses);
+  if (uses->has_managed) dlg_managed_lent(stream);
 }
 
 dlgpu_status dlg_run_command(dlgpu_stream *stream, const dlg_command *command) {
@@ -109,7 +121,7 @@ dlgpu_status dlg_submit_and_wait(dlgpu_stream *stream, const dlg_command *copy,
                                  const dlg_uses *uses, const char *name) {
   dlgpu_context *context = stream->context;
   bool is_plain = !uses->has_managed && !context->is_traced && !atomic_load(&context->sleeps) &&
-                  !atomic_load(&context->blocks_away);
+                  !atomic_load(&stream->blocks_away);
   bool is_staged = copy->copy.width >= DLG_SMALLEST_STAGED_COPY && !uses->has_managed &&
                    dlg_staging_claim(context, &copy->copy);
   if (is_staged || is_plain) {

@@ -21,15 +21,18 @@ static inline dlgpu_status dlg_uses_add(dlg_uses *uses, dlgpu_mem mem, dlg_block
 }
 
 static inline void dlg_uses_release(dlg_uses *uses) {
-  while (uses->count)
-    dlg_block_unpin(uses->blocks[--uses->count]);
+  dlg_block *const *blocks = uses->blocks;
+  for (size_t i = uses->count; i; i--)
+    dlg_block_unpin(blocks[i - 1]);
+  uses->count = 0;
 }
 
 /* Notes that the blocks are used by work that has been queued by now. */
-static inline void dlg_uses_stamp(const dlgpu_stream *stream, const dlg_uses *uses) {
-  uint64_t now = atomic_load(&stream->context->clock);
-  for (size_t i = 0; i < uses->count; i++) {
-    atomic_uint_least64_t *used_at = &uses->blocks[i]->used_at;
+static inline void dlg_uses_stamp(dlgpu_stream *stream, const dlg_uses *uses) {
+  uint64_t now = dlg_stream_stamp(stream);
+  dlg_block *const *blocks = uses->blocks;
+  for (size_t i = uses->count; i; i--) {
+    atomic_uint_least64_t *used_at = &blocks[i - 1]->used_at;
     uint64_t seen = atomic_load_explicit(used_at, memory_order_relaxed);
     while (seen < now && !atomic_compare_exchange_weak(used_at, &seen, now)) {
     }
