@@ -28,3 +28,5 @@ foreach suffix : ['cl', 'cu']
     command: [embed, 'translation_' + suffix, '@OUTPUT@', '@INPUT@'])
 endforeach
 executable('translation', translation_sources, dependencies: internals_dep)
+
+executable('scale', 'scale.c', dependencies: [internals_dep, dependency('threads')])
