@@ -5,7 +5,7 @@ sources += files(
   'launch/plain.c', 'launch/step.c',
   'memory/block.c', 'memory/copy.c', 'memory/fill.c', 'memory/managed.c', 'memory/memory.c',
   'memory/pool.c', 'memory/staging.c',
-  'memory/addresses.c',
+  'memory/addresses.c', 'memory/parts.c',
   'native/handles.c', 'native/libraries.c',
   'program/archive.c', 'program/binary.c', 'program/build.c', 'program/cache.c',
   'program/encoding.c', 'program/foreign.c', 'program/globals.c', 'program/kernel.c', 'program/macros.c',

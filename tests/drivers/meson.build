@@ -16,7 +16,7 @@ subdir('fake')
 
 topics = ['answers', 'bundles', 'compilers', 'fakes', 'guest', 'launches', 'loading', 'loss',
           'machines', 'nvrtc', 'ordering', 'pool', 'random', 'selectors', 'settings',
-          'troubleshooting']
+          'scale', 'troubleshooting']
 harness_sources = files('device.c', 'main.c', 'posix.c', 'support.c')
 driver_test_sources = harness_sources + files('machine.c') + stored_bundles
 driver_test_sources += custom_target(

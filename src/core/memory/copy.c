@@ -1,9 +1,9 @@
 /* Copies. Each public call describes its two ends and a rectangle; a plain copy has one row. */
 #include "base/alloc.h"
 #include "core/memory/managed.h"
-#include "core/queue/submit.h"
+#include "core/memory/parts.h"
 
-enum { BOUNCE_BYTES = 64 << 20, LARGEST_PITCH = 1 << 30 };
+enum { BOUNCE_BYTES = 64 << 20 };
 
 typedef struct end {
   const dlgpu_mem *mem; /* or NULL, for the host */
@@ -152,29 +152,6 @@ static DLG_NOINLINE dlgpu_status copy_across(dlgpu_stream *stream, const end end
              : status;
 }
 
-static void narrow(dlg_place *place, size_t skipped, size_t width) {
-  if (place->host)
-    place->host = (char *)place->host + skipped;
-  else
-    place->offset += skipped;
-  place->pitch = width;
-}
-
-/* Drivers count a pitch in 31 bits, and to a graph even a plain copy is a rectangle. */
-static DLG_NOINLINE dlgpu_status submit_in_parts(dlgpu_stream *stream, const dlg_copy *whole,
-                                                 const dlg_uses *uses, const char *name) {
-  for (size_t y = 0; y < whole->rows; y++)
-    for (size_t x = 0; x < whole->width; x += LARGEST_PITCH) {
-      dlg_command part = {
-          .kind = DLG_COPY,
-          .copy = {whole->to, whole->from, dlg_min(LARGEST_PITCH, whole->width - x), 1}};
-      narrow(&part.copy.to, y * whole->to.pitch + x, part.copy.width);
-      narrow(&part.copy.from, y * whole->from.pitch + x, part.copy.width);
-      DLG_TRY(dlg_submit(stream, &part, uses, name));
-    }
-  return DLGPU_OK;
-}
-
 /* So that a replay is refused once the pinned memory behind a plain address has been freed. */
 static DLG_NOINLINE dlgpu_status track_pinned(dlgpu_context *context, const side *host,
                                               dlg_uses *uses) {
@@ -205,9 +182,8 @@ static dlgpu_status check_and_copy(dlgpu_stream *stream, const end ends[2], dlgp
     command.copy.rows = 1;
   }
   const char *name = !to->block ? "download" : !from->block ? "upload" : "device copy";
-  if (dlg_max(command.copy.to.pitch, command.copy.from.pitch) > LARGEST_PITCH &&
-      (command.copy.rows > 1 || stream->recording)) {
-    DLG_TRY(submit_in_parts(stream, &command.copy, uses, name));
+  if (dlg_needs_parts(stream, &command)) {
+    DLG_TRY(dlg_submit_in_parts(stream, &command, uses, name));
     return wait ? dlg_stream_drain(stream) : DLGPU_OK;
   }
   return wait ? dlg_submit_and_wait(stream, &command, uses, name)

@@ -1,5 +1,5 @@
 /* Fills. */
-#include "core/queue/submit.h"
+#include "core/memory/parts.h"
 
 /* For a pattern wider than the back end takes: write it once, in pieces, then keep doubling it. */
 static dlgpu_status fill_by_doubling(dlgpu_stream *stream, const dlg_fill *fill,
@@ -17,7 +17,7 @@ static dlgpu_status fill_by_doubling(dlgpu_stream *stream, const dlg_fill *fill,
     dlg_command twice = {.kind = DLG_COPY, .copy = {fill->to, fill->to, size, 1}};
     twice.copy.to.offset += done;
     twice.copy.to.pitch = twice.copy.from.pitch = size;
-    DLG_TRY(dlg_submit(stream, &twice, uses, "fill"));
+    DLG_TRY(dlg_submit_transfer(stream, &twice, uses, "fill"));
   }
   return DLGPU_OK;
 }
@@ -29,7 +29,7 @@ static dlgpu_status submit(dlgpu_stream *stream, dlg_command *command, const dlg
          !memcmp(fill->pattern, fill->pattern + fill->pattern_size / 2, fill->pattern_size / 2))
     fill->pattern_size /= 2;
   return fill->pattern_size > widest ? fill_by_doubling(stream, fill, uses)
-                                     : dlg_submit(stream, command, uses, "fill");
+                                     : dlg_submit_transfer(stream, command, uses, "fill");
 }
 
 static dlgpu_status check_and_fill(dlgpu_stream *stream, dlgpu_mem dst, dlg_command *command,

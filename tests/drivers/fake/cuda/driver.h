@@ -82,6 +82,8 @@ allocation *allocate_on_device(size_t size);
 void free_allocation(allocation *memory);
 /* A place with no buffer if the address is in none. */
 fake_place place_at(CUdeviceptr address);
+/* The limits hold even for one row. */
+CUresult check_rectangle(size_t width, size_t height, size_t pitch);
 CUresult describe_copy(const CUDA_MEMCPY3D *copy, fake_command *out);
 CUresult describe_fill(const CUDA_MEMSET_NODE_PARAMS *fill, fake_command *out);
 CUresult describe_launch(const CUDA_KERNEL_NODE_PARAMS_v1 *launch, fake_command *out);

@@ -68,6 +68,8 @@ CUresult fake_cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgra
   ENTER_CONTEXT();
   fake_command command;
   TRY(check_own(context, FAKE_CONTEXT));
+  size_t width = fill->width * fill->elementSize;
+  TRY(check_rectangle(width, fill->height, fill->height > 1 ? fill->pitch : width));
   TRY(describe_fill(fill, &command));
   return add_node(node, graph, after, count, &command);
 }

@@ -155,11 +155,18 @@ static CUresult place_of(CUmemorytype type, const void *host, CUdeviceptr device
   return type == CU_MEMORYTYPE_HOST ? host_place(host, out) : device_place(device, out);
 }
 
+CUresult check_rectangle(size_t width, size_t height, size_t pitch) {
+  if (pitch > INT32_MAX || height > INT32_MAX)
+    return FAKE_REFUSE(CUDA_ERROR_INVALID_VALUE, "a pitch or a side is past the device's limit");
+  if (pitch < width) return FAKE_REFUSE(CUDA_ERROR_INVALID_VALUE, "a pitch is less than the width");
+  return CUDA_SUCCESS;
+}
+
 CUresult describe_copy(const CUDA_MEMCPY3D *copy, fake_command *out) {
   if (copy->Depth != 1 || !copy->Height || copy->srcZ || copy->dstZ)
     return FAKE_REFUSE(CUDA_ERROR_INVALID_VALUE, "the fake copies one layer of rows");
-  if (copy->Height > 1 && (copy->srcPitch > INT32_MAX || copy->dstPitch > INT32_MAX))
-    return FAKE_REFUSE(CUDA_ERROR_INVALID_VALUE, "a pitch is past the device's limit");
+  TRY(check_rectangle(copy->WidthInBytes, copy->Height, copy->srcPitch));
+  TRY(check_rectangle(copy->WidthInBytes, copy->Height, copy->dstPitch));
   *out = (fake_command){.action = FAKE_COPY, .width = copy->WidthInBytes, .rows = copy->Height};
   TRY(place_of(copy->dstMemoryType, copy->dstHost, copy->dstDevice, &out->to));
   TRY(place_of(copy->srcMemoryType, copy->srcHost, copy->srcDevice, &out->from));
