@@ -3,9 +3,10 @@
 
 enum { SEATS_WITH_BITS = 63, FIRST_CAPACITY = SEATS_WITH_BITS + 1 };
 
-/* Two values of a stream's `worked_at` that are no times. It takes and leaves them under the lock.
- */
+/* The values of a stream's `worked_at` that are no times. It takes and leaves the first only under
+ * the lock, and no stamp changes the others. */
 #define NOT_LISTED 0
+#define ALWAYS_BUSY (UINT64_MAX - 1)
 #define REMOVED UINT64_MAX
 
 typedef struct dlg_seat {
@@ -91,6 +92,10 @@ void dlg_roster_note_work(dlgpu_stream *stream, uint64_t now) {
   }
 }
 
+void dlg_stream_expose(dlgpu_stream *stream) {
+  dlg_roster_note_work(stream, ALWAYS_BUSY);
+}
+
 static dlgpu_status first_failure(dlgpu_status earlier, dlgpu_status later) {
   return earlier == DLGPU_OK ? later : earlier;
 }
@@ -124,8 +129,7 @@ dlgpu_status dlg_visit_seat(dlgpu_context *context, uint32_t seat, uint64_t time
 static bool unlist_if_idle(dlgpu_stream *stream) {
   uint64_t worked_at = atomic_load(&stream->worked_at);
   bool is_idle = atomic_load(&stream->finished_at) > worked_at &&
-                 !atomic_load(&stream->is_exposed) && !atomic_load(&stream->blocks_away) &&
-                 !atomic_load(&stream->callbacks.pending) &&
+                 !atomic_load(&stream->blocks_away) && !atomic_load(&stream->callbacks.pending) &&
                  atomic_compare_exchange_strong(&stream->worked_at, &worked_at, NOT_LISTED);
   if (is_idle) dlg_list_remove(&stream->busy.link);
   return is_idle;

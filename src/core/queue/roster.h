@@ -41,6 +41,8 @@ dlgpu_status dlg_roster_add(dlgpu_stream *stream);
 void dlg_roster_remove(dlgpu_stream *stream);
 /* The rare part of dlg_stream_stamp. */
 void dlg_roster_note_work(dlgpu_stream *stream, uint64_t now);
+/* Before its native handle is given out: work that we do not see may then come at any time. */
+void dlg_stream_expose(dlgpu_stream *stream);
 
 /* These hold the stream and no lock during a visit, and return the first failure. The caller keeps
  * the context alive. */

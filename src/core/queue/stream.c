@@ -35,11 +35,6 @@ dlgpu_status dlg_stream_open(dlgpu_context *context, dlg_driver_stream driver, b
   return DLGPU_OK;
 }
 
-void dlg_stream_expose(dlgpu_stream *stream) {
-  atomic_store(&stream->is_exposed, true);
-  dlg_stream_stamp(stream);
-}
-
 dlgpu_status dlg_stream_add(dlgpu_context *context, dlg_driver_stream driver, bool high_priority,
                             dlgpu_stream **out) {
   DLG_TRY(dlg_stream_open(context, driver, high_priority, out));

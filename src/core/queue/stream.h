@@ -10,9 +10,8 @@ struct dlgpu_stream {
   dlgpu_context *context;
   dlgpu_graph *recording;            /* set for a recorder, which has no driver stream */
   uint64_t own_bit;                  /* its seat's bit in a set of streams, or 0 if that has none */
-  atomic_uint_least64_t worked_at;   /* the clock when work was last queued */
+  atomic_uint_least64_t worked_at;   /* the clock when work was last queued; see roster.c */
   atomic_uint_least64_t finished_at; /* all that was queued before this tick is done */
-  atomic_bool is_exposed;            /* work that we do not see may be queued on it */
   uint32_t seat;
   dlg_busy_entry busy;
   atomic_size_t holds;
@@ -41,9 +40,6 @@ static inline uint64_t dlg_stream_stamp(dlgpu_stream *stream) {
   if (__builtin_expect(atomic_load(&stream->worked_at) < now, 0)) dlg_roster_note_work(stream, now);
   return now;
 }
-
-/* Before its native handle is given out: from then on it is never taken to be idle. */
-void dlg_stream_expose(dlgpu_stream *stream);
 
 /* Around any wait for all of a stream's work: the tick to start with, and what success means. */
 static inline uint64_t dlg_wait_begins(dlgpu_stream *stream) {

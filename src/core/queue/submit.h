@@ -21,10 +21,11 @@ static inline dlgpu_status dlg_uses_add(dlg_uses *uses, dlgpu_mem mem, dlg_block
 }
 
 static inline void dlg_uses_release(dlg_uses *uses) {
-  dlg_block *const *blocks = uses->blocks;
-  for (size_t i = uses->count; i; i--)
-    dlg_block_unpin(blocks[i - 1]);
+  size_t count = uses->count;
+  if (!count) return;
   uses->count = 0;
+  for (dlg_block *const *blocks = uses->blocks; count; count--)
+    dlg_block_unpin(blocks[count - 1]);
 }
 
 /* Notes that the blocks are used by work that has been queued by now. */
