@@ -91,39 +91,3 @@ char *make_c_array(const char *output, const char *name, const dlgpu_binary *bin
   free(derived);
   return text;
 }
-
-bool fits_in_depfile(const char *path) {
-  return !strpbrk(path, "\t\n\r;|") && path[strlen(path) - 1] != '\\';
-}
-
-/* Writes at most twice the path's length. */
-static char *write_path(char *out, const char *path) {
-  size_t backslashes = 0;
-  for (const char *c = path; *c; c++) {
-    bool is_drive = c == path + 1 && (c[1] == '/' || c[1] == '\\');
-    /* Backslashes stand for themselves, except before a space. */
-    for (size_t i = 0; *c == ' ' && i < backslashes; i++)
-      *out++ = '\\';
-    if (*c == ' ' || *c == '#' || (*c == ':' && !is_drive)) *out++ = '\\';
-    if (*c == '$') *out++ = '$';
-    *out++ = *c;
-    backslashes = *c == '\\' ? backslashes + 1 : 0;
-  }
-  return out;
-}
-
-char *make_depfile(const char *output, const dlgpu_binary *binary) {
-  size_t room = 2 * strlen(output) + sizeof ":\n";
-  for (size_t i = 0; dlgpu_binary_file(binary, i); i++)
-    room += 1 + 2 * strlen(dlgpu_binary_file(binary, i));
-  char *text = calloc(room, 1);
-  if (!text) return NULL;
-  char *out = write_path(text, output);
-  *out++ = ':';
-  for (size_t i = 0; dlgpu_binary_file(binary, i); i++) {
-    *out++ = ' ';
-    out = write_path(out, dlgpu_binary_file(binary, i));
-  }
-  *out = '\n';
-  return text;
-}

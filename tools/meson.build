@@ -15,8 +15,8 @@ else
 endif
 
 dlgpu_command = executable('dlgpu',
-  'main.c', 'command.c', 'info.c', 'compile.c', 'generated.c', 'inspect.c', 'cache.c', 'bench.c',
-  'workloads.c', 'json.c',
+  'main.c', 'command.c', 'info.c', 'inspect.c', 'cache.c', 'bench.c', 'workloads.c', 'json.c',
+  'compile.c', 'compile_request.c', 'depfile.c', 'generated.c',
   'check.c', 'known_answers.c', 'survey.c', 'jobs.c', 'scraps.c', system_source,
   dependencies: [dlgpu_static_dep, common_dep],
   override_options: own_options,

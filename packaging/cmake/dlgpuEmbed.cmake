@@ -41,7 +41,7 @@ function(dlgpu_embed target file)
   add_custom_command(OUTPUT "${header}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
     COMMAND "${DLGPU_COMMAND}" compile "${file}" --target ${format} ${arg_OPTIONS} -o "${header}"
-            --depfile "${header}.d"
+            --depfile "${header}.d" --depfile-for ninja # which is how CMake reads it
     DEPENDS "${file}" "${DLGPU_COMMAND}"
     DEPFILE "${header}.d"
     VERBATIM)

@@ -31,11 +31,12 @@ def run(build):
     """Runs a program with variables added, and holds it to an exit status unless that is None."""
 
     def run_program(
-        program, *args, status=0, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **env
+        program, *args, status=0, given=None, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **env
     ):
         done = subprocess.run(
             [build / program, *args],
             env={**os.environ, **env},
+            input=given,
             stdout=stdout,
             stderr=stderr,
             encoding="utf-8",

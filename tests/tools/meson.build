@@ -4,7 +4,7 @@ pytest = find_program('pytest-3', 'pytest', required: false)
 broken_driver = shared_module('broken-driver', 'broken_driver.c', dependencies: system)
 
 foreach topic : ['broken_drivers', 'bundles', 'command', 'compile', 'count', 'examples',
-                 'fallbacks', 'heat', 'photo_filter', 'translate']
+                 'fallbacks', 'heat', 'manual', 'photo_filter', 'translate']
   if not pytest.found() or photo_filter.length() == 0
     test(topic, find_program('sh'), suite: 'tools',
       args: ['-c', 'echo This needs pytest and the stb headers.; exit 77'])

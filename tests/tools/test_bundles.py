@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -251,22 +252,72 @@ def test_an_embedded_bundle_compiles_to_the_same_bytes(pack, args, name, languag
     assert subprocess.check_output("./a.out") == Path("raw").read_bytes()
 
 
-@pytest.mark.parametrize("tool", ["make", "ninja"])
-def test_a_build_tool_understands_the_depfile(pack, tool):
+def is_rebuilt(tool, output):
+    """Whether the tool finds the output out of date, by the rule in k.d."""
+    Path("Makefile").write_text("%::\n\t$(if $?,echo rebuilt)\ninclude k.d\n")
+    in_ninja = re.sub(r"([$ :])", r"$\1", output)
+    Path("build.ninja").write_text(
+        f"rule r\n  command = echo rebuilt\n  depfile = k.d\n  generator = 1\nbuild {in_ninja}: r\n"
+    )
+    # Make would take that argument for an assignment. Without one, it builds the depfile's target.
+    goal = [] if "=" in output else [output]
+    return b"rebuilt" in subprocess.check_output([tool, "-n", *goal], stderr=subprocess.DEVNULL)
+
+
+def check_depfile(pack, tool, source, header, output, *args):
     if not shutil.which(tool):
         pytest.skip(f"there is no {tool}")
-    header = Path("odd #1 $x:y/a b.h")
-    header.parent.mkdir()
-    header.touch()
-    Path("k.cl").write_text(f'#include "a b.h"\n{KERNEL}')
-    pack("k.cl", "-I", header.parent, "-o", "k.h", "--depfile", "k.d")
-    Path("Makefile").write_text("k.h:\n\techo rebuilt\ninclude k.d\n")
+    Path(header).touch()
+    Path(source).write_text(f'#include "{header}"\n{KERNEL}')
+    pack(source, "--target", "opencl", "-o", output, "--depfile", "k.d", *args)
+    for changed in (source, header):
+        for path, seconds in ((source, 1000), (header, 1000), (output, 2000)):
+            os.utime(path, (seconds, seconds))
+        assert not is_rebuilt(tool, output)
+        os.utime(changed, (3000, 3000))
+        assert is_rebuilt(tool, output)
+
+
+@pytest.mark.parametrize("tool", ["make", "ninja"])
+@pytest.mark.parametrize("name", ["a", "a=b", "=a", "+=a", "a:=b", "odd #1 $x:y", "a= (b),{é}"])
+def test_a_build_tool_understands_the_depfile(pack, tool, name):
+    check_depfile(pack, tool, f"{name}%.cl", f"{name}%.h", f"{name}.out".replace("=", ""))
+
+
+@pytest.mark.parametrize("output", ["a=b", "=a", "+=a", "100%"])
+def test_the_depfile_names_an_output_that_make_would_take_for_syntax(pack, build, output):
+    check_depfile(pack, "make", "k.cl", "k.h", output)
+    command = f"'{build}/tools/dlgpu' compile k.cl --target opencl -o $out --depfile k.d"
     Path("build.ninja").write_text(
-        "rule r\n  command = echo rebuilt\n  depfile = k.d\n  generator = 1\nbuild k.h: r\n"
+        f"rule r\n  command = {command}\n  depfile = k.d\n  deps = gcc\n"
+        f"build {output.replace(':', '$:')}: r\n"
     )
-    assert b"rebuilt" not in subprocess.check_output([tool, "-n"])
-    os.utime(header, (2**32, 2**32))
-    assert b"rebuilt" in subprocess.check_output([tool, "-n"], stderr=subprocess.DEVNULL)
+    subprocess.run(["ninja"], check=True)
+    assert b"no work" in subprocess.check_output(["ninja", "-n"])
+    os.utime("k.h", (2**32, 2**32))
+    assert b"compile" in subprocess.check_output(["ninja", "-n"])
+
+
+@pytest.mark.parametrize("tool", ["make", "ninja"])
+def test_a_depfile_for_one_tool_names_what_they_spell_differently(pack, tool):
+    Path("ab.h").touch()  # which is what Make would take a[b].h for
+    check_depfile(pack, tool, "k=1.cl", "a[b].h", "100%.out", "--depfile-for", tool)
+
+
+def test_it_names_the_kernels_that_opencl_will_refuse(pack):
+    good = "__global__ void good(int *x) { *x = 1; }\n"
+    bad = '__global__ void bad() { asm("pmevent 1;"); }\n'
+    for source, refused in ((good, 0), (good + bad, 1), ("\n" + bad, 1)):
+        Path("k.cu").write_text(source)
+        told = pack("k.cu", "-o", "k.h").stderr
+        assert told.count("OpenCL will refuse") == refused
+        assert told.count("the kernel bad: k.cu:2:") == refused
+
+
+def test_it_says_when_cuda_will_refuse_the_source(pack):
+    Path("k.cl").write_text("\nkernel void k(read_only image2d_t picture) {}\n")
+    assert re.search(r"CUDA will refuse .* k\.cl:2", pack("k.cl", "-o", "k.h").stderr)
+    assert "refuse" not in pack("twice.cl", "-o", "k.h").stderr
 
 
 @pytest.mark.parametrize(
@@ -283,6 +334,8 @@ def test_a_build_tool_understands_the_depfile(pack, tool):
         ("-o out.h --depfile ./k.cl", 2, "overwritten"),
         ("-o used.h", 2, "overwritten"),
         ("-o a;b.h --depfile d", 1, "cannot name"),
+        ("--target bundle -o a(b) --depfile d", 1, "--depfile-for"),
+        ("--target bundle:sm_75 -arch sm_90 -o out", 1, "cannot hold"),
         ("-o out.h --pre-include=used.h", 1, "cannot hold"),
     ],
 )

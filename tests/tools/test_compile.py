@@ -28,7 +28,19 @@ def dlgpu_compile(dlgpu):
     [
         ("", "name the file"),
         ("twice.cl -o out", "give --target"),
-        ("twice.cl --target opencl", "give -o"),
+        ("twice.cl --target sm_90", "give -o"),
+        ("twice.cl --target bundle", "give -o"),
+        ("twice.cl --target opencl -x fortran", "cu or cl"),
+        ("twice.cl --target opnecl --emit-source", "opnecl"),
+        ("twice.cl --target sm_80 -arch=sm_90 -o out", "disagrees"),
+        ("twice.cl --target sm_80 --gpu-architecture sm_90 -o out", "disagrees"),
+        ("twice.cl --target sm_90 -arch sm_90a -o out", "disagrees"),
+        ("twice.cl --target sm_90 -arch compute_90 -o out", "disagrees"),
+        ("twice.cl --target compute_80 -arch=compute_90", "disagrees"),
+        ("twice.cl -arch sm_80 -arch sm_90 -o out", "second architecture"),
+        ("twice.cl -arch native -o out", "native"),
+        ("twice.cl -o out.h --depfile d --depfile-for scons", "make or ninja"),
+        ("twice.cl -o out.h --depfile-for make", "needs --depfile"),
         ("twice.cl -o out --target", "--target needs a value"),
         ("twice.cl --target opencl -o out -D", "-D needs a value"),
         ("twice.cl other.cl --target opencl -o out", "second input"),
@@ -75,6 +87,62 @@ def test_ptx_and_cubin(dlgpu_compile):
     assert ".target sm_75" in ptx and "twice" in ptx and "\0" not in ptx
     dlgpu_compile("twice.cl", "--target", "sm_80", "-o", "twice.cubin")
     assert Path("twice.cubin").read_bytes().startswith(b"\x7fELF")
+
+
+@needs_nvrtc
+@pytest.mark.parametrize(
+    "args",
+    ["-arch sm_90", "-arch=sm_90", "--gpu-architecture sm_90", "--target sm_90 -arch sm_90"],
+)
+def test_an_architecture_is_a_target(dlgpu_compile, args):
+    dlgpu_compile("twice.cl", "--target", "sm_90", "-o", "wanted")
+    dlgpu_compile("twice.cl", *args.split(), "-ogot")
+    assert Path("got").read_bytes() == Path("wanted").read_bytes()
+
+
+@needs_nvrtc
+@pytest.mark.parametrize("args", ["", "--target bundle", "--target bundle:sm_90"])
+def test_an_architecture_goes_into_a_bundle(dlgpu_compile, args):
+    dlgpu_compile("twice.cl", "--target", "bundle:sm_90", "-o", "wanted.h", "--name", "k")
+    dlgpu_compile("twice.cl", *args.split(), "-arch", "sm_90", "-o", "got.h", "--name", "k")
+    assert Path("got.h").read_text() == Path("wanted.h").read_text()
+
+
+@pytest.mark.parametrize("target", ["opencl", pytest.param("compute_75", marks=needs_nvrtc)])
+def test_options_for_the_host_change_nothing(dlgpu_compile, target):
+    Path("k.cu").write_text("__global__ void k(int *x) { *x = 1; }\n")
+    plain = dlgpu_compile("k.cu", "--target", target).stdout
+    done = dlgpu_compile("-c", "-O3", "-g", "-Wall", "-Wextra", "-fPIC", "k.cu", "--target", target)
+    assert "k" in plain and (done.stdout, done.stderr) == (plain, "")
+
+
+@needs_nvrtc
+def test_nvccs_options_of_two_words(dlgpu_compile):
+    Path("k.cu").write_text('static_assert(__cplusplus == 201402L, "");\n' + TEMPLATE)
+    dlgpu_compile("k.cu", "-arch", "compute_75", status=1)
+    dlgpu_compile("k.cu", "-arch", "compute_75", "-std", "c++14", "-maxrregcount", "32")
+
+
+def test_an_option_that_reaches_no_compiler_is_named(dlgpu_compile):
+    done = dlgpu_compile("twice.cl", "--target", "opencl", "-DN=1", "--depfil=d")
+    assert done.stderr.count("warning") == 1 and "--depfil=d" in done.stderr
+
+
+def test_standard_input(dlgpu_compile):
+    Path("factor.h").write_text("#define FACTOR 1234\n")
+    source = '#include "factor.h"\n__global__ void k(int *x) { *x = FACTOR; }\n'
+    dlgpu_compile("-", "--target", "opencl", "-o", "k.cl", "--depfile", "k.d", given=source)
+    assert "1234" in Path("k.cl").read_text() and "__global__" not in Path("k.cl").read_text()
+    assert Path("k.d").read_text() == "k.cl: factor.h\n"
+    as_opencl = dlgpu_compile("-", "-x", "cl", "--target", "opencl", given=source)
+    assert "__global__" in as_opencl.stdout
+
+
+@pytest.mark.parametrize(
+    ("given", "named"), [(KERNEL + "#error no\n", "stdin:2"), (KERNEL + "\0more", "zero byte")]
+)
+def test_a_mistake_in_standard_input(dlgpu_compile, given, named):
+    assert named in dlgpu_compile("-", "--target", "opencl", given=given, status=1).stderr
 
 
 @needs_nvrtc

@@ -1,14 +1,65 @@
-"""The man page, held against the command's own help."""
+"""The man page, held against the command's own help, and the manual's command lines, run."""
 
 import re
+import shlex
+from pathlib import Path
 
 import pytest
+from test_compile import KERNEL, TEMPLATE, needs_nvrtc
+
+ROOT = Path(__file__).resolve().parents[2]
+BLOCK = re.compile(r"^```.*?^```|^\.EX$.*?^\.EE", re.M | re.S)
+# Up to where the shell would take over.
+COMMAND_LINE = re.compile(r"^(?:\$ |if )?dlgpu ((?:'[^']*'|[^|>#;\n])*)", re.M)
+# A synopsis, or the bare name of a command, which has tests of its own.
+NOT_AN_EXAMPLE = re.compile(r"\[|\b(COMMAND|SELECTOR|FILE|BUNDLE)\b|\.\.\.|^\w+$")
+
+
+def plain(roff):
+    return re.sub(r"\\f[BIR]", "", roff).replace("\\-", "-")
+
+
+def code_in(page):
+    text = plain(page.read_text())
+    quoted = re.findall(r"`([^`]*)`", BLOCK.sub("", text))
+    return BLOCK.findall(text) + [" ".join(piece.split()) for piece in quoted]
+
+
+def lines_shown():
+    pages = [ROOT / "README.md", ROOT / "packaging/dlgpu.1", *ROOT.glob("docs/*.md")]
+    code = "\n".join(piece for page in pages for piece in code_in(page))
+    lines = {line.strip() for line in COMMAND_LINE.findall(code)}
+    assert any(line.startswith("compile") for line in lines)
+    return [
+        pytest.param(line, marks=[needs_nvrtc] if re.search(r" (sm|compute)_", line) else [])
+        for line in sorted(lines)
+        if not NOT_AN_EXAMPLE.search(line)
+    ]
+
+
+@pytest.mark.parametrize("line", lines_shown())
+def test_a_line_that_the_manual_shows_works(dlgpu, request, line):
+    words = shlex.split(line)
+    for word in words[1:]:
+        if (ROOT / word).is_file():
+            Path(word).parent.mkdir(parents=True, exist_ok=True)
+            for neighbour in (ROOT / word).parent.iterdir():
+                (Path(word).parent / neighbour.name).symlink_to(neighbour)
+        elif word.endswith((".cl", ".cu")):
+            cuda = TEMPLATE + "__global__ void k(int *x) { *x = 1; }\n"
+            Path(word).write_text(KERNEL if word.endswith(".cl") else cuda)
+    if words[0] in ("info", "check", "bench"):
+        request.getfixturevalue("device")
+    # A selector need not match on this machine.
+    may_fail = words[0] == "info" and len(words) > 1
+    done = dlgpu(*words, status=None if may_fail else 0)
+    assert done.returncode in (0, 1)
+    assert Path(words[words.index("-o") + 1]).stat().st_size if "-o" in words else done.stdout
 
 
 @pytest.fixture
 def manual(project):
-    roff = (project / "packaging/dlgpu.1").read_text()
-    return re.sub(r"\\f[BIR]", "", roff).replace("\\-", "-")
+    return plain((project / "packaging/dlgpu.1").read_text())
 
 
 def options_in(text):

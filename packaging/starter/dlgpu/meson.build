@@ -18,7 +18,8 @@ else
 endif
 if dlgpu_embedder.found()
   dlgpu_embed = generator(dlgpu_embedder,
-    arguments: ['compile', '@INPUT@', '@EXTRA_ARGS@', '-o', '@OUTPUT@', '--depfile', '@DEPFILE@'],
+    arguments: ['compile', '@INPUT@', '@EXTRA_ARGS@', '-o', '@OUTPUT@', '--depfile', '@DEPFILE@',
+                '--depfile-for', 'ninja'],
     output: '@PLAINNAME@.h',
     depfile: '@PLAINNAME@.d')
 else

@@ -46,6 +46,7 @@ typedef struct dlg_bundle_plan {
   size_t target_count;
   const dlg_nvrtc *nvrtc; /* NULL: for each target, the first that knows it */
   bool is_source_only;
+  bool tries_opencl; /* translate CUDA C++ once, to warn of the kernels that would be refused */
 } dlg_bundle_plan;
 
 static inline dlg_image *dlg_part_image(dlg_part *part) {

@@ -1,6 +1,7 @@
 /* Making a bundle. Its code is compiled from its own source part, read back: so that part is proven
  * whole, and no folder's name reaches the compiler. */
 #include "base/error.h"
+#include "config.h"
 #include "core/bundle/bundle.h"
 #include "core/program/unit.h"
 
@@ -72,18 +73,25 @@ static dlgpu_status add_target(const job *j, const dlg_nvrtc *nvrtc, dlg_nvrtc_t
   return status == DLGPU_ERR_COMPILE ? explain(j, nvrtc, target) : status;
 }
 
-/* Fails with DLGPU_ERR_UNAVAILABLE or DLGPU_ERR_UNSUPPORTED if nothing can be compiled here. A
- * translator finds mistakes even so. */
-static dlgpu_status find_compiler(const job *j, const dlg_nvrtc **nvrtc) {
+/* A translator finds mistakes even where there is no compiler. */
+static dlgpu_status try_for_cuda(const dlg_recipe *recipe) {
   dlg_unit unit;
-  dlgpu_status status = dlg_unit_prepare(j->original, DLGPU_LANGUAGE_CUDA, false, NULL, &unit);
+  dlgpu_status status = dlg_unit_prepare(recipe, DLGPU_LANGUAGE_CUDA, false, NULL, &unit);
   dlg_arena_release(&unit.arena);
-  return status != DLGPU_OK || *nvrtc ? status : dlg_nvrtc_for_arch(0, nvrtc);
+  return status;
 }
 
 static dlgpu_status add_code(const job *j, const dlg_bundle_plan *plan) {
   const dlg_nvrtc *first = plan->nvrtc;
-  dlgpu_status status = find_compiler(j, &first);
+  dlgpu_status status = try_for_cuda(j->original);
+  if (status == DLGPU_ERR_UNSUPPORTED && DLG_HAS_TRANSLATORS) {
+    dlg_text_format(j->log,
+                    "warning: the bundle holds source only, and CUDA will refuse all of its "
+                    "kernels: %s\n",
+                    dlg_cause());
+    return DLGPU_OK;
+  }
+  if (status == DLGPU_OK && !first) status = dlg_nvrtc_for_arch(0, &first);
   if (status == DLGPU_ERR_UNAVAILABLE || status == DLGPU_ERR_UNSUPPORTED) {
     dlg_text_format(j->log,
                     "warning: the bundle holds source only, so it needs a compiler wherever it "
@@ -105,6 +113,30 @@ static dlgpu_status add_code(const job *j, const dlg_bundle_plan *plan) {
   return has_ptx ? DLGPU_OK : add_target(j, plan->nvrtc, oldest);
 }
 
+static size_t list_refusals(const dlg_cl_translation *translation, dlg_text *log) {
+  size_t count = 0;
+  for (size_t i = 0; i < translation->kernel_count; i++) {
+    const dlg_cl_kernel *kernel = &translation->kernels[i];
+    if (!kernel->refusal) continue;
+    dlg_text_format(log, "warning: OpenCL will refuse the kernel %s: %s\n", kernel->signature.name,
+                    kernel->refusal);
+    count++;
+  }
+  return count;
+}
+
+/* CUDA C++ is translated where the bundle is loaded. Its maker should hear of a refusal first. */
+static dlgpu_status try_for_opencl(const dlg_recipe *recipe, dlg_text *log) {
+  size_t shortages = dlg_shortages();
+  dlg_unit unit;
+  dlgpu_status status = dlg_unit_prepare(recipe, DLGPU_LANGUAGE_OPENCL, false, NULL, &unit);
+  if (!list_refusals(&unit.translation, log) && status != DLGPU_OK)
+    dlg_text_format(log, "warning: OpenCL will refuse all of the bundle's kernels: %s\n",
+                    dlg_cause());
+  dlg_arena_release(&unit.arena);
+  return dlg_unless_short(shortages, DLGPU_OK);
+}
+
 dlgpu_status dlg_bundle_make(const dlg_recipe recipes[2], const dlg_bundle_plan *plan,
                              dlg_text *log, dlg_bundle *out) {
   dlg_text parts = {0};
@@ -118,6 +150,9 @@ dlgpu_status dlg_bundle_make(const dlg_recipe recipes[2], const dlg_bundle_plan 
     dlg_bundle_release(out);
     if (status == DLGPU_OK) status = dlg_bundle_seal(&parts, out);
   }
+  bool is_cuda_alone = recipes[0].language == DLGPU_LANGUAGE_CUDA && !recipes[1].file_count;
+  if (status == DLGPU_OK && is_cuda_alone && plan->tries_opencl && DLG_HAS_TRANSLATORS)
+    status = try_for_opencl(&out->parts[0].recipe, log);
   dlg_text_release(&parts);
   return status;
 }

@@ -46,7 +46,8 @@ static const char *parse_plan(const char *text, dlg_bundle_plan *plan) {
 static dlgpu_status parse_target(const char *text, goal *out) {
   if (!text) return dlg_invalid("the target is NULL");
   *out = (goal){.language = strcmp(text, "opencl") ? DLGPU_LANGUAGE_CUDA : DLGPU_LANGUAGE_OPENCL,
-                .is_bundle = dlg_starts_with(text, "bundle")};
+                .is_bundle = dlg_starts_with(text, "bundle"),
+                .plan.tries_opencl = true};
   if (!strcmp(text, "opencl") || !strcmp(text, "cuda")) return DLGPU_OK;
   const char *rest = out->is_bundle ? parse_plan(text + strlen("bundle"), &out->plan)
                                     : parse_arch(text, &out->nvrtc);
@@ -54,6 +55,29 @@ static dlgpu_status parse_target(const char *text, goal *out) {
   return dlg_invalid("\"%s\" is not a target such as compute_75, sm_90, cuda, opencl, bundle or "
                      "bundle:sm_75,sm_90",
                      text);
+}
+
+/* The architecture that an option names, or NULL. */
+static const char *arch_in(const char *option) {
+  bool names_one = dlg_starts_with(option, "-arch") || dlg_starts_with(option, "--gpu-arch");
+  const char *value = option + strcspn(option, "= ");
+  return names_one ? value + strspn(value, "= ") : NULL;
+}
+
+/* NVRTC would obey the option, and the result would not be what the target asks for. */
+static dlgpu_status check_arch_options(const dlg_recipe *recipe, const char *target,
+                                       dlg_nvrtc_target wanted) {
+  for (const char *const *option = dlg_strings_get(&recipe->options); *option; option++) {
+    const char *value = arch_in(*option);
+    if (!value) continue;
+    dlg_nvrtc_target named;
+    const char *rest = parse_arch(value, &named);
+    if (!rest || *rest || named.arch != wanted.arch || named.suffix != wanted.suffix ||
+        (wanted.is_cubin && !named.is_cubin))
+      return dlg_invalid("the option %s disagrees with the target %s; give only one of them",
+                         *option, target);
+  }
+  return DLGPU_OK;
 }
 
 static bool keep_name(const dlg_signature *kernel, dlg_image *image) {
@@ -169,6 +193,8 @@ static dlgpu_status compile(const dlgpu_source *source, const char *target, dlgp
   DLG_TRY(parse_target(target, &wanted));
   dlg_recipe recipe = {0}, other = {0};
   dlgpu_status status = dlg_recipe_load(source, wanted.language, &recipe);
+  if (status == DLGPU_OK && wanted.nvrtc.arch)
+    status = check_arch_options(&recipe, target, wanted.nvrtc);
   if (status == DLGPU_OK && wanted.is_bundle)
     status = dlg_recipe_load_other(source, &recipe, &other);
   /* OpenCL C beside CUDA C++ meets no compiler here. */
