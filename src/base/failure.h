@@ -15,4 +15,7 @@ typedef struct dlg_failure_record {
   char text[DLG_FAILURE_TEXT_BYTES]; /* "solve.cu:12: the assertion `n > 0` failed" */
 } dlg_failure_record;
 
+/* Notes what a claimed record says as the cause, and yields DLGPU_ERR_DEVICE_LOST. */
+dlgpu_status dlg_failure_report(const dlg_failure_record *record) DLG_COLD;
+
 #endif

@@ -14,6 +14,10 @@ typedef struct dlg_quirks {
 
   /* What the back end does. */
   bool launches_take_turns;
+  bool
+      waits_tell_of_failure; /* so commands need no events; no driver is trusted with this unseen */
+  bool finishes_by_marker;
+  bool lacks_memory_as_resources; /* CL_OUT_OF_RESOURCES from an allocation or a copy means that */
 } dlg_quirks;
 
 /* A loop with barriers that never runs. It makes PoCL choose its other way of running a work-group,

@@ -237,6 +237,7 @@ dlgpu_status dlg_opencl_context_open(dlg_driver_context *context) {
   dlg_opencl_context *state = context->state = dlg_alloc(sizeof *state);
   bool is_allocated = state;
   cl_int code = CL_OUT_OF_HOST_MEMORY;
+  if (is_allocated) dlg_opencl_watches_init(&state->watches);
   if (is_allocated)
     state->service =
         dlg_cl.clCreateCommandQueue(context->handle, context->device->handle, 0, &code);

@@ -4,6 +4,8 @@
 
 #include "base/backend.h"
 #include "base/error.h"
+#include "base/failure.h"
+#include "base/list.h"
 #include "base/vendor_codes.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -38,19 +40,51 @@ static inline dlgpu_status dlg_opencl_check(const char *call, cl_int code) {
 /* Fills in the quirks of a device that is otherwise whole. */
 void dlg_opencl_find_quirks(dlg_device *device);
 
+/* What watch.c keeps for a context. */
+typedef struct dlg_opencl_watches {
+  atomic_bool is_in_use, is_lost;
+  dlg_mutex lock; /* for the rest, and for each stream's events; taken after a stream's lock */
+  dlg_link streams, marked;
+  cl_int failed_with;        /* the state of the first command that failed, or 0 */
+  dlg_failure_record record; /* of the first kernel that did */
+} dlg_opencl_watches;
+
+/* And for a stream. */
+typedef struct dlg_opencl_watch {
+  const dlg_driver_stream *stream;
+  dlg_link link, marked_link;
+  bool keeps_all;           /* every command's event, and not only those of its own fetches */
+  atomic_bool has_followed; /* it has waited for an event */
+
+  /* A ring. Of the commands `added`, the first `settled` are gone from it, and the first `marked`
+   * come before an event that others may wait for. */
+  cl_event *events;
+  size_t capacity;
+  atomic_uint_least64_t added;
+  uint64_t settled, marked;
+
+  _Atomic(cl_mem) record;                     /* made for the first kernel that can fail */
+  atomic_uint_least64_t risks, risks_fetched; /* launches of such kernels */
+  uint32_t *claim; /* where the record's first word is fetched to: one of the next two */
+  uint32_t own_claim;
+  dlg_buffer pinned;
+} dlg_opencl_watch;
+
 /* A dlg_driver_context's state. */
 typedef struct dlg_opencl_context {
   cl_command_queue service;           /* for mapping, which belongs to no user's stream */
   atomic_uint_least64_t buffers_gone; /* while this stands still, no cl_mem value is reused */
+  dlg_opencl_watches watches;
 } dlg_opencl_context;
 
 /* A dlg_driver_stream's state. OpenCL cannot be asked whether a queue is idle, so we count. */
 typedef struct dlg_opencl_stream {
   cl_mem scratch; /* what its timed events fill */
   atomic_uint_least64_t queued, finished;
-  dlg_mutex lock;  /* for the next two */
+  dlg_mutex lock;  /* for the next three */
   cl_event marker; /* the latest event, which follows what was queued at the count `marked` */
-  uint64_t marked;
+  uint64_t marked, marked_end; /* the second is for dlg_opencl_watch_end */
+  dlg_opencl_watch watch;
 } dlg_opencl_stream;
 
 /* Every call that queues a command passes its status through here. Commands are counted in runs,
@@ -73,6 +107,15 @@ static inline cl_mem dlg_opencl_mem(uint64_t handle) {
 }
 
 dlgpu_status dlg_opencl_check_wait(const char *call, cl_int code);
+/* Yields DLGPU_ERR_DEVICE_LOST. */
+dlgpu_status dlg_opencl_work_failed(const char *call, cl_int code);
+cl_int dlg_opencl_finish(const dlg_driver_context *context, cl_command_queue queue);
+/* For when nobody can be told how the wait went. */
+void dlg_opencl_finish_anyhow(const dlg_driver_stream *stream);
+dlgpu_status dlg_opencl_create_buffer(const dlg_driver_context *context, cl_mem_flags flags,
+                                      size_t size, void *host, cl_mem *out);
+/* For one that may have been a kernel's argument. */
+void dlg_opencl_release_buffer(const dlg_driver_context *context, cl_mem mem);
 dlgpu_status dlg_opencl_list_devices(dlg_discovery *found, cl_platform_id platform);
 /* Builds, and appends the compiler's log to `log`. */
 dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *text,
@@ -86,9 +129,31 @@ typedef struct dlg_opencl_turn dlg_opencl_turn;
 dlg_opencl_turn *dlg_opencl_turn_of(const dlg_device *device, const char *entry);
 /* Takes the turn's lock. Returns the event that the launch must follow, or NULL. */
 cl_event dlg_opencl_turn_begin(dlg_opencl_turn *turn, const dlg_driver_context *context);
-/* Consumes the launch's event, which is NULL if it was not queued. */
+/* The launch's event is NULL if it was not queued. Such a driver's launches all have one. */
 void dlg_opencl_turn_end(dlg_opencl_turn *turn, const dlg_driver_context *context, cl_event launch);
 void dlg_opencl_turns_forget(const dlg_driver_context *context);
+
+/* Finds the failures that the driver's waits would not tell of. */
+void dlg_opencl_watches_init(dlg_opencl_watches *all);
+dlgpu_status dlg_opencl_watch_open(const dlg_driver_stream *stream);
+void dlg_opencl_watch_close(const dlg_driver_stream *stream);
+/* The last argument of a call that queues a command: `made`, which holds NULL, or else NULL. */
+static inline cl_event *dlg_opencl_watch_slot(const dlg_driver_stream *stream, cl_event *made) {
+  return ((const dlg_opencl_stream *)stream->state)->watch.keeps_all ? made : NULL;
+}
+/* Consumes what that call left in `made`, and yields its status. */
+dlgpu_status dlg_opencl_watch_command(const dlg_driver_stream *stream, dlgpu_status status,
+                                      cl_event *made);
+/* The last argument of a kernel that can fail. Its launch is then counted in `risks`. */
+dlgpu_status dlg_opencl_watch_record(const dlg_driver_stream *stream, cl_mem *record);
+/* Comes before a wait or a marker, with no lock held. That will cover the commands up to `end`. */
+dlgpu_status dlg_opencl_watch_begin(const dlg_driver_stream *stream, uint64_t *end);
+/* Comes before that marker is handed out as an event. */
+void dlg_opencl_watch_mark(const dlg_driver_stream *stream, uint64_t end);
+/* One of these comes after the wait, and yields its true outcome. */
+dlgpu_status dlg_opencl_watch_end(const dlg_driver_stream *stream, uint64_t end,
+                                  dlgpu_status waited);
+dlgpu_status dlg_opencl_watch_event_end(const dlg_driver_context *context, dlgpu_status waited);
 
 /* The slots of dlg_backend. */
 

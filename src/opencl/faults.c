@@ -23,6 +23,9 @@ static const fault FAULTS[] = {
     {"PoCL", 4, ANY, "miscompiles some branches around a barrier", REMEDY(masks_every_branch)},
     {"PoCL", 6, ANY, "repeats a load after a barrier, even one of its own",
      REMEDY(starts_with_decoy)},
+    {"NVIDIA CUDA", 0, ANY, "is the one whose waits tell of failed work",
+     REMEDY(waits_tell_of_failure)},
+    {"rusticl", 0, 23, "returns from clFinish at once after clFlush", REMEDY(finishes_by_marker)},
 };
 
 void dlg_opencl_find_quirks(dlg_device *device) {

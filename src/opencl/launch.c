@@ -44,7 +44,8 @@ dlgpu_status dlg_opencl_kernel_open(const dlg_driver_context *context, void *mod
   cl_int code;
   kernel->handle = dlg_cl.clCreateKernel(module, entry, &code);
   DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateKernel, code));
-  kernel_state *state = kernel->state = dlg_alloc(sizeof *state + arg_count * sizeof(known_arg));
+  kernel_state *state = kernel->state =
+      dlg_alloc(sizeof *state + (arg_count + kernel->can_fail) * sizeof(known_arg));
   if (state) state->turn = dlg_opencl_turn_of(context->device, entry);
   dlgpu_status status = state ? read_limits(context->device, kernel) : dlg_no_memory();
   if (status != DLGPU_OK) dlg_opencl_kernel_close(kernel);
@@ -72,23 +73,26 @@ static inline dlgpu_status set_arg(cl_kernel kernel, size_t index, const void *v
   return DLGPU_OK;
 }
 
-static dlgpu_status set_args(const dlg_driver_stream *stream, const dlg_launch *launch) {
+/* `record` is NULL for a kernel that cannot fail. */
+static dlgpu_status set_args(const dlg_driver_stream *stream, const dlg_launch *launch,
+                             cl_mem record) {
   dlg_opencl_context *context = stream->context->state;
   kernel_state *state = launch->kernel->state;
   uint64_t buffers_gone = atomic_load(&context->buffers_gone);
   if (buffers_gone != state->buffers_gone || atomic_load(&launch->kernel->is_exposed)) {
-    memset(state->args, 0, launch->count * sizeof *state->args);
+    memset(state->args, 0, (launch->count + (record != NULL)) * sizeof *state->args);
     state->buffers_gone = buffers_gone;
   }
   for (size_t i = 0; i < launch->count; i++)
     DLG_TRY(
         set_arg(launch->kernel->handle, i, launch->values[i], launch->sizes[i], &state->args[i]));
-  return DLGPU_OK;
+  if (!record) return DLGPU_OK;
+  return set_arg(launch->kernel->handle, launch->count, &record, sizeof record,
+                 &state->args[launch->count]);
 }
 
 static dlgpu_status enqueue(const dlg_driver_stream *stream, const dlg_launch *launch,
                             cl_event after, cl_event *made) {
-  DLG_TRY(set_args(stream, launch));
   const size_t *block = launch->block, *groups = launch->groups, *offset = launch->offset;
   const size_t threads[3] = {groups[0] * block[0], groups[1] * block[1], groups[2] * block[2]};
   cl_int code =
@@ -103,11 +107,17 @@ static dlgpu_status enqueue(const dlg_driver_stream *stream, const dlg_launch *l
 
 dlgpu_status dlg_opencl_launch(const dlg_driver_stream *stream, const dlg_launch *launch) {
   kernel_state *state = launch->kernel->state;
+  cl_mem record = NULL;
+  if (launch->kernel->can_fail) DLG_TRY(dlg_opencl_watch_record(stream, &record));
   dlg_opencl_turn *turn = state->turn;
   cl_event after = turn ? dlg_opencl_turn_begin(turn, stream->context) : NULL, made = NULL;
   dlg_spin_acquire(&state->lock);
-  dlgpu_status status = enqueue(stream, launch, after, turn ? &made : NULL);
+  dlgpu_status status = set_args(stream, launch, record);
+  if (status == DLGPU_OK)
+    status = enqueue(stream, launch, after, dlg_opencl_watch_slot(stream, &made));
   dlg_spin_release(&state->lock);
-  if (turn) dlg_opencl_turn_end(turn, stream->context, made);
+  if (turn) dlg_opencl_turn_end(turn, stream->context, status == DLGPU_OK ? made : NULL);
+  if (made) dlg_opencl_watch_command(stream, status, &made);
+  if (record) atomic_fetch_add(&((dlg_opencl_stream *)stream->state)->watch.risks, 1);
   return dlg_opencl_queued(stream, status);
 }

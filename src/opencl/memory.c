@@ -2,13 +2,48 @@
  * that is mapped whenever it is the host's turn. */
 #include "opencl/driver.h"
 
-static dlgpu_status map(cl_command_queue queue, const dlg_buffer *buffer, cl_bool wait,
-                        void **host) {
+/* For a call that may need memory. */
+static dlgpu_status check(const dlg_driver_context *context, const char *call, cl_int code) {
+  dlgpu_status status = dlg_opencl_check(call, code);
+  return code == CL_OUT_OF_RESOURCES && context->device->quirks.lacks_memory_as_resources
+             ? DLGPU_ERR_OUT_OF_MEMORY
+             : status;
+}
+
+/* For a copy to or from the host, which may also wait. */
+static dlgpu_status check_transfer(const dlg_driver_context *context, const char *call,
+                                   cl_int code) {
+  dlgpu_status status = check(context, call, code);
+  return status == DLGPU_ERR_OUT_OF_MEMORY ? status : dlg_opencl_check_wait(call, code);
+}
+
+/* Queues a command under the stream's watch. `stream` and an empty event, `made`, are in scope. */
+#define QUEUE(checker, name, ...)                                                      \
+  dlg_opencl_watch_command(stream,                                                     \
+                           checker(stream->context, dlg_cl_names.name,                 \
+                                   dlg_cl.name(stream->handle, __VA_ARGS__, 0, NULL,   \
+                                               dlg_opencl_watch_slot(stream, &made))), \
+                           &made)
+
+dlgpu_status dlg_opencl_create_buffer(const dlg_driver_context *context, cl_mem_flags flags,
+                                      size_t size, void *host, cl_mem *out) {
+  cl_int code;
+  *out = dlg_cl.clCreateBuffer(context->handle, CL_MEM_READ_WRITE | flags, size, host, &code);
+  return check(context, dlg_cl_names.clCreateBuffer, code);
+}
+
+void dlg_opencl_release_buffer(const dlg_driver_context *context, cl_mem mem) {
+  atomic_fetch_add(&((dlg_opencl_context *)context->state)->buffers_gone, 1);
+  dlg_cl.clReleaseMemObject(mem);
+}
+
+static dlgpu_status map(const dlg_driver_context *context, cl_command_queue queue,
+                        const dlg_buffer *buffer, cl_bool wait, cl_event *made, void **host) {
   cl_int code;
   *host =
       dlg_cl.clEnqueueMapBuffer(queue, dlg_opencl_mem(buffer->handle), wait,
-                                CL_MAP_READ | CL_MAP_WRITE, 0, buffer->size, 0, NULL, NULL, &code);
-  return dlg_opencl_check(dlg_cl_names.clEnqueueMapBuffer, code);
+                                CL_MAP_READ | CL_MAP_WRITE, 0, buffer->size, 0, NULL, made, &code);
+  return check(context, dlg_cl_names.clEnqueueMapBuffer, code);
 }
 
 static dlgpu_status adopt(const dlg_driver_context *context, const dlg_buffer *buffer) {
@@ -25,14 +60,12 @@ static dlgpu_status adopt(const dlg_driver_context *context, const dlg_buffer *b
 
 static dlgpu_status create(const dlg_driver_context *context, dlg_buffer *buffer,
                            cl_mem_flags flags, void *pages) {
-  cl_int code;
-  cl_mem mem =
-      dlg_cl.clCreateBuffer(context->handle, CL_MEM_READ_WRITE | flags, buffer->size, pages, &code);
+  cl_mem mem;
+  DLG_TRY(dlg_opencl_create_buffer(context, flags, buffer->size, pages, &mem));
   buffer->handle = (uintptr_t)mem;
-  DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateBuffer, code));
   if (buffer->kind == DLG_BUFFER_DEVICE) return DLGPU_OK;
   const dlg_opencl_context *state = context->state;
-  dlgpu_status status = map(state->service, buffer, CL_TRUE, &buffer->host);
+  dlgpu_status status = map(context, state->service, buffer, CL_TRUE, NULL, &buffer->host);
   if (status != DLGPU_OK) dlg_cl.clReleaseMemObject(mem);
   return status;
 }
@@ -61,89 +94,108 @@ void dlg_opencl_buffer_close(const dlg_driver_context *context, const dlg_buffer
   if (buffer->host) {
     dlg_cl.clEnqueueUnmapMemObject(state->service, mem, buffer->host, 0, NULL, NULL);
     /* The unmapping reads the pages that are freed below. */
-    if (dlg_cl.clFinish(state->service) != CL_SUCCESS) dlg_cl.clFinish(state->service);
+    if (dlg_opencl_finish(context, state->service) != CL_SUCCESS)
+      dlg_opencl_finish(context, state->service);
   }
-  atomic_fetch_add(&state->buffers_gone, 1);
-  dlg_cl.clReleaseMemObject(mem);
+  dlg_opencl_release_buffer(context, mem);
   if (buffer->kind == DLG_BUFFER_MANAGED) dlg_pages_release(buffer->host);
 }
 
 dlgpu_status dlg_opencl_buffer_hand_over(const dlg_driver_stream *stream, const dlg_buffer *buffer,
                                          bool to_host) {
   void *host;
-  if (to_host) return dlg_opencl_queued(stream, map(stream->handle, buffer, CL_FALSE, &host));
-  return dlg_opencl_queued(stream, CL(clEnqueueUnmapMemObject, stream->handle,
-                                      dlg_opencl_mem(buffer->handle), buffer->host, 0, NULL, NULL));
+  cl_event made = NULL;
+  if (!to_host)
+    return dlg_opencl_queued(stream, QUEUE(check, clEnqueueUnmapMemObject,
+                                           dlg_opencl_mem(buffer->handle), buffer->host));
+  dlgpu_status status = map(stream->context, stream->handle, buffer, CL_FALSE,
+                            dlg_opencl_watch_slot(stream, &made), &host);
+  return dlg_opencl_queued(stream, dlg_opencl_watch_command(stream, status, &made));
 }
 
-static dlgpu_status copy_row(cl_command_queue queue, const dlg_copy *copy, size_t row,
+static dlgpu_status copy_row(const dlg_driver_stream *stream, const dlg_copy *copy, size_t row,
                              cl_bool wait) {
   const dlg_place *to = &copy->to, *from = &copy->from;
   cl_mem target = dlg_opencl_mem(to->buffer), origin = dlg_opencl_mem(from->buffer);
+  cl_event made = NULL;
   if (from->host)
-    return CL_WAIT(clEnqueueWriteBuffer, queue, target, wait, to->offset, copy->width, from->host,
-                   0, NULL, NULL);
+    return QUEUE(check_transfer, clEnqueueWriteBuffer, target, wait, to->offset, copy->width,
+                 from->host);
   if (to->host)
-    return CL_WAIT(clEnqueueReadBuffer, queue, origin, wait, from->offset, copy->width, to->host, 0,
-                   NULL, NULL);
-  return CL(clEnqueueCopyBuffer, queue, origin, target, from->offset + row * from->pitch,
-            to->offset + row * to->pitch, copy->width, 0, NULL, NULL);
+    return QUEUE(check_transfer, clEnqueueReadBuffer, origin, wait, from->offset, copy->width,
+                 to->host);
+  return QUEUE(check, clEnqueueCopyBuffer, origin, target, from->offset + row * from->pitch,
+               to->offset + row * to->pitch, copy->width);
 }
 
-static dlgpu_status copy_rectangle(cl_command_queue queue, const dlg_copy *copy, cl_bool wait) {
+static dlgpu_status copy_rectangle(const dlg_driver_stream *stream, const dlg_copy *copy,
+                                   cl_bool wait) {
   const dlg_place *to = &copy->to, *from = &copy->from;
   cl_mem target = dlg_opencl_mem(to->buffer), origin = dlg_opencl_mem(from->buffer);
+  cl_event made = NULL;
   const size_t to_corner[3] = {to->offset % to->pitch, to->offset / to->pitch, 0};
   const size_t from_corner[3] = {from->offset % from->pitch, from->offset / from->pitch, 0};
   const size_t region[3] = {copy->width, copy->rows, 1};
   if (from->host)
-    return CL_WAIT(clEnqueueWriteBufferRect, queue, target, wait, to_corner, from_corner, region,
-                   to->pitch, 0, from->pitch, 0, from->host, 0, NULL, NULL);
+    return QUEUE(check_transfer, clEnqueueWriteBufferRect, target, wait, to_corner, from_corner,
+                 region, to->pitch, 0, from->pitch, 0, from->host);
   if (to->host)
-    return CL_WAIT(clEnqueueReadBufferRect, queue, origin, wait, from_corner, to_corner, region,
-                   from->pitch, 0, to->pitch, 0, to->host, 0, NULL, NULL);
+    return QUEUE(check_transfer, clEnqueueReadBufferRect, origin, wait, from_corner, to_corner,
+                 region, from->pitch, 0, to->pitch, 0, to->host);
   if (origin != target || to->pitch == from->pitch)
-    return CL(clEnqueueCopyBufferRect, queue, origin, target, from_corner, to_corner, region,
-              from->pitch, 0, to->pitch, 0, 0, NULL, NULL);
+    return QUEUE(check, clEnqueueCopyBufferRect, origin, target, from_corner, to_corner, region,
+                 from->pitch, 0, to->pitch, 0);
   /* Within one buffer, OpenCL allows only one pitch. */
   for (size_t row = 0; row < copy->rows; row++)
-    DLG_TRY(copy_row(queue, copy, row, CL_FALSE));
+    DLG_TRY(copy_row(stream, copy, row, CL_FALSE));
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_opencl_copy(const dlg_driver_stream *stream, const dlg_copy *copy, bool wait) {
+static dlgpu_status queue_copy(const dlg_driver_stream *stream, const dlg_copy *copy, bool wait) {
+  return copy->rows > 1 ? copy_rectangle(stream, copy, wait) : copy_row(stream, copy, 0, wait);
+}
+
+static dlgpu_status read_and_wait(const dlg_driver_stream *stream, const dlg_copy *copy) {
   dlg_opencl_stream *state = stream->state;
-  cl_command_queue queue = stream->handle;
-  uint64_t before = dlg_opencl_count(state);
-  dlgpu_status status =
-      copy->rows > 1 ? copy_rectangle(queue, copy, wait) : copy_row(queue, copy, 0, wait);
-  if (!wait || status != DLGPU_OK) {
-    /* The host is about to do something else, which this is meant to overlap. A flush that fails is
-     * made again by the wait. */
-    if (status == DLGPU_OK && (copy->to.host || copy->from.host)) dlg_cl.clFlush(queue);
-    return dlg_opencl_queued(stream, status);
-  }
-  /* In OpenCL 1.2 a blocking write promises only that the host's memory is free again. */
-  if (!copy->to.host) return dlg_opencl_stream_finish(stream);
+  uint64_t before = dlg_opencl_count(state), end;
+  DLG_TRY(dlg_opencl_watch_begin(stream, &end));
+  dlgpu_status status = queue_copy(stream, copy, true);
+  if (status != DLGPU_OK) dlg_opencl_queued(stream, status);
+  DLG_TRY(dlg_opencl_watch_end(stream, end, status));
   atomic_store(&state->finished, before);
   return DLGPU_OK;
 }
 
-static dlgpu_status fill_near(cl_command_queue queue, cl_mem mem, const dlg_fill *fill,
-                              size_t offset, size_t size) {
-  return CL(clEnqueueFillBuffer, queue, mem, fill->pattern, fill->pattern_size, offset, size, 0,
-            NULL, NULL);
+dlgpu_status dlg_opencl_copy(const dlg_driver_stream *stream, const dlg_copy *copy, bool wait) {
+  /* Another thread has just found that out, and this one would not learn when the copy ends. */
+  if (atomic_load(&((dlg_opencl_context *)stream->context->state)->watches.is_lost))
+    return dlg_opencl_watch_end(stream, 0, dlg_fail(DLGPU_ERR_DEVICE_LOST, "the device is lost"));
+  if (wait && copy->to.host) return read_and_wait(stream, copy);
+  DLG_TRY(dlg_opencl_queued(stream, queue_copy(stream, copy, wait)));
+  /* In OpenCL 1.2 a blocking write promises only that the host's memory is free again. */
+  if (wait) return dlg_opencl_stream_finish(stream);
+  /* The host is about to do something else, which this is meant to overlap. A flush that fails is
+   * made again by the wait. */
+  if (copy->to.host || copy->from.host) dlg_cl.clFlush(stream->handle);
+  return DLGPU_OK;
 }
 
-static dlgpu_status spread(cl_command_queue queue, cl_mem seed, size_t seed_size,
+static dlgpu_status fill_near(const dlg_driver_stream *stream, cl_mem mem, const dlg_fill *fill,
+                              size_t offset, size_t size) {
+  cl_event made = NULL;
+  return QUEUE(check, clEnqueueFillBuffer, mem, fill->pattern, fill->pattern_size, offset, size);
+}
+
+static dlgpu_status spread(const dlg_driver_stream *stream, cl_mem seed, size_t seed_size,
                            const dlg_fill *fill) {
   cl_mem target = dlg_opencl_mem(fill->to.buffer);
   size_t start = fill->to.offset;
-  DLG_TRY(fill_near(queue, seed, fill, 0, seed_size));
-  DLG_TRY(CL(clEnqueueCopyBuffer, queue, seed, target, 0, start, seed_size, 0, NULL, NULL));
+  cl_event made = NULL;
+  DLG_TRY(fill_near(stream, seed, fill, 0, seed_size));
+  DLG_TRY(QUEUE(check, clEnqueueCopyBuffer, seed, target, 0, start, seed_size));
   for (size_t done = seed_size; done < fill->size; done *= 2)
-    DLG_TRY(CL(clEnqueueCopyBuffer, queue, target, target, start, start + done,
-               dlg_min(done, fill->size - done), 0, NULL, NULL));
+    DLG_TRY(QUEUE(check, clEnqueueCopyBuffer, target, target, start, start + done,
+                  dlg_min(done, fill->size - done)));
   return DLGPU_OK;
 }
 
@@ -151,19 +203,16 @@ static dlgpu_status spread(cl_command_queue queue, cl_mem seed, size_t seed_size
  */
 static dlgpu_status fill_far(const dlg_driver_stream *stream, const dlg_fill *fill) {
   size_t seed_size = dlg_min(fill->size, 1 << 20);
-  cl_int code;
-  cl_mem seed =
-      dlg_cl.clCreateBuffer(stream->context->handle, CL_MEM_READ_WRITE, seed_size, NULL, &code);
-  DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateBuffer, code));
-  dlgpu_status status = spread(stream->handle, seed, seed_size, fill);
+  cl_mem seed;
+  DLG_TRY(dlg_opencl_create_buffer(stream->context, 0, seed_size, NULL, &seed));
+  dlgpu_status status = spread(stream, seed, seed_size, fill);
   dlg_cl.clReleaseMemObject(seed); /* the queued commands keep it */
   return status;
 }
 
 dlgpu_status dlg_opencl_fill(const dlg_driver_stream *stream, const dlg_fill *fill) {
   bool is_far = fill->to.offset + fill->size > 1 << 30;
-  return dlg_opencl_queued(stream, is_far
-                                       ? fill_far(stream, fill)
-                                       : fill_near(stream->handle, dlg_opencl_mem(fill->to.buffer),
-                                                   fill, fill->to.offset, fill->size));
+  return dlg_opencl_queued(stream, is_far ? fill_far(stream, fill)
+                                          : fill_near(stream, dlg_opencl_mem(fill->to.buffer), fill,
+                                                      fill->to.offset, fill->size));
 }

@@ -4,5 +4,5 @@ is_built = get_option('opencl').require(cc.has_header('CL/cl.h'),
                    meson.is_subproject() ? 'dlgpu:' : '')).allowed()
 if is_built
   sources += files('backend.c', 'device.c', 'faults.c', 'launch.c', 'loader.c', 'memory.c',
-                   'program.c', 'signatures.c', 'stream.c', 'turns.c')
+                   'program.c', 'signatures.c', 'stream.c', 'turns.c', 'watch.c')
 endif

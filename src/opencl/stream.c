@@ -2,15 +2,33 @@
 #include "base/alloc.h"
 #include "opencl/driver.h"
 
-dlgpu_status dlg_opencl_check_wait(const char *call, cl_int code) {
-  dlgpu_status status = dlg_opencl_check(call, code);
-  /* OpenCL has no code for a kernel's fault. These are the ones that drivers use. */
-  if (code != CL_OUT_OF_RESOURCES && code != CL_INVALID_COMMAND_QUEUE &&
-      code != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-    return status;
+dlgpu_status dlg_opencl_work_failed(const char *call, cl_int code) {
+  dlg_opencl_check(call, code);
   return dlg_fail_native(DLGPU_ERR_DEVICE_LOST, code,
                          "%s; queued work has failed, and the device is lost to this context",
                          dlg_cause());
+}
+
+dlgpu_status dlg_opencl_check_wait(const char *call, cl_int code) {
+  /* OpenCL has no code for a kernel's fault. These are the ones that drivers use. */
+  bool is_fault = code == CL_OUT_OF_RESOURCES || code == CL_INVALID_COMMAND_QUEUE ||
+                  code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  return is_fault ? dlg_opencl_work_failed(call, code) : dlg_opencl_check(call, code);
+}
+
+cl_int dlg_opencl_finish(const dlg_driver_context *context, cl_command_queue queue) {
+  if (!context->device->quirks.finishes_by_marker) return dlg_cl.clFinish(queue);
+  cl_event marker = NULL;
+  cl_int code = dlg_cl.clEnqueueMarkerWithWaitList(queue, 0, NULL, &marker);
+  if (code != CL_SUCCESS) return code;
+  code = dlg_cl.clWaitForEvents(1, &marker);
+  dlg_cl.clReleaseEvent(marker);
+  return code;
+}
+
+void dlg_opencl_finish_anyhow(const dlg_driver_stream *stream) {
+  if (dlg_opencl_finish(stream->context, stream->handle) != CL_SUCCESS)
+    dlg_opencl_finish(stream->context, stream->handle);
 }
 
 static dlgpu_status adopt_queue(const dlg_driver_stream *stream) {
@@ -38,24 +56,26 @@ static dlgpu_status create_queue(dlg_driver_stream *stream) {
   return dlg_opencl_check(dlg_cl_names.clCreateCommandQueue, code);
 }
 
+static dlgpu_status make_state(dlg_driver_stream *stream) {
+  dlg_opencl_stream *state = stream->state = dlg_alloc(sizeof *state);
+  if (!state) return dlg_no_memory();
+  dlg_mutex_init(&state->lock);
+  atomic_init(&state->queued, stream->is_foreign); /* it may be busy already */
+  DLG_TRY(dlg_opencl_create_buffer(stream->context, 0, sizeof(cl_uint), NULL, &state->scratch));
+  return dlg_opencl_watch_open(stream);
+}
+
 dlgpu_status dlg_opencl_stream_open(dlg_driver_stream *stream, bool high_priority) {
   (void)high_priority; /* OpenCL 1.2 has no priorities */
   DLG_TRY(stream->is_foreign ? adopt_queue(stream) : create_queue(stream));
-  dlg_opencl_stream *state = stream->state = dlg_alloc(sizeof *state);
-  bool is_allocated = state;
-  cl_int code = CL_OUT_OF_HOST_MEMORY;
-  if (is_allocated) {
-    dlg_mutex_init(&state->lock);
-    atomic_init(&state->queued, stream->is_foreign); /* it may be busy already */
-    state->scratch = dlg_cl.clCreateBuffer(stream->context->handle, CL_MEM_READ_WRITE,
-                                           sizeof(cl_uint), NULL, &code);
-  }
-  if (code != CL_SUCCESS) dlg_opencl_stream_close(stream);
-  return is_allocated ? dlg_opencl_check(dlg_cl_names.clCreateBuffer, code) : dlg_no_memory();
+  dlgpu_status status = make_state(stream);
+  if (status != DLGPU_OK) dlg_opencl_stream_close(stream);
+  return status;
 }
 
 void dlg_opencl_stream_close(dlg_driver_stream *stream) {
   dlg_opencl_stream *state = stream->state;
+  if (state) dlg_opencl_watch_close(stream);
   if (state && state->marker) dlg_cl.clReleaseEvent(state->marker);
   if (state && state->scratch) dlg_cl.clReleaseMemObject(state->scratch);
   dlg_cl.clReleaseCommandQueue(stream->handle);
@@ -64,22 +84,29 @@ void dlg_opencl_stream_close(dlg_driver_stream *stream) {
 
 dlgpu_status dlg_opencl_stream_finish(const dlg_driver_stream *stream) {
   dlg_opencl_stream *state = stream->state;
-  uint64_t before = dlg_opencl_count(state);
-  DLG_TRY(CL_WAIT(clFinish, stream->handle));
+  uint64_t before = dlg_opencl_count(state), end;
+  /* The wait goes ahead regardless: callers free memory on the strength of it. */
+  dlgpu_status begun = dlg_opencl_watch_begin(stream, &end);
+  cl_int code = dlg_opencl_finish(stream->context, stream->handle);
+  dlgpu_status waited = dlg_opencl_check_wait(dlg_cl_names.clFinish, code);
+  DLG_TRY(dlg_opencl_watch_end(stream, end, waited == DLGPU_OK ? begun : waited));
   atomic_store(&state->finished, before);
   return DLGPU_OK;
 }
 
 dlgpu_status dlg_opencl_stream_wait(const dlg_driver_stream *stream, void *event) {
-  cl_event after = event;
-  return dlg_opencl_queued(stream,
-                           CL(clEnqueueBarrierWithWaitList, stream->handle, 1, &after, NULL));
+  dlg_opencl_stream *state = stream->state;
+  cl_event after = event, made = NULL;
+  atomic_store(&state->watch.has_followed, true);
+  dlgpu_status status = CL(clEnqueueBarrierWithWaitList, stream->handle, 1, &after,
+                           dlg_opencl_watch_slot(stream, &made));
+  return dlg_opencl_queued(stream, dlg_opencl_watch_command(stream, status, &made));
 }
 
-/* Under the stream's lock. */
-static dlgpu_status renew_marker(const dlg_driver_stream *stream, bool is_timed) {
+/* Under the stream's lock. It follows what was queued at the count `before`. */
+static dlgpu_status renew_marker(const dlg_driver_stream *stream, bool is_timed, uint64_t before,
+                                 uint64_t end) {
   dlg_opencl_stream *state = stream->state;
-  uint64_t before = dlg_opencl_count(state);
   cl_event made = NULL;
   const cl_uint zero = 0;
   /* Some drivers stamp a marker before the work ahead of it is done; a real command is right. */
@@ -93,26 +120,42 @@ static dlgpu_status renew_marker(const dlg_driver_stream *stream, bool is_timed)
   state->marked = 0;
   DLG_TRY(CL_WAIT(clFlush, stream->handle));
   state->marked = before;
+  state->marked_end = end;
   return DLGPU_OK;
+}
+
+static dlgpu_status ask_event(cl_event event, bool *done) {
+  cl_int state = CL_QUEUED;
+  DLG_TRY(CL(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
+  *done = state == CL_COMPLETE;
+  /* Only a wait, here an instant one, makes sure that the host sees what the commands wrote. */
+  if (*done) return CL_WAIT(clWaitForEvents, 1, &event);
+  return state < 0 ? dlg_opencl_work_failed("a queued command", state) : DLGPU_OK;
 }
 
 dlgpu_status dlg_opencl_stream_query(const dlg_driver_stream *stream, bool *idle) {
   dlg_opencl_stream *state = stream->state;
-  uint64_t queued = dlg_opencl_count(state);
+  uint64_t queued = dlg_opencl_count(state), end;
   *idle = atomic_load(&state->finished) >= queued;
   if (*idle) return DLGPU_OK;
+  DLG_TRY(dlg_opencl_watch_begin(stream, &end));
   dlg_lock(&state->lock);
-  dlgpu_status status = state->marked < queued ? renew_marker(stream, false) : DLGPU_OK;
-  if (status == DLGPU_OK) status = dlg_opencl_event_query(stream->context, state->marker, idle);
+  dlgpu_status status =
+      state->marked < queued ? renew_marker(stream, false, queued, end) : DLGPU_OK;
+  if (status == DLGPU_OK) status = ask_event(state->marker, idle);
+  end = state->marked_end;
   dlg_unlock(&state->lock);
-  return status;
+  return *idle || status != DLGPU_OK ? dlg_opencl_watch_end(stream, end, status) : DLGPU_OK;
 }
 
 dlgpu_status dlg_opencl_event_record(const dlg_driver_stream *stream, unsigned flags,
                                      void **event) {
   dlg_opencl_stream *state = stream->state;
+  uint64_t before = dlg_opencl_count(state), end;
+  DLG_TRY(dlg_opencl_watch_begin(stream, &end));
+  dlg_opencl_watch_mark(stream, end);
   dlg_lock(&state->lock);
-  dlgpu_status status = renew_marker(stream, flags & DLG_EVENT_TIMED);
+  dlgpu_status status = renew_marker(stream, flags & DLG_EVENT_TIMED, before, end);
   if (status == DLGPU_OK) status = CL(clRetainEvent, state->marker);
   if (status == DLGPU_OK) *event = state->marker;
   dlg_unlock(&state->lock);
@@ -134,18 +177,14 @@ void dlg_opencl_event_close(const dlg_driver_context *context, void *event) {
 }
 
 dlgpu_status dlg_opencl_event_finish(const dlg_driver_context *context, void *event) {
-  (void)context;
   cl_event awaited = event;
-  return CL_WAIT(clWaitForEvents, 1, &awaited);
+  return dlg_opencl_watch_event_end(context, CL_WAIT(clWaitForEvents, 1, &awaited));
 }
 
 dlgpu_status dlg_opencl_event_query(const dlg_driver_context *context, void *event, bool *done) {
-  cl_int state = CL_QUEUED;
-  DLG_TRY(CL(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
-  *done = state == CL_COMPLETE;
-  /* Only a wait, here an instant one, makes sure that the host sees what the commands wrote. */
-  if (*done) return dlg_opencl_event_finish(context, event);
-  return state < 0 ? dlg_opencl_check_wait("a queued command", state) : DLGPU_OK;
+  *done = false;
+  dlgpu_status status = ask_event(event, done);
+  return *done || status != DLGPU_OK ? dlg_opencl_watch_event_end(context, status) : DLGPU_OK;
 }
 
 dlgpu_status dlg_opencl_event_elapsed(const dlg_driver_context *context, void *start, void *end,

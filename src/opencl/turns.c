@@ -47,7 +47,7 @@ cl_event dlg_opencl_turn_begin(dlg_opencl_turn *turn, const dlg_driver_context *
 
 void dlg_opencl_turn_end(dlg_opencl_turn *turn, const dlg_driver_context *context,
                          cl_event launch) {
-  if (launch) set_last(turn, context, launch);
+  if (launch && dlg_cl.clRetainEvent(launch) == CL_SUCCESS) set_last(turn, context, launch);
   dlg_spin_release(&turn->lock);
 }
 

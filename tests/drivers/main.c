@@ -3,7 +3,7 @@
 
 #include <ftw.h>
 
-enum { MAX_TESTS = 256, SKIPPED = 77 };
+enum { MAX_TESTS = 512, SKIPPED = 77 };
 
 typedef struct test {
   const char *name;

@@ -5,10 +5,12 @@
  *
  * They are stricter than real drivers. Work runs only when a wait needs it, so that a missing
  * dependency shows every time; and misuse, also the kind that a real driver lets pass, is recorded
- * as a violation. They run two kernels, known by name; any other launch is only recorded:
+ * as a violation. They run these kernels, known by name; any other launch is only recorded:
  *
  *   add(uint *to, const uint *from, uint amount, uint count)   to[i] = from[i] + amount
- *   fault()                                                    loses the device */
+ *   fault()                                                    loses the device
+ *   fail(uint *record)            claims a dlg_failure_record, and writes no end to its text
+ *   drop()                        OpenCL: fails, and only its own event tells */
 #ifndef FAKE_H
 #define FAKE_H
 
@@ -53,9 +55,10 @@ typedef struct fake_driver {
   size_t device_count;
   fake_device devices[FAKE_MAX_DEVICES];
   fake_lie lie;
-  const char *platform_name; /* OpenCL */
-  bool commits_late;         /* OpenCL: memory runs out at a buffer's first use */
-  bool takes_signals; /* OpenCL: enumeration replaces handlers and the stack, as PoCL's does */
+  const char *platform_name, *driver_version; /* OpenCL */
+  bool finishes_early; /* OpenCL: clFinish does not wait for what was flushed before */
+  bool commits_late;   /* OpenCL: memory runs out at a buffer's first use */
+  bool takes_signals;  /* OpenCL: enumeration replaces handlers and the stack, as PoCL's does */
   int oldest_arch, newest_arch; /* NVRTC */
   const char *ptx;              /* NVRTC: what follows the header, whatever the source */
   const char *(*lower)(const char *expression); /* NVRTC: otherwise no name is lowered */

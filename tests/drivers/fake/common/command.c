@@ -80,9 +80,18 @@ static void run_row(const fake_command *command, size_t row) {
       memcpy(to + at, command->pattern, command->pattern_size);
 }
 
+static void claim_record(unsigned char *record) {
+  enum { RECORD_BYTES = 512 };
+  static const uint32_t CLAIM_AND_PLACE[] = {1, 2, 3, 4, 5, 6, 7};
+  if (word_at(record)) return;
+  memset(record, 'x', RECORD_BYTES);
+  memcpy(record, CLAIM_AND_PLACE, sizeof CLAIM_AND_PLACE);
+}
+
 static void run_launch(const fake_command *command, const fake_object *queue) {
   queue->driver->state->last_launch = command->launch;
   if (is_launch_of(command, "fault", 0)) queue->driver->state->is_lost[queue->device] = true;
+  if (is_launch_of(command, "fail", 1)) claim_record(command->pointers[0].bytes);
   if (!is_launch_of(command, "add", 4)) return;
   for (size_t at = 0; at < command->width; at += sizeof(uint32_t)) {
     uint32_t sum = word_at(command->from.bytes + at) + word_argument(&command->launch, 2);

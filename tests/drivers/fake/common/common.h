@@ -142,6 +142,7 @@ typedef struct fake_event {
   fake_object object;
   fake_point point;
   bool is_timed;
+  bool fails;
   bool is_only_polled; /* OpenCL: seen to be complete, and not waited for since */
 } fake_event;
 

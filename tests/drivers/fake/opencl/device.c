@@ -104,7 +104,8 @@ static cl_int answer_identity(const fake_device *device, cl_device_info what, re
   switch (what) {
   case CL_DEVICE_NAME: return answer_text(to, device->name);
   case CL_DEVICE_VENDOR: return answer_text(to, "Fake Vendor");
-  case CL_DRIVER_VERSION: return answer_text(to, "1.0");
+  case CL_DRIVER_VERSION:
+    return answer_text(to, fake_opencl.driver_version ? fake_opencl.driver_version : "1.0");
   case CL_DEVICE_VERSION: return answer_version(to);
   case CL_DEVICE_OPENCL_C_VERSION: return answer_text(to, "OpenCL C 1.2");
   case CL_DEVICE_TYPE: return ANSWER(to, cl_device_type, type_of(device));

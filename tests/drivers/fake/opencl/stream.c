@@ -28,6 +28,7 @@ cl_int submit(cl_command_queue handle, const fake_command *command, bool blocks,
   fake_event *event = fake_create(queue->object.context, FAKE_EVENT, sizeof *event);
   event->point = fake_queue_end(queue);
   event->is_timed = queue->is_timed;
+  event->fails = !strcmp(command->launch.kernel, "drop");
   *order.event = (cl_event)event;
   return CL_SUCCESS;
 }
@@ -86,6 +87,7 @@ cl_int fake_clFlush(cl_command_queue queue) {
 cl_int fake_clFinish(cl_command_queue queue) {
   ENTER();
   TRY(check(queue, FAKE_QUEUE, NULL));
+  if (fake_opencl.finishes_early && queue->queue.flushed == queue->queue.queued) return CL_SUCCESS;
   return wait_for(fake_queue_end(&queue->queue));
 }
 
@@ -109,15 +111,15 @@ cl_int fake_clWaitForEvents(cl_uint count, const cl_event *events) {
   if (!count) return FAKE_REFUSE(CL_INVALID_VALUE, "there is no event to wait for");
   for (cl_uint i = 0; i < count; i++) {
     TRY(check(events[i], FAKE_EVENT, events[0]));
-    if (wait_for(((fake_event *)events[i])->point))
-      return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    const fake_event *event = (fake_event *)events[i];
+    if (wait_for(event->point) || event->fails) return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   }
   return CL_SUCCESS;
 }
 
 static cl_int progress_of(const fake_event *event) {
   if (fake_is_lost(&event->object)) return DEVICE_LOST;
-  if (fake_poll(event->point)) return CL_COMPLETE;
+  if (fake_poll(event->point)) return event->fails ? CL_OUT_OF_RESOURCES : CL_COMPLETE;
   return event->point.queue->flushed < event->point.serial ? CL_QUEUED : CL_SUBMITTED;
 }
 

@@ -1,0 +1,278 @@
+/* The failures that a driver's own waits keep quiet about.
+ *
+ * On most drivers only a command's event tells that it failed, so a stream keeps its commands'
+ * events until they are settled. A kernel that fails an assert writes into its stream's record,
+ * whose first word is fetched ahead of the next wait. Both are looked at when a wait ends. */
+#include "base/alloc.h"
+#include "opencl/driver.h"
+
+/* A stream must have more commands under way than the first before a launch allocates. */
+enum { FIRST_CAPACITY = 1024, TIDY_EVERY = 64 };
+
+static dlg_opencl_watch *watch_of(const dlg_driver_stream *stream) {
+  return &((dlg_opencl_stream *)stream->state)->watch;
+}
+
+static dlg_opencl_watches *watches_of(const dlg_driver_context *context) {
+  return &((dlg_opencl_context *)context->state)->watches;
+}
+
+static cl_event *event_at(const dlg_opencl_watch *watch, uint64_t number) {
+  return &watch->events[number % watch->capacity];
+}
+
+static bool grow(dlg_opencl_watch *watch) {
+  size_t capacity = dlg_max(FIRST_CAPACITY, 2 * watch->capacity);
+  cl_event *events = dlg_resize(NULL, capacity * sizeof *events);
+  if (!events) return false;
+  for (uint64_t number = watch->settled; watch->capacity && number < watch->added; number++)
+    events[number % capacity] = *event_at(watch, number);
+  dlg_release(watch->events);
+  watch->events = events;
+  watch->capacity = capacity;
+  return true;
+}
+
+void dlg_opencl_watches_init(dlg_opencl_watches *all) {
+  dlg_mutex_init(&all->lock);
+  dlg_list_init(&all->streams);
+  dlg_list_init(&all->marked);
+}
+
+dlgpu_status dlg_opencl_watch_open(const dlg_driver_stream *stream) {
+  dlg_opencl_watches *all = watches_of(stream->context);
+  dlg_opencl_watch *watch = watch_of(stream);
+  watch->stream = stream;
+  watch->keeps_all = !stream->context->device->quirks.waits_tell_of_failure;
+  if (watch->keeps_all && !grow(watch)) return dlg_no_memory();
+  dlg_lock(&all->lock);
+  dlg_list_append(&all->streams, &watch->link);
+  dlg_unlock(&all->lock);
+  return DLGPU_OK;
+}
+
+static void drop_oldest(dlg_opencl_watch *watch) {
+  dlg_cl.clReleaseEvent(*event_at(watch, watch->settled++));
+  if (watch->settled >= watch->marked) dlg_list_remove(&watch->marked_link);
+}
+
+void dlg_opencl_watch_close(const dlg_driver_stream *stream) {
+  dlg_opencl_watches *all = watches_of(stream->context);
+  dlg_opencl_watch *watch = watch_of(stream);
+  dlg_lock(&all->lock);
+  dlg_list_remove(&watch->link);
+  dlg_list_remove(&watch->marked_link);
+  dlg_unlock(&all->lock);
+  /* After a wait that failed, a fetch may still be on its way. */
+  if (watch->record && watch->settled < watch->added) dlg_opencl_finish_anyhow(stream);
+  while (watch->settled < watch->added)
+    drop_oldest(watch);
+  if (watch->pinned.host) dlg_opencl_buffer_close(stream->context, &watch->pinned);
+  if (watch->record) dlg_opencl_release_buffer(stream->context, watch->record);
+  dlg_release(watch->events);
+}
+
+/* ---- Settling commands, under the context's lock ---- */
+
+static dlgpu_status ask_state(cl_event event, cl_int *state) {
+  return CL(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *state, state, NULL);
+}
+
+/* Waits for the oldest command, and notes how it ended. */
+static dlgpu_status settle_oldest(dlg_opencl_watches *all, dlg_opencl_watch *watch) {
+  cl_event *oldest = event_at(watch, watch->settled);
+  cl_int code = dlg_cl.clWaitForEvents(1, oldest), state = CL_COMPLETE;
+  if (code != CL_SUCCESS && ask_state(*oldest, &state) != DLGPU_OK) state = CL_COMPLETE;
+  if (code != CL_SUCCESS && state >= 0)
+    return dlg_opencl_check_wait(dlg_cl_names.clWaitForEvents, code);
+  if (!all->failed_with) all->failed_with = state;
+  drop_oldest(watch);
+  return DLGPU_OK;
+}
+
+static dlgpu_status settle_ended(dlg_opencl_watches *all, dlg_opencl_watch *watch, uint64_t end) {
+  while (watch->settled < end) {
+    cl_int state = CL_QUEUED;
+    DLG_TRY(ask_state(*event_at(watch, watch->settled), &state));
+    if (state > CL_COMPLETE) break;
+    DLG_TRY(settle_oldest(all, watch));
+  }
+  return DLGPU_OK;
+}
+
+/* A later fetch may be writing the word meanwhile, but never turns it back to 0. */
+__attribute__((no_sanitize_thread)) static bool is_claimed(const dlg_opencl_watch *watch) {
+  return watch->claim && *(const volatile uint32_t *)watch->claim;
+}
+
+/* The kernel that claimed the record has ended, and no other writes to it. */
+static void read_record(dlg_opencl_watches *all, const dlg_opencl_watch *watch) {
+  if (all->record.is_claimed || !is_claimed(watch)) return;
+  const dlg_opencl_context *context = watch->stream->context->state;
+  if (dlg_cl.clEnqueueReadBuffer(context->service, watch->record, CL_TRUE, 0, sizeof all->record,
+                                 &all->record, 0, NULL, NULL) != CL_SUCCESS)
+    dlg_opencl_finish(watch->stream->context, context->service);
+  all->record.is_claimed = 1;
+}
+
+/* An event does not tell which streams it follows, so this looks at all that any event may. */
+static dlgpu_status settle_marked(dlg_opencl_watches *all) {
+  for (dlg_link *link = all->marked.next; link != &all->marked;) {
+    dlg_opencl_watch *watch = DLG_ITEM(link, dlg_opencl_watch, marked_link);
+    link = link->next;
+    DLG_TRY(settle_ended(all, watch, watch->marked));
+    read_record(all, watch);
+  }
+  return DLGPU_OK;
+}
+
+static dlgpu_status settle_stream(dlg_opencl_watches *all, dlg_opencl_watch *watch, uint64_t end) {
+  while (watch->settled < end)
+    DLG_TRY(settle_oldest(all, watch));
+  dlgpu_status status = settle_ended(all, watch, watch->added); /* a blocking copy comes later */
+  read_record(all, watch);
+  DLG_TRY(status);
+  return atomic_load(&watch->has_followed) ? settle_marked(all) : DLGPU_OK;
+}
+
+/* Whoever hears that the device is lost may free what queued copies use. The driver goes on with
+ * them, so they must end first. */
+static dlgpu_status conclude(dlg_opencl_watches *all, dlgpu_status status) {
+  if (all->record.is_claimed)
+    status = dlg_failure_report(&all->record);
+  else if (all->failed_with)
+    status = dlg_opencl_work_failed("a queued command", all->failed_with);
+  if (status != DLGPU_ERR_DEVICE_LOST || atomic_exchange(&all->is_lost, true)) return status;
+  DLG_LIST_EACH (link, &all->streams)
+    dlg_opencl_finish_anyhow(DLG_ITEM(link, dlg_opencl_watch, link)->stream);
+  return status;
+}
+
+/* ---- Before a wait, and after it ---- */
+
+static void add_event(const dlg_driver_stream *stream, cl_event event) {
+  dlg_opencl_watches *all = watches_of(stream->context);
+  dlg_opencl_watch *watch = watch_of(stream);
+  dlg_lock(&all->lock);
+  if (watch->added % TIDY_EVERY == TIDY_EVERY - 1) {
+    settle_ended(all, watch, watch->added);
+    read_record(all, watch);
+  }
+  /* The command is queued already, so a lack of memory can only hold it up. */
+  if (watch->added - watch->settled == watch->capacity && !grow(watch) &&
+      settle_oldest(all, watch) != DLGPU_OK)
+    drop_oldest(watch);
+  *event_at(watch, watch->added) = event;
+  watch->added++;
+  atomic_store_explicit(&all->is_in_use, true, memory_order_release);
+  dlg_unlock(&all->lock);
+}
+
+dlgpu_status dlg_opencl_watch_command(const dlg_driver_stream *stream, dlgpu_status status,
+                                      cl_event *made) {
+  if (status == DLGPU_OK && *made) add_event(stream, *made);
+  *made = NULL;
+  return status;
+}
+
+/* Under the stream's lock. */
+static dlgpu_status fetch_claim(const dlg_driver_stream *stream, uint64_t risks) {
+  dlg_opencl_watch *watch = watch_of(stream);
+  if (atomic_load(&watch->risks_fetched) >= risks) return DLGPU_OK;
+  cl_event made = NULL;
+  DLG_TRY(CL_WAIT(clEnqueueReadBuffer, stream->handle, watch->record, CL_FALSE, 0,
+                  sizeof *watch->claim, watch->claim, 0, NULL, &made));
+  add_event(stream, made);
+  atomic_store(&watch->risks_fetched, risks);
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_opencl_watch_begin(const dlg_driver_stream *stream, uint64_t *end) {
+  dlg_opencl_watch *watch = watch_of(stream);
+  dlg_opencl_stream *state = stream->state;
+  uint64_t risks = atomic_load(&watch->risks);
+  dlgpu_status status = DLGPU_OK;
+  if (atomic_load(&watch->risks_fetched) < risks) {
+    dlg_lock(&state->lock);
+    status = fetch_claim(stream, risks);
+    dlg_unlock(&state->lock);
+  }
+  *end = watch->added;
+  return status;
+}
+
+void dlg_opencl_watch_mark(const dlg_driver_stream *stream, uint64_t end) {
+  if (!end) return;
+  dlg_opencl_watches *all = watches_of(stream->context);
+  dlg_opencl_watch *watch = watch_of(stream);
+  dlg_lock(&all->lock);
+  if (end > watch->marked) watch->marked = end;
+  if (end > watch->settled && !watch->marked_link.next)
+    dlg_list_append(&all->marked, &watch->marked_link);
+  dlg_unlock(&all->lock);
+}
+
+dlgpu_status dlg_opencl_watch_end(const dlg_driver_stream *stream, uint64_t end,
+                                  dlgpu_status waited) {
+  dlg_opencl_watches *all = watches_of(stream->context);
+  if (!atomic_load(&all->is_in_use)) return waited;
+  dlg_lock(&all->lock);
+  dlgpu_status status =
+      conclude(all, waited == DLGPU_OK ? settle_stream(all, watch_of(stream), end) : waited);
+  dlg_unlock(&all->lock);
+  return status;
+}
+
+dlgpu_status dlg_opencl_watch_event_end(const dlg_driver_context *context, dlgpu_status waited) {
+  dlg_opencl_watches *all = watches_of(context);
+  if (!atomic_load(&all->is_in_use)) return waited;
+  dlg_lock(&all->lock);
+  dlgpu_status status = conclude(all, waited == DLGPU_OK ? settle_marked(all) : waited);
+  dlg_unlock(&all->lock);
+  return status;
+}
+
+/* ---- A stream's record ---- */
+
+/* A read into ordinary memory would make the caller wait for a GPU that has memory of its own. */
+static dlgpu_status make_room_for_claim(const dlg_driver_context *context,
+                                        dlg_opencl_watch *watch) {
+  if (watch->claim) return DLGPU_OK;
+  uint32_t *claim = &watch->own_claim;
+  if (!context->device->info.is_integrated) {
+    dlg_buffer pinned = {.kind = DLG_BUFFER_PINNED, .size = sizeof *claim};
+    DLG_TRY(dlg_opencl_buffer_open(context, &pinned));
+    watch->pinned = pinned;
+    claim = pinned.host;
+  }
+  *claim = 0;
+  dlg_opencl_watches *all = watches_of(context);
+  dlg_lock(&all->lock);
+  if (watch->capacity || grow(watch)) watch->claim = claim;
+  dlg_unlock(&all->lock);
+  if (watch->claim) return DLGPU_OK;
+  if (watch->pinned.host) dlg_opencl_buffer_close(context, &watch->pinned);
+  watch->pinned.host = NULL;
+  return dlg_no_memory();
+}
+
+/* Under the stream's lock. */
+static dlgpu_status make_record(const dlg_driver_context *context, dlg_opencl_watch *watch) {
+  if (watch->record) return DLGPU_OK;
+  DLG_TRY(make_room_for_claim(context, watch));
+  dlg_failure_record zeros = {0};
+  cl_mem record;
+  DLG_TRY(dlg_opencl_create_buffer(context, CL_MEM_COPY_HOST_PTR, sizeof zeros, &zeros, &record));
+  watch->record = record;
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_opencl_watch_record(const dlg_driver_stream *stream, cl_mem *record) {
+  dlg_opencl_stream *state = stream->state;
+  if ((*record = state->watch.record)) return DLGPU_OK;
+  dlg_lock(&state->lock);
+  dlgpu_status status = make_record(stream->context, &state->watch);
+  dlg_unlock(&state->lock);
+  *record = state->watch.record;
+  return status;
+}
