@@ -1,6 +1,7 @@
 /* `dlgpu check`: known-answer tests on each device, each device in a process of its own. */
 #include "known_answers.h"
 #include "survey.h"
+#include "trials.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,20 +48,54 @@ static int test_device(const char *selector, FILE *out) {
   return run_known_answers(selector, out) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/* The request is the number of the first trial, a space and the selector. */
+static int try_device(const char *request, FILE *out) {
+  char *space;
+  size_t first = strtoul(request, &space, 10);
+  set_variable("DLGPU_CACHE_SIZE", "0");
+  return run_trials(space + (*space == ' '), first, out) ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 static const job LIST = {&check_command, "list", list_devices};
 static const job TEST = {&check_command, "test", test_device};
+static const job TRY = {&check_command, "try", try_device};
 
-static bool check_device(const survey *plan, const char *selector) {
+/* Runs the job in a child, and prints its lines and how it ended, if that was badly. */
+static const outcome *run_and_print(const survey *plan, const job *work, const char *request) {
   fflush(stdout);
-  const outcome *tested = run_jobs(&TEST, selector, &plan->settings, 1, PATIENCE * plan->seconds);
+  const outcome *tested = run_jobs(work, request, &plan->settings, 1, PATIENCE * plan->seconds);
   relay_noise(tested);
-  fputs(tested->answer, stdout);
-  if (tested->is_done) return tested->status == EXIT_SUCCESS;
+  for (const char *c = tested->answer; *c; c++)
+    if (*c != *TRIAL_MARK) putchar(*c);
+  if (tested->is_done) return tested;
   size_t length = strlen(tested->answer);
   bool is_within_test = length && tested->answer[length - 1] != '\n';
   printf("%sFAILED: it %s\n", is_within_test ? "" : "  ", tested->ending);
   if (last_words(tested)) printf("  Its last words: %s\n", last_words(tested));
-  return false;
+  return tested;
+}
+
+static bool has_passed(const outcome *tested) {
+  return tested->is_done && tested->status == EXIT_SUCCESS;
+}
+
+/* After a crash or a hang a new child goes on with the next trial, unless it is the second hang. */
+static bool check_trials(const survey *plan, const char *selector) {
+  bool passed = true;
+  for (size_t next = 0, hangs = 0; next < count_trials() && hangs < 2;) {
+    const outcome *tried = run_and_print(plan, &TRY, scrap_text("%zu %s", next, selector));
+    passed &= has_passed(tried);
+    hangs += tried->timed_out;
+    if (!strchr(tried->answer, *TRIAL_MARK)) return false;
+    for (const char *c = tried->answer; *c; c++)
+      next += *c == *TRIAL_MARK;
+  }
+  return passed;
+}
+
+static bool check_device(const survey *plan, const char *selector) {
+  const outcome *tested = run_and_print(plan, &TEST, selector);
+  return tested->is_done && check_trials(plan, selector) && has_passed(tested);
 }
 
 /* Prints the listing up to the next device, and gives that one's line, or NULL. */
@@ -71,7 +106,7 @@ static const char *print_to_next_device(const char *listing) {
 }
 
 static int run_check(char **args) {
-  if (is_child(args)) return serve_parent(args, (const job *const[]){&LIST, &TEST, NULL});
+  if (is_child(args)) return serve_parent(args, (const job *const[]){&LIST, &TEST, &TRY, NULL});
   survey plan;
   int status = parse_survey(&check_command, args, &plan);
   if (status != EXIT_SUCCESS) return status;
@@ -100,8 +135,8 @@ const command check_command = {
     .synopsis = "[--timeout SECONDS] [SELECTOR]",
     .summary = "Test each device, and print what belongs in a bug report",
     .help = "  SELECTOR   the devices, as for `dlgpu info`; the default is all of them\n"
-            "  --timeout  how long a driver may take to start, 15 s by default; a device's tests\n"
-            "             get four times that\n\n"
+            "  --timeout  how long a driver may take to start, 15 s by default; each half of\n"
+            "             a device's tests gets four times that\n\n"
             "The exit status is 0 if there is a device, each passed, and no driver crashed or "
             "hung.\n",
     .run = run_check,

@@ -69,7 +69,7 @@ typedef struct {
   dlgpu_graph *graph;
 } bench;
 
-static uint32_t sample(size_t index) {
+uint32_t sample_word(size_t index) {
   return (uint32_t)index * 2654435761U;
 }
 
@@ -103,7 +103,7 @@ static dlgpu_status large_copies(bench *b) {
   size_t count = b->device->max_allocation / 8 < LARGE_WORDS ? WORDS : LARGE_WORDS;
   uint32_t *sent = scrap(count * 4), *back = scrap(count * 4);
   for (size_t i = 0; i < count; i++)
-    sent[i] = sample(i);
+    sent[i] = sample_word(i);
   TRY(dlgpu_malloc(b->context, count * 4, &b->extra));
   TRY(dlgpu_memcpy_htod(b->stream, b->extra, sent, count * 4));
   TRY(dlgpu_memcpy_dtoh(b->stream, back, b->extra, count * 4));
@@ -134,6 +134,24 @@ static dlgpu_status pinned(bench *b) {
   TRY(dlgpu_memcpy_dtoh_async(b->stream, host, b->x, BYTES));
   TRY(dlgpu_memset(b->stream, b->x, 0, BYTES));
   return dlgpu_memcpy_htod_async(b->stream, b->x, host, BYTES);
+}
+
+/* Rusticl 22.3 ends a wait at once if the work was flushed before, as recording an event does. */
+static dlgpu_status waits(bench *b) {
+  enum { ROUNDS = 8 };
+  size_t bytes = b->device->max_allocation / 8 < LARGE_WORDS ? BYTES : LARGE_WORDS;
+  unsigned char *host = scrap(bytes);
+  TRY(dlgpu_malloc(b->context, bytes, &b->extra));
+  for (int round = 1; round <= ROUNDS && !b->wrong; round++) {
+    TRY(dlgpu_memset(b->stream, b->extra, (uint8_t)round, bytes));
+    TRY(dlgpu_memcpy_dtoh_async(b->stream, host, b->extra, bytes));
+    dlgpu_event_destroy(b->events[0]);
+    TRY(dlgpu_event_record(b->stream, 0, &b->events[0]));
+    TRY(round % 2 ? dlgpu_stream_synchronize(b->stream) : dlgpu_event_synchronize(b->events[0]));
+    if (host[bytes - 1] != round || host[0] != round)
+      b->wrong = "a wait ended before the copy that it was for";
+  }
+  return DLGPU_OK;
 }
 
 /* ---- Launches ---- */
@@ -213,7 +231,7 @@ static dlgpu_status local_memory(bench *b) {
   size_t group = b->device->max_block_threads < GROUP ? 1 : GROUP;
   uint32_t sum = 0, total = 0;
   for (size_t i = 0; i < GROUPS * group; i++)
-    sum += b->expected[i] = sample(i ^ (group - 1));
+    sum += b->expected[i] = sample_word(i ^ (group - 1));
   TRY(dlgpu_memset(b->stream, b->y, 0, sizeof total));
   TRY(dlgpu_kernel_create(b->program, "reverse", &b->kernel));
   TRY(DLGPU_LAUNCH(b->stream, b->kernel, dlgpu_grid(GROUPS, 1, 1, group, 1, 1), b->x, b->y));
@@ -250,6 +268,7 @@ static const struct {
     {"2D copies", copies_2d, NOTHING},
     {"fills", fills, NOTHING},
     {"pinned memory", pinned, NOTHING},
+    {"waits", waits, NOTHING},
     {"program", build, ANY_CODE},
     {"launch", launch, ADD},
     {"slices", slices, ADD},
@@ -272,7 +291,7 @@ static const char *reason_to_skip(const bench *b, need needs) {
 
 static dlgpu_status run_and_compare(bench *b, dlgpu_status (*run)(bench *b)) {
   for (size_t i = 0; i < WORDS; i++)
-    b->expected[i] = sample(i);
+    b->expected[i] = sample_word(i);
   TRY(dlgpu_memcpy_htod(b->stream, b->x, b->expected, BYTES));
   TRY(run(b));
   memset(b->got, 0, BYTES);
@@ -291,14 +310,16 @@ static void tidy_up(bench *b) {
   memset(&b->wrong, 0, sizeof *b - offsetof(bench, wrong));
 }
 
-static void announce(FILE *out, const char *name) {
-  fprintf(out, "  %-24s", name);
+void announce_test(FILE *out, const char *name) {
+  fprintf(out, "  %-32s", name);
   fflush(out);
 }
 
-static bool report(FILE *out, dlgpu_status status, const char *wrong) {
-  if (status != DLGPU_OK)
-    wrong = scrap_text("%s: %s", dlgpu_status_name(status), dlgpu_last_error());
+const char *describe_failure(dlgpu_status status) {
+  return scrap_text("%s: %s", dlgpu_status_name(status), dlgpu_last_error());
+}
+
+bool report_test(FILE *out, const char *wrong) {
   fprintf(out, "%s%s\n", wrong ? "FAILED: " : "ok", wrong ? wrong : "");
   fflush(out);
   return !wrong;
@@ -308,13 +329,13 @@ static bool run_tests(bench *b, FILE *out) {
   bool passed = true;
   for (size_t i = 0; i < sizeof TESTS / sizeof *TESTS; i++) {
     const char *skipped = reason_to_skip(b, TESTS[i].needs);
-    announce(out, TESTS[i].name);
+    announce_test(out, TESTS[i].name);
     if (skipped) {
       fprintf(out, "skipped: %s\n", skipped);
       continue;
     }
     dlgpu_status status = run_and_compare(b, TESTS[i].run);
-    passed &= report(out, status, b->wrong);
+    passed &= report_test(out, status == DLGPU_OK ? b->wrong : describe_failure(status));
     tidy_up(b);
   }
   return passed;
@@ -330,8 +351,10 @@ static dlgpu_status open_bench(const char *selector, bench *b) {
 
 bool run_known_answers(const char *selector, FILE *out) {
   bench b = {.expected = scrap(BYTES), .got = scrap(BYTES)};
-  announce(out, "context");
-  bool passed = report(out, open_bench(selector, &b), NULL) && run_tests(&b, out);
+  announce_test(out, "context");
+  dlgpu_status opened = open_bench(selector, &b);
+  bool passed =
+      report_test(out, opened == DLGPU_OK ? NULL : describe_failure(opened)) && run_tests(&b, out);
   dlgpu_kernel_destroy(b.add);
   dlgpu_program_destroy(b.program);
   dlgpu_free(b.x);

@@ -14,6 +14,8 @@ import pytest
 # Long enough for a sound driver on a busy machine.
 PATIENT = ["--timeout", "120"]
 IMPATIENT = ["--timeout", "5"]
+# The lines of `dlgpu check`.
+KNOWN_ANSWERS, TRIALS = 17, 9
 
 
 @pytest.fixture(autouse=True)
@@ -257,7 +259,7 @@ def test_a_bad_timeout(dlgpu, seconds):
 
 def test_check_passes_on_pocl_and_fails_for_a_broken_driver_beside_it(dlgpu, vendors):
     text = dlgpu("check", *PATIENT).stdout
-    assert text.count(" ok\n") == 16
+    assert len(re.findall(r"  ok\b", text)) == KNOWN_ANSWERS + TRIALS
     assert text.endswith("OK: 1 of 1 device passed.\n")
     file = vendors("aborts")
     text = dlgpu("check", *PATIENT, status=1).stdout
@@ -268,20 +270,30 @@ def test_check_passes_on_pocl_and_fails_for_a_broken_driver_beside_it(dlgpu, ven
 def test_check_launches_with_only_a_cuda_driver(dlgpu, fake):
     libraries = {"DLGPU_CUDA_LIBRARY": fake("cuda"), "DLGPU_NVRTC_LIBRARY": "none"}
     text = dlgpu("check", "cuda", *PATIENT, **libraries).stdout
-    assert (text.count(" ok\n"), text.count("skipped: there is no compiler")) == (13, 3)
+    assert (text.count(" ok\n"), text.count("skipped: there is no compiler")) == (14, 3 + TRIALS)
 
 
 def test_check_sees_wrong_answers(dlgpu, fake):
     # Of these kernels, the fake runs only the first.
     text = dlgpu("check", *PATIENT, status=1, DLGPU_OPENCL_LIBRARY=fake("opencl")).stdout
-    assert "launch                  ok" in text
-    assert "float functions         FAILED: word 0 is 0, and should be 10" in text
+    assert re.search(r"launch +ok", text)
+    assert re.search(r"float functions +FAILED: word 0 is 0, and should be 10", text)
+    wrong = re.findall(r", (?:OpenCL C|CUDA C\+\+) +FAILED: (?:word \d+ is wrong|the wait)", text)
+    assert len(wrong) == TRIALS, text
+
+
+def test_check_goes_on_after_a_kernel_has_crashed(dlgpu, vendors):
+    sabotage = {"POCL_EXTRA_BUILD_FLAGS": "-Dbreak=__builtin_trap()"}
+    text = dlgpu("check", *PATIENT, status=1, **sabotage).stdout
+    assert re.search(r"uneven loops, OpenCL C +FAILED: it crashed", text)
+    assert re.search(r"fast functions, CUDA C\+\+ +ok", text)
+    assert text.endswith("FAILED: 0 of 1 device passed.\n")
 
 
 def test_check_tells_in_which_test_a_driver_dies(dlgpu, vendors):
     vendors("shy")
     text = dlgpu("check", *PATIENT, status=1).stdout
-    assert "context                 FAILED: it crashed (Aborted)" in text
+    assert re.search(r"context +FAILED: it crashed \(Aborted\)", text)
 
 
 def test_check_without_a_device_fails_and_says_why(dlgpu):
