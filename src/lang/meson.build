@@ -1,10 +1,15 @@
 # OpenCL needs these for slices and for <dlgpu_device.h>, translators or not.
 sources += files(
+  'opencl/decoy.c',
   'opencl/environment.c',
+  'opencl/for_driver.c',
   'opencl/offsets.c',
+  'opencl/outline.c',
   'opencl/words.c',
   'pp/constant.c',
   'pp/directives.c',
+  'pp/guesses.c',
+  'pp/in_place.c',
   'pp/lexer.c',
   'pp/macros.c',
   'pp/rewrite.c',

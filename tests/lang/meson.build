@@ -2,7 +2,7 @@ wrapped_allocations = ['-Wl,--wrap=dlg_alloc', '-Wl,--wrap=dlg_resize']
 lang_support = static_library('lang_support', 'support.c', 'cuda/cuda.c',
   dependencies: [internals_dep, cmocka.partial_dependency(compile_args: true, includes: true)])
 
-foreach name : ['preprocessor', 'translation', 'offsets', 'limits']
+foreach name : ['preprocessor', 'translation', 'offsets', 'remedies', 'limits']
   test('lang-' + name,
     executable('test_' + name, 'test_' + name + '.c',
       link_whole: lang_support, dependencies: [internals_dep, cmocka],

@@ -51,8 +51,7 @@ TEST(assumed_macros_decide_and_are_guarded) {
 }
 
 TEST(the_programs_own_macros_need_no_guard) {
-  const char *text = with_offsets("#if defined(A) && !B && !__has_builtin(x)\nint A;\n#endif",
-                                  LIST("-DA=A", "-UB"));
+  const char *text = with_offsets("#if defined(A) && !B\nint A;\n#endif", LIST("-DA=A", "-UB"));
   assert_null(strstr(text, "#error"));
   assert_contains(text, "#undef A");
 }

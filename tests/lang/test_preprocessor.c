@@ -20,8 +20,8 @@ static dlgpu_status preprocess(const char *text, const char *const *options, con
   dlg_preprocessed program;
   dlg_text spelled = {0};
   dlg_lang_start(&unit);
-  dlgpu_status status =
-      dlg_preprocess(&unit, &(dlg_pp_setup){.input = &input, .predefined = ""}, &program);
+  dlgpu_status status = dlg_preprocess(
+      &unit, &(dlg_pp_setup){.input = &input, .predefined = "", .is_like_clang = true}, &program);
   for (size_t i = 0; i + 1 < program.tokens.count; i++)
     dlg_text_format(&spelled, "%s ", program.tokens.items[i].symbol->text);
   for (size_t i = 0; i < program.directive_count; i++)

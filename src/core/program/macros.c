@@ -1,114 +1,211 @@
-/* The answers come back as the names of kernels: dlgpu_macro_I_B exists if bit B of macro I is set,
- * and the one past the last bit if it is defined at all. */
+/* A condition's answer comes back as the name of a kernel, and a macro's text in the log of a build
+ * that fails. lang/opencl/for_driver.h describes the guards, and how answers are written down. */
 #include "core/program/macros.h"
+
+#include "lang/opencl/for_driver.h"
 
 #include <stdlib.h>
 
-enum { VALUE_BITS = 31, MAX_MACROS = 256 };
-#define PREFIX "dlgpu_macro_"
+enum { MAX_ROUNDS = 256 };
+#define WRONG "dlgpu_wrong_"
+#define TOLD "dlgpu_told_"
 
-typedef struct question {
-  const char *name;
-  bool needs_value; /* a macro that is only tested with `defined` need not be a number */
-  bool is_defined;
-  unsigned long value;
-} question;
+typedef struct guess {
+  const char *text; /* a condition, or a name */
+  bool was_true;
+  const char *answer; /* what goes into the list of macros, once it is known */
+} guess;
 
-typedef struct questions {
-  question items[MAX_MACROS];
+typedef struct guesses {
+  guess *items;
   size_t count;
-} questions;
+} guesses;
 
-static question *find(questions *asked, const char *name, size_t length) {
-  for (size_t i = 0; i < asked->count; i++)
-    if (!strncmp(asked->items[i].name, name, length) && !asked->items[i].name[length])
-      return &asked->items[i];
-  return NULL;
+typedef struct inquiry {
+  dlgpu_context *context;
+  const char *options;
+  dlg_arena *arena;
+  guesses conditions, names;
+  bool met_wrong_guess;
+} inquiry;
+
+static const char *next_line(const char *line) {
+  line += strcspn(line, "\n");
+  return line + (*line != '\0');
 }
 
-static void read_condition(dlg_arena *arena, const char *at, questions *asked) {
-  bool follows_defined = false;
-  for (size_t length; *at != '\n'; at += dlg_max(length, 1)) {
-    length = dlg_word_length(at);
-    if (!length || (*at >= '0' && *at <= '9')) continue;
-    bool is_operator = length == strlen("defined") && dlg_starts_with(at, "defined");
-    question *known = is_operator ? NULL : find(asked, at, length);
-    const char *name = is_operator || known || asked->count == MAX_MACROS
-                           ? NULL
-                           : dlg_arena_copy(arena, at, length);
-    if (name) *(known = &asked->items[asked->count++]) = (question){.name = name};
-    if (known) known->needs_value |= !follows_defined;
-    follows_defined = is_operator;
+static dlgpu_status add_guess(inquiry *in, const char *test) {
+  bool is_name = dlg_starts_with(test, "#ifdef ");
+  bool was_true = dlg_starts_with(test, "#if !");
+  const char *text = is_name ? test + strlen("#ifdef ") : strchr(test, '(') + 1;
+  guesses *list = is_name ? &in->names : &in->conditions;
+  guess *items = dlg_arena_grow(in->arena, list->items, list->count, sizeof *items);
+  const char *kept = dlg_arena_copy(in->arena, text, strcspn(text, "\n") - !is_name);
+  if (!items || !kept) return dlg_no_memory();
+  items[list->count++] = (guess){.text = kept, .was_true = was_true};
+  list->items = items;
+  return DLGPU_OK;
+}
+
+static bool is_guard(const char *test) {
+  bool is_test = dlg_starts_with(test, "#ifdef ") || dlg_starts_with(test, "#if (") ||
+                 dlg_starts_with(test, "#if !(");
+  return is_test && dlg_starts_with(next_line(test), "#error \"" DLG_UNFORESEEN_MACRO);
+}
+
+static dlgpu_status read_guards(inquiry *in, const char *text) {
+  for (const char *test; is_guard(test = next_line(text));) {
+    DLG_TRY(add_guess(in, test));
+    text = next_line(next_line(next_line(test)));
   }
+  return DLGPU_OK;
 }
 
-/* A guard is an #if on one line, and its #error on the next. */
-static void read_guards(dlg_arena *arena, const char *text, questions *asked) {
-  static const char MARK[] = "\n#error \"" DLG_UNFORESEEN_MACRO;
-  for (const char *mark = strstr(text, MARK); mark; mark = strstr(mark + 1, MARK)) {
-    const char *line = mark;
-    while (line > text && line[-1] != '\n')
-      line--;
-    if (dlg_starts_with(line, "#if ")) read_condition(arena, line + strlen("#if "), asked);
-  }
+/* Releases the text. The caller releases the image, whose kernels are all that is left. */
+static dlgpu_status build_probe(const inquiry *in, dlg_text *text, dlg_image *image) {
+  dlgpu_context *context = in->context;
+  void *module = NULL;
+  dlgpu_status status = text->failed
+                            ? dlg_no_memory()
+                            : context->backend->module_build(&context->driver, text->data,
+                                                             in->options, false, image, &module);
+  if (status == DLGPU_OK) context->backend->module_close(&context->driver, module);
+  dlg_text_release(text);
+  return status;
 }
 
-static void write_probe(dlg_text *text, const questions *asked) {
+static void write_conditions(const guesses *asked, bool stops_at_first, dlg_text *text) {
   static const char KERNEL[] = "(__global int *p) { *p = 0; }\n";
-  dlg_text_format(text, "__kernel void dlgpu_probe%s", KERNEL);
-  for (size_t i = 0; i < asked->count; i++) {
-    const question *macro = &asked->items[i];
-    dlg_text_format(text, "#ifdef %s\n__kernel void " PREFIX "%zu_%d%s", macro->name, i, VALUE_BITS,
-                    KERNEL);
-    for (int bit = 0; bit < VALUE_BITS && macro->needs_value; bit++)
-      dlg_text_format(text, "#if (%s + 0) >> %d & 1\n__kernel void " PREFIX "%zu_%d%s#endif\n",
-                      macro->name, bit, i, bit, KERNEL);
-    dlg_text_add(text, "#endif\n");
-  }
+  dlg_text_format(text, "__kernel void dlgpu_probe%s#if 0\n", KERNEL);
+  for (size_t i = 0; i < asked->count; i++)
+    dlg_text_format(text, "%s %s(%s)\n__kernel void " WRONG "%zu%s",
+                    stops_at_first ? "#elif" : "#endif\n#if", asked->items[i].was_true ? "!" : "",
+                    asked->items[i].text, i, KERNEL);
+  dlg_text_add(text, "#endif\n");
 }
 
-static bool ask(dlgpu_context *context, const char *options, questions *asked) {
+static dlgpu_status note_condition(inquiry *in, guess *asked, bool was_wrong) {
+  in->met_wrong_guess |= was_wrong;
+  asked->answer = dlg_arena_format(
+      in->arena, "%s%s", asked->was_true != was_wrong ? DLG_HOLDS : DLG_DOES_NOT_HOLD, asked->text);
+  return asked->answer ? DLGPU_OK : dlg_no_memory();
+}
+
+static dlgpu_status note_conditions(inquiry *in, const dlg_image *image, bool stops_at_first) {
+  guesses *asked = &in->conditions;
+  size_t answered = asked->count;
+  for (size_t i = 0; i < image->kernel_count; i++) {
+    if (!dlg_starts_with(image->kernels[i].name, WRONG)) continue;
+    size_t wrong = strtoul(image->kernels[i].name + strlen(WRONG), NULL, 10) % asked->count;
+    DLG_TRY(note_condition(in, &asked->items[wrong], true));
+    if (stops_at_first) answered = wrong;
+  }
+  for (size_t i = 0; i < answered; i++)
+    if (!asked->items[i].answer) DLG_TRY(note_condition(in, &asked->items[i], false));
+  return DLGPU_OK;
+}
+
+static dlgpu_status ask_conditions(inquiry *in, bool stops_at_first) {
+  if (!in->conditions.count) return DLGPU_OK;
   dlg_text text = {0};
   dlg_image image = {0};
-  void *module = NULL;
-  write_probe(&text, asked);
-  bool built = !text.failed && context->backend->module_build(&context->driver, text.data, options,
-                                                              false, &image, &module) == DLGPU_OK;
-  for (size_t i = 0; built && i < image.kernel_count; i++) {
-    if (!dlg_starts_with(image.kernels[i].name, PREFIX)) continue;
-    char *rest;
-    question *macro =
-        &asked->items[strtoul(image.kernels[i].name + strlen(PREFIX), &rest, 10) % MAX_MACROS];
-    macro->is_defined = true;
-    macro->value |= (1UL << strtoul(rest + 1, NULL, 10)) % (1UL << VALUE_BITS);
-  }
-  if (built) context->backend->module_close(&context->driver, module);
+  write_conditions(&in->conditions, stops_at_first, &text);
+  dlgpu_status status = build_probe(in, &text, &image);
+  if (status == DLGPU_OK) status = note_conditions(in, &image, stops_at_first);
   dlg_image_release(&image);
-  dlg_text_release(&text);
-  return built;
+  /* Past a wrong guess, we may have read a condition that this driver would not understand. */
+  return status == DLGPU_ERR_COMPILE && !stops_at_first ? ask_conditions(in, true) : status;
 }
 
-static dlgpu_status merge(dlg_arena *arena, questions *asked, const char *const **macros) {
-  dlg_strings merged = {0};
-  for (const char *const *old = *macros; *old; old++)
-    if (!find(asked, *old, strcspn(*old, "="))) DLG_TRY(dlg_strings_add(arena, &merged, *old));
-  for (const question *macro = asked->items; macro < asked->items + asked->count; macro++)
-    if (macro->is_defined)
-      DLG_TRY(dlg_strings_add(arena, &merged,
-                              dlg_arena_format(arena, "%s=%lu", macro->name, macro->value)));
-  *macros = dlg_strings_get(&merged);
+/* The mark is in two pieces, because a log may quote the source too. A last message, numbered past
+ * the names, shows that the compiler came that far. */
+static void write_names(const guesses *asked, dlg_text *text) {
+  dlg_text_add(text, "#define DLGPU_QUOTE(...) #__VA_ARGS__\n"
+                     "#define DLGPU_TEXT(...) DLGPU_QUOTE(__VA_ARGS__)\n");
+  for (size_t i = 0; i < asked->count; i++)
+    dlg_text_format(text,
+                    "#ifdef %s\n#pragma GCC error \"" TOLD "\" \"%zu \" DLGPU_TEXT(%s)\n#endif\n",
+                    asked->items[i].text, i, asked->items[i].text);
+  dlg_text_format(text, "#pragma GCC error \"" TOLD "\" \"%zu \"\n", asked->count);
+}
+
+static dlgpu_status note_name(inquiry *in, guess *asked, const char *text) {
+  int length = (int)strcspn(text, "\r\n");
+  in->met_wrong_guess |= text != asked->text;
+  asked->answer = dlg_arena_format(in->arena, DLG_EXPANDS "%s %.*s", asked->text, length, text);
+  return asked->answer ? DLGPU_OK : dlg_no_memory();
+}
+
+/* A compiler gives up after some errors, and the names that it did not reach are asked again. */
+static dlgpu_status note_names(inquiry *in, const char *log) {
+  guesses *asked = &in->names;
+  size_t reached = 0;
+  while ((log = strstr(log, TOLD))) {
+    log += strlen(TOLD);
+    char *rest;
+    size_t told = strtoul(log, &rest, 10);
+    if (rest == log || told > asked->count) continue;
+    reached = dlg_max(reached, told);
+    if (told < asked->count) DLG_TRY(note_name(in, &asked->items[told], rest + (*rest == ' ')));
+  }
+  for (size_t i = 0; i < reached; i++)
+    if (!asked->items[i].answer) DLG_TRY(note_name(in, &asked->items[i], asked->items[i].text));
   return DLGPU_OK;
+}
+
+static dlgpu_status ask_names(inquiry *in) {
+  if (!in->names.count) return DLGPU_OK;
+  dlg_text text = {0};
+  dlg_image image = {0};
+  write_names(&in->names, &text);
+  dlgpu_status status = build_probe(in, &text, &image);
+  dlg_image_release(&image);
+  return status == DLGPU_ERR_COMPILE ? note_names(in, dlg_cause()) : status;
+}
+
+static dlgpu_status add_answers(dlg_arena *arena, const guesses *asked, dlg_strings *macros) {
+  for (size_t i = 0; i < asked->count; i++)
+    if (asked->items[i].answer) DLG_TRY(dlg_strings_add(arena, macros, asked->items[i].answer));
+  return DLGPU_OK;
+}
+
+static dlgpu_status ask_about(inquiry *in, const char *text, dlg_strings *macros) {
+  DLG_TRY(read_guards(in, text));
+  DLG_TRY(ask_conditions(in, false));
+  DLG_TRY(ask_names(in));
+  DLG_TRY(add_answers(in->arena, &in->conditions, macros));
+  return add_answers(in->arena, &in->names, macros);
+}
+
+/* What is learnt can open a branch that tests more, so this goes on until all guesses are right. */
+static bool learn(dlgpu_context *context, const dlg_unit *unit, dlg_arena *arena,
+                  dlg_strings *macros) {
+  dlg_unit again = {.job.text = unit->job.text};
+  int rounds = 0;
+  for (; again.job.text && rounds < MAX_ROUNDS; rounds++) {
+    inquiry in = {.context = context, .options = unit->option_line, .arena = arena};
+    if (ask_about(&in, again.job.text, macros) != DLGPU_OK || !in.met_wrong_guess) break;
+    dlg_arena_release(&again.arena);
+    /* A failure here is met again, and reported, by the build. */
+    (void)dlg_unit_prepare(unit->recipe, DLGPU_LANGUAGE_OPENCL, unit->is_variant,
+                           dlg_strings_get(macros), &again);
+  }
+  dlg_arena_release(&again.arena);
+  return rounds > 0;
 }
 
 bool dlg_learn_macros(dlgpu_context *context, const dlg_unit *unit, dlg_arena *arena,
                       const char *const **macros) {
-  if (!*macros || !strstr(dlg_cause(), DLG_UNFORESEEN_MACRO)) return false;
+  if (!*macros || (!unit->is_unfinished && !strstr(dlg_cause(), DLG_UNFORESEEN_MACRO)))
+    return false;
   const char *failure = dlg_arena_string(arena, dlg_cause());
   int native = dlg_cause_native();
-  questions asked = {.count = 0};
-  read_guards(arena, unit->job.text, &asked);
-  bool has_learnt = failure && ask(context, unit->option_line, &asked) &&
-                    merge(arena, &asked, macros) == DLGPU_OK;
+  dlg_strings known = {0};
+  bool is_copied = failure;
+  for (const char *const *macro = *macros; *macro && is_copied; macro++)
+    is_copied = dlg_strings_add(arena, &known, *macro) == DLGPU_OK;
+  bool has_learnt = is_copied && learn(context, unit, arena, &known);
+  if (has_learnt) *macros = dlg_strings_get(&known);
   if (failure) dlg_note_native_cause(native, "%s", failure);
   return has_learnt;
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "core/program/splice.h"
 #include "core/program/translated.h"
+#include "lang/opencl/for_driver.h"
 
 static bool is_macro(const char *option) {
   return dlg_starts_with(option, "-D") || dlg_starts_with(option, "-U");
@@ -34,22 +35,51 @@ static dlgpu_status add_folders(const dlg_recipe *recipe, bool may_have_spaces, 
   return DLGPU_OK;
 }
 
-static dlgpu_status prepare_opencl(const dlg_recipe *recipe, bool is_variant,
-                                   const char *const *device_macros, dlg_unit *unit,
-                                   dlg_strings *options) {
-  for (const char *const *option = dlg_strings_get(&recipe->options); *option; option++)
+static dlgpu_status keep_options(dlg_unit *unit, const dlg_strings *options) {
+  unit->job.options = dlg_strings_get(options);
+  dlg_text line = {0};
+  for (const char *const *option = unit->job.options; *option; option++)
+    dlg_text_format(&line, " %s", *option);
+  unit->option_line = dlg_text_finish(&line, &unit->arena);
+  return unit->option_line ? DLGPU_OK : dlg_no_memory();
+}
+
+/* A variant's warnings are ours, or were accepted when the program itself was built. */
+static dlgpu_status add_opencl_options(dlg_unit *unit, dlg_strings *options) {
+  for (const char *const *option = dlg_strings_get(&unit->recipe->options); *option; option++) {
+    if (unit->is_variant && !strcmp(*option, "-Werror")) continue;
     if (is_for_opencl(*option) || is_fast_math(*option) || !strcmp(*option, "-w"))
       DLG_TRY(dlg_strings_add(&unit->arena, options,
                               is_fast_math(*option) ? "-cl-fast-relaxed-math" : *option));
-  dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &unit->arena, NULL});
-  if (is_variant)
-    return dlg_opencl_with_offsets(&unit->arena, &input, device_macros, &unit->job.text);
+  }
+  return DLGPU_OK;
+}
+
+static dlgpu_status prepare_opencl(const dlg_recipe *recipe, bool is_variant,
+                                   const char *const *device_macros, dlg_unit *unit,
+                                   dlg_strings *options) {
+  DLG_TRY(add_opencl_options(unit, options));
+  dlg_includer includer = {recipe, &unit->arena, NULL};
+  dlg_lang_input input = dlg_recipe_input(&includer);
+  bool needs_remedies = dlg_opencl_needs_remedies(&recipe->quirks);
   /* A driver would miss headers in memory, beside another header, or in a folder with a space. */
-  if (recipe->hides_includes && device_macros &&
-      dlg_opencl_preprocessed(&unit->arena, &input, device_macros, &unit->job.text) == DLGPU_OK)
-    return DLGPU_OK;
+  if (is_variant || (recipe->hides_includes && device_macros)) {
+    dlgpu_status status = (is_variant ? dlg_opencl_with_offsets : dlg_opencl_preprocessed)(
+        &unit->arena, &input, device_macros, &unit->job.text);
+    if (status == DLGPU_OK) return DLGPU_OK;
+    /* Kernels in a header that only the driver reads would go without their remedies. */
+    if (is_variant || needs_remedies) {
+      DLG_TRY(keep_options(unit, options));
+      unit->is_unfinished = true;
+      return status;
+    }
+  }
   DLG_TRY(add_folders(recipe, false, unit, options));
-  return dlg_splice_opencl(&unit->arena, recipe, &unit->job.text);
+  DLG_TRY(dlg_splice_opencl(&unit->arena, recipe, &unit->job.text));
+  if (!needs_remedies) return DLGPU_OK;
+  input.file.text = unit->job.text;
+  input.file.length = strlen(unit->job.text);
+  return dlg_opencl_with_remedies(&unit->arena, &input, device_macros, &unit->job.text);
 }
 
 static dlgpu_status prepare_cuda(const dlg_recipe *recipe, dlg_unit *unit, dlg_strings *options) {
@@ -105,7 +135,9 @@ dlgpu_status dlg_unit_prepare(const dlg_recipe *recipe, dlgpu_language compiler,
                               const char *const *device_macros, dlg_unit *unit) {
   dlg_strings options = {0};
   const char *name = recipe->files[0]->source.name;
-  *unit = (dlg_unit){.job = {.name = name, .instances = dlg_strings_get(&options)},
+  *unit = (dlg_unit){.recipe = recipe,
+                     .is_variant = is_variant,
+                     .job = {.name = name, .instances = dlg_strings_get(&options)},
                      .log = "",
                      .is_cacheable = true};
   if (recipe->language == DLGPU_LANGUAGE_CUDA && compiler == DLGPU_LANGUAGE_CUDA)
@@ -116,12 +148,7 @@ dlgpu_status dlg_unit_prepare(const dlg_recipe *recipe, dlgpu_language compiler,
     DLG_TRY(translate_to_cuda(recipe, is_variant, unit, &options));
   else
     DLG_TRY(prepare_opencl(recipe, is_variant, device_macros, unit, &options));
-  unit->job.options = dlg_strings_get(&options);
-  dlg_text line = {0};
-  for (const char *const *option = unit->job.options; *option; option++)
-    dlg_text_format(&line, " %s", *option);
-  unit->option_line = dlg_text_finish(&line, &unit->arena);
-  return unit->option_line ? DLGPU_OK : dlg_no_memory();
+  return keep_options(unit, &options);
 }
 
 dlgpu_status dlg_unit_run_nvrtc(const dlg_unit *unit, const dlg_nvrtc *nvrtc, dlg_image *image) {

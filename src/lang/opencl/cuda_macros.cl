@@ -13,3 +13,47 @@
 #define cl_khr_int64_base_atomics 1
 #define cl_khr_int64_extended_atomics 1
 #define cl_nv_pragma_unroll 1
+
+/* A feature test is true of what the translator takes. Any other name is no macro, and so 0. */
+#define __has_attribute(name) __dlgpu_has_attribute(name)
+#define __dlgpu_has_attribute(name) __dlgpu_attribute_##name
+#define __dlgpu_attribute_aligned 1
+#define __dlgpu_attribute___aligned__ 1
+#define __dlgpu_attribute_always_inline 1
+#define __dlgpu_attribute___always_inline__ 1
+#define __dlgpu_attribute_const 1
+#define __dlgpu_attribute___const__ 1
+#define __dlgpu_attribute_convergent 1
+#define __dlgpu_attribute___convergent__ 1
+#define __dlgpu_attribute_fallthrough 1
+#define __dlgpu_attribute___fallthrough__ 1
+#define __dlgpu_attribute_noinline 1
+#define __dlgpu_attribute___noinline__ 1
+#define __dlgpu_attribute_opencl_unroll_hint 1
+#define __dlgpu_attribute___opencl_unroll_hint__ 1
+#define __dlgpu_attribute_overloadable 1
+#define __dlgpu_attribute___overloadable__ 1
+#define __dlgpu_attribute_packed 1
+#define __dlgpu_attribute___packed__ 1
+#define __dlgpu_attribute_pure 1
+#define __dlgpu_attribute___pure__ 1
+#define __dlgpu_attribute_reqd_work_group_size 1
+#define __dlgpu_attribute___reqd_work_group_size__ 1
+#define __dlgpu_attribute_unused 1
+#define __dlgpu_attribute___unused__ 1
+#define __dlgpu_attribute_used 1
+#define __dlgpu_attribute___used__ 1
+#define __dlgpu_attribute_vec_type_hint 1
+#define __dlgpu_attribute___vec_type_hint__ 1
+#define __dlgpu_attribute_work_group_size_hint 1
+#define __dlgpu_attribute___work_group_size_hint__ 1
+#define __has_builtin(name) __dlgpu_builtin_##name
+#define __dlgpu_builtin___builtin_expect 1
+#define __dlgpu_builtin___builtin_inff 1
+#define __dlgpu_builtin___builtin_nanf 1
+#define __has_feature(name) __dlgpu_feature_##name
+#define __dlgpu_feature_attribute_overloadable 1
+#define __has_extension(name) (__dlgpu_feature_##name || __dlgpu_extension_##name)
+#define __dlgpu_extension_c_alignas 1
+#define __dlgpu_extension_c_alignof 1
+#define __dlgpu_extension_c_static_assert 1

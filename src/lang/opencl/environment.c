@@ -1,13 +1,13 @@
 #include "lang/opencl/environment.h"
 
+#include "lang/opencl/for_driver.h"
 #include "lang/pp/constant.h"
 
 const char *dlg_cl_standard_macros(void);
 extern const char dlg_cl_cuda_macros[];
 
-/* A program that asks for an optional feature has a way to do without it, so no is always safe. */
-static const char FEATURE_TESTS[] = "#define __has_builtin(x) 0\n#define __has_attribute(x) 0\n"
-                                    "#define __has_feature(x) 0\n#define __has_extension(x) 0\n";
+/* Only we know the headers, so this test is ours on every device. */
+static const char HAS_INCLUDE[] = "#define __has_include __has_include\n";
 
 static int version_named(const char *name) {
   bool is_plain = dlg_lower(name[0]) == 'c' && dlg_lower(name[1]) == 'l' && dlg_is_digit(name[2]) &&
@@ -43,13 +43,14 @@ static dlgpu_status preprocess(dlg_lang_unit *unit, dlg_pp_setup setup, dlg_prep
   const char *text = dlg_device_header();
   dlg_source_file header = {"dlgpu_device.h", "<dlgpu_device.h>", text, strlen(text)};
   setup.built_in_header = &header;
+  setup.is_like_clang = true;
   return dlg_preprocess(unit, &setup, out);
 }
 
 dlgpu_status dlg_cl_preprocess_for_cuda(dlg_lang_unit *unit, const dlg_lang_input *input,
                                         dlg_preprocessed *out) {
   const char *macros = dlg_lang_format(unit, "%s%s%s", standard_macros(unit, input, 120),
-                                       dlg_cl_cuda_macros, FEATURE_TESTS);
+                                       dlg_cl_cuda_macros, HAS_INCLUDE);
   return preprocess(unit, (dlg_pp_setup){.input = input, .predefined = macros}, out);
 }
 
@@ -64,16 +65,47 @@ static void assume(dlg_lang_unit *unit, const char *text) {
   symbol->assumed_as = (int64_t)value;
 }
 
+/* A name that expands to itself is no macro, or one with parameters, and stays the driver's. */
+static void borrow(dlg_lang_unit *unit, const char *definition, dlg_text *predefined) {
+  const char *text = definition + strlen(DLG_EXPANDS);
+  dlg_spelling *name = dlg_intern(unit, text, strcspn(text, " "));
+  if (unit->status != DLGPU_OK) return;
+  name->keeps_spelling = true;
+  if (strcmp(text + name->length + 1, name->text) != 0)
+    dlg_text_format(predefined, "%s\n", definition);
+}
+
+static void expect_of_driver(dlg_lang_unit *unit, const char *fact, dlg_text *predefined) {
+  if (dlg_starts_with(fact, DLG_EXPANDS))
+    borrow(unit, fact, predefined);
+  else if (fact[0] == DLG_HOLDS[0] || fact[0] == DLG_DOES_NOT_HOLD[0])
+    dlg_pp_foresee(unit, fact + 1, fact[0] == DLG_HOLDS[0]);
+  else
+    assume(unit, fact);
+}
+
 dlgpu_status dlg_cl_preprocess_for_driver(dlg_lang_unit *unit, const dlg_lang_input *input,
-                                          const char *const *device_macros, dlg_preprocessed *out) {
+                                          const char *const *device_macros, bool leaves_messages,
+                                          dlg_preprocessed *out) {
   static const char define[] = "\n#define ";
+  static const char *const FEATURE_TESTS[] = {"__has_attribute", "__has_builtin", "__has_extension",
+                                              "__has_feature", "__is_identifier"};
+  const char *standard = dlg_cl_read_options(input->options).standard;
+  unit->is_cxx = standard && strstr(standard, "++");
   for (const char *at = standard_macros(unit, input, INT32_MAX); (at = strstr(at, define));) {
     at += strlen(define);
     assume(unit, at);
   }
+  for (size_t i = 0; i < DLG_COUNT(FEATURE_TESTS); i++)
+    assume(unit, FEATURE_TESTS[i]);
+  dlg_text predefined = {0};
+  dlg_text_add(&predefined, HAS_INCLUDE);
   for (; device_macros && *device_macros; device_macros++)
-    assume(unit, *device_macros);
-  return preprocess(
-      unit, (dlg_pp_setup){.input = input, .predefined = FEATURE_TESTS, .is_first_of_two = true},
-      out);
+    expect_of_driver(unit, *device_macros, &predefined);
+  return preprocess(unit,
+                    (dlg_pp_setup){.input = input,
+                                   .predefined = dlg_lang_keep(unit, &predefined),
+                                   .is_first_of_two = true,
+                                   .leaves_messages = leaves_messages},
+                    out);
 }

@@ -17,8 +17,9 @@ dlg_cl_options dlg_cl_read_options(const char *const *options);
 dlgpu_status dlg_cl_preprocess_for_cuda(dlg_lang_unit *unit, const dlg_lang_input *input,
                                         dlg_preprocessed *out);
 /* Preprocesses ahead of an OpenCL driver, which is assumed to define the standard's macros and
- * `device_macros`. */
+ * `device_macros`. With `leaves_messages`, #error and #warning are passed on to it. */
 dlgpu_status dlg_cl_preprocess_for_driver(dlg_lang_unit *unit, const dlg_lang_input *input,
-                                          const char *const *device_macros, dlg_preprocessed *out);
+                                          const char *const *device_macros, bool leaves_messages,
+                                          dlg_preprocessed *out);
 
 #endif

@@ -20,6 +20,12 @@ typedef struct dlg_open_file {
   size_t depth;
 } open_file;
 
+typedef struct dlg_pushed_macro {
+  struct dlg_pushed_macro *earlier;
+  dlg_macro *macro;
+  bool is_settled;
+} pushed_macro;
+
 static void pass_on(dlg_pp *pp, const dlg_token *at, const char *text) {
   dlg_preprocessed *out = pp->out;
   dlg_kept_line *all = dlg_lang_grow(pp->unit, out->directives, out->directive_count, sizeof *all);
@@ -59,18 +65,14 @@ static bool starts_with_name(dlg_pp *pp, const dlg_token *at, const dlg_tokens *
 
 /* ---- Conditions ---- */
 
-static void guard(dlg_pp *pp, const dlg_token *at, const char *expression, bool holds) {
-  pass_on(pp, at,
-          dlg_lang_format(pp->unit,
-                          "#if %s(%s)\n#error \"" DLG_UNFORESEEN_MACRO " that "
-                          "dlgpu could not foresee; set the macro with -D or -U\"\n#endif",
-                          holds ? "!" : "", expression));
-}
-
 static void count_include(dlg_pp *pp, const dlg_token *at) {
   if (++pp->include_count > DLG_MAX_INCLUDES)
     dlg_lang_fail(pp->unit, DLGPU_ERR_LIMIT, at, "more than %d #include lines were read",
                   DLG_MAX_INCLUDES);
+}
+
+static bool is_built_in_header(const dlg_pp *pp, const char *name) {
+  return pp->setup->built_in_header && strcmp(name, pp->setup->built_in_header->name) == 0;
 }
 
 /* Only a header that is somewhere counts, and not one that a translator stands in for. */
@@ -78,11 +80,13 @@ static bool has_header(dlg_pp *pp, const dlg_tokens *operand) {
   const char *text = spell(pp, operand, false);
   const dlg_lang_input *input = pp->setup->input;
   size_t length = strlen(text);
-  if (length < 3 || !input->include || pp->unit->status != DLGPU_OK) return false;
+  if (length < 3 || pp->unit->status != DLGPU_OK) return false;
+  const char *name = dlg_intern(pp->unit, text + 1, length - 2)->text;
+  if (is_built_in_header(pp, name)) return true;
+  if (!input->include || pp->unit->status != DLGPU_OK) return false;
   dlg_source_file source;
   dlgpu_status status =
-      input->include(input->user, &pp->file->source,
-                     dlg_intern(pp->unit, text + 1, length - 2)->text, text[0] == '<', &source);
+      input->include(input->user, &pp->file->source, name, text[0] == '<', &source);
   if (status != DLGPU_OK && status != DLGPU_ERR_NOT_FOUND)
     dlg_lang_fail(pp->unit, status, operand->items, "%s", dlg_cause());
   return status == DLGPU_OK && source.identity[0];
@@ -106,23 +110,42 @@ static void answer_has_include(dlg_pp *pp, dlg_tokens *line) {
   line->count = kept;
 }
 
+/* Turns the names that the program has settled into 0, and tells whether any others are left. What
+ * stands in the brackets after one of those is its operand, and stays. */
+static bool resolve_names(dlg_pp *pp, dlg_tokens *line) {
+  bool has_unknown = false;
+  size_t depth = 0;
+  for (size_t i = 0; i < line->count; i++) {
+    dlg_token *token = &line->items[i];
+    if (dlg_is(token, "(") && (depth || (i && token[-1].kind == DLG_TOKEN_NAME))) depth++;
+    if (dlg_is(token, ")") && depth) depth--;
+    if (token->kind != DLG_TOKEN_NAME || depth) continue;
+    if (token->symbol->is_settled)
+      *token = dlg_respell(pp->unit, *token, DLG_TOKEN_NUMBER, "0");
+    else
+      has_unknown = true;
+  }
+  return has_unknown;
+}
+
+/* What we cannot evaluate, such as a call of the next preprocessor's macro, is taken for false. */
+static bool guess(dlg_pp *pp, const dlg_token *at, const dlg_tokens *line) {
+  if (pp->unit->status != DLGPU_OK) return false;
+  bool holds = dlg_evaluate(pp->unit, at, line->items, line->count) != 0;
+  if (pp->unit->status != DLGPU_ERR_COMPILE) return holds;
+  pp->unit->status = DLGPU_OK;
+  return false;
+}
+
 static bool test_expression(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   pp->in_condition = true;
   expand_in_place(pp, line);
   pp->in_condition = false;
-  if (dlg_is_cxx(pp->unit)) answer_has_include(pp, line);
-  bool rests_on_assumption = false;
-  for (size_t i = 0; i < line->count; i++) {
-    dlg_token *token = &line->items[i];
-    if (token->kind != DLG_TOKEN_NAME) continue;
-    if (token->symbol->is_settled)
-      *token = dlg_respell(pp->unit, *token, DLG_TOKEN_NUMBER, "0");
-    else
-      rests_on_assumption = pp->setup->is_first_of_two;
-  }
-  bool holds = dlg_evaluate(pp->unit, at, line->items, line->count) != 0;
-  if (rests_on_assumption) guard(pp, at, spell(pp, line, true), holds);
-  return holds;
+  answer_has_include(pp, line);
+  if (!resolve_names(pp, line) || !pp->setup->is_first_of_two)
+    return dlg_evaluate(pp->unit, at, line->items, line->count) != 0;
+  bool holds = guess(pp, at, line);
+  return dlg_pp_decide(pp, at, spell(pp, line, true), holds);
 }
 
 static bool test(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
@@ -132,8 +155,9 @@ static bool test(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   const dlg_spelling *name = line->items[0].symbol;
   bool is_defined = name->is_settled ? name->macro != NULL : name->is_assumed;
   if (!name->is_settled && pp->setup->is_first_of_two)
-    guard(pp, at, dlg_lang_format(pp->unit, "defined %s", name->text), is_defined);
-  return is_defined == dlg_is(at, "ifdef");
+    is_defined =
+        dlg_pp_decide(pp, at, dlg_lang_format(pp->unit, "defined %s", name->text), is_defined);
+  return is_defined == dlg_is_listed(at->symbol->text, "ifdef elifdef");
 }
 
 static bool is_skipping(const dlg_pp *pp) {
@@ -189,6 +213,7 @@ static void enter_file(dlg_pp *pp, const dlg_token *at, const dlg_source_file *s
   dlg_lexer_start(&file->lexer, pp->unit, source->name, source->text);
   pp->file = file;
   pp->lexer = &file->lexer;
+  if (!depth) pp->out->text = file->lexer.text;
 }
 
 static void leave_file(dlg_pp *pp) {
@@ -201,10 +226,9 @@ static void leave_file(dlg_pp *pp) {
 
 static bool find_header(dlg_pp *pp, const dlg_token *at, const char *name, bool angled,
                         dlg_source_file *out) {
-  const dlg_source_file *built_in = pp->setup->built_in_header;
   if (pp->unit->status != DLGPU_OK) return false; /* the search would replace the cause */
-  if (built_in && strcmp(name, built_in->name) == 0) {
-    *out = *built_in;
+  if (is_built_in_header(pp, name)) {
+    *out = *pp->setup->built_in_header;
     return true;
   }
   const dlg_lang_input *input = pp->setup->input;
@@ -230,8 +254,13 @@ static void do_include(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   if (pp->unit->status != DLGPU_OK) return;
   const char *name = dlg_intern(pp->unit, text + 1, length - 2)->text;
   dlg_source_file source;
-  if (find_header(pp, at, name, text[0] == '<', &source) && !once_mark(pp, &source)->is_settled)
-    enter_file(pp, at, &source);
+  if (!find_header(pp, at, name, text[0] == '<', &source)) return;
+  /* The mark is assumed once the file has been read at all. */
+  dlg_spelling *once = once_mark(pp, &source);
+  bool is_skipped = once->is_settled || (once->is_assumed && dlg_is(at, "import"));
+  once->is_assumed = true;
+  once->is_settled |= dlg_is(at, "import");
+  if (!is_skipped) enter_file(pp, at, &source);
 }
 
 /* ---- The other directives ---- */
@@ -241,7 +270,8 @@ static void do_define_or_undef(dlg_pp *pp, const dlg_token *at, dlg_tokens *line
   dlg_spelling *name = line->items[0].symbol;
   if (dlg_is(line->items, "defined")) dlg_lang_error(pp->unit, at, "'defined' cannot be a macro");
   /* From here on the name is ours, whatever the next preprocessor made of it. */
-  if (!name->is_settled && pp->setup->is_first_of_two && pp->in_program)
+  bool was_theirs = !name->is_settled || (name->macro && name->macro->is_predefined);
+  if (was_theirs && pp->setup->is_first_of_two && pp->in_program)
     pass_on(pp, at, dlg_lang_format(pp->unit, "#undef %s", name->text));
   name->is_settled = true;
   name->macro = NULL;
@@ -266,10 +296,36 @@ static void do_line(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
 }
 
 static void do_message(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
-  if (dlg_is(at, "error"))
+  if (pp->setup->leaves_messages)
+    pass_on(pp, at, dlg_lang_format(pp->unit, "#%s %s", at->symbol->text, spell(pp, line, false)));
+  else if (dlg_is(at, "error"))
     dlg_lang_error(pp->unit, at, "#error %s", spell(pp, line, false));
   else
     dlg_lang_warn(pp->unit, at, "%s", spell(pp, line, false));
+}
+
+static void do_nothing(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
+  (void)pp, (void)at, (void)line;
+}
+
+static void push_or_pop_macro(dlg_pp *pp, const dlg_token *at, const dlg_tokens *line) {
+  const dlg_token *words = line->items;
+  if (line->count < 4 || !dlg_is(&words[1], "(") || words[2].kind != DLG_TOKEN_STRING ||
+      !dlg_is(&words[3], ")")) {
+    dlg_lang_error(pp->unit, at, "#pragma %s needs a string in brackets", words->symbol->text);
+    return;
+  }
+  dlg_spelling *name = dlg_intern(pp->unit, words[2].symbol->text + 1, words[2].symbol->length - 2);
+  if (dlg_is(words, "push_macro")) {
+    pushed_macro *saved = dlg_lang_alloc(pp->unit, 1, sizeof *saved);
+    if (!saved) return;
+    *saved = (pushed_macro){name->pushed, name->macro, name->is_settled};
+    name->pushed = saved;
+  } else if (name->pushed) {
+    name->macro = name->pushed->macro;
+    name->is_settled = name->pushed->is_settled;
+    name->pushed = name->pushed->earlier;
+  }
 }
 
 static void do_pragma(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
@@ -279,10 +335,13 @@ static void do_pragma(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
     once_mark(pp, &pp->file->source)->is_settled = true;
     return;
   }
-  if (dlg_is_listed(word, "push_macro pop_macro"))
-    dlg_lang_fail(pp->unit, DLGPU_ERR_UNSUPPORTED, at, "#pragma %s is not supported", word);
+  if (dlg_is_listed(word, "push_macro pop_macro")) {
+    push_or_pop_macro(pp, at, line);
+    /* The macro may be one of the next preprocessor's own. */
+    if (!pp->setup->is_first_of_two) return;
+  }
   /* The compilers expand macros in these, and the next one will not know ours. */
-  if (dlg_is_listed(word, "unroll pack clang")) {
+  if (dlg_is_listed(word, "unroll unroll_and_jam pack clang GCC message")) {
     line->items[0].painted = true;
     expand_in_place(pp, line);
   }
@@ -298,8 +357,9 @@ static void obey(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
     bool counts_when_skipped;
   } directives[] = {{"define undef", do_define_or_undef, false},
                     {"if ifdef ifndef", do_if, true},
-                    {"elif else endif", do_else_or_end, true},
-                    {"include", do_include, false},
+                    {"elif elifdef elifndef else endif", do_else_or_end, true},
+                    {"include import", do_include, false},
+                    {"ident sccs", do_nothing, false},
                     {"pragma", do_pragma, false},
                     {"line", do_line, false},
                     {"error warning", do_message, false}};

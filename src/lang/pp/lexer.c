@@ -15,18 +15,30 @@ static char take_char(const char **at) {
   return text[0];
 }
 
+/* Moves past a backslash that ends its line, if there is one. */
+static bool skip_splice(const char **at) {
+  const char *after = *at;
+  if (take_char(&after) != '\\') return false;
+  while (is_blank(*after))
+    after++;
+  if (*after == '\n') *at = after + 1;
+  return *after == '\n';
+}
+
+char dlg_take_source_char(const char **at) {
+  while (skip_splice(at)) {
+  }
+  return take_char(at);
+}
+
 /* Replaces trigraphs and joins each line that ends in a backslash to the next. */
 static const char *join_lines(dlg_lexer *lexer, const char *text) {
   if (!strchr(text, '\\') && !strstr(text, "??")) return text;
   char *joined = dlg_lang_alloc(lexer->unit, strlen(text) + 1, 1);
   if (!joined) return "";
   for (char *out = joined; *text;) {
-    char c = take_char(&text);
-    const char *after = text;
-    while (c == '\\' && is_blank(*after))
-      after++;
-    if (c != '\\' || *after != '\n') {
-      *out++ = c;
+    if (!skip_splice(&text)) {
+      *out++ = take_char(&text);
       continue;
     }
     const char **splices =
@@ -34,7 +46,6 @@ static const char *join_lines(dlg_lexer *lexer, const char *text) {
     if (!splices) return "";
     splices[lexer->splice_count++] = out;
     lexer->splices = splices;
-    text = after + 1;
   }
   return joined;
 }
@@ -168,6 +179,13 @@ static dlg_spelling *spelling_of(dlg_lang_unit *unit, const char *text, size_t l
   return length ? dlg_intern(unit, text, length) : &unit->nothing;
 }
 
+static dlg_spelling *own_spelling(dlg_lexer *lexer, dlg_spelling *shared) {
+  dlg_spelling *own = dlg_lang_alloc(lexer->unit, 1, sizeof *own);
+  if (!own) return shared;
+  *own = (dlg_spelling){.text = shared->text, .length = shared->length, .origin = lexer->at};
+  return own;
+}
+
 static dlg_token read_token(dlg_lexer *lexer, bool starts_line) {
   dlg_token token = {.file = lexer->file, .starts_line = starts_line};
   skip_space(lexer, &token);
@@ -176,6 +194,8 @@ static dlg_token read_token(dlg_lexer *lexer, bool starts_line) {
   if (!length) length = dlg_scan_token(lexer->at, &kind);
   if (dlg_is_cxx(lexer->unit)) length = rescan_as_cxx(lexer->at, length, &kind);
   token.symbol = spelling_of(lexer->unit, lexer->at, length);
+  if (lexer->unit->marks_origins && (*lexer->at == '{' || kind == DLG_TOKEN_STRING))
+    token.symbol = own_spelling(lexer, token.symbol);
   token.kind = kind & 7U;
   token.line = lexer->line;
   if (kind == DLG_TOKEN_END) token.starts_line = true;
@@ -187,7 +207,7 @@ static dlg_token read_token(dlg_lexer *lexer, bool starts_line) {
 
 void dlg_lexer_start(dlg_lexer *lexer, dlg_lang_unit *unit, const char *file, const char *text) {
   *lexer = (dlg_lexer){.unit = unit, .file = file, .line = 1};
-  lexer->at = join_lines(lexer, text);
+  lexer->text = lexer->at = join_lines(lexer, text);
   if (unit->status != DLGPU_OK) lexer->splice_count = 0;
   lexer->ahead = read_token(lexer, true);
 }
@@ -197,7 +217,8 @@ dlg_token dlg_lexer_next(dlg_lexer *lexer) {
   dlg_token token = lexer->ahead;
   if (token.kind == DLG_TOKEN_END) return token;
   lexer->ahead = read_token(lexer, false);
-  lexer->in_include = token.starts_line && dlg_is(&token, "#") && dlg_is(&lexer->ahead, "include");
+  lexer->in_include = token.starts_line && dlg_is(&token, "#") &&
+                      dlg_is_listed(lexer->ahead.symbol->text, "include import");
   return token;
 }
 

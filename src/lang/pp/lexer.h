@@ -6,8 +6,8 @@
 
 typedef struct dlg_lexer {
   dlg_lang_unit *unit;
-  const char *at;
-  const char **splices; /* where lines were joined, in order; each still counts as a line */
+  const char *text, *at; /* with its lines joined */
+  const char **splices;  /* where lines were joined, in order; each still counts as a line */
   size_t splice_count;
   const char *file;
   uint32_t line;
@@ -23,6 +23,9 @@ dlg_token dlg_lexer_next(dlg_lexer *lexer);
 void dlg_lexer_rest_of_line(dlg_lexer *lexer, dlg_tokens *out);
 /* As #line: says what the next line is called. */
 void dlg_lexer_renumber(dlg_lexer *lexer, const char *file, uint32_t line);
+
+/* Reads one character as the lexer sees it, past joined lines and through a trigraph. */
+char dlg_take_source_char(const char **at);
 
 /* The length and kind of the token that `text` starts with. */
 size_t dlg_scan_token(const char *text, dlg_token_kind *kind);

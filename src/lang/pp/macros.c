@@ -75,6 +75,7 @@ static void check_operators(dlg_pp *pp, const dlg_macro *macro) {
 void dlg_pp_define(dlg_pp *pp, const dlg_tokens *line) {
   dlg_macro *macro = dlg_lang_alloc(pp->unit, 1, sizeof *macro + line->count * sizeof(dlg_token));
   if (!macro) return;
+  macro->is_predefined = !pp->in_program;
   size_t start = 1;
   if (line->count > 1 && dlg_is(&line->items[1], "(") && !line->items[1].spaced) {
     macro->kind = DLG_MACRO_FUNCTION;
@@ -83,6 +84,7 @@ void dlg_pp_define(dlg_pp *pp, const dlg_tokens *line) {
   for (size_t i = start; i < line->count; i++) {
     dlg_token token = line->items[i];
     token.param = token.symbol->param;
+    token.is_from_macro = true;
     macro->body[macro->length++] = token;
   }
   for (size_t i = 0; i < start; i++)
@@ -156,8 +158,8 @@ static void read_arguments(dlg_pp *pp, const dlg_token *name, const dlg_macro *m
   size_t index = 0;
   size_t depth = 0;
   bool has_surplus = false;
-  next_unexpanded(pp);
-  for (dlg_token token; token = next_unexpanded(pp), depth || !dlg_is(&token, ")");) {
+  dlg_token token = next_unexpanded(pp);
+  while (token = next_unexpanded(pp), depth || !dlg_is(&token, ")")) {
     if (token.kind == DLG_TOKEN_END) {
       dlg_lang_error(pp->unit, name, "the arguments of macro '%s' never end", name->symbol->text);
       return;
@@ -173,6 +175,7 @@ static void read_arguments(dlg_pp *pp, const dlg_token *name, const dlg_macro *m
     else
       has_surplus = true;
   }
+  if (!token.is_from_macro) pp->call_line = token.line;
   if (has_surplus || index >= dlg_max(macro->param_count, 1) ||
       index + 1 + macro->is_variadic < macro->param_count)
     dlg_lang_error(pp->unit, name, "macro '%s' takes %zu arguments, but is given %zu",
@@ -194,6 +197,7 @@ static dlg_token stringify(dlg_pp *pp, dlg_token at, const dlg_tokens *tokens) {
     const dlg_token *token = &tokens->items[i];
     bool is_literal = token->kind == DLG_TOKEN_STRING || token->kind == DLG_TOKEN_CHAR;
     spend(pp, &at, token->symbol->length);
+    dlg_pp_rely_on_spelling(pp, token);
     if (i > 0 && token->spaced) dlg_text_add(&text, " ");
     for (const char *c = token->symbol->text; *c; c++) {
       if (is_literal && (*c == '"' || *c == '\\')) dlg_text_add(&text, "\\");
@@ -208,6 +212,8 @@ static dlg_token stringify(dlg_pp *pp, dlg_token at, const dlg_tokens *tokens) {
 
 static dlg_token paste(dlg_pp *pp, dlg_token left, const dlg_token *right) {
   dlg_text text = {0};
+  dlg_pp_rely_on_spelling(pp, &left);
+  dlg_pp_rely_on_spelling(pp, right);
   dlg_text_add(&text, left.symbol->text);
   dlg_text_add(&text, right->symbol->text);
   dlg_token_kind kind;
@@ -245,6 +251,17 @@ static void add_piece(dlg_pp *pp, replacement *r, const dlg_token *tokens, size_
   r->pastes = false;
 }
 
+static const dlg_tokens *expansion_of(dlg_pp *pp, argument *arg) {
+  if (arg->is_expanded) return &arg->expanded;
+  uint32_t call_line = pp->call_line;
+  dlg_pp_expand(pp, arg->written.items, arg->written.count, &arg->expanded);
+  pp->call_line = call_line;
+  for (size_t i = 0; i < arg->expanded.count; i++)
+    arg->expanded.items[i].was_expanded = true;
+  arg->is_expanded = true;
+  return &arg->expanded;
+}
+
 static void add_argument(dlg_pp *pp, replacement *r, const dlg_macro *macro, size_t position,
                          argument *arg) {
   const dlg_token *token = &macro->body[position];
@@ -255,19 +272,40 @@ static void add_argument(dlg_pp *pp, replacement *r, const dlg_macro *macro, siz
     r->pastes = false;
     if (!arg->written.count) r->tokens.count--;
   }
-  if (!is_pasted && !arg->is_expanded) {
-    dlg_pp_expand(pp, arg->written.items, arg->written.count, &arg->expanded);
-    arg->is_expanded = true;
-  }
-  const dlg_tokens *tokens = is_pasted ? &arg->written : &arg->expanded;
+  const dlg_tokens *tokens = is_pasted ? &arg->written : expansion_of(pp, arg);
   add_piece(pp, r, tokens->items, tokens->count, token->spaced);
+}
+
+/* The position of the bracket that closes a `__VA_OPT__(` at `position`; 0 if none stands there. */
+static size_t end_of_optional(const dlg_macro *macro, size_t position) {
+  if (!macro->is_variadic || !dlg_is(&macro->body[position], "__VA_OPT__")) return 0;
+  size_t depth = 0;
+  for (size_t i = position + 1; i < macro->length; i++) {
+    depth += dlg_is(&macro->body[i], "(");
+    if (!depth) break;
+    if (dlg_is(&macro->body[i], ")") && !--depth) return i;
+  }
+  return 0;
 }
 
 static void replace(dlg_pp *pp, const dlg_token *name, dlg_macro *macro, argument *args) {
   replacement r = {.name = name};
+  size_t optional_end = 0;
   for (size_t i = 0; i < macro->length && pp->unit->status == DLGPU_OK; i++) {
     const dlg_token *token = &macro->body[i];
-    if (dlg_is(token, "##")) {
+    if (optional_end && i == optional_end) {
+      optional_end = 0;
+    } else if (args && !optional_end && end_of_optional(macro, i)) {
+      size_t end = end_of_optional(macro, i++);
+      if (end > i + 1 && expansion_of(pp, &args[macro->param_count - 1])->count) {
+        optional_end = end;
+        r.owes_space |= token->spaced;
+      } else {
+        add_piece(pp, &r, token, 0, token->spaced);
+        spend(pp, name, end - i);
+        i = end;
+      }
+    } else if (dlg_is(token, "##")) {
       r.pastes = true;
     } else if (args && dlg_is(token, "#")) {
       dlg_token string = stringify(pp, *name, &args[macro->body[++i].param - 1].written);
@@ -307,10 +345,12 @@ static void call(dlg_pp *pp, const dlg_token *name, dlg_macro *macro) {
 
 static dlg_token dynamic_value(dlg_pp *pp, dlg_token name, dlg_macro_kind kind) {
   dlg_text text = {0};
+  /* In a macro's body, clang's __LINE__ is where the call ends. */
+  uint32_t line = name.is_from_macro && pp->setup->is_like_clang ? pp->call_line : name.line;
   if (kind == DLG_MACRO_FILE)
     dlg_text_quote(&text, name.file);
   else
-    dlg_text_format(&text, "%zu", kind == DLG_MACRO_LINE ? name.line : pp->counter++);
+    dlg_text_format(&text, "%zu", kind == DLG_MACRO_LINE ? line : pp->counter++);
   return token_from(pp, name, kind == DLG_MACRO_FILE ? DLG_TOKEN_STRING : DLG_TOKEN_NUMBER, &text);
 }
 
@@ -321,6 +361,7 @@ dlg_token dlg_pp_next(dlg_pp *pp) {
     pp->owes_space = false;
     dlg_macro *macro = token.symbol->macro;
     if (!macro || token.painted || token.kind != DLG_TOKEN_NAME) return token;
+    if (macro->kind == DLG_MACRO_OBJECT && !token.is_from_macro) pp->call_line = token.line;
     if (macro->kind == DLG_MACRO_OBJECT)
       replace(pp, &token, macro, NULL);
     else if (macro->kind != DLG_MACRO_FUNCTION)
@@ -347,6 +388,22 @@ static void add_defined(dlg_pp *pp, dlg_token keyword, dlg_tokens *out) {
   dlg_tokens_add(pp->unit, out, name);
 }
 
+/* These tests take their operand as it is written, and so does __has_include a <name>. */
+static bool shields_operand(dlg_pp *pp, const dlg_token *test) {
+  if (!dlg_starts_with(test->symbol->text, "__") || !next_is_bracket(pp)) return false;
+  const expansion *top = current(pp);
+  if (dlg_is(test, "__has_include")) return top && top->left > 1 && dlg_is(top->next + 1, "<");
+  return dlg_is_listed(test->symbol->text,
+                       "__has_builtin __has_feature __has_extension __is_identifier");
+}
+
+static void add_shielded(dlg_pp *pp, dlg_token token, dlg_tokens *out) {
+  for (; token.kind != DLG_TOKEN_END; token = next_unexpanded(pp)) {
+    dlg_tokens_add(pp->unit, out, token);
+    if (dlg_is(&token, ")")) return;
+  }
+}
+
 void dlg_pp_expand(dlg_pp *pp, const dlg_token *tokens, size_t count, dlg_tokens *out) {
   if (!count) return;
   const expansion *outer = pp->expansion;
@@ -357,6 +414,8 @@ void dlg_pp_expand(dlg_pp *pp, const dlg_token *tokens, size_t count, dlg_tokens
   for (dlg_token token; token = dlg_pp_next(pp), token.kind != DLG_TOKEN_END;) {
     if (pp->in_condition && dlg_is(&token, "defined"))
       add_defined(pp, token, out);
+    else if (pp->in_condition && shields_operand(pp, &token))
+      add_shielded(pp, token, out);
     else
       dlg_tokens_add(pp->unit, out, token);
   }

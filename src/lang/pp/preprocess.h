@@ -10,9 +10,11 @@ typedef struct dlg_pp_setup {
   const dlg_lang_input *input;            /* its -D and -U options are obeyed */
   const char *predefined;                 /* directives that are read first */
   const dlg_source_file *built_in_header; /* found by its name, before any other; may be NULL */
+  bool is_like_clang;                     /* where compilers differ */
   /* The result goes through another preprocessor, whose own macros we can only assume (see
    * dlg_spelling). They are left unexpanded, and what rested on an assumption gets a guard. */
   bool is_first_of_two;
+  bool leaves_messages; /* #error and #warning are for that other preprocessor too */
 } dlg_pp_setup;
 
 /* A line for the next compiler, such as a #pragma, that stands before one of the tokens. */
@@ -26,7 +28,15 @@ typedef struct dlg_preprocessed {
   dlg_tokens tokens; /* the caller releases these; the last is DLG_TOKEN_END */
   dlg_kept_line *directives;
   size_t directive_count;
+  /* Each is an #if or an #ifdef, an #error and an #endif, and belongs before the program. Those
+   * that led up to a failure are there too, since a wrong assumption may have caused it. */
+  dlg_kept_line *guards;
+  size_t guard_count;
+  const char *text; /* of the main file, as the lexer read it: with its lines joined */
 } dlg_preprocessed;
+
+/* Tells how the next preprocessor decides a condition, which is spelled as in its guard. */
+void dlg_pp_foresee(dlg_lang_unit *unit, const char *condition, bool holds);
 
 dlgpu_status dlg_preprocess(dlg_lang_unit *unit, const dlg_pp_setup *setup, dlg_preprocessed *out);
 

@@ -1,4 +1,5 @@
-/* What the two halves of the preprocessor share: directives.c reads files, macros.c expands. */
+/* What the parts of the preprocessor share: directives.c reads files, macros.c expands, and
+ * guesses.c decides what only the next preprocessor can know. */
 #ifndef DLG_PP_STATE_H
 #define DLG_PP_STATE_H
 
@@ -16,7 +17,8 @@ typedef enum dlg_macro_kind {
 typedef struct dlg_macro {
   dlg_macro_kind kind;
   bool is_variadic; /* the last parameter takes the remaining arguments */
-  bool is_active;   /* its expansion is being read */
+  bool is_predefined;
+  bool is_active; /* its expansion is being read */
   size_t param_count, length;
   dlg_token body[];
 } dlg_macro;
@@ -34,9 +36,10 @@ typedef struct dlg_pp {
   struct dlg_expansion *expansion; /* the innermost */
   struct dlg_expansion *spare_expansions;
   size_t steps, nesting, counter;
-  bool in_program;   /* past the predefined macros */
-  bool in_condition; /* `defined` shields its operand */
-  bool owes_space;   /* a macro that had white space before it came to nothing */
+  uint32_t call_line; /* where the innermost call of a macro that is written in a file ends */
+  bool in_program;    /* past the predefined macros */
+  bool in_condition;  /* `defined` shields its operand */
+  bool owes_space;    /* a macro that had white space before it came to nothing */
 } dlg_pp;
 
 /* The current file's next token outside directives and skipped groups. */
@@ -51,5 +54,11 @@ dlg_token dlg_pp_next(dlg_pp *pp);
 void dlg_pp_expand(dlg_pp *pp, const dlg_token *tokens, size_t count, dlg_tokens *out);
 /* Drops the expansions that a failure left half read. */
 void dlg_pp_drop_expansions(dlg_pp *pp);
+
+/* Decides a condition that rests on the next preprocessor's macros: as that one is known to, or
+ * else by `guess`, with a guard. */
+bool dlg_pp_decide(dlg_pp *pp, const dlg_token *at, const char *condition, bool guess);
+/* To be called on what is quoted or pasted, where a macro that we do not know of would show. */
+void dlg_pp_rely_on_spelling(dlg_pp *pp, const dlg_token *token);
 
 #endif

@@ -126,7 +126,7 @@ dlg_spelling *dlg_spelling_of(dlg_lang_unit *unit, const char *text) {
 dlg_token dlg_respell(dlg_lang_unit *unit, dlg_token at, dlg_token_kind kind, const char *text) {
   at.symbol = dlg_spelling_of(unit, text);
   at.kind = kind & 7U;
-  at.painted = false;
+  at.painted = at.was_expanded = false;
   return at;
 }
 

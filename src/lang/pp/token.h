@@ -6,7 +6,6 @@
 #define DLG_PP_TOKEN_H
 
 #include "base/text.h"
-#include "config.h"
 #include "lang/lang.h"
 
 #include <string.h>
@@ -28,10 +27,14 @@ typedef struct dlg_spelling {
   uint32_t hash, length;
 
   struct dlg_macro *macro;
-  uint16_t param;     /* while a definition is read: its position among the parameters, from 1 */
-  bool is_settled;    /* the program has defined or undefined it */
-  bool is_assumed;    /* the compiler after us is thought to define it... */
-  int64_t assumed_as; /* ...as this */
+  struct dlg_pushed_macro *pushed; /* by #pragma push_macro, the newest */
+  uint16_t param;      /* while a definition is read: its position among the parameters, from 1 */
+  bool is_settled;     /* the program has defined or undefined it */
+  bool is_assumed;     /* the compiler after us is thought to define it... */
+  int64_t assumed_as;  /* ...as this */
+  bool keeps_spelling; /* that compiler is known, or guarded, not to replace it */
+  /* Only for a token with a spelling of its own: see `marks_origins`. */
+  const char *origin;
 
   /* For the stage after the preprocessor. */
   int word;
@@ -56,7 +59,9 @@ typedef struct dlg_token {
   unsigned kind : 3;
   unsigned spaced : 1; /* white space comes before it */
   unsigned starts_line : 1;
-  unsigned painted : 1; /* it named a macro within that macro's expansion, and never expands */
+  unsigned painted : 1;      /* it named a macro within that macro's expansion, and never expands */
+  unsigned was_expanded : 1; /* it has been through the expansion of an argument */
+  unsigned is_from_macro : 1; /* it was written in a macro's body */
   unsigned indent : 8;
   unsigned param : 16; /* in a macro's body: as in dlg_spelling */
 } dlg_token;
@@ -70,6 +75,9 @@ typedef struct dlg_tokens {
 typedef struct dlg_lang_unit {
   dlgpu_status status;
   bool is_cxx; /* has ::, digit separators and raw strings */
+  /* Each opening brace and each string has a spelling of its own, which points at it in the lexer's
+   * text. That is cleared if the token is quoted or pasted, since a change there would show. */
+  bool marks_origins;
   dlg_arena arena;
   dlg_text log;
   size_t warning_count;
@@ -107,7 +115,7 @@ void dlg_tokens_release(dlg_lang_unit *unit, dlg_tokens *list);
 void dlg_tokens_spell(const dlg_token *tokens, size_t count, dlg_text *out);
 
 static inline bool dlg_is_cxx(const dlg_lang_unit *unit) {
-  return DLG_HAS_TRANSLATORS && unit->is_cxx;
+  return unit->is_cxx;
 }
 
 static inline bool dlg_is(const dlg_token *token, const char *text) {

@@ -1,0 +1,103 @@
+#include "lang/opencl/for_driver.h"
+
+#include "base/error.h"
+#include "lang/opencl/environment.h"
+#include "lang/opencl/outline.h"
+#include "lang/pp/in_place.h"
+
+typedef enum form { PREPROCESSED, WITH_OFFSETS, AS_WRITTEN } form;
+
+/* Clang keeps these warnings to itself where the code came from a macro, which it can no longer
+ * tell once we have expanded them. */
+static const char MACRO_WARNINGS[] =
+    "#ifdef __clang__\n"
+    "#pragma clang diagnostic ignored \"-Wparentheses\"\n"
+    "#pragma clang diagnostic ignored \"-Wtautological-compare\"\n"
+    "#pragma clang diagnostic ignored \"-Wconstant-logical-operand\"\n"
+    "#pragma clang diagnostic ignored \"-Wunused-value\"\n"
+    "#pragma clang diagnostic ignored \"-Wempty-body\"\n"
+    "#endif\n";
+
+bool dlg_opencl_needs_remedies(const dlg_quirks *quirks) {
+  return quirks->starts_with_decoy;
+}
+
+static void write_guards(const dlg_preprocessed *program, dlg_text *out) {
+  for (size_t i = 0; i < program->guard_count; i++) {
+    const dlg_kept_line *guard = &program->guards[i];
+    dlg_text_format(out, "#line %zu ", dlg_max(guard->at.line, 1));
+    dlg_text_quote(out, guard->at.file);
+    dlg_text_format(out, "\n%s\n", guard->text);
+  }
+}
+
+/* `preface` gets what the edits need ahead of the program. */
+static dlgpu_status edit(cl_outline *o, const dlg_lang_input *input,
+                         const char *const *device_macros, form wanted, const char **preface) {
+  bool needs_remedies = dlg_opencl_needs_remedies(&input->quirks);
+  o->unit.marks_origins = wanted == AS_WRITTEN;
+  DLG_TRY(dlg_cl_preprocess_for_driver(&o->unit, input, device_macros,
+                                       needs_remedies && wanted != WITH_OFFSETS, &o->program));
+  DLG_TRY(dlg_rewrite_start(&o->edits, &o->unit, &o->program));
+  if (needs_remedies || wanted == WITH_OFFSETS) DLG_TRY(dlg_cl_outline(o));
+  if (input->quirks.starts_with_decoy) *preface = dlg_cl_add_decoys(o);
+  if (wanted == WITH_OFFSETS) dlg_cl_add_offsets(o);
+  return o->unit.status;
+}
+
+static dlgpu_status print(cl_outline *o, const dlg_lang_input *input, form wanted, dlg_text *out) {
+  if (wanted == AS_WRITTEN && !o->has_edited_directives &&
+      dlg_rewrite_in_place(&o->edits, input->file.text, out))
+    return o->unit.status;
+  if (dlg_cl_read_options(input->options).warnings_are_errors) dlg_text_add(out, MACRO_WARNINGS);
+  dlg_rewrite_print(&o->edits, out);
+  return o->unit.status;
+}
+
+static void write_unread(const dlg_lang_input *input, dlg_text *out) {
+  dlg_text_format(out,
+                  "%s\n\n#line 1 \"<dlgpu>\"\n#error dlgpu must read this program to work "
+                  "round a fault of the driver, and cannot: ",
+                  input->file.text);
+  dlg_text_quote(out, dlg_cause());
+  dlg_text_add(out, "\n");
+}
+
+static dlgpu_status write_for_driver(dlg_arena *arena, const dlg_lang_input *input,
+                                     const char *const *device_macros, form wanted,
+                                     const char **out) {
+  cl_outline o = {0};
+  dlg_text text = {0};
+  const char *preface = "";
+  dlg_lang_start(&o.unit);
+  dlgpu_status status = edit(&o, input, device_macros, wanted, &preface);
+  write_guards(&o.program, &text);
+  if (status == DLGPU_OK) {
+    dlg_text_add(&text, preface);
+    status = print(&o, input, wanted, &text);
+  } else if (status == DLGPU_ERR_COMPILE && wanted == AS_WRITTEN) {
+    write_unread(input, &text);
+    status = DLGPU_OK;
+  }
+  bool has_text = status == DLGPU_OK || status == DLGPU_ERR_COMPILE;
+  *out = has_text ? dlg_text_finish(&text, arena) : NULL;
+  dlg_text_release(&text);
+  dlg_tokens_release(&o.unit, &o.program.tokens);
+  dlg_lang_release(&o.unit);
+  return has_text && !*out ? dlg_no_memory() : status;
+}
+
+dlgpu_status dlg_opencl_with_offsets(dlg_arena *arena, const dlg_lang_input *input,
+                                     const char *const *device_macros, const char **out) {
+  return write_for_driver(arena, input, device_macros, WITH_OFFSETS, out);
+}
+
+dlgpu_status dlg_opencl_preprocessed(dlg_arena *arena, const dlg_lang_input *input,
+                                     const char *const *device_macros, const char **out) {
+  return write_for_driver(arena, input, device_macros, PREPROCESSED, out);
+}
+
+dlgpu_status dlg_opencl_with_remedies(dlg_arena *arena, const dlg_lang_input *input,
+                                      const char *const *device_macros, const char **out) {
+  return write_for_driver(arena, input, device_macros, AS_WRITTEN, out);
+}

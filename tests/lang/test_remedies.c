@@ -1,0 +1,95 @@
+/* What becomes of OpenCL C for a driver with faults. The behaviour suite runs it on drivers. */
+#include "support.h"
+
+#include "lang/opencl/for_driver.h"
+
+#define LOOP "for (;;) {}"
+
+static const char *remedied(const char *text) {
+  dlg_lang_input input = input_of(text, NULL);
+  input.quirks.starts_with_decoy = true;
+  const char *out;
+  if (dlg_opencl_with_remedies(&arena, &input, NULL, &out)) fail_msg("%s", dlg_cause());
+  return out;
+}
+
+TEST(the_text_stays_as_it_was_written) {
+  assert_contains(remedied("#define K(name) kernel void name() \\\n{ /* { */ " LOOP " }\n"
+                           "#warning stays\nK(a) K(b)\nvoid f() { " LOOP " }"),
+                  "#define K(name) kernel void name() \\\n{dlgpu_decoy(); /* { */ " LOOP " }\n"
+                  "#warning stays\nK(a) K(b)\nvoid f() { " LOOP " }");
+}
+
+TEST(a_brace_with_another_use_is_not_changed_at_its_source) {
+  const char *text = remedied("#define F(kind, name) kind void name() { " LOOP " }\n"
+                              "F(, f) F(kernel, k)");
+  assert_contains(text, "f() { for");
+  assert_contains(text, "k() {dlgpu_decoy(); for");
+  text = remedied("#define K(body) constant char text[] = #body; kernel void k() body\n"
+                  "K({ " LOOP " })");
+  assert_contains(text, "\"{ " LOOP " }\"");
+  assert_contains(text, "{dlgpu_decoy(); for");
+}
+
+TEST(only_a_kernel_that_is_proved_straight_goes_without) {
+  static const char *const STRAIGHT[] = {
+      "kernel void k(global float *y) { y[get_global_id(0)] += (float)(min(1, 2)); }",
+      "int f(int x) { return x; } kernel void k(global int *y) { if (*y) *y = f(1); }"};
+  static const char *const DOUBTFUL[] = {"kernel void k() { a: goto a; }",
+                                         "kernel void k() { (barrier)(1); }",
+                                         "kernel void k(global float *y) { *y = sin(*y); }",
+                                         "void f(void); kernel void k() { f(); } void f(void) {}",
+                                         "int min(int a, int b) { " LOOP
+                                         " } kernel void k() { min(1, 2); }",
+                                         "kernel void k(void); void k(void) { " LOOP " }",
+                                         "kernel void (k)(void) { " LOOP " }",
+                                         "kernel void k(a) int a; { " LOOP " }",
+                                         "kernel void k() <% " LOOP " %>"};
+  for (size_t i = 0; i < DLG_COUNT(STRAIGHT); i++)
+    assert_string_equal(remedied(STRAIGHT[i]), STRAIGHT[i]);
+  for (size_t i = 0; i < DLG_COUNT(DOUBTFUL); i++)
+    assert_contains(remedied(DOUBTFUL[i]), "{dlgpu_decoy();");
+}
+
+TEST(what_must_come_first_in_a_body_still_does) {
+  assert_contains(
+      remedied("kernel void k() {\n#pragma OPENCL FP_CONTRACT OFF\n#pragma unroll\n" LOOP "}"),
+      "OFF\ndlgpu_decoy();\n#line 3\n#pragma unroll");
+  assert_contains(remedied("kernel void k() { __label__ a; a: goto a; }"), "a;dlgpu_decoy();");
+}
+
+TEST(text_that_cannot_be_read_does_not_build) {
+  assert_contains(remedied("#include_next <a.h>\nkernel void k() {}"),
+                  "kernel void k() {}\n\n#line 1 \"<dlgpu>\"\n#error dlgpu must read this program");
+}
+
+TEST(every_failed_allocation_is_reported) {
+  dlg_lang_input input =
+      input_of("#define Q(a) #a\n#define T(a) Q(a)\n#pragma push_macro(\"Q\")\n#if A(1)\n#endif\n"
+               "kernel void k() \\\n{ " LOOP " T(name); }",
+               NULL);
+  input.quirks.starts_with_decoy = true;
+  bool met_failure = true;
+  for (long nth = 1; met_failure; nth++) {
+    dlg_arena results = {0};
+    const char *text;
+    allocations_until_failure = nth;
+    dlgpu_status status = dlg_opencl_with_remedies(
+        &results, &input, LIST(DLG_HOLDS "defined B", DLG_EXPANDS "C 1"), &text);
+    met_failure = allocations_until_failure == 0;
+    allocations_until_failure = 0;
+    dlg_arena_release(&results);
+    assert_int_equal(status, met_failure ? DLGPU_ERR_OUT_OF_MEMORY : DLGPU_OK);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_text_stays_as_it_was_written),
+      cmocka_unit_test(a_brace_with_another_use_is_not_changed_at_its_source),
+      cmocka_unit_test(only_a_kernel_that_is_proved_straight_goes_without),
+      cmocka_unit_test(what_must_come_first_in_a_body_still_does),
+      cmocka_unit_test(text_that_cannot_be_read_does_not_build),
+      cmocka_unit_test(every_failed_allocation_is_reported)};
+  return cmocka_run_group_tests(tests, NULL, release_arena);
+}
