@@ -15,6 +15,12 @@ TEST_PACKAGES=(libcmocka-dev libjansson-dev oclgrind libclblast1 libgpuarray-dev
 # Older leak checkers guess where a loaded library's thread-local memory is, and crash on a bad guess.
 export ASAN_OPTIONS=intercept_tls_get_addr=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
 
+# The exit status of what could not be tried on this machine.
+# shellcheck disable=SC2034 # the scripts use it
+SKIPPED=77
+
+fresh_seed() { od -An -N4 -tu4 /dev/urandom | tr -d ' '; }
+
 say() { printf '==> %s\n' "$*"; }
 
 apt_get() {

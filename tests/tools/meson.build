@@ -3,8 +3,17 @@ pytest = find_program('pytest-3', 'pytest', required: false)
 
 broken_driver = shared_module('broken-driver', 'broken_driver.c', dependencies: system)
 
+# For scripts/drivers.
+if host_system == 'linux' and get_option('opencl').allowed()
+  executable('dlgpu-unguarded', 'unguarded.c',
+    objects: dlgpu_command.extract_all_objects(recursive: false),
+    dependencies: internals_dep,
+    link_args: '-Wl,--wrap=dlg_opencl_find_quirks',
+    build_by_default: false)
+endif
+
 foreach topic : ['broken_drivers', 'bundles', 'command', 'compile', 'count', 'examples',
-                 'fallbacks', 'heat', 'manual', 'photo_filter', 'translate']
+                 'fallbacks', 'heat', 'manual', 'photo_filter', 'scripts', 'translate']
   if not pytest.found() or photo_filter.length() == 0
     test(topic, find_program('sh'), suite: 'tools',
       args: ['-c', 'echo This needs pytest and the stb headers.; exit 77'])
