@@ -1,9 +1,9 @@
 /* Usage: scale [SELECTOR [STREAMS [BLOCKS [THREADS]]]]
  *
  * What an operation costs among many streams, live managed blocks or threads, against its cost
- * among a tenth as many. A managed block takes a page, so 16000 of them stay under 64 MiB. Times
- * are the process's CPU time, the driver's threads included, and each is the least of several
- * rounds. */
+ * among a tenth as many. A count of 0 leaves its table out. A managed block takes a page, so 16000
+ * stay under 64 MiB. Times are the process's CPU time, the driver's threads included, and each is
+ * the least of several rounds. */
 #include <dlgpu.h>
 
 #include <pthread.h>
@@ -206,9 +206,13 @@ static const operation ON_THREADS[] = {
 
 /* ---- Measuring: each of these yields the number of steps that it took ---- */
 
+/* It waits after each pass over the streams, or the fewer would get longer queues, which drivers
+ * run more cheaply. */
 static size_t run_alone(rig *r, const operation *op) {
-  for (size_t i = 0; i < STEPS; i++)
+  for (size_t i = 0; i < STEPS; i++) {
     op->step(r, i);
+    if ((i + 1) % r->stream_count == 0) check(dlgpu_context_synchronize(r->context));
+  }
   return STEPS;
 }
 

@@ -27,8 +27,8 @@ struct dlgpu_context {
   int loss_native;
   dlgpu_kernel *built_in[DLG_BUILT_IN_KERNELS];
 
-  dlg_mutex host_lock;           /* for the next, and for lending managed memory */
-  struct dlg_block *host_blocks; /* pinned and managed memory; see addresses.h */
+  dlg_mutex host_lock; /* for these two, and for lending managed memory */
+  struct dlg_block *pinned_blocks, *managed_blocks; /* see addresses.h */
 
   dlg_roster roster;
   dlg_staging staging;

@@ -3,7 +3,7 @@
 #include "core/memory/addresses.h"
 
 static uint64_t rank_of(const dlg_block *block) {
-  uint64_t mixed = block->index * UINT64_C(0x9E3779B97F4A7C15);
+  uint64_t mixed = (uintptr_t)block * UINT64_C(0x9E3779B97F4A7C15);
   return (mixed ^ mixed >> 32) * UINT64_C(0x9E3779B97F4A7C15);
 }
 

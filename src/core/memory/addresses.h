@@ -1,5 +1,4 @@
-/* Pinned and managed blocks by their address on the host, in a tree whose links are in the blocks.
- */
+/* Blocks by their address on the host, in a tree whose links are in the blocks. */
 #ifndef DLG_ADDRESSES_H
 #define DLG_ADDRESSES_H
 

@@ -22,7 +22,8 @@ typedef struct dlg_block {
   dlgpu_context *context;
   size_t base; /* where the user's range starts in the buffer */
   dlg_buffer buffer;
-  dlg_link *pooled_with; /* its size class, if it may be pooled */
+  struct dlg_block *lower, *higher; /* see addresses.h; near the buffer, which a search reads */
+  dlg_link *pooled_with;            /* its size class, if it may be pooled */
 
   bool needs_hand_over;
   dlg_spin_lock crowd_lock; /* for adding to it */
@@ -32,9 +33,8 @@ typedef struct dlg_block {
   void (*release)(void *user); /* of foreign memory */
   void *user;
   /* Under the context's host_lock. */
-  struct dlg_block *lower, *higher; /* see addresses.h */
-  dlgpu_stream *borrower;           /* NULL while it is with the host */
-  uint32_t last_borrower;           /* its seat, or 0 */
+  dlgpu_stream *borrower; /* NULL while it is with the host */
+  uint32_t last_borrower; /* its seat, or 0 */
 
   uint32_t index, next_vacant;
 } dlg_block;

@@ -19,6 +19,10 @@ static dlg_block *first_borrowed(dlgpu_stream *stream) {
   return dlg_list_is_empty(list) ? NULL : DLG_ITEM(list->next, dlg_block, by_age);
 }
 
+static dlg_block **blocks_of(dlgpu_context *context, dlg_buffer_kind kind) {
+  return kind == DLG_BUFFER_PINNED ? &context->pinned_blocks : &context->managed_blocks;
+}
+
 void dlg_host_block_add(dlg_block *block) {
   dlgpu_context *context = block->context;
   block->needs_hand_over =
@@ -26,7 +30,7 @@ void dlg_host_block_add(dlg_block *block) {
   /* Asynchronous copies are given its plain address. */
   dlg_block_expose(block);
   dlg_lock(&context->host_lock);
-  dlg_addresses_add(&context->host_blocks, block);
+  dlg_addresses_add(blocks_of(context, block->buffer.kind), block);
   dlg_unlock(&context->host_lock);
 }
 
@@ -34,14 +38,14 @@ void dlg_host_block_remove(dlg_block *block) {
   dlgpu_context *context = block->context;
   dlg_lock(&context->host_lock);
   set_borrower(block, NULL);
-  dlg_addresses_remove(&context->host_blocks, block);
+  dlg_addresses_remove(blocks_of(context, block->buffer.kind), block);
   dlg_unlock(&context->host_lock);
 }
 
 uint64_t dlg_host_block_around(dlgpu_context *context, dlg_buffer_kind kind, const void *host) {
   dlg_lock(&context->host_lock);
-  const dlg_block *block = dlg_addresses_find(context->host_blocks, host);
-  uint64_t id = block && block->buffer.kind == kind ? dlg_block_id(block) : 0;
+  const dlg_block *block = dlg_addresses_find(*blocks_of(context, kind), host);
+  uint64_t id = block ? dlg_block_id(block) : 0;
   dlg_unlock(&context->host_lock);
   return id;
 }
