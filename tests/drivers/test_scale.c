@@ -3,6 +3,7 @@
 #include "harness.h"
 
 #include <malloc.h>
+#include <pthread.h>
 
 enum { STREAMS = 400 };
 
@@ -170,6 +171,52 @@ TEST_EACH_DRIVER(an_address_is_found_among_many_pinned_blocks) {
     assert_status(dlgpu_graph_launch(stream, graph), DLGPU_ERR_INVALID, "freed");
     dlgpu_graph_destroy(graph);
   }
+}
+
+static dlgpu_mem shared_words;
+
+static void use_managed_word(dlgpu_stream *on, uint32_t word) {
+  dlgpu_mem managed;
+  uint32_t *host;
+  assert_ok(dlgpu_malloc_managed(context, sizeof word, &managed, (void **)&host));
+  assert_ok(queue_fill(on, managed, word));
+  assert_ok(dlgpu_context_synchronize(context));
+  assert_int_equal(*host, word);
+  assert_ok(queue_fill(on, managed, 0));
+  assert_ok(dlgpu_free(managed));
+}
+
+static void *work_on_own_stream(void *place) {
+  dlgpu_stream **own = place;
+  uint32_t number = (uint32_t)(own - streams);
+  for (uint32_t round = 0; round < 10; round++) {
+    dlgpu_mem temporary, result = word_of(shared_words, number);
+    assert_ok(dlgpu_malloc(context, sizeof number, &temporary));
+    assert_ok(queue_fill(*own, temporary, number + round));
+    assert_ok(dlgpu_memcpy_dtod(*own, result, temporary, sizeof number));
+    assert_ok(dlgpu_free(temporary));
+    if ((number + round) % 5 == 0) use_managed_word(*own, number);
+    if ((number + round) % 3 == 0) {
+      dlgpu_stream_destroy(*own);
+      assert_ok(dlgpu_stream_create(context, 0, own));
+    }
+    assert_int_equal(read_word(*own, result), number + round);
+  }
+  return NULL;
+}
+
+TEST_EACH_DRIVER(a_thread_on_each_of_many_streams_gets_its_own_results) {
+  pthread_t threads[128];
+  open_streams();
+  dlgpu_mem results = new_memory(STREAMS * sizeof(uint32_t));
+  free_while_all_use_it(results);
+  shared_words = new_memory(results.size);
+  for (size_t i = 0; i < COUNT(threads); i++)
+    assert_int_equal(pthread_create(&threads[i], NULL, work_on_own_stream, &streams[i]), 0);
+  for (size_t i = 0; i < COUNT(threads); i++)
+    pthread_join(threads[i], NULL);
+  check_tasks(results);
+  close_streams();
 }
 
 static dlgpu_mem huge_memory(void) {
