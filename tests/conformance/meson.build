@@ -7,8 +7,10 @@ executable('piglit', 'piglit.c', 'piglit_file.c',
 
 host_cuda = custom_target(input: 'host_cuda.hpp', output: 'host_cuda.c',
                           command: [embed, 'host_cuda', '@OUTPUT@', '@INPUT@'])
+corners = custom_target(input: 'corners.cl', output: 'corners.c',
+                        command: [embed, 'corners', '@OUTPUT@', '@INPUT@'])
 test('expressions',
-  executable('test_expressions', 'test_expressions.c', 'generator.c', host_cuda,
+  executable('test_expressions', 'test_expressions.c', 'generator.c', host_cuda, corners,
     include_directories: public_includes,
     link_with: internals,
     dependencies: [cmocka, system]),

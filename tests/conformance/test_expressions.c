@@ -1,7 +1,8 @@
 /* Usage: test_expressions [FIRST-SEED COUNT [TEST-PATTERN]]
  *
  * Random expressions give the same results through the translator as through an OpenCL driver's
- * own compiler. The translation runs on a CUDA device, and also on the host, which needs none. */
+ * own compiler. The translation runs on a CUDA device, and also on the host, which needs none.
+ * So do the known answers of corners.cl. */
 #include "generator.h"
 
 #include <dlgpu.h>
@@ -20,7 +21,7 @@
 
 enum { THREADS = 64, RESULTS = THREADS * EXPRESSIONS * RESULT_SLOTS };
 
-extern const char host_cuda[];
+extern const char host_cuda[], corners[];
 
 static uint64_t first_seed = 1, seed_count = 1;
 static uint8_t inputs[THREADS * INPUT_BYTES];
@@ -59,6 +60,10 @@ static void run_on_device(const char *selector, const dlgpu_source *source, uint
   dlgpu_kernel_destroy(kernel);
   dlgpu_program_destroy(program);
   dlgpu_context_destroy(context);
+}
+
+static void run_on_opencl(const dlgpu_source *source, uint64_t *results) {
+  run_on_device("opencl:cpu,opencl", source, results);
 }
 
 static void run_on_cuda(const dlgpu_source *source, uint64_t *results) {
@@ -125,7 +130,7 @@ static void compare(void (*run_translated)(const dlgpu_source *source, uint64_t 
     dlgpu_source source = {
         .name = "random.cl", .text = text, .options = (const char *[]){"-w", NULL}};
     choose_inputs(seed);
-    run_on_device("opencl:cpu,opencl", &source, native);
+    run_on_opencl(&source, native);
     run_translated(&source, translated);
     for (size_t i = 0; i < RESULTS; i++)
       if (native[i] != translated[i]) report(text, seed, i, native[i], translated[i]);
@@ -144,12 +149,70 @@ static void on_cuda(void **state) {
   compare(run_on_cuda);
 }
 
+static void check_corners(void (*run)(const dlgpu_source *source, uint64_t *results)) {
+  static uint64_t failed[RESULTS];
+  inputs[0] = 1;
+  run(&(dlgpu_source){.name = "corners.cl", .text = corners}, failed);
+  for (size_t i = 1; i <= failed[0]; i++)
+    print_error("the check at corners.cl:%d does not hold\n", (int)failed[i]);
+  assert_int_equal(failed[0], 0);
+}
+
+static void corners_on_the_host(void **state) {
+  (void)state;
+  check_corners(run_on_host);
+}
+
+static void corners_on_opencl(void **state) {
+  (void)state;
+  if (!dlgpu_available("opencl")) skip();
+  check_corners(run_on_opencl);
+}
+
+static void corners_on_cuda(void **state) {
+  (void)state;
+  if (!dlgpu_available("cuda:compiler")) skip();
+  check_corners(run_on_cuda);
+}
+
+static const char *ptx_of(const char *text, dlgpu_binary **binary) {
+  size_t size;
+  dlgpu_status status =
+      dlgpu_compile(&(dlgpu_source){.name = "corners.cl", .text = text}, "compute_75", binary);
+  if (status == DLGPU_ERR_UNAVAILABLE) skip();
+  assert_ok(status);
+  return dlgpu_binary_data(*binary, &size);
+}
+
+/* What can be shown with no GPU: the instructions that would go wrong on one are not there. */
+static void corners_avoid_what_a_gpu_gets_wrong(void **state) {
+  (void)state;
+  dlgpu_binary *binary;
+  assert_null(strstr(ptx_of(corners, &binary), "neg.s16"));
+  dlgpu_binary_destroy(binary);
+  const char *ptx = ptx_of("typedef struct __attribute__((packed)) { char c; int4 v; int n; } P;\n"
+                           "kernel void k(global P *p) { p->v.xy = p[1].v.zw; p[2].v += p[3].v.x; "
+                           "p[4].v.lo++; p[5].n <<= p->c; }",
+                           &binary);
+  size_t accesses = 0;
+  for (const char *at = ptx; (at = strstr(at + 1, ".global."));) {
+    if (at[-1] == 'o') continue; /* cvta.to.global */
+    assert_int_equal(at[strlen(".global.u")], '8');
+    accesses++;
+  }
+  assert_true(accesses > 0);
+  dlgpu_binary_destroy(binary);
+}
+
 int main(int argc, char **argv) {
   if (argc > 2) {
     first_seed = strtoull(argv[1], NULL, 10);
     seed_count = strtoull(argv[2], NULL, 10);
   }
   if (argc > 3) cmocka_set_test_filter(argv[3]);
-  const struct CMUnitTest tests[] = {cmocka_unit_test(on_the_host), cmocka_unit_test(on_cuda)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(on_the_host),         cmocka_unit_test(on_cuda),
+      cmocka_unit_test(corners_on_the_host), cmocka_unit_test(corners_on_opencl),
+      cmocka_unit_test(corners_on_cuda),     cmocka_unit_test(corners_avoid_what_a_gpu_gets_wrong)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

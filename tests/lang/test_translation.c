@@ -67,6 +67,7 @@ TEST(options_and_pragmas_reach_the_compiler) {
   assert_true(has_option(translation_of("", LIST("-cl-denorms-are-zero")), "--ftz=true"));
   assert_true(has_option(translation_of("", LIST("--fast-math")), "--prec-div=false"));
   assert_true(has_option(translation_of("#pragma OPENCL FP_CONTRACT OFF", NULL), "--fmad=false"));
+  assert_true(has_option(translation_of("#pragma clang fp contract(off)", NULL), "--fmad=false"));
   assert_false(has_option(translation_of("", LIST("-cl-mad-enable")), "--fmad=false"));
 }
 
@@ -106,6 +107,14 @@ TEST(refuses_by_name_and_line) {
       {"void f() { int *p = (int[]){1}; }", "compound literal"},
       {"struct s { int a[2]; }; constant struct s v = {.a[1] = 1};", "designator"},
       {"typedef int v __attribute__((ext_vector_type(4)));", "ext_vector_type"},
+      {"struct e {}; int f() { return sizeof(struct e); }", "empty struct"},
+      {"struct e {}; struct s { struct e e; int n; };", "empty struct"},
+      {"struct s { int2 v; }; void f(bool b) { struct s a[] = {b}; }", "a bool in a list"},
+      {"enum e *p(void); enum e { A = 1L << 40 };", "using an enum before"},
+      {"__attribute__((overloadable)) int convert_int(char c); int f() { return convert_int(1.f); "
+       "}",
+       "between the built-in convert_int and an overload"},
+      {"constant int a[] = {[~0u >> 31] = 1};", "a designator with more"},
       {"void f(constant char *format) { printf(format); }", "printf"}};
   check_failures(cases, DLG_COUNT(cases), DLGPU_ERR_UNSUPPORTED);
   dlg_translation t;

@@ -145,6 +145,7 @@ CASE(loads_and_stores) {
 }
 
 CASE(mathematics) {
+  CHECK(sizeof pown(2.0f, 3.0) == 4 && sizeof rootn(2.0f, 3.0) == 4);
   float unit = one, whole;
   int n;
   CHECK(pown(-unit, 16777217) == -1 && ldexp(unit, 10) == 1024);

@@ -105,7 +105,7 @@ static bool expand_work_item(cl_parser *p, const cl_call *call) {
   return false;
 }
 
-static const cl_type *result_of(cl_parser *p, const cl_call *call) {
+const cl_type *dlg_cl_built_in_result(cl_parser *p, const cl_call *call) {
   const char *name = name_of(p, call);
   if (dlg_is_listed(name, "any all dot length distance fast_length fast_distance"))
     return &dlg_cl_scalar;
@@ -118,6 +118,10 @@ static const cl_type *result_of(cl_parser *p, const cl_call *call) {
     if (call->args[i].type->lanes > lanes || dlg_starts_with(name, "shuffle"))
       lanes = call->args[i].type->lanes;
   return dlg_cl_number(p, lanes);
+}
+
+const char *dlg_cl_prelude_name(cl_parser *p, const char *name) {
+  return skip(&name, "atom_") ? dlg_lang_format(p->unit, "atomic_%s", name) : name;
 }
 
 static void report_unknown(cl_parser *p, const cl_call *call) {
@@ -135,8 +139,7 @@ const cl_type *dlg_cl_built_in_call(cl_parser *p, const cl_call *call) {
   const cl_type *type = conversion(p, call);
   if (!type) type = transfer(p, call);
   if (type) return type;
-  /* The 32-bit and 64-bit atomics of the extensions are the core ones under another name. */
-  if (skip(&name, "atom_")) name = dlg_lang_format(p->unit, "atomic_%s", name);
+  name = dlg_cl_prelude_name(p, name);
   if (!dlg_prelude_offers(dlg_spelling_of(p->unit, name))) {
     report_unknown(p, call);
     return &dlg_cl_scalar;
@@ -146,5 +149,5 @@ const cl_type *dlg_cl_built_in_call(cl_parser *p, const cl_call *call) {
     if (call->count) dlg_append(p->edits, p->at - 2, ", ");
     dlg_append(p->edits, p->at - 2, p->takes_range ? "__range" : "__cl::grid()");
   }
-  return result_of(p, call);
+  return dlg_cl_built_in_result(p, call);
 }

@@ -117,19 +117,6 @@ static cl_binding *declare_function(cl_parser *p, const cl_specifiers *specifier
   return binding;
 }
 
-/* A program's overloads of a built-in function add to it, where in C++ they would hide it. The
- * built-in gets only calls that need no conversion, as others may be meant for the program's. */
-static void keep_built_in(cl_parser *p, const cl_binding *function) {
-  if (!function->is_overloadable || function->hidden || p->scope) return;
-  const char *name = function->symbol->text;
-  if (!dlg_prelude_offers(function->symbol) || dlg_starts_with(name, "get_")) return;
-  dlg_text_format(p->hoisted,
-                  "template <class... A, class = decltype(%s(A()...))> "
-                  "auto %s(%sA... a) { return %s(a...); } ",
-                  dlg_cl_helper(p, "alike"), name, p->takes_range ? "const __cl::range &, " : "",
-                  dlg_cl_helper(p, name));
-}
-
 static void define_function(cl_parser *p, const cl_specifiers *specifiers,
                             const cl_member *function, const cl_binding *binding) {
   const cl_members *params = function->type->members;
@@ -240,8 +227,8 @@ void dlg_cl_declaration(cl_parser *p) {
       variables++;
       statics += declare_variable(p, &specifiers, &declared);
     } else {
-      const cl_binding *binding = declare_function(p, &specifiers, &declared, &attributes);
-      if (binding) keep_built_in(p, binding);
+      cl_binding *binding = declare_function(p, &specifiers, &declared, &attributes);
+      if (binding) dlg_cl_declare_built_in(p, binding);
       if (!binding || !cl_sees(p, "{")) continue;
       define_function(p, &specifiers, &declared, binding);
       return;

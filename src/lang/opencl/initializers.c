@@ -40,8 +40,14 @@ static void text_as_bytes(cl_parser *p, const cl_type *array) {
   dlg_replace(p->edits, first, dlg_lang_keep(p->unit, &out));
 }
 
+/* Whether an item for `type` may go to a vector without our knowing. True sets all its bits. */
+static bool may_be_vector(const cl_parser *p, const cl_type *type, const list *within) {
+  const cl_type *element = dlg_cl_element(p, within->is_adrift ? within->type : type);
+  return element->kind == CL_RECORD && element->members->holds_vector;
+}
+
 /* Returns whether the initialiser covers all of `type`, and not just its first part. */
-static bool initialize(cl_parser *p, const cl_type *type) {
+static bool initialize(cl_parser *p, const cl_type *type, const list *within) {
   size_t first = p->at;
   if (is_text_for(p, type, 0)) {
     text_as_bytes(p, type);
@@ -53,6 +59,8 @@ static bool initialize(cl_parser *p, const cl_type *type) {
     return true;
   }
   const cl_type *given = dlg_cl_assignment(p).type;
+  if (within && cl_is_made_of(given, "bool") && may_be_vector(p, type, within))
+    dlg_cl_refuse(p, first, "a bool in a list that has vectors and leaves out inner braces");
   dlg_cl_convert(p, (cl_argument){given, first, p->at}, dlg_cl_element(p, type));
   return !is_aggregate(type) || (given->kind == CL_RECORD && given->members == type->members);
 }
@@ -88,7 +96,8 @@ static size_t designator(cl_parser *p, const cl_type *type) {
 static const cl_type *member_type(const list *l, size_t position) {
   const cl_type *type = l->type;
   if (type->kind == CL_ARRAY) return type->of;
-  if (type->kind != CL_RECORD) return type->lanes ? &dlg_cl_scalar : type;
+  if (type->lanes) return cl_has_16_bit_elements(type) ? &dlg_cl_short : &dlg_cl_scalar;
+  if (type->kind != CL_RECORD) return type;
   if (l->is_adrift || position >= type->members->count) return &dlg_cl_scalar;
   return type->members->items[position].type;
 }
@@ -131,7 +140,7 @@ static void read_items(cl_parser *p, list *l) {
       position = designator(p, l->type);
     }
     size_t first = p->at;
-    l->is_adrift |= !initialize(p, member_type(l, position));
+    l->is_adrift |= !initialize(p, member_type(l, position), l);
     item *items = dlg_lang_grow(p->unit, l->items, l->count, sizeof *items);
     if (!items) return;
     items[l->count++] = (item){position, first, p->at};
@@ -144,7 +153,7 @@ static void read_items(cl_parser *p, list *l) {
 /* initializer: assignment | "{" (designator? initializer),* ","? "}" */
 void dlg_cl_initializer(cl_parser *p, const cl_type *type) {
   if (!cl_sees(p, "{")) {
-    initialize(p, type);
+    initialize(p, type, NULL);
     return;
   }
   size_t open = dlg_cl_take(p);

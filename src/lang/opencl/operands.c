@@ -60,45 +60,12 @@ cl_call dlg_cl_arguments(cl_parser *p, size_t name) {
   return call;
 }
 
-static bool same_shape(const cl_type *a, const cl_type *b) {
-  if (cl_is_address(a) && cl_is_address(b))
-    return a->of->lanes == b->of->lanes && a->of->members == b->of->members;
-  return a->kind == b->kind && a->lanes == b->lanes && a->members == b->members;
-}
-
-static bool could_take(const cl_members *params, const cl_call *call, bool widens_scalars) {
-  if (params->count != call->count) return false;
-  for (size_t i = 0; i < call->count; i++) {
-    const cl_type *given = call->args[i].type;
-    bool is_scalar = given->kind == CL_NUMBER && !given->lanes;
-    if (!same_shape(params->items[i].type, given) && !(widens_scalars && is_scalar)) return false;
-  }
-  return true;
-}
-
-/* C++ chooses among overloads. We need only the shape of the result, on which all that could be
- * chosen must agree. */
-static const cl_type *overloaded_result(cl_parser *p, const cl_binding *newest,
-                                        const cl_call *call) {
-  const cl_type *result = NULL;
-  for (int pass = 0; pass < 2 && !result; pass++) {
-    for (const cl_binding *b = newest; b && b->is_overloadable; b = b->hidden) {
-      if (!could_take(b->type->members, call, pass == 1)) continue;
-      if (result && !same_shape(result, b->type->of))
-        dlg_cl_refuse(p, call->name,
-                      "overloading on element types with results of different shapes");
-      result = b->type->of;
-    }
-  }
-  return result;
-}
-
 static const cl_type *call_function(cl_parser *p, const cl_binding *function, size_t name) {
   cl_call call = dlg_cl_arguments(p, name);
   const cl_members *params = function->type->members;
   const cl_type *result = function->type->of;
   if (function->is_overloadable) {
-    const cl_type *chosen = overloaded_result(p, function, &call);
+    const cl_type *chosen = dlg_cl_overloaded_result(p, function, &call);
     /* A program may add its own overloads to a built-in function. */
     if (!chosen) return dlg_cl_built_in_call(p, &call);
     result = chosen;
@@ -122,7 +89,7 @@ static const cl_type *named_value(cl_parser *p) {
     cl_call call = dlg_cl_arguments(p, name);
     return dlg_cl_built_in_call(p, &call);
   }
-  if (binding->role == CL_ENUMERATOR) dlg_wrap(p->edits, name, name + 1, "(+", ")");
+  if (binding->role == CL_ENUMERATOR) dlg_cl_use_enumerator(p, binding, name);
   /* Of variables that are merely const, C++ lets a constant be made only from integers. */
   if (p->needs_constants && binding->constant_end)
     dlg_replace(p->edits, binding->constant_end - 1, "constexpr");
@@ -210,9 +177,18 @@ static void spell_swizzle(cl_parser *p, const cl_value *value, const char *metho
       dlg_text_format(&text, ", %u", pick_of(value, i));
     dlg_text_add(&text, ">()");
   } else {
-    dlg_text_format(&text, "s[%u]", pick_of(value, 0));
+    dlg_text_format(&text, "%ss[%u]", value->type->qualifiers & CL_UNALIGNED ? "whole." : "",
+                    pick_of(value, 0));
   }
   dlg_replace(p->edits, value->selector, dlg_lang_keep(p->unit, &text));
+}
+
+/* The methods and operators of a vector take its alignment for granted. */
+static void allow_for_packing(cl_parser *p, const cl_type *type, size_t first, size_t end) {
+  if (!type->lanes || !(type->qualifiers & CL_UNALIGNED)) return;
+  if (type->qualifiers & CL_VOLATILE)
+    dlg_cl_refuse(p, first, "a volatile vector in a packed struct");
+  dlg_cl_pass_to(p, "unaligned", first, end);
 }
 
 /* A swizzle of a swizzle is folded into one, so that `v.lo.x = 1` reaches v. */
@@ -232,13 +208,20 @@ static cl_value select_components(cl_parser *p, const cl_value *vector, const cl
   if (vector->selector) {
     value.selector = vector->selector;
     dlg_erase(p->edits, name - 1, name + 1);
+  } else if (type == vector->type) {
+    allow_for_packing(p, type, vector->first, name - 1);
+  } else {
+    selected->qualifiers &= ~(unsigned)CL_UNALIGNED;
   }
   spell_swizzle(p, &value, "pick");
   return value;
 }
 
-void dlg_cl_make_target(cl_parser *p, const cl_value *value) {
-  if (!value->selector) return;
+void dlg_cl_make_target(cl_parser *p, const cl_value *value, size_t end) {
+  if (!value->selector) {
+    allow_for_packing(p, value->type, value->first, end);
+    return;
+  }
   unsigned seen = 0;
   for (unsigned i = 0; i < value->type->lanes; i++) {
     if (seen & 1U << pick_of(value, i))
@@ -246,6 +229,20 @@ void dlg_cl_make_target(cl_parser *p, const cl_value *value) {
     seen |= 1U << pick_of(value, i);
   }
   spell_swizzle(p, value, "part");
+}
+
+/* A 16-bit `--` may be half of a negation, so it becomes an addition that C++ cannot see into. */
+void dlg_cl_step_target(cl_parser *p, const cl_value *target, size_t op) {
+  bool is_prefix = op < target->first;
+  dlg_cl_make_target(p, target, is_prefix ? p->at : op);
+  if (!dlg_is(&p->tokens[op], "--") || target->type->lanes || !cl_has_16_bit_elements(target->type))
+    return;
+  dlg_replace(p->edits, op, "");
+  const char *step = dlg_lang_format(p->unit, " += %s(-1))", dlg_cl_helper(p, "unnarrowed"));
+  dlg_wrap(p->edits, target->first, p->at, "(", step);
+  if (!is_prefix)
+    dlg_wrap(p->edits, target->first, p->at,
+             dlg_lang_format(p->unit, "((%s)(", target->type->scalar), " + 1))");
 }
 
 /* ---- Postfix operators ---- */
@@ -261,9 +258,9 @@ static cl_value member(cl_parser *p, const cl_value *value) {
   if (!field)
     dlg_lang_error(p->unit, token, "there is no field or component called '%s' here",
                    token->symbol->text);
-  return (cl_value){.type =
-                        field ? dlg_cl_qualify(p, field->type, type->qualifiers) : &dlg_cl_scalar,
-                    .first = value->first};
+  if (!field) return (cl_value){.type = &dlg_cl_scalar, .first = value->first};
+  unsigned qualifiers = type->qualifiers | (type->members->is_packed ? CL_UNALIGNED : 0);
+  return (cl_value){.type = dlg_cl_qualify(p, field->type, qualifiers), .first = value->first};
 }
 
 static const cl_type *subscript(cl_parser *p, const cl_type *type) {
@@ -272,8 +269,11 @@ static const cl_type *subscript(cl_parser *p, const cl_type *type) {
   dlg_cl_expect(p, "]");
   if (cl_is_address(type)) return type->of;
   if (cl_is_address(index)) return index->of;
-  if (type->lanes) dlg_replace(p->edits, open, ".s[");
-  return &dlg_cl_scalar;
+  if (!type->lanes) return &dlg_cl_scalar;
+  dlg_replace(p->edits, open, ".s[");
+  cl_type *element = dlg_cl_copy_type(p, type);
+  element->lanes = 0;
+  return element;
 }
 
 /* postfix: "[" expression "]" | ("." | "->") name | "++" | "--" */
@@ -284,7 +284,7 @@ cl_value dlg_cl_postfix(cl_parser *p, cl_value value) {
     } else if (cl_sees(p, "[")) {
       value = (cl_value){.type = subscript(p, value.type), .first = value.first};
     } else if (dlg_cl_accept(p, "++") || dlg_cl_accept(p, "--")) {
-      dlg_cl_make_target(p, &value);
+      dlg_cl_step_target(p, &value, p->at - 1);
       value.selector = 0;
     } else {
       return value;

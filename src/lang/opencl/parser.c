@@ -80,8 +80,7 @@ bool dlg_cl_evaluate(cl_parser *p, size_t first, int64_t *value) {
                                              : token->kind != DLG_TOKEN_PUNCT || dlg_is(token, ","))
       return false;
   }
-  *value = dlg_evaluate(p->unit, &p->tokens[first], &p->tokens[first], p->at - first);
-  return true;
+  return dlg_evaluate_as_int(p->unit, &p->tokens[first], p->at - first, value);
 }
 
 size_t dlg_cl_known_size(cl_parser *p, const char *what) {

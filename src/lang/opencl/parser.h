@@ -33,7 +33,8 @@ typedef struct cl_member {
 typedef struct cl_members {
   cl_member *items;
   size_t count;
-  bool is_union;
+  bool is_union, is_packed;
+  bool holds_vector; /* at any depth */
 } cl_members;
 
 typedef struct cl_type {
@@ -59,8 +60,11 @@ typedef struct cl_binding {
   bool is_hidden_inside;      /* the name is declared again one scope further in */
   bool has_value;             /* an enumerator whose value we could work out */
   int64_t value;
-  size_t constant_end; /* for a __constant scalar or vector, just past its `constant`; else 0 */
+  const char *enumeration; /* the type of any other, once its list has ended */
+  bool is_forward;         /* the tag of an enumeration that was used before its definition */
+  size_t constant_end;     /* for a __constant scalar or vector, just past its `constant`; else 0 */
   bool is_overloadable, is_kernel;
+  const cl_members *built_in_forms; /* the function types of the built-in that it overloads */
   size_t required_block[3];
 } cl_binding;
 
@@ -68,8 +72,9 @@ typedef struct cl_binding {
 typedef struct cl_value {
   const cl_type *type;
   size_t first;
-  size_t selector; /* if it is components of a vector, the token that names them; else 0 */
-  uint64_t picks;  /* and their numbers, four bits each */
+  size_t selector;  /* if it is components of a vector, the token that names them; else 0 */
+  uint64_t picks;   /* and their numbers, four bits each */
+  bool has_decayed; /* an array that C has turned into a pointer by now, and C++ has not */
 } cl_value;
 
 typedef struct cl_argument {
@@ -85,7 +90,7 @@ typedef struct cl_call {
 } cl_call;
 
 typedef struct cl_attributes {
-  bool is_overloadable;
+  bool is_overloadable, is_packed;
   size_t required_block[3];
 } cl_attributes;
 
@@ -103,6 +108,7 @@ typedef struct cl_parser {
   const dlg_token *tokens;
   size_t at, last; /* the position, and that of the end token */
   bool takes_range, has_single_constants;
+  bool has_pragma_pack;
 
   size_t nesting, scope;
   bool needs_constants;  /* in the initialiser of a lasting variable */
@@ -160,7 +166,8 @@ cl_binding *dlg_cl_bind(cl_parser *p, dlg_spelling *symbol, cl_role role, const 
 
 /* ---- types.c ---- */
 
-extern const cl_type dlg_cl_scalar, dlg_cl_narrow, dlg_cl_bool, dlg_cl_void, dlg_cl_string;
+extern const cl_type dlg_cl_scalar, dlg_cl_narrow, dlg_cl_bool, dlg_cl_short, dlg_cl_void,
+    dlg_cl_string;
 
 cl_type *dlg_cl_copy_type(cl_parser *p, const cl_type *type);
 const cl_type *dlg_cl_number(cl_parser *p, unsigned lanes);
@@ -182,12 +189,27 @@ const cl_member *dlg_cl_find_field(cl_parser *p, const cl_members *record,
                                    const dlg_spelling *name);
 /* Spells out, for the value in a range, what C converts by itself and C++ does not. */
 void dlg_cl_convert(cl_parser *p, cl_argument value, const cl_type *to);
+/* Keeps C++ from doing in 16 bits the arithmetic of a value that is about to be narrowed to them.
+ * The prelude's `unnarrowed` says why. */
+void dlg_cl_keep_wide(cl_parser *p, cl_argument value, const cl_type *to);
 bool dlg_cl_same_target(const cl_type *a, const cl_type *b);
 /* Refuses a half where its value would be needed. */
 void dlg_cl_need_value(cl_parser *p, const cl_type *type, size_t token);
 
 static inline bool cl_is_address(const cl_type *type) {
   return type->kind == CL_POINTER || type->kind == CL_ARRAY;
+}
+
+static inline bool cl_is_made_of(const cl_type *type, const char *scalar) {
+  return type->kind == CL_NUMBER && type->scalar && strcmp(type->scalar, scalar) == 0;
+}
+
+static inline bool cl_has_16_bit_elements(const cl_type *type) {
+  return cl_is_made_of(type, "short") || cl_is_made_of(type, "unsigned short");
+}
+
+static inline bool cl_is_empty_record(const cl_type *type) {
+  return type->kind == CL_RECORD && !type->members->count;
 }
 
 static inline bool cl_is_volatile_record(const cl_type *type) {
@@ -203,6 +225,10 @@ cl_specifiers dlg_cl_specifiers(cl_parser *p);
 /* Reads any attributes here, and leaves in their place those that C++ should see. */
 void dlg_cl_attributes(cl_parser *p, cl_attributes *out);
 
+const cl_type *dlg_cl_enumeration(cl_parser *p);
+/* Rewrites the use of an enumerator. */
+void dlg_cl_use_enumerator(cl_parser *p, const cl_binding *used, size_t token);
+
 cl_member dlg_cl_declarator(cl_parser *p, const cl_type *base, cl_attributes *attributes);
 const cl_type *dlg_cl_type_name(cl_parser *p);
 void dlg_cl_declaration(cl_parser *p);
@@ -215,12 +241,25 @@ void dlg_cl_program(cl_parser *p);
 cl_value dlg_cl_expression(cl_parser *p);
 cl_value dlg_cl_assignment(cl_parser *p);
 cl_value dlg_cl_conditional(cl_parser *p);
-/* To be called on what is assigned to, incremented or decremented. */
-void dlg_cl_make_target(cl_parser *p, const cl_value *value);
+/* To be called on what is assigned to, which ends before the token `end`. */
+void dlg_cl_make_target(cl_parser *p, const cl_value *value, size_t end);
+/* Rewrites a ++ or a -- whose operand has been read too. */
+void dlg_cl_step_target(cl_parser *p, const cl_value *target, size_t op);
 cl_value dlg_cl_primary(cl_parser *p);
 cl_value dlg_cl_postfix(cl_parser *p, cl_value value);
 /* Reads a bracketed list of expressions. */
 cl_call dlg_cl_arguments(cl_parser *p, size_t name);
+
+/* Lets the built-in function of this name compete with a program's first overload of it. */
+void dlg_cl_declare_built_in(cl_parser *p, cl_binding *function);
+/* The result of a call that C++ will resolve; NULL if none of the program's overloads can take it.
+ */
+const cl_type *dlg_cl_overloaded_result(cl_parser *p, const cl_binding *newest,
+                                        const cl_call *call);
+/* What a built-in function whose name carries no type returns for a call. */
+const cl_type *dlg_cl_built_in_result(cl_parser *p, const cl_call *call);
+/* The atomics of the extensions are the core ones under another name. */
+const char *dlg_cl_prelude_name(cl_parser *p, const char *name);
 
 /* Each rewrites a call of a function that the program has not declared, and gives its type. */
 const cl_type *dlg_cl_built_in_call(cl_parser *p, const cl_call *call);

@@ -31,6 +31,7 @@ static void attribute(cl_parser *p, cl_attributes *out, dlg_text *kept) {
   size_t first = dlg_cl_take(p);
   const char *name = plain_name(p, p->tokens[first].symbol);
   if (dlg_is_listed(name, "aligned packed noinline")) {
+    out->is_packed |= strcmp(name, "packed") == 0;
     if (cl_sees(p, "(")) dlg_cl_arguments(p, first);
     dlg_text_format(kept, "__attribute__((%s%s))", name, dlg_excerpt(p->edits, first + 1, p->at));
   } else if (strcmp(name, "reqd_work_group_size") == 0) {
@@ -70,7 +71,7 @@ void dlg_cl_attributes(cl_parser *p, cl_attributes *out) {
   }
 }
 
-/* ---- Records and enumerations ---- */
+/* ---- Records ---- */
 
 static void hoist(cl_parser *p, size_t first, const char *left_behind) {
   dlg_text_format(p->hoisted, "%s; ", dlg_cut(p->edits, first, p->at));
@@ -90,6 +91,7 @@ static void field_declaration(cl_parser *p, cl_members *record) {
   do {
     cl_member field = dlg_cl_declarator(p, specifiers.type, &specifiers.attributes);
     if (field.type->is_unsized) dlg_cl_refuse(p, field.name, "a flexible array member");
+    record->is_packed |= specifiers.attributes.is_packed;
     if (dlg_cl_accept(p, ":")) dlg_cl_conditional(p);
     if (field.symbol) dlg_cl_add_field(p, record, field);
   } while (dlg_cl_accept(p, ","));
@@ -125,51 +127,12 @@ static const cl_type *record(cl_parser *p, cl_specifiers *out) {
   size_t end = p->at;
   dlg_cl_attributes(p, &out->attributes);
   if (p->at > end) dlg_append(p->edits, keyword, dlg_cut(p->edits, end, p->at));
+  type->members->is_packed |= out->attributes.is_packed || p->has_pragma_pack;
   out->is_unnamed_record = !tag;
   if (hoists && tag)
     hoist(p, keyword,
           dlg_lang_format(p->unit, "%s %s_tag_", p->tokens[keyword].symbol->text, tag->text));
   return type;
-}
-
-static void enumerators(cl_parser *p) {
-  int64_t value = 0;
-  bool has_value = true;
-  while (cl_ok(p) && !cl_sees(p, "}")) {
-    size_t name = dlg_cl_expect_name(p);
-    if (dlg_cl_accept(p, "=")) {
-      dlg_cl_conditional(p);
-      has_value = dlg_cl_evaluate(p, name + 2, &value);
-    }
-    has_value &= value >= INT32_MIN && value <= INT32_MAX;
-    cl_binding *binding = dlg_cl_bind(p, p->tokens[name].symbol, CL_ENUMERATOR, &dlg_cl_scalar);
-    if (binding && has_value) {
-      binding->has_value = true;
-      binding->value = value++;
-    }
-    if (!dlg_cl_accept(p, ",")) break;
-  }
-  dlg_cl_expect(p, "}");
-}
-
-static void drop_enum_attributes(cl_parser *p) {
-  size_t first = p->at;
-  dlg_cl_attributes(p, &(cl_attributes){0});
-  if (*dlg_cut(p->edits, first, p->at)) dlg_cl_refuse(p, first, "a packed or aligned enum");
-}
-
-/* An enumeration is an int, as in C, and its constants are defined ahead of the declaration. */
-static const cl_type *enumeration(cl_parser *p) {
-  size_t keyword = dlg_cl_take(p);
-  drop_enum_attributes(p);
-  if (!cl_sees(p, "{")) dlg_replace(p->edits, dlg_cl_expect_name(p), "");
-  if (dlg_cl_accept(p, "{")) {
-    enumerators(p);
-    drop_enum_attributes(p);
-    hoist(p, keyword, "");
-  }
-  dlg_replace(p->edits, keyword, "int");
-  return dlg_cl_built_in_type(p, "int");
 }
 
 /* ---- Other types ---- */
@@ -292,7 +255,7 @@ static bool storage(cl_parser *p, cl_specifiers *out) {
 static const cl_type *whole_type(cl_parser *p, cl_specifiers *out) {
   switch (cl_word_of(cl_peek(p, 0))) {
   case CL_WORD_RECORD: return record(p, out);
-  case CL_WORD_ENUM: return enumeration(p);
+  case CL_WORD_ENUM: return dlg_cl_enumeration(p);
   case CL_WORD_TYPEOF: return type_of(p);
   default: return names_type(cl_peek(p, 0)) ? named_type(p) : NULL;
   }

@@ -29,8 +29,9 @@ static void sift_pragmas(job *j) {
   for (size_t i = 0; i < j->program.directive_count; i++) {
     dlg_kept_line *directive = &j->program.directives[i];
     const char *text = directive->text + strlen("#pragma ");
-    j->forbids_contraction |=
-        strcmp(text, "OPENCL FP_CONTRACT OFF") == 0 || strcmp(text, "STDC FP_CONTRACT OFF") == 0;
+    /* Contraction is never more than allowed, so it may be off in more places than were asked. */
+    j->forbids_contraction |= strstr(text, " FP_CONTRACT OFF") || strstr(text, " contract ( off )");
+    j->parser.has_pragma_pack |= dlg_starts_with(text, "pack ");
     if (dlg_starts_with(text, "OPENCL EXTENSION "))
       check_extension(j, &directive->at, text + strlen("OPENCL EXTENSION "));
     if (strcmp(text, "nounroll") == 0)

@@ -6,6 +6,7 @@
 const cl_type dlg_cl_scalar = {.kind = CL_NUMBER};
 const cl_type dlg_cl_narrow = {.kind = CL_NUMBER, .is_narrow = true};
 const cl_type dlg_cl_bool = {.kind = CL_NUMBER, .scalar = "bool"};
+const cl_type dlg_cl_short = {.kind = CL_NUMBER, .scalar = "short"};
 const cl_type dlg_cl_void = {.kind = CL_VOID};
 static const cl_type signed_char = {.kind = CL_NUMBER, .scalar = "signed char"};
 const cl_type dlg_cl_string = {.kind = CL_ARRAY, .of = &signed_char};
@@ -139,6 +140,13 @@ static void index_field(cl_parser *p, const cl_members *record, cl_member field)
 }
 
 void dlg_cl_add_field(cl_parser *p, cl_members *record, cl_member field) {
+  const cl_type *element = dlg_cl_element(p, field.type);
+  if (cl_is_empty_record(element)) dlg_cl_refuse(p, p->at - 1, "a field that is an empty struct");
+  if (element->kind == CL_RECORD) {
+    record->holds_vector |= element->members->holds_vector;
+    record->is_packed |= !field.symbol && element->members->is_packed;
+  }
+  record->holds_vector |= element->lanes > 0;
   field.position = record->count;
   dlg_cl_add_member(p, record, field);
   index_field(p, record, field);
@@ -170,13 +178,23 @@ void dlg_cl_need_value(cl_parser *p, const cl_type *type, size_t token) {
                   "half arithmetic is not supported on CUDA; use vload_half and vstore_half");
 }
 
+void dlg_cl_keep_wide(cl_parser *p, cl_argument value, const cl_type *to) {
+  bool is_literal = value.end == value.first + 1 && p->tokens[value.first].kind != DLG_TOKEN_NAME;
+  if (!cl_has_16_bit_elements(to) || value.type->kind != CL_NUMBER || value.type->lanes ||
+      is_literal || !p->result || p->needs_constants)
+    return;
+  dlg_wrap(p->edits, value.first, value.end, "(", ")");
+  dlg_cl_pass_to(p, "unnarrowed", value.first, value.end);
+}
+
 void dlg_cl_convert(cl_parser *p, cl_argument value, const cl_type *to) {
   const cl_type *from = value.type;
   dlg_cl_need_value(p, from, value.first);
   if (cl_is_volatile_record(from)) dlg_cl_pass_to(p, "read_volatile", value.first, value.end);
   /* True sets every bit of a vector. */
-  if (to->lanes && from->scalar && strcmp(from->scalar, "bool") == 0)
+  if (to->lanes && cl_is_made_of(from, "bool"))
     dlg_wrap(p->edits, value.first, value.end, "-(", ")");
+  if (!cl_has_16_bit_elements(from)) dlg_cl_keep_wide(p, value, to);
   if (to->kind != CL_POINTER || !cl_ok(p)) return;
   if (from == &dlg_cl_string) dlg_wrap(p->edits, value.first, value.end, "(signed char *)(", ")");
   bool fits = cl_is_address(from)

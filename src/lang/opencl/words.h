@@ -41,7 +41,8 @@ enum {
   CL_VOLATILE = 1 << CL_WORD_VOLATILE,
   CL_GLOBAL = 1 << CL_WORD_GLOBAL,
   CL_CONSTANT = 1 << CL_WORD_CONSTANT,
-  CL_LOCAL = 1 << CL_WORD_LOCAL
+  CL_LOCAL = 1 << CL_WORD_LOCAL,
+  CL_UNALIGNED = CL_LOCAL << 1 /* part of a packed record */
 };
 
 void dlg_cl_mark_words(dlg_lang_unit *unit);

@@ -75,10 +75,22 @@ template <class A, class B, class... C> struct common_of<A, B, C...>
                 C...> {};
 template <class... A> using common = element<typename common_of<A...>::type>;
 
-//: alike
-// Can be called with numbers that are all of one type, which C would not promote.
-template <class A, class... B>
-char (*alike(A, B...))[(is_same<A, decltype(A() * 1)> && ... && is_same<A, B>) ? 1 : -1];
+//: foremost
+template <class... A> struct foremost_of;
+template <class A, class... B> struct foremost_of<A, B...> { typedef A type; };
+template <class... A> using foremost = typename foremost_of<A...>::type;
+
+//: later
+template <int, class T> inline T later(T x) { return x; }
+
+//: enumerator_type enumeration_type enumerator
+template <class T, auto V> constexpr bool holds = V < 0 ? is_signed<T> && slong(V) >= lowest<T>
+                                                        : ulong(V) <= ulong(highest<T>);
+template <auto V> using enumerator_type = when<holds<int, V>, int, element<decltype(+V)>>;
+template <auto... V> using enumeration_type =
+    when<((V < 0) || ...), when<(holds<int, V> && ...), int, slong>,
+         when<(holds<uint, V> && ...), uint, ulong>>;
+template <class E, auto V> constexpr when<holds<int, V>, int, E> enumerator() { return V; }
 
 //: half
 // For storage only.
@@ -127,12 +139,29 @@ template <class F> struct maker {
 };
 template <class F> inline maker<F> made_by(F fill) { return {fill}; }
 
-//: negated
-// NVIDIA's assembler lets a 16-bit negation of -32768 give +32768, so this one stays 32 bits wide.
-inline int negated(int x) {
-  x = -x;
+//: unnarrowed
+// NVIDIA's assembler lets a 16-bit negation of -32768 give +32768, and the compiler makes one of any
+// arithmetic that amounts to it, once it sees that only 16 bits are kept. This hides that from it.
+inline int hidden_int(int x) {
   asm("" : "+r"(x));
   return x;
+}
+inline slong hidden_long(slong x) {
+  asm("" : "+l"(x));
+  return x;
+}
+template <class T> constexpr auto unnarrowed(T x) {
+  typedef decltype(+x) Wide;
+  if constexpr (is_real<Wide>) return x;
+  else if (__builtin_is_constant_evaluated()) return Wide(x);
+  else if constexpr (sizeof(T) == 8) return Wide(hidden_long(x));
+  else return Wide(hidden_int(x));
+}
+
+//: narrowed
+template <class T, class Wide> constexpr T narrowed(Wide x) {
+  if constexpr (sizeof(T) == 2) return T(unnarrowed(x));
+  else return T(x);
 }
 
 //: shift_left shift_right shift_left_in_place shift_right_in_place

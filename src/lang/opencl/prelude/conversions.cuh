@@ -25,7 +25,7 @@ template <class To, bool Saturate, rounding R, class From> inline To to_integer(
     if (x < 0 ? slong(x) < slong(lowest<To>) : ulong(x) > ulong(highest<To>))
       return x < 0 ? lowest<To> : highest<To>;
   }
-  return To(x);
+  return narrowed<To>(x);
 }
 
 template <class To, bool Saturate, rounding R, class From> inline To convert(From from) {

@@ -7,7 +7,7 @@ template <class... A> struct integer_of {
   static_assert(!is_real<type>, "this built-in function takes integers");
 };
 template <class... A> using integer = typename integer_of<A...>::type;
-#define DLG_INTEGER(name, params, ...) DLG_LANEWISE(name, integer, T, params, __VA_ARGS__)
+#define DLG_INTEGER(name, params, ...) DLG_LANEWISE(name, integer, T, params, narrowed<T>(__VA_ARGS__))
 
 //: lesser greater
 template <class T> inline T lesser(T x, T y) {
@@ -32,7 +32,7 @@ DLG_NUMBER(bitselect, (T a, T b, T c), pick_bits(a, b, c))
 
 //: gap
 template <class T, class U = unsigned_like<T>> inline U gap(T x, T y) {
-  return x < y ? U(y) - U(x) : U(x) - U(y);
+  return narrowed<U>(x < y ? U(y) - U(x) : U(x) - U(y));
 }
 DLG_LANEWISE(abs, integer, unsigned_like<T>, (T x), gap(x, T(0)))
 DLG_LANEWISE(abs_diff, integer, unsigned_like<T>, (T x, T y), gap(x, y))
@@ -80,9 +80,7 @@ DLG_LANEWISE(mul24, word, T, (T x, T y), uint(x) * uint(y))
 DLG_LANEWISE(mad24, word, T, (T x, T y, T z), uint(x) * uint(y) + uint(z))
 
 //: first_of doubled
-template <class... A> struct first_in;
-template <class A, class... B> struct first_in<A, B...> { typedef integer<A> type; };
-template <class... A> using first_of = typename first_in<A...>::type;
+template <class... A> using first_of = integer<foremost<A...>>;
 template <class T, class W = when<sizeof(T) == 1, short, when<sizeof(T) == 2, int, slong>>>
 using doubled = when<is_signed<T>, W, unsigned_like<W>>;
 DLG_LANEWISE(upsample, first_of, doubled<T>, (T high, unsigned_like<T> low),

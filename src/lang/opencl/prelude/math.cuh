@@ -3,6 +3,11 @@
 template <class... A> using real = when<is_same<common<A...>, double>, double, float>;
 #define DLG_REAL(name, params, ...) DLG_LANEWISE(name, real, T, params, __VA_ARGS__)
 
+//: DLG_SCALED
+// The second argument is an int, whatever it was given as.
+template <class... A> using real_of_first = real<foremost<A...>>;
+#define DLG_SCALED(name, ...) DLG_LANEWISE(name, real_of_first, T, (T x, int n), __VA_ARGS__)
+
 //: DLG_UNARY
 #define DLG_UNARY(name) DLG_REAL(name, (T x), ::name(x))
 //: DLG_BINARY
@@ -75,7 +80,7 @@ DLG_REAL(atan2pi, (T y, T x), ::atan2(y, x) / T(pi))
 DLG_REAL(tanpi, (T x), ::sinpi(x) / ::fabs(::cospi(x)) * (::cospi(x) < 0 ? -1 : 1))
 DLG_REAL(fma, (T a, T b, T c), ::fma(a, b, c))
 DLG_REAL(mad, (T a, T b, T c), a * b + c)
-DLG_REAL(ldexp, (T x, int n), ::ldexp(x, n))
+DLG_SCALED(ldexp, ::ldexp(x, n))
 DLG_REAL(maxmag, (T x, T y), ::fabs(x) > ::fabs(y) ? x : ::fabs(y) > ::fabs(x) ? y : ::fmax(x, y))
 DLG_REAL(minmag, (T x, T y), ::fabs(x) < ::fabs(y) ? x : ::fabs(y) < ::fabs(x) ? y : ::fmin(x, y))
 DLG_LANEWISE(ilogb, real, int, (T x), x != x ? 0x7fffffff : ::ilogb(x))
@@ -97,7 +102,7 @@ template <class T> inline T whole_power(T x, int n) {
   if (::fabs(rest) < 1 && size < infinity()) size += size * rest;
   return n & 1 ? ::copysign(size, x) : size;
 }
-DLG_REAL(pown, (T x, int n), whole_power(x, n))
+DLG_SCALED(pown, whole_power(x, n))
 
 //: whole_root
 inline double whole_root(double x, int n, bool refine) {
@@ -108,7 +113,7 @@ inline double whole_root(double x, int n, bool refine) {
   if (::fabs(excess) < 1e-9) size -= size * excess / n;
   return n & 1 ? ::copysign(size, x) : size;
 }
-DLG_REAL(rootn, (T x, int n), whole_root(x, n, sizeof(T) == 8))
+DLG_SCALED(rootn, whole_root(x, n, sizeof(T) == 8))
 
 //: fraction
 template <class T> inline T fraction(T x, T *whole) {
@@ -211,8 +216,9 @@ DLG_TEST(signbit, (T x), as<signed_like<T>>(x) < 0)
 
 //@ dot
 template <class A, class B> inline auto dot(A a, B b) {
-  real<A, B> sum = lane(a, 0) * lane(b, 0);
-  for (int i = 1; i < lanes<A, B>; i++) sum += lane(a, i) * lane(b, i);
+  typedef real<A, B> T;
+  T sum = T(lane(a, 0)) * T(lane(b, 0));
+  for (int i = 1; i < lanes<A, B>; i++) sum += T(lane(a, i)) * T(lane(b, i));
   return sum;
 }
 

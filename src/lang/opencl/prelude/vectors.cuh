@@ -15,7 +15,7 @@ template <class T, class Stored, int... I> struct components {
 };
 
 #define DLG_EACH(Result, expression) \
-  { Result r{}; for (int i = 0; i < N; i++) r.s[i] = (expression); return r; }
+  { Result r{}; for (int i = 0; i < N; i++) r.s[i] = narrowed<element<Result>>(expression); return r; }
 #define DLG_ARITHMETIC(op) \
   friend constexpr vec operator op(vec a, vec b) DLG_EACH(vec, a.s[i] op b.s[i])
 #define DLG_COMPARISON(op) \
@@ -61,7 +61,7 @@ template <class T, int N> struct alignas(sizeof(T) * (N == 3 ? 4 : N)) vec {
   DLG_COMPARISON(==) DLG_COMPARISON(!=) DLG_COMPARISON(<) DLG_COMPARISON(>)
   DLG_COMPARISON(<=) DLG_COMPARISON(>=) DLG_COMPARISON(&&) DLG_COMPARISON(||)
   friend constexpr vec operator+(vec a) { return a; }
-  friend constexpr vec operator-(vec a) DLG_EACH(vec, sizeof(T) == 2 ? T(negated(a.s[i])) : T(-wide(a.s[i])))
+  friend constexpr vec operator-(vec a) DLG_EACH(vec, -wide(a.s[i]))
   friend constexpr vec operator~(vec a) DLG_EACH(vec, ~a.s[i])
   friend constexpr mask operator!(vec a) DLG_EACH(mask, -!a.s[i])
   template <class B> friend constexpr vec operator<<(vec a, B b)
@@ -84,6 +84,27 @@ template <class L> using vector_of = typename unreferenced<L>::vector;
  DLG_UPDATE(+) DLG_UPDATE(-) DLG_UPDATE(*) DLG_UPDATE(/) DLG_UPDATE(%) DLG_UPDATE(&)
  DLG_UPDATE(|) DLG_UPDATE(^) DLG_UPDATE(<<) DLG_UPDATE(>>) DLG_STEP(+) DLG_STEP(-)
 
+}
+
+//: unaligned
+// A vector in a packed struct, which may be at any address.
+namespace vectors {
+template <class T> struct __attribute__((packed)) loose_lane {
+  T x;
+  operator T() const { return x; }
+  void operator=(T y) { x = y; }
+};
+template <class T, int N> struct __attribute__((packed)) loose {
+  typedef vec<T, N> vector;
+  vector whole;
+  vector read() const { vector v{}; for (int i = 0; i < N; i++) v.s[i] = whole.s[i]; return v; }
+  vector operator=(vector v) { whole = v; return v; }
+  template <int... I> vec<T, sizeof...(I)> pick() const { return {T(whole.s[I])...}; }
+  template <int... I> components<T, loose_lane<T>, I...> part() { return {(loose_lane<T> *)this}; }
+};
+}
+template <class T, int N> inline vectors::loose<T, N> &unaligned(const vec<T, N> &v) {
+  return *(vectors::loose<T, N> *)&v;
 }
 
 //: literal
@@ -136,7 +157,7 @@ template <class C> inline int any(C c) {
   for (int i = 0; i < lanes<C>; i++) found |= top_bit(lane(c, i));
   return found;
 }
-template <class C> inline int all(C c) { return !any(C(~c)); }
+template <class C> inline int all(C c) { return !any(~c); }
 
 //@ shuffle shuffle2
 template <class T, int M, class I, int N> inline vec<T, N> shuffle(vec<T, M> x, vec<I, N> mask) {
