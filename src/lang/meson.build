@@ -3,6 +3,7 @@ sources += files(
   'opencl/decoy.c',
   'opencl/environment.c',
   'opencl/for_driver.c',
+  'opencl/forms.c',
   'opencl/offsets.c',
   'opencl/outline.c',
   'opencl/words.c',

@@ -67,6 +67,7 @@ CASE(truths) {
   struct { int n; int2 v; } fields = {yes, yes};
   CHECK(assigned.w == -1 && listed[1].w == -1 && fields.n == 1 && fields.v.y == -1);
   CHECK(((int4)yes).w == -1 && last_of(yes) == -1);
+  CHECK(add_sat((int2)(5), yes).x == 4 && min((int2)(5), yes).x == 1);
   __typeof__((float2)(1) < (float2)(2)) mask = (float2)(one) < (float2)(2);
   CHECK(mask.x == -1 && vec_step(mask) == 2);
 }

@@ -54,6 +54,14 @@ TEST(emits_only_the_prelude_that_is_used) {
   assert_null(strstr(text, "operator+"));
 }
 
+TEST(an_overload_leaves_the_built_in_all_its_forms) {
+  const char *text =
+      translation_of("__attribute__((overloadable)) float atom_add(global float *p, float x);",
+                     NULL)
+          .text;
+  assert_contains(text, "auto atom_add(volatile long long *__0, long long __1)");
+}
+
 TEST(keeps_lines_and_quotes_file_names) {
   dlg_lang_input input = input_of("\n\nconstant int a = 1;\n#line 90\nconstant int b = 2;", NULL);
   input.file.name = "a \"b\"\n.cl";
@@ -140,13 +148,15 @@ TEST(reports_mistakes_by_line) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(tells_the_signatures),
-                                     cmocka_unit_test(get_work_dim_needs_the_range),
-                                     cmocka_unit_test(emits_only_the_prelude_that_is_used),
-                                     cmocka_unit_test(keeps_lines_and_quotes_file_names),
-                                     cmocka_unit_test(options_and_pragmas_reach_the_compiler),
-                                     cmocka_unit_test(warnings_are_logged_silenced_or_fatal),
-                                     cmocka_unit_test(refuses_by_name_and_line),
-                                     cmocka_unit_test(reports_mistakes_by_line)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(tells_the_signatures),
+      cmocka_unit_test(get_work_dim_needs_the_range),
+      cmocka_unit_test(emits_only_the_prelude_that_is_used),
+      cmocka_unit_test(an_overload_leaves_the_built_in_all_its_forms),
+      cmocka_unit_test(keeps_lines_and_quotes_file_names),
+      cmocka_unit_test(options_and_pragmas_reach_the_compiler),
+      cmocka_unit_test(warnings_are_logged_silenced_or_fatal),
+      cmocka_unit_test(refuses_by_name_and_line),
+      cmocka_unit_test(reports_mistakes_by_line)};
   return cmocka_run_group_tests(tests, NULL, release_arena);
 }

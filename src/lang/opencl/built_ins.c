@@ -2,6 +2,8 @@
  * names carry a type, a width or a rounding mode become template arguments. */
 #include "lang/opencl/parser.h"
 
+#include "lang/opencl/forms.h"
+
 static const char *name_of(const cl_parser *p, const cl_call *call) {
   return p->tokens[call->name].symbol->text;
 }
@@ -120,8 +122,22 @@ const cl_type *dlg_cl_built_in_result(cl_parser *p, const cl_call *call) {
   return dlg_cl_number(p, lanes);
 }
 
-const char *dlg_cl_prelude_name(cl_parser *p, const char *name) {
-  return skip(&name, "atom_") ? dlg_lang_format(p->unit, "atomic_%s", name) : name;
+/* Whether a function has a form that takes this argument as a scalar beside vectors. */
+static bool stays_scalar(const char *name, size_t index, size_t count) {
+  if (dlg_is_listed(name, "step smoothstep")) return index + 1 < count;
+  return strcmp(name, "mix") == 0 ? index == 2
+                                  : index && dlg_is_listed(name, "min max clamp fmin fmax ldexp");
+}
+
+/* A bool that becomes a vector sets every bit. */
+static void widen_truths(cl_parser *p, const cl_call *call) {
+  const cl_type *vector = NULL;
+  for (size_t i = 0; i < call->count; i++)
+    if (call->args[i].type->lanes) vector = call->args[i].type;
+  for (size_t i = 0; vector && i < call->count; i++)
+    if (cl_is_made_of(call->args[i].type, "bool") &&
+        !stays_scalar(name_of(p, call), i, call->count))
+      dlg_cl_convert(p, call->args[i], vector);
 }
 
 static void report_unknown(cl_parser *p, const cl_call *call) {
@@ -139,12 +155,13 @@ const cl_type *dlg_cl_built_in_call(cl_parser *p, const cl_call *call) {
   const cl_type *type = conversion(p, call);
   if (!type) type = transfer(p, call);
   if (type) return type;
-  name = dlg_cl_prelude_name(p, name);
+  name = dlg_cl_core_name(p->unit, name);
   if (!dlg_prelude_offers(dlg_spelling_of(p->unit, name))) {
     report_unknown(p, call);
     return &dlg_cl_scalar;
   }
   dlg_replace(p->edits, call->name, dlg_cl_helper(p, name));
+  widen_truths(p, call);
   if (dlg_starts_with(name, "get_")) {
     if (call->count) dlg_append(p->edits, p->at - 2, ", ");
     dlg_append(p->edits, p->at - 2, p->takes_range ? "__range" : "__cl::grid()");

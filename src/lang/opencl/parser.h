@@ -258,8 +258,6 @@ const cl_type *dlg_cl_overloaded_result(cl_parser *p, const cl_binding *newest,
                                         const cl_call *call);
 /* What a built-in function whose name carries no type returns for a call. */
 const cl_type *dlg_cl_built_in_result(cl_parser *p, const cl_call *call);
-/* The atomics of the extensions are the core ones under another name. */
-const char *dlg_cl_prelude_name(cl_parser *p, const char *name);
 
 /* Each rewrites a call of a function that the program has not declared, and gives its type. */
 const cl_type *dlg_cl_built_in_call(cl_parser *p, const cl_call *call);
