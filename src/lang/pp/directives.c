@@ -152,6 +152,7 @@ static bool test(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   if (dlg_is(at, "else")) return true;
   if (dlg_is(at, "if") || dlg_is(at, "elif")) return test_expression(pp, at, line);
   if (!starts_with_name(pp, at, line)) return false;
+  dlg_pp_tell(pp, DLG_PP_TESTS_DEFINED, line->items, NULL);
   const dlg_spelling *name = line->items[0].symbol;
   bool is_defined = name->is_settled ? name->macro != NULL : name->is_assumed;
   if (!name->is_settled && pp->setup->is_first_of_two)
@@ -363,6 +364,7 @@ static void obey(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
                     {"pragma", do_pragma, false},
                     {"line", do_line, false},
                     {"error warning", do_message, false}};
+  dlg_pp_tell(pp, is_skipping(pp) ? DLG_PP_SKIPPED_DIRECTIVE : DLG_PP_DIRECTIVE, at, line);
   for (size_t i = 0; i < DLG_COUNT(directives); i++) {
     if (!dlg_is_listed(at->symbol->text, directives[i].names)) continue;
     if (directives[i].counts_when_skipped || !is_skipping(pp)) directives[i].run(pp, at, line);
@@ -390,6 +392,8 @@ dlg_token dlg_pp_file_token(dlg_pp *pp) {
       read_directive(pp);
     else if (token.kind == DLG_TOKEN_END || !is_skipping(pp))
       return token;
+    else
+      dlg_pp_tell(pp, DLG_PP_SKIPPED_TOKEN, &token, NULL);
   }
 }
 

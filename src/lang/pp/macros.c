@@ -359,6 +359,8 @@ dlg_token dlg_pp_next(dlg_pp *pp) {
     dlg_token token = next_unexpanded(pp);
     if (pp->owes_space) token.spaced = true;
     pp->owes_space = false;
+    if (token.kind == DLG_TOKEN_NAME)
+      dlg_pp_tell(pp, pp->in_condition ? DLG_PP_TESTS_VALUE : DLG_PP_NAME, &token, NULL);
     dlg_macro *macro = token.symbol->macro;
     if (!macro || token.painted || token.kind != DLG_TOKEN_NAME) return token;
     if (macro->kind == DLG_MACRO_OBJECT && !token.is_from_macro) pp->call_line = token.line;
@@ -381,6 +383,7 @@ static void add_defined(dlg_pp *pp, dlg_token keyword, dlg_tokens *out) {
   dlg_token closing = is_bracketed ? next_unexpanded(pp) : name;
   if (name.kind != DLG_TOKEN_NAME || (is_bracketed && !dlg_is(&closing, ")")))
     dlg_lang_error(pp->unit, &keyword, "'defined' needs the name of a macro");
+  dlg_pp_tell(pp, DLG_PP_TESTS_DEFINED, &name, NULL);
   if (name.symbol->is_settled)
     name = dlg_respell(pp->unit, name, DLG_TOKEN_NUMBER, name.symbol->macro ? "1" : "0");
   else

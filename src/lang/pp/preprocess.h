@@ -6,6 +6,16 @@
 #include "lang/lang.h"
 #include "lang/pp/token.h"
 
+/* What a watcher is told of. Only a directive has a line: what follows its word, unexpanded. */
+typedef enum dlg_pp_event {
+  DLG_PP_DIRECTIVE, /* before it is obeyed */
+  DLG_PP_SKIPPED_DIRECTIVE,
+  DLG_PP_SKIPPED_TOKEN,
+  DLG_PP_NAME,        /* outside conditions, before it is expanded */
+  DLG_PP_TESTS_VALUE, /* the same within one */
+  DLG_PP_TESTS_DEFINED
+} dlg_pp_event;
+
 typedef struct dlg_pp_setup {
   const dlg_lang_input *input;            /* its -D and -U options are obeyed */
   const char *predefined;                 /* directives that are read first */
@@ -15,6 +25,9 @@ typedef struct dlg_pp_setup {
    * dlg_spelling). They are left unexpanded, and what rested on an assumption gets a guard. */
   bool is_first_of_two;
   bool leaves_messages; /* #error and #warning are for that other preprocessor too */
+  /* If set, it follows all that comes after the predefined macros. */
+  void (*watch)(void *watcher, dlg_pp_event event, const dlg_token *at, const dlg_tokens *line);
+  void *watcher;
 } dlg_pp_setup;
 
 /* A line for the next compiler, such as a #pragma, that stands before one of the tokens. */

@@ -42,6 +42,11 @@ typedef struct dlg_pp {
   bool owes_space;    /* a macro that had white space before it came to nothing */
 } dlg_pp;
 
+static inline void dlg_pp_tell(const dlg_pp *pp, dlg_pp_event event, const dlg_token *at,
+                               const dlg_tokens *line) {
+  if (pp->setup->watch && pp->in_program) pp->setup->watch(pp->setup->watcher, event, at, line);
+}
+
 /* The current file's next token outside directives and skipped groups. */
 dlg_token dlg_pp_file_token(dlg_pp *pp);
 
