@@ -58,7 +58,7 @@ static const char *scan_to_line_end(dlg_scanned_file *file, const char *at) {
     file->looks_like_opencl |=
         is_word(at, "__kernel") ||
         (is_word(at, "kernel") && is_word(skip_blanks(skip_token(at)), "void"));
-    file->hides_includes |= is_word(at, "__has_include") || is_word(at, "include_next");
+    file->hides_includes |= is_word(at, "include_next");
   }
   return at;
 }
@@ -66,7 +66,7 @@ static const char *scan_to_line_end(dlg_scanned_file *file, const char *at) {
 static dlgpu_status read_include(scanner *s, const char *at, dlg_directive *directive) {
   directive->is_angled = *at == '<';
   size_t length = *at == '<' || *at == '"' ? strcspn(at + 1, *at == '<' ? ">\n" : "\"\n") : 0;
-  if (!length || at[1 + length] == '\n') {
+  if (!length || !at[1 + length] || at[1 + length] == '\n') {
     s->file->hides_includes = true;
     return DLGPU_OK;
   }
@@ -112,11 +112,53 @@ static bool is_known_directive(const char *word) {
   return *word == '\n' || (*word >= '0' && *word <= '9');
 }
 
+static dlgpu_status add_directive(scanner *s, dlg_directive directive, const char *start,
+                                  const char *end) {
+  dlg_scanned_file *file = s->file;
+  directive.start = (size_t)(start - file->source.text);
+  directive.end = (size_t)(end - file->source.text);
+  file->directives =
+      dlg_arena_grow(s->arena, file->directives, file->directive_count, sizeof directive);
+  if (!file->directives) return dlg_no_memory();
+  file->directives[file->directive_count++] = directive;
+  return DLGPU_OK;
+}
+
+/* One whose header is spelled out on its line is answered when the source is loaded, like an
+ * #include. Any other is left to a preprocessor. */
+static dlgpu_status read_has_include(scanner *s, const char *word) {
+  dlg_directive query = {.kind = DLG_HAS_INCLUDE};
+  const char *operand = *after(word) == '(' ? after(after(word)) : "";
+  DLG_TRY(read_include(s, operand, &query));
+  const char *close = query.name ? skip_blanks(operand + strlen(query.name) + 2) : "";
+  if (*close == ')' && !memchr(word, '\n', (size_t)(close - word)))
+    return add_directive(s, query, word, close + 1);
+  s->file->hides_includes = true;
+  return DLGPU_OK;
+}
+
+static dlgpu_status read_has_includes(scanner *s, const char *word, const char *end) {
+  bool is_only_tested = false;
+  for (const char *at = word; at < end; at = after(at)) {
+    bool is_answered =
+        s->file->directive_count &&
+        at < s->file->source.text + s->file->directives[s->file->directive_count - 1].end;
+    if (is_word(at, "__has_include") && !is_only_tested && !is_answered)
+      DLG_TRY(read_has_include(s, at));
+    if (*at != '(')
+      is_only_tested = is_word(at, "defined") || is_word(at, "ifdef") || is_word(at, "ifndef") ||
+                       is_word(at, "define");
+  }
+  return DLGPU_OK;
+}
+
 static dlgpu_status read_directive(scanner *s, const char *start, const char *end) {
   dlg_scanned_file *file = s->file;
   const char *word = skip_blanks(start + 1), *rest = after(word);
   follow_conditions(s, word);
   file->hides_includes |= !is_known_directive(word);
+  if (!is_word(word, "include") && !is_word(word, "pragma"))
+    DLG_TRY(read_has_includes(s, word, end));
 
   dlg_directive directive = {.kind = DLG_BRANCH, .depth = s->depth};
   if (is_word(word, "include")) {
@@ -130,14 +172,8 @@ static dlgpu_status read_directive(scanner *s, const char *start, const char *en
   }
   for (; s->counted < end; s->counted++)
     s->line += *s->counted == '\n';
-  directive.start = (size_t)(start - file->source.text);
-  directive.end = (size_t)(end - file->source.text);
   directive.next_line = s->line + 1;
-  file->directives =
-      dlg_arena_grow(s->arena, file->directives, file->directive_count, sizeof directive);
-  if (!file->directives) return dlg_no_memory();
-  file->directives[file->directive_count++] = directive;
-  return DLGPU_OK;
+  return add_directive(s, directive, start, end);
 }
 
 dlgpu_status dlg_scan(dlg_arena *arena, dlg_scanned_file *file) {

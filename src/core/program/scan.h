@@ -6,8 +6,13 @@
 #include "lang/lang.h"
 
 typedef struct dlg_directive {
-  enum { DLG_INCLUDE, DLG_PRAGMA_ONCE, DLG_BRANCH /* #elif, #else or #endif */ } kind;
-  size_t start, end; /* from its '#' to its last newline */
+  enum {
+    DLG_INCLUDE,
+    DLG_PRAGMA_ONCE,
+    DLG_BRANCH,     /* #elif, #else or #endif */
+    DLG_HAS_INCLUDE /* no directive, but a `__has_include(...)` within one, which comes next */
+  } kind;
+  size_t start, end; /* from its '#' to its last newline, or just the `__has_include(...)` */
   size_t next_line;  /* the number of the line after it */
   const char *name;  /* what is included; NULL if a macro decides */
   bool is_angled;

@@ -79,6 +79,13 @@ static void write_file(dlg_text *out, const nest *current) {
   bool has_grown = false;
   for (size_t i = 0; i < file->directive_count && out->length <= MAX_SPLICED && !out->failed; i++) {
     const dlg_directive *directive = &file->directives[i];
+    if (directive->kind == DLG_HAS_INCLUDE) {
+      dlg_text_append(out, text + done, directive->start - done);
+      dlg_text_add(out,
+                   directive->file || !strcmp(directive->name, "dlgpu_device.h") ? "1 " : "0 ");
+      done = directive->end;
+      continue;
+    }
     /* A #line in a branch that is not taken is skipped too, so each later branch gets its own. */
     bool is_replaced = directive->name || directive->kind == DLG_PRAGMA_ONCE;
     if (!is_replaced && !has_grown) continue;
@@ -159,7 +166,11 @@ static char *with_numbered_includes(dlg_arena *arena, const dlg_scanned_file *fi
       continue;
     dlg_text_append(&out, text + done, directive->start - done);
     /* In quotes, a header that we did not find would be looked for in the working directory. */
-    if (directive->file)
+    if (directive->kind == DLG_HAS_INCLUDE && directive->file)
+      dlg_text_add(&out, "1 ");
+    else if (directive->kind == DLG_HAS_INCLUDE)
+      dlg_text_format(&out, "__has_include(<%s>)", directive->name);
+    else if (directive->file)
       dlg_text_format(&out, "#include <dlgpu-header-%zu>", directive->file->number);
     else
       dlg_text_format(&out, "#include <%s>", directive->name);
