@@ -7,6 +7,7 @@ embed = find_program('embed.py')
 sources = []
 packed_texts = {} # each loses its comments, is compressed, and becomes `const char *NAME(void)`
 subdir('base')
+subdir('headers')
 subdir('lang')
 subdir('nvrtc')
 

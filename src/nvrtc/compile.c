@@ -15,6 +15,8 @@ typedef struct pass {
   const dlg_nvrtc *nvrtc;
   const dlg_nvrtc_job *job;
   dlg_arena *scratch;
+  dlg_nvrtc_headers headers;
+  bool has_implicit_headers;
   dlg_probes probes;
   nvrtcProgram program;
   const char **options;
@@ -60,18 +62,13 @@ static dlgpu_status list_options(pass *run) {
 
 static dlgpu_status create_program(pass *run) {
   const dlg_nvrtc_job *job = run->job;
-  const char **texts = dlg_arena_array(run->scratch, job->header_count, sizeof *texts);
-  const char **names = dlg_arena_array(run->scratch, job->header_count, sizeof *names);
-  const char *text = run->probes.count ? dlg_arena_format(run->scratch, "%s\n\n%s", job->text,
-                                                          dlg_probe_definitions())
-                                       : job->text;
-  if (!texts || !names || !text) return dlg_no_memory();
-  for (size_t i = 0; i < job->header_count; i++) {
-    texts[i] = job->headers[i].text;
-    names[i] = job->headers[i].name;
-  }
+  const char *preamble = dlg_nvrtc_preamble(run->scratch, job, run->has_implicit_headers);
+  const char *text = preamble ? dlg_arena_format(run->scratch, "%s%s\n\n%s", preamble, job->text,
+                                                 run->probes.count ? dlg_probe_definitions() : "")
+                              : NULL;
+  if (!text) return dlg_no_memory();
   DLG_TRY(NVRTC(run->nvrtc, nvrtcCreateProgram, &run->program, text, job->name,
-                (int)job->header_count, texts, names));
+                (int)run->headers.count, run->headers.texts, run->headers.names));
   for (const char *const *instance = job->instances; *instance; instance++)
     DLG_TRY(NVRTC(run->nvrtc, nvrtcAddNameExpression, run->program, *instance));
   for (size_t i = 0; i < run->probes.count; i++) {
@@ -246,13 +243,28 @@ static bool drop_blamed(dlg_arena *arena, dlg_probes *probes, const char *compla
   return probes->count < before;
 }
 
+/* nvcc includes <math.h>, <limits.h> and others before every file, and NVRTC does not. A program
+ * for NVRTC may declare their names in its own way, so only one that has failed without them gets
+ * them. If that does not help, the first complaint stands. */
+static dlgpu_status run_with_implicit_headers(pass *run, dlg_image *image, bool *missed) {
+  int native = dlg_cause_native();
+  const char *complaint = dlg_arena_string(run->scratch, dlg_cause());
+  if (!complaint) return dlg_no_memory();
+  run->has_implicit_headers = true;
+  dlgpu_status status = run_pass(run, image, missed);
+  return status == DLGPU_ERR_COMPILE ? dlg_fail_native(status, native, "%s", complaint) : status;
+}
+
 static dlgpu_status run_passes(pass *run, dlg_image *image) {
   DLG_TRY(list_options(run));
+  DLG_TRY(dlg_nvrtc_list_headers(run->scratch, run->nvrtc, run->job, &run->headers));
   DLG_TRY(guess_probes(run));
   bool had_probes = run->probes.count, missed = false;
   dlgpu_status status = run_pass(run, image, &missed);
   /* Without probes, an error is the user's own, and the log speaks only of their text. */
   if (status == DLGPU_ERR_COMPILE && had_probes) status = run_pass(run, image, &missed);
+  if (status == DLGPU_ERR_COMPILE && !is_translated(run->job))
+    status = run_with_implicit_headers(run, image, &missed);
   if (status != DLGPU_OK || !missed || run->job->is_for_export) return status;
 
   dlg_image better = {0};

@@ -12,7 +12,7 @@ foreach name : ['preprocessor', 'translation', 'offsets', 'remedies', 'limits']
 endforeach
 
 foreach name : ['parsing', 'typing', 'specializing', 'spaces', 'variance', 'masking', 'printing',
-                'limits']
+                'limits', 'missing_headers', 'without_doubles']
   test('lang-cuda-' + name,
     executable('test_cuda_' + name, 'cuda/test_' + name + '.c',
       link_whole: lang_support, dependencies: [internals_dep, cmocka],

@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 LISTED = re.search(r"^backend_names = \[(.*)\]", (ROOT / "src/meson.build").read_text(), re.M)
 BACK_ENDS = re.findall(r"\w+", LISTED[1])
 # From the bottom up. The folders of one row do not know each other.
-LAYERS = [["base"], [*BACK_ENDS, "nvrtc", "lang"], ["core"], ["array"]]
+LAYERS = [["base"], ["headers"], [*BACK_ENDS, "nvrtc", "lang"], ["core"], ["array"]]
 HEIGHT = {folder: height for height, row in enumerate(LAYERS) for folder in row}
 STANDARD_NAMES = """assert ctype errno float inttypes limits locale math setjmp stdalign stdarg
     stdatomic stdbool stddef stdint stdio stdlib string time"""

@@ -44,6 +44,8 @@ suite_sources = files(
 )
 suite_sources += custom_target(input: 'language.cl', output: 'known_answers.c',
                                command: [embed, 'known_answers', '@OUTPUT@', '@INPUT@'])
+suite_sources += custom_target(input: 'standard_headers.cu', output: 'standard_headers.c',
+                               command: [embed, 'standard_headers', '@OUTPUT@', '@INPUT@'])
 subdir('bundles')
 suite_sources += stored_bundles
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "core/program/encoding.h"
+#include "headers/headers.h"
 
 enum { MAX_ALTERNATIVES = 8 };
 
@@ -119,6 +120,10 @@ static dlgpu_status identify(dlg_arena *arena, dlg_source_file *file) {
   return dlg_unless_short(shortages, DLGPU_OK);
 }
 
+static dlgpu_status not_found(const char *name) {
+  return dlg_fail(DLGPU_ERR_NOT_FOUND, "cannot find the header \"%s\"", name);
+}
+
 /* Sets `known` if the recipe has the header already, else the name and identity of `fresh`. */
 static dlgpu_status locate(const dlg_includer *within, const char *from, const char *name,
                            bool is_angled, const dlg_scanned_file **known, dlg_source_file *fresh) {
@@ -139,10 +144,11 @@ static dlgpu_status locate(const dlg_includer *within, const char *from, const c
     /* Past a file that may be there, the search could find another of its name. */
     if (!(dlg_file_examine(fresh->name, &facts) ? facts.is_regular : facts.is_in_doubt)) continue;
     DLG_TRY(identify(within->arena, fresh));
+    if (i && dlg_is_hosts(fresh->identity)) continue;
     *known = find_identity(recipe, fresh->identity);
     return DLGPU_OK;
   }
-  return dlg_fail(DLGPU_ERR_NOT_FOUND, "cannot find the header \"%s\"", name);
+  return not_found(name);
 }
 
 /* A header that is not found may be in a branch that is not taken, or be the compiler's own. */
@@ -176,8 +182,11 @@ static dlgpu_status serve_include(void *user, const dlg_source_file *from, const
   const dlg_scanned_file *parent = find_identity(within->recipe, from->identity), *known = NULL;
   for (size_t i = 0; parent && !known && i < parent->directive_count; i++) {
     const dlg_directive *directive = &parent->directives[i];
-    if (directive->name && directive->is_angled == angled && !strcmp(directive->name, name))
-      known = directive->file;
+    if (!directive->name || directive->is_angled != angled || strcmp(directive->name, name) != 0)
+      continue;
+    /* It was missing when the source was loaded, and a variant must not find it now. */
+    if (!directive->file) return not_found(name);
+    known = directive->file;
   }
   if (!known) known = find_listed(within->recipe, parent, name, angled);
   dlg_recipe *keeper = known || !parent ? NULL : within->keeper;

@@ -30,6 +30,7 @@ typedef enum cu_blame {
 typedef struct cu_failure {
   cu_blame blame;
   const char *message; /* starts with the file and line */
+  bool is_doubt;       /* it comes of a header that was not found, and rules nothing out */
 } cu_failure;
 
 /* Where the parser is. Whoever reads elsewhere for a while puts it back. */
@@ -57,6 +58,8 @@ typedef struct cu_compiler {
   uint32_t *partners;         /* for an opening bracket, how far ahead it is closed */
   uint8_t *packings;          /* for each token, what #pragma pack says there; NULL if none does */
   const char *missing_header; /* the first that was passed over without being known */
+  struct cu_doubt *doubts;    /* for each token; NULL if nothing is in doubt */
+  bool lacks_doubles;         /* the device does */
   bool is_all_device;         /* -default-device */
 
   bool overloads_comma;

@@ -4,17 +4,22 @@ sources += files(
   'front/constants.c',
   'front/conversions.c',
   'front/declarations.c',
+  'front/doubts.c',
   'front/expressions.c',
   'front/functions.c',
+  'front/includes.c',
   'front/initializers.c',
   'front/literals.c',
   'front/names.c',
   'front/operators.c',
+  'front/printf.c',
+  'front/reals.c',
   'front/records.c',
   'front/specifiers.c',
   'front/statements.c',
   'front/templates.c',
   'front/tokens.c',
+  'front/traits.c',
   'front/variables.c',
   'passes/hoist.c',
   'passes/lockstep.c',
@@ -33,4 +38,5 @@ sources += files(
 
 texts += {
   'dlg_cuda_support': files('library/support.cl'),
+  'dlg_cuda_predefined': files('library/predefined.cuh'),
   'dlg_cuda_library': files('library/basics.cuh', 'library/math.cuh', 'library/threads.cuh')}

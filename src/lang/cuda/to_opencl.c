@@ -324,6 +324,7 @@ dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
   cu_compiler *c = &j.compiler;
   j.printer = (cu_printer){.c = c, .device_macros = device_macros, .with_offsets = with_offsets};
   j.printer.has_double = dlg_cu_device_has(&j.printer, "cl_khr_fp64");
+  c->lacks_doubles = !j.printer.has_double;
   dlg_lang_start(&c->unit);
   const cu_failure *failure = dlg_cu_try(c, run, &j);
   if (failure) dlg_lang_error(&c->unit, NULL, "%s", failure->message);

@@ -68,6 +68,8 @@ typedef struct cu_record {
   bool is_union, is_scoped, is_started, is_complete;
   bool has_pointers, has_constructors;
   bool assigns_itself, holds_assigner; /* it, or a field of it, has an operator= for its own type */
+  bool may_copy_itself;       /* it, or a part of it, declares how it is copied or destroyed */
+  bool has_no_negative_value; /* an enumeration without a stated type */
   bool has_dependent_base;
   bool needs_construction; /* leaving it uninitialised does something */
   const cu_failure *failure;

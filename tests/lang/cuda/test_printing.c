@@ -12,7 +12,7 @@ TEST(what_opencl_would_read_otherwise_is_spelled_out) {
        "long x_ = (-2147483648L); uchar b_ = *f_ != 0.0f;"},
       {KERNEL("*o = - -n - (n - t);"), "-(-n_) - (n_ - t_)"},
       {KERNEL("printf(\"%lld %zu %lf\\n\", 1LL, sizeof n, 1.0);"),
-       "printf(\"%ld %lu %f\\012\", 1L, 4L, 1.0)"},
+       "printf(\"%ld %lu %lf\\012\", 1L, 4L, 1.0)"},
       {KERNEL("\n#pragma unroll 4\nwhile (n--) o[n] = 0;"), "\n#pragma unroll 4\n"},
       {"__global__ void dot() {} __global__ void saxpy() {}", "void dot_k()"},
       {"__global__ void saxpy() {}", "void saxpy()"}};

@@ -105,7 +105,7 @@ static void consider(cu_compiler *c, resolution *r, cu_declaration *d) {
   cu_function *f = d->header ? dlg_cu_function_instance(c, d, &call->name->arguments,
                                                         call->args->kids + skip, count)
                              : dlg_cu_signature(c, d, d->scope);
-  if (f && f->failure) r->unreadable = f->failure;
+  if (f && f->failure && !(r->unreadable && r->unreadable->is_doubt)) r->unreadable = f->failure;
   if (f && !f->failure && !cu_is_built_in(c, d->name))
     r->has_rvalue_rival |= takes_rvalue_for_object(f, call->args->kids + skip, count);
   match *matches = f && !f->failure ? match_operands(c, call, f) : NULL;
@@ -163,6 +163,18 @@ static const candidate *double_overload(cu_compiler *c, const resolution *r) {
   return found;
 }
 
+/* So it does for `atan2(x, 1)`, though the overload for floats fits better. */
+static bool mixes_in_integer(const cu_compiler *c, const resolution *r) {
+  static const char names[] = "atan2 copysign fdim fma fmax fmin fmod hypot nextafter remainder";
+  const cu_node *args = r->call->args;
+  const char *name = r->call->name->spelling->text;
+  size_t count = dlg_is_listed(name, names) ? args->count : strcmp(name, "pow") == 0;
+  bool has_integer = false;
+  for (size_t i = 0; i < dlg_min(count, args->count); i++)
+    has_integer |= dlg_cu_is_integer(args->kids[i]->type);
+  return has_integer && !c->lacks_doubles;
+}
+
 static const char *type_names(cu_compiler *c, const cu_node *args) {
   const char *names = "";
   for (size_t i = 0; i < dlg_min(args->count, DLG_MAX_NESTING); i++)
@@ -203,10 +215,16 @@ static cu_function *resolve(cu_compiler *c, resolution *r) {
   }
   dlg_cu_ascend(c);
   const candidate *best = r->viable.count ? best_of(c, r) : NULL;
-  if (r->viable.count && !best) best = double_overload(c, r);
+  if (r->viable.count && (!best || mixes_in_integer(c, r))) {
+    const candidate *wide = double_overload(c, r);
+    if (wide) best = wide;
+  }
   bool is_exact = best;
   for (size_t i = 0; best && i <= r->call->args->count; i++)
     is_exact &= best->matches[i].rank < CU_PROMOTION;
+  /* A type from a missing header may be the argument's own, and would then beat a template. */
+  if (is_exact && r->unreadable && r->unreadable->is_doubt)
+    is_exact = !best->function->declaration->header && !cu_is_built_in(c, best->function->at);
   if (r->unreadable && !is_exact) dlg_cu_throw(c, r->unreadable);
   if (r->viable.count && !best)
     cu_error(c, name->at, "the call %s(%s) is ambiguous", name->spelling->text,
@@ -231,11 +249,24 @@ static cu_node *pass_object(cu_compiler *c, cu_node *object, const cu_type *self
   return dlg_cu_coerce(c, dlg_cu_address(c, part), dlg_cu_pointer(c, self));
 }
 
+/* The library makes a half of a double in a way that needs doubles. A constant needs none. */
+static cu_node *half_of_constant(cu_compiler *c, const cu_call *call, const cu_function *f) {
+  if (!cu_is_built_in(c, f->at) || !dlg_is_listed(f->name, "__half __double2half") ||
+      call->args->count != 1 || call->args->kids[0]->type->kind != CU_DOUBLE)
+    return NULL;
+  cu_node *value = dlg_cu_narrowed(c, dlg_cu_value(c, call->args->kids[0]), CU_TO_ODD);
+  if (!value) return NULL;
+  return dlg_cu_call_library(c, "__float2half",
+                             dlg_cu_make(c, CU_BRACES, call->name->at, NULL, value, NULL));
+}
+
 cu_node *dlg_cu_invoke(cu_compiler *c, const cu_call *call, cu_function *f) {
   const dlg_token *at = call->name->at;
   if (f->is_deleted) cu_error(c, at, "'%s' is deleted", f->name);
   if (f->declaration->flags & CU_IS_KERNEL) cu_refuse(c, at, "calling a kernel from a kernel");
   if (f->is_variadic) return dlg_cu_printf(c, f, call->args);
+  cu_node *half = half_of_constant(c, call, f);
+  if (half) return half;
   const cu_type *result = f->result;
   if (result->is_dependent) {
     const cu_function *defined = dlg_cu_definition(c, f);

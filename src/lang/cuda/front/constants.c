@@ -1,6 +1,8 @@
 /* Integer constants: folding them, and running constexpr functions. Floating point is worked out
- * only on the way to an integer, and is held as the bits of a double. */
+ * only on the way to an integer or a float, and is held as the bits of a double. */
 #include "lang/cuda/front/front.h"
+
+#include <math.h>
 
 enum { MAX_CALL_STEPS = 1 << 18, MAX_EVALUATION_DEPTH = 2 * DLG_MAX_NESTING };
 
@@ -55,18 +57,20 @@ static double real_of(const cu_type *type, uint64_t value) {
   return dlg_cu_is_signed(type) ? (double)(int64_t)value : (double)value;
 }
 
-/* Only what is far from every edge counts as constant. */
+/* As an integer, only what is far from every edge counts as constant. */
 static bool from_real(const cu_type *type, double real, uint64_t *out) {
   const double edge = 0x1p53;
-  if (!(real > -edge && real < edge)) return false;
   if (type->kind == CU_FLOAT) real = (float)real;
   memcpy(out, &real, sizeof real);
   if (dlg_cu_is_floating(type)) return true;
+  if (!(real > -edge && real < edge)) return false;
   *out = (uint64_t)(int64_t)real;
   return dlg_cu_wrapped(type, *out) == *out && (real > -1 || dlg_cu_is_signed(type));
 }
 
 static bool apply_to_reals(const char *op, const cu_type *type, double a, double b, uint64_t *out) {
+  /* The host's NaN need not be the device's. */
+  if (!isfinite(a) || !isfinite(b)) return false;
   switch (*op) {
   case '+': return from_real(type, a + b, out);
   case '-': return from_real(type, a - b, out);
@@ -135,7 +139,10 @@ static void read_definition(cu_compiler *c, void *data) {
 
 static bool call(evaluation *e, const cu_node *node, uint64_t *out) {
   cu_function *f = node->function;
-  if (!(f->declaration->flags & CU_IS_CONSTEXPR)) return false;
+  if (f->opencl && strcmp(f->name, CU_FLOAT_FROM_BITS) == 0)
+    return evaluate(e, node->kids[0], out) &&
+           from_real(node->type, dlg_cu_float_of((uint32_t)*out), out);
+  if (!f->declaration || !(f->declaration->flags & CU_IS_CONSTEXPR)) return false;
   uint64_t *args = dlg_cu_alloc(e->c, (node->count + 1) * sizeof *args);
   for (size_t i = f->is_method; i < node->count; i++)
     if (!evaluate(e, node->kids[i], &args[i])) return false;
@@ -187,6 +194,10 @@ static bool evaluate_operator(evaluation *e, const cu_node *node, uint64_t *out)
   const cu_type *type = node->kids[0]->type;
   if (node->kind <= CU_BINARY && (dlg_cu_is_floating(type) || dlg_cu_is_floating(node->type))) {
     double real = real_of(type, first);
+    /* A long integer would be rounded twice on its way to a float. */
+    if (node->type->kind == CU_FLOAT && !dlg_cu_is_floating(type) &&
+        (real > 0x1p53 || real < -0x1p53))
+      return false;
     if (node->kind != CU_BINARY)
       return from_real(node->type, dlg_cu_is_op(node, CU_UNARY, "-") ? -real : real, out);
     return evaluate(e, node->kids[1], &second) &&
@@ -209,9 +220,7 @@ static bool evaluate_operator(evaluation *e, const cu_node *node, uint64_t *out)
 static bool evaluate_by_kind(evaluation *e, const cu_node *node, uint64_t *out) {
   *out = node->kind == CU_INTEGER ? node->value : 0;
   if (node->kind == CU_INTEGER) return true;
-  double real;
-  if (node->kind == CU_REAL)
-    return dlg_cu_real_value(node, &real) && from_real(node->type, real, out);
+  if (node->kind == CU_REAL) return from_real(node->type, dlg_cu_real_value(e->c, node), out);
   if (!dlg_cu_is_arithmetic(node->type)) return false;
   if (node->kind == CU_VARIABLE && node->variable->has_value && e->saved.count) {
     *out = node->variable->value;
@@ -279,6 +288,13 @@ cu_node *dlg_cu_fold_whole(cu_compiler *c, cu_node *node) {
   uint64_t value;
   if (!dlg_cu_is_integer(node->type) || !evaluate(&(evaluation){.c = c}, node, &value)) return node;
   return dlg_cu_integer(c, node->at, node->type, value);
+}
+
+bool dlg_cu_constant_real(cu_compiler *c, const cu_node *node, double *out) {
+  uint64_t value;
+  if (!evaluate(&(evaluation){.c = c}, node, &value)) return false;
+  *out = real_of(node->type, value);
+  return true;
 }
 
 cu_node *dlg_cu_fold(cu_compiler *c, cu_node *node) {

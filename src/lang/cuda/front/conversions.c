@@ -64,11 +64,21 @@ cu_node *dlg_cu_address(cu_compiler *c, cu_node *node) {
   return in_temporary(c, node);
 }
 
+/* What a double becomes without a double, or NULL. */
+static cu_node *from_double(cu_compiler *c, cu_node *value, const cu_type *to) {
+  if (to->kind == CU_FLOAT) return dlg_cu_narrowed(c, value, CU_TO_NEAREST);
+  if (!dlg_cu_is_integer(to) || to->kind == CU_BOOL) return NULL;
+  cu_node *folded = dlg_cu_fold_whole(c, dlg_cu_make(c, CU_CAST, value->at, to, value, NULL));
+  return folded->kind == CU_INTEGER ? folded : NULL;
+}
+
 cu_node *dlg_cu_coerce(cu_compiler *c, cu_node *value, const cu_type *to) {
   to = to->bare;
   if (value->type->bare == to) return value;
   if (value->kind == CU_INTEGER && !dlg_cu_is_floating(to))
     return dlg_cu_integer(c, value->at, to, value->value);
+  cu_node *narrow = value->type->kind == CU_DOUBLE ? from_double(c, value, to) : NULL;
+  if (narrow) return narrow;
   if (to->kind == CU_BOOL)
     return dlg_cu_operation(c, CU_BINARY, "!=", to, value, dlg_cu_zero(c, value->at, value->type));
   if (value->type->kind == CU_NULLPTR) return dlg_cu_zero(c, value->at, to);

@@ -122,6 +122,9 @@ static bool admit_member(cu_compiler *c, cu_declaration *d, cu_record *record) {
   bool is_defaulted = dlg_is(d->end - 2, "default");
   bool is_on_device = (d->flags & (CU_IS_DEVICE | CU_IS_CONSTEXPR)) || c->is_all_device ||
                       cu_is_built_in(c, d->name);
+  record->may_copy_itself |=
+      !is_defaulted && (is_destructor(d) || dlg_is(d->name + 1, "=") ||
+                        (d->name->symbol == record->at->symbol && copies(c, d)));
   if (d->flags & CU_IS_VIRTUAL) cu_refuse(c, d->name, "a virtual function");
   if (is_destructor(d)) {
     if (is_on_device && !does_nothing(c, d)) cu_refuse(c, d->name, "a destructor");
@@ -263,7 +266,7 @@ bool dlg_cu_read_special_declaration(cu_compiler *c) {
                 dlg_cu_scope_named(c, dlg_cu_read_name(c, NULL)));
   } else if (dlg_cu_accept(c, "static_assert")) {
     const dlg_token *end = dlg_cu_after(c, dlg_cu_expect(c, "("));
-    cu_node *holds = dlg_cu_condition(c, dlg_cu_read_assignment(c));
+    cu_node *holds = dlg_cu_fold_whole(c, dlg_cu_condition(c, dlg_cu_read_assignment(c)));
     if (holds->kind == CU_INTEGER && !holds->value)
       cu_error(c, at, "static assertion failed%s%s", dlg_cu_sees(c, ",") ? ": " : "",
                dlg_cu_sees(c, ",") ? c->here.at[1].symbol->text : "");
@@ -302,7 +305,7 @@ static bool read_group(cu_compiler *c) {
   if (is_inline && c->here.scope != outer) dlg_cu_push(c, &outer->used, c->here.scope);
   c->here.at = open + 1;
   dlg_cu_read_declarations(c);
-  dlg_cu_take(c);
+  c->here.at++;
   c->here.scope = outer;
   return true;
 }
@@ -340,6 +343,17 @@ static void spoil_names(cu_compiler *c, const cu_declaration *d, const cu_failur
   }
 }
 
+/* `template <> int A<T>::f() {}` may be for any instance of A, if we cannot tell what T is. */
+static void doubt_template(cu_compiler *c, const cu_declaration *d, const cu_failure *doubt) {
+  const cu_scope *scope = d->scope;
+  for (const dlg_token *at = d->qualified; at && at < d->name; at++) {
+    if (dlg_is(at, "<")) return;
+    const cu_symbol *symbol = dlg_cu_own_symbol(c, scope, at->symbol);
+    if (symbol && symbol->kind == CU_NAMES_NAMESPACE) scope = symbol->scope;
+    if (symbol && symbol->kind == CU_NAMES_TEMPLATE) symbol->declaration->doubt = doubt;
+  }
+}
+
 static void give_up(cu_compiler *c, const cu_declaration *d, const cu_failure *failure) {
   cu_record *record = d->scope->record;
   bool is_assertion = dlg_is(d->start, "static_assert");
@@ -354,14 +368,16 @@ static void give_up(cu_compiler *c, const cu_declaration *d, const cu_failure *f
     for (const dlg_token *at = d->start; at < d->end; at = dlg_cu_after(c, at))
       if (is_false || (dlg_is(at, "__global__") && !d->open)) dlg_cu_abandon(c, failure);
   }
+  if (failure->is_doubt && d->header) doubt_template(c, d, failure);
   if (!d->open) spoil_names(c, d, failure);
 }
 
 void dlg_cu_read_declarations(cu_compiler *c) {
   dlg_cu_descend(c);
-  while (!dlg_cu_sees(c, "}") && c->here.at->kind != DLG_TOKEN_END) {
+  while (dlg_cu_pass_gaps(c), !dlg_cu_sees(c, "}") && c->here.at->kind != DLG_TOKEN_END) {
     const dlg_token *at = c->here.at;
-    if (dlg_cu_accept(c, ";") || read_group(c)) continue;
+    c->here.at += dlg_is(at, ";");
+    if (dlg_is(at, ";") || read_group(c)) continue;
     if (dlg_is(at + 1, ":") && dlg_is_listed(at->symbol->text, "public private protected")) {
       c->here.at += 2;
       continue;

@@ -75,6 +75,7 @@ static cu_node *read_named(cu_compiler *c, const cu_name *name, cu_node *object)
   const char *text = name->spelling->text;
   if (!symbol && dlg_is_listed(text, "__func__ __FUNCTION__") && c->here.function)
     return dlg_cu_string(c, name->at, c->here.function->name);
+  if (!symbol && dlg_cu_is_trait(text)) return dlg_cu_read_trait(c, name->at);
   if (!symbol && (name->qualifier || !dlg_cu_sees(c, "(") || dlg_starts_with(text, "__") ||
                   dlg_starts_with(text, "tex") || dlg_starts_with(text, "surf")))
     dlg_cu_undeclared(c, name);

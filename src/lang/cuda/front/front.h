@@ -56,6 +56,65 @@ cu_place dlg_cu_go(cu_compiler *c, const dlg_token *at, cu_scope *scope);
 /* The #pragma unroll before a token, or NULL. */
 const char *dlg_cu_unroll_pragma(cu_compiler *c, const dlg_token *token);
 
+/* ---- includes.c ---- */
+
+typedef struct cu_includer {
+  cu_compiler *c;
+  const dlg_lang_input *input;
+} cu_includer;
+
+/* All that a header which is passed over does is to #undef this. */
+#define CU_PASSED_OVER "__DLGPU_PASSED_OVER"
+
+/* As dlg_lang_input's `include`, with a cu_includer. */
+dlgpu_status dlg_cu_include(void *user, const dlg_source_file *from, const char *name, bool angled,
+                            dlg_source_file *out);
+/* What is read before the program. */
+const char *dlg_cu_library_text(cu_compiler *c, const char *const *options);
+/* These two come before and after preprocessing. The second puts declarations at the library's end,
+ * and returns how many tokens that took. */
+void dlg_cu_assume_implicit_macros(cu_compiler *c);
+size_t dlg_cu_insert_constants(cu_compiler *c, size_t user_start);
+
+/* ---- doubts.c ---- */
+
+enum { CU_KNOWN_FAMILIES = 8 };
+
+typedef struct cu_watcher {
+  cu_compiler *c;
+  const char *unknown;                  /* the headers that were passed over: "<a.h> or <b.h>" */
+  const char *known[CU_KNOWN_FAMILIES]; /* and one of each family that we know */
+  struct cu_mark *last_mark;
+  dlg_token directive; /* the latest */
+  bool asks_for_header;
+  size_t depth; /* of #if */
+
+  const cu_failure *doubt; /* about the outermost open #if that has one */
+  size_t doubt_depth, doubt_start;
+  const dlg_spelling *just_tested;
+  dlg_token skipped; /* the latest token under that #if */
+  size_t brackets;
+  bool is_in_template;
+} cu_watcher;
+
+typedef struct cu_doubt {
+  const cu_failure *of_token;
+  struct cu_mark *gaps; /* before it */
+  bool of_line;
+} cu_doubt;
+
+/* `patterns` are separated by spaces, and each may end in a `*`. */
+bool dlg_cu_matches(const char *name, const char *patterns);
+/* Whether it is a header of C or POSIX that only host code uses. */
+bool dlg_cu_is_systems(const char *header);
+/* As dlg_pp_setup's `watch`, with a cu_watcher. */
+void dlg_cu_watch(void *user, dlg_pp_event event, const dlg_token *at, const dlg_tokens *line);
+/* The user's tokens have since moved on by `shift`. */
+void dlg_cu_place_doubts(cu_compiler *c, const cu_watcher *w, size_t shift);
+void dlg_cu_check_doubt(cu_compiler *c, const dlg_token *token);
+/* Between declarations, a gap costs only the names that it may declare, or else its class. */
+void dlg_cu_pass_gaps(cu_compiler *c);
+
 /* ---- names.c ---- */
 
 struct cu_scope {
@@ -180,6 +239,7 @@ typedef struct cu_declaration {
   cu_list patterns; /* the function's parameters, with placeholders; NULL where that fails */
   bool has_patterns;
   cu_list specializations, outside_members;
+  const cu_failure *doubt;           /* about what one of its members is specialised for */
   struct cu_declaration *definition; /* of a class template that was first only declared */
 } cu_declaration;
 
@@ -295,12 +355,41 @@ cu_node *dlg_cu_fold_whole(cu_compiler *c, cu_node *node);
 /* What a constant lvalue holds, or NULL. */
 cu_node *dlg_cu_known_value(cu_compiler *c, const cu_node *node);
 cu_node *dlg_cu_require_constant(cu_compiler *c, cu_node *node);
+/* False if it is no constant. */
+bool dlg_cu_constant_real(cu_compiler *c, const cu_node *node, double *out);
 
-/* ---- literals.c, expressions.c and statements.c ---- */
+/* ---- reals.c ---- */
+
+/* A float that was rounded to odd can be rounded again, to fewer digits, as if it were the double.
+ */
+typedef enum cu_rounding {
+  CU_EXACTLY,
+  CU_TO_NEAREST,
+  CU_TO_ODD,
+  CU_UPWARD,
+  CU_DOWNWARD
+} cu_rounding;
+
+/* The library's function that constants such as INFINITY are made with. */
+#define CU_FLOAT_FROM_BITS "__dlgpu_float"
+
+double dlg_cu_real_value(cu_compiler *c, const cu_node *literal);
+float dlg_cu_float_of(uint32_t bits);
+/* A double as a float that takes no double to work out, or NULL. */
+cu_node *dlg_cu_narrowed(cu_compiler *c, cu_node *node, cu_rounding rounding);
+/* Makes floats of both doubles if that changes no answer. */
+void dlg_cu_narrow_comparison(cu_compiler *c, const char *op, cu_node **left, cu_node **right);
+
+/* ---- traits.c ---- */
+
+bool dlg_cu_is_trait(const char *name);
+/* From the bracket after its name. */
+cu_node *dlg_cu_read_trait(cu_compiler *c, const dlg_token *trait);
+const cu_type *dlg_cu_read_underlying_type(cu_compiler *c);
+
+/* ---- literals.c, printf.c, expressions.c and statements.c ---- */
 
 cu_node *dlg_cu_read_literal(cu_compiler *c);
-/* False if the literal has too many digits for us to round it surely. */
-bool dlg_cu_real_value(const cu_node *literal, double *out);
 cu_node *dlg_cu_string(cu_compiler *c, const dlg_token *at, const char *text);
 cu_node *dlg_cu_printf(cu_compiler *c, cu_function *function, cu_node *args);
 cu_node *dlg_cu_read_expression(cu_compiler *c);

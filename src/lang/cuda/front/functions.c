@@ -172,8 +172,9 @@ static cu_function *as_definition(cu_compiler *c, cu_function *f, cu_declaration
     scope = dlg_cu_bind_arguments(c, d, &arguments);
   }
   cu_function *other = scope ? signature_as(c, d, scope, f->is_method) : NULL;
-  if (other && other->failure && other->arguments.count &&
-      starts_with(&f->arguments, &other->arguments))
+  if (other && other->failure &&
+      (other->arguments.count ? starts_with(&f->arguments, &other->arguments)
+                              : other->failure->is_doubt))
     dlg_cu_throw(c, other->failure);
   if (!other || !dlg_cu_same_parameters(f, other)) return NULL;
   if (d->header && other->result != f->result && !f->result->is_dependent) return NULL;

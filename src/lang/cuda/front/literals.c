@@ -1,9 +1,7 @@
-/* Numbers, characters and strings, and printf's format. */
+/* Numbers, characters and strings. */
 #include "lang/cuda/front/front.h"
 
 #include "lang/pp/constant.h"
-
-#include <stdlib.h>
 
 static const char *without_separators(cu_compiler *c, const char *text) {
   if (!strchr(text, '\'')) return text;
@@ -52,29 +50,6 @@ static cu_node *read_real(cu_compiler *c, const dlg_token *at, const char *text,
   return node;
 }
 
-/* Not strtod, which reads the caller's locale. Where the digits and the power of ten are both
- * exact, one division rounds correctly. */
-bool dlg_cu_real_value(const cu_node *literal, double *out) {
-  bool is_float = literal->type->kind == CU_FLOAT;
-  double digits = 0;
-  int exponent = 0;
-  const char *at = literal->text;
-  for (bool is_fraction = false; dlg_is_digit(*at) || *at == '.'; at++) {
-    if (*at != '.') digits = 10 * digits + (*at - '0'), exponent -= is_fraction;
-    is_fraction |= *at == '.';
-  }
-  if (dlg_lower(*at) == 'e' && strlen(at) < 6)
-    exponent += (int)strtol(at + 1, NULL, 10);
-  else if (*at)
-    return false;
-  if (digits >= (is_float ? 0x1p24 : 0x1p53) || abs(exponent) > (is_float ? 10 : 22)) return false;
-  double scale = 1;
-  for (int i = 0; i < abs(exponent); i++)
-    scale *= 10;
-  *out = exponent < 0 ? digits / scale : digits * scale;
-  return true;
-}
-
 cu_node *dlg_cu_string(cu_compiler *c, const dlg_token *at, const char *text) {
   const cu_type *letter = dlg_cu_qualified(c, dlg_cu_basic(c, CU_CHAR), CU_CONST);
   cu_node *node = dlg_cu_make(c, CU_STRING, at,
@@ -118,57 +93,4 @@ cu_node *dlg_cu_read_literal(cu_compiler *c) {
     dlg_string_value(dlg_cu_take(c), &c->scratch);
   }
   return make_string(c, at);
-}
-
-static bool is_text(const cu_node *node) {
-  while (node->kind == CU_DECAY || node->kind == CU_CAST)
-    node = node->kids[0];
-  if (node->kind == CU_CHOICE) return is_text(node->kids[1]) && is_text(node->kids[2]);
-  return node->kind == CU_STRING;
-}
-
-/* The argument as the conversion wants it. A mismatch would print what the device likes. */
-static cu_node *printed_value(cu_compiler *c, cu_node *arg, char conversion, bool is_long) {
-  const cu_type *type = arg->type;
-  if (dlg_is_one_of(conversion, "diouxXc") && dlg_cu_is_integer(type) &&
-      (dlg_cu_size(type) == 8 || !is_long))
-    return dlg_cu_coerce(c, arg, dlg_cu_basic(c, is_long ? CU_LONG : CU_INT));
-  bool fits = conversion == 's' ? is_text(arg)
-              : conversion == 'p'
-                  ? type->kind == CU_POINTER
-                  : dlg_is_one_of(conversion, "fFeEgGaA") && dlg_cu_is_floating(type);
-  if (!fits)
-    cu_refuse(c, arg->at, "printing this '%s' with %%%c", dlg_cu_type_name(c, type), conversion);
-  return arg;
-}
-
-/* OpenCL's `l` is for every integer of 64 bits, and for no floating point. */
-cu_node *dlg_cu_printf(cu_compiler *c, cu_function *function, cu_node *args) {
-  const cu_node *format = dlg_cu_value(c, args->kids[0]);
-  if (format->kind != CU_DECAY || format->kids[0]->kind != CU_STRING)
-    cu_refuse(c, args->at, "a printf whose format is not a literal");
-  cu_node *call = dlg_cu_make(c, CU_CALL, args->at, function->result, args->kids[0], NULL);
-  call->function = function;
-  const char *at = format->kids[0]->text;
-  char *out = dlg_cu_alloc(c, strlen(at) + 1);
-  const char *rewritten = out;
-  while (*at) {
-    if ((*out++ = *at++) != '%') continue;
-    while (dlg_is_one_of(*at, "-+ #.0123456789h"))
-      *out++ = *at++;
-    size_t modifiers = strspn(at, "lzjt");
-    at += modifiers;
-    bool is_long = modifiers && dlg_is_one_of(*at, "diouxX");
-    if (is_long) *out++ = 'l';
-    if (*at != '%' && (!*at || call->count == args->count))
-      cu_refuse(c, args->at, "a printf with too few values");
-    if (*at != '%')
-      dlg_cu_add(c, call, printed_value(c, dlg_cu_value(c, args->kids[call->count]), *at, is_long));
-    *out++ = *at++;
-  }
-  for (size_t i = call->count; i < args->count; i++)
-    if (dlg_cu_has_effects(c, args->kids[i]))
-      cu_refuse(c, args->at, "a printf with too many values");
-  call->kids[0] = dlg_cu_value(c, dlg_cu_string(c, args->at, rewritten));
-  return call;
 }

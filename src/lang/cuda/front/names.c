@@ -43,6 +43,8 @@ static bool is_function(const cu_list *found) {
 /* Bodies are read late, and must not see what was declared after them. */
 static bool collect_own(cu_compiler *c, const search *s, cu_scope *scope) {
   size_t before = s->found->count;
+  if (s->name->tag && scope->prefix && !cu_is_built_in(c, c->here.at))
+    dlg_cu_throw(c, s->name->tag);
   for (cu_symbol *symbol = dlg_cu_own_symbol(c, scope, s->name); symbol; symbol = symbol->older) {
     dlg_cu_spend(c, 1);
     if (scope->prefix && symbol->at >= c->here.at && !s->sees_ahead) continue;
@@ -153,6 +155,18 @@ static const char *construct_named(const char *name) {
   return NULL;
 }
 
+static void blame_missing_header(cu_compiler *c, void *data) {
+  const cu_name *name = data;
+  cu_error(c, name->at, "'%s' is not declared; the header <%s> was not found", name->spelling->text,
+           c->missing_header);
+}
+
+_Noreturn static void throw_doubt(cu_compiler *c, const cu_name *name) {
+  cu_failure *doubt = (cu_failure *)dlg_cu_try(c, blame_missing_header, (void *)name);
+  doubt->is_doubt = true;
+  dlg_cu_throw(c, doubt);
+}
+
 void dlg_cu_undeclared(cu_compiler *c, const cu_name *name) {
   const char *text = name->spelling->text;
   const cu_scope *scope = name->qualifier;
@@ -164,9 +178,7 @@ void dlg_cu_undeclared(cu_compiler *c, const cu_name *name) {
   if (scope && scope->is_built_in) cu_refuse(c, name->at, "'%s%s'", scope->prefix, text);
   const char *construct = construct_named(text);
   if (construct) cu_refuse(c, name->at, "%s '%s'", construct, text);
-  if (c->missing_header)
-    cu_error(c, name->at, "'%s' is not declared; the header <%s> was not found", text,
-             c->missing_header);
+  if (c->missing_header) throw_doubt(c, name);
   cu_error(c, name->at, "'%s' is not declared", text);
 }
 

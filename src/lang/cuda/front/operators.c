@@ -92,6 +92,8 @@ static cu_node *built_in_binary(cu_compiler *c, const dlg_token *at, const char 
       shifts ? dlg_cu_promoted(c, left->type) : dlg_cu_common(c, left->type, right->type);
   left = dlg_cu_coerce(c, left, common);
   right = dlg_cu_coerce(c, right, shifts ? dlg_cu_basic(c, CU_UINT) : common);
+  if (c->lacks_doubles && common->kind == CU_DOUBLE && compares(op))
+    dlg_cu_narrow_comparison(c, op, &left, &right);
   return dlg_cu_fold(c, dlg_cu_operation(c, CU_BINARY, op,
                                          compares(op) ? dlg_cu_basic(c, CU_BOOL) : common, left,
                                          right));

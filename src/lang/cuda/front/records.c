@@ -67,6 +67,7 @@ static void read_base(cu_compiler *c, cu_record *record) {
     for (const dlg_token *word = at; word < c->here.at; word++)
       record->has_dependent_base |= dlg_cu_own_symbol(c, s, word->symbol) != NULL;
   record->base = base;
+  record->may_copy_itself = base->record->may_copy_itself;
   record->depth = base->record->depth + 1;
   if (base->record->fields.count) {
     dlg_cu_add_field(c, NULL, base, &(cu_specifiers){0});
@@ -118,6 +119,7 @@ static void lay_out(cu_compiler *c, cu_record *record, const cu_specifiers *attr
     record->has_pointers |= dlg_cu_has_pointers(field->type);
     const cu_record *inner = dlg_cu_element(field->type)->record;
     record->needs_construction |= inner && inner->needs_construction;
+    record->may_copy_itself |= inner && inner->may_copy_itself;
     record->holds_assigner |= inner && (inner->assigns_itself || inner->holds_assigner);
     record->depth = dlg_max(record->depth, (inner ? inner->depth : 0) + field->type->depth + 1);
   }
@@ -261,8 +263,12 @@ static void read_enumerators(cu_compiler *c, cu_record *record, bool is_fixed) {
   }
   c->here.scope = outer;
   if (!is_fixed) record->underlying = holding(c, &values);
-  for (size_t i = 0; i < values.count; i++)
-    ((cu_node *)values.items[i])->type = record->type;
+  record->has_no_negative_value = !is_fixed;
+  for (size_t i = 0; i < values.count; i++) {
+    value = values.items[i];
+    record->has_no_negative_value &= (int64_t)value->value >= 0;
+    value->type = record->type;
+  }
 }
 
 const cu_type *dlg_cu_read_enum(cu_compiler *c) {

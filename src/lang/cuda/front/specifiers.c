@@ -125,6 +125,7 @@ static cu_type_kind basic_kind(cu_compiler *c, const basic_words *words) {
 
 static const cu_type *read_named_type(cu_compiler *c) {
   if (c->here.at->symbol->word == CU_WORD_RECORD) return dlg_cu_read_record(c);
+  if (dlg_cu_sees(c, "__underlying_type")) return dlg_cu_read_underlying_type(c);
   if (c->here.at->symbol->word == CU_WORD_TYPEOF) return dlg_cu_read_typeof(c);
   if (dlg_cu_sees(c, "enum")) return dlg_cu_read_enum(c);
   if (dlg_cu_accept(c, "auto")) return dlg_cu_auto(c);

@@ -353,8 +353,9 @@ static binding choose_specialization(cu_compiler *c, const cu_record *record) {
     binding b = {.origin = record->origin->specializations.items[i], .record = record};
     const cu_failure *failure = dlg_cu_try(c, try_specialization, &b);
     c->here = place;
-    /* A full specialisation for a type that we cannot read is not for this one. */
-    if (failure && failure->blame != CU_MISMATCH && dlg_cu_is_template(b.origin))
+    /* A full specialisation for a type that we refuse is not for this one. */
+    if (failure &&
+        (failure->is_doubt || (failure->blame != CU_MISMATCH && dlg_cu_is_template(b.origin))))
       dlg_cu_throw(c, failure);
     if (!b.scope || (b.origin->start->symbol->word == CU_WORD_RECORD && !b.origin->has_body))
       continue;
@@ -373,6 +374,7 @@ static binding choose_specialization(cu_compiler *c, const cu_record *record) {
 
 void dlg_cu_instantiate_record(cu_compiler *c, cu_record *record) {
   if (record->type->is_dependent) return;
+  if (record->origin->doubt) dlg_cu_throw(c, record->origin->doubt);
   dlg_cu_descend(c);
   binding b = choose_specialization(c, record);
   if (b.scope && b.origin->has_body) {

@@ -4,8 +4,6 @@
 #include "lang/pp/constant.h"
 #include "lang/pp/lexer.h"
 
-extern const char dlg_cuda_library[];
-
 enum { LOOKAHEAD = 4, BASE_STEPS = 16 << 20, STEPS_PER_TOKEN = 256, MAX_PACK_DEPTH = 32 };
 
 static void mark_words(cu_compiler *c) {
@@ -19,7 +17,7 @@ static void mark_words(cu_compiler *c) {
        "__maxnreg__ __cluster_dims__"),
       "void bool char short int long float double signed unsigned",
       "struct class union",
-      "decltype typeof __typeof __typeof__",
+      "decltype typeof __typeof __typeof__ __underlying_type",
       "enum typename auto",
       "const __const",
       "volatile __volatile__",
@@ -47,72 +45,6 @@ static void mark_words(cu_compiler *c) {
       at += length;
     }
   }
-}
-
-/* The library has these as constants, which #if and #ifndef would not see. */
-static const char *macros_of(const char *name) {
-  static const char *const headers[][2] = {
-      {"math.h cmath",
-       "#define M_PI M_PI\n#define M_E M_E\n#define INFINITY INFINITY\n#define NAN NAN\n"},
-      {"float.h cfloat",
-       "#define FLT_MAX FLT_MAX\n#define FLT_MIN FLT_MIN\n#define FLT_EPSILON FLT_EPSILON\n"
-       "#define DBL_MAX DBL_MAX\n#define DBL_MIN DBL_MIN\n#define DBL_EPSILON DBL_EPSILON\n"},
-      {"stdint.h cstdint inttypes.h cinttypes",
-       "#define INT32_MAX INT_MAX\n#define UINT32_MAX UINT_MAX\n#define INT64_MAX LONG_MAX\n"
-       "#define UINT64_MAX ULONG_MAX\n#define INTPTR_MAX LONG_MAX\n#define UINTPTR_MAX "
-       "ULONG_MAX\n#define SIZE_MAX ULONG_MAX\n"},
-      {"assert.h cassert", "#ifdef NDEBUG\n#define assert(x) ((void)0)\n#endif\n"},
-      {"unistd.h", "#define _POSIX_VERSION 200809L\n"}};
-  for (size_t i = 0; i < DLG_COUNT(headers); i++)
-    if (dlg_is_listed(name, headers[i][0])) return headers[i][1];
-  return NULL;
-}
-
-/* What the library stands in for. A header of the user's own may be called "math.h" or "cuda.h", or
- * lie in a folder "cuda". */
-static const char *known_header(const char *name, bool angled) {
-  static const char of_cuda[] =
-      "cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h device_functions.h "
-      "device_atomic_functions.h vector_types.h vector_functions.h math_functions.h "
-      "builtin_types.h "
-      "math_constants.h driver_types.h host_defines.h cuda_fp16.h cuda_bf16.h cuda_fp8.h mma.h "
-      "cuComplex.h cooperative_groups.h cuda_profiler_api.h cuda_gl_interop.h cuda_pipeline.h "
-      "curand.h curand_kernel.h cublas.h cublas_v2.h cufft.h cusparse.h nvrtc.h";
-  static const char of_c[] =
-      "ctype.h errno.h fcntl.h float.h inttypes.h limits.h malloc.h memory.h omp.h "
-      "pthread.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h "
-      "time.h unistd.h getopt.h sys/time.h sys/types.h sys/stat.h";
-  if (!angled && (strcmp(name, "cuda.h") == 0 || dlg_starts_with(name, "cuda/"))) return NULL;
-  if (dlg_is_listed(name, of_cuda) || dlg_starts_with(name, "cooperative_groups/") ||
-      dlg_starts_with(name, "cuda/") || dlg_starts_with(name, "cub/") ||
-      dlg_starts_with(name, "thrust/"))
-    return "";
-  if (!angled) return NULL;
-  if (macros_of(name)) return macros_of(name);
-  return dlg_is_listed(name, of_c) ? "" : NULL;
-}
-
-typedef struct includer {
-  cu_compiler *c;
-  const dlg_lang_input *input;
-} includer;
-
-/* A system header that is not there is the host's, for all that we can tell. */
-static dlgpu_status include(void *user, const dlg_source_file *from, const char *name, bool angled,
-                            dlg_source_file *out) {
-  const includer *self = user;
-  const dlg_lang_input *input = self->input;
-  const char *text = known_header(name, angled);
-  if (!text) {
-    dlgpu_status status =
-        input->include ? input->include(input->user, from, name, angled, out) : DLGPU_ERR_NOT_FOUND;
-    if (status != DLGPU_ERR_NOT_FOUND) return status;
-    text = known_header(name, true);
-  }
-  if (!text && !angled) return DLGPU_ERR_NOT_FOUND;
-  if (!text && strchr(name, '.') && !self->c->missing_header) self->c->missing_header = name;
-  *out = (dlg_source_file){name, "", text ? text : "", text ? strlen(text) : 0};
-  return DLGPU_OK;
 }
 
 static void add_instance(cu_compiler *c, const char *text) {
@@ -182,36 +114,34 @@ static void follow_packing(cu_compiler *c) {
   if (c->packings) memset(c->packings + from, stack[depth], count - from);
 }
 
-static const char *standard_of(const char *const *options) {
-  static const char standards[][2][7] = {
-      {"c++03", "199711"}, {"c++11", "201103"}, {"c++14", "201402"}, {"c++20", "202002"}};
-  const char *value = "201703";
-  for (; options && *options; options++)
-    for (size_t i = 0; i < DLG_COUNT(standards); i++)
-      if (dlg_starts_with(*options + strspn(*options, "-"), "std") &&
-          strstr(*options, standards[i][0]))
-        value = standards[i][1];
-  return value;
-}
-
 void dlg_cu_read_tokens(cu_compiler *c, const dlg_lang_input *input, const char *const *instances) {
-  includer user = {c, input};
-  dlg_lang_input lenient = {input->file, input->options, include, &user, input->quirks};
+  cu_includer includer = {c, input};
+  cu_watcher watcher = {.c = c};
+  dlg_lang_input lenient = *input;
+  lenient.include = dlg_cu_include;
+  lenient.user = &includer;
 
   c->unit.is_cxx = true;
   dlg_cu_spelling(c, "true")->assumed_as = 1;
-  const char *library = dlg_cu_format(c, "#define __cplusplus %sL\n%s", standard_of(input->options),
-                                      dlg_cuda_library);
-  dlg_preprocess(&c->unit, &(dlg_pp_setup){.input = &lenient, .predefined = library}, &c->program);
+  dlg_cu_assume_implicit_macros(c);
+  dlg_pp_setup setup = {.input = &lenient,
+                        .predefined = dlg_cu_library_text(c, input->options),
+                        .watch = dlg_cu_watch,
+                        .watcher = &watcher};
+  dlg_preprocess(&c->unit, &setup, &c->program);
   for (; instances && *instances; instances++)
     add_instance(c, *instances);
   for (size_t i = 0; i < LOOKAHEAD; i++)
     add_instance(c, "");
   dlg_cu_check(c);
+  size_t user_start = 0;
+  while (c->program.tokens.items[user_start].file == c->program.tokens.items->file)
+    user_start++;
+  size_t inserted = dlg_cu_insert_constants(c, user_start);
   c->step_limit = c->steps + BASE_STEPS + STEPS_PER_TOKEN * c->program.tokens.count;
-  c->here.at = c->user_start = c->program.tokens.items;
-  while (c->user_start->file == c->here.at->file)
-    c->user_start++;
+  c->here.at = c->program.tokens.items;
+  c->user_start = c->here.at + user_start + inserted;
+  dlg_cu_place_doubts(c, &watcher, inserted);
   mark_words(c);
   pair_brackets(c);
   follow_packing(c);
@@ -231,6 +161,7 @@ bool dlg_cu_sees(const cu_compiler *c, const char *text) {
 
 const dlg_token *dlg_cu_take(cu_compiler *c) {
   dlg_cu_spend(c, 1);
+  if (c->doubts) dlg_cu_check_doubt(c, c->here.at);
   c->here.is_half_read = false;
   return c->here.at->kind == DLG_TOKEN_END ? c->here.at : c->here.at++;
 }

@@ -80,6 +80,13 @@ static void place_in_buffer(cu_compiler *c, cu_variable *variable, const cu_symb
 static void initialize_local(cu_compiler *c, cu_variable *variable, cu_node *value,
                              cu_node *block) {
   variable->function = c->here.function;
+  /* It need not exist if all its uses end as floats. */
+  if (c->lacks_doubles && value && variable->type->kind == CU_DOUBLE &&
+      variable->type->qualifiers == CU_CONST && dlg_cu_constant_real(c, value, &(double){0})) {
+    variable->storage = CU_CONSTANT;
+    variable->initial = value;
+    return;
+  }
   if (value && (variable->type->qualifiers & CU_CONST) && dlg_cu_is_integer(variable->type))
     value = dlg_cu_fold_whole(c, value);
   if (value && value->height < MAX_SUBSTITUTED_HEIGHT && dlg_cu_is_literal(c, value))

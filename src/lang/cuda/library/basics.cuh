@@ -1,82 +1,17 @@
-// What CUDA C++ has without any header, and what the usual headers add. This is read before the
-// user's text, by the same front end. `asm("name")` says that a function is OpenCL's, or one of
+// What CUDA C++ has without any header, and what the usual headers add. This is read after
+// predefined.cuh and the standard headers' declarations, and before the user's text, by the same front end. `asm("name")` says that a function is OpenCL's, or one of
 // support.cl's. Every function here is a device function.
-#define __CUDACC__ 1
-#define __CUDACC_RTC__ 1
-#define __CUDA_ARCH__ 600
-#define __CUDACC_VER_MAJOR__ 12
-#define __CUDACC_VER_MINOR__ 0
-#define __CUDA_ARCH_LIST__ 600
-#define CUDART_VERSION 12000
-#define CUDA_VERSION 12000
-#define __LP64__ 1
-#define __linux__ 1
-// Programs that build without CUDA too define these away unless they are macros.
-#define __global__ __global__
-#define __device__ __device__
-#define __host__ __host__
-#define __shared__ __shared__
-#define __constant__ __constant__
-#define __managed__ __managed__
-#define __forceinline__ __forceinline__
-#define __align__ __align__
-#define __launch_bounds__ __launch_bounds__
-#define __has_builtin(x) 0
-#define __has_attribute(x) 0
-#define __has_cpp_attribute(x) 0
-#define __has_feature(x) 0
-#define __has_include __has_include
-#define __builtin_expect(x, usual) (x)
-#define __builtin_unreachable() ((void)0)
-#define __builtin_assume(x) ((void)0)
-#define __builtin_assume_aligned(p, ...) ((void *)(p))
-#define and &&
-#define or ||
-#define not !
-#define xor ^
-#define compl ~
-#define bitand &
-#define bitor |
-#define not_eq !=
-#define NULL 0L
-#define offsetof(T, member) ((size_t)&((T *)0)->member)
 
-#define CHAR_BIT 8
-#define CHAR_MAX 127
-#define CHAR_MIN (-128)
-#define SCHAR_MAX 127
-#define SCHAR_MIN (-128)
-#define UCHAR_MAX 255
-#define SHRT_MAX 32767
-#define SHRT_MIN (-32768)
-#define USHRT_MAX 65535
-#define INT_MAX 2147483647
-#define INT_MIN (-INT_MAX - 1)
-#define UINT_MAX 4294967295U
-#define LONG_MAX 9223372036854775807L
-#define LONG_MIN (-LONG_MAX - 1)
-#define ULONG_MAX 18446744073709551615UL
-#define LLONG_MAX 9223372036854775807LL
-#define LLONG_MIN (-LLONG_MAX - 1)
-#define ULLONG_MAX 18446744073709551615ULL
-#define INT64_C(x) x##L
-#define UINT64_C(x) x##UL
-#define UINT32_C(x) x##U
+// These need no header here, although nvcc wants <stdint.h> for them.
 const int INT8_MAX = 127, INT8_MIN = -128, UINT8_MAX = 255, INT16_MAX = 32767, INT16_MIN = -32768,
-          UINT16_MAX = 65535, INT32_MAX = INT_MAX, INT32_MIN = INT_MIN, RAND_MAX = INT_MAX;
+          UINT16_MAX = 65535, INT32_MAX = INT_MAX, INT32_MIN = INT_MIN;
 const unsigned UINT32_MAX = UINT_MAX;
 const long INT64_MAX = LONG_MAX, INT64_MIN = LONG_MIN;
 const unsigned long UINT64_MAX = ULONG_MAX, SIZE_MAX = ULONG_MAX;
-
-typedef signed char int8_t;
-typedef unsigned char uint8_t, u_int8_t, u_char;
-typedef short int16_t;
-typedef unsigned short uint16_t, u_int16_t, ushort;
-typedef int int32_t, int_least32_t;
-typedef unsigned uint32_t, uint_least32_t, u_int32_t, uint, u_int;
-typedef long int64_t, int_least64_t, ptrdiff_t, intptr_t, ssize_t, clock_t;
-typedef unsigned long uint64_t, uint_least64_t, u_int64_t, size_t, uintptr_t, ulong;
-typedef decltype(nullptr) nullptr_t;
+#define INT64_C(x) x##L
+#define UINT64_C(x) x##UL
+#define UINT32_C(x) x##U
+typedef long clock_t;
 
 #define __VECTORS(V, T)                                      \
   struct V##1 { T x; };                                      \
@@ -134,22 +69,13 @@ void *memset(void *to, int byte, size_t size) {
   return to;
 }
 
-namespace std {
-template <class T> constexpr T min(T a, T b) { return b < a ? b : a; }
-template <class T> constexpr T max(T a, T b) { return a < b ? b : a; }
-template <class T> void swap(T &a, T &b) { T first = a; a = b; b = first; }
-template <class T, T V> struct integral_constant { static constexpr T value = V; };
-typedef integral_constant<bool, true> true_type;
-typedef integral_constant<bool, false> false_type;
-template <class A, class B> struct is_same : false_type {};
-template <class A> struct is_same<A, A> : true_type {};
-template <class A, class B> constexpr bool is_same_v = is_same<A, B>::value;
-template <bool B, class T = void> struct enable_if {};
-template <class T> struct enable_if<true, T> { typedef T type; };
-template <bool B, class T = void> using enable_if_t = typename enable_if<B, T>::type;
-template <bool B, class T, class F> struct conditional { typedef F type; };
-template <class T, class F> struct conditional<true, T, F> { typedef T type; };
-template <bool B, class T, class F> using conditional_t = typename conditional<B, T, F>::type;
+template <class T> T *__builtin_addressof(T &x) { return &x; }
+template <class To, class From> To __dlgpu_bit_cast(From from) {
+  static_assert(sizeof(To) == sizeof(From), "a bit cast needs types of one size");
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
 }
+
 namespace cuda { namespace std = ::std; }
 

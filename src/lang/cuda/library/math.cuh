@@ -1,21 +1,11 @@
-// Constants and not macros, since a program for NVRTC may define its own.
+// The math library, the intrinsics and half precision.
+#define __INFINITY __dlgpu_float(0x7f800000)
+#define __NAN __dlgpu_float(0x7fc00000)
 #define __AS(name, From, To, opencl) To name(From) asm(#opencl);
 __AS(__float_as_int, float, int, as_int) __AS(__float_as_uint, float, unsigned, as_uint)
 __AS(__int_as_float, int, float, as_float) __AS(__uint_as_float, unsigned, float, as_float)
 __AS(__double_as_longlong, double, long long, as_long)
 __AS(__longlong_as_double, long long, double, as_double)
-const double M_E = 2.7182818284590452354, M_LOG2E = 1.4426950408889634074,
-             M_LOG10E = 0.43429448190325182765, M_LN2 = 0.69314718055994530942,
-             M_LN10 = 2.30258509299404568402, M_PI = 3.14159265358979323846, M_PI_2 = M_PI / 2,
-             M_PI_4 = M_PI / 4, M_1_PI = 0.31830988618379067154, M_2_PI = 2 * M_1_PI,
-             M_2_SQRTPI = 1.12837916709551257390, M_SQRT2 = 1.41421356237309504880,
-             M_SQRT1_2 = M_SQRT2 / 2, DBL_MAX = 0x1.fffffffffffffp1023, DBL_MIN = 0x1p-1022,
-             DBL_EPSILON = 0x1p-52, CUDART_PI = M_PI;
-const float FLT_MAX = 0x1.fffffep127f, FLT_MIN = 0x1p-126f, FLT_EPSILON = 0x1p-23f,
-            INFINITY = __int_as_float(0x7f800000), NAN = __int_as_float(0x7fc00000),
-            HUGE_VALF = INFINITY, MAXFLOAT = FLT_MAX, CUDART_INF_F = INFINITY, CUDART_NAN_F = NAN,
-            CUDART_PI_F = 3.141592654f, CUDART_MAX_NORMAL_F = FLT_MAX;
-const double HUGE_VAL = INFINITY, CUDART_INF = INFINITY, CUDART_NAN = NAN;
 
 // Each is there as NAMEf, and as NAME for both types.
 #define __SAME(name, F, D) float name##f F asm(#name); float name F asm(#name); double name D asm(#name);
@@ -52,13 +42,13 @@ __SAME(remquo, (float, float, int *), (double, double, int *))
   T erfinv##f(T x) { return copysign(__inverse_erf(fabs(x), 1 - fabs(x)), x); }          \
   T erfcinv##f(T y) { return copysign(__inverse_erf(fabs(1 - y), fmin(y, 2 - y)), 1 - y); } \
   T normcdfinv##f(T p) { return erfcinv##f(2 * p) * (T)-1.41421356237309504880; }
-float nanf(const char *) { return NAN; }
-double nan(const char *) { return NAN; }
+float nanf(const char *) { return __NAN; }
+double nan(const char *) { return __NAN; }
 int __ilogb(float) asm("ilogb");
 int __ilogb(double) asm("ilogb");
 // Halley's method on erf(x) = e, or where that would lose digits, on erfc(x) = rest.
 template <class T> T __inverse_erf(T e, T rest) {
-  if (!(rest > 0)) return rest == 0 ? INFINITY : NAN;
+  if (!(rest > 0)) return rest == 0 ? __INFINITY : __NAN;
   T t = sqrt(-2 * log(rest / 2));
   T x = 2 * e < 1 ? e : 0.70711f * (t - (2.30753f + 0.27061f * t) / (1 + t * (0.99229f + 0.04481f * t)));
   for (int i = 0; i < 4; i++) {
@@ -98,14 +88,24 @@ __BOTH(umin, unsigned, min) __BOTH(umax, unsigned, max) __BOTH(llmin, long long,
 __BOTH(llmax, long long, max) __BOTH(ullmin, unsigned long long, min)
 __BOTH(ullmax, unsigned long long, max)
 
-// Intrinsics of floating point. A volatile keeps a product from fusing with a sum.
-#define __NATIVE(name) __AS(__##name##f, float, float, native_##name)
-__NATIVE(sin) __NATIVE(cos) __NATIVE(tan) __NATIVE(exp) __NATIVE(exp10) __NATIVE(log) __NATIVE(log2)
-__NATIVE(log10) __BOTH(__powf, float, powr) __BOTH(__fdividef, float, native_divide)
+// Intrinsics of floating point.
+#define __FAST(name) __AS(__##name##f, float, float, dlg_fast_##name)
+__FAST(sin) __FAST(cos) __FAST(tan) __FAST(exp) __FAST(exp10) __FAST(log) __FAST(log2) __FAST(log10)
+__BOTH(__powf, float, powr) __BOTH(__fdividef, float, dlg_fast_divide)
 float fdividef(float a, float b) { return a / b; }
 void __sincosf(float x, float *s, float *c) { *s = __sinf(x); *c = __cosf(x); }
 float __saturatef(float x) { return fmin(fmax(x, 0.0f), 1.0f); }
-float __frsqrt_rn(float x) { return 1 / sqrt((double)x); }
+// For x = m / 2^23 in [1, 4), the result is y / 2^24 with the least y for which the point halfway to
+// the next is too large, that is (2y + 1)^2 m >= 2^73.
+ulong __high_product(ulong, ulong) asm("mul_hi");
+float __frsqrt_rn(float x) {
+  if (!(x > 0 && x < __INFINITY)) return rsqrt(x);
+  int exponent = ilogb(x) & ~1;
+  x = ldexp(x, -exponent);
+  ulong m = (uint)(x * 0x1p23f), y = (uint)(rsqrt(x) * 0x1p24f) - 8;
+  while (__high_product((2 * y + 1) * (2 * y + 1), m) < 1 << 9) y++;
+  return ldexp((float)(uint)y, -24 - exponent / 2);
+}
 // These must not be fused with their neighbours. NVIDIA's assembler sees through a volatile, but
 // leaves an fma alone.
 #define __FOR(T, f)                                                               \
@@ -176,31 +176,24 @@ unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
   return sum;
 }
 
-namespace std {
-template <class T> struct numeric_limits;
-#define __LIMITS(T, least, most, more)                                          \
-  template <> struct numeric_limits<T> {                                        \
-    static constexpr T max() { return most; } static constexpr T min() { return least; } more \
-  };
-#define __WHOLE(T, least, most) __LIMITS(T, least, most, static constexpr T lowest() { return least; })
-#define __REAL(T, F)                                                                       \
-  __LIMITS(T, F##_MIN, F##_MAX, static T lowest() { return -F##_MAX; }                     \
-           static T epsilon() { return F##_EPSILON; } static T infinity() { return INFINITY; } \
-           static T quiet_NaN() { return NAN; })
-__WHOLE(int, INT_MIN, INT_MAX) __WHOLE(uint, 0, UINT_MAX) __WHOLE(long, LONG_MIN, LONG_MAX)
-__WHOLE(long long, LLONG_MIN, LLONG_MAX) __WHOLE(unsigned long long, 0, ULLONG_MAX)
-__WHOLE(short, SHRT_MIN, SHRT_MAX) __WHOLE(ushort, 0, USHRT_MAX) __WHOLE(uint8_t, 0, UCHAR_MAX)
-__WHOLE(int8_t, SCHAR_MIN, SCHAR_MAX) __WHOLE(char, CHAR_MIN, CHAR_MAX)
-__WHOLE(ulong, 0, ULONG_MAX) __REAL(float, FLT) __REAL(double, DBL)
-}
-
 // Half precision is stored as bits, and computed in float, which rounds + - * / the same.
 float __from_half(ushort) asm("dlg_from_half");
 ushort __to_half(float) asm("dlg_to_half");
+// An inexact result is made odd, so that rounding it again does no harm.
+float __odd_float(double x) {
+  float near = x;
+  uint bits = __float_as_uint(near);
+  if (bits & 1 || !(near < x || near > x)) return near;
+  return __uint_as_float(fabs(x) < fabs(near) ? bits - 1 : bits + 1);
+}
+// An integer that a float would round is far too large for a half anyway.
+#define __FROM(T) __half(T x) : __bits(__to_half(x)) {} __half(unsigned T x) : __bits(__to_half(x)) {}
 struct __half {
   ushort __bits;
   __half() = default;
   __half(float x) : __bits(__to_half(x)) {}
+  __half(double x) : __bits(__to_half(__odd_float(x))) {}
+  __FROM(int) __FROM(long) __FROM(long long)
   operator float() const { return __from_half(__bits); }
 };
 struct alignas(4) __half2 {
@@ -212,7 +205,11 @@ typedef __half half;
 typedef __half2 half2;
 half __float2half(float x) { return x; }
 half __float2half_rn(float x) { return x; }
+half __double2half(double x) { return x; }
 half __int2half_rn(int x) { return x; }
+half __uint2half_rn(unsigned x) { return x; }
+half __ll2half_rn(long long x) { return x; }
+half __ull2half_rn(unsigned long long x) { return x; }
 float __half2float(half x) { return x; }
 ushort __half_as_ushort(half x) { return x.__bits; }
 half __ushort_as_half(ushort bits) { half x; x.__bits = bits; return x; }
@@ -236,7 +233,7 @@ __HALF(add, +) __HALF(sub, -) __HALF(mul, *) __HALF(div, /)
 half __hfma(half a, half b, half c) {
   float product = (float)a * (float)b, sum = product + (float)c, share = sum - product;
   float error = (product - (sum - share)) + ((float)c - share);
-  if (fabs(error) > 0 && !(__float_as_int(sum) & 1)) sum = nextafter(sum, error * INFINITY);
+  if (fabs(error) > 0 && !(__float_as_int(sum) & 1)) sum = nextafter(sum, error * __INFINITY);
   return sum;
 }
 half2 __hfma2(half2 a, half2 b, half2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
@@ -245,13 +242,13 @@ half2 __hfma2(half2 a, half2 b, half2 c) { return {__hfma(a.x, b.x, c.x), __hfma
 #undef __2
 #undef __AS
 #undef __BOTH
+#undef __FAST
 #undef __FOR
+#undef __FROM
 #undef __HALF
-#undef __LIMITS
-#undef __NATIVE
-#undef __REAL
+#undef __INFINITY
+#undef __NAN
 #undef __SAME
 #undef __TO_INTEGER
 #undef __TO_REAL
-#undef __WHOLE
 

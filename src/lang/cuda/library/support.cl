@@ -75,3 +75,87 @@ DLG_INLINE ushort dlg_to_half(float x) {
   vstore_half_rte(x, 0, (half *)&bits);
   return bits;
 }
+
+//: dlg_fast_sin
+// CUDA bounds the error of its fast intrinsics. OpenCL does not bound that of its native_ functions,
+// but NVIDIA's are the same instructions.
+DLG_INLINE float dlg_fast_sin(float x) {
+#ifdef cl_nv_pragma_unroll
+  return native_sin(x);
+#else
+  return sin(x);
+#endif
+}
+
+//: dlg_fast_cos
+DLG_INLINE float dlg_fast_cos(float x) {
+#ifdef cl_nv_pragma_unroll
+  return native_cos(x);
+#else
+  return cos(x);
+#endif
+}
+
+//: dlg_fast_tan
+DLG_INLINE float dlg_fast_tan(float x) {
+#ifdef cl_nv_pragma_unroll
+  return native_tan(x);
+#else
+  return tan(x);
+#endif
+}
+
+//: dlg_fast_exp
+DLG_INLINE float dlg_fast_exp(float x) {
+#ifdef cl_nv_pragma_unroll
+  return native_exp(x);
+#else
+  return exp(x);
+#endif
+}
+
+//: dlg_fast_exp10
+DLG_INLINE float dlg_fast_exp10(float x) {
+#ifdef cl_nv_pragma_unroll
+  return native_exp10(x);
+#else
+  return exp10(x);
+#endif
+}
+
+//: dlg_fast_log
+DLG_INLINE float dlg_fast_log(float x) {
+#ifdef cl_nv_pragma_unroll
+  return native_log(x);
+#else
+  return log(x);
+#endif
+}
+
+//: dlg_fast_log2
+DLG_INLINE float dlg_fast_log2(float x) {
+#ifdef cl_nv_pragma_unroll
+  return native_log2(x);
+#else
+  return log2(x);
+#endif
+}
+
+//: dlg_fast_log10
+DLG_INLINE float dlg_fast_log10(float x) {
+#ifdef cl_nv_pragma_unroll
+  return native_log10(x);
+#else
+  return log10(x);
+#endif
+}
+
+//: dlg_fast_divide
+// CUDA takes the reciprocal of a very large divisor for zero.
+DLG_INLINE float dlg_fast_divide(float x, float y) {
+#ifdef cl_nv_pragma_unroll
+  return native_divide(x, y);
+#else
+  return fabs(y) > 0x1p126f ? x * copysign(0.0f, y) : x / y;
+#endif
+}

@@ -154,6 +154,3 @@ template <unsigned N, class T, class F> T reduce(const thread_block_tile<N> &til
   return x;
 }
 }
-
-#define assert(x) \
-  ((x) ? (void)0 : (void)printf("%s:%d: Assertion `%s` failed.\n", __FILE__, __LINE__, #x))
