@@ -31,6 +31,25 @@ static bool is_rotated(const uint32_t *before, size_t i, uint32_t word) {
 
 /* ---- PoCL 5.0 loses its way among barriers in branches and loops ---- */
 
+/* All threads take the same side, which for the words that they are given is the second. */
+static const char BRANCHED_BARRIERS[] =
+    "SHARED unsigned tile[64];\n"
+    "unsigned value = words[t], rounds = words[1] >> 29;\n"
+    "BARRIER;\n"
+    "if (rounds > 4) {\n"
+    "  for (unsigned round = 0; round < rounds + 2; round++) { BARRIER; value++; }\n"
+    "} else {\n"
+    "  tile[t] = value;\n"
+    "  BARRIER;\n"
+    "  value += tile[t ^ 1];\n"
+    "  BARRIER;\n"
+    "}\n"
+    "words[t] = value;\n";
+
+static bool is_pair_sum(const uint32_t *before, size_t i, uint32_t word) {
+  return word == before[i] + (i < THREADS ? before[i ^ 1] : 0);
+}
+
 /* Each thread adds its neighbour's value for as many rounds as its own word says. */
 static const char UNEVEN_ROUNDS[] =
     "SHARED unsigned tile[64];\n"
@@ -119,6 +138,7 @@ static bool is_within_bound(const uint32_t *before, size_t i, uint32_t word) {
 const hazard HAZARDS[] = {
     {"reused shared memory", REUSED_SHARED, 1, THREADS, .is_right = is_mirrored},
     {"loop with no barrier", ROTATED_COLUMN, 1, THREADS, .is_right = is_rotated},
+    {"barriers in branches", BRANCHED_BARRIERS, 1, THREADS, .is_right = is_pair_sum},
     {"uneven loops", UNEVEN_ROUNDS, 1, THREADS, .is_right = has_added_neighbour},
     {"threads that leave", LEAVING_THREADS, 1, THREADS, has_added_neighbour, .is_cuda_only = true},
     {"shuffles", WARP_SUM, 1, THREADS, is_warp_sum, .is_cuda_only = true},

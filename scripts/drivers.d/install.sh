@@ -15,7 +15,7 @@ debian_mirror() {
   apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 2>/dev/null | sed -n 1p
 }
 
-is_offered() { [[ $(apt-cache show "$@" 2>/dev/null | sed -n 's/^Package: //p' | sort -u | wc -l) == "$#" ]]; }
+is_offered() { apt-get --simulate install "$@" &>/dev/null; }
 
 # obstacle_to DRIVER: prints why it cannot be had on this machine, if that is so.
 obstacle_to() {
@@ -25,7 +25,7 @@ obstacle_to() {
       [[ $(dpkg-query -W -f '${Version}' pocl-opencl-icd 2>/dev/null) == 3.1* ]] ||
         echo "the system's PoCL is another"
       ;;
-    amd-gpu) is_offered clang-15 rocm-device-libs || echo "apt offers no clang-15 with rocm-device-libs" ;;
+    amd-gpu) is_offered clang-15 rocm-device-libs || echo "apt lacks clang-15 or ROCm" ;;
     intel-gpu) is_offered intel-opencl-icd libigc1 || echo "apt offers no intel-opencl-icd" ;;
     rusticl25) [[ -n $(debian_mirror) && $(uname -m) == x86_64 ]] || echo "it takes Debian on x86-64" ;;
     *)
@@ -51,7 +51,8 @@ install_intel_gpu() (
 unpack_from_debian_13() (
   cd "$(mktemp -d -p "$caches")" || return
   mkdir -p lists/partial
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $(debian_mirror) trixie main" >sources.list
+  local keys=/usr/share/keyrings/debian-archive-keyring.gpg
+  echo "deb [signed-by=$keys] $(debian_mirror) trixie main" >sources.list
   local package options=(-qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o Dir::Etc::SourceParts=-
     -o "Dir::State::Lists=$PWD/lists" -o Dir::State::status=/dev/null -o "Dir::Cache=$PWD"
     -o APT::Sandbox::User="$(id -un)")
