@@ -6,24 +6,25 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    ("runner", "status"),
+    ("mode", "runner", "status"),
     [
-        ("echo pass a", 0),
-        ("echo FAIL a", 1),
-        ("echo skip a", 1),
-        ("true", 1),
-        ("exit 77", 77),
-        ("echo pass a; exit 77", 1),
-        ("echo pass a; kill -ABRT $$", 1),
+        ("compile", "echo pass a; exit 77", 77),
+        ("run", "echo pass a", 0),
+        ("run", "echo FAIL a", 1),
+        ("run", "echo skip a", 1),
+        ("run", "true", 1),
+        ("run", "exit 77", 77),
+        ("run", "echo pass a; exit 77", 1),
+        ("run", "echo pass a; kill -ABRT $$", 1),
     ],
 )
-def test_piglit_passes_only_if_cases_ran(run, project, tmp_path, runner, status):
+def test_piglit_passes_only_if_cases_ran(run, project, tmp_path, mode, runner, status):
     for folder in ("tests/cl/program", "generated_tests/cl"):
         Path(folder).mkdir(parents=True)
     Path("tests/cl/program/a.cl").touch()
     Path("runner").write_text(f"#!/bin/sh\nulimit -c 0\n{runner}\n")
     Path("runner").chmod(0o755)
-    run(project / "scripts/piglit", "run", "opencl", "runner", status=status, PIGLIT=str(tmp_path))
+    run(project / "scripts/piglit", mode, "opencl", "runner", status=status, PIGLIT=str(tmp_path))
 
 
 @pytest.mark.parametrize(
