@@ -38,6 +38,10 @@ dlgpu_status dlg_thread_start(dlg_thread *thread, void *(*run)(void *), void *ar
 void dlg_thread_join(dlg_thread thread);
 void dlg_thread_detach(dlg_thread thread);
 void dlg_thread_yield(void);
+size_t dlg_thread_stack_bytes(void);
+/* Runs `step`. Threads that start meanwhile get very large stacks, where that costs only addresses.
+ * One caller at a time. */
+void dlg_with_large_stacks(void (*step)(void *), void *argument);
 
 /* For short work on a hot path: one atomic operation, where a mutex costs two. */
 typedef atomic_bool dlg_spin_lock;
@@ -74,12 +78,24 @@ bool dlg_thread_set(dlg_thread_slot slot, void *value);
 
 typedef void (*dlg_function)(void);
 
+/* Whether Clang, inside a driver, looks for the linker only in the places that we know. */
+#ifdef __linux__
+#define DLG_KERNELS_ARE_LINKED_BY_LD true
+#else
+#define DLG_KERNELS_ARE_LINKED_BY_LD false
+#endif
+
 /* NULL on failure, with the system's reason as the cause. */
 void *dlg_library_open(const char *name);
 void dlg_library_close(void *library);
 dlg_function dlg_library_symbol(void *library, const char *name);
 /* The file that `library` came from, found through one of its symbols; NULL if unknown. */
 const char *dlg_library_path(void *library, const char *symbol);
+/* The file that is loaded at this address; NULL if unknown. */
+const char *dlg_library_holding(const void *address);
+/* The file that a tool has put ahead of all others, to take over `symbol`; or NULL. */
+const char *dlg_library_preloaded(const char *symbol);
+bool dlg_library_is_cut_short(const char *path);
 
 /* ---- Files ---- */
 
@@ -145,6 +161,9 @@ void dlg_at_exit(void (*step)(void));
 
 /* Runs `step`, then undoes what it did to the signal handlers and the alternate stack. */
 void dlg_keeping_signals(void (*step)(void *), void *argument);
+/* For such a step to call: the handler of SIGFPE that it installs still gets the faults in the
+ * files that `is_kernel` accepts, and the program all others. That runs in the handler. */
+void dlg_share_divisions(bool (*is_kernel)(const char *path));
 /* Runs `step`, then undoes what it did to the numeric locale. */
 void dlg_keeping_locale(void (*step)(void *), void *argument);
 /* Runs `step`, then undoes what it did to the text of one environment variable. */

@@ -1,6 +1,6 @@
 /* What dlgpu does differently for a device, because of its driver's faults. A back end fills this
  * in from its table of faults, and the rest of the library reads these fields, never a vendor's
- * name. A zeroed one stands for a driver with no known fault. */
+ * name. A zeroed one stands for a driver that we know nothing of. */
 #ifndef DLG_QUIRKS_H
 #define DLG_QUIRKS_H
 
@@ -12,12 +12,27 @@ typedef struct dlg_quirks {
   bool masks_every_branch; /* around a barrier, even one that all threads take together */
   bool optimises_no_masks; /* a kernel with masked barriers is built unoptimised */
 
-  /* What the back end does. */
-  bool launches_take_turns;
-  bool
-      waits_tell_of_failure; /* so commands need no events; no driver is trusted with this unseen */
+  /* What the back end does when it builds. */
+  bool describes_a_twin;
+  bool mends_driver_cache;
+  bool needs_linker; /* a program that it runs, and waits for */
+  bool refuses_assembly, refuses_ptx;
+  bool shortens_names;
+
+  /* When it works out limits. */
+  bool asks_for_true_block_limit;
+  bool blocks_must_fit_stack;
+  bool ignores_kernel_limit; /* the driver refuses the launches that it really cannot run */
+
+  /* When it runs work. */
+  bool converts_ticks, has_no_clock;
+  bool fills_far_by_copying;
   bool finishes_by_marker;
-  bool lacks_memory_as_resources; /* CL_OUT_OF_RESOURCES from an allocation or a copy means that */
+  bool keeps_signals_at_context;
+  bool lacks_memory_as_resources; /* CL_OUT_OF_RESOURCES from an allocation or a copy */
+  bool launches_take_turns;
+  bool shares_division_handler;
+  bool waits_tell_of_failure; /* so its commands need no events */
 } dlg_quirks;
 
 /* A loop with barriers that never runs. It makes PoCL choose its other way of running a work-group,

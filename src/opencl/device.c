@@ -19,6 +19,8 @@ enum {
   DEVICE_PCI_BUS_NV = 0x4008,
   DEVICE_PCI_SLOT_NV = 0x4009,
   DEVICE_PCI_DOMAIN_NV = 0x400A,
+  DEVICE_MAX_BLOCK_AMD = 0x4031,
+  DEVICE_TOPOLOGY_AMD = 0x4037,
   DEVICE_WAVEFRONT_WIDTH_AMD = 0x4043
 };
 
@@ -74,14 +76,26 @@ static void read_limits(cl_device_id device, dlgpu_device *info) {
   info->has_compiler = query_uint(device, CL_DEVICE_COMPILER_AVAILABLE);
 }
 
+static const char *read_amd_address(dlg_arena *arena, cl_device_id device) {
+  enum { PCIE = 1 };
+  struct {
+    cl_uint type;
+    unsigned char unused[17], bus, device, function;
+  } place;
+  if (!query(device, DEVICE_TOPOLOGY_AMD, &place, sizeof place) || place.type != PCIE) return "";
+  return dlg_format_pci_address(arena, 0, place.bus, place.device);
+}
+
 static void read_extensions(dlg_arena *arena, cl_device_id device, const char *extensions,
                             dlgpu_device *info) {
   unsigned char uuid[16];
   cl_uint pci[4];
   info->uuid = info->pci_address = "";
   info->warp_size = 1;
-  if (strstr(extensions, "cl_amd_device_attribute_query"))
+  if (strstr(extensions, "cl_amd_device_attribute_query")) {
     info->warp_size = dlg_max(1, query_uint(device, DEVICE_WAVEFRONT_WIDTH_AMD));
+    info->pci_address = read_amd_address(arena, device);
+  }
   if (strstr(extensions, "cl_nv_device_attribute_query")) {
     info->warp_size = dlg_max(1, query_uint(device, DEVICE_WARP_SIZE_NV));
     info->compute_major = (int)query_uint(device, DEVICE_COMPUTE_MAJOR_NV);
@@ -131,6 +145,25 @@ static int parse_version(const char *text) {
   return (int)(major % 100 * 100 + minor % 10 * 10);
 }
 
+static dlgpu_status apply_quirks(dlg_arena *arena, dlg_device *device) {
+  DLG_TRY(dlg_opencl_find_quirks(device));
+  size_t *threads = &device->info.max_block_threads, true_limit = 0;
+  if (device->quirks.asks_for_true_block_limit &&
+      query(device->handle, DEVICE_MAX_BLOCK_AMD, &true_limit, sizeof true_limit))
+    *threads = dlg_max(*threads, true_limit);
+  if (device->quirks.needs_linker && dlg_children_are_ignored())
+    return dlg_fail(
+        DLGPU_ERR_UNAVAILABLE,
+        "this process ignores SIGCHLD, and the driver of %s would abort it when it runs "
+        "its linker; restore SIGCHLD to use it.",
+        device->info.name);
+  dlg_text release = {0};
+  dlg_text_add(&release, device->release);
+  dlg_opencl_add_variables(device, &release);
+  device->release = dlg_text_finish(&release, arena);
+  return device->release ? DLGPU_OK : dlg_no_memory();
+}
+
 static dlgpu_status read_device(dlg_arena *arena, cl_device_id device, dlg_device *out,
                                 int *version) {
   dlgpu_device *info = &out->info;
@@ -154,7 +187,7 @@ static dlgpu_status read_device(dlg_arena *arena, cl_device_id device, dlg_devic
   out->macros = out->release ? list_macros(arena, out, extensions, *version) : NULL;
   if (!out->release || !info->arch || !info->uuid || !info->pci_address || !out->macros)
     return dlg_no_memory();
-  dlg_opencl_find_quirks(out);
+  DLG_TRY(apply_quirks(arena, out));
   cl_bool is_available = CL_TRUE;
   query(device, CL_DEVICE_AVAILABLE, &is_available, sizeof is_available);
   return dlg_check_device(info, is_available);
@@ -182,9 +215,6 @@ static dlgpu_status add_device(dlg_discovery *found, const char *platform, cl_de
 dlgpu_status dlg_opencl_list_devices(dlg_discovery *found, cl_platform_id platform) {
   char name[512] = "";
   dlg_cl.clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
-  if (!strcmp(name, "Portable Computing Language") && dlg_children_are_ignored())
-    return dlg_fail(DLGPU_ERR_UNAVAILABLE, "this process ignores SIGCHLD, and PoCL would abort it "
-                                           "when it runs its linker; restore SIGCHLD to use PoCL.");
   /* Its version often names the LLVM that the driver was built with. */
   size_t length = strlen(name);
   dlg_cl.clGetPlatformInfo(platform, CL_PLATFORM_VERSION, sizeof name - 1 - length, name + length,
@@ -221,15 +251,31 @@ dlgpu_status dlg_opencl_identify(void **context, void **device) {
   return dlg_invalid("the device is not one of the cl_context's");
 }
 
+typedef struct creation {
+  dlg_driver_context *context;
+  cl_platform_id platform;
+  cl_int code;
+} creation;
+
+static void create_context(void *argument) {
+  creation *run = argument;
+  cl_device_id device = run->context->device->handle;
+  cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)run->platform,
+                                        0};
+  run->context->handle = dlg_cl.clCreateContext(properties, 1, &device, NULL, NULL, &run->code);
+}
+
 static dlgpu_status hold_context(dlg_driver_context *context) {
   if (context->is_foreign) return CL(clRetainContext, context->handle);
-  cl_device_id device = context->device->handle;
-  cl_platform_id platform = NULL;
-  DLG_TRY(CL(clGetDeviceInfo, device, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL));
-  cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
-  cl_int code;
-  context->handle = dlg_cl.clCreateContext(properties, 1, &device, NULL, NULL, &code);
-  return dlg_opencl_check(dlg_cl_names.clCreateContext, code);
+  const dlg_device *device = context->device;
+  creation run = {.context = context};
+  DLG_TRY(CL(clGetDeviceInfo, device->handle, CL_DEVICE_PLATFORM, sizeof run.platform,
+             &run.platform, NULL));
+  if (device->quirks.keeps_signals_at_context)
+    dlg_keeping_signals(create_context, &run);
+  else
+    create_context(&run);
+  return dlg_opencl_check(dlg_cl_names.clCreateContext, run.code);
 }
 
 dlgpu_status dlg_opencl_context_open(dlg_driver_context *context) {
@@ -237,10 +283,13 @@ dlgpu_status dlg_opencl_context_open(dlg_driver_context *context) {
   dlg_opencl_context *state = context->state = dlg_alloc(sizeof *state);
   bool is_allocated = state;
   cl_int code = CL_OUT_OF_HOST_MEMORY;
-  if (is_allocated) dlg_opencl_watches_init(&state->watches);
-  if (is_allocated)
+  if (is_allocated) {
+    dlg_opencl_watches_init(&state->watches);
+    dlg_mutex_init(&state->lock);
+    dlg_list_init(&state->takers_of_handles);
     state->service =
         dlg_cl.clCreateCommandQueue(context->handle, context->device->handle, 0, &code);
+  }
   if (code != CL_SUCCESS) dlg_opencl_context_close(context);
   return is_allocated ? dlg_opencl_check(dlg_cl_names.clCreateCommandQueue, code) : dlg_no_memory();
 }

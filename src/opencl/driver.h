@@ -37,8 +37,11 @@ static inline dlgpu_status dlg_opencl_check(const char *call, cl_int code) {
 /* The same for a call that waits, where a failure means that queued work has failed. */
 #define CL_WAIT(name, ...) dlg_opencl_check_wait(dlg_cl_names.name, dlg_cl.name(__VA_ARGS__))
 
-/* Fills in the quirks of a device that is otherwise whole. */
-void dlg_opencl_find_quirks(dlg_device *device);
+/* Fills in the quirks of a device that is otherwise whole, or refuses it. */
+dlgpu_status dlg_opencl_find_quirks(dlg_device *device);
+/* Appends the heading below, and the variables that steer its compiler. Its `release` ends so. */
+void dlg_opencl_add_variables(const dlg_device *device, dlg_text *out);
+#define DLG_OPENCL_VARIABLES "\nvariables:\n"
 
 /* What watch.c keeps for a context. */
 typedef struct dlg_opencl_watches {
@@ -75,6 +78,9 @@ typedef struct dlg_opencl_context {
   cl_command_queue service;           /* for mapping, which belongs to no user's stream */
   atomic_uint_least64_t buffers_gone; /* while this stands still, no cl_mem value is reused */
   dlg_opencl_watches watches;
+  atomic_size_t stack_bytes;  /* of the driver's threads; 0 until it matters */
+  dlg_mutex lock;             /* for the next */
+  dlg_link takers_of_handles; /* the modules that dlg_opencl_takes_handles is true of */
 } dlg_opencl_context;
 
 /* A dlg_driver_stream's state. OpenCL cannot be asked whether a queue is idle, so we count. */
@@ -123,6 +129,32 @@ dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *t
 /* Fills in the kernels of `image`. Types with names of their own take a second build of `text`. */
 dlgpu_status dlg_opencl_read_signatures(const dlg_driver_context *context, cl_program program,
                                         const char *text, const char *options, dlg_image *image);
+
+/* Whether an argument of the module's kernels may be a sampler or an image. */
+bool dlg_opencl_takes_handles(const dlg_driver_context *context, cl_program program);
+dlgpu_status dlg_opencl_note_handles(const dlg_driver_context *context, cl_program program,
+                                     const dlg_image *image);
+void dlg_opencl_forget_handles(const dlg_driver_context *context, cl_program program);
+
+typedef char dlg_opencl_short_name[32];
+/* What the driver knows a kernel by: `entry`, or `room` filled in. */
+const char *dlg_opencl_name_of(const dlg_device *device, const char *entry,
+                               dlg_opencl_short_name room);
+dlgpu_status dlg_opencl_read_limits(const dlg_driver_context *context, dlg_driver_kernel *kernel);
+
+/* `text`, or a copy in which the assembly that the device cannot run fails the build; or NULL. */
+const char *dlg_opencl_without_assembly(const dlg_device *device, const char *text,
+                                        dlg_arena *arena);
+/* Yields the status of that build, and explains such a failure. */
+dlgpu_status dlg_opencl_blame_assembly(const dlg_device *device, const char *log,
+                                       dlgpu_status status);
+
+/* For a driver that links kernels into libraries. */
+dlgpu_status dlg_opencl_check_linker(const dlg_device *device);
+bool dlg_opencl_is_kernel_file(const char *path);
+void dlg_opencl_mend_for_load(const dlg_device *device, const dlg_image *image);
+/* `started` is in seconds since 1970. Whether the build may have used a damaged file. */
+bool dlg_opencl_mend_after_build(const dlg_device *device, int64_t started);
 
 /* Keeps apart the launches that a driver cannot run at once. NULL if it has no such trouble. */
 typedef struct dlg_opencl_turn dlg_opencl_turn;

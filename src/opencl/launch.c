@@ -14,40 +14,26 @@ typedef struct known_arg {
 typedef struct kernel_state {
   dlg_spin_lock lock;
   dlg_opencl_turn *turn;
+  bool takes_handles; /* a new sampler or image may have the address of an old one */
   uint64_t buffers_gone;
   known_arg args[];
 } kernel_state;
-
-static dlgpu_status read_limits(const dlg_device *device, dlg_driver_kernel *kernel) {
-  enum { USUAL_BLOCK = 256 };
-  cl_kernel handle = kernel->handle;
-  cl_ulong shared = 0, private_bytes = 0;
-  size_t threads = 0;
-  DLG_TRY(CL(clGetKernelWorkGroupInfo, handle, device->handle, CL_KERNEL_WORK_GROUP_SIZE,
-             sizeof threads, &threads, NULL));
-  DLG_TRY(CL(clGetKernelWorkGroupInfo, handle, device->handle, CL_KERNEL_LOCAL_MEM_SIZE,
-             sizeof shared, &shared, NULL));
-  dlg_cl.clGetKernelWorkGroupInfo(handle, device->handle, CL_KERNEL_PRIVATE_MEM_SIZE,
-                                  sizeof private_bytes, &private_bytes, NULL);
-  threads = dlg_max(1, dlg_min(threads, device->info.max_block_threads));
-  kernel->shared_bytes = (size_t)shared;
-  kernel->private_bytes = (size_t)private_bytes;
-  kernel->best_block_threads = dlg_min(threads, USUAL_BLOCK);
-  /* NVIDIA's driver says 256 of every kernel, and runs more. It refuses what it really cannot. */
-  kernel->max_block_threads = device->info.compute_major ? device->info.max_block_threads : threads;
-  return DLGPU_OK;
-}
 
 dlgpu_status dlg_opencl_kernel_open(const dlg_driver_context *context, void *module,
                                     const char *entry, size_t arg_count,
                                     dlg_driver_kernel *kernel) {
   cl_int code;
-  kernel->handle = dlg_cl.clCreateKernel(module, entry, &code);
+  dlg_opencl_short_name room;
+  kernel->handle =
+      dlg_cl.clCreateKernel(module, dlg_opencl_name_of(context->device, entry, room), &code);
   DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateKernel, code));
   kernel_state *state = kernel->state =
       dlg_alloc(sizeof *state + (arg_count + kernel->can_fail) * sizeof(known_arg));
-  if (state) state->turn = dlg_opencl_turn_of(context->device, entry);
-  dlgpu_status status = state ? read_limits(context->device, kernel) : dlg_no_memory();
+  if (state) {
+    state->turn = dlg_opencl_turn_of(context->device, entry);
+    state->takes_handles = dlg_opencl_takes_handles(context, module);
+  }
+  dlgpu_status status = state ? dlg_opencl_read_limits(context, kernel) : dlg_no_memory();
   if (status != DLGPU_OK) dlg_opencl_kernel_close(kernel);
   return status;
 }
@@ -79,7 +65,8 @@ static dlgpu_status set_args(const dlg_driver_stream *stream, const dlg_launch *
   dlg_opencl_context *context = stream->context->state;
   kernel_state *state = launch->kernel->state;
   uint64_t buffers_gone = atomic_load(&context->buffers_gone);
-  if (buffers_gone != state->buffers_gone || atomic_load(&launch->kernel->is_exposed)) {
+  if (buffers_gone != state->buffers_gone || state->takes_handles ||
+      atomic_load(&launch->kernel->is_exposed)) {
     memset(state->args, 0, (launch->count + (record != NULL)) * sizeof *state->args);
     state->buffers_gone = buffers_gone;
   }

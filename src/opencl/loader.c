@@ -50,20 +50,37 @@ typedef struct start_up {
   dlgpu_status status;
 } start_up;
 
+/* A tool such as Oclgrind puts itself in the loader's place, and must see our calls too. */
+static bool load_preloaded(dlg_discovery *found) {
+  const char *path = dlg_library_preloaded(dlg_cl_names.clGetPlatformIDs);
+  void *library =
+      path && !dlg_setting_get(DLG_SETTING_OPENCL_LIBRARY) ? dlg_library_open(path) : NULL;
+  return library && accept_loader(library, found) == DLGPU_OK;
+}
+
 static void start(void *argument) {
   start_up *run = argument;
-  run->status = dlg_load_first(DLGPU_LIB_OPENCL, DLG_SETTING_OPENCL_LIBRARY,
-                               "Install an OpenCL driver and, on Linux, a loader (ocl-icd)",
-                               accept_loader, run->found);
+  if (!load_preloaded(run->found))
+    run->status = dlg_load_first(DLGPU_LIB_OPENCL, DLG_SETTING_OPENCL_LIBRARY,
+                                 "Install an OpenCL driver and, on Linux, a loader (ocl-icd)",
+                                 accept_loader, run->found);
   if (run->status != DLGPU_OK) return;
   dlg_process_commit();
   run->status = list_platforms(run->found);
+  for (size_t i = 0; i < run->found->device_count; i++)
+    if (run->found->devices[i].quirks.shares_division_handler)
+      dlg_share_divisions(dlg_opencl_is_kernel_file);
+}
+
+/* The loader may start any driver's threads before we know whose they are. */
+static void start_with_large_stacks(void *argument) {
+  dlg_with_large_stacks(start, argument);
 }
 
 /* Some loaders split this list in place, and the program's children would find only its first
  * driver. */
 static void start_keeping_environment(void *argument) {
-  dlg_keeping_variable("OCL_ICD_FILENAMES", start, argument);
+  dlg_keeping_variable("OCL_ICD_FILENAMES", start_with_large_stacks, argument);
 }
 
 dlgpu_status dlg_opencl_discover(dlg_discovery *found) {

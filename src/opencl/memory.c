@@ -199,8 +199,7 @@ static dlgpu_status spread(const dlg_driver_stream *stream, cl_mem seed, size_t 
   return DLGPU_OK;
 }
 
-/* NVIDIA's fill faults 2 GiB into a buffer, so far places are filled by copying from a small one.
- */
+/* Fills a far place by copying from a small buffer. */
 static dlgpu_status fill_far(const dlg_driver_stream *stream, const dlg_fill *fill) {
   size_t seed_size = dlg_min(fill->size, 1 << 20);
   cl_mem seed;
@@ -211,7 +210,8 @@ static dlgpu_status fill_far(const dlg_driver_stream *stream, const dlg_fill *fi
 }
 
 dlgpu_status dlg_opencl_fill(const dlg_driver_stream *stream, const dlg_fill *fill) {
-  bool is_far = fill->to.offset + fill->size > 1 << 30;
+  bool is_far = fill->to.offset + fill->size > 1 << 30 &&
+                stream->context->device->quirks.fills_far_by_copying;
   return dlg_opencl_queued(stream, is_far ? fill_far(stream, fill)
                                           : fill_near(stream, dlg_opencl_mem(fill->to.buffer), fill,
                                                       fill->to.offset, fill->size));

@@ -3,7 +3,9 @@
 
 #include "base/answers.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #define ARGUMENT_INFO "-cl-kernel-arg-info"
 
@@ -34,12 +36,26 @@ static dlgpu_status build(const dlg_driver_context *context, cl_program program,
   return dlg_fail_native(status, code, "%s:\n%s", dlg_cause(), log->data);
 }
 
-dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *text,
-                                const char *options, dlg_text *log, cl_program *out) {
+static dlgpu_status compile_once(const dlg_driver_context *context, const char *text,
+                                 const char *options, dlg_text *log, cl_program *out) {
   cl_int code;
   cl_program program = dlg_cl.clCreateProgramWithSource(context->handle, 1, &text, NULL, &code);
   dlgpu_status status = dlg_opencl_check(dlg_cl_names.clCreateProgramWithSource, code);
   if (status == DLGPU_OK) status = build(context, program, options, log);
+  if (status == DLGPU_OK) *out = program;
+  return status;
+}
+
+dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *text,
+                                const char *options, dlg_text *log, cl_program *out) {
+  int64_t started = time(NULL);
+  cl_program program = NULL;
+  dlgpu_status status = compile_once(context, text, options, log, &program);
+  if (dlg_opencl_mend_after_build(context->device, started)) {
+    if (program) dlg_cl.clReleaseProgram(program);
+    if (log) dlg_text_release(log);
+    status = compile_once(context, text, options, log, &program);
+  }
   if (status == DLGPU_OK) *out = program;
   return status;
 }
@@ -64,7 +80,8 @@ static dlgpu_status compile_with_log(const dlg_driver_context *context, const ch
   dlg_text log = {0};
   dlgpu_status status = dlg_opencl_compile(context, text, options, &log, out);
   image->log = dlg_text_finish(&log, &image->arena);
-  return status == DLGPU_OK && !image->log ? dlg_no_memory() : status;
+  if (status == DLGPU_OK && !image->log) return dlg_no_memory();
+  return dlg_opencl_blame_assembly(context->device, image->log, status);
 }
 
 /* Fills in the parameters of a program that was built without them, from a twin in which each
@@ -98,30 +115,86 @@ static dlgpu_status build_and_describe(const dlg_driver_context *context, const 
   const char *with_info = dlg_arena_format(&image->arena, ARGUMENT_INFO "%s", options);
   if (!with_info) return dlg_no_memory();
   dlgpu_status status = compile_with_log(context, text, with_info, image, out);
-  /* Asked for the parameters of a kernel that has none, NVIDIA's compiler writes broken PTX. */
-  bool needs_twin = status == DLGPU_ERR_COMPILE && strstr(dlg_cause(), "Parsing error near '}'");
+  bool needs_twin = status == DLGPU_ERR_COMPILE && context->device->quirks.describes_a_twin &&
+                    image->log && strstr(image->log, "Parsing error near '}'");
   DLG_TRY(needs_twin ? compile_with_log(context, text, options, image, out) : status);
   DLG_TRY(dlg_opencl_read_signatures(context, *out, text, needs_twin ? options : with_info, image));
   return needs_twin && image->kernel_count ? read_from_twin(context, text, with_info, image)
                                            : DLGPU_OK;
 }
 
+/* ---- Names that are too long for the driver ---- */
+
+const char *dlg_opencl_name_of(const dlg_device *device, const char *entry,
+                               dlg_opencl_short_name room) {
+  enum { LONGEST = 200 };
+  if (!device->quirks.shortens_names || strlen(entry) <= LONGEST) return entry;
+  unsigned long long hash = 0;
+  for (; *entry; entry++)
+    hash = (hash ^ (unsigned char)*entry) * 0x100000001B3;
+  snprintf(room, sizeof(dlg_opencl_short_name), "dlgpu_kernel_%016llx", hash);
+  return room;
+}
+
+/* Builds again if a kernel needs another name. The image keeps the user's. */
+static dlgpu_status shorten_names(const dlg_driver_context *context, const char *text,
+                                  const char *options, dlg_image *image, cl_program *program) {
+  dlg_text macros = {0};
+  for (size_t i = 0; i < image->kernel_count; i++) {
+    dlg_opencl_short_name room;
+    const char *entry = image->kernels[i].entry;
+    if (dlg_opencl_name_of(context->device, entry, room) == room)
+      dlg_text_format(&macros, "#define %s %s\n", entry, room);
+  }
+  if (!macros.length && !macros.failed) return DLGPU_OK;
+  dlg_text_format(&macros, "#line 1\n%s", text);
+  const char *renamed = dlg_text_finish(&macros, &image->arena);
+  const char *with_info = dlg_arena_format(&image->arena, ARGUMENT_INFO "%s", options);
+  if (!renamed || !with_info) return dlg_no_memory();
+  dlg_cl.clReleaseProgram(*program);
+  *program = NULL;
+  return dlg_opencl_compile(context, renamed, with_info, NULL, program);
+}
+
+/* ---- The slots ---- */
+
+/* The cache's key has the driver's variables as they were when it started, and not the files that
+ * they may name. */
+static bool does_key_hold(const dlg_device *device) {
+  const char *known = strstr(device->release, DLG_OPENCL_VARIABLES);
+  dlg_text now = {0};
+  dlg_opencl_add_variables(device, &now);
+  bool holds = known && !strcmp(known, dlg_text_get(&now)) && !strstr(known, "-I") &&
+               !strstr(known, "-include");
+  dlg_text_release(&now);
+  return holds;
+}
+
 dlgpu_status dlg_opencl_module_build(const dlg_driver_context *context, const char *text,
                                      const char *options, bool keep_code, dlg_image *image,
                                      void **module) {
+  DLG_TRY(dlg_opencl_check_linker(context->device));
+  text = dlg_opencl_without_assembly(context->device, text, &image->arena);
+  if (!text) return dlg_no_memory();
   cl_program program = NULL;
   dlgpu_status status = build_and_describe(context, text, options, image, &program);
+  if (status == DLGPU_OK) status = shorten_names(context, text, options, image, &program);
+  if (status == DLGPU_OK) status = dlg_opencl_note_handles(context, program, image);
   if (status != DLGPU_OK) {
     if (program) dlg_cl.clReleaseProgram(program);
     return status;
   }
-  if (keep_code) read_code(program, image);
+  if (keep_code && does_key_hold(context->device)) read_code(program, image);
   *module = program;
   return DLGPU_OK;
 }
 
 dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg_image *image,
                                     const char *options, void **module) {
+  if (!does_key_hold(context->device))
+    return dlg_fail(DLGPU_ERR_UNSUPPORTED, "the variables of the driver's compiler have changed");
+  DLG_TRY(dlg_opencl_check_linker(context->device));
+  dlg_opencl_mend_for_load(context->device, image);
   cl_device_id device = context->device->handle;
   const unsigned char *bytes = (const unsigned char *)image->code;
   cl_int code;
@@ -133,11 +206,16 @@ dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg
   dlg_text_format(&all, ARGUMENT_INFO "%s", options);
   dlgpu_status status = build(context, program, all.failed ? NULL : all.data, NULL);
   dlg_text_release(&all);
-  if (status == DLGPU_OK) *module = program;
+  DLG_TRY(status);
+  status = dlg_opencl_note_handles(context, program, image);
+  if (status == DLGPU_OK)
+    *module = program;
+  else
+    dlg_cl.clReleaseProgram(program);
   return status;
 }
 
 void dlg_opencl_module_close(const dlg_driver_context *context, void *module) {
-  (void)context;
+  dlg_opencl_forget_handles(context, module);
   dlg_cl.clReleaseProgram(module);
 }

@@ -189,10 +189,13 @@ dlgpu_status dlg_opencl_event_query(const dlg_driver_context *context, void *eve
 
 dlgpu_status dlg_opencl_event_elapsed(const dlg_driver_context *context, void *start, void *end,
                                       double *milliseconds) {
-  (void)context;
+  const dlg_device *device = context->device;
+  if (device->quirks.has_no_clock)
+    return dlg_fail(DLGPU_ERR_UNSUPPORTED, "version %s of the driver of %s does not time events",
+                    device->info.driver_version, device->info.name);
   cl_ulong from = 0, to = 0;
   DLG_TRY(CL(clGetEventProfilingInfo, start, CL_PROFILING_COMMAND_END, sizeof from, &from, NULL));
   DLG_TRY(CL(clGetEventProfilingInfo, end, CL_PROFILING_COMMAND_END, sizeof to, &to, NULL));
-  *milliseconds = (double)(cl_long)(to - from) / 1e6;
+  *milliseconds = (double)(cl_long)(to - from) / (device->quirks.converts_ticks ? 24e3 : 1e6);
   return DLGPU_OK;
 }

@@ -13,7 +13,7 @@ struct dlg_opencl_turn {
 static dlg_opencl_turn turns[251];
 
 dlg_opencl_turn *dlg_opencl_turn_of(const dlg_device *device, const char *entry) {
-  if (!device->quirks.launches_take_turns || device->info.type != DLGPU_DEVICE_CPU) return NULL;
+  if (!device->quirks.launches_take_turns) return NULL;
   size_t hash = 0;
   for (; *entry; entry++)
     hash = hash * 31 + (unsigned char)*entry;

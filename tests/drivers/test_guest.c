@@ -103,7 +103,7 @@ static bool is_handled_by(int number, void (*handler)(int)) {
   return action.sa_handler == handler;
 }
 
-TEST(signal_handlers_are_left_as_found_but_for_sigfpe) {
+TEST(signal_handlers_are_left_as_found) {
   fake_opencl.takes_signals = true;
   signal(SIGINT, our_handler);
   signal(SIGFPE, our_handler);
@@ -115,7 +115,7 @@ TEST(signal_handlers_are_left_as_found_but_for_sigfpe) {
   assert_true(is_handled_by(SIGINT, our_handler));
   assert_true(is_handled_by(SIGHUP, SIG_IGN));
   assert_true(is_handled_by(SIGTERM, SIG_DFL));
-  assert_false(is_handled_by(SIGFPE, our_handler));
+  assert_true(is_handled_by(SIGFPE, our_handler));
   assert_success(sigaltstack(NULL, &after));
   assert_ptr_equal(after.ss_sp, before.ss_sp);
   assert_int_equal(after.ss_flags, before.ss_flags);

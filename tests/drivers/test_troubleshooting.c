@@ -86,6 +86,12 @@ static void remove_builtins_and_devices(void) {
 static void ignore_children(void) {
   signal(SIGCHLD, SIG_IGN);
   fake_opencl.platform_name = "Portable Computing Language";
+  fake_opencl.devices[0].type = FAKE_CPU;
+}
+
+static void install_old_mesa(void) {
+  fake_opencl.platform_name = "rusticl";
+  fake_opencl.devices[0].name = "llvmpipe";
 }
 
 static void keep_report(const void *row) {
@@ -138,6 +144,19 @@ static void keep_fault(const void *unused) {
   keep_error(dlgpu_stream_synchronize(stream));
 }
 
+static void keep_errors_of_cpu_driver(const void *unused) {
+  (void)unused;
+  dlgpu_program *program;
+  use_opencl();
+  fake->platform_name = "Portable Computing Language";
+  fake->devices[0].type = FAKE_CPU;
+  open_device();
+  dlgpu_source source = {.name = "a.cl", .text = "#error __asm__(\"bar.sync 0;\")\n"};
+  keep_error(dlgpu_program_build(context, &source, &program));
+  setenv("PATH", scratch("nothing"), 1);
+  keep_error(dlgpu_program_build(context, &source, &program));
+}
+
 /* ---- The page ---- */
 
 static void bring_all_about(void) {
@@ -153,7 +172,8 @@ static void bring_all_about(void) {
                                          age_the_card_and_opencl,
                                          age_the_driver_and_remove_platforms,
                                          remove_builtins_and_devices,
-                                         ignore_children};
+                                         ignore_children,
+                                         install_old_mesa};
   for (size_t i = 0; i < COUNT(START_CODES); i++) {
     fake_cuda.start_code = START_CODES[i];
     in_child(keep_report, SCENES);
@@ -164,6 +184,7 @@ static void bring_all_about(void) {
   in_child(keep_errors_of_use, &fake_cuda);
   in_child(keep_errors_of_use, &fake_opencl);
   in_child(keep_fault, NULL);
+  in_child(keep_errors_of_cpu_driver, NULL);
 }
 
 /* In the page, "..." stands for any text. */

@@ -3,9 +3,13 @@
 #include "foreign.h"
 
 #include <locale.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 /* Discovery, a build, NVRTC and a thread of the library's. */
 static void do_everything(void) {
@@ -52,9 +56,9 @@ static void assert_signals_are_as(const signal_state *before) {
   signal_state now = read_signal_state();
   for (int number = 1; number < (int)COUNT(now.actions); number++) {
     const struct sigaction *was = &before->actions[number], *is = &now.actions[number];
-    /* PoCL's kernels need its handler for SIGFPE. */
+    /* PoCL's kernels need a handler for SIGFPE, which passes on all that is not theirs. */
     if ((is->sa_handler != was->sa_handler || (is->sa_flags ^ was->sa_flags) & FLAGS) &&
-        (number != SIGFPE || ON_CUDA))
+        (number != SIGFPE || ON_CUDA || !on_real_drivers))
       fail_msg("the handler of \"%s\" has changed", strsignal(number));
     assert_int_equal(sigismember(&now.blocked, number), sigismember(&before->blocked, number));
   }
@@ -76,6 +80,77 @@ TEST_ANYWHERE(signal_handlers_mask_and_stack_are_left_as_found) {
   signals_seen = 0;
   raise(SIGINT);
   assert_true(signals_seen > 0);
+  signals_seen = 0;
+  raise(SIGFPE);
+  assert_int_equal(signals_seen, 1);
+}
+
+static sigjmp_buf after_division;
+
+static void leave_division(int number) {
+  siglongjmp(after_division, number);
+}
+
+__attribute__((no_sanitize("undefined"))) static int divide_by_zero(void) {
+  volatile int seven = 7, zero = 0;
+  return seven / zero; /* NOLINT(clang-analyzer-core.DivideZero) */
+}
+
+static bool division_is_caught(void) {
+  if (sigsetjmp(after_division, 1)) return true;
+  printf("7 / 0 gave %d\n", divide_by_zero());
+  return false;
+}
+
+TEST_ANYWHERE(the_program_s_own_division_by_zero_reaches_its_handler) {
+  signal(SIGFPE, leave_division);
+  if (!division_is_caught()) skip_test("this processor does not trap a division by zero");
+  fake_opencl.takes_signals = true;
+  do_everything();
+  assert_true(division_is_caught());
+}
+
+TEST_ANYWHERE(a_kernel_s_division_by_zero_does_not) {
+  if (!on_real_drivers) skip_test("the fakes run no such kernel");
+  signal(SIGFPE, SIG_DFL);
+  open_any_device();
+  dlgpu_source source = {.name = "divide.cl",
+                         .text = "kernel void k(global volatile uint *out, long zero) {"
+                                 "  *out = 7 / (int)zero + (int)(7L % zero); *out = 1; }"};
+  dlgpu_mem out = new_memory(4);
+  assert_ok(
+      DLGPU_LAUNCH(stream, new_kernel(new_program(source), "k"), dlgpu_exactly(1, 1, 1), out, 0));
+  assert_int_equal(read_word(stream, out), 1);
+}
+
+TEST_ANYWHERE(without_a_handler_sigfpe_still_ends_the_process) {
+  signal(SIGFPE, SIG_DFL);
+  fake_opencl.takes_signals = true;
+  do_everything();
+  pid_t child = fork();
+  if (!child) {
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    if (divide_by_zero() == 0) raise(SIGFPE); /* for a processor that does not trap */
+    _exit(0);
+  }
+  int status;
+  assert_int_equal(waitpid(child, &status, 0), child);
+  assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGFPE);
+}
+
+static size_t default_stack_bytes(void) {
+  size_t size;
+  pthread_attr_t attributes;
+  assert_success(pthread_attr_init(&attributes));
+  assert_success(pthread_attr_getstacksize(&attributes, &size));
+  pthread_attr_destroy(&attributes);
+  return size;
+}
+
+TEST_ANYWHERE(the_size_of_new_threads_stacks_is_left_as_found) {
+  size_t before = default_stack_bytes();
+  do_everything();
+  assert_int_equal(default_stack_bytes(), before);
 }
 
 static void note_mask(dlgpu_status result, void *mask) {

@@ -1,1 +1,177 @@
+/* What some driver is known to get wrong must be right, or refused, on every one. */
 #include "fixtures.h"
+#include "host.h"
+
+#include <ftw.h>
+#include <unistd.h>
+
+static bool on_opencl_cpu(void) {
+  return !on_cuda() && !on_simulator() && device->type == DLGPU_DEVICE_CPU;
+}
+
+static void check_private_array(const char *name, const char *text, int length) {
+  enum { THREADS = 512 };
+  dlgpu_source source = {.name = name, .text = text, .options = LIST(format("-DN=%d", length))};
+  dlgpu_kernel *kernel = kernel_of(build(source), "k");
+  int *wanted = host_zeros(THREADS * sizeof(int));
+  for (int i = 0; i < THREADS; i++)
+    wanted[i] = length - 1 - i;
+  dlgpu_mem out = device_zeros(THREADS * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_exactly(THREADS, 1, 1), out));
+  assert_holds(out, wanted, out.size);
+}
+
+#define USE_PRIVATE_ARRAY                          \
+  "int a[N];"                                      \
+  "for (int i = 0; i < N; i++) a[i] = i + out[t];" \
+  "out[t] = a[N - 1 - t - out[t]]; }"
+
+TEST(large_private_arrays_overflow_no_stack) {
+  skip_unless(!on_simulator(), "a faster device");
+  const char *text = "kernel void k(global int *out) { int t = get_global_id(0);" USE_PRIVATE_ARRAY;
+  check_private_array("array.cl", text, 8192);
+  /* On a GPU this would reserve gigabytes. */
+  if (on_opencl_cpu()) check_private_array("array.cl", text, 100000);
+}
+
+TEST(nor_do_they_in_cuda) {
+  skip_unless(!on_simulator(), "a faster device");
+  check_private_array("array.cu",
+                      "__global__ void k(int *out) { int t = blockIdx.x * blockDim.x + "
+                      "threadIdx.x;" USE_PRIVATE_ARRAY,
+                      8192);
+}
+
+TEST(a_loop_may_run_a_hundred_thousand_rounds) {
+  skip_unless(!on_simulator(), "a faster device");
+  dlgpu_source source = {.name = "loop.cl",
+                         .text = "kernel void answer(global volatile int *out) { *out = 0;"
+                                 "  while (*out < 100000) *out += 1; }"};
+  assert_int_equal(answer_of(source), 100000);
+}
+
+TEST(a_kernel_s_name_may_have_300_letters) {
+  char *name = memset(host_zeros(301), 'k', 300);
+  dlgpu_source source = {.name = "long.cl",
+                         .text = format("kernel void %s(global int *out) { *out = 7; }", name)};
+  /* The second comes from the cache. */
+  for (int round = 0; round < 2; round++) {
+    dlgpu_kernel *kernel = kernel_of(build(source), name);
+    assert_string_equal(dlgpu_kernel_describe(kernel)->name, name);
+    assert_int_equal(result_of(kernel), 7);
+  }
+}
+
+#define LANE_FUNCTION                                \
+  "static inline int lane(void) { int id; /* ) */\n" \
+  "  __asm__ volatile(\"mov.u32 %0, %%laneid;\"\n : \"=r\"(id)); return id; }\n"
+
+TEST(inline_ptx_is_refused_on_a_cpu_where_it_is_used) {
+  skip_unless(on_opencl_cpu(), "an OpenCL driver for the CPU");
+  assert_fails(try_build((dlgpu_source){.name = "a.cl", .text = LANE_FUNCTION ANSWER_IS("lane()")}),
+               DLGPU_ERR_COMPILE, "the program has inline");
+  const char *unused = LANE_FUNCTION "#ifdef __NV_CL_C_VERSION\n"
+                                     "void wait(void) { asm(\"bar.sync 0;\"); }\n"
+                                     "#endif\n"
+                                     "int asm(int x) { return x; }\n" ANSWER_IS("asm(__LINE__)");
+  assert_int_equal(answer_of((dlgpu_source){.name = "b.cl", .text = unused}), 8);
+}
+
+TEST(a_new_sampler_is_not_taken_for_an_old_one) {
+  skip_unless(!on_cuda(), "OpenCL");
+  enum { IMAGE_SUPPORT = 0x1016, CLAMP_TO_EDGE = 0x1131, CLAMP = 0x1132, NEAREST = 0x1140 };
+  enum { RGBA = 0x10B5, SIGNED_INT32 = 0x10D9, READ_A_COPY = 0x24 };
+  uint32_t has_images = 0;
+  assert_ok(dlgpu_device_attribute(device, IMAGE_SUPPORT, &has_images, sizeof has_images));
+  skip_unless(has_images, "images");
+  typedef void *image_maker(void *, uint64_t, const uint32_t *, size_t, size_t, size_t, void *,
+                            int *);
+  typedef void *sampler_maker(void *, uint32_t, uint32_t, uint32_t, int *);
+  void *owner = dlgpu_context_native(context);
+  dlgpu_source source = {
+      .name = "sample.cl",
+      .text = "kernel void k(global int *out, read_only image2d_t image, sampler_t sampler) {"
+              "  *out = read_imagei(image, sampler, (int2)(5, 0)).x; }"};
+  dlgpu_kernel *kernel = kernel_of(build(source), "k");
+  dlgpu_mem out = device_zeros(sizeof(int));
+  for (int round = 1; round <= 6; round++) {
+    void *image = ((image_maker *)native(DLGPU_LIB_OPENCL, "clCreateImage2D"))(
+        owner, READ_A_COPY, (uint32_t[]){RGBA, SIGNED_INT32}, 1, 1, 0, (int[4]){round}, NULL);
+    void *sampler = ((sampler_maker *)native(DLGPU_LIB_OPENCL, "clCreateSampler"))(
+        owner, false, round % 2 ? CLAMP_TO_EDGE : CLAMP, NEAREST, NULL);
+    assert_true(image && sampler);
+    assert_ok(DLGPU_LAUNCH(stream, kernel, ONE_THREAD, out, dlgpu_arg_bytes(&image, sizeof image),
+                           dlgpu_arg_bytes(&sampler, sizeof sampler)));
+    assert_values(out, int, round % 2 ? round : 0);
+    CALL_NATIVE(DLGPU_LIB_OPENCL, "clReleaseSampler", (void *), sampler);
+    CALL_NATIVE(DLGPU_LIB_OPENCL, "clReleaseMemObject", (void *), image);
+  }
+}
+
+/* ---- PoCL's linker, cache and variables ---- */
+
+static void skip_unless_on_pocl(void) {
+  enum { DEVICE_VERSION = 0x102F };
+  char version[256] = "";
+  if (!on_cuda())
+    assert_ok(dlgpu_device_attribute(device, DEVICE_VERSION, version, sizeof version));
+  skip_unless(strstr(version, "PoCL"), "PoCL");
+}
+
+static const dlgpu_source EXTRA = {
+    .name = "extra.cl", .text = "#ifndef EXTRA\n#define EXTRA 1\n#endif\n" ANSWER_IS("EXTRA")};
+
+CHILD(answer_as_the_flags_say) {
+  assert_int_equal(answer_of(EXTRA), getenv("POCL_EXTRA_BUILD_FLAGS") ? 2 : 1);
+}
+
+static void answer_with_caches_in(const char *folder, const char *variable) {
+  run_child("driver_faults/answer_as_the_flags_say",
+            LIST(format("POCL_CACHE_DIR=%s", folder), format("DLGPU_CACHE_DIR=%s/ours", folder),
+                 variable));
+}
+
+TEST(the_cache_heeds_the_driver_s_own_flags) {
+  skip_unless_on_pocl();
+  const char *folder = new_folder();
+  answer_with_caches_in(folder, NULL);
+  answer_with_caches_in(folder, "POCL_EXTRA_BUILD_FLAGS=-DEXTRA=2");
+}
+
+static size_t files_cut;
+
+static int cut_driver_s_file(const char *path, const struct stat *facts, int kind, struct FTW *at) {
+  (void)facts, (void)at;
+  const char *suffix = strrchr(path, '.');
+  if (kind != FTW_F || !suffix || (strcmp(suffix, ".so") != 0 && strcmp(suffix, ".bc") != 0))
+    return 0;
+  files_cut++;
+  return truncate(path, 0);
+}
+
+TEST(emptied_files_in_the_driver_s_cache_are_made_again) {
+  skip_unless_on_pocl();
+  const char *folder = new_folder();
+  answer_with_caches_in(folder, NULL);
+  for (int round = 0; round < 2; round++) {
+    files_cut = 0;
+    assert_int_equal(nftw(folder, cut_driver_s_file, 8, 0), 0);
+    assert_true(files_cut >= 2);
+    answer_with_caches_in(folder, round ? "DLGPU_CACHE_SIZE=0" : NULL);
+  }
+}
+
+/* A driver that has a linker beside it needs no other. */
+CHILD(answer_or_name_the_linker) {
+  if (try_build(EXTRA) == DLGPU_OK)
+    assert_int_equal(answer_of(EXTRA), 1);
+  else
+    assert_fails(try_build(EXTRA), DLGPU_ERR_UNAVAILABLE, "`ld`");
+}
+
+TEST(a_missing_linker_is_named) {
+  skip_unless_on_pocl();
+  const char *folder = new_folder();
+  run_child("driver_faults/answer_or_name_the_linker",
+            LIST(format("POCL_CACHE_DIR=%s", folder), format("PATH=%s", folder)));
+}

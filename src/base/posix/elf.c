@@ -92,3 +92,7 @@ dlgpu_status dlg_check_library_file(const char *name) {
   default: return DLGPU_OK;
   }
 }
+
+bool dlg_is_damaged_elf(const char *path) {
+  return judge(path) == DAMAGED;
+}

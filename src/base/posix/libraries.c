@@ -37,8 +37,30 @@ dlg_function dlg_library_symbol(void *library, const char *name) {
   return function;
 }
 
-const char *dlg_library_path(void *library, const char *symbol) {
+const char *dlg_library_holding(const void *address) {
   Dl_info info;
-  void *address = dlsym(library, symbol);
   return address && dladdr(address, &info) ? info.dli_fname : NULL;
+}
+
+const char *dlg_library_path(void *library, const char *symbol) {
+  return dlg_library_holding(dlsym(library, symbol));
+}
+
+const char *dlg_library_preloaded(const char *symbol) {
+#ifdef __APPLE__
+  const char *preloaded = dlg_getenv("DYLD_INSERT_LIBRARIES");
+#else
+  const char *preloaded = dlg_getenv("LD_PRELOAD");
+#endif
+  const char *path = preloaded ? dlg_library_path(RTLD_DEFAULT, symbol) : NULL;
+  return path && strstr(preloaded, path + dlg_path_folder_length(path)) ? path : NULL;
+}
+
+bool dlg_library_is_cut_short(const char *path) {
+  dlg_file_facts facts;
+  if (!dlg_file_examine(path, &facts) || !facts.is_regular) return false;
+#ifdef __ELF__
+  if (dlg_is_damaged_elf(path)) return true;
+#endif
+  return !facts.size;
 }

@@ -2,13 +2,9 @@
 #include "base/os.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -43,51 +39,6 @@ void dlg_user_cache_folder(dlg_text *out) {
 
 long dlg_process_id(void) {
   return getpid();
-}
-
-/* Copies of dlgpu in one process share no variable, so they take turns by locking a folder that is
- * the process's own. The wait is bounded: the holder may need the dynamic linker's lock, and this
- * thread may be in a constructor. Returns the descriptor, or -1. */
-static int take_turn_among_copies(void) {
-  enum { MOST_MILLISECONDS = 20000 };
-  int folder = open("/proc/self/fd", O_RDONLY | O_CLOEXEC);
-  for (int waited = 0; folder >= 0 && waited < MOST_MILLISECONDS; waited++) {
-    if (flock(folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) break;
-    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-  }
-  return folder;
-}
-
-static void end_turn(int folder) {
-  if (folder < 0) return;
-  flock(folder, LOCK_UN); /* a child that was forked meanwhile has it open too */
-  close(folder);
-}
-
-void dlg_keeping_signals(void (*step)(void *), void *argument) {
-  enum { STANDARD_SIGNALS = 32 };
-  /* One step at a time: the next would take this one's handlers for the caller's, and PoCL crashes
-   * when two threads start it. */
-  static dlg_mutex lock = DLG_MUTEX_INIT;
-  dlg_lock(&lock);
-  int turn = take_turn_among_copies();
-  struct sigaction before[STANDARD_SIGNALS] = {0}, after;
-  stack_t stack;
-  for (int number = 1; number < STANDARD_SIGNALS; number++)
-    sigaction(number, NULL, &before[number]);
-  sigaltstack(NULL, &stack);
-
-  step(argument);
-
-  sigaltstack(&stack, NULL);
-  /* SIGFPE stays the driver's: PoCL needs it so that a kernel may divide by zero. */
-  for (int number = 1; number < STANDARD_SIGNALS; number++)
-    if (number != SIGFPE && sigaction(number, NULL, &after) == 0 &&
-        (after.sa_handler != before[number].sa_handler ||
-         after.sa_flags != before[number].sa_flags))
-      sigaction(number, &before[number], NULL);
-  end_turn(turn);
-  dlg_unlock(&lock);
 }
 
 static _Atomic(void (*)(void)) last_step;
@@ -147,12 +98,6 @@ void dlg_keeping_variable(const char *name, void (*step)(void *), void *argument
   if (before && getenv(name) == value && strcmp(value, before) != 0)
     memcpy(value, before, strlen(before) + 1);
   dlg_release(before);
-}
-
-bool dlg_children_are_ignored(void) {
-  struct sigaction action;
-  return sigaction(SIGCHLD, NULL, &action) == 0 &&
-         (action.sa_handler == SIG_IGN || (action.sa_flags & SA_NOCLDWAIT));
 }
 
 void *dlg_pages_alloc(size_t size) {

@@ -82,3 +82,21 @@ const char *dlg_library_path(void *library, const char *symbol) {
   dlg_text_add_module(&path, library);
   return dlg_text_keep(&path);
 }
+
+const char *dlg_library_holding(const void *address) {
+  HMODULE module;
+  DWORD flags =
+      GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
+  return GetModuleHandleExW(flags, address, &module) ? dlg_library_path(module, "") : NULL;
+}
+
+/* Here a tool takes the loader's own place. */
+const char *dlg_library_preloaded(const char *symbol) {
+  (void)symbol;
+  return NULL;
+}
+
+bool dlg_library_is_cut_short(const char *path) {
+  dlg_file_facts facts;
+  return dlg_file_examine(path, &facts) && facts.is_regular && !facts.size;
+}

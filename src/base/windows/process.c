@@ -54,6 +54,11 @@ void dlg_keeping_signals(void (*step)(void *), void *argument) {
   SetUnhandledExceptionFilter(before);
 }
 
+/* No driver handles the exception here. */
+void dlg_share_divisions(bool (*is_kernel)(const char *path)) {
+  (void)is_kernel;
+}
+
 /* A loader is only ever given a copy of a variable. */
 void dlg_keeping_variable(const char *name, void (*step)(void *), void *argument) {
   (void)name;

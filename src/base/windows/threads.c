@@ -122,3 +122,15 @@ bool dlg_thread_set(dlg_thread_slot slot, void *value) {
   dlg_process_commit();
   return has_key(slot) && FlsSetValue(keys[slot], value);
 }
+
+/* From here down to the bottom of what is reserved. */
+size_t dlg_thread_stack_bytes(void) {
+  MEMORY_BASIC_INFORMATION region = {0};
+  VirtualQuery(&region, &region, sizeof region);
+  return (size_t)((char *)&region - (char *)region.AllocationBase);
+}
+
+/* The program's own file sets the default, once and for all. */
+void dlg_with_large_stacks(void (*step)(void *), void *argument) {
+  step(argument);
+}

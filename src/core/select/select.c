@@ -21,8 +21,9 @@ static void run_stage(const stage *current, unsigned backends, size_t wanted, dl
 static bool same_card(const dlg_device *a, const dlg_device *b) {
   const dlgpu_device *x = &a->info, *y = &b->info;
   if (a == b || (*x->uuid && !strcmp(x->uuid, y->uuid))) return true;
-  /* MIG instances share an address, so within one back end it proves nothing. */
-  return x->backend != y->backend && *x->pci_address && !strcmp(x->pci_address, y->pci_address);
+  /* MIG instances share an address, so under one driver it proves nothing. */
+  bool is_one_driver = x->backend == y->backend && !strcmp(x->driver_version, y->driver_version);
+  return !is_one_driver && *x->pci_address && !strcmp(x->pci_address, y->pci_address);
 }
 
 static bool holds(const dlg_devices *list, const dlg_device *device, bool or_twin) {

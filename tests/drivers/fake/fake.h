@@ -36,6 +36,8 @@ typedef struct fake_device {
   fake_device_type type;
   unsigned platform;
   bool lacks_uuid, lacks_fp64, lacks_compiler;
+  bool is_amd; /* it tells its address and its largest block only through AMD's queries */
+  const char *driver_version;
 } fake_device;
 
 /* Replaces an answer of one function about the first device: with the low bytes of `value`,
@@ -55,10 +57,10 @@ typedef struct fake_driver {
   size_t device_count;
   fake_device devices[FAKE_MAX_DEVICES];
   fake_lie lie;
-  const char *platform_name, *driver_version; /* OpenCL */
-  bool finishes_early; /* OpenCL: clFinish does not wait for what was flushed before */
-  bool commits_late;   /* OpenCL: memory runs out at a buffer's first use */
-  bool takes_signals;  /* OpenCL: enumeration replaces handlers and the stack, as PoCL's does */
+  const char *platform_name; /* OpenCL */
+  bool finishes_early;       /* OpenCL: clFinish does not wait for what was flushed before */
+  bool commits_late;         /* OpenCL: memory runs out at a buffer's first use */
+  bool takes_signals; /* OpenCL: enumeration replaces handlers and the stack, as PoCL's does */
   int oldest_arch, newest_arch; /* NVRTC */
   const char *ptx;              /* NVRTC: what follows the header, whatever the source */
   const char *(*lower)(const char *expression); /* NVRTC: otherwise no name is lowered */

@@ -101,11 +101,18 @@ cl_int fake_clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint
 static cl_int answer_identity(const fake_device *device, cl_device_info what, reply to) {
   bool has_uuid = device->card && !device->lacks_uuid;
   char text[128];
+  if (device->is_amd && what == CL_DEVICE_EXTENSIONS)
+    return answer_text(to, "cl_amd_device_attribute_query");
   switch (what) {
+  case CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD:
+    return device->is_amd ? ANSWER(to, size_t, (size_t)4 * MAX_GROUP) : CL_INVALID_VALUE;
+  case CL_DEVICE_TOPOLOGY_AMD:
+    return device->is_amd ? answer(to, (unsigned char[24]){1, [21] = device->card}, 24)
+                          : CL_INVALID_VALUE;
   case CL_DEVICE_NAME: return answer_text(to, device->name);
   case CL_DEVICE_VENDOR: return answer_text(to, "Fake Vendor");
   case CL_DRIVER_VERSION:
-    return answer_text(to, fake_opencl.driver_version ? fake_opencl.driver_version : "1.0");
+    return answer_text(to, device->driver_version ? device->driver_version : "1.0");
   case CL_DEVICE_VERSION: return answer_version(to);
   case CL_DEVICE_OPENCL_C_VERSION: return answer_text(to, "OpenCL C 1.2");
   case CL_DEVICE_TYPE: return ANSWER(to, cl_device_type, type_of(device));

@@ -156,3 +156,15 @@ cl_int fake_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_
     TRY(take_argument(queue, kernel, i, &command));
   return submit(queue, &command, false, (ordering){count, after, event});
 }
+
+/* It runs at once, so the caller's thread stands for the driver's. */
+cl_int fake_clEnqueueNativeKernel(cl_command_queue queue, void (*run)(void *), void *arguments,
+                                  size_t size, cl_uint buffer_count, const cl_mem *buffers,
+                                  const void **places, cl_uint count, const cl_event *after,
+                                  cl_event *event) {
+  ENTER();
+  (void)size, (void)buffer_count, (void)buffers, (void)places;
+  TRY(submit(queue, &(fake_command){0}, false, (ordering){count, after, event}));
+  run(arguments);
+  return CL_SUCCESS;
+}
