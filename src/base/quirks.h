@@ -8,9 +8,9 @@
 
 typedef struct dlg_quirks {
   /* What the text of a kernel must look like. */
-  bool starts_with_decoy;  /* every kernel opens with DLG_DECOY */
-  bool masks_every_branch; /* around a barrier, even one that all threads take together */
-  bool optimises_no_masks; /* a kernel with masked barriers is built unoptimised */
+  bool starts_with_decoy; /* every kernel opens with DLG_DECOY */
+  /* Even those that all threads take or skip together; so the threads take turns instead. */
+  bool mistakes_conditional_barriers;
 
   /* What the back end does when it builds. */
   bool describes_a_twin;

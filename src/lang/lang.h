@@ -72,13 +72,18 @@ typedef struct dlg_variable {
 /* After the parameters in its signature, a translated kernel takes, in this order:
  *   with offsets, a ulong for each DLGPU_PARAM_POINTER: the bytes to add to it;
  *   if `takes_variables`, the __global buffer of the variables;
- *   if `takes_shared`, a __local pointer: the block of `extern __shared__`. */
+ *   if `takes_shared`, a __local pointer: the block of `extern __shared__`;
+ *   if `can_fail`, a __global dlg_failure_record. */
 typedef struct dlg_cl_kernel {
   dlg_signature signature; /* whole; an instance's name is its expression, as it was given */
   const char *refusal;     /* NULL, or "file:line: why it is not in the text" */
-  bool takes_variables, takes_shared;
-  size_t
-      max_block_threads; /* from __launch_bounds__ or the translation's own needs; at most 1024 */
+  bool takes_variables, takes_shared, can_fail;
+  /* It is right only in blocks whose width is a multiple of 32. The others take a slower twin, if
+   * the device has room for that; else `ragged_entry` is NULL. */
+  bool needs_whole_warps;
+  const char *ragged_entry;
+  size_t max_block_threads; /* from __launch_bounds__; at most 1024 */
+  size_t private_bytes;     /* of a thread's large variables */
 } dlg_cl_kernel;
 
 /* With variables there is a kernel of this name, whose one parameter is their buffer, all zeros.
@@ -94,6 +99,11 @@ typedef struct dlg_cl_translation {
   dlg_variable *variables; /* at the same places with and without offsets */
   size_t variable_count, variable_bytes;
 } dlg_cl_translation;
+
+/* Among a device's macros, this says that a thread which waits in a loop holds up no other. */
+#define DLG_RUNS_THREADS_APART "__DLGPU_RUNS_THREADS_APART__"
+/* And this, how much shared memory a kernel may declare. */
+#define DLG_SHARED_BYTES "__DLGPU_SHARED_BYTES__"
 
 /* CUDA C++ as OpenCL C. `instances` ends in NULL. `device_macros` is as above, or NULL for a usual
  * device; a kernel that needs what the device lacks is refused. A refused kernel is no failure. */

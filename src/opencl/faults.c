@@ -41,9 +41,8 @@ typedef struct fault {
 /* One fault is assumed of every driver that no row clears of it: that a wait succeeds although a
  * command before it failed. So commands have events there, without which Apple's fill fails too. */
 static const fault FAULTS[] = {
-    {&POCL, BEFORE(4, 0), "miscompiles some masked barriers when it optimises",
-     REMEDY(optimises_no_masks)},
-    {&POCL, FROM(4, 0), "miscompiles some branches around a barrier", REMEDY(masks_every_branch)},
+    {&POCL, ALL, "miscompiles some branches around a barrier",
+     REMEDY(mistakes_conditional_barriers)},
     {&POCL, FROM(6, 0), "repeats a load after a barrier, even one of its own",
      REMEDY(starts_with_decoy)},
 

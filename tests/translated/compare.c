@@ -65,13 +65,18 @@ static void run_case(void **state) {
     skip();
   }
   dlgpu_status status = dlgpu_kernel_create(program, c->name, &kernel);
-  if (status == DLGPU_ERR_UNSUPPORTED && c->may_be_refused &&
-      device->backend == DLGPU_BACKEND_OPENCL) {
+  if (c->is_refused && device->backend == DLGPU_BACKEND_OPENCL) {
+    assert_int_equal(status, DLGPU_ERR_UNSUPPORTED);
     printf("%s\n", dlgpu_last_error());
     assert_non_null(strstr(dlgpu_last_error(), ".cu:"));
     assert_non_null(strstr(dlgpu_last_error(), "alternative"));
     refused++;
     return;
+  }
+  if (status == DLGPU_ERR_UNSUPPORTED && strstr(dlgpu_last_error(), "which this device lacks")) {
+    assert_true(!device->has_fp64 || strstr(dlgpu_last_error(), "64-bit atomic"));
+    skipped++;
+    skip();
   }
   assert_ok(status);
   run_at_offset(c, 0);

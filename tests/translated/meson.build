@@ -13,15 +13,14 @@ compare_kernels = executable('compare_kernels',
   link_with: internals,
   dependencies: [cmocka, system, cc.find_library('m')])
 
-translated = executable('translated', 'test_programs.c', 'test_refusals.c',
+translated = executable('translated', 'test_programs.c', 'test_refusals.c', 'test_waiting.c',
   objects: suite.extract_objects('child.c', 'fixtures.c', 'host.c', 'main.c', 'suite.c'),
   include_directories: public_includes,
   link_with: internals,
   dependencies: [cmocka, system])
 
-runs = {'CUDA programs': [translated, []], 'random kernels': [compare_kernels, ['11', '2']],
-        'masks that PoCL 3 must not optimise': [compare_kernels, ['6', '1']]}
-foreach topic : ['barriers', 'cpp', 'language', 'layouts', 'library', 'spaces', 'warps']
+runs = {'CUDA programs': [translated, []], 'random kernels': [compare_kernels, ['11', '3']]}
+foreach topic : ['barriers', 'cpp', 'language', 'layouts', 'library', 'meetings', 'spaces', 'warps']
   runs += {topic + '.cu': [compare_kernels, files('kernels' / topic + '.cu')]}
 endforeach
 

@@ -1,7 +1,9 @@
 /* Every value and every place in the code has a scope: the threads that are known to agree on it.
- * Barriers stand only where the block agrees, and shuffles where the warp does. The exception is
- * the one that CUDA allows: threads may leave the others, if they then exit without another
- * barrier.
+ * Barriers stand only where the block agrees, and shuffles where the warp does. The exceptions are
+ * those that GPUs allow: threads may leave the others, if they then exit without another barrier;
+ * and the two sides of a branch may meet, each at a barrier or a shuffle of its own.
+ *
+ * A condition may reach its branch in disguise, so that nothing in the branch shows its scope.
  *
  * A thread touches only its own word of the shared array `s`, but for stretches between two
  * barriers in which all read any word and none writes. So there are no races. */
@@ -30,7 +32,8 @@ typedef struct generator {
   uint64_t state;
   int kernel, budget;
   unsigned threads;
-  bool shuffles;   /* then warps stay whole, since a lane that has exited has no value to give */
+  bool shuffles; /* then warps stay whole, since a lane that has exited has no value to give */
+  bool has_two_sides;
   bool is_orderly; /* every thread reaches every barrier, so a translation need not mask */
 } generator;
 
@@ -113,9 +116,24 @@ static void store(generator *g, place at) {
   line(g, at, THREAD, FORMS[form == 2 && at.reads_others ? 0 : form]);
 }
 
+/* Opens an `if` on a condition that `of` agrees on. */
+static void open_branch(generator *g, place at, scope of) {
+  static const char *const FORMS[] = {
+      "if ($c) {",
+      "f = 0; if ($c) f = 1; if (f) {",
+      "for (f = 0; f < 2; f++) if ($c) break; if (f) {",
+      "f = 1; switch ($v % 3) { case 1: f = 0; } if (f) {",
+      "f = 0; $c && (f = 1); if (f) {",
+      "f = 0; if ($c) set_flag(f); if (f) {",
+      "if (returns_early($c)) {",
+      "flags[0] = flags[1] = 0; flags[$c ? 1 : 0] = 1; if (flags[1]) {",
+      "flags[0] = flags[1] = 0; *($c ? flags : flags + 1) = 1; if (*flags) {"};
+  line(g, at, of, FORMS[below(g, 2) ? below(g, sizeof FORMS / sizeof *FORMS) : 0]);
+}
+
 static void branch(generator *g, place at) {
   scope inner = narrower(g, at.agreed);
-  line(g, at, inner, "if ($c) {");
+  open_branch(g, at, inner);
   body(g, at, inner);
   if (below(g, 2)) {
     line(g, at, inner, "} else {");
@@ -200,10 +218,35 @@ static void shuffle(generator *g, place at) {
   if (g->shuffles && at.agreed <= WARP) line(g, at, THREAD, FORMS[below(g, 6)]);
 }
 
+/* Each side writes, meets the other at a barrier, and reads what the other wrote. */
+static void meet_at_barriers(generator *g, place at) {
+  open_branch(g, at, WARP);
+  for (int side = 0; side < 2; side++) {
+    line(g, at, THREAD, "  s[t] += $v; __syncthreads(); $x += s[(t + 32) % $T]; __syncthreads();");
+    line(g, at, THREAD, side ? "}" : "} else {");
+  }
+}
+
+static void meet_at_shuffles(generator *g, place at) {
+  open_branch(g, at, THREAD);
+  for (int side = 0; side < 2; side++) {
+    line(g, at, THREAD, "  $x += __shfl_xor_sync(~0u, $v, $n);");
+    line(g, at, THREAD, side ? "}" : "} else {");
+  }
+}
+
+static void meet(generator *g, place at) {
+  if (!g->has_two_sides) return;
+  if (at.agreed == BLOCK && !at.reads_others && below(g, 2))
+    meet_at_barriers(g, at);
+  else if (g->shuffles && at.agreed <= WARP)
+    meet_at_shuffles(g, at);
+}
+
 static void statement(generator *g, place at) {
-  static void (*const KINDS[])(generator *, place) = {assign,  store,   jump,  jump,  call,
-                                                      shuffle, shuffle, share, share, branch,
-                                                      branch,  loop,    loop,  choose};
+  static void (*const KINDS[])(generator *, place) = {assign,  store,   jump,  jump,   call,
+                                                      shuffle, shuffle, share, share,  branch,
+                                                      branch,  loop,    loop,  choose, meet};
   enum { SIMPLE = 7, ALL = sizeof KINDS / sizeof *KINDS };
   long before = ftell(g->out);
   bool may_nest = --g->budget > 0 && at.depth < MAX_DEPTH;
@@ -221,7 +264,7 @@ static void function(generator *g, const char *name, scope agreed) {
   fprintf(g->out,
           "__device__ unsigned %s%d(unsigned a, unsigned &d, unsigned u, unsigned w, unsigned *s,\n"
           "    unsigned *out) {\n"
-          "  unsigned t = threadIdx.x, b = a >> 7, c = d + t;\n",
+          "  unsigned t = threadIdx.x, b = a >> 7, c = d + t, f, flags[2];\n",
           name, g->kernel);
   if (agreed == BLOCK) share(g, at);
   statements(g, at, FUNCTION_STATEMENTS);
@@ -248,6 +291,7 @@ static void kernel(generator *g) {
   static const unsigned WHOLE_WARPS[] = {32, 64, 96};
   g->shuffles = g->kernel % 2 && !g->is_orderly;
   g->threads = WHOLE_WARPS[below(g, 3)] + (g->shuffles ? 0 : 7 * below(g, 2));
+  g->has_two_sides = !g->is_orderly && below(g, 3) == 0;
   function(g, "alone", THREAD);
   function(g, "together", BLOCK);
   place at = {.agreed = BLOCK, .returns = g->shuffles ? WARP : THREAD, .in_kernel = true};
@@ -258,6 +302,7 @@ static void kernel(generator *g) {
           "  unsigned t = threadIdx.x, i = blockIdx.x * blockDim.x + t;\n"
           "  unsigned *out = total + %d * (i + 1), u = in[blockIdx.x] + n, w = in[i / 32 + 8];\n"
           "  unsigned a = in[i], b = in[i + 512], c = in[i + 1024], d = in[i + 1536];\n"
+          "  unsigned f, flags[2];\n"
           "  out[0] = s[t] = in[i + 2048];\n",
           g->kernel, g->threads, g->threads, SLOTS);
   statements(g, at, STATEMENTS);
@@ -272,6 +317,9 @@ char *random_kernels(uint64_t seed) {
   size_t length = 0;
   generator g = {.out = open_memstream(&text, &length), .state = seed, .is_orderly = seed % 4 == 0};
   if (!g.out) return NULL;
+  fputs("__device__ void set_flag(unsigned &f) { f = 1; }\n"
+        "__device__ bool returns_early(bool c) { if (c) return true; return false; }\n\n",
+        g.out);
   for (; g.kernel < KERNELS; g.kernel++)
     kernel(&g);
   if (fclose(g.out) == 0) return text;

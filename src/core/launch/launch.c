@@ -19,11 +19,20 @@ static void append_range(dlg_call *call) {
   append_arg(call, &call->range, sizeof call->range);
 }
 
-static dlgpu_status use_variant(dlgpu_kernel *kernel, dlg_call *call) {
+static void append_for_variant(const dlgpu_kernel *kernel, dlg_call *call) {
   if (kernel->context->backend->has_addresses) append_range(call);
   for (size_t i = 0; i < call->offset_count; i++)
     append_arg(call, &call->offsets[i], sizeof *call->offsets);
-  return kernel->takes_range ? DLGPU_OK : dlg_kernel_variant(kernel, &call->command.launch.kernel);
+}
+
+static dlgpu_status choose_form(dlgpu_kernel *kernel, dlg_call *call) {
+  enum { WARP = 32 };
+  dlg_launch *launch = &call->command.launch;
+  unsigned form = call->needs_variant && !kernel->takes_range ? DLG_FORM_OF_VARIANT : 0;
+  if (kernel->translated && kernel->translated->needs_whole_warps && launch->block[0] % WARP)
+    form |= DLG_FORM_RAGGED;
+  if (call->needs_variant) append_for_variant(kernel, call);
+  return form ? dlg_kernel_form(kernel, form, &launch->kernel) : DLGPU_OK;
 }
 
 /* What CUDA C++ reaches by name, OpenCL must be given. */
@@ -47,7 +56,7 @@ dlgpu_status dlg_call_lower(dlgpu_kernel *kernel, const dlgpu_dims *dims, const 
   DLG_TRY(dlg_lower_args(kernel, args, count, call));
   atomic_bool *was_launched = &kernel->program->was_launched;
   if (!atomic_load_explicit(was_launched, memory_order_relaxed)) atomic_store(was_launched, true);
-  if (call->needs_variant && !call->is_empty) DLG_TRY(use_variant(kernel, call));
+  if (!call->is_empty) DLG_TRY(choose_form(kernel, call));
   if (DLG_HAS_TRANSLATORS && kernel->translated) append_extras(kernel, call);
   return DLGPU_OK;
 }

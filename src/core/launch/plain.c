@@ -34,9 +34,10 @@ void dlg_plan_plain_launches(dlgpu_kernel *kernel) {
   const dlg_signature *signature = &kernel->signature;
   bool is_little_endian = (dlg_scalar){.u64 = 1}.u8;
   const dlg_cl_kernel *translated = kernel->translated;
-  bool takes_extras = translated && (translated->takes_variables || translated->takes_shared);
+  bool is_special = translated && (translated->takes_variables || translated->takes_shared ||
+                                   translated->needs_whole_warps);
   bool is_plain =
-      is_little_endian && !takes_extras && !kernel->context->is_traced && !kernel->takes_range &&
+      is_little_endian && !is_special && !kernel->context->is_traced && !kernel->takes_range &&
       !kernel->is_unchecked && !signature->required_block[0] &&
       signature->param_count <= DLG_MAX_PLAIN_PARAMS && kernel->driver.best_block_threads &&
       kernel->driver.max_block_threads <= device->max_block[0] && device->max_grid[0] >= INT32_MAX;

@@ -87,12 +87,16 @@ static dlgpu_status describe(dlgpu_kernel *kernel) {
   return dlg_describe_signature(&kernel->arena, signature, &kernel->info);
 }
 
-static dlgpu_status open_in(const dlgpu_kernel *kernel, const dlg_module *module,
+static dlgpu_status open_in(const dlgpu_kernel *kernel, const dlg_module *module, const char *entry,
                             dlg_driver_kernel *out) {
   const dlgpu_context *context = kernel->context;
   size_t most_args = DLG_MOST_ARGS(kernel->signature.param_count);
-  dlgpu_status status = context->backend->kernel_open(&context->driver, module->handle,
-                                                      kernel->signature.entry, most_args, out);
+  if (kernel->translated) {
+    out->can_fail = kernel->translated->can_fail;
+    out->private_bytes = kernel->translated->private_bytes;
+  }
+  dlgpu_status status =
+      context->backend->kernel_open(&context->driver, module->handle, entry, most_args, out);
   size_t most_threads = kernel->translated ? kernel->translated->max_block_threads : SIZE_MAX;
   out->max_block_threads = dlg_min(out->max_block_threads, most_threads);
   out->best_block_threads = dlg_min(out->best_block_threads, most_threads);
@@ -100,7 +104,7 @@ static dlgpu_status open_in(const dlgpu_kernel *kernel, const dlg_module *module
   out->handle = NULL;
   return status == DLGPU_ERR_NOT_FOUND
              ? dlg_fail_native(status, dlg_cause_native(),
-                               "there is no kernel whose symbol is \"%s\"", kernel->signature.entry)
+                               "there is no kernel whose symbol is \"%s\"", entry)
              : status;
 }
 
@@ -128,7 +132,7 @@ static dlgpu_status open_kernel(dlgpu_kernel *kernel, const char *name) {
     return dlg_no_memory();
   kernel->is_opencl_c = kernel->program->recipe.language == DLGPU_LANGUAGE_OPENCL;
   kernel->takes_range = module->image.takes_range;
-  DLG_TRY(open_in(kernel, module, &kernel->driver));
+  DLG_TRY(open_in(kernel, module, kernel->signature.entry, &kernel->driver));
   if (module->image.is_opaque && !kernel->signature.params) DLG_TRY(ask_driver_for_params(kernel));
   dlg_plan_plain_launches(kernel);
   return describe(kernel);
@@ -158,12 +162,14 @@ dlgpu_status dlgpu_kernel_create(dlgpu_program *program, const char *name, dlgpu
 
 void dlgpu_kernel_destroy(dlgpu_kernel *kernel) {
   if (!kernel || dlg_forked() || atomic_fetch_sub(&kernel->holds, 1) != 1) return;
-  dlg_driver_kernel *variant = atomic_load(&kernel->variant);
-  close_driver_kernel(kernel, variant);
+  for (size_t i = 0; i < DLG_FORMS; i++) {
+    dlg_driver_kernel *form = atomic_load(&kernel->forms[i]);
+    close_driver_kernel(kernel, form);
+    dlg_release(form);
+  }
   close_driver_kernel(kernel, &kernel->driver);
   dlg_program_release(kernel->program);
   dlg_arena_release(&kernel->arena);
-  dlg_release(variant);
   dlg_release(kernel);
 }
 
@@ -171,18 +177,25 @@ const dlgpu_kernel_info *dlgpu_kernel_describe(const dlgpu_kernel *kernel) {
   return kernel ? &kernel->info : NULL;
 }
 
-dlgpu_status dlg_kernel_variant(dlgpu_kernel *kernel, dlg_driver_kernel **out) {
-  if ((*out = atomic_load(&kernel->variant))) return DLGPU_OK;
-  const dlg_module *module;
-  DLG_TRY(dlg_program_variant(kernel->program, &module));
+dlgpu_status dlg_kernel_form(dlgpu_kernel *kernel, unsigned form, dlg_driver_kernel **out) {
+  if ((*out = atomic_load(&kernel->forms[form]))) return DLGPU_OK;
+  const dlg_module *module = &kernel->program->module;
+  if (form & DLG_FORM_OF_VARIANT) DLG_TRY(dlg_program_variant(kernel->program, &module));
+  const char *entry =
+      form & DLG_FORM_RAGGED ? kernel->translated->ragged_entry : kernel->signature.entry;
+  if (!entry)
+    return dlg_fail(
+        DLGPU_ERR_LIMIT,
+        "this kernel leaves too little shared memory for its warp operations in a block "
+        "whose width is not a multiple of 32");
   dlg_driver_kernel *made = dlg_alloc(sizeof *made), *none = NULL;
   if (!made) return dlg_no_memory();
-  dlgpu_status status = open_in(kernel, module, made);
-  if (status != DLGPU_OK || !atomic_compare_exchange_strong(&kernel->variant, &none, made)) {
+  dlgpu_status status = open_in(kernel, module, entry, made);
+  if (status != DLGPU_OK || !atomic_compare_exchange_strong(&kernel->forms[form], &none, made)) {
     close_driver_kernel(kernel, made);
     dlg_release(made);
   }
-  *out = atomic_load(&kernel->variant);
+  *out = atomic_load(&kernel->forms[form]);
   return status;
 }
 

@@ -27,6 +27,13 @@ struct dlgpu_program {
   struct dlg_global *globals;
 };
 
+/* The bits that tell the forms of a kernel apart. */
+enum {
+  DLG_FORM_OF_VARIANT = 1,
+  DLG_FORM_RAGGED = 2, /* see dlg_cl_kernel */
+  DLG_FORMS = 4
+};
+
 struct dlgpu_kernel {
   dlgpu_program *program;
   dlgpu_context *context;
@@ -37,7 +44,7 @@ struct dlgpu_kernel {
   bool is_opencl_c, takes_range;
   bool is_unchecked; /* an old driver tells nothing of a cubin's parameters */
   dlg_driver_kernel driver;
-  _Atomic(dlg_driver_kernel *) variant;
+  _Atomic(dlg_driver_kernel *) forms[DLG_FORMS]; /* the others, each opened on first need */
   dlgpu_kernel_info info;
   dlg_plan plan;
 };
@@ -49,7 +56,7 @@ void dlg_program_drop_hold(void *argument);
 /* Makes the memory of its variables stale. */
 void dlg_globals_close(dlgpu_program *program);
 dlgpu_status dlg_program_variant(dlgpu_program *program, const dlg_module **out);
-dlgpu_status dlg_kernel_variant(dlgpu_kernel *kernel, dlg_driver_kernel **out);
+dlgpu_status dlg_kernel_form(dlgpu_kernel *kernel, unsigned form, dlg_driver_kernel **out);
 /* Fills in what needs no driver. */
 dlgpu_status dlg_describe_signature(dlg_arena *arena, const dlg_signature *signature,
                                     dlgpu_kernel_info *out);

@@ -2,11 +2,11 @@
 #include "lang/lang.h"
 
 #include "base/error.h"
-#include "lang/cuda/print/printer.h"
+#include "lang/cuda/kernels.h"
 
 extern const char dlg_cuda_support[];
 
-enum { MAX_BLOCK_THREADS = 1024, SMALL_TABLE_BYTES = 64, MAX_TABLE_BYTES = 32 << 10 };
+enum { MAX_BLOCK_THREADS = 1024 };
 
 typedef struct job {
   cu_compiler compiler;
@@ -22,32 +22,9 @@ typedef struct kernel_job {
   cu_declaration *declaration;
   const dlg_token *instance;
   const cu_failure *failure;
+  cu_list variables;
   dlg_cl_kernel out;
 } kernel_job;
-
-static cu_kernel *run_passes(cu_compiler *c, cu_function *function, bool masks_every_branch) {
-  cu_kernel *k = dlg_cu_specialize(c, function);
-  k->masks_every_branch = masks_every_branch;
-  dlg_cu_infer_spaces(c, k);
-  dlg_cu_check_pointers(c, k);
-  dlg_cu_find_lockstep(c, k);
-  dlg_cu_hoist(c, k);
-  if (k->entry->syncs) dlg_cu_infer_spaces(c, k);
-  dlg_cu_find_variance(c, k);
-  dlg_cu_mask(c, k);
-  if (k->entry->syncs) dlg_cu_infer_spaces(c, k);
-  return k;
-}
-
-static void translate(job *j, cu_function *function, const char *entry, dlg_cl_kernel *out) {
-  cu_kernel *k = run_passes(&j->compiler, function, false);
-  /* PoCL 5 miscompiles masks beside a real branch around a barrier, so it is all or none. */
-  if (k->is_masked || (j->input->quirks.masks_every_branch && k->entry->syncs))
-    k = run_passes(&j->compiler, function, true);
-  dlg_cu_print_kernel(&j->printer, k, entry, out);
-  out->signature.entry = entry;
-  j->printer.has_masks |= k->is_masked;
-}
 
 static dlgpu_param describe(cu_compiler *c, const cu_variable *param) {
   const cu_type *type = param->type;
@@ -108,7 +85,11 @@ static void translate_kernel(cu_compiler *c, void *data) {
   dlgpu_param *params = dlg_cu_alloc(c, (f->params.count + 1) * sizeof *params);
   for (size_t i = 0; i < f->params.count; i++)
     params[i] = describe(c, f->params.items[i]);
-  translate(k->j, f, dlg_cu_kernel_name(&k->j->printer, f->name), &k->out);
+  cu_printer *p = &k->j->printer;
+  cu_printed_kernel printed =
+      dlg_cu_translate_kernel(p, &k->j->input->quirks, f, dlg_cu_kernel_name(p, f->name), &k->out);
+  dlg_cu_add_lines(p, &p->functions, printed.needs_double, printed.text);
+  k->variables = printed.variables;
   k->out.signature.params = params;
   k->out.signature.param_count = f->params.count;
   size_t bound = f->max_threads ? f->max_threads : declared->max_threads;
@@ -128,54 +109,13 @@ static void add_kernel(job *j, const char *name, cu_declaration *d, const dlg_to
   dlg_cu_push(c, &j->kernels, k);
 }
 
-/* A long list is copied from a table, which compiles far sooner than an assignment for each. */
-static cu_node *initialization(cu_compiler *c, cu_variable *variable, size_t *table_bytes) {
-  const dlg_token *at = variable->at;
-  cu_node *place = dlg_cu_use(c, at, variable);
-  size_t size = dlg_cu_size(variable->type);
-  if (!variable->initial)
-    return dlg_cu_make(c, CU_CAST, at, dlg_cu_basic(c, CU_VOID), dlg_cu_address(c, place), NULL);
-  if (size <= SMALL_TABLE_BYTES || *table_bytes + size > MAX_TABLE_BYTES ||
-      !dlg_cu_is_literal(c, variable->initial))
-    return dlg_cu_store(c, place, variable->initial);
-  *table_bytes += size;
-  cu_variable *table =
-      dlg_cu_new_variable(c, at, variable->name, variable->type->bare, CU_CONSTANT);
-  table->initial = variable->initial;
-  const cu_type *bytes = dlg_cu_pointer(c, dlg_cu_basic(c, CU_VOID));
-  cu_node *args =
-      dlg_cu_make(c, CU_BRACES, at, NULL, dlg_cu_coerce(c, dlg_cu_address(c, place), bytes),
-                  dlg_cu_address(c, dlg_cu_use(c, at, table)));
-  return dlg_cu_call_library(
-      c, "memcpy", dlg_cu_add(c, args, dlg_cu_integer(c, at, dlg_cu_basic(c, CU_ULONG), size)));
-}
-
-static void translate_initializer(cu_compiler *c, void *data) {
-  const dlg_token *at = ((cu_variable *)c->variables.items[0])->at;
-  cu_function *f = dlg_cu_alloc(c, sizeof *f);
-  *f = (cu_function){.at = at,
-                     .name = DLG_VARIABLES_KERNEL,
-                     .result = dlg_cu_basic(c, CU_VOID),
-                     .body = dlg_cu_block(c, at)};
-  size_t table_bytes = 0;
-  for (size_t i = 0; i < c->variables.count; i++) {
-    cu_variable *variable = c->variables.items[i];
-    const cu_node *value = variable->initial;
-    if (value && (value->kind != CU_LIST || value->count))
-      dlg_cu_add(c, f->body, initialization(c, variable, &table_bytes));
-  }
-  translate(data, f, f->name, &(dlg_cl_kernel){.takes_variables = true});
-}
-
+/* A kernel is refused with a variable that it uses. */
 static void add_initializer(job *j) {
-  cu_compiler *c = &j->compiler;
-  const cu_failure *failure = dlg_cu_try(c, translate_initializer, j);
-  if (!failure) return;
-  dlg_text_add(&j->printer.functions,
-               "__kernel void " DLG_VARIABLES_KERNEL "(__global char *dlg_variables) {}\n");
+  dlg_cu_add_initializer(&j->printer, &j->input->quirks);
   for (size_t i = 0; i < j->kernels.count; i++) {
     kernel_job *k = j->kernels.items[i];
-    if (k->out.takes_variables && !k->failure) k->failure = failure;
+    for (size_t v = 0; v < k->variables.count && !k->failure; v++)
+      k->failure = ((const cu_variable *)k->variables.items[v])->original->failure;
   }
 }
 
@@ -265,6 +205,7 @@ static bool keep_kernel(dlg_arena *arena, const kernel_job *k, dlg_cl_kernel *ou
     *param = k->out.signature.params[i];
     if (!keep(arena, &param->name) || !keep(arena, &param->type_name)) return false;
   }
+  if (out->ragged_entry && !keep(arena, &out->ragged_entry)) return false;
   return signature->params && keep(arena, &signature->name) && keep(arena, &signature->entry);
 }
 
@@ -279,7 +220,7 @@ static const char *whole_text(const cu_printer *p, dlg_arena *arena) {
 }
 
 static const char *const *driver_options(const job *j, dlg_arena *arena) {
-  const char **options = dlg_arena_array(arena, 6, sizeof *options);
+  const char **options = dlg_arena_array(arena, 5, sizeof *options);
   if (!options) return NULL;
   size_t count = 0;
   options[count++] = "-cl-std=CL1.2";
@@ -288,8 +229,6 @@ static const char *const *driver_options(const job *j, dlg_arena *arena) {
   if (!j->is_fast && j->printer.device_macros &&
       dlg_cu_device_has(&j->printer, DLG_ROUNDS_DIVISION))
     options[count++] = "-cl-fp32-correctly-rounded-divide-sqrt";
-  if (j->printer.has_masks && j->input->quirks.optimises_no_masks)
-    options[count++] = "-cl-opt-disable";
   return options;
 }
 
@@ -302,17 +241,17 @@ static dlgpu_status hand_over(job *j, dlg_arena *arena, dlg_cl_translation *out)
       .kernels = dlg_arena_array(arena, j->kernels.count, sizeof *out->kernels),
       .kernel_count = j->kernels.count,
       .variables = dlg_arena_array(arena, c->variables.count, sizeof *out->variables),
-      .variable_count = c->variables.count,
       .variable_bytes = c->variable_bytes};
   if (!out->text || !out->options || !out->log || !out->kernels || !out->variables)
     return dlg_no_memory();
   for (size_t i = 0; i < out->kernel_count; i++)
     if (!keep_kernel(arena, j->kernels.items[i], &out->kernels[i])) return dlg_no_memory();
-  for (size_t i = 0; i < out->variable_count; i++) {
+  for (size_t i = 0; i < c->variables.count; i++) {
     const cu_variable *variable = c->variables.items[i];
-    out->variables[i] =
-        (dlg_variable){variable->full_name, variable->offset, dlg_cu_size(variable->type)};
-    if (!keep(arena, &out->variables[i].name)) return dlg_no_memory();
+    if (variable->failure) continue;
+    dlg_variable *kept = &out->variables[out->variable_count++];
+    *kept = (dlg_variable){variable->full_name, variable->offset, dlg_cu_size(variable->type)};
+    if (!keep(arena, &kept->name)) return dlg_no_memory();
   }
   return DLGPU_OK;
 }

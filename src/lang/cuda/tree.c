@@ -102,10 +102,17 @@ cu_node *dlg_cu_forever(cu_compiler *c, cu_node *body) {
   return dlg_cu_add(c, loop, dlg_cu_zero(c, body->at, dlg_cu_basic(c, CU_INT)));
 }
 
+cu_node *dlg_cu_jump(cu_compiler *c, cu_node_kind kind, const dlg_token *at, const char *label) {
+  cu_node *node = dlg_cu_make(c, kind, at, NULL, NULL, NULL);
+  node->text = label;
+  return node;
+}
+
 cu_variable *dlg_cu_new_variable(cu_compiler *c, const dlg_token *at, const char *name,
                                  const cu_type *type, cu_storage storage) {
   cu_variable *variable = dlg_cu_alloc(c, sizeof *variable);
-  *variable = (cu_variable){.at = at, .name = name, .type = type, .storage = storage};
+  *variable =
+      (cu_variable){.at = at, .name = name, .type = type, .storage = storage, .original = variable};
   return variable;
 }
 

@@ -44,16 +44,35 @@ typedef enum cu_node_kind {
   CU_RETURN
 } cu_node_kind;
 
-/* How a value may differ between the threads of a block. */
-typedef enum cu_variance {
-  CU_UNIFORM,
-  CU_UNSURE, /* it may, but is not computed from the thread's index */
-  CU_BY_WARP,
-  CU_BY_LANE
-} cu_variance;
+/* How a value may differ between the threads of a block that compute it together. CU_BY_WARP holds
+ * only in blocks whose rows are whole warps. */
+typedef enum cu_variance { CU_UNIFORM, CU_BY_WARP, CU_BY_LANE } cu_variance;
 
-/* What threads wait for each other in a piece of code. */
-enum { CU_SYNCS_BLOCK = 1, CU_SYNCS_WARP = 2, CU_SYNCS_WHOLE_WARP = 4 };
+/* The lowest five bits of an integer that is not negative. */
+typedef enum cu_low_bits {
+  CU_LOW_IS_UNSET, /* nothing has been stored yet */
+  CU_LOW_IS_ZERO,
+  CU_LOW_IS_LANE, /* then the variance is that of the other bits */
+  CU_LOW_IS_UNKNOWN
+} cu_low_bits;
+
+typedef struct cu_facts {
+  cu_variance variance;
+  cu_low_bits low_bits;
+  /* Reads of what other threads may be changing are numbered from 1. This is the last that the
+   * value depends on. */
+  uint32_t observed;
+} cu_facts;
+
+/* What a piece of code does that needs a statement of its own. */
+enum {
+  CU_SYNCS_BLOCK = 1,
+  CU_SYNCS_WARP = 2,        /* the lanes that are there together */
+  CU_SYNCS_NAMED_LANES = 4, /* those of a mask, wherever they are */
+  CU_MAY_WAIT = 8,          /* in a loop, until another thread writes */
+  CU_MAY_FAIL = 16,
+  CU_SYNCS = CU_SYNCS_BLOCK | CU_SYNCS_WARP | CU_SYNCS_NAMED_LANES
+};
 
 typedef enum cu_space { CU_ANYWHERE, CU_PRIVATE, CU_GLOBAL, CU_LOCAL, CU_READ_ONLY } cu_space;
 
@@ -63,7 +82,8 @@ enum {
   CU_IS_USED_AS_VOLATILE = 4,
   CU_IS_PUNNED = 8,
   CU_MAY_BE_NULL = 16,
-  CU_IS_POINTED_TO = 32
+  CU_IS_POINTED_TO = 32,
+  CU_IS_MORE_THAN_COUNTED = 64 /* an atomic does other than add a positive constant to it */
 };
 
 /* Objects that one pointer may point to. Regions are merged as that is found out. */
@@ -72,9 +92,14 @@ typedef struct cu_region {
   struct cu_region *target; /* of the pointers that are stored here */
   cu_space space;
   unsigned uses;
-  cu_variance variance; /* of what private objects hold, at worst */
-  cu_node *reset;       /* the statement since which a variable has been uniform all the same... */
-  size_t reset_depth;   /* ...and how many loops are around that */
+
+  /* variance.c's. */
+  cu_facts facts; /* of all that is stored here */
+  struct cu_definition *definition;
+  size_t depth;
+  bool is_touched;
+  /* order.c's. */
+  size_t last_written;
 } cu_region;
 
 typedef enum cu_storage {
@@ -83,7 +108,8 @@ typedef enum cu_storage {
   CU_CONSTANT,  /* a const outside functions, or a static one: it is its initial value */
   CU_SHARED,
   CU_DYNAMIC_SHARED,
-  CU_IN_BUFFER /* __device__, __constant__ or static */
+  CU_IN_BUFFER, /* __device__, __constant__ or static */
+  CU_FAILURE_RECORD
 } cu_storage;
 
 typedef struct cu_variable {
@@ -99,7 +125,10 @@ typedef struct cu_variable {
   uint64_t value;              /* while a constexpr function runs */
   bool has_value;
 
-  struct cu_variable *copy; /* the latest, which is for... */
+  const cu_failure *failure; /* of one in the buffer: why it cannot be given its initial value */
+
+  struct cu_variable *original; /* itself, unless it is a copy */
+  struct cu_variable *copy;     /* the latest, which is for... */
   const void *copied_for;
   cu_region *region;
   const char *printed;
@@ -136,7 +165,10 @@ struct cu_function {
   unsigned syncs;
   bool is_being_copied;
   bool is_plain; /* it touches nothing but its own variables, so one copy serves every call */
-  bool is_in_warp, is_divergent, is_masked;
+  bool is_in_warp, is_masked;
+  bool is_left_apart; /* only some threads take one of its returns */
+  bool needs_double;
+  size_t private_bytes; /* of its large variables, and of those of what it calls */
   const char *printed;
 };
 
@@ -144,7 +176,12 @@ struct cu_node {
   cu_node_kind kind;
   uint16_t height;
   uint8_t syncs;
-  uint8_t variance; /* of a condition; of a loop, a switch or a jump, whether threads part there */
+  uint8_t variance;     /* of the choice that a branch, a loop or a jump makes */
+  bool is_left_apart;   /* a loop from which only some threads return */
+  bool may_wait;        /* a loop or a label that may go round until another thread writes */
+  bool works_meanwhile; /* such a loop, if it does more than wait */
+  bool is_failure;      /* a return that ends a thread which has failed */
+  uint32_t observed;    /* of == and !=: the earlier of its operands' last observations */
   const dlg_token *at;
   const cu_type *type; /* NULL for a statement */
   const char *text;
@@ -180,6 +217,8 @@ cu_node *dlg_cu_field_of(cu_compiler *c, cu_node *object, cu_field *field);
 /* Either branch may be one statement, or NULL. */
 cu_node *dlg_cu_if(cu_compiler *c, cu_node *condition, cu_node *then, cu_node *otherwise);
 cu_node *dlg_cu_forever(cu_compiler *c, cu_node *body);
+/* A CU_GOTO or a CU_LABEL. They belong together if `label` is the same pointer. */
+cu_node *dlg_cu_jump(cu_compiler *c, cu_node_kind kind, const dlg_token *at, const char *label);
 
 cu_variable *dlg_cu_new_variable(cu_compiler *c, const dlg_token *at, const char *name,
                                  const cu_type *type, cu_storage storage);

@@ -7,8 +7,10 @@ dlg_lang_input cuda_input(const char *text) {
 }
 
 dlgpu_status translate(const char *text, const char *const *instances, dlg_cl_translation *out) {
+  static const char *const device[] = {"cl_khr_fp64=1", "cl_khr_int64_base_atomics=1",
+                                       "cl_khr_int64_extended_atomics=1", NULL};
   dlg_lang_input input = cuda_input(text);
-  return dlg_cuda_to_opencl(&arena, &input, instances, NULL, false, out);
+  return dlg_cuda_to_opencl(&arena, &input, instances, device, false, out);
 }
 
 static dlg_cl_translation translated(const char *source) {

@@ -284,7 +284,7 @@ __global__ void return_from_nested_loops(const unsigned *in, unsigned *out, int 
   }
 }
 
-__global__ void barrier_in_a_switch(const int *in, int *out, int n) { // right or refused
+__global__ void barrier_in_a_switch(const int *in, int *out, int n) {
   __shared__ int tile[128];
   int t = threadIdx.x, x = in[GLOBAL_ID];
   if (t >= 100) return;
@@ -300,7 +300,7 @@ __global__ void barrier_in_a_switch(const int *in, int *out, int n) { // right o
   out[GLOBAL_ID] = x;
 }
 
-__global__ void goto_past_a_barrier(const int *in, int *out, int n) { // right or refused
+__global__ void goto_past_a_barrier(const int *in, int *out, int n) {
   __shared__ int tile[128];
   int t = threadIdx.x, x = in[GLOBAL_ID];
   if (t >= 64) goto end;
@@ -313,7 +313,7 @@ end:
 
 // The manual forbids these two, but GPUs run them and people write them: the warps meet at barriers
 // in different places. Masking one branch after the other would read before the write.
-__global__ void warps_meet_at_different_barriers(const int *in, int *out, int n) { // right or refused
+__global__ void warps_meet_at_different_barriers(const int *in, int *out, int n) {
   __shared__ int tile[64];
   int t = threadIdx.x;
   if (t < 64) {
@@ -325,7 +325,7 @@ __global__ void warps_meet_at_different_barriers(const int *in, int *out, int n)
   }
 }
 
-__global__ void leavers_write_for_those_who_wait(const int *in, int *out, int n) { // right or refused
+__global__ void leavers_write_for_those_who_wait(const int *in, int *out, int n) {
   __shared__ int tile[64];
   int t = threadIdx.x;
   if (t < 64) {

@@ -165,7 +165,7 @@ template <class T> __device__ int described(T x) {
     return x;
 }
 
-__global__ void if_constexpr(const int *in, int *out, int n) { // right or refused
+__global__ void if_constexpr(const int *in, int *out, int n) {
   out[GLOBAL_ID] = described(in[GLOBAL_ID]) ^ described(make_int2(1, n));
 }
 
@@ -218,7 +218,7 @@ __global__ void thread_block_group(const int *in, int *out, int n) { // grid 2 2
 __device__ float2 operator+(float2 a, float2 b) { return make_float2(a.x + b.x, a.y - b.y); }
 __device__ void operator*=(float2 &a, float by) { a.x *= by; }
 
-__global__ void operators_on_vectors(const float2 *in, float2 *out, int n) { // right or refused
+__global__ void operators_on_vectors(const float2 *in, float2 *out, int n) {
   float2 sum = in[GLOBAL_ID] + in[n];
   sum *= 3;
   out[GLOBAL_ID] = sum;
@@ -230,7 +230,7 @@ struct Counter {
   __device__ int next() { return count++; }
 };
 
-__global__ void constructors_and_methods(const int *in, int *out, int n) { // right or refused
+__global__ void constructors_and_methods(const int *in, int *out, int n) {
   Counter counter(n), other = 5;
   counter.next();
   out[GLOBAL_ID] = counter.next() + other.count;
@@ -240,7 +240,7 @@ struct Defaults {
   int a = 4, b = 5;
 };
 
-__global__ void default_member_values(const int *in, int *out, int n) { // right or refused
+__global__ void default_member_values(const int *in, int *out, int n) {
   Defaults plain, partly = {1}, several[2];
   out[GLOBAL_ID] = plain.a + 10 * partly.b + 100 * several[1].b;
 }
@@ -250,7 +250,7 @@ struct Guard {
   __device__ ~Guard() { *target += 1; }
 };
 
-__global__ void destructors(const int *in, int *out, int n) { // right or refused
+__global__ void destructors(const int *in, int *out, int n) { // refused on OpenCL
   Guard guard = {out + GLOBAL_ID};
   out[GLOBAL_ID] = 5;
 }
@@ -260,7 +260,7 @@ struct Odd {
   __device__ Odd &operator=(const Odd &other) { return x = other.x | 1, *this; }
 };
 
-__global__ void own_assignment(const Odd *in, Odd *out, int n) { // right or refused
+__global__ void own_assignment(const Odd *in, Odd *out, int n) {
   out[GLOBAL_ID] = in[GLOBAL_ID];
 }
 
@@ -268,7 +268,7 @@ struct Odds {
   Odd both[2];
 };
 
-__global__ void assignment_of_members(const Odds *in, Odds *out, int n) { // right or refused
+__global__ void assignment_of_members(const Odds *in, Odds *out, int n) { // refused on OpenCL
   out[GLOBAL_ID] = in[GLOBAL_ID];
 }
 
@@ -279,7 +279,7 @@ template <class T> struct Child : Parent<T> {
   __device__ int ask() { return 10 * which() + this->which(); }
 };
 
-__global__ void dependent_base_hides_nothing(const int *in, int *out, int n) { // right or refused
+__global__ void dependent_base_hides_nothing(const int *in, int *out, int n) {
   out[GLOBAL_ID] = Child<int>().ask();
 }
 
@@ -294,16 +294,16 @@ template <class T, int COUNT> struct Several {
   T values[COUNT];
 };
 
-__global__ void base_classes(const Derived *in, int *out, int n) { // right or refused
+__global__ void base_classes(const Derived *in, int *out, int n) {
   out[GLOBAL_ID] = in[GLOBAL_ID].second;
 }
 
-__global__ void class_templates(const int *in, int *out, int n) { // right or refused
+__global__ void class_templates(const int *in, int *out, int n) {
   Several<short, 3> several = {{1, 2, 3}};
   out[GLOBAL_ID] = several.values[GLOBAL_ID % several.SIZE] + sizeof several;
 }
 
-__global__ void lambdas(const int *in, int *out, int n) { // right or refused
+__global__ void lambdas(const int *in, int *out, int n) { // refused on OpenCL
   int sum = 0;
   auto add = [&sum, n](int x) { sum += x + n; };
   n = 0;
@@ -311,7 +311,7 @@ __global__ void lambdas(const int *in, int *out, int n) { // right or refused
   out[GLOBAL_ID] = sum;
 }
 
-__global__ void range_for(const int *in, int *out, int n) { // right or refused
+__global__ void range_for(const int *in, int *out, int n) {
   int values[] = {1, n, 3};
   for (int &value : values) value *= 2;
   for (auto value : values) out[GLOBAL_ID] += value;

@@ -95,7 +95,7 @@ struct Packed {
 };
 #pragma pack(pop)
 
-__global__ void packed_struct(const Packed *in, Packed *out, int n) { // right or refused
+__global__ void packed_struct(const Packed *in, Packed *out, int n) {
   int i = GLOBAL_ID;
   out[i].value = in[i].value + in[i].tag + sizeof(Packed);
   out[i].rest = in[i + 1].rest;
@@ -106,7 +106,7 @@ struct Flags {
   int sign : 2;
 };
 
-__global__ void bit_fields(const Flags *in, int *out, int n) { // right or refused
+__global__ void bit_fields(const Flags *in, int *out, int n) { // refused on OpenCL
   Flags flags = in[GLOBAL_ID];
   flags.low += 5;
   out[GLOBAL_ID] = flags.low + 8 * flags.high + 10000 * flags.sign;

@@ -73,7 +73,7 @@ __global__ void pitched_rows(const int *in, int *out, int n) { // grid 2 2 1, bl
   row[x] = ((const unsigned short *)in)[y * 16 + x];
 }
 
-__global__ void pointer_through_an_integer(const int *in, int *out, int n) { // right or refused
+__global__ void pointer_through_an_integer(const int *in, int *out, int n) { // refused on OpenCL
   const int *next = (const int *)((size_t)in + 4 * GLOBAL_ID);
   out[GLOBAL_ID] = *next + ((size_t)next & 3);
 }
@@ -84,20 +84,20 @@ struct View {
 };
 __device__ int element(View view, int i) { return view.data[i * view.stride]; }
 
-__global__ void pointer_in_a_private_struct(const int *in, int *out, int n) { // right or refused
+__global__ void pointer_in_a_private_struct(const int *in, int *out, int n) { // refused on OpenCL
   int mine[2] = {n, 7};
   View far = {in, 2}, near = {mine, 1};
   out[GLOBAL_ID] = element(far, GLOBAL_ID) ^ element(near, GLOBAL_ID & 1);
 }
 
-__global__ void pointer_to_either_space(const int *in, int *out, int n) { // right or refused
+__global__ void pointer_to_either_space(const int *in, int *out, int n) { // refused on OpenCL
   __shared__ int tile[128];
   tile[threadIdx.x] = threadIdx.x;
   const int *p = threadIdx.x & 1 ? &tile[threadIdx.x] : &in[GLOBAL_ID];
   out[GLOBAL_ID] = *p;
 }
 
-__global__ void pointer_reused_for_another_space(const int *in, int *out, int n) { // right or refused
+__global__ void pointer_reused_for_another_space(const int *in, int *out, int n) { // refused on OpenCL
   int mine = 5;
   const int *p = in;
   int first = p[GLOBAL_ID];

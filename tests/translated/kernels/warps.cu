@@ -98,7 +98,7 @@ __global__ void loop_while_any_lane_works(const unsigned *in, unsigned *out, int
   out[GLOBAL_ID] = rounds;
 }
 
-__global__ void halves_of_a_warp_go_apart(const int *in, int *out, int n) { // right or refused
+__global__ void halves_of_a_warp_go_apart(const int *in, int *out, int n) {
   int x = in[GLOBAL_ID];
   if (threadIdx.x & 16)
     x = __shfl_xor_sync(0xffff0000, x, 3);
@@ -107,12 +107,12 @@ __global__ void halves_of_a_warp_go_apart(const int *in, int *out, int n) { // r
   out[GLOBAL_ID] = x;
 }
 
-__global__ void two_masks_at_one_vote(const int *in, int *out, int n) { // right or refused
+__global__ void two_masks_at_one_vote(const int *in, int *out, int n) {
   out[GLOBAL_ID] = __ballot_sync(0xffu << (threadIdx.x & 24), in[GLOBAL_ID] & 1);
 }
 
 // From compute capability 7.0 on, the two calls are one exchange.
-__global__ void one_shuffle_from_two_branches(const int *in, int *out, int n) { // right or refused
+__global__ void one_shuffle_from_two_branches(const int *in, int *out, int n) {
   int x = in[GLOBAL_ID];
   if (threadIdx.x & 1)
     out[GLOBAL_ID] = __shfl_xor_sync(ALL, x, 1);
@@ -153,7 +153,7 @@ __device__ void finish_sum(volatile int *sums, int t) {
   ADD_IN_STEP(sums, t, 1);
 }
 
-__global__ void volatile_sum(const int *in, int *out, int n) { // block 64 1 1, right or refused
+__global__ void volatile_sum(const int *in, int *out, int n) { // block 64 1 1
   __shared__ int sums[64];
   sums[threadIdx.x] = in[GLOBAL_ID] >> 8;
   __syncthreads();
@@ -161,7 +161,7 @@ __global__ void volatile_sum(const int *in, int *out, int n) { // block 64 1 1, 
   if (threadIdx.x == 0) out[blockIdx.x] = sums[0];
 }
 
-__global__ void volatile_scan(const int *in, int *out, int n) { // right or refused
+__global__ void volatile_scan(const int *in, int *out, int n) {
   __shared__ volatile int sums[4][48];
   int warp = threadIdx.x / 32, t = 16 + threadIdx.x % 32;
   if (t < 32) sums[warp][t - 16] = 0;
@@ -177,14 +177,14 @@ __global__ void volatile_scan(const int *in, int *out, int n) { // right or refu
 #define IN_STEP __syncwarp()
 #endif
 
-__global__ void volatile_global_memory(const int *in, int *out, int n) { // right or refused
+__global__ void volatile_global_memory(const int *in, int *out, int n) {
   volatile int *row = out + 1;
   row[GLOBAL_ID] = in[GLOBAL_ID] >> 10;
   IN_STEP;
   atomicAdd(out, row[GLOBAL_ID ^ 1] * (threadIdx.x & 1));
 }
 
-__global__ void warps_take_roles(const int *in, int *out, int n) { // block 64 1 1, right or refused
+__global__ void warps_take_roles(const int *in, int *out, int n) { // block 64 1 1
   __shared__ int tile[32];
   if (__shfl_sync(ALL, threadIdx.x / 32, 0) == 0) {
     __syncthreads();
@@ -195,7 +195,7 @@ __global__ void warps_take_roles(const int *in, int *out, int n) { // block 64 1
   }
 }
 
-__global__ void tiles_of_a_block(const int *in, int *out, int n) { // right or refused
+__global__ void tiles_of_a_block(const int *in, int *out, int n) {
   cg::thread_block_tile<8> tile = cg::tiled_partition<8>(cg::this_thread_block());
   int sum = in[GLOBAL_ID] >> 8;
   for (int step = tile.size() / 2; step > 0; step /= 2) sum += tile.shfl_down(sum, step);
@@ -204,12 +204,12 @@ __global__ void tiles_of_a_block(const int *in, int *out, int n) { // right or r
   out[2 * GLOBAL_ID + 1] = tile.ballot(in[GLOBAL_ID] & 1);
 }
 
-__global__ void half_storage(const float *in, __half *out, int n) { // right or refused
+__global__ void half_storage(const float *in, __half *out, int n) {
   __half x = __float2half(in[GLOBAL_ID] / 3);
   out[2 * GLOBAL_ID] = x;
   out[2 * GLOBAL_ID + 1] = __float2half(__half2float(x) + 1);
 }
 
-__global__ void half_arithmetic(const float *in, __half *out, int n) { // right or refused
+__global__ void half_arithmetic(const float *in, __half *out, int n) {
   out[GLOBAL_ID] = __hmul(__float2half(in[GLOBAL_ID] / 3), __float2half(in[GLOBAL_ID + n]));
 }

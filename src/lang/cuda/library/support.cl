@@ -8,17 +8,13 @@
 #ifdef cl_khr_int64_extended_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 #endif
-/* PoCL loses track of a kernel's __local array in a function that is left standing. */
-#ifdef POCL_DEVICE_ADDRESS_BITS
+/* In a function that is left standing, PoCL loses track of __local arrays and Rusticl of barriers. */
 #define DLG_INLINE static __attribute__((always_inline))
-#else
-#define DLG_INLINE static
-#endif
 #define DLG_THREAD \
   (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
 #define DLG_THREADS (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2))
 
-//: What follows is copied out one function at a time, where a program needs it. Every thread of the
+//: What follows is copied out one section at a time, where a program needs it. Every thread of the
 // block calls a dlg_block_ or a dlg_warp_ function, and the last argument says whether it takes part.
 
 //: dlg_block_count
@@ -33,7 +29,7 @@ DLG_INLINE int dlg_block_count(__local uint *votes, uchar holds, uchar active) {
 }
 
 //: dlg_warp_exchange
-DLG_INLINE uint dlg_warp_exchange(__local uint *lanes, uint value, uint lane, uchar active) {
+DLG_INLINE uint dlg_warp_exchange(__local uint *lanes, uint mask, uint value, uint lane, uchar active) {
   lanes[DLG_THREAD] = active ? value : 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   uint source = (DLG_THREAD & ~31u) | (lane & 31);
@@ -43,15 +39,131 @@ DLG_INLINE uint dlg_warp_exchange(__local uint *lanes, uint value, uint lane, uc
 }
 
 //: dlg_warp_match
-// The lanes that hold `wanted`.
-DLG_INLINE uint dlg_warp_match(__local uint *lanes, uint value, uint wanted, uchar active) {
+// The lanes of the mask that hold `wanted`.
+DLG_INLINE uint dlg_warp_match(__local uint *lanes, uint mask, uint value, uint wanted, uchar active) {
   lanes[DLG_THREAD] = active ? value : 0;
   barrier(CLK_LOCAL_MEM_FENCE);
   uint first = DLG_THREAD & ~31u, found = 0;
   for (uint lane = 0; lane < 32; lane++)
     if (first + lane < DLG_THREADS && lanes[first + lane] == wanted) found |= 1u << lane;
   barrier(CLK_LOCAL_MEM_FENCE);
+  return mask ? found & mask : found;
+}
+
+//: dlg_take_turns
+// The threads of a block take turns (see passes/turns.c). Each writes on a board what it waits for, the
+// first lane of each warp marks those of its warp that may go on, and each then fetches its answer.
+enum { DLG_READY, DLG_DONE, DLG_SPINS, DLG_AT_BARRIER, DLG_AT_GROUP_BARRIER, DLG_AT_WARP_BARRIER,
+       DLG_AT_EXCHANGE, DLG_AT_MATCH, DLG_WITH_NAMED, DLG_WITH_PRESENT };
+/* A key is a mask, a place or a barrier's size; for a lane that may go on, the lanes that go with it. */
+struct dlg_board { uint keys[1024], offers[1024], narrowest, votes, spinners; uchar states[1024]; } __attribute__((may_alias));
+DLG_INLINE uint dlg_lanes_with(__local uint *keys, uint lanes, uint key) {
+  uint found = 0;
+  for (uint lane = 0; lane < 32; lane++)
+    if ((lanes >> lane & 1) && keys[lane] == key) found |= 1u << lane;
   return found;
+}
+DLG_INLINE void dlg_release(__local uchar *states, __local uint *keys, uint lanes) {
+  for (uint lane = 0; lane < 32; lane++)
+    if (lanes >> lane & 1) states[lane] = DLG_READY, keys[lane] = lanes;
+}
+DLG_INLINE void dlg_schedule_warp(__local struct dlg_board *board, uint first, uint count, uint *held_back) {
+  __local uchar *states = board->states + first;
+  __local uint *keys = board->keys + first;
+  uint living = 0, named = 0, present = 0, spinning = 0, votes = 0;
+  uint first_place = ~0u, first_spin = ~0u, narrowest = ~0u;
+  for (uint lane = 0; lane < count; lane++) {
+    uint state = states[lane], key = keys[lane], bit = 1u << lane;
+    living |= state != DLG_DONE ? bit : 0;
+    named |= state == DLG_WITH_NAMED ? bit : 0;
+    present |= state == DLG_WITH_PRESENT ? bit : 0;
+    spinning |= state == DLG_SPINS ? bit : 0;
+    first_place = min(first_place, state == DLG_WITH_PRESENT ? key : ~0u);
+    first_spin = min(first_spin, state == DLG_SPINS ? key : ~0u);
+    narrowest = min(narrowest, state == DLG_AT_BARRIER ? key : ~0u);
+    votes += state == DLG_AT_BARRIER ? board->offers[first + lane] : 0;
+  }
+  atomic_min(&board->narrowest, named | present | spinning ? 0 : narrowest);
+  if (votes) atomic_add(&board->votes, votes);
+  if (spinning) atomic_add(&board->spinners, popcount(spinning));
+  uint released = 0, together = 0;
+  for (uint left = named; left; left &= ~together) {
+    uint mask = keys[31 - clz(left)];
+    together = dlg_lanes_with(keys, left, mask);
+    if (mask & living & ~together) continue;
+    dlg_release(states, keys, together);
+    released = 1;
+  }
+  /* Lanes that name none wait for those behind them, but not for ever for one that spins. */
+  *held_back = present ? *held_back + (spinning != 0) : 0;
+  if (!released && present && (first_place < first_spin || *held_back > 64)) {
+    dlg_release(states, keys, dlg_lanes_with(keys, present, first_place));
+    if (first_place > first_spin) *held_back = 0;
+  }
+  /* A mask that names lanes which will never come is a mistake that GPUs forgive. */
+  if (!released && !present && !spinning && named) dlg_release(states, keys, together);
+}
+DLG_INLINE uchar dlg_take_turns(__local uint *words, uint *waits, uint *answer, uint *held_back,
+                                uint place, uint mask, uint offer, uint wanted) {
+  __local struct dlg_board *board = (__local struct dlg_board *)words;
+  uint thread = DLG_THREAD, first = thread & ~31u, state = *waits, key = place;
+  if (state == DLG_AT_GROUP_BARRIER && mask <= 32) {
+    state = DLG_WITH_NAMED;
+    key = ~0u >> (32 - mask) << (thread & 31 & -mask);
+  } else if (state == DLG_AT_GROUP_BARRIER || state == DLG_AT_BARRIER) {
+    key = state == DLG_AT_GROUP_BARRIER && mask < DLG_THREADS ? mask : 1024;
+    state = DLG_AT_BARRIER;
+  } else if (state >= DLG_AT_WARP_BARRIER) {
+    state = mask ? DLG_WITH_NAMED : DLG_WITH_PRESENT;
+    key = mask ? mask : place;
+  }
+  board->states[thread] = state;
+  board->keys[thread] = key;
+  board->offers[thread] = offer;
+  if (thread == 0) board->narrowest = ~0u, board->votes = board->spinners = 0;
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (thread == first) dlg_schedule_warp(board, first, min(DLG_THREADS - first, 32u), held_back);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  uint narrowest = board->narrowest;
+  if (state == DLG_SPINS || (state == DLG_AT_BARRIER && key == narrowest)) {
+    *answer = state == DLG_SPINS ? board->spinners : board->votes;
+    *waits = DLG_READY;
+  } else if (board->states[thread] == DLG_READY) {
+    uint lanes = board->keys[thread];
+    if (*waits == DLG_AT_MATCH) *answer = dlg_lanes_with(board->offers + first, lanes, wanted);
+    else *answer = lanes >> (wanted & 31) & 1 ? board->offers[first + (wanted & 31)] : 0;
+    *waits = DLG_READY;
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return narrowest != ~0u;
+}
+
+//: dlg_waits_in_vain
+// OpenCL has no clock, so this counts the work of the turns in which no thread of the block has stopped
+// or begun to spin. On a CPU the limit comes to some seconds.
+DLG_INLINE uchar dlg_waits_in_vain(uint *idle, uint *spinners_before, uint spinners) {
+  *idle = spinners == *spinners_before ? *idle + 16 * spinners + DLG_THREADS : 0;
+  *spinners_before = spinners;
+  return *idle > 1u << 28;
+}
+
+//: dlg_copy_private
+DLG_INLINE void dlg_copy_private(void *to, void *from, uint size) {
+  for (uint i = 0; i < size; i++) ((uchar *)to)[i] = ((uchar *)from)[i];
+}
+
+//: dlg_report
+// The record is a dlg_failure_record.
+DLG_INLINE void dlg_report(__global uint *record, __constant char *text) {
+  if (atomic_cmpxchg(record, 0, 1)) return;
+  record[1] = get_group_id(0), record[2] = get_group_id(1), record[3] = get_group_id(2);
+  record[4] = get_local_id(0), record[5] = get_local_id(1), record[6] = get_local_id(2);
+  for (uint i = 0; text[i]; i++) ((__global char *)(record + 7))[i] = text[i];
+}
+
+//: dlg_has_failed
+DLG_INLINE uchar dlg_has_failed(__global uint *record) {
+  return *(volatile __global uint *)record != 0;
 }
 
 //: dlg_fence

@@ -36,56 +36,63 @@ template <class T, class A, class B> T atomicCAS_system(T *p, A a, B b) { return
 // Barriers and votes of the block.
 __shared__ unsigned __votes[1], __lanes[1024];
 void __syncthreads() asm("dlg_block_barrier");
-int __block_count(unsigned *, bool) asm("dlg_block_count");
+int __block_count(unsigned *, bool, bool active = true) asm("dlg_block_count");
 int __syncthreads_count(int holds) { return __block_count(__votes, holds); }
 int __syncthreads_or(int holds) { return __block_count(__votes, holds) != 0; }
 int __syncthreads_and(int holds) { return __block_count(__votes, !holds) == 0; }
 
-// A warp is 32 threads in a row. They meet at barriers of the whole block, which masking makes every
-// thread reach. The passes know a parameter called `mask` for the set of lanes that must come.
-void __warp_barrier() asm("dlg_warp_barrier");
-unsigned __warp_exchange(unsigned *, unsigned, unsigned) asm("dlg_warp_exchange");
-unsigned __warp_match(unsigned *, unsigned, unsigned) asm("dlg_warp_match");
+// A warp is 32 threads in a row. They meet at barriers of the whole block, which every thread is made
+// to reach. The passes know a parameter called `mask` for the lanes that must come; 0 stands for those
+// that are there.
+void __warp_barrier(unsigned mask) asm("dlg_warp_barrier");
+void __group_barrier(unsigned size) asm("dlg_warp_group_barrier");
+unsigned __warp_exchange(unsigned *, unsigned mask, unsigned, unsigned, bool active = true) asm("dlg_warp_exchange");
+unsigned __warp_match(unsigned *, unsigned mask, unsigned, unsigned, bool active = true) asm("dlg_warp_match");
 unsigned __thread_rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
 unsigned __lane() { return __thread_rank() & 31; }
-void __syncwarp(unsigned mask = ~0U) { __warp_barrier(); }
-unsigned __ballot(int holds) { return __warp_match(__lanes, holds != 0, 1); }
-int __any(int holds) { return __ballot(holds) != 0; }
-int __all(int holds) { return __ballot(!holds) == 0; }
+void __syncwarp(unsigned mask = ~0U) { __warp_barrier(mask); }
+unsigned __ballot_sync(unsigned mask, int holds) { return __warp_match(__lanes, mask, holds != 0, 1); }
+int __any_sync(unsigned mask, int holds) { return __ballot_sync(mask, holds) != 0; }
+int __all_sync(unsigned mask, int holds) { return __ballot_sync(mask, !holds) == 0; }
+unsigned __ballot(int holds) { return __ballot_sync(0, holds); }
+int __any(int holds) { return __any_sync(0, holds); }
+int __all(int holds) { return __all_sync(0, holds); }
 unsigned __activemask() { return __ballot(1); }
-unsigned __ballot_sync(unsigned mask, int holds) { return __ballot(holds) & mask; }
-int __any_sync(unsigned mask, int holds) { return (__ballot(holds) & mask) != 0; }
-int __all_sync(unsigned mask, int holds) { return (__ballot(!holds) & mask) == 0; }
-unsigned __match_any_sync(unsigned mask, int x) { return __warp_match(__lanes, x, x) & __ballot(1) & mask; }
+unsigned __match_any_sync(unsigned mask, int x) { return __warp_match(__lanes, mask, x, x) & __ballot_sync(mask, 1); }
 unsigned __match_any_sync(unsigned mask, unsigned x) { return __match_any_sync(mask, (int)x); }
 
-unsigned __from_lane(unsigned x, unsigned lane) { return __warp_exchange(__lanes, x, lane); }
-int __from_lane(int x, unsigned lane) { return __warp_exchange(__lanes, x, lane); }
-float __from_lane(float x, unsigned lane) { return __uint_as_float(__from_lane(__float_as_uint(x), lane)); }
-half __from_lane(half x, unsigned lane) { return __ushort_as_half(__from_lane(x.__bits, lane)); }
-#define __WIDE(T) \
-  T __from_lane(T x, unsigned lane) { return (ulong)__from_lane((uint)(x >> 32), lane) << 32 | __from_lane((uint)x, lane); }
+unsigned __from_lane(unsigned mask, unsigned x, unsigned lane) { return __warp_exchange(__lanes, mask, x, lane); }
+int __from_lane(unsigned mask, int x, unsigned lane) { return __warp_exchange(__lanes, mask, x, lane); }
+float __from_lane(unsigned mask, float x, unsigned lane) { return __uint_as_float(__from_lane(mask, __float_as_uint(x), lane)); }
+half __from_lane(unsigned mask, half x, unsigned lane) { return __ushort_as_half(__from_lane(mask, x.__bits, lane)); }
+#define __WIDE(T)                                                    \
+  T __from_lane(unsigned mask, T x, unsigned lane) {                 \
+    ulong high = __from_lane(mask, (uint)(x >> 32), lane);           \
+    return high << 32 | __from_lane(mask, (uint)x, lane);            \
+  }
 __WIDE(long) __WIDE(unsigned long) __WIDE(long long) __WIDE(unsigned long long)
 #undef __WIDE
-double __from_lane(double x, unsigned lane) { return __longlong_as_double(__from_lane(__double_as_longlong(x), lane)); }
-#define __SHUFFLE(name, source)                                                       \
-  template <class T> auto name(T x, unsigned n, int width = 32) {                     \
-    unsigned lane = __lane(), first = lane & -width, last = first + width - 1;        \
-    n &= 31;                                                                          \
-    return __from_lane(x, source);                                                    \
-  }                                                                                   \
-  template <class T> auto name##_sync(unsigned mask, T x, unsigned n, int width = 32) { return name(x, n, width); }
+double __from_lane(unsigned mask, double x, unsigned lane) { return __longlong_as_double(__from_lane(mask, __double_as_longlong(x), lane)); }
+#define __SHUFFLE(name, source)                                                           \
+  template <class T> auto name##_sync(unsigned mask, T x, unsigned n, int width = 32) {   \
+    unsigned lane = __lane(), first = lane & -width, last = first + width - 1;            \
+    n &= 31;                                                                              \
+    return __from_lane(mask, x, source);                                                  \
+  }                                                                                       \
+  template <class T> auto name(T x, unsigned n, int width = 32) { return name##_sync(0, x, n, width); }
 __SHUFFLE(__shfl, first | (n & (width - 1)))
 __SHUFFLE(__shfl_up, lane >= first + n ? lane - n : lane)
 __SHUFFLE(__shfl_down, lane + n <= last ? lane + n : lane)
 __SHUFFLE(__shfl_xor, (lane ^ n) <= last ? lane ^ n : lane)
 #undef __SHUFFLE
+// A lane that is named but has exited adds nothing.
 #define __REDUCE(name, T, step)                                           \
   T __reduce_##name##_sync(unsigned mask, T x) {                          \
-    T all = __from_lane(x, __ffs(mask) - 1);                              \
+    unsigned present = __ballot_sync(mask, 1);                            \
+    T all = __from_lane(mask, x, __ffs(present) - 1);                     \
     for (int lane = 0; lane < 32; lane++) {                               \
-      T next = __from_lane(x, lane);                                      \
-      if ((mask & (mask - 1)) >> lane & 1) all = step;                    \
+      T next = __from_lane(mask, x, lane);                                \
+      if ((present & (present - 1)) >> lane & 1) all = step;              \
     }                                                                     \
     return all;                                                           \
   }
@@ -94,6 +101,19 @@ __REDUCE(add, uint, all + next) __REDUCE(min, uint, min(all, next)) __REDUCE(max
 __REDUCE(and, uint, all & next) __REDUCE(or, uint, all | next) __REDUCE(xor, uint, all ^ next)
 #undef __REDUCE
 
+// What passes/turns.c and passes/failures.c call.
+__shared__ unsigned __board[2 * 1024 + 1024 / 4 + 3];
+bool __take_turns(unsigned *, unsigned *, unsigned *, unsigned *, unsigned, unsigned, unsigned, unsigned) asm("dlg_take_turns");
+bool __waits_in_vain(unsigned *, unsigned *, unsigned) asm("dlg_waits_in_vain");
+void __copy_private(void *, const void *, unsigned) asm("dlg_copy_private");
+void __report(unsigned *, const char *) asm("dlg_report");
+bool __has_failed(unsigned *) asm("dlg_has_failed");
+
+// Ends the thread, and makes the host's next wait fail with these words. All three are literals.
+void __dlg_fail(const char *file, int line, const char *what) asm("dlg_fail");
+#define __trap() __dlg_fail(__FILE__, __LINE__, "the kernel trapped")
+#define __builtin_trap() __trap()
+
 namespace cooperative_groups {
 // The block, or one of its equal parts.
 struct thread_group {
@@ -101,7 +121,7 @@ struct thread_group {
   unsigned size() const { return __size; }
   unsigned num_threads() const { return __size; }
   unsigned thread_rank() const { return __thread_rank() % __size; }
-  void sync() const { __warp_barrier(); }
+  void sync() const { __group_barrier(__size); }
 };
 struct thread_block {
   static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
@@ -126,15 +146,19 @@ template <unsigned N, class Parent = void> struct thread_block_tile {
   static constexpr unsigned size() { return N; }
   static constexpr unsigned num_threads() { return N; }
   static unsigned thread_rank() { return __thread_rank() % N; }
-  unsigned meta_group_rank() const { return __thread_rank() % __parent_size / N; }
+  unsigned meta_group_rank() const { return __thread_rank() / N % meta_group_size(); }
   unsigned meta_group_size() const { return (__parent_size + N - 1) / N; }
-  static void sync() { __warp_barrier(); }
-  static int __width() { if constexpr (N > 32) __shuffles_in_a_tile_of_over_32(); return N; }
-  template <class T> static T shfl(T x, int lane) { return __shfl(x, lane, __width()); }
-  template <class T> static T shfl_up(T x, unsigned n) { return __shfl_up(x, n, __width()); }
-  template <class T> static T shfl_down(T x, unsigned n) { return __shfl_down(x, n, __width()); }
-  template <class T> static T shfl_xor(T x, unsigned n) { return __shfl_xor(x, n, __width()); }
-  static unsigned ballot(int holds) { return __ballot(holds) >> (__lane() & -__width()) & ~0U >> (32 - N); }
+  static unsigned __first() { if constexpr (N > 32) __shuffles_in_a_tile_of_over_32(); return __lane() & -N; }
+  static unsigned __mask() { if constexpr (N == 32) return ~0U; else return ~0U >> (32 - N) << __first(); }
+  static void sync() { if constexpr (N > 32) __group_barrier(N); else __warp_barrier(__mask()); }
+  template <class T> static T shfl(T x, int lane) { return __shfl_sync(__mask(), x, lane, N); }
+  template <class T> static T shfl_up(T x, unsigned n) { return __shfl_up_sync(__mask(), x, n, N); }
+  template <class T> static T shfl_down(T x, unsigned n) { return __shfl_down_sync(__mask(), x, n, N); }
+  template <class T> static T shfl_xor(T x, unsigned n) { return __shfl_xor_sync(__mask(), x, n, N); }
+  static unsigned ballot(int holds) {
+    if constexpr (N == 32) return __ballot_sync(~0U, holds);
+    else return __ballot_sync(__mask(), holds) >> __first();
+  }
   static int any(int holds) { return ballot(holds) != 0; }
   static int all(int holds) { return ballot(!holds) == 0; }
   operator thread_group() const { return {N}; }

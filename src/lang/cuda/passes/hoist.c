@@ -1,33 +1,51 @@
+/* Gives a statement of its own to each call that waits or fails, keeping the order of evaluation.
+ *
+ *     out[i++] = x && __syncthreads_or(y);     if (x) { kept = y; chosen = __syncthreads_or(kept);
+ * } else chosen = false; out[i++] = chosen; */
 #include "lang/cuda/passes/passes.h"
 
 typedef struct hoister {
   cu_compiler *c;
   cu_function *f;
+  unsigned kinds;
 } hoister;
 
 static bool is_lockstep(const cu_node *node) {
   return (node->kind == CU_ASSIGN || node->kind == CU_POSTFIX) && node->value;
 }
 
-static unsigned syncs_of_call(const cu_compiler *c, const cu_node *call) {
-  if (cu_calls(call, "dlg_block_")) return CU_SYNCS_BLOCK;
-  if (cu_calls(call, "dlg_warp_")) return CU_SYNCS_WARP;
-  const cu_function *callee = call->function;
-  const cu_variable *first = callee->params.count ? callee->params.items[0] : NULL;
-  bool may_name_every_lane =
-      first && cu_is_built_in(c, callee->at) && strcmp(first->name, "mask") == 0 &&
-      (call->kids[0]->kind != CU_INTEGER || call->kids[0]->value == UINT32_MAX);
-  return callee->syncs | (callee->syncs && may_name_every_lane ? CU_SYNCS_WHOLE_WARP : 0);
+/* The library passes a warp operation's lanes down in a parameter of this name; 0 names none. */
+static bool takes_mask(const cu_compiler *c, const cu_function *f, size_t *index) {
+  for (*index = 0; *index < f->params.count && cu_is_built_in(c, f->at); ++*index)
+    if (strcmp(((cu_variable *)f->params.items[*index])->name, "mask") == 0) return true;
+  return false;
 }
 
-static unsigned mark(cu_compiler *c, cu_node *node) {
-  dlg_cu_spend(c, 1);
-  if (node->kind == CU_LIST) return 0;
-  unsigned syncs = node->kind == CU_CALL ? syncs_of_call(c, node)
+static unsigned kinds_of_call(const cu_compiler *c, const cu_node *call) {
+  if (cu_calls(call, "dlg_fail")) return CU_MAY_FAIL;
+  if (cu_calls(call, "dlg_block_")) return CU_SYNCS_BLOCK;
+  if (cu_calls(call, "dlg_warp_group")) return CU_SYNCS_BLOCK | CU_SYNCS_NAMED_LANES;
+  size_t index;
+  bool is_in_warp = cu_calls(call, "dlg_warp_") || (call->function->syncs & CU_SYNCS);
+  if (!is_in_warp || !takes_mask(c, call->function, &index)) return call->function->syncs;
+  const cu_node *mask = call->kids[index];
+  return mask->kind == CU_INTEGER && !mask->value ? CU_SYNCS_WARP : CU_SYNCS_NAMED_LANES;
+}
+
+static unsigned own_kinds(const hoister *h, const cu_node *node) {
+  unsigned kinds = node->kind == CU_CALL ? kinds_of_call(h->c, node)
                    : is_lockstep(node)   ? CU_SYNCS_WARP
+                   : node->may_wait      ? CU_MAY_WAIT
                                          : 0;
+  return kinds & h->kinds;
+}
+
+static unsigned mark(const hoister *h, cu_node *node) {
+  dlg_cu_spend(h->c, 1);
+  if (node->kind == CU_LIST) return 0;
+  unsigned syncs = own_kinds(h, node);
   for (size_t i = 0; i < node->count; i++)
-    syncs |= mark(c, node->kids[i]);
+    syncs |= mark(h, node->kids[i]);
   node->syncs = (uint8_t)syncs;
   return syncs;
 }
@@ -82,10 +100,11 @@ static cu_node *lower_choice(hoister *h, cu_node *node, cu_node *block) {
   return result ? result : nothing(h, node);
 }
 
-cu_node *dlg_cu_warp_barrier(cu_compiler *c, const dlg_token *at) {
-  cu_node *call =
-      dlg_cu_call_library(c, "__warp_barrier", dlg_cu_make(c, CU_BRACES, at, NULL, NULL, NULL));
-  mark(c, call);
+static cu_node *warp_barrier(hoister *h, const dlg_token *at) {
+  cu_node *no_mask = dlg_cu_zero(h->c, at, dlg_cu_basic(h->c, CU_UINT));
+  cu_node *call = dlg_cu_call_library(h->c, "__warp_barrier",
+                                      dlg_cu_make(h->c, CU_BRACES, at, NULL, no_mask, NULL));
+  mark(h, call);
   return call;
 }
 
@@ -103,9 +122,9 @@ static cu_node *lower_lockstep(hoister *h, const cu_node *node, cu_node *block) 
     result = value ? after : before;
     value = after;
   }
-  dlg_cu_add(c, block, dlg_cu_warp_barrier(c, node->at));
+  dlg_cu_add(c, block, warp_barrier(h, node->at));
   dlg_cu_add(c, block, dlg_cu_store(c, place, value));
-  dlg_cu_add(c, block, dlg_cu_warp_barrier(c, node->at));
+  dlg_cu_add(c, block, warp_barrier(h, node->at));
   return result;
 }
 
@@ -140,7 +159,7 @@ static cu_node *lower(hoister *h, cu_node *node, cu_node *block) {
   if ((node->kind == CU_LOGICAL || node->kind == CU_CHOICE) &&
       (node->kids[1]->syncs || node->kids[node->count - 1]->syncs))
     return lower_choice(h, node, block);
-  unsigned own = node->kind == CU_CALL ? syncs_of_call(h->c, node) : 0;
+  unsigned own = own_kinds(h, node);
   node = lower_operands(h, node, block, own);
   if (!own) return node;
   node->syncs = (uint8_t)own;
@@ -165,7 +184,10 @@ static void lower_loop_head(hoister *h, const cu_node *loop, cu_node *block) {
   if (!loop->value) dlg_cu_add(c, body, test);
   dlg_cu_add(c, body, dlg_cu_store(c, again, dlg_cu_truth(c, at, true)));
   dlg_cu_add(c, block, dlg_cu_store(c, again, dlg_cu_truth(c, at, false)));
-  dlg_cu_add(c, block, dlg_cu_forever(c, dlg_cu_add(c, body, lower_block(h, loop->kids[1]))));
+  cu_node *lowered = dlg_cu_forever(c, dlg_cu_add(c, body, lower_block(h, loop->kids[1])));
+  lowered->may_wait = loop->may_wait;
+  lowered->works_meanwhile = loop->works_meanwhile;
+  dlg_cu_add(c, block, lowered);
 }
 
 static void lower_statement(hoister *h, cu_node *node, cu_node *block) {
@@ -191,11 +213,13 @@ static cu_node *lower_block(hoister *h, cu_node *block) {
   return copy;
 }
 
-void dlg_cu_hoist(cu_compiler *c, cu_kernel *k) {
+void dlg_cu_hoist(cu_compiler *c, cu_kernel *k, unsigned kinds) {
   for (size_t i = 0; i < k->functions.count; i++) {
     cu_function *f = k->functions.items[i];
+    hoister h = {c, f, kinds};
     c->site = f->site;
-    f->syncs = mark(c, f->body);
-    f->body = lower_block(&(hoister){c, f}, f->body);
+    f->syncs = mark(&h, f->body);
+    f->body = lower_block(&h, f->body);
+    if (f->syncs) mark(&h, f->body);
   }
 }

@@ -1,6 +1,6 @@
 /* Warp-synchronous code: threads that pass values through memory with no barrier, because a warp
  * runs each statement as one. A store marked here gets a barrier before and after it, which keeps
- * the whole block in step. That is right for any code that does not spin, so doubt costs only time.
+ * the whole block in step. That is right for any code, so doubt costs only time.
  *
  * Marked are volatile stores to shared memory, and to global memory in a kernel without a spin
  * lock; and plain stores to shared memory that is read again with no barrier between, where the
@@ -16,8 +16,7 @@ typedef struct finder {
   size_t store_count;
   bool passes_values;       /* one of them was read by a neighbour */
   const cu_region *counted; /* shared memory that an atomic has changed since then */
-  bool has_lockstep;
-  const dlg_token *lock; /* a loop of the user's that spins on an atomic */
+  bool has_lock;            /* a loop of the user's spins on an atomic */
 } finder;
 
 typedef struct traffic {
@@ -86,7 +85,7 @@ static void find_lock(finder *f, const cu_node *node) {
   dlg_cu_spend(f->c, 1);
   if (node->kind == CU_LOOP && !cu_is_built_in(f->c, node->at) &&
       has_node(f->c, node->kids[0], takes_lock))
-    f->lock = node->at;
+    f->has_lock = true;
   for (size_t i = 0; i < node->count && !node->type; i++)
     find_lock(f, node->kids[i]);
 }
@@ -116,7 +115,7 @@ static void forget_stores(finder *f) {
 }
 
 static void follow_neighbours(finder *f, cu_node *node) {
-  bool is_fence = cu_calls(node, "dlg_fence") && !f->lock;
+  bool is_fence = cu_calls(node, "dlg_fence") && !f->has_lock;
   if (node->kind == CU_CALL && dlg_starts_with(node->function->name, "atomic") && node->count &&
       node->kids[0]->target)
     f->counted = dlg_cu_root(node->kids[0]->target);
@@ -126,7 +125,7 @@ static void follow_neighbours(finder *f, cu_node *node) {
   for (size_t i = 0; (is_fence || index_of(node)) && i < REMEMBERED_STORES && f->stores[i]; i++) {
     if (!is_fence && !is_neighbour(f->c, node, f->stores[i]->kids[0])) continue;
     f->stores[i]->value = true;
-    f->passes_values = f->has_lockstep = true;
+    f->passes_values = true;
   }
   if (is_store(node) && index_of(node->kids[0]))
     f->stores[f->store_count++ % REMEMBERED_STORES] = node;
@@ -140,7 +139,7 @@ static void find(finder *f, cu_node *node, bool in_warp) {
   for (size_t i = first; i < node->count && node->kind != CU_LIST; i++) {
     const cu_node *kid = node->kids[i];
     if (node->kind != CU_ADDRESS && node->kind != CU_DECAY && reads_shared_flag(kid) &&
-        dlg_cu_root(kid->region) == f->counted && !f->lock)
+        dlg_cu_root(kid->region) == f->counted && !f->has_lock)
       cu_refuse(c, kid->at,
                 "reading volatile shared memory after an atomic, with no barrier between,");
     find(f, node->kids[i], in_warp);
@@ -148,17 +147,13 @@ static void find(finder *f, cu_node *node, bool in_warp) {
   if (first) find(f, node->kids[0]->kids[0], in_warp);
   follow_neighbours(f, node);
   if (node->kind == CU_CALL && !node->function->opencl) node->function->is_in_warp |= in_warp;
-  if (node->kind == CU_LOOP && has_node(c, node->kids[0], reads_shared_flag) &&
-      !dlg_cu_has_effects(c, node))
-    cu_refuse(c, node->at, "spinning until another thread of the block writes");
   if (!is_store(node)) return;
   const cu_node *place = node->kids[0];
   const cu_region *region = dlg_cu_root(place->region);
   bool is_volatile = place->type->qualifiers & CU_VOLATILE;
   node->value = region->space == CU_LOCAL
                     ? (region->uses & CU_IS_USED_AS_VOLATILE) || in_warp || f->passes_values
-                    : region->space == CU_GLOBAL && is_volatile && !f->lock;
-  f->has_lockstep |= node->value != 0;
+                    : region->space == CU_GLOBAL && is_volatile && !f->has_lock;
 }
 
 void dlg_cu_find_lockstep(cu_compiler *c, cu_kernel *k) {
@@ -171,5 +166,4 @@ void dlg_cu_find_lockstep(cu_compiler *c, cu_kernel *k) {
     forget_stores(&f);
     find(&f, function->body, function->is_in_warp);
   }
-  if (f.lock && f.has_lockstep) cu_refuse(c, f.lock, "a spin lock beside volatile shared memory");
 }

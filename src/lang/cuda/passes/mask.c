@@ -1,7 +1,14 @@
 /* In CUDA a thread may return, or skip a barrier, while the others wait; in OpenCL all must come.
  * So where threads part around a barrier, all go every way, and a flag says who is really there.
  * The statements between barriers run under that flag, a jump clears it, and a loop goes round
- * until no thread's is set. Code in which the threads stay together is left as it is. */
+ * until no thread's is set. Code in which the threads stay together is left as it is.
+ *
+ *     if (t >= n) return;     bool active = true;
+ *     __syncthreads();        if (t >= n) active = false;
+ *     out[t] = 1;             __syncthreads();
+ *                             if (active) out[t] = 1;
+ *
+ * order.c has made sure that this keeps the meaning, and that no goto or switch is in the way. */
 #include "lang/cuda/passes/passes.h"
 
 typedef struct mask {
@@ -18,13 +25,11 @@ typedef struct masker {
   cu_function *f;
   mask *top;
   unsigned later; /* what syncs may follow, in this function */
-  const cu_node
-      *bypass; /* the last branch or loop by which threads may have gone round a barrier */
   size_t labels;
   const char *label; /* at the end of the run being guarded, once a jump needs it */
 } masker;
 
-static void mask_statements(masker *m, const cu_node *from, size_t first, size_t end, cu_node *out);
+static void mask_statements(masker *m, const cu_node *from, cu_node *out);
 
 static cu_node *both(cu_compiler *c, cu_node *a, cu_node *b) {
   return dlg_cu_operation(c, CU_LOGICAL, "&&", a->type, a, b);
@@ -53,9 +58,8 @@ static cu_node *guarded(masker *m, cu_node *statement) {
 static void mask_under(masker *m, mask *inner, const cu_node *block, cu_node *out) {
   inner->outer = m->top;
   m->top = inner;
-  mask_statements(m, block, 0, block->count, out);
+  mask_statements(m, block, out);
   m->top = inner->outer;
-  m->k->is_masked |= inner->is_live;
 }
 
 /* ---- Statements without a barrier ---- */
@@ -65,7 +69,8 @@ static cu_node *convert_jump(masker *m, cu_node *jump) {
   const mask *last = m->top;
   while (last && (last->jump != jump->kind || last->left != jump->left))
     last = last->outer;
-  if (!last || !jump->variance || (jump->kind == CU_RETURN && !m->later)) return jump;
+  bool is_taken_by_all = !jump->variance && !m->top->is_live;
+  if (!last || is_taken_by_all || (jump->kind == CU_RETURN && !m->later)) return jump;
   cu_node *steps = dlg_cu_block(c, jump->at);
   if (jump->count)
     dlg_cu_add(c, steps, dlg_cu_store(c, dlg_cu_use(c, jump->at, m->f->returned), jump->kids[0]));
@@ -75,32 +80,15 @@ static cu_node *convert_jump(masker *m, cu_node *jump) {
     each->is_live = true;
   }
   if (!m->label) m->label = dlg_cu_format(c, "dlg_rejoin%zu", ++m->labels);
-  cu_node *leap = dlg_cu_make(c, CU_GOTO, jump->at, NULL, NULL, NULL);
-  leap->text = m->label;
-  return dlg_cu_add(c, steps, leap);
+  return dlg_cu_add(c, steps, dlg_cu_jump(c, CU_GOTO, jump->at, m->label));
 }
 
-static cu_node *convert_jumps(masker *m, cu_node *node, bool in_switch) {
+static cu_node *convert_jumps(masker *m, cu_node *node) {
   dlg_cu_spend(m->c, 1);
   if (node->kind >= CU_BREAK) return convert_jump(m, node);
-  if (node->kind == CU_CASE && !in_switch)
-    cu_refuse(m->c, node->at, "a nested case in a switch with a barrier");
   for (size_t i = 0; i < node->count && !node->type; i++)
-    node->kids[i] = convert_jumps(m, node->kids[i], in_switch || node->kind == CU_SWITCH);
+    node->kids[i] = convert_jumps(m, node->kids[i]);
   return node;
-}
-
-/* Notes the labels of a run, or with CU_GOTO, checks that its gotos stay within it. */
-static void match_gotos(cu_compiler *c, const cu_node *run, const cu_node *node,
-                        cu_node_kind kind) {
-  dlg_cu_spend(c, 1);
-  if (node->kind == kind) {
-    void **slot = dlg_cu_slot(c, run, node->text, 0);
-    if (kind == CU_GOTO && !*slot) cu_refuse(c, node->at, "a goto across a barrier");
-    *slot = slot;
-  }
-  for (size_t i = 0; i < node->count && !node->type; i++)
-    match_gotos(c, run, node->kids[i], kind);
 }
 
 /* Its variables are needed after the guard, and must hold something for those who skip it. */
@@ -126,26 +114,17 @@ static void declare_ahead(cu_compiler *c, cu_node *run, cu_node *out) {
 
 static void mask_run(masker *m, cu_node *run, cu_node *out) {
   cu_compiler *c = m->c;
-  if (m->bypass && !m->later && m->f == m->k->entry && !m->k->masks_every_branch)
-    dlg_cu_check_late_stores(c, run);
-  if (m->f->gotos.count) {
-    match_gotos(c, run, run, CU_LABEL);
-    match_gotos(c, run, run, CU_GOTO);
-  }
   cu_node *guard = m->top->is_live ? m->top->flag : NULL;
   m->label = NULL;
-  convert_jumps(m, run, false);
+  convert_jumps(m, run);
   if (!guard && !m->label) {
     for (size_t i = 0; i < run->count; i++)
       dlg_cu_add(c, out, run->kids[i]);
     return;
   }
   declare_ahead(c, run, out);
-  if (m->label) {
-    cu_node *label = dlg_cu_make(c, CU_LABEL, run->kids[run->count - 1]->at, NULL, NULL, NULL);
-    label->text = m->label;
-    dlg_cu_add(c, run, label);
-  }
+  if (m->label)
+    dlg_cu_add(c, run, dlg_cu_jump(c, CU_LABEL, run->kids[run->count - 1]->at, m->label));
   if (run->count)
     dlg_cu_add(c, out,
                guard ? dlg_cu_if(c, dlg_cu_use(c, run->at, guard->variable), run, NULL) : run);
@@ -156,9 +135,12 @@ static void mask_run(masker *m, cu_node *run, cu_node *out) {
 static void mask_call(masker *m, cu_node *statement, cu_node *out) {
   cu_node *call = statement->kind == CU_CALL ? statement : statement->kids[1];
   cu_function *callee = call->function;
-  if (callee->opencl ? call->count > 0 : m->top->is_live)
-    dlg_cu_add(m->c, call, here_and(m, call->at, NULL));
+  /* An operation that gives a value is told, in its last argument, whether the thread takes part.
+   */
+  if (callee->opencl && call->type->kind != CU_VOID)
+    call->kids[call->count - 1] = here_and(m, call->at, NULL);
   if (!callee->opencl && m->top->is_live) {
+    dlg_cu_add(m->c, call, m->top->flag);
     callee->is_masked = true;
     dlg_cu_push(
         m->c, &callee->params,
@@ -175,24 +157,21 @@ static void mask_if(masker *m, const cu_node *node, cu_node *out) {
                       dlg_cu_childless_copy(c, node->kids[2])};
   mask masks[2] = {{.is_live = true}, {.is_live = true}};
   if (parts) {
-    dlg_cu_check_branch(c, node, m->bypass, m->later);
     masks[0].flag = new_flag(m, "taken", here_and(m, node->at, node->kids[0]), whole);
     if (node->kids[2]->count)
       masks[1].flag =
           new_flag(m, "other", here_and(m, node->at, dlg_cu_not(c, masks[0].flag)), whole);
   }
   unsigned later = m->later;
-  /* A barrier waits for those who pass it by, so their side comes first. */
-  size_t first = parts && !node->kids[2]->syncs;
+  size_t first = parts ? dlg_cu_first_side(node) - 1 : 0;
   for (size_t turn = 0; turn < 2; turn++) {
     size_t i = turn ^ first;
     const cu_node *arm = node->kids[1 + i];
-    /* PoCL 3 mistakes a thread's return within a branch that has a barrier, so none is the last. */
-    m->later = later | (turn ? 0 : node->kids[2 - i]->syncs) | (parts ? 0 : CU_SYNCS_WARP);
+    m->later = later | (turn ? 0 : node->kids[2 - i]->syncs);
     if (parts)
       mask_under(m, &masks[i], arm, arms[i]);
     else
-      mask_statements(m, arm, 0, arm->count, arms[i]);
+      mask_statements(m, arm, arms[i]);
     if (parts && arms[i]->count) dlg_cu_add(c, whole, arms[i]);
   }
   dlg_cu_add(c, out, parts ? whole : dlg_cu_if(c, node->kids[0], arms[0], arms[1]));
@@ -213,12 +192,9 @@ static cu_node *mask_scope(masker *m, const cu_node *block, mask *own) {
 
 static cu_node *anyone(masker *m, const dlg_token *at, cu_node *flag) {
   cu_compiler *c = m->c;
-  const cu_symbol *votes = dlg_cu_own_symbol(c, c->global, dlg_cu_spelling(c, "__votes"));
-  while (votes->older)
-    votes = votes->older;
-  cu_node *word = dlg_cu_use(c, at, dlg_cu_kernel_variable(c, m->k, votes->variable));
-  cu_node *args = dlg_cu_make(c, CU_BRACES, at, NULL, word, dlg_cu_truth(c, at, true));
-  return dlg_cu_add(c, dlg_cu_call_library(c, "__block_count", args), flag);
+  cu_node *word = dlg_cu_library_variable(c, m->k, at, "__votes");
+  cu_node *args = dlg_cu_make(c, CU_BRACES, at, NULL, word, flag);
+  return dlg_cu_call_library(c, "__block_count", args);
 }
 
 static void mask_loop(masker *m, const cu_node *node, cu_node *out) {
@@ -226,7 +202,7 @@ static void mask_loop(masker *m, const cu_node *node, cu_node *out) {
   const dlg_token *at = node->at;
   mask round = {.jump = CU_CONTINUE, .left = node};
   m->later |= node->syncs;
-  if (!m->top->is_live && !node->variance) {
+  if (!m->top->is_live && !node->variance && !node->is_left_apart) {
     cu_node *loop = dlg_cu_add(c, dlg_cu_childless_copy(c, node), node->kids[0]);
     dlg_cu_add(
         c, out,
@@ -246,81 +222,34 @@ static void mask_loop(masker *m, const cu_node *node, cu_node *out) {
   if (node->value) dlg_cu_add(c, body, test);
   if (node->kids[2]->kind != CU_INTEGER) dlg_cu_add(c, body, guarded(m, node->kids[2]));
   m->top = looping.outer;
-  /* PoCL aborts on some loops that have several ways from their last barrier back to their start.
-   */
-  dlg_cu_add(c, body, dlg_cu_warp_barrier(c, at));
   dlg_cu_add(c, out, dlg_cu_add(c, whole, dlg_cu_forever(c, body)));
-}
-
-static cu_node *equals(cu_compiler *c, cu_node *a, cu_node *b) {
-  return dlg_cu_operation(c, CU_BINARY, "==", dlg_cu_basic(c, CU_BOOL), a, b);
-}
-
-static cu_node *include(cu_compiler *c, cu_node *flag, cu_node *condition) {
-  return dlg_cu_operation(c, CU_ASSIGN, "|=", flag->type, flag, condition);
-}
-
-/* Each label lets its threads in, and they stay until they break. */
-static void mask_switch(masker *m, const cu_node *node, cu_node *out) {
-  cu_compiler *c = m->c;
-  const dlg_token *at = node->at;
-  const cu_node *body = node->kids[1];
-  dlg_cu_check_switch(c, node);
-  cu_node *whole = dlg_cu_block(c, at);
-  cu_node *entered = new_flag(m, "entered", here_and(m, at, NULL), whole);
-  cu_node *value = new_flag(m, "selector", dlg_cu_zero(c, at, node->kids[0]->type), whole);
-  cu_node *is_listed = new_flag(m, "listed", dlg_cu_truth(c, at, false), whole);
-  dlg_cu_add(c, whole, guarded(m, dlg_cu_store(c, value, node->kids[0])));
-  for (size_t i = 0; i < body->count; i++)
-    if (body->kids[i]->kind == CU_CASE && body->kids[i]->count)
-      dlg_cu_add(c, whole, include(c, is_listed, equals(c, value, body->kids[i]->kids[0])));
-  mask inside = {m->top, new_flag(m, "inside", dlg_cu_truth(c, at, false), whole), true, CU_BREAK,
-                 node};
-  m->top = &inside;
-  m->later |= node->syncs;
-  for (size_t first = 0, i = 0; i <= body->count; i++) {
-    if (i < body->count && body->kids[i]->kind != CU_CASE) continue;
-    mask_statements(m, body, first, i, whole);
-    first = i + 1;
-    if (i == body->count) break;
-    cu_node *fits =
-        body->kids[i]->count ? equals(c, value, body->kids[i]->kids[0]) : dlg_cu_not(c, is_listed);
-    dlg_cu_add(c, whole, include(c, inside.flag, both(c, entered, fits)));
-  }
-  m->top = inside.outer;
-  m->k->is_masked = true;
-  dlg_cu_add(c, out, whole);
 }
 
 static void mask_statement(masker *m, cu_node *node, cu_node *out) {
   switch (node->kind) {
   case CU_IF: mask_if(m, node, out); break;
   case CU_LOOP: mask_loop(m, node, out); break;
-  case CU_SWITCH: mask_switch(m, node, out); break;
   case CU_BLOCK: {
     cu_node *block = dlg_cu_childless_copy(m->c, node);
-    mask_statements(m, node, 0, node->count, block);
+    mask_statements(m, node, block);
     dlg_cu_add(m->c, out, block);
     break;
   }
   default: mask_call(m, node, out);
   }
-  if ((node->kind == CU_IF || node->kind == CU_LOOP) && node->variance &&
-      (node->syncs & CU_SYNCS_BLOCK))
-    m->bypass = node;
 }
 
-static void mask_statements(masker *m, const cu_node *from, size_t first, size_t end,
-                            cu_node *out) {
+static void mask_statements(masker *m, const cu_node *from, cu_node *out) {
+  size_t end = from->count;
   unsigned later = m->later;
-  uint8_t *following = dlg_cu_alloc(m->c, end - first + 1);
-  for (size_t i = end; i-- > first;)
-    following[i - first] = following[i - first + 1] | from->kids[i]->syncs;
-  for (size_t i = first; i < end;) {
+  uint8_t *following = dlg_cu_alloc(m->c, end + 1);
+  for (size_t i = end; i-- > 0;)
+    following[i] = following[i + 1] | from->kids[i]->syncs;
+  for (size_t i = 0; i < end;) {
     cu_node *run = dlg_cu_block(m->c, from->kids[i]->at);
     for (; i < end && !from->kids[i]->syncs; i++)
       dlg_cu_add(m->c, run, from->kids[i]);
-    m->later = later | following[i - first + !run->count];
+    m->later = later | following[i + !run->count];
     if (run->count)
       mask_run(m, run, out);
     else

@@ -36,8 +36,9 @@ cu_region *dlg_cu_field_target(cu_compiler *c, const cu_kernel *k, const cu_fiel
 
 cu_region *dlg_cu_region_of(cu_compiler *c, cu_kernel *k, cu_variable *variable) {
   static const cu_space spaces[] = {
-      [CU_AUTOMATIC] = CU_PRIVATE, [CU_TEMPORARY] = CU_PRIVATE,    [CU_CONSTANT] = CU_READ_ONLY,
-      [CU_SHARED] = CU_LOCAL,      [CU_DYNAMIC_SHARED] = CU_LOCAL, [CU_IN_BUFFER] = CU_GLOBAL};
+      [CU_AUTOMATIC] = CU_PRIVATE,    [CU_TEMPORARY] = CU_PRIVATE,    [CU_CONSTANT] = CU_READ_ONLY,
+      [CU_SHARED] = CU_LOCAL,         [CU_DYNAMIC_SHARED] = CU_LOCAL, [CU_IN_BUFFER] = CU_GLOBAL,
+      [CU_FAILURE_RECORD] = CU_GLOBAL};
   if (variable->region) return dlg_cu_root(variable->region);
   variable->region = new_region(c, spaces[variable->storage]);
   if (variable->storage != CU_DYNAMIC_SHARED) return variable->region;
@@ -57,7 +58,6 @@ static void merge(cu_compiler *c, const dlg_token *at, cu_region *a, cu_region *
     b->merged_into = a;
     if (!a->space) a->space = b->space;
     a->uses |= b->uses;
-    if (b->variance > a->variance) a->variance = b->variance;
     if (!a->target) a->target = b->target;
     a = a->target;
     b = b->target;
@@ -91,14 +91,21 @@ static void infer_address(inference *n, cu_node *node) {
           dlg_cu_field_target(n->c, n->k, place->field));
 }
 
+static unsigned uses_by_built_in(const cu_node *call) {
+  if (!cu_calls(call, "atom")) return CU_IS_WRITTEN;
+  const cu_node *step = call->kids[1];
+  bool counts = strstr(call->function->opencl, "_add") && step->kind == CU_INTEGER &&
+                step->value - 1 < INT32_MAX;
+  return CU_IS_WRITTEN | CU_IS_ATOMIC | (counts ? 0 : CU_IS_MORE_THAN_COUNTED);
+}
+
 static void infer_call(inference *n, cu_node *node) {
   cu_function *callee = node->function;
   for (size_t i = 0; i < node->count && !callee->is_variadic; i++) {
     if (!callee->opencl)
       flow_into(n, callee->params.items[i], node->kids[i]);
     else if (node->kids[i]->target)
-      dlg_cu_root(node->kids[i]->target)->uses |=
-          CU_IS_WRITTEN | (cu_calls(node, "atom") ? CU_IS_ATOMIC : 0);
+      dlg_cu_root(node->kids[i]->target)->uses |= uses_by_built_in(node);
   }
   if (node->type->kind == CU_POINTER)
     node->target = dlg_cu_target_of(n->c, dlg_cu_region_of(n->c, n->k, callee->returned));

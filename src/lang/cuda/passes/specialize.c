@@ -19,8 +19,16 @@ static cu_variable *copy_variable(cu_compiler *c, cu_variable *variable, const v
   return variable->copy = copy;
 }
 
-cu_variable *dlg_cu_kernel_variable(cu_compiler *c, cu_kernel *k, cu_variable *variable) {
+static cu_variable *kernel_variable(cu_compiler *c, cu_kernel *k, cu_variable *variable) {
   return variable->copied_for == k ? variable->copy : copy_variable(c, variable, k);
+}
+
+cu_node *dlg_cu_library_variable(cu_compiler *c, cu_kernel *k, const dlg_token *at,
+                                 const char *name) {
+  const cu_symbol *symbol = dlg_cu_own_symbol(c, c->global, dlg_cu_spelling(c, name));
+  while (symbol->older)
+    symbol = symbol->older;
+  return dlg_cu_use(c, at, kernel_variable(c, k, symbol->variable));
 }
 
 cu_node *dlg_cu_temporary(cu_compiler *c, cu_function *f, const dlg_token *at, const char *name,
@@ -71,7 +79,7 @@ static cu_node *copy_constant(copier *p, const cu_node *node) {
       node->type->kind == CU_ARRAY || dlg_cu_size(node->type) > LARGEST_SMALL_CONSTANT;
   if ((wants_table || may_outlive) && !dlg_cu_has_pointers(node->type) &&
       dlg_cu_is_literal(c, variable->initial))
-    return dlg_cu_use(c, node->at, dlg_cu_kernel_variable(c, p->k, variable));
+    return dlg_cu_use(c, node->at, kernel_variable(c, p->k, variable));
   if (may_outlive && !cu_is_built_in(c, variable->at))
     cu_refuse(c, node->at, "using '%s' in a function that returns a pointer", variable->name);
   dlg_cu_descend(c);
@@ -85,7 +93,7 @@ static cu_node *copy_use(copier *p, const cu_node *node) {
   if (variable->storage == CU_CONSTANT) return copy_constant(p, node);
   p->f->is_plain &= variable->storage <= CU_TEMPORARY && !dlg_cu_has_pointers(variable->type);
   if (variable->storage > CU_TEMPORARY)
-    return dlg_cu_use(p->c, node->at, dlg_cu_kernel_variable(p->c, p->k, variable));
+    return dlg_cu_use(p->c, node->at, kernel_variable(p->c, p->k, variable));
   if (variable->copied_for != p->f) {
     if (variable->storage == CU_AUTOMATIC)
       cu_error(p->c, node->at, "'%s' belongs to another function", variable->name);
@@ -153,8 +161,10 @@ static void link_call(cu_compiler *c, cu_kernel *k, cu_function *caller, cu_node
     call->function = callee->plain_copy;
   else
     call->function = copy_function(c, k, callee);
-  caller->is_plain &= callee->opencl ? !cu_calls(call, "dlg_block_") && !cu_calls(call, "dlg_warp_")
-                                     : call->function->is_plain;
+  caller->is_plain &= callee->opencl
+                          ? !cu_calls(call, "dlg_block_") && !cu_calls(call, "dlg_warp_") &&
+                                !cu_calls(call, "dlg_fail")
+                          : call->function->is_plain;
 }
 
 static void link_calls(cu_compiler *c, void *data) {

@@ -1,12 +1,25 @@
 /* Names and types in OpenCL C. */
 #include "lang/cuda/print/printer.h"
 
+#include <stdlib.h>
+
 enum { LONGEST_NAME = 64 };
 
-bool dlg_cu_device_has(const cu_printer *p, const char *macro) {
+/* What follows the macro's name in the device's list, or NULL. */
+static const char *definition_of(const cu_printer *p, const char *macro) {
   for (const char *const *each = p->device_macros; each && *each; each++)
-    if (dlg_starts_with(*each, macro) && !dlg_is_word_char((*each)[strlen(macro)])) return true;
-  return !p->device_macros;
+    if (dlg_starts_with(*each, macro) && !dlg_is_word_char((*each)[strlen(macro)]))
+      return *each + strlen(macro);
+  return NULL;
+}
+
+bool dlg_cu_device_has(const cu_printer *p, const char *macro) {
+  return !p->device_macros || definition_of(p, macro);
+}
+
+size_t dlg_cu_device_limit(const cu_printer *p, const char *macro) {
+  const char *definition = definition_of(p, macro);
+  return definition ? (size_t)strtoull(definition + strspn(definition, "="), NULL, 10) : SIZE_MAX;
 }
 
 bool dlg_cu_is_new(cu_printer *p, const char *name) {
@@ -116,11 +129,14 @@ static void define_record(cu_printer *p, const dlg_token *at, const cu_record *r
     dlg_cu_push(p->c, &fields, field_declaration(p, at, record->fields.items[i]));
   dlg_cu_ascend(p->c);
   const char *tag = tag_of(p, record);
-  dlg_text_format(&p->declarations, "%s {", tag);
+  dlg_text text = {0};
+  dlg_text_format(&text, "%s {", tag);
   for (size_t i = 0; i < fields.count; i++)
-    dlg_text_format(&p->declarations, "\n  %s;", (const char *)fields.items[i]);
-  dlg_text_format(&p->declarations, "%s\n} __attribute__((may_alias, aligned(%zu)));\n",
+    dlg_text_format(&text, "\n  %s;", (const char *)fields.items[i]);
+  dlg_text_format(&text, "%s\n} __attribute__((may_alias, aligned(%zu)));\n",
                   fields.count ? "" : "\n  char dlg_nothing;", record->alignment);
+  const char *definition = dlg_lang_keep(&p->c->unit, &text);
+  dlg_cu_add_lines(p, &p->declarations, dlg_cu_holds_double(p->c, record->type), definition);
   *is_defined = p;
 }
 
@@ -145,7 +161,9 @@ static const char *base_name(cu_printer *p, const dlg_token *at, const cu_type *
   if (!is_punned || dlg_cu_size(type) == 1) return name;
   const char *alias = dlg_cu_format(p->c, "dlg_any_%s", name);
   if (dlg_cu_is_new(p, alias))
-    dlg_text_format(&p->declarations, "typedef %s __attribute__((may_alias)) %s;\n", name, alias);
+    dlg_cu_add_lines(
+        p, &p->declarations, type->kind == CU_DOUBLE,
+        dlg_cu_format(p->c, "typedef %s __attribute__((may_alias)) %s;\n", name, alias));
   return alias;
 }
 

@@ -27,7 +27,8 @@ static void define_table(cu_printer *p, cu_variable *variable) {
   dlg_cu_put(p, dlg_cu_declarator(p, variable->at, variable->type, region, NULL, name));
   dlg_cu_put(p, " __attribute__((aligned(16))) = ");
   dlg_cu_put_initializer(p, variable->initial);
-  dlg_text_format(&p->declarations, "%s;\n", dlg_text_get(&p->text) + start);
+  dlg_cu_add_lines(p, &p->declarations, dlg_cu_holds_double(p->c, variable->type),
+                   dlg_cu_format(p->c, "%s;\n", dlg_text_get(&p->text) + start));
   if (p->text.data) p->text.data[p->text.length = start] = '\0';
   variable->printed = name;
 }
@@ -94,7 +95,7 @@ void dlg_cu_put_initializer(cu_printer *p, const cu_node *node) {
   dlg_cu_put(p, "}");
 }
 
-/* support.cl has a section for each helper, which starts with a line of its name. */
+/* support.cl has a section for each helper, which starts with a line of its name and comments. */
 static void require_helper(cu_printer *p, const cu_node *call) {
   const char *name = call->function->opencl;
   if (dlg_starts_with(name, "atom_")) {
@@ -105,9 +106,11 @@ static void require_helper(cu_printer *p, const cu_node *call) {
   }
   if (!dlg_starts_with(name, "dlg_") || !dlg_cu_is_new(p, name)) return;
   const char *start = strstr(dlg_cuda_support, dlg_cu_format(p->c, "//: %s\n", name));
-  start = start ? strstr(start, "\nDLG_INLINE") : NULL;
-  const char *end = start ? strstr(start, "\n}\n") : NULL;
-  if (end) dlg_text_append(&p->declarations, start + 1, (size_t)(end - start) + 2);
+  while (start && dlg_starts_with(start, "//"))
+    start = strchr(start, '\n') + 1;
+  const char *next = start ? strstr(start, "\n//: ") : NULL;
+  if (start)
+    dlg_text_append(&p->declarations, start, next ? (size_t)(next - start) : strlen(start));
 }
 
 static void put_call(cu_printer *p, const cu_node *node) {

@@ -1,7 +1,7 @@
 /* Statements and functions in OpenCL C. */
 #include "lang/cuda/print/printer.h"
 
-enum { MAX_BLANK_LINES = 3, PUN_ALIGNMENT = 16, MAX_INDENT = 32 };
+enum { MAX_BLANK_LINES = 3, PUN_ALIGNMENT = 16, MAX_INDENT = 32, LARGEST_IN_REGISTERS = 256 };
 
 static void new_line(cu_printer *p) {
   if (p->text.length && p->text.data[p->text.length - 1] == '\n') return;
@@ -37,9 +37,16 @@ static const char *declaration_of(cu_printer *p, cu_variable *variable, const cu
                            dlg_cu_variable_name(p, variable));
 }
 
+/* A driver may give every copy of a function its own variables, so those of all calls add up. */
+static void count_private(cu_printer *p, size_t bytes) {
+  p->f->private_bytes = dlg_min(p->f->private_bytes + bytes, CU_MAX_OBJECT_BYTES);
+}
+
 static void put_declaration(cu_printer *p, cu_variable *variable, const cu_node *value) {
   cu_region *region = dlg_cu_region_of(p->c, p->k, variable);
   dlg_cu_put(p, declaration_of(p, variable, variable->type, region));
+  size_t size = dlg_cu_size(variable->type);
+  if (region->space == CU_PRIVATE && size > LARGEST_IN_REGISTERS) count_private(p, size);
   size_t alignment = variable->alignment;
   if (region->uses & CU_IS_PUNNED)
     alignment = dlg_max(alignment, dlg_max(PUN_ALIGNMENT, dlg_cu_alignment(variable->type)));
@@ -175,6 +182,7 @@ static void find_outer(cu_printer *p, const cu_node *node) {
   dlg_cu_spend(p->c, 1);
   if (node->kind == CU_VARIABLE && node->variable->storage >= CU_SHARED)
     note_outer(p, node->variable);
+  if (node->kind == CU_CALL) count_private(p, node->function->private_bytes);
   for (size_t i = 0; node->kind == CU_CALL && i < node->function->outer.count; i++)
     note_outer(p, node->function->outer.items[i]);
   for (size_t i = 0; i < node->count && node->kind != CU_LIST; i++)
@@ -198,28 +206,33 @@ static void start_function(cu_printer *p, cu_function *f) {
   p->line = f->at->line ? f->at->line : 1;
   p->indent = 1;
   find_outer(p, f->body);
+  f->needs_double = dlg_cu_needs_double(p->c, f);
   dlg_cu_put(p, "(");
 }
 
-static void put_body(cu_printer *p) {
+static void put_body(cu_printer *p, const char *opening) {
   const cu_function *f = p->f;
   for (size_t i = 0; i < f->temporaries.count; i++) {
     cu_variable *variable = f->temporaries.items[i];
     dlg_cu_put(p, " ");
     /* A thread that is masked off passes these on without ever setting them. */
-    cu_node *zero =
-        f->syncs ? dlg_cu_zero(p->c, f->at, dlg_cu_use(p->c, f->at, variable)->type) : NULL;
+    const cu_type *type = dlg_cu_use(p->c, f->at, variable)->type;
+    cu_node *zero = f->syncs && type->kind != CU_ARRAY ? dlg_cu_zero(p->c, f->at, type) : NULL;
     put_declaration(p, variable, zero);
   }
+  dlg_cu_put(p, opening);
+  if (strchr(opening, '\n')) p->file = NULL; /* so that the next statement says its line */
   put_statements(p, f->body);
   dlg_cu_define_pending(p);
 }
 
-static void add_function(cu_printer *p, const char *head) {
+static const char *at_its_line(cu_printer *p, const char *function) {
   const dlg_token *at = p->f->at;
-  dlg_text_format(&p->functions, "\n#line %u ", (unsigned)(at->line ? at->line : 1));
-  dlg_text_quote(&p->functions, at->file);
-  dlg_text_format(&p->functions, "\n%s\n", head);
+  dlg_text text = {0};
+  dlg_text_format(&text, "\n#line %u ", (unsigned)(at->line ? at->line : 1));
+  dlg_text_quote(&text, at->file);
+  dlg_text_format(&text, "\n%s\n", function);
+  return dlg_lang_keep(&p->c->unit, &text);
 }
 
 /* Copies that come out the same are written once. */
@@ -236,7 +249,7 @@ static void print_helper(cu_printer *p, cu_function *f) {
   size_t head_length = p->text.length - strlen(" {");
   cu_region *target = dlg_cu_target_of(c, dlg_cu_region_of(c, p->k, f->returned));
   const char *result = dlg_cu_declarator(p, f->at, f->result->bare, NULL, target, "@");
-  put_body(p);
+  put_body(p, "");
   if (p->text.failed) return;
   const char *text = dlg_text_get(&p->text);
   void **name =
@@ -244,8 +257,10 @@ static void print_helper(cu_printer *p, cu_function *f) {
   if (!*name) {
     const char *unique = dlg_cu_unique_name(p, p, f->name, "f");
     size_t before = strcspn(result, "@");
-    add_function(p, dlg_cu_format(c, "DLG_INLINE %.*s%s%.*s%s%s", (int)before, result, unique,
-                                  (int)head_length, text, result + before + 1, text + head_length));
+    const char *whole =
+        dlg_cu_format(c, "DLG_INLINE %.*s%s%.*s%s%s", (int)before, result, unique, (int)head_length,
+                      text, result + before + 1, text + head_length);
+    dlg_cu_add_lines(p, &p->functions, f->needs_double, at_its_line(p, whole));
     *name = (void *)unique;
   }
   f->printed = *name;
@@ -291,9 +306,11 @@ static void put_kernel_parameters(cu_printer *p, dlg_cl_kernel *out) {
     const cu_variable *variable = f->outer.items[i];
     out->takes_variables |= variable->storage == CU_IN_BUFFER;
     out->takes_shared |= variable->storage == CU_DYNAMIC_SHARED;
+    out->can_fail |= variable->storage == CU_FAILURE_RECORD;
   }
   if (out->takes_variables) add_parameter(p, "__global char *dlg_variables");
   if (out->takes_shared) add_parameter(p, "__local uint4 *dlg_shared");
+  if (out->can_fail) add_parameter(p, "__global uint *dlg_failure");
   dlg_cu_put(p, ") {");
 }
 
@@ -307,9 +324,11 @@ static void put_kernel_variable(cu_printer *p, cu_variable *variable) {
   const char *cast =
       dlg_cu_declarator(p, variable->at, type, NULL, dlg_cu_region_of(p->c, p->k, variable), "");
   dlg_cu_put(p, declaration_of(p, variable, type, NULL));
-  dlg_cu_put(p, variable->storage == CU_IN_BUFFER
-                    ? dlg_cu_format(p->c, " = (%s)(dlg_variables + %zu);", cast, variable->offset)
-                    : dlg_cu_format(p->c, " = (%s)dlg_shared;", cast));
+  const char *source = variable->storage == CU_IN_BUFFER
+                           ? dlg_cu_format(p->c, "(dlg_variables + %zu)", variable->offset)
+                       : variable->storage == CU_FAILURE_RECORD ? "dlg_failure"
+                                                                : "dlg_shared";
+  dlg_cu_put(p, dlg_cu_format(p->c, " = (%s)%s;", cast, source));
 }
 
 static void prepare_parameter(cu_printer *p, cu_variable *param, size_t index) {
@@ -327,7 +346,8 @@ static void prepare_parameter(cu_printer *p, cu_variable *param, size_t index) {
   }
 }
 
-void dlg_cu_print_kernel(cu_printer *p, cu_kernel *k, const char *entry, dlg_cl_kernel *out) {
+const char *dlg_cu_print_kernel(cu_printer *p, cu_kernel *k, const char *entry, const char *opening,
+                                dlg_cl_kernel *out) {
   cu_compiler *c = p->c;
   cu_function *f = k->entry;
   p->k = k;
@@ -343,6 +363,11 @@ void dlg_cu_print_kernel(cu_printer *p, cu_kernel *k, const char *entry, dlg_cl_
     put_kernel_variable(p, f->outer.items[i]);
   for (size_t i = 0; i < f->params.count; i++)
     prepare_parameter(p, f->params.items[i], i);
-  put_body(p);
-  add_function(p, dlg_cu_format(c, "__kernel void %s%s", entry, dlg_text_get(&p->text)));
+  put_body(p, opening);
+  out->private_bytes = dlg_max(out->private_bytes, f->private_bytes);
+  /* This keeps Intel's CPU runtime from running threads as the lanes of a vector, which it gets
+   * wrong where they take turns. */
+  const char *hint = k->takes_turns ? "__attribute__((vec_type_hint(int4))) " : "";
+  return at_its_line(p,
+                     dlg_cu_format(c, "__kernel %svoid %s%s", hint, entry, dlg_text_get(&p->text)));
 }

@@ -8,7 +8,7 @@
 typedef struct cu_printer {
   cu_compiler *c;
   const char *const *device_macros;
-  bool has_double, with_offsets, has_masks;
+  bool has_double, with_offsets;
   dlg_text declarations; /* types, tables and helpers */
   dlg_text functions;
   dlg_text text; /* the function being written */
@@ -22,6 +22,17 @@ typedef struct cu_printer {
 } cu_printer;
 
 bool dlg_cu_device_has(const cu_printer *p, const char *macro);
+/* The value of that macro, or SIZE_MAX if the device has none. */
+size_t dlg_cu_device_limit(const cu_printer *p, const char *macro);
+
+/* ---- doubles.c ---- */
+
+bool dlg_cu_holds_double(cu_compiler *c, const cu_type *type);
+/* What it calls must have been asked about. */
+bool dlg_cu_needs_double(cu_compiler *c, const cu_function *f);
+/* Appends whole lines. Where the device is not known, those that need doubles are left to its own
+ * preprocessor. */
+void dlg_cu_add_lines(const cu_printer *p, dlg_text *to, bool needs_double, const char *lines);
 
 /* ---- declarators.c ---- */
 
@@ -44,7 +55,9 @@ void dlg_cu_put(cu_printer *p, const char *text);
 void dlg_cu_put_expression(cu_printer *p, const cu_node *node);
 void dlg_cu_put_initializer(cu_printer *p, const cu_node *node);
 const char *dlg_cu_variable_name(cu_printer *p, cu_variable *variable);
-/* Appends the kernel with all that it calls, and fills in what the launch must know. */
-void dlg_cu_print_kernel(cu_printer *p, cu_kernel *k, const char *entry, dlg_cl_kernel *out);
+/* Appends all that the kernel calls, fills in what a launch must know, and returns the kernel's own
+ * text. `opening` comes before its first statement. */
+const char *dlg_cu_print_kernel(cu_printer *p, cu_kernel *k, const char *entry, const char *opening,
+                                dlg_cl_kernel *out);
 
 #endif
