@@ -1,5 +1,5 @@
 // The headers of C. __DLGPU_TRANSLATOR is defined where the translator reads them, and not NVRTC. It
-// has read every dlgpu-declare- section beforehand, so only those may declare anything for it.
+// reads the dlgpu-declare- sections by itself, so only those may declare anything for it.
 
 //: dlgpu-predefined
 // What nvcc has from its host's compiler, and NVRTC lacks. Every program starts with this.
@@ -75,8 +75,8 @@
 #include <dlgpu-stdlib>
 #include <dlgpu-string>
 #include <dlgpu-time>
-#include <dlgpu-declare-limits>
-#include <dlgpu-declare-utilities>
+#include <dlgpu-declare-std-limits>
+#include <dlgpu-declare-std-utilities>
 
 //: dlgpu-assert assert.h cassert
 #undef assert
@@ -204,6 +204,10 @@ namespace std { __DLGPU_USE_INTEGERS }
 #define PTRDIFF_MAX INT64_MAX
 #define PTRDIFF_MIN INT64_MIN
 #define SIZE_MAX UINT64_MAX
+#define SIG_ATOMIC_MAX INT32_MAX
+#define SIG_ATOMIC_MIN INT32_MIN
+#define WINT_MAX UINT32_MAX
+#define WINT_MIN 0U
 #define WCHAR_MAX INT32_MAX
 #define WCHAR_MIN INT32_MIN
 

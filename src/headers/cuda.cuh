@@ -85,3 +85,21 @@ __DLGPU_USE_INTEGERS
 #endif
 } }
 #endif
+
+//: cuda_pipeline_helpers.h
+// These two do the same, but include <stdint.h> if they take the compiler for nvcc.
+#ifdef __DLGPU_HAS_INTEGERS
+#undef __CUDACC_RTC__
+#endif
+#include <./cuda_pipeline_helpers.h>
+#define __CUDACC_RTC__ 1
+
+//: cuda_awbarrier_helpers.h
+#ifdef __DLGPU_HAS_INTEGERS
+#if __has_include(<nv/target>)
+#include <nv/target>
+#endif
+#undef __CUDACC_RTC__
+#endif
+#include <./cuda_awbarrier_helpers.h>
+#define __CUDACC_RTC__ 1

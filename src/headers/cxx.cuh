@@ -1,7 +1,7 @@
 // The headers of C++. A program's own macros may be defined by now, so all other names are reserved
 // ones. The translator reads no variadic template and no wide character.
 
-//: dlgpu-declare-traits
+//: dlgpu-declare-std-traits
 #pragma once
 namespace std {
 template <class _T, _T _V> struct integral_constant {
@@ -138,9 +138,9 @@ __DLGPU_ASK(negation, !_T::value)
 
 //: dlgpu-traits type_traits
 #include <dlgpu-stddef>
-#include <dlgpu-declare-traits>
+#include <dlgpu-declare-std-traits>
 
-//: dlgpu-declare-limits
+//: dlgpu-declare-std-limits
 #pragma once
 namespace std {
 enum float_round_style { round_indeterminate = -1, round_toward_zero, round_to_nearest,
@@ -191,9 +191,9 @@ __DLGPU_REAL_LIMITS(double, 1.7976931348623157e+308, 2.2250738585072014e-308, 2.
 
 //: dlgpu-numeric-limits limits
 #include <dlgpu-stddef>
-#include <dlgpu-declare-limits>
+#include <dlgpu-declare-std-limits>
 
-//: dlgpu-declare-utilities
+//: dlgpu-declare-std-utilities
 #pragma once
 namespace std {
 template <class _T> __device__ constexpr _T min __DLGPU_UNEXPANDED(_T __a, _T __b) { return __b < __a ? __b : __a; }
@@ -204,7 +204,7 @@ template <class _T> __device__ void swap __DLGPU_UNEXPANDED(_T &__a, _T &__b) { 
 
 //: dlgpu-utility utility algorithm initializer_list new version
 #include <dlgpu-traits>
-#include <dlgpu-declare-utilities>
+#include <dlgpu-declare-std-utilities>
 
 //: dlgpu-host-streams iostream iomanip ios iosfwd istream ostream fstream sstream string string_view
 // These and the next two are for host code, but for the headers that they bring along.

@@ -14,7 +14,9 @@ INCLUDED = """stdint.h inttypes.h limits.h float.h math.h stdlib.h stdio.h time.
     math_constants.h type_traits"""
 INCLUDES = "".join(f"#include <{name}>\n" for name in INCLUDED.split())
 # These are no constants to nvcc, or not of a type that a kernel has.
-NOT_COMPARED = re.compile(r"__DLGPU|_Bool|.*_(is|are)_defined|CUDA_VERSION|_POSIX|.*NAN(_F)?$")
+NOT_COMPARED = re.compile(
+    r"__DLGPU|__CUDACC|_Bool|.*_(is|are)_defined|CUDA_VERSION|_POSIX|.*NAN(_F)?$"
+)
 NOT_ON_THE_HOST = re.compile(r"CUDART_(INF|MIN_DENORM|MAX_NORMAL|NEG_ZERO)")
 DESCRIBE = r"""
 #define TYPE(T) const char *type_of(T) { return #T; }
@@ -107,6 +109,7 @@ def test_the_suites_answers_are_nvccs_and_need_no_toolkit(tmp_path, without_tool
 @pytest.mark.parametrize("ours_come_first", [True, False])
 def test_they_stand_beside_the_toolkits(tmp_path, ours_come_first):
     names = ["cuda_fp16.h", "cooperative_groups.h", "cuda/std/cstdint", "cuda/std/limits"]
+    names += ["cuda_pipeline.h", "cuda_awbarrier.h"]
     theirs = "".join(f"#include <{name}>\n" for name in names)
     text = INCLUDES + theirs if ours_come_first else theirs + INCLUDES
     text += 'static_assert(std::is_same<cuda::std::int64_t, long>::value, "");\n'
@@ -116,5 +119,6 @@ def test_they_stand_beside_the_toolkits(tmp_path, ours_come_first):
 
 @needs_nvcc
 def test_the_toolkits_integers_stay_as_they_are_without_ours(tmp_path):
-    text = "#include <cuda/std/cstdint>\n__global__ void k(uint64_t *o) { atomicAdd(o, 1); }\n"
-    compile_text(tmp_path, text, "compute_80")
+    text = "#include <cuda/std/cstdint>\n#include <cuda_pipeline.h>\n"
+    text += "__global__ void k(uint64_t *o) { atomicAdd(o, 1); }\n"
+    assert not compile_text(tmp_path, text, "compute_80").stderr

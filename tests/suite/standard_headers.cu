@@ -48,6 +48,8 @@ struct derived : record {};
 union either { int i; float f; };
 template <class T, class = void> struct has_type : false_type {};
 template <class T> struct has_type<T, void_t<typename T::type>> : true_type {};
+template <class T, enable_if_t<is_integral<T>::value> * = nullptr> __device__ T only(T);
+template <class T, enable_if_t<!is_integral<T>::value> * = nullptr> __device__ T *only(T);
 template <class T> struct which { static const int of = 1; };
 template <> struct which<uint_fast8_t> { static const int of = 2; };
 template <class T> __device__ int pick(T) { return 1; }
@@ -72,6 +74,7 @@ extern "C" __global__ void check(int *out) {
   HOLDS(is_base_of_v<record, derived> && !is_base_of<derived, record>::value && is_fundamental_v<void>)
   HOLDS(is_trivially_copyable_v<record> && alignment_of<record>::value == 8 && negation_v<false_type>)
   HOLDS(has_type<enable_if<true>>::value && !has_type<enable_if<false>>::value)
+  SAME(decltype(only(1)), int) SAME(decltype(only(1.0f)), float *)
   SAME(remove_cv_t<const volatile int>, int) SAME(remove_const_t<const int *>, const int *)
   SAME(remove_reference_t<const int &>, const int) SAME(remove_pointer_t<const int *const>, const int)
   SAME(decay_t<const int &>, int) SAME(decay_t<const int[3]>, const int *) SAME(add_pointer_t<int &>, int *)

@@ -73,6 +73,21 @@ TEST(a_type_from_it_may_be_any_type) {
       "<gone.h>");
 }
 
+TEST(a_macro_from_it_may_make_a_device_function) {
+  assert_blame_the_header(
+      LIST(GONE FUNCTION "DEVICE int g(int) { return 2; }" USES("g(1)"),
+           GONE FUNCTION
+           "#ifndef DEVICE\n#define DEVICE\n#endif\nDEVICE int g(int) { return 2; }" USES("g(1)"),
+           GONE "struct S { int x; DEVICE S() : x(1) {} };\n" KERNEL("S s; *o = s.x;")),
+      "<gone.h>");
+}
+
+TEST(it_may_be_a_part_of_device_code) {
+  assert_blame_the_header(LIST(KERNEL("\n" GONE), "enum {\n" GONE "COUNT };" USES("COUNT"),
+                               "struct S { int a;\n" GONE "};" USES("sizeof(S)")),
+                          "<gone.h> was not found");
+}
+
 TEST(a_well_known_header_casts_doubt_only_on_its_own_macros) {
   assert_blame_the_header(LIST("#include <mpi.h>\n" KERNEL("\n#if MPI_VERSION\n*o = 1;\n#endif\n")),
                           "<mpi.h>");
@@ -127,6 +142,8 @@ int main(void) {
       cmocka_unit_test(so_is_a_macro_that_such_a_condition_decides),
       cmocka_unit_test(so_is_a_declaration_that_it_decides),
       cmocka_unit_test(a_type_from_it_may_be_any_type),
+      cmocka_unit_test(a_macro_from_it_may_make_a_device_function),
+      cmocka_unit_test(it_may_be_a_part_of_device_code),
       cmocka_unit_test(a_well_known_header_casts_doubt_only_on_its_own_macros),
       cmocka_unit_test(what_cannot_depend_on_it_translates),
       cmocka_unit_test(it_costs_only_the_kernels_that_depend_on_it),

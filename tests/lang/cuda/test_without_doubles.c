@@ -30,7 +30,7 @@ static pair NARROWED[] = {
     {KERNEL("*f = 1.0 / 3;"), "= 3.3333334e-01f;"},
     {KERNEL("*f = 0.1 + 0.2 - 0.3;"), "= 5.551115e-17f;"},
     {KERNEL("*f = 1e300 / 1e299;"), "= 1.0e+01f;"},
-    {KERNEL("*f = 0x1.8p1;"), "= 3.0f;"},
+    {KERNEL("*f = 0x1.8p1;"), "= 0x1.8p1f;"},
     /* It is rounded to a double first, which is a tie. */
     {KERNEL("*f = 1.00000005960464477539062500001;"), "= 1.0f;"},
     {KERNEL("*f = -HUGE_VAL;"), "= as_float(4286578688U);"},
@@ -40,20 +40,26 @@ static pair NARROWED[] = {
     {"constexpr double twice(double x) { return 2 * x; }" KERNEL("*f = twice(0.75);"), "= 1.5f;"},
     {"__constant__ float table[] = {-0.5, 1.0 / 4};" KERNEL("*f = table[n];"), "2.5e-01f"},
     {KERNEL("*f = sqrtf(2.0 * 2);"), "sqrt(4.0f)"},
-    {KERNEL("*o = *f < 0.1;"), "< 1.0e-01f"},
+    {KERNEL("*f = -1.0 / 0.0;"), "= as_float(4286578688U);"},
+    {KERNEL("*f = 1 / sqrt(2 * M_PI);"), "= 3.989423e-01f;"},
+    {KERNEL("*o = sqrt(2.0) == M_SQRT2 && sqrt(0.5) == M_SQRT1_2 && sqrt(1e300) == 1e150 &&"
+            "     sqrt(9.0) == 3 && sqrt(4 - 0x1p-51) == 2 - 0x1p-52 ? 7 : 8;"),
+     "= 7;"},
+    {KERNEL("f[1] = 1.0 - *f; *f *= 0.5;"), "fmul_rn"},
+    {KERNEL("*o = *f < 0.1;"), "< 0.1f"},
     {KERNEL("*o = *f <= 0.1;"), "<= 9.9999994e-02f"},
-    {KERNEL("*o = -0.1 < *f;"), "-1.0e-01f <"},
-    {KERNEL("*o = *f == 0.5;"), "== 5.0e-01f"},
+    {KERNEL("*o = -0.1 < *f;"), "-0.1f <"},
+    {KERNEL("*o = *f == 0.5;"), "== 0.5f"},
     {KERNEL("half h = 1.00048828125 + 1e-12; *f = h;"), "1.0004884f"},
-    {KERNEL("printf(\"%f %lf\", *f, 0.5);"), "printf(\"%f %f\", *f_, 5.0e-01f)"}};
+    {KERNEL("printf(\"%f %lf\", *f, 0.5);"), "printf(\"%f %f\", *f_, 0.5f)"}};
 
 TEST(constants_that_end_as_floats_are_worked_out) {
   assert_pairs(text_without_doubles, NARROWED, DLG_COUNT(NARROWED));
 }
 
 TEST(what_a_float_would_change_is_refused) {
-  for (const char *const *source =
-           LIST(KERNEL("*f = *f * 0.1;"), KERNEL("*o = n < 0.5;"), KERNEL("printf(\"%f\", 0.1);"));
+  for (const char *const *source = LIST(KERNEL("*f = *f * 0.1;"), KERNEL("*f = *f * 0.5 + 1;"),
+                                        KERNEL("*o = n < 0.5;"), KERNEL("printf(\"%f\", 0.1);"));
        *source; source++)
     assert_contains(translated(*source).kernels[0].refusal, "'double'");
 }

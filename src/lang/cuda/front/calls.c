@@ -100,6 +100,8 @@ static void consider(cu_compiler *c, resolution *r, cu_declaration *d) {
   if (dlg_cu_is_specialization(d) || (d->is_out_of_line && d->home->record)) return;
   if (call->is_implicit && (d->flags & CU_IS_EXPLICIT)) return;
   r->has_host_function |= !is_on_device(c, d);
+  const cu_failure *doubt = is_on_device(c, d) ? NULL : dlg_cu_doubt_about_head(c, d);
+  if (doubt) r->unreadable = doubt;
   if (!is_on_device(c, d) || (call->name->has_arguments && !d->header) || !may_take(c, d, count))
     return;
   cu_function *f = d->header ? dlg_cu_function_instance(c, d, &call->name->arguments,

@@ -2,6 +2,7 @@
  * only on the way to an integer or a float, and is held as the bits of a double. */
 #include "lang/cuda/front/front.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { MAX_CALL_STEPS = 1 << 18, MAX_EVALUATION_DEPTH = 2 * DLG_MAX_NESTING };
@@ -75,7 +76,9 @@ static bool apply_to_reals(const char *op, const cu_type *type, double a, double
   case '+': return from_real(type, a + b, out);
   case '-': return from_real(type, a - b, out);
   case '*': return from_real(type, a * b, out);
-  case '/': return b != 0 && from_real(type, a / b, out);
+  case '/':
+    if (b != 0) return from_real(type, a / b, out);
+    return from_real(type, a == 0 ? NAN : (a < 0) == !signbit(b) ? -INFINITY : INFINITY, out);
   default: *out = compare(op, a > b, a < b, false); return true;
   }
 }
@@ -137,11 +140,20 @@ static void read_definition(cu_compiler *c, void *data) {
   dlg_cu_definition(c, data);
 }
 
+/* Only those whose result is the same on every device. */
+static bool call_built_in(evaluation *e, const cu_node *node, uint64_t *out) {
+  const cu_function *f = node->function;
+  bool is_root = strcmp(f->opencl, "sqrt") == 0 && node->type->kind == CU_DOUBLE;
+  if ((!is_root && strcmp(f->name, CU_FLOAT_FROM_BITS) != 0) || !evaluate(e, node->kids[0], out))
+    return false;
+  if (!is_root) return from_real(node->type, dlg_cu_float_of((uint32_t)*out), out);
+  double real = real_of(node->type, *out);
+  return real >= DBL_MIN && real <= DBL_MAX && from_real(node->type, dlg_cu_square_root(real), out);
+}
+
 static bool call(evaluation *e, const cu_node *node, uint64_t *out) {
   cu_function *f = node->function;
-  if (f->opencl && strcmp(f->name, CU_FLOAT_FROM_BITS) == 0)
-    return evaluate(e, node->kids[0], out) &&
-           from_real(node->type, dlg_cu_float_of((uint32_t)*out), out);
+  if (f->opencl) return call_built_in(e, node, out);
   if (!f->declaration || !(f->declaration->flags & CU_IS_CONSTEXPR)) return false;
   uint64_t *args = dlg_cu_alloc(e->c, (node->count + 1) * sizeof *args);
   for (size_t i = f->is_method; i < node->count; i++)

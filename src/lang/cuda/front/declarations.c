@@ -122,6 +122,9 @@ static bool admit_member(cu_compiler *c, cu_declaration *d, cu_record *record) {
   bool is_defaulted = dlg_is(d->end - 2, "default");
   bool is_on_device = (d->flags & (CU_IS_DEVICE | CU_IS_CONSTEXPR)) || c->is_all_device ||
                       cu_is_built_in(c, d->name);
+  bool is_special = d->name->symbol == record->at->symbol || dlg_is(d->name + 1, "=");
+  const cu_failure *doubt = is_special && !is_on_device ? dlg_cu_doubt_about_head(c, d) : NULL;
+  if (doubt) dlg_cu_throw(c, doubt);
   record->may_copy_itself |=
       !is_defaulted && (is_destructor(d) || dlg_is(d->name + 1, "=") ||
                         (d->name->symbol == record->at->symbol && copies(c, d)));

@@ -25,7 +25,29 @@ typedef struct doubted_macro {
   bool is_surely_defined; /* only its value is in doubt */
 } doubted_macro;
 
-/* ---- Which macros a header may define ---- */
+static size_t position(const cu_watcher *w) {
+  return w->c->program.tokens.count;
+}
+
+static mark *add_mark(cu_watcher *w, mark_kind kind, size_t start, const cu_failure *doubt) {
+  mark *last = w->last_mark;
+  if (last && last->kind == kind && last->doubt == doubt && last->start == start &&
+      last->end == position(w))
+    return last;
+  mark *added = dlg_lang_alloc(&w->c->unit, 1, sizeof *added);
+  if (!added) return NULL;
+  *added =
+      (mark){.earlier = last, .kind = kind, .start = start, .end = position(w), .doubt = doubt};
+  return w->last_mark = added;
+}
+
+static const cu_failure *new_doubt(cu_watcher *w, const char *message) {
+  cu_failure *doubt = dlg_lang_alloc(&w->c->unit, 1, sizeof *doubt);
+  if (doubt) *doubt = (cu_failure){.blame = CU_MISTAKE, .message = message, .is_doubt = true};
+  return doubt;
+}
+
+/* ---- What a header may hold ---- */
 
 bool dlg_cu_matches(const char *name, const char *patterns) {
   for (const char *at = patterns; *at; at += strspn(at, " ")) {
@@ -40,7 +62,8 @@ bool dlg_cu_matches(const char *name, const char *patterns) {
 /* Headers that are well known, and the macros of theirs that a program may test. */
 static const char *const KNOWN[][2] = {
     {"fcntl.h pthread.h signal.h setjmp.h dirent.h dlfcn.h libgen.h sched.h semaphore.h error.h "
-     "fenv.h complex.h wchar.h wctype.h termios.h poll.h netdb.h alloca.h sys/* netinet/* arpa/* "
+     "fenv.h complex.h wchar.h wctype.h termios.h features.h poll.h netdb.h alloca.h sys/* "
+     "netinet/* arpa/* "
      "linux/* omp.h",
      "_POSIX_* _SC_* O_* S_I* SIG* PTHREAD_* MAP_* PROT_* RLIMIT_* FE_* RTLD_* PATH_MAX"},
     {"any atomic charconv cfenv codecvt compare complex concepts condition_variable csetjmp "
@@ -75,6 +98,14 @@ static bool is_compilers(const char *macro) {
       "__aarch64__ __powerpc* __ppc* __SSE* __AVX* __ARM_* __FAST_MATH__ _OPENMP _OPENACC");
 }
 
+/* Within a function, a class or a list, it is a part of that. */
+static void doubt_gap_of(cu_watcher *w, const char *header) {
+  const char *message = dlg_lang_format(
+      &w->c->unit, "%s:%u: error: the header <%s> was not found; name its folder with -I",
+      w->included.file, (unsigned)w->included.line, header);
+  add_mark(w, OF_GAP, position(w), new_doubt(w, message));
+}
+
 static void note_passed_over(cu_watcher *w, const char *header) {
   enum { LONGEST_LIST = 200 };
   for (size_t i = 0; i < DLG_COUNT(KNOWN); i++) {
@@ -85,6 +116,7 @@ static void note_passed_over(cu_watcher *w, const char *header) {
     return;
   }
   dlg_lang_unit *unit = &w->c->unit;
+  doubt_gap_of(w, header);
   const char *bracketed = dlg_lang_format(unit, "<%s>", header);
   if (!w->unknown) w->c->missing_header = header;
   if (!w->unknown)
@@ -102,33 +134,16 @@ static const cu_failure *doubt_about_undefined(cu_watcher *w, const dlg_spelling
     if (w->known[i] && dlg_cu_matches(name->text, KNOWN[i][1]))
       headers = dlg_lang_format(unit, "<%s>", w->known[i]);
   if (!headers) headers = w->unknown;
-  cu_failure *doubt =
-      headers && !is_compilers(name->text) ? dlg_lang_alloc(unit, 1, sizeof *doubt) : NULL;
-  if (!doubt) return NULL;
+  if (!headers || is_compilers(name->text)) return NULL;
   const char *message = dlg_lang_format(
       unit,
       "%s:%u: error: device code depends on the macro '%s', which may be from the header %s, and "
       "that was not found; name its folder with -I, or settle the macro with -D or -U",
       w->directive.file, (unsigned)w->directive.line, name->text, headers);
-  *doubt = (cu_failure){.blame = CU_MISTAKE, .message = message, .is_doubt = true};
-  return doubt;
+  return new_doubt(w, message);
 }
 
 /* ---- Watching the preprocessor ---- */
-
-static size_t position(const cu_watcher *w) {
-  return w->c->program.tokens.count;
-}
-
-static mark *add_mark(cu_watcher *w, mark_kind kind, size_t start, const cu_failure *doubt) {
-  mark *last = w->last_mark;
-  if (last && last->kind == kind && last->start == start && last->end == position(w)) return last;
-  mark *added = dlg_lang_alloc(&w->c->unit, 1, sizeof *added);
-  if (!added) return NULL;
-  *added =
-      (mark){.earlier = last, .kind = kind, .start = start, .end = position(w), .doubt = doubt};
-  return w->last_mark = added;
-}
 
 static void doubt_macro(cu_watcher *w, dlg_spelling *name, bool is_surely_defined) {
   doubted_macro *macro = dlg_lang_alloc(&w->c->unit, 1, sizeof *macro);
@@ -172,6 +187,7 @@ static void watch_definition(cu_watcher *w, const dlg_token *at, const dlg_token
 static void watch_directive(cu_watcher *w, const dlg_token *at, const dlg_tokens *line,
                             bool is_skipped) {
   w->directive = *at;
+  if (dlg_is(at, "include")) w->included = *at;
   w->asks_for_header = false;
   for (size_t i = 0; i < line->count; i++)
     w->asks_for_header |= dlg_is(&line->items[i], "__has_include");
@@ -269,6 +285,34 @@ void dlg_cu_check_doubt(cu_compiler *c, const dlg_token *token) {
   const cu_doubt *doubt = &c->doubts[token - c->program.tokens.items];
   if (doubt->of_token) dlg_cu_throw(c, doubt->of_token);
   if (doubt->gaps) dlg_cu_throw(c, doubt->gaps->doubt);
+}
+
+/* Whether the name is one too many for a function's result, and so should have been a macro. */
+static bool is_extra_word(const cu_declaration *d, const dlg_token *at) {
+  if (!dlg_cu_is_identifier(at) || at == d->qualified || dlg_is(at - 1, "::")) return false;
+  for (const dlg_token *other = d->header; other && other < d->start; other++)
+    if (other->symbol == at->symbol) return false;
+  const cu_record *record = d->home->record;
+  bool has_no_result = record && record->at->symbol == d->name->symbol;
+  return has_no_result || (at[1].kind == DLG_TOKEN_NAME && at + 1 != d->qualified);
+}
+
+static void check_head(cu_compiler *c, void *data) {
+  const cu_declaration *d = data;
+  for (const dlg_token *at = d->start; at <= d->qualified; at = dlg_cu_after(c, at)) {
+    if (c->doubts) dlg_cu_check_doubt(c, at);
+    if (!is_extra_word(d, at)) continue;
+    cu_place place = dlg_cu_go(c, at, d->scope);
+    const cu_name *name = dlg_cu_read_name(c, NULL);
+    if (!name->symbol) dlg_cu_undeclared(c, name);
+    c->here = place;
+  }
+}
+
+const cu_failure *dlg_cu_doubt_about_head(cu_compiler *c, const cu_declaration *d) {
+  const cu_failure *failure =
+      c->missing_header || c->doubts ? dlg_cu_try(c, check_head, (void *)d) : NULL;
+  return failure && failure->is_doubt ? failure : NULL;
 }
 
 void dlg_cu_pass_gaps(cu_compiler *c) {

@@ -74,7 +74,7 @@ const char *dlg_cu_library_text(cu_compiler *c, const char *const *options);
 /* These two come before and after preprocessing. The second puts declarations at the library's end,
  * and returns how many tokens that took. */
 void dlg_cu_assume_implicit_macros(cu_compiler *c);
-size_t dlg_cu_insert_constants(cu_compiler *c, size_t user_start);
+size_t dlg_cu_declare_used(cu_compiler *c, size_t user_start);
 
 /* ---- doubts.c ---- */
 
@@ -85,7 +85,7 @@ typedef struct cu_watcher {
   const char *unknown;                  /* the headers that were passed over: "<a.h> or <b.h>" */
   const char *known[CU_KNOWN_FAMILIES]; /* and one of each family that we know */
   struct cu_mark *last_mark;
-  dlg_token directive; /* the latest */
+  dlg_token directive, included; /* the latest directive, and the latest #include */
   bool asks_for_header;
   size_t depth; /* of #if */
 
@@ -96,6 +96,8 @@ typedef struct cu_watcher {
   size_t brackets;
   bool is_in_template;
 } cu_watcher;
+
+struct cu_declaration;
 
 typedef struct cu_doubt {
   const cu_failure *of_token;
@@ -112,6 +114,8 @@ void dlg_cu_watch(void *user, dlg_pp_event event, const dlg_token *at, const dlg
 /* The user's tokens have since moved on by `shift`. */
 void dlg_cu_place_doubts(cu_compiler *c, const cu_watcher *w, size_t shift);
 void dlg_cu_check_doubt(cu_compiler *c, const dlg_token *token);
+/* Why the words before a function's name may hide a __device__, or NULL. */
+const cu_failure *dlg_cu_doubt_about_head(cu_compiler *c, const struct cu_declaration *d);
 /* Between declarations, a gap costs only the names that it may declare, or else its class. */
 void dlg_cu_pass_gaps(cu_compiler *c);
 
@@ -374,6 +378,8 @@ typedef enum cu_rounding {
 #define CU_FLOAT_FROM_BITS "__dlgpu_float"
 
 double dlg_cu_real_value(cu_compiler *c, const cu_node *literal);
+/* Of a positive, normal number. */
+double dlg_cu_square_root(double value);
 float dlg_cu_float_of(uint32_t bits);
 /* A double as a float that takes no double to work out, or NULL. */
 cu_node *dlg_cu_narrowed(cu_compiler *c, cu_node *node, cu_rounding rounding);

@@ -5,7 +5,6 @@
 
 #include "headers/headers.h"
 #include "lang/pp/constant.h"
-#include "lang/pp/lexer.h"
 
 extern const char dlg_cuda_predefined[], dlg_cuda_library[];
 
@@ -31,11 +30,11 @@ static bool turns_assertions_off(const char *const *options) {
   return is_off;
 }
 
-static bool is_in_library(const dlg_header *header) {
-  return dlg_starts_with(header->names, "dlgpu-predefined\n") ||
-         dlg_starts_with(header->names, "dlgpu-declare-") ||
-         dlg_starts_with(header->names, "dlgpu-limits ") ||
-         dlg_starts_with(header->names, "dlgpu-assert ");
+/* Appends each header whose first name starts with `prefix`, and not with `except`. */
+static void add_headers(dlg_text *out, const char *prefix, const char *except) {
+  for (dlg_header header = {0}; dlg_next_header(&header);)
+    if (dlg_starts_with(header.names, prefix) && !(except && dlg_starts_with(header.names, except)))
+      dlg_text_append(out, header.text, header.length);
 }
 
 const char *dlg_cu_library_text(cu_compiler *c, const char *const *options) {
@@ -43,15 +42,17 @@ const char *dlg_cu_library_text(cu_compiler *c, const char *const *options) {
   dlg_text_format(&text, "#define __cplusplus %sL\n", standard_of(options));
   dlg_text_add(&text, dlg_cuda_predefined);
   if (turns_assertions_off(options)) dlg_text_add(&text, "#define NDEBUG\n");
-  for (dlg_header header = {0}; dlg_next_header(&header);)
-    if (is_in_library(&header)) dlg_text_append(&text, header.text, header.length);
+  add_headers(&text, "dlgpu-predefined", NULL);
+  add_headers(&text, "dlgpu-declare-", "dlgpu-declare-std-");
+  add_headers(&text, "dlgpu-limits", NULL);
+  add_headers(&text, "dlgpu-assert", NULL);
   dlg_text_add(&text, dlg_cuda_library);
   const char *whole = dlg_lang_keep(&c->unit, &text);
   dlg_cu_check(c);
   return whole;
 }
 
-/* ---- Macros that need no header ---- */
+/* ---- What is declared only if it is named ---- */
 
 /* A program for NVRTC may declare these names itself, so they are no macros until their header is
  * included. Conditions take them for defined, and a name that is used becomes a constant. */
@@ -84,11 +85,16 @@ static void declare_used_macros(cu_compiler *c, const char *name, dlg_text *out)
                       (int)macro.value_length, macro.value);
 }
 
-static const char *used_constants(cu_compiler *c, size_t user_start) {
+static const char *used_declarations(cu_compiler *c, size_t user_start) {
   dlg_tokens *tokens = &c->program.tokens;
   for (size_t i = user_start; i < tokens->count; i++)
     tokens->items[i].symbol->built_in = c;
   dlg_text text = {0};
+  if (dlg_spelling_of(&c->unit, "std")->built_in) {
+    dlg_text_add(&text, "#define __DLGPU_TRANSLATOR\n#define __LP64__\n");
+    add_headers(&text, "dlgpu-predefined", NULL);
+    add_headers(&text, "dlgpu-declare-std-", NULL);
+  }
   for (const char *const *name = dlg_implicit_headers; *name; name++)
     declare_used_macros(c, *name, &text);
   declare_used_macros(c, "float.h", &text);
@@ -96,17 +102,29 @@ static const char *used_constants(cu_compiler *c, size_t user_start) {
   return dlg_lang_keep(&c->unit, &text);
 }
 
-size_t dlg_cu_insert_constants(cu_compiler *c, size_t user_start) {
+/* The program has been preprocessed, and its macros must not reach into our text. */
+static void forget_macros(dlg_lang_unit *unit) {
+  for (size_t i = 0; i < unit->bucket_count; i++)
+    for (dlg_spelling *each = unit->buckets[i]; each; each = each->next)
+      each->macro = NULL;
+}
+
+static dlg_tokens preprocess_anew(cu_compiler *c, const char *text) {
+  dlg_preprocessed out = {0};
+  if (!*text) return out.tokens;
+  forget_macros(&c->unit);
+  dlg_lang_input nothing = {.file = {"", "", "\n", 1}};
+  dlg_preprocess(&c->unit, &(dlg_pp_setup){.input = &nothing, .predefined = text}, &out);
+  out.tokens.count -= out.tokens.count > 0;
+  return out.tokens;
+}
+
+size_t dlg_cu_declare_used(cu_compiler *c, size_t user_start) {
   dlg_tokens *tokens = &c->program.tokens;
-  dlg_tokens added = {0};
-  dlg_lexer lexer;
-  dlg_lexer_start(&lexer, &c->unit, tokens->items->file, used_constants(c, user_start));
+  dlg_tokens added = preprocess_anew(c, used_declarations(c, user_start));
   size_t rest = tokens->count - user_start;
-  while (lexer.ahead.kind != DLG_TOKEN_END && c->unit.status == DLGPU_OK) {
-    dlg_token token = dlg_lexer_next(&lexer);
-    dlg_tokens_add(&c->unit, &added, token);
-    dlg_tokens_add(&c->unit, tokens, token);
-  }
+  for (size_t i = 0; i < added.count; i++)
+    dlg_tokens_add(&c->unit, tokens, added.items[i]);
   size_t count = added.count;
   if (count && c->unit.status == DLGPU_OK) {
     dlg_token *place = tokens->items + user_start;

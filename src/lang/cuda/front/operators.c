@@ -92,11 +92,11 @@ static cu_node *built_in_binary(cu_compiler *c, const dlg_token *at, const char 
       shifts ? dlg_cu_promoted(c, left->type) : dlg_cu_common(c, left->type, right->type);
   left = dlg_cu_coerce(c, left, common);
   right = dlg_cu_coerce(c, right, shifts ? dlg_cu_basic(c, CU_UINT) : common);
-  if (c->lacks_doubles && common->kind == CU_DOUBLE && compares(op))
-    dlg_cu_narrow_comparison(c, op, &left, &right);
-  return dlg_cu_fold(c, dlg_cu_operation(c, CU_BINARY, op,
-                                         compares(op) ? dlg_cu_basic(c, CU_BOOL) : common, left,
-                                         right));
+  bool saves_doubles = c->lacks_doubles && common->kind == CU_DOUBLE && compares(op);
+  if (saves_doubles) dlg_cu_narrow_comparison(c, op, &left, &right);
+  cu_node *node = dlg_cu_operation(c, CU_BINARY, op,
+                                   compares(op) ? dlg_cu_basic(c, CU_BOOL) : common, left, right);
+  return saves_doubles ? dlg_cu_fold_whole(c, node) : dlg_cu_fold(c, node);
 }
 
 cu_node *dlg_cu_binary(cu_compiler *c, const dlg_token *at, const char *op, cu_node *left,
@@ -145,7 +145,8 @@ static cu_node *compound(cu_compiler *c, const dlg_token *at, const char *op, cu
   /* OpenCL's own would mask the count, not saturate, or not make a bool. */
   bool is_odd_shift = dlg_is_one_of(*op, "<>") && (value->kind != CU_INTEGER || value->value > 31);
   if (is_odd_shift || dlg_cu_is_floating(result->type) != dlg_cu_is_floating(place->type) ||
-      place->type->kind == CU_BOOL || result->kind != CU_BINARY)
+      place->type->kind == CU_BOOL || result->kind != CU_BINARY ||
+      (c->lacks_doubles && result->type->kind == CU_DOUBLE))
     return spelled_out(c, at, plain, place, value);
   return dlg_cu_operation(c, CU_ASSIGN, op, place->type, place, result->kids[1]);
 }

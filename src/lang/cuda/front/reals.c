@@ -35,6 +35,24 @@ float dlg_cu_float_of(uint32_t bits) {
   return value;
 }
 
+/* A bit at a time, since the library does not link libm. No root lies halfway between doubles. */
+double dlg_cu_square_root(double value) {
+  const uint64_t one = (uint64_t)1 << (DBL_MANT_DIG - 1);
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  uint64_t exponent = bits / one + DBL_MAX_EXP - 1;
+  uint64_t rest = (bits % one + one) << (exponent % 2 + 1);
+  uint64_t root = 0;
+  for (uint64_t bit = 2 * one; bit; bit /= 2, rest *= 2) {
+    if (rest < 2 * root + bit) continue;
+    rest -= 2 * root + bit;
+    root += bit;
+  }
+  bits = (exponent / 2 - 1) * one + (root + 1) / 2;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
 /* The fewest digits that give it back. */
 static const char *spell(cu_compiler *c, float magnitude) {
   const char *text = NULL;
@@ -48,7 +66,9 @@ static const char *spell(cu_compiler *c, float magnitude) {
   return text;
 }
 
-static cu_node *constant(cu_compiler *c, const dlg_token *at, float value) {
+/* `source` is what it was worked out from. A literal keeps its digits if they give the same. */
+static cu_node *constant(cu_compiler *c, const cu_node *source, float value) {
+  const dlg_token *at = source->at;
   const cu_type *type = dlg_cu_basic(c, CU_FLOAT);
   uint32_t bits = bits_of(value);
   float magnitude = dlg_cu_float_of(bits & INT32_MAX);
@@ -58,7 +78,9 @@ static cu_node *constant(cu_compiler *c, const dlg_token *at, float value) {
                                dlg_cu_make(c, CU_BRACES, at, NULL, pattern, NULL));
   }
   cu_node *node = dlg_cu_make(c, CU_REAL, at, type, NULL, NULL);
-  node->text = spell(c, magnitude);
+  if (source->kind == CU_UNARY) source = source->kids[0];
+  bool keeps_digits = source->kind == CU_REAL && parse(c, source->text, true) == magnitude;
+  node->text = keeps_digits ? source->text : spell(c, magnitude);
   return bits > INT32_MAX ? dlg_cu_operation(c, CU_UNARY, "-", type, node, NULL) : node;
 }
 
@@ -84,16 +106,33 @@ static cu_node *narrowed_choice(cu_compiler *c, const cu_node *node, cu_rounding
   return dlg_cu_add(c, dlg_cu_make(c, CU_CHOICE, node->at, yes->type, node->kids[0], yes), no);
 }
 
+/* A double has so many more digits that one operation on floats rounds alike through it. These
+ * functions are not fused with their neighbours, and are slower than the device's doubles. */
+static cu_node *narrowed_operation(cu_compiler *c, const cu_node *node) {
+  static const char *const functions[][2] = {
+      {"+", "__fadd_rn"}, {"-", "__fsub_rn"}, {"*", "__fmul_rn"}};
+  for (size_t i = 0; i < DLG_COUNT(functions); i++) {
+    if (!dlg_cu_is_op(node, CU_BINARY, functions[i][0])) continue;
+    cu_node *left = dlg_cu_narrowed(c, node->kids[0], CU_EXACTLY);
+    cu_node *right = left ? dlg_cu_narrowed(c, node->kids[1], CU_EXACTLY) : NULL;
+    if (right)
+      return dlg_cu_call_library(c, functions[i][1],
+                                 dlg_cu_make(c, CU_BRACES, node->at, NULL, left, right));
+  }
+  return NULL;
+}
+
 cu_node *dlg_cu_narrowed(cu_compiler *c, cu_node *node, cu_rounding rounding) {
   double value;
   float rounded;
   if (dlg_cu_constant_real(c, node, &value))
-    return round_to_float(value, rounding, &rounded) ? constant(c, node->at, rounded) : NULL;
+    return round_to_float(value, rounding, &rounded) ? constant(c, node, rounded) : NULL;
   if (node->kind == CU_CAST && is_exact_in_float(node->kids[0]->type)) {
     const cu_type *type = dlg_cu_basic(c, CU_FLOAT);
     return dlg_cu_make(c, CU_CAST, node->at, type, node->kids[0], NULL);
   }
-  return node->kind == CU_CHOICE ? narrowed_choice(c, node, rounding) : NULL;
+  if (node->kind == CU_CHOICE) return narrowed_choice(c, node, rounding);
+  return c->lacks_doubles && rounding == CU_TO_NEAREST ? narrowed_operation(c, node) : NULL;
 }
 
 /* For a float x, `x < k` is `x < k rounded up`, and `x <= k` is `x <= k rounded down`. */

@@ -62,7 +62,9 @@ static const cu_type *read_argument(cu_compiler *c) {
   if (!argument || dlg_cu_sees(c, "(") || dlg_cu_sees(c, "{")) {
     c->here.at = start.at;
     c->here.is_half_read = false;
-    const cu_node *value = dlg_cu_read_constant(c);
+    /* As in `enable_if_t<...> * = nullptr`, where the value does not matter. */
+    const cu_node *value = dlg_cu_sees(c, "nullptr") ? dlg_cu_truth(c, dlg_cu_take(c), false)
+                                                     : dlg_cu_read_constant(c);
     argument = dlg_cu_derived(c, CU_VALUE, value->type, value->value);
   }
   c->here.in_angles = start.in_angles;

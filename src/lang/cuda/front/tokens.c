@@ -137,7 +137,7 @@ void dlg_cu_read_tokens(cu_compiler *c, const dlg_lang_input *input, const char 
   size_t user_start = 0;
   while (c->program.tokens.items[user_start].file == c->program.tokens.items->file)
     user_start++;
-  size_t inserted = dlg_cu_insert_constants(c, user_start);
+  size_t inserted = dlg_cu_declare_used(c, user_start);
   c->step_limit = c->steps + BASE_STEPS + STEPS_PER_TOKEN * c->program.tokens.count;
   c->here.at = c->program.tokens.items;
   c->user_start = c->here.at + user_start + inserted;

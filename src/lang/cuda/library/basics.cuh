@@ -77,5 +77,6 @@ template <class To, class From> To __dlgpu_bit_cast(From from) {
   return to;
 }
 
+namespace std {}
 namespace cuda { namespace std = ::std; }
 
