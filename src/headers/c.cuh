@@ -83,7 +83,7 @@
 #ifdef NDEBUG
 #define assert(x) ((void)0)
 #else
-#define assert(x) __DLGPU_ASSERT(x, #x)
+#define assert(x) __DLGPU_ASSERT((x), #x)
 #endif
 
 //: dlgpu-declare-sizes
