@@ -1,6 +1,6 @@
 /* Hundreds of streams, thousands of blocks and gibibytes: the order is kept, the driver is called
  * no more often for each, and it is given nothing past its limits. */
-#include "harness.h"
+#include "foreign.h"
 
 #include <malloc.h>
 #include <pthread.h>
@@ -148,6 +148,56 @@ TEST_EACH_DRIVER(managed_memory_follows_only_the_stream_that_had_it) {
     assert_int_equal(words[i], i);
   assert_ok(dlgpu_free(managed));
   close_streams();
+}
+
+TEST_EACH_DRIVER(a_wait_for_everything_passes_idle_streams_over) {
+  open_streams();
+  dlgpu_mem word = new_memory(4), managed;
+  for (size_t i = 0; i < STREAMS; i++) {
+    assert_ok(dlgpu_malloc_managed(context, 4, &managed, NULL));
+    assert_ok(queue_fill(streams[i], managed, 1));
+    size_t before = host_waits();
+    assert_ok(dlgpu_free(managed));
+    assert_ok(queue_fill(streams[i], word, 1));
+    assert_ok(dlgpu_context_synchronize(context));
+    /* Twice this stream and the default one, and on OpenCL the unmapping. */
+    assert_in_range(host_waits() - before, 2, 5);
+    assert_int_equal(fake_pending(fake), 0);
+  }
+  close_streams();
+}
+
+static void count_call(dlgpu_status result, void *calls) {
+  *(int *)calls += result == DLGPU_OK;
+}
+
+TEST_EACH_DRIVER(a_stream_with_only_an_event_a_wait_or_a_callback_is_not_idle) {
+  open_streams();
+  dlgpu_event *event;
+  int calls = 0;
+  assert_ok(dlgpu_event_record(streams[100], 0, &event));
+  assert_ok(dlgpu_context_synchronize(context));
+  assert_int_equal(fake_pending(fake), 0);
+  assert_ok(dlgpu_stream_wait(streams[200], event));
+  assert_ok(dlgpu_stream_callback(streams[300], count_call, &calls));
+  assert_ok(dlgpu_context_synchronize(context));
+  assert_int_equal(fake_pending(fake), 0);
+  assert_int_equal(calls, 1);
+  dlgpu_event_destroy(event);
+  close_streams();
+}
+
+TEST(a_stream_whose_handle_is_out_is_never_idle) {
+  use_opencl();
+  open_device();
+  cl_command_queue queue = dlgpu_stream_native(new_stream());
+  for (int round = 0; round < 3; round++) {
+    cl_event marker;
+    assert_success(OPENCL(clEnqueueMarkerWithWaitList)(queue, 0, NULL, &marker));
+    assert_ok(dlgpu_context_synchronize(context));
+    assert_int_equal(fake_pending(fake), 0);
+    assert_success(OPENCL(clReleaseEvent)(marker));
+  }
 }
 
 /* A recording finds the block behind an address, and is refused once that very block is freed. */

@@ -15,7 +15,9 @@ void *dlgpu_context_native(const dlgpu_context *context) {
 }
 
 void *dlgpu_stream_native(const dlgpu_stream *stream) {
-  return stream ? stream->driver.handle : NULL;
+  if (!stream) return NULL;
+  if (!stream->recording && !dlg_forked()) dlg_stream_expose((dlgpu_stream *)stream);
+  return stream->driver.handle;
 }
 
 void *dlgpu_program_native(const dlgpu_program *program) {

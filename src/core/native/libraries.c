@@ -114,6 +114,7 @@ static dlgpu_status make_handle(dlgpu_stream *stream, size_t slot) {
   dlgpu_function create, bind;
   DLG_TRY(find_symbol(library, HANDLES[slot].create, &create));
   DLG_TRY(find_symbol(library, HANDLES[slot].bind, &bind));
+  dlg_stream_expose(stream);
   void *handle = NULL, *none = NULL;
   DLG_TRY(dlg_vendor_check(library, HANDLES[slot].create, ((int (*)(void **))create)(&handle)));
   dlgpu_status status = dlg_vendor_check(

@@ -29,8 +29,7 @@ dlgpu_status dlg_stream_open(dlgpu_context *context, dlg_driver_stream driver, b
     dlg_stream_close(stream);
     return status;
   }
-  /* dlgpu_stream_native and the vendors' libraries give out its handle without telling. */
-  dlg_stream_expose(stream);
+  if (driver.is_foreign) dlg_stream_expose(stream);
   *out = stream;
   return DLGPU_OK;
 }
