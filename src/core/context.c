@@ -56,13 +56,22 @@ dlgpu_status dlg_context_open(const dlg_device *device, void *foreign, dlgpu_con
   return DLGPU_OK;
 }
 
+static void release_later(void *context) {
+  dlg_context_release(context);
+}
+
 void dlg_context_release(dlgpu_context *context) {
   if (atomic_fetch_sub_explicit(&context->holds, 1, memory_order_acq_rel) != 1) return;
+  if (!dlg_wait_to_release(context, DLG_ALL_WORK)) {
+    dlg_context_retain(context);
+    dlg_postpone(context, &context->postponed, release_later, context);
+    return;
+  }
   dlg_lock(&contexts_lock);
   dlg_list_remove(&context->link);
   dlg_unlock(&contexts_lock);
-  dlg_stream_drain(context->stream);
   dlg_pool_shrink(context, 0);
+  dlg_staging_yield(context); /* in case it was set aside */
   dlg_staging_stop(context);
   dlg_stream_close(context->stream);
   context->backend->context_close(&context->driver);
@@ -71,6 +80,7 @@ void dlg_context_release(dlgpu_context *context) {
 }
 
 static bool retain_if_alive(dlgpu_context *context) {
+  if (atomic_load(&context->is_closed) && atomic_load(&context->is_held_for_ever)) return false;
   size_t holds = atomic_load(&context->holds);
   while (holds && !atomic_compare_exchange_weak(&context->holds, &holds, holds + 1)) {
   }
@@ -160,6 +170,7 @@ void dlgpu_context_destroy(dlgpu_context *context) {
   drop_built_in_kernels(context);
   dlg_pool_close(context);
   dlg_staging_stop(context);
+  dlg_retry_postponed();
   dlg_context_release(context);
 }
 
@@ -236,4 +247,5 @@ void dlgpu_shutdown(void) {
     dlg_each_context(quiet_context, NULL);
     now = dlg_callbacks_await_all();
   }
+  dlg_retry_postponed();
 }

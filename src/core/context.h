@@ -7,6 +7,7 @@
 #include "core/fault.h"
 #include "core/memory/pool.h"
 #include "core/memory/staging.h"
+#include "core/postponed.h"
 #include "core/queue/roster.h"
 
 enum { DLG_BUILT_IN_KERNELS = 16 };
@@ -19,7 +20,8 @@ struct dlgpu_context {
   atomic_bool is_closed; /* the user's hold is gone */
   atomic_bool sleeps, is_profiling;
   atomic_bool is_lost;
-  atomic_bool needs_care; /* it is lost, or faults may be injected: no call takes a short way */
+  atomic_bool has_stray_work; /* on a foreign stream that is gone, so it can never be waited for */
+  atomic_bool needs_care;     /* it is lost, or faults may be injected: no call takes a short way */
   atomic_uint_least64_t clock; /* ticks as each wait for a stream begins; see dlg_past */
 
   dlg_mutex lock; /* for this group */
@@ -35,6 +37,8 @@ struct dlgpu_context {
   atomic_size_t holds; /* the user's, and one for each child */
   dlg_pool pool;
   dlg_link link; /* among all contexts */
+  dlg_postponed postponed;
+  atomic_bool is_held_for_ever; /* by a postponed release, though its native context may go */
 };
 
 /* With `foreign`, on that native context. */

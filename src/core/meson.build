@@ -1,5 +1,5 @@
 sources += files(
-  'configure.c', 'context.c', 'fault.c',
+  'configure.c', 'context.c', 'fault.c', 'postponed.c',
   'bundle/list.c', 'bundle/load.c', 'bundle/make.c', 'bundle/read.c', 'bundle/write.c',
   'launch/args.c', 'launch/dims.c', 'launch/graph.c', 'launch/launch.c', 'launch/makers.c',
   'launch/plain.c', 'launch/step.c',

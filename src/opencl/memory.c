@@ -88,17 +88,27 @@ dlgpu_status dlg_opencl_buffer_open(const dlg_driver_context *context, dlg_buffe
   }
 }
 
+/* Whether the driver is done with the host's side. */
+static bool unmap_for_good(const dlg_driver_context *context, const dlg_buffer *buffer) {
+  cl_command_queue service = ((dlg_opencl_context *)context->state)->service;
+  dlg_cl.clEnqueueUnmapMemObject(service, dlg_opencl_mem(buffer->handle), buffer->host, 0, NULL, NULL);
+  for (int tries = 0; tries < 2; tries++)
+    if (dlg_opencl_finish(context, service) == CL_SUCCESS) return true;
+  return false;
+}
+
+/* Their contents are dead, so they can be chained through their first word, which shows a leak
+ * checker that they are kept on purpose. */
+static void keep_pages(void *pages) {
+  static _Atomic(void *) kept;
+  *(void **)pages = atomic_exchange(&kept, pages);
+}
+
 void dlg_opencl_buffer_close(const dlg_driver_context *context, const dlg_buffer *buffer) {
-  dlg_opencl_context *state = context->state;
-  cl_mem mem = dlg_opencl_mem(buffer->handle);
-  if (buffer->host) {
-    dlg_cl.clEnqueueUnmapMemObject(state->service, mem, buffer->host, 0, NULL, NULL);
-    /* The unmapping reads the pages that are freed below. */
-    if (dlg_opencl_finish(context, state->service) != CL_SUCCESS)
-      dlg_opencl_finish(context, state->service);
-  }
-  dlg_opencl_release_buffer(context, mem);
-  if (buffer->kind == DLG_BUFFER_MANAGED) dlg_pages_release(buffer->host);
+  bool is_unmapped = !buffer->host || unmap_for_good(context, buffer);
+  dlg_opencl_release_buffer(context, dlg_opencl_mem(buffer->handle));
+  /* The unmapping reads the pages. */
+  if (buffer->kind == DLG_BUFFER_MANAGED) (is_unmapped ? dlg_pages_release : keep_pages)(buffer->host);
 }
 
 dlgpu_status dlg_opencl_buffer_hand_over(const dlg_driver_stream *stream, const dlg_buffer *buffer,

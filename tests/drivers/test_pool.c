@@ -133,3 +133,44 @@ TEST(a_true_lack_of_memory_at_first_use_is_out_of_memory) {
   assert_status(queue_add(stream, promised, promised, 1), DLGPU_ERR_OUT_OF_MEMORY, "");
   assert_int_equal(read_word(stream, witness), 7);
 }
+
+static void refuse_waits(bool is_refusing) {
+  fake_fail(fake, (fake_fault){.call = ON_CUDA ? "cuStreamSynchronize" : "clFinish",
+                               .code = !is_refusing ? 0
+                                       : ON_CUDA    ? 2
+                                                    : -6,
+                               .lasting = true});
+}
+
+TEST_EACH_DRIVER(what_cannot_be_waited_for_is_kept_until_it_can) {
+  open_device();
+  dlgpu_mem witness = new_memory(4), managed;
+  dlgpu_stream *other;
+  assert_ok(dlgpu_stream_create(context, 0, &other));
+  assert_ok(dlgpu_malloc_managed(context, 4, &managed, NULL));
+  assert_ok(queue_fill(other, managed, 7));
+  assert_ok(dlgpu_memcpy_dtod(other, witness, managed, 4));
+  size_t buffers = fake_live(fake, FAKE_BUFFER), queues = fake_live(fake, FAKE_QUEUE);
+  refuse_waits(true);
+  dlgpu_stream_destroy(other);
+  assert_ok(dlgpu_free(managed));
+  assert_ok(dlgpu_memory_trim(context));
+  assert_int_equal(fake_live(fake, FAKE_BUFFER), buffers);
+  assert_int_equal(fake_live(fake, FAKE_QUEUE), queues);
+  refuse_waits(false);
+  assert_ok(dlgpu_memory_trim(context));
+  assert_true(fake_live(fake, FAKE_BUFFER) < buffers);
+  assert_int_equal(fake_live(fake, FAKE_QUEUE), queues - 1);
+  assert_int_equal(read_word(stream, witness), 7);
+}
+
+TEST_EACH_DRIVER(a_program_and_a_context_outlast_a_launch_that_cannot_be_waited_for) {
+  open_device();
+  dlgpu_mem words = new_memory(4);
+  assert_ok(queue_add(stream, words, words, 1));
+  refuse_waits(true);
+  close_device();
+  assert_int_equal(fake_live(fake, FAKE_PROGRAM), 1);
+  assert_int_equal(fake_live(fake, FAKE_CONTEXT), 1);
+  refuse_waits(false);
+}

@@ -10,7 +10,7 @@
 enum { ABANDONED = 1, ABSENT, MAX_FILES = 32 };
 
 static jmp_buf way_out;
-static bool is_recovering, has_been_reported;
+static bool is_recovering, has_been_reported, has_wrapped;
 static size_t observation_count;
 
 void fail_run(const char *pattern, ...) {
@@ -91,7 +91,12 @@ dlgpu_status unless_absent(dlgpu_status status) {
   longjmp(way_out, ABSENT);
 }
 
+void note_wrapping(void) {
+  has_wrapped = true;
+}
+
 static void check_driver(fake_driver *driver) {
+  if (has_wrapped && waits_have_failed()) return;
   for (fake_kind kind = 0; kind < FAKE_KIND_COUNT; kind++)
     if (fake_live(driver, kind)) fail_run("a driver's %s leaked", fake_kind_name(kind));
   EXPECT(waits_have_failed() || !fake_pending(driver));
@@ -115,8 +120,9 @@ static bool has_files(void) {
 
 static void check_that_nothing_is_left(void) {
   const char *violation = fake_take_violation();
-  /* If it cannot be waited for, what it uses goes back to the driver all the same. */
-  if (violation && !(waits_have_failed() && strstr(violation, " still uses the ")))
+  /* A fake that is only made to report a lost device does not drop its work. */
+  bool seems_lost = waits_have_failed() && planned.cause->status == DLGPU_ERR_DEVICE_LOST;
+  if (violation && !(seems_lost && strstr(violation, " still uses the ")))
     fail_run("%s", violation);
   check_driver(&fake_cuda);
   check_driver(&fake_opencl);
@@ -141,6 +147,8 @@ void run_plan(void) {
     release_all();
     dlgpu_shutdown();
     set_failing(false);
+    /* What could not be waited for was kept until now. */
+    if (waits_have_failed()) dlgpu_shutdown();
     check_that_nothing_is_left();
   }
   check_heap();

@@ -43,6 +43,8 @@ extern bool on_cuda;
 void begin_failing(void);
 /* And what comes after this. Otherwise steps fail until all has been released. */
 void stop_failing(void);
+/* The scenario has a wrapped context, in which what cannot be waited for is never released. */
+void note_wrapping(void);
 
 /* Makes a call that may fail, and must be safe to repeat. */
 #define DO(call)                   \

@@ -79,6 +79,7 @@ SCENARIO(wrapping, ON_BOTH) {
   DO(dlgpu_context_wrap(device->backend, dlgpu_context_native(context), dlgpu_device_native(device),
                         &held.contexts[1]));
   dlgpu_context *guest = held.contexts[1];
+  note_wrapping();
   DO(dlgpu_stream_wrap(guest, dlgpu_stream_native(stream), &held.streams[0]));
   DO(dlgpu_event_wrap(guest, dlgpu_event_native(held.events[0]), &held.events[1]));
   DO(dlgpu_mem_wrap(guest, handle, offset, BYTES, count_release, &releases, &held.mems[2]));

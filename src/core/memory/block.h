@@ -36,6 +36,7 @@ typedef struct dlg_block {
   dlgpu_stream *borrower; /* NULL while it is with the host */
   uint32_t last_borrower; /* its seat, or 0 */
 
+  dlg_postponed postponed;
   uint32_t index, next_vacant;
 } dlg_block;
 

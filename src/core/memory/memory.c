@@ -120,6 +120,8 @@ dlgpu_status dlgpu_memory_query(dlgpu_context *context, dlgpu_memory_stat stat, 
 
 dlgpu_status dlgpu_memory_trim(dlgpu_context *context) {
   dlgpu_status status = dlg_check_context(context);
-  if (status == DLGPU_OK) dlg_pool_shrink(context, 0);
-  return dlg_finish(__func__, status);
+  if (status != DLGPU_OK) return dlg_finish(__func__, status);
+  dlg_retry_postponed();
+  dlg_pool_shrink(context, 0);
+  return DLGPU_OK;
 }

@@ -35,9 +35,17 @@ dlgpu_status dlg_block_open(dlgpu_context *context, dlg_buffer buffer, dlg_block
   return status;
 }
 
+static void close_later(void *block) {
+  dlg_block_retire_unpooled(block);
+}
+
 void dlg_block_close(dlg_block *block) {
   dlgpu_context *context = block->context;
-  dlg_wait_for(context, dlg_block_past(block));
+  if (!dlg_wait_to_release(context, dlg_block_past(block))) {
+    dlg_context_retain(context);
+    dlg_postpone(context, &block->postponed, close_later, block);
+    return;
+  }
   if (block->buffer.host) dlg_host_block_remove(block);
   context->backend->buffer_close(&context->driver, &block->buffer);
   if (block->release) block->release(block->user);
@@ -178,7 +186,7 @@ static void relieve(dlgpu_context *context, void *user) {
 }
 
 bool dlg_pools_make_room(const dlgpu_context *context) {
-  shortage need = {context->driver.device, false};
+  shortage need = {context->driver.device, dlg_retry_postponed()};
   dlg_each_context(relieve, &need);
   return need.freed_any;
 }

@@ -58,6 +58,10 @@ void dlg_staging_yield(dlgpu_context *context) {
   atomic_store(&context->staging.is_claimed, false);
 }
 
+void dlg_staging_set_aside(dlgpu_context *context) {
+  dlg_crew_dismiss(&context->staging.crew);
+}
+
 static char *in_ring(const transfer *job, size_t offset) {
   return job->ring + offset % (SEGMENTS * job->segment_size);
 }

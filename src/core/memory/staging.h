@@ -30,5 +30,7 @@ void dlg_staging_stop(dlgpu_context *context);
 bool dlg_staging_claim(dlgpu_context *context, const dlg_copy *copy);
 dlgpu_status dlg_staging_copy(dlgpu_stream *stream, const dlg_copy *copy);
 void dlg_staging_yield(dlgpu_context *context);
+/* Instead, if copies may still be using the buffers: they stay claimed as long as the context. */
+void dlg_staging_set_aside(dlgpu_context *context);
 
 #endif

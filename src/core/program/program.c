@@ -22,7 +22,11 @@ void dlg_program_drop_hold(void *argument) {
   if (atomic_fetch_sub(&program->holds, 1) != 1) return;
   dlgpu_context *context = program->context;
   dlg_module *variant = atomic_load(&program->variant);
-  if (atomic_load(&program->was_launched)) dlg_wait_for(context, DLG_ALL_WORK);
+  if (atomic_load(&program->was_launched) && !dlg_wait_to_release(context, DLG_ALL_WORK)) {
+    atomic_store(&program->holds, 1);
+    dlg_postpone(context, &program->postponed, dlg_program_drop_hold, program);
+    return;
+  }
   if (program->variables.handle)
     context->backend->buffer_close(&context->driver, &program->variables);
   if (variant) dlg_module_close(context, variant);

@@ -25,6 +25,7 @@ struct dlgpu_program {
   _Atomic(dlg_module *) variant; /* see dlg_unit_prepare; built on first need */
   dlg_mutex lock;                /* for the next */
   struct dlg_global *globals;
+  dlg_postponed postponed;
 };
 
 /* The bits that tell the forms of a kernel apart. */

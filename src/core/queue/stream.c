@@ -67,24 +67,30 @@ static dlgpu_status finish_asleep(dlgpu_stream *stream) {
 
 /* A wait that fails may have left the work running, so there is a second. The failure stands: the
  * driver may have dropped a command, and tells that only once. */
-dlgpu_status dlg_driver_stream_finish(const dlg_driver_stream *stream) {
+static dlgpu_status finish(const dlg_driver_stream *stream, dlgpu_status *last) {
   const dlg_backend *backend = stream->context->device->backend;
-  dlgpu_status status = backend->stream_finish(stream);
-  if (status != DLGPU_OK && status != DLGPU_ERR_DEVICE_LOST &&
-      backend->stream_finish(stream) == DLGPU_ERR_DEVICE_LOST)
-    status = DLGPU_ERR_DEVICE_LOST;
-  return status;
+  dlgpu_status first = backend->stream_finish(stream);
+  *last =
+      first == DLGPU_OK || first == DLGPU_ERR_DEVICE_LOST ? first : backend->stream_finish(stream);
+  return *last == DLGPU_ERR_DEVICE_LOST ? *last : first;
 }
 
-dlgpu_status dlg_stream_drain(dlgpu_stream *stream) {
+dlgpu_status dlg_driver_stream_finish(const dlg_driver_stream *stream) {
+  return finish(stream, &(dlgpu_status){DLGPU_OK});
+}
+
+dlgpu_status dlg_stream_outwait(dlgpu_stream *stream, bool *is_over) {
   dlgpu_context *context = stream->context;
   /* The wait goes ahead regardless: callers free memory on the strength of it. */
-  dlgpu_status returned = dlg_managed_return(stream);
+  dlgpu_status returned = dlg_managed_return(stream), last = DLGPU_OK;
   uint64_t tick = dlg_wait_begins(stream);
   bool slept = atomic_load(&context->sleeps) && finish_asleep(stream) == DLGPU_OK;
-  if (!slept) DLG_TRY(dlg_context_note(context, dlg_driver_stream_finish(&stream->driver)));
-  dlg_wait_ended(stream, tick);
-  return returned;
+  dlgpu_status status = slept ? DLGPU_OK : finish(&stream->driver, &last);
+  if (last == DLGPU_OK)
+    dlg_wait_ended(stream, tick);
+  else if (is_over && last != DLGPU_ERR_DEVICE_LOST && !atomic_load(&context->is_lost))
+    *is_over = false;
+  return status == DLGPU_OK ? returned : dlg_context_note(context, status);
 }
 
 dlgpu_status dlg_stream_settle(dlgpu_stream *stream) {
@@ -101,6 +107,16 @@ static dlgpu_status drain(dlgpu_stream *stream, void *unused) {
 
 dlgpu_status dlg_wait_for(dlgpu_context *context, dlg_past work) {
   return dlg_each_stream(context, work, drain, NULL);
+}
+
+static dlgpu_status outwait(dlgpu_stream *stream, void *is_over) {
+  return dlg_stream_outwait(stream, is_over);
+}
+
+bool dlg_wait_to_release(dlgpu_context *context, dlg_past work) {
+  bool is_over = true;
+  dlg_each_stream(context, work, outwait, &is_over);
+  return is_over && !atomic_load(&context->has_stray_work);
 }
 
 dlgpu_status dlg_stream_mark(dlgpu_stream *stream, unsigned flags, void **event) {
@@ -122,6 +138,32 @@ dlgpu_status dlgpu_stream_create(dlgpu_context *context, uint32_t flags, dlgpu_s
   return dlg_finish_on(__func__, context, create(context, flags, out));
 }
 
+/* Nothing could ever be ordered after the work that is left running on a stream that must go. */
+static void lose_track(dlgpu_context *context) {
+  atomic_store(&context->has_stray_work, true);
+  dlg_context_note(context, dlg_fail_native(DLGPU_ERR_DEVICE_LOST, dlg_cause_native(),
+                                            "%s; a wrapped stream was destroyed without that wait, "
+                                            "and the device is lost to this context",
+                                            dlg_cause()));
+}
+
+static void retire(void *argument) {
+  dlgpu_stream *stream = argument;
+  bool is_over = true;
+  dlg_stream_outwait(stream, &is_over);
+  if (!is_over && !stream->driver.is_foreign) {
+    dlg_postpone(stream->context, &stream->postponed, retire, stream);
+    return;
+  }
+  if (!is_over) lose_track(stream->context);
+  dlg_managed_bequeath(stream);
+  dlg_roster_remove(stream);
+  /* Its owner may destroy a foreign stream next, so other threads must have let go of it. */
+  while (stream->driver.is_foreign && !dlg_in_callback() && atomic_load(&stream->holds) > 1)
+    dlg_thread_yield();
+  dlg_stream_release(stream);
+}
+
 void dlgpu_stream_destroy(dlgpu_stream *stream) {
   if (!stream || dlg_forked() || stream == stream->context->stream) return;
   if (stream->recording) {
@@ -130,13 +172,7 @@ void dlgpu_stream_destroy(dlgpu_stream *stream) {
   }
   /* Callbacks may queue more work, so the device is waited for last. */
   dlg_callbacks_stop(stream);
-  dlg_stream_drain(stream);
-  dlg_managed_bequeath(stream);
-  dlg_roster_remove(stream);
-  /* Its owner may destroy a foreign stream next, so other threads must have let go of it. */
-  while (stream->driver.is_foreign && !dlg_in_callback() && atomic_load(&stream->holds) > 1)
-    dlg_thread_yield();
-  dlg_stream_release(stream);
+  retire(stream);
 }
 
 dlgpu_context *dlgpu_stream_context(const dlgpu_stream *stream) {

@@ -15,6 +15,7 @@ struct dlgpu_stream {
   uint32_t seat;
   dlg_busy_entry busy;
   atomic_size_t holds;
+  dlg_postponed postponed;
   /* The managed blocks that it must return, and their number; changed under the host_lock. */
   dlg_link borrowed;
   atomic_size_t blocks_away;
@@ -53,12 +54,20 @@ static inline void dlg_wait_ended(dlgpu_stream *stream, uint64_t tick) {
 
 /* Waits for the device, with no bookkeeping. */
 dlgpu_status dlg_driver_stream_finish(const dlg_driver_stream *stream);
-/* Waits for the device. */
-dlgpu_status dlg_stream_drain(dlgpu_stream *stream);
+/* Waits for the device. If the driver refuses to, and has not lost the device, the work may still
+ * be running: then this clears `is_over`, which may be NULL. */
+dlgpu_status dlg_stream_outwait(dlgpu_stream *stream, bool *is_over);
+
+static inline dlgpu_status dlg_stream_drain(dlgpu_stream *stream) {
+  return dlg_stream_outwait(stream, NULL);
+}
+
 /* Waits for the device and the callbacks. */
 dlgpu_status dlg_stream_settle(dlgpu_stream *stream);
 /* The host waits for `work`. */
 dlgpu_status dlg_wait_for(dlgpu_context *context, dlg_past work);
+/* The same, and whether what the work uses may now be released. If not, see postponed.h. */
+bool dlg_wait_to_release(dlgpu_context *context, dlg_past work);
 /* The stream's later work waits for `work`, whose crowd no longer grows. The caller stamps it. */
 dlgpu_status dlg_stream_follow(dlgpu_stream *stream, dlg_past work);
 /* The same for all that has been queued on one seat. */

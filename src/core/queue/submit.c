@@ -112,8 +112,9 @@ static DLG_NOINLINE dlgpu_status copy_staged(dlgpu_stream *stream, const dlg_com
     if (start) end_span(stream, start, copy, name);
     dlg_uses_end(stream, uses);
   }
-  dlgpu_status drained = dlg_stream_drain(stream);
-  dlg_staging_yield(stream->context);
+  bool is_over = true;
+  dlgpu_status drained = dlg_stream_outwait(stream, &is_over);
+  (is_over ? dlg_staging_yield : dlg_staging_set_aside)(stream->context);
   return status == DLGPU_OK ? drained : status;
 }
 
