@@ -79,7 +79,7 @@ dlgpu_status unless_absent(dlgpu_status status);
 /* What a scenario puts here is released when it ends or is given up. */
 typedef struct holdings {
   dlgpu_context *contexts[2];
-  dlgpu_stream *streams[2];
+  dlgpu_stream *streams[4];
   dlgpu_event *events[3];
   dlgpu_mem mems[6];
   dlgpu_array arrays[4];

@@ -42,6 +42,31 @@ SCENARIO(pool, ON_BOTH) {
   EXPECT(bytes == BYTES);
 }
 
+/* Leaves in `held` streams that came too late for a bit of their own. */
+static void open_late_streams(void) {
+  dlgpu_stream *early[62];
+  for (size_t i = 0; i < COUNT(early); i++)
+    DO(dlgpu_stream_create(context, 0, &early[i]));
+  for (size_t i = 1; i < COUNT(held.streams); i++)
+    DO(dlgpu_stream_create(context, 0, &held.streams[i]));
+  for (size_t i = 0; i < COUNT(early); i++)
+    dlgpu_stream_destroy(early[i]);
+}
+
+SCENARIO(crowds, ON_BOTH) {
+  open_context();
+  open_late_streams();
+  begin_failing();
+  for (int owner = 1; owner <= 2; owner++) {
+    DO(dlgpu_free(held.mems[0]));
+    DO(dlgpu_malloc(context, BYTES, &held.mems[0]));
+    for (size_t i = 1; i < COUNT(held.streams); i++)
+      DO(dlgpu_memset(held.streams[i], dlgpu_slice(held.mems[0], 4 * i, 4), owner, 4));
+  }
+  DO(dlgpu_memcpy_dtoh(held.streams[3], got, dlgpu_slice(held.mems[0], 12, 4), 4));
+  EXPECT(got[0] == 0x02020202);
+}
+
 SCENARIO(copies, ON_BOTH) {
   open_workbench();
   dlgpu_mem first = held.mems[0], second = held.mems[1];
