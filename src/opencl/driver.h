@@ -46,6 +46,7 @@ void dlg_opencl_add_variables(const dlg_device *device, dlg_text *out);
 /* What watch.c keeps for a context. */
 typedef struct dlg_opencl_watches {
   atomic_bool is_in_use, is_lost;
+  atomic_size_t stream_count;
   dlg_mutex lock; /* for the rest, and for each stream's events; taken after a stream's lock */
   dlg_link streams, marked;
   cl_int failed_with;        /* the state of the first command that failed, or 0 */

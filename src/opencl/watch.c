@@ -8,6 +8,8 @@
 
 /* A stream must have more commands under way than the first before a launch allocates. */
 enum { FIRST_CAPACITY = 1024, TIDY_EVERY = 64 };
+/* Past this many, streams start small: thousands of large rings would crowd the CPU's caches. */
+enum { MANY_STREAMS = 64, SMALL_CAPACITY = 8 };
 
 static dlg_opencl_watch *watch_of(const dlg_driver_stream *stream) {
   return &((dlg_opencl_stream *)stream->state)->watch;
@@ -22,7 +24,8 @@ static cl_event *event_at(const dlg_opencl_watch *watch, uint64_t number) {
 }
 
 static bool grow(dlg_opencl_watch *watch) {
-  size_t capacity = dlg_max(FIRST_CAPACITY, 2 * watch->capacity);
+  bool are_many = atomic_load(&watches_of(watch->stream->context)->stream_count) > MANY_STREAMS;
+  size_t capacity = dlg_max(are_many ? SMALL_CAPACITY : FIRST_CAPACITY, 2 * watch->capacity);
   cl_event *events = dlg_resize(NULL, capacity * sizeof *events);
   if (!events) return false;
   for (uint64_t number = watch->settled; watch->capacity && number < watch->added; number++)
@@ -47,6 +50,7 @@ dlgpu_status dlg_opencl_watch_open(const dlg_driver_stream *stream) {
   if (watch->keeps_all && !grow(watch)) return dlg_no_memory();
   dlg_lock(&all->lock);
   dlg_list_append(&all->streams, &watch->link);
+  atomic_fetch_add(&all->stream_count, 1);
   dlg_unlock(&all->lock);
   return DLGPU_OK;
 }
@@ -60,6 +64,7 @@ void dlg_opencl_watch_close(const dlg_driver_stream *stream) {
   dlg_opencl_watches *all = watches_of(stream->context);
   dlg_opencl_watch *watch = watch_of(stream);
   dlg_lock(&all->lock);
+  if (watch->link.next) atomic_fetch_sub(&all->stream_count, 1);
   dlg_list_remove(&watch->link);
   dlg_list_remove(&watch->marked_link);
   dlg_unlock(&all->lock);
