@@ -135,6 +135,22 @@ static bool is_within_bound(const uint32_t *before, size_t i, uint32_t word) {
   return got >= exact - bound && got <= exact + bound;
 }
 
+/* ---- A driver for a CPU keeps a whole block's private arrays on one thread's stack ---- */
+
+static const char PRIVATE_ARRAY[] = "unsigned table[8192], seed = words[id];\n"
+                                    "for (int i = 0; i < 8192; i++) table[i] = seed + i;\n"
+                                    "words[id] = table[(seed + id) % 8192];\n";
+
+static bool is_from_table(const uint32_t *before, size_t i, uint32_t word) {
+  return word == before[i] + (i < 1024 ? (before[i] + (uint32_t)i) % 8192 : 0);
+}
+
+/* ---- OpenCL has no way for a kernel to fail ---- */
+
+static const char FAILED_ASSERT[] =
+    "assert(words[1] == 0 && \"dlgpu check makes this fail on purpose\");\n";
+
+/* The failure comes last, because on CUDA it ends the process's use of the device. */
 const hazard HAZARDS[] = {
     {"reused shared memory", REUSED_SHARED, 1, THREADS, .is_right = is_mirrored},
     {"loop with no barrier", ROTATED_COLUMN, 1, THREADS, .is_right = is_rotated},
@@ -143,5 +159,7 @@ const hazard HAZARDS[] = {
     {"threads that leave", LEAVING_THREADS, 1, THREADS, has_added_neighbour, .is_cuda_only = true},
     {"shuffles", WARP_SUM, 1, THREADS, is_warp_sum, .is_cuda_only = true},
     {"fast functions", FAST_FUNCTIONS, 16, THREADS, is_within_bound, .is_cuda_only = true},
+    {"private arrays", PRIVATE_ARRAY, 4, 256, is_from_table, .may_be_refused = true},
+    {"failed assert", FAILED_ASSERT, 1, 1, .is_cuda_only = true},
     {0},
 };

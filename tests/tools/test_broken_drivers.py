@@ -15,7 +15,7 @@ import pytest
 PATIENT = ["--timeout", "120"]
 IMPATIENT = ["--timeout", "5"]
 # The lines of `dlgpu check`.
-KNOWN_ANSWERS, TRIALS = 17, 11
+KNOWN_ANSWERS, TRIALS = 17, 14
 
 
 @pytest.fixture(autouse=True)
