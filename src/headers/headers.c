@@ -1,7 +1,9 @@
 #include "headers/headers.h"
 
+#include "base/os.h"
 #include "base/text.h"
 
+#include <stdio.h>
 #include <string.h>
 
 extern const char dlg_header_text[];
@@ -40,8 +42,18 @@ bool dlg_is_toolkits(const dlg_header *header) {
   return dlg_starts_with(header->names, "dlgpu-toolkit-");
 }
 
+/* A program may have a cuda.h of its own, but not with this file beside it. */
+static bool is_toolkits_for_host(const char *path) {
+  size_t folder = dlg_path_folder_length(path);
+  if (!dlg_is_listed(path + folder, "cuda.h cuda_profiler_api.h")) return false;
+  char beside[4096];
+  int length = snprintf(beside, sizeof beside, "%.*scuda_runtime_api.h", (int)folder, path);
+  return length < (int)sizeof beside && dlg_file_examine(beside, &(dlg_file_facts){0});
+}
+
 bool dlg_is_hosts(const char *path) {
   static const char FOLDER[] = "/usr/include/";
+  if (is_toolkits_for_host(path)) return true;
   dlg_header header;
   return dlg_starts_with(path, FOLDER) && dlg_find_header(path + strlen(FOLDER), &header) &&
          !dlg_is_toolkits(&header);

@@ -21,8 +21,8 @@ bool dlg_next_header(dlg_header *header);
 bool dlg_find_header(const char *name, dlg_header *out);
 /* Whether it stands in for a header that the CUDA Toolkit has. */
 bool dlg_is_toolkits(const dlg_header *header);
-/* Whether the file is one of the host's own standard headers, which no kernel can read. Compilers
- * ignore a -I for their folder too. */
+/* Whether the file is the host's or the toolkit's own version of one of ours, and one that no
+ * kernel can read. A -I for its folder then does not bring it in. */
 bool dlg_is_hosts(const char *path);
 
 /* A macro without parameters, whose one line needs no other header's macro. */

@@ -122,3 +122,12 @@ def test_the_toolkits_integers_stay_as_they_are_without_ours(tmp_path):
     text = "#include <cuda/std/cstdint>\n#include <cuda_pipeline.h>\n"
     text += "__global__ void k(uint64_t *o) { atomicAdd(o, 1); }\n"
     assert not compile_text(tmp_path, text, "compute_80").stderr
+
+
+@needs_nvcc
+@pytest.mark.parametrize("target", ["compute_80", "opencl"])
+def test_the_toolkits_folder_may_be_named_as_it_is_to_nvcc(tmp_path, target):
+    source = tmp_path / "k.cu"
+    source.write_text('#include "cuda.h"\n__global__ void k(uint8_t *o) { *o = CUDA_VERSION > 0; }')
+    folder = Path(NVCC).resolve().parents[1] / "include"
+    run(os.environ["DLGPU"], "compile", source, f"-I{folder}", "--target", target, "-o", "-")

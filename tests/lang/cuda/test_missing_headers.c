@@ -48,6 +48,7 @@ TEST(so_is_a_declaration_that_it_decides) {
       LIST(GONE "#if A\ntypedef double R;\n#else\ntypedef float R;\n#endif" USES("sizeof(R)"),
            GONE "struct S { int a;\n#if A\nint b;\n#endif\n};" USES("sizeof(S)"),
            GONE "struct S {\n#if A\nint b;\n#endif\nvoid host(); int a; };" USES("sizeof(S)"),
+           GONE "#ifndef HAS_R\ntypedef float R;\n#define HAS_R\n#endif" USES("sizeof(R)"),
            GONE "enum { X,\n#if A\nY,\n#endif\nZ };" USES("Z"),
            GONE "#if A\n#pragma pack(1)\n#endif\nstruct S { char c; int i; };" USES("sizeof(S)"),
            GONE "__device__ int g(long) { return 1; }\n"

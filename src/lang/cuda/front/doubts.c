@@ -168,7 +168,7 @@ static void watch_test(cu_watcher *w, dlg_spelling *name, bool needs_value) {
 static void watch_default(cu_watcher *w, const dlg_tokens *line) {
   bool is_guard = line->count == 1 || (line->count == 2 && dlg_is(&line->items[1], "1"));
   doubt_macro(w, line->items[0].symbol, true);
-  if (is_guard) w->doubt = NULL;
+  if (is_guard && position(w) == w->doubt_start) w->doubt = NULL;
 }
 
 static void watch_definition(cu_watcher *w, const dlg_token *at, const dlg_tokens *line,

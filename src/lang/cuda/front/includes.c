@@ -176,6 +176,8 @@ dlgpu_status dlg_cu_include(void *user, const dlg_source_file *from, const char 
   }
   if (find_standard(self->c, name, out)) return DLGPU_OK;
   if (!angled && !is_of_toolkit(name, true) && !dlg_cu_is_systems(name)) return DLGPU_ERR_NOT_FOUND;
-  *out = (dlg_source_file){name, "", passed_over, strlen(passed_over)};
+  /* To __has_include, a header without an identity is not there. */
+  bool is_in_library = dlg_is_listed(name, "cuda_fp16.h cooperative_groups.h");
+  *out = (dlg_source_file){name, is_in_library ? name : "", passed_over, strlen(passed_over)};
   return DLGPU_OK;
 }
