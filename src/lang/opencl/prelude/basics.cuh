@@ -153,7 +153,12 @@ inline slong hidden_long(slong x) {
 template <class T> constexpr auto unnarrowed(T x) {
   typedef decltype(+x) Wide;
   if constexpr (is_real<Wide>) return x;
+// An older NVRTC may lack this test, and has an assembler of its own.
+#if defined __CUDACC_VER_MAJOR__ && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1108
+  else if constexpr (!is_real<Wide>) return Wide(x);
+#else
   else if (__builtin_is_constant_evaluated()) return Wide(x);
+#endif
   else if constexpr (sizeof(T) == 8) return Wide(hidden_long(x));
   else return Wide(hidden_int(x));
 }
