@@ -20,10 +20,13 @@
 
 #include <cmocka.h>
 
-enum { SLICE_OFFSET = 48, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
+enum { SLICE_OFFSET = 48, MAX_DEVICES = 16, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 
 static char folder[] = P_tmpdir "/dlgpu-translated-XXXXXX";
 static size_t passed, refused, failed, skipped;
+
+/* They are kept, since PoCL reads its whole library again for each new one. */
+static dlgpu_context *contexts[MAX_DEVICES];
 
 /* The source and the device at hand. */
 static dlgpu_source source;
@@ -91,13 +94,14 @@ static int end_case(void **state) {
   return 0;
 }
 
-static void run_on_device(size_t count) {
+static void run_on_device(size_t index, size_t count) {
   struct CMUnitTest tests[MAX_CASES];
   for (size_t i = 0; i < count; i++)
     tests[i] = (struct CMUnitTest){cases[i].name, run_case, NULL, end_case, &cases[i]};
   printf("%s on %s (%s)\n", source.name, device->name, device->selector);
-  if (dlgpu_context_create(device->selector, &context) ||
-      dlgpu_program_build(context, &source, &program) ||
+  bool has_context = contexts[index] || !dlgpu_context_create(device->selector, &contexts[index]);
+  context = contexts[index];
+  if (!has_context || dlgpu_program_build(context, &source, &program) ||
       dlgpu_malloc(context, SLICE_OFFSET + IN_BYTES, &buffers[0]) ||
       dlgpu_malloc(context, SLICE_OFFSET + OUT_BYTES, &buffers[1])) {
     printf("%s\n", dlgpu_last_error());
@@ -108,7 +112,6 @@ static void run_on_device(size_t count) {
   dlgpu_free(buffers[0]);
   dlgpu_free(buffers[1]);
   dlgpu_program_destroy(program);
-  dlgpu_context_destroy(context);
   program = NULL;
   memset(buffers, 0, sizeof buffers);
 }
@@ -125,8 +128,8 @@ static void run_source(const char *selector, const char *name, char *text) {
     printf("%s gives no cases to run\n", name);
     failed++;
   }
-  for (size_t i = 0; expected && dlgpu_device_get(selector, i, &device) == DLGPU_OK; i++)
-    run_on_device(count);
+  for (size_t i = 0; expected && i < MAX_DEVICES && !dlgpu_device_get(selector, i, &device); i++)
+    run_on_device(i, count);
   source = (dlgpu_source){0};
   free(expected);
   free(text);
@@ -199,6 +202,8 @@ int main(int argc, char **argv) {
   setenv("POCL_CACHE_DIR", folder, false);
   setenv("CUDA_CACHE_PATH", folder, false);
   int result = run(argv[1], argc - 2, argv + 2);
+  for (size_t i = 0; i < MAX_DEVICES; i++)
+    dlgpu_context_destroy(contexts[i]);
   dlgpu_shutdown();
   nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
   return result;

@@ -59,13 +59,13 @@ enum { DLG_READY, DLG_DONE, DLG_SPINS, DLG_AT_BARRIER, DLG_AT_GROUP_BARRIER, DLG
 struct dlg_board { uint keys[1024], offers[1024], narrowest, votes, spinners; uchar states[1024]; } __attribute__((may_alias));
 DLG_INLINE uint dlg_lanes_with(__local uint *keys, uint lanes, uint key) {
   uint found = 0;
-  for (uint lane = 0; lane < 32; lane++)
-    if ((lanes >> lane & 1) && keys[lane] == key) found |= 1u << lane;
+  for (uint lane; lanes; lanes ^= 1u << lane)
+    if (keys[lane = 31 - clz(lanes)] == key) found |= 1u << lane;
   return found;
 }
 DLG_INLINE void dlg_release(__local uchar *states, __local uint *keys, uint lanes) {
-  for (uint lane = 0; lane < 32; lane++)
-    if (lanes >> lane & 1) states[lane] = DLG_READY, keys[lane] = lanes;
+  for (uint lane, left = lanes; left; left ^= 1u << lane)
+    states[lane = 31 - clz(left)] = DLG_READY, keys[lane] = lanes;
 }
 DLG_INLINE void dlg_schedule_warp(__local struct dlg_board *board, uint first, uint count, uint *held_back) {
   __local uchar *states = board->states + first;
