@@ -133,6 +133,8 @@ struct dlg_backend {
   dlgpu_status (*context_push)(const dlg_driver_context *context);
   void (*context_pop)(void);
   dlgpu_status (*context_current)(void **handle);
+  /* Optional: replaces the cause of a DLGPU_ERR_DEVICE_LOST, if a kernel has said more. */
+  void (*explain_loss)(const dlg_driver_context *context);
   /* Optional. */
   dlgpu_status (*profile)(const dlg_driver_context *context, bool on);
 

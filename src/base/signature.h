@@ -17,6 +17,12 @@ typedef struct dlg_signature {
 
 /* Among a device's macros, this says that it can round float division and sqrt correctly. */
 #define DLG_ROUNDS_DIVISION "__DLGPU_ROUNDS_DIVISION__"
+/* This, that a thread which waits in a loop holds up no other of its block. */
+#define DLG_RUNS_THREADS_APART "__DLGPU_RUNS_THREADS_APART__"
+/* This is how much shared memory a kernel may declare. */
+#define DLG_SHARED_BYTES "__DLGPU_SHARED_BYTES__"
+/* And this, the major version of OpenCL C in which it has a fence for the whole device. */
+#define DLG_FENCE_VERSION "__DLGPU_FENCE_VERSION__"
 
 /* What a translated kernel's symbol has before its name. */
 #define DLG_TRANSLATED_PREFIX "__cl_"

@@ -108,6 +108,7 @@ void dlg_each_context(void (*visit)(dlgpu_context *context, void *user), void *u
 static void remember_loss(dlgpu_context *context) {
   dlg_lock(&context->lock);
   if (!atomic_load(&context->is_lost)) {
+    if (context->backend->explain_loss) context->backend->explain_loss(&context->driver);
     snprintf(context->loss, sizeof context->loss, "%s", dlg_cause());
     context->loss_native = dlg_cause_native();
     atomic_store(&context->is_lost, true);

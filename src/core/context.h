@@ -25,7 +25,7 @@ struct dlgpu_context {
   atomic_uint_least64_t clock; /* ticks as each wait for a stream begins; see dlg_past */
 
   dlg_mutex lock; /* for this group */
-  char loss[256]; /* the cause of the first DLGPU_ERR_DEVICE_LOST */
+  char loss[640]; /* the cause of the first DLGPU_ERR_DEVICE_LOST */
   int loss_native;
   dlgpu_kernel *built_in[DLG_BUILT_IN_KERNELS];
 

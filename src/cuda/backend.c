@@ -14,6 +14,7 @@ const dlg_backend dlg_cuda_backend = {
     .context_push = dlg_cuda_context_push,
     .context_pop = dlg_cuda_context_pop,
     .context_current = dlg_cuda_context_current,
+    .explain_loss = dlg_cuda_explain_loss,
     .profile = dlg_cuda_profile,
     .buffer_open = dlg_cuda_buffer_open,
     .buffer_close = dlg_cuda_buffer_close,

@@ -116,15 +116,26 @@ dlgpu_status dlg_cuda_identify(void **context, void **device) {
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_cuda_context_open(dlg_driver_context *context) {
-  if (context->is_foreign) return DLGPU_OK;
+static dlgpu_status retain_primary(dlg_driver_context *context) {
   CUcontext primary = NULL;
   DLG_TRY(CU(cuDevicePrimaryCtxRetain, &primary, dlg_cuda_device(context->device)));
   context->handle = primary;
   return DLGPU_OK;
 }
 
+dlgpu_status dlg_cuda_context_open(dlg_driver_context *context) {
+  dlg_cuda_context *state = context->state = dlg_alloc(sizeof *state);
+  if (!state) return dlg_no_memory();
+  dlg_mutex_init(&state->lock);
+  dlgpu_status status = context->is_foreign ? DLGPU_OK : retain_primary(context);
+  if (status != DLGPU_OK) dlg_release(state);
+  return status;
+}
+
 void dlg_cuda_context_close(dlg_driver_context *context) {
+  dlg_cuda_context *state = context->state;
+  if (state->record.host) dlg_cuda_buffer_close(context, &state->record);
+  dlg_release(state);
   if (!context->is_foreign) dlg_cu.cuDevicePrimaryCtxRelease_v2(dlg_cuda_device(context->device));
 }
 

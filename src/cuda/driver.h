@@ -63,6 +63,16 @@ static inline dlgpu_status dlg_cuda_leave(int status) {
   return (dlgpu_status)status;
 }
 
+/* A dlg_driver_context's state. */
+typedef struct dlg_cuda_context {
+  dlg_mutex lock;
+  dlg_buffer record; /* a dlg_failure_record, once a module needs one */
+} dlg_cuda_context;
+
+/* Tells a module that can fail where to say so. */
+dlgpu_status dlg_cuda_watch_module(const dlg_driver_context *context, const dlg_image *image,
+                                   void *module);
+
 dlgpu_status dlg_cuda_list_devices(dlg_discovery *found);
 int dlg_cuda_attribute(CUdevice device, int attribute); /* 0 if the driver does not tell */
 CUDA_MEMCPY3D dlg_cuda_describe_copy(const dlg_copy *copy);
@@ -87,6 +97,9 @@ dlgpu_status dlg_cuda_context_push(const dlg_driver_context *context);
 void dlg_cuda_context_pop(void);
 dlgpu_status dlg_cuda_context_current(void **handle);
 dlgpu_status dlg_cuda_profile(const dlg_driver_context *context, bool on);
+
+/* failure.c */
+void dlg_cuda_explain_loss(const dlg_driver_context *context);
 
 /* memory.c */
 dlgpu_status dlg_cuda_buffer_open(const dlg_driver_context *context, dlg_buffer *buffer);

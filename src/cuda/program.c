@@ -1,9 +1,7 @@
 /* Modules. */
 #include "cuda/driver.h"
 
-dlgpu_status dlg_cuda_module_load(const dlg_driver_context *context, const dlg_image *image,
-                                  const char *options, void **module) {
-  (void)options; /* NVRTC has had them */
+static dlgpu_status load(const dlg_driver_context *context, const dlg_image *image, void **module) {
   char log[4096] = "";
   CUjit_option keys[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {log, (void *)(sizeof log - 1)};
@@ -20,6 +18,19 @@ dlgpu_status dlg_cuda_module_load(const dlg_driver_context *context, const dlg_i
                            : "";
   return dlg_fail_native(status, code, "%s on %s with a CUDA %s driver%s%s%s", dlg_cause(),
                          device->arch, device->driver_version, remedy, *log ? "\n" : "", log);
+}
+
+dlgpu_status dlg_cuda_module_load(const dlg_driver_context *context, const dlg_image *image,
+                                  const char *options, void **module) {
+  (void)options; /* NVRTC has had them */
+  void *loaded = NULL;
+  DLG_TRY(load(context, image, &loaded));
+  dlgpu_status status = dlg_cuda_watch_module(context, image, loaded);
+  if (status == DLGPU_OK)
+    *module = loaded;
+  else
+    dlg_cuda_module_close(context, loaded);
+  return status;
 }
 
 void dlg_cuda_module_close(const dlg_driver_context *context, void *module) {

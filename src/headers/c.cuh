@@ -45,8 +45,7 @@
 // Between a function's name and its bracket, this keeps a program's macro of that name away.
 #define __DLGPU_UNEXPANDED
 #ifndef __DLGPU_TRANSLATOR
-#define __DLGPU_ASSERT(x, text) \
-  ((x) ? (void)0 : __assertfail(text, __FILE__, __LINE__, __PRETTY_FUNCTION__, sizeof(char)))
+#include <dlgpu-failure>
 // Only a newer NVRTC can make a constant of the bits.
 #ifdef __has_builtin
 #if __has_builtin(__builtin_bit_cast)

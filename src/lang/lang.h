@@ -100,11 +100,6 @@ typedef struct dlg_cl_translation {
   size_t variable_count, variable_bytes;
 } dlg_cl_translation;
 
-/* Among a device's macros, this says that a thread which waits in a loop holds up no other. */
-#define DLG_RUNS_THREADS_APART "__DLGPU_RUNS_THREADS_APART__"
-/* And this, how much shared memory a kernel may declare. */
-#define DLG_SHARED_BYTES "__DLGPU_SHARED_BYTES__"
-
 /* CUDA C++ as OpenCL C. `instances` ends in NULL. `device_macros` is as above, or NULL for a usual
  * device; a kernel that needs what the device lacks is refused. A refused kernel is no failure. */
 dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,

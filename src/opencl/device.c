@@ -113,11 +113,19 @@ static void read_extensions(dlg_arena *arena, cl_device_id device, const char *e
     info->uuid = dlg_format_uuid(arena, uuid);
 }
 
+/* OpenCL 2 requires one, and OpenCL 3 made it optional. */
+static bool has_device_fence(cl_device_id device, int version) {
+  enum { FENCE_CAPABILITIES = 0x1064, ACQUIRE_RELEASE = 1 << 1, DEVICE_SCOPE = 1 << 5 };
+  if (version < 300) return version >= 200;
+  cl_ulong capabilities = query_ulong(device, FENCE_CAPABILITIES);
+  return (capabilities & ACQUIRE_RELEASE) && (capabilities & DEVICE_SCOPE);
+}
+
 /* Each extension is a macro, and so are a few facts about the device. */
 static const char *const *list_macros(dlg_arena *arena, const dlg_device *out,
                                       const char *extensions, int version) {
   cl_device_id device = out->handle;
-  const char **macros = dlg_arena_array(arena, strlen(extensions) / 2 + 7, sizeof *macros);
+  const char **macros = dlg_arena_array(arena, strlen(extensions) / 2 + 10, sizeof *macros);
   if (!macros) return NULL;
   size_t count = 0;
   macros[count++] = dlg_arena_format(arena, "__OPENCL_VERSION__=%d", version);
@@ -126,6 +134,11 @@ static const char *const *list_macros(dlg_arena *arena, const dlg_device *out,
   cl_device_fp_config floats = 0;
   query(device, CL_DEVICE_SINGLE_FP_CONFIG, &floats, sizeof floats);
   if (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) macros[count++] = DLG_ROUNDS_DIVISION "=1";
+  enum { VOLTA = 7 };
+  if (out->info.compute_major >= VOLTA) macros[count++] = DLG_RUNS_THREADS_APART "=1";
+  macros[count++] = dlg_arena_format(arena, DLG_SHARED_BYTES "=%zu", out->info.max_shared_bytes);
+  if (has_device_fence(device, version))
+    macros[count++] = dlg_arena_format(arena, DLG_FENCE_VERSION "=%d", version / 100);
   for (const char *word = extensions; *word; word += strspn(word, " ")) {
     size_t length = strcspn(word, " ");
     macros[count++] = dlg_arena_format(arena, "%.*s=1", (int)length, word);

@@ -9,7 +9,7 @@
 #include "core/queue/trace.h"
 
 /* Raised when the same unit would give another archive. */
-#define CACHE_FORMAT "1"
+#define CACHE_FORMAT "2"
 
 enum { MAX_ATTEMPTS = 6 };
 

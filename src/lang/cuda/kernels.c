@@ -57,7 +57,7 @@ static const char *print_in_order(kernel_job *j, cu_kernel *k, cu_order order, c
   const char *text = dlg_cu_print_kernel(j->p, k, entry, j->opening, j->out);
   j->printed.needs_double = k->entry->needs_double;
   j->printed.variables = k->entry->outer;
-  return shared_bytes_of(k) <= dlg_cu_device_limit(j->p, DLG_SHARED_BYTES) ? text : NULL;
+  return shared_bytes_of(k) <= dlg_cu_device_number(j->p, DLG_SHARED_BYTES) ? text : NULL;
 }
 
 static const char *print_in_turns(kernel_job *j, const char *entry) {

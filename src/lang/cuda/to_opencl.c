@@ -219,14 +219,24 @@ static const char *whole_text(const cu_printer *p, dlg_arena *arena) {
   return dlg_text_finish(&text, arena);
 }
 
+/* NVIDIA's compiler has its own fence; see support.cl. */
+static const char *language_option(const cu_printer *p) {
+  size_t version = dlg_cu_device_number(p, DLG_FENCE_VERSION);
+  if (!p->has_device_fence || version == SIZE_MAX || dlg_cu_device_has(p, "cl_nv_pragma_unroll"))
+    return "-cl-std=CL1.2";
+  return version == 2 ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
+}
+
 static const char *const *driver_options(const job *j, dlg_arena *arena) {
   const char **options = dlg_arena_array(arena, 5, sizeof *options);
   if (!options) return NULL;
   size_t count = 0;
-  options[count++] = "-cl-std=CL1.2";
+  options[count++] = language_option(&j->printer);
   options[count++] = "-w";
   if (j->is_fast || j->flushes_denormals) options[count++] = "-cl-denorms-are-zero";
-  if (!j->is_fast && j->printer.device_macros &&
+  /* Only on NVIDIA's is OpenCL's fast division as close as CUDA's. */
+  bool is_close_enough = j->is_fast && dlg_cu_device_has(&j->printer, "cl_nv_pragma_unroll");
+  if (!is_close_enough && j->printer.device_macros &&
       dlg_cu_device_has(&j->printer, DLG_ROUNDS_DIVISION))
     options[count++] = "-cl-fp32-correctly-rounded-divide-sqrt";
   return options;

@@ -47,7 +47,7 @@ const int warpSize = 32;
 
 int printf(const char *, ...) asm("printf");
 void __threadfence() asm("dlg_fence");
-void __threadfence_block() asm("dlg_fence");
+void __threadfence_block() asm("dlg_fence_block");
 void __threadfence_system() asm("dlg_fence");
 void __nanosleep(unsigned) {}
 template <class T> T __ldg(const T *p) { return *p; }

@@ -167,13 +167,23 @@ DLG_INLINE uchar dlg_has_failed(__global uint *record) {
 }
 
 //: dlg_fence
-// NVIDIA's mem_fence orders memory only for the block.
+// OpenCL C 1.2 has a fence only for the block. A program with this one is built as a later version where
+// the device has one.
 DLG_INLINE void dlg_fence(void) {
-#ifdef cl_nv_pragma_unroll
+#if defined(cl_nv_pragma_unroll)
   __asm__ volatile("membar.gl;" ::: "memory");
+#elif defined(__AMDGCN__) || defined(__x86_64__) || defined(__aarch64__)
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+#elif __OPENCL_C_VERSION__ == 200 || (defined(__opencl_c_atomic_scope_device) && defined(__opencl_c_atomic_order_acq_rel))
+  atomic_work_item_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device);
 #else
   mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 #endif
+}
+
+//: dlg_fence_block
+DLG_INLINE void dlg_fence_block(void) {
+  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 }
 
 //: dlg_from_half

@@ -17,7 +17,7 @@ bool dlg_cu_device_has(const cu_printer *p, const char *macro) {
   return !p->device_macros || definition_of(p, macro);
 }
 
-size_t dlg_cu_device_limit(const cu_printer *p, const char *macro) {
+size_t dlg_cu_device_number(const cu_printer *p, const char *macro) {
   const char *definition = definition_of(p, macro);
   return definition ? (size_t)strtoull(definition + strspn(definition, "="), NULL, 10) : SIZE_MAX;
 }

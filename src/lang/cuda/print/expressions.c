@@ -104,6 +104,7 @@ static void require_helper(cu_printer *p, const cu_node *call) {
                                        : "cl_khr_int64_extended_atomics"))
       cu_refuse(p->c, call->at, "a 64-bit atomic operation, which this device lacks,");
   }
+  p->has_device_fence |= strcmp(name, "dlg_fence") == 0;
   if (!dlg_starts_with(name, "dlg_") || !dlg_cu_is_new(p, name)) return;
   const char *start = strstr(dlg_cuda_support, dlg_cu_format(p->c, "//: %s\n", name));
   while (start && dlg_starts_with(start, "//"))

@@ -9,6 +9,7 @@ typedef struct cu_printer {
   cu_compiler *c;
   const char *const *device_macros;
   bool has_double, with_offsets;
+  bool has_device_fence; /* the text has one */
   dlg_text declarations; /* types, tables and helpers */
   dlg_text functions;
   dlg_text text; /* the function being written */
@@ -23,7 +24,7 @@ typedef struct cu_printer {
 
 bool dlg_cu_device_has(const cu_printer *p, const char *macro);
 /* The value of that macro, or SIZE_MAX if the device has none. */
-size_t dlg_cu_device_limit(const cu_printer *p, const char *macro);
+size_t dlg_cu_device_number(const cu_printer *p, const char *macro);
 
 /* ---- doubles.c ---- */
 
