@@ -43,6 +43,8 @@ typedef struct fault {
 static const fault FAULTS[] = {
     {&POCL, ALL, "miscompiles some branches around a barrier",
      REMEDY(mistakes_conditional_barriers)},
+    {&POCL, BEFORE(7, 0), "prints a double as a float unless its conversion has an l",
+     REMEDY(prints_doubles_with_l)},
     {&POCL, FROM(6, 0), "repeats a load after a barrier, even one of its own",
      REMEDY(starts_with_decoy)},
 
@@ -65,6 +67,8 @@ static const fault FAULTS[] = {
     {&RUSTICL, BEFORE(24, 0), "returns from clFinish at once after clFlush",
      REMEDY(finishes_by_marker)},
     {&RUSTICL, BEFORE(23, 2), "gives every event the same time", REMEDY(has_no_clock)},
+    {&RUSTICL, ALL, "takes a program's overload for the built-in function, and hides that",
+     REMEDY(redeclares_built_ins)},
     {&RUSTICL, ALL, "crashes on inline assembly", REMEDY(refuses_assembly)},
     {&RUSTICL, ALL, "calls a lack of memory CL_OUT_OF_RESOURCES",
      REMEDY(lacks_memory_as_resources)},

@@ -58,6 +58,15 @@ TEST(what_must_come_first_in_a_body_still_does) {
   assert_contains(remedied("kernel void k() { __label__ a; a: goto a; }"), "a;dlgpu_decoy();");
 }
 
+TEST(only_the_formats_of_printf_are_lengthened) {
+  dlg_lang_input input =
+      input_of("f(\"%f\"); printf(\"%%e %d %-5.\\\n2\" \"f %lg %v2hlf\", \"%f\");", NULL);
+  input.quirks.prints_doubles_with_l = true;
+  const char *text;
+  assert_int_equal(dlg_opencl_with_remedies(&arena, &input, NULL, &text), DLGPU_OK);
+  assert_contains(text, "f(\"%f\"); printf(\"%%e %d %-5.\\\n2\" \"lf %lg %v2hlf\", \"%f\");");
+}
+
 TEST(text_that_cannot_be_read_does_not_build) {
   assert_contains(remedied("#include_next <a.h>\nkernel void k() {}"),
                   "kernel void k() {}\n\n#line 1 \"<dlgpu>\"\n#error dlgpu must read this program");
@@ -66,9 +75,11 @@ TEST(text_that_cannot_be_read_does_not_build) {
 TEST(every_failed_allocation_is_reported) {
   dlg_lang_input input =
       input_of("#define Q(a) #a\n#define T(a) Q(a)\n#pragma push_macro(\"Q\")\n#if A(1)\n#endif\n"
-               "kernel void k() \\\n{ " LOOP " T(name); }",
+               "kernel void k() \\\n{ " LOOP " T(name); printf(\"%f\"); }\n"
+               "__attribute__((overloadable)) int sin(int x);",
                NULL);
-  input.quirks.starts_with_decoy = true;
+  input.quirks = (dlg_quirks){
+      .starts_with_decoy = true, .prints_doubles_with_l = true, .redeclares_built_ins = true};
   bool met_failure = true;
   for (long nth = 1; met_failure; nth++) {
     dlg_arena results = {0};
@@ -89,6 +100,7 @@ int main(void) {
       cmocka_unit_test(a_brace_with_another_use_is_not_changed_at_its_source),
       cmocka_unit_test(only_a_kernel_that_is_proved_straight_goes_without),
       cmocka_unit_test(what_must_come_first_in_a_body_still_does),
+      cmocka_unit_test(only_the_formats_of_printf_are_lengthened),
       cmocka_unit_test(text_that_cannot_be_read_does_not_build),
       cmocka_unit_test(every_failed_allocation_is_reported)};
   return cmocka_run_group_tests(tests, NULL, release_arena);

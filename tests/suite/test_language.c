@@ -172,18 +172,11 @@ TEST(every_kind_of_pointer_parameter_takes_a_slice) {
   assert_values(out, int, 0, 11111);
 }
 
-TEST(printf_takes_vectors) {
-  skip_unless(on_cuda() || !on_gpu(),
-              "another driver than NVIDIA's OpenCL, which drops a character");
+/* Launches a kernel with the int 1, and returns what it prints. */
+static const char *printed_by(dlgpu_kernel *kernel) {
 #ifdef _WIN32
   skip_unless(false, "a driver that prints through this program's C library");
 #endif
-  static const char text[] =
-      "kernel void k(int one) {\n"
-      "  printf(\"%.1v2hlf|%v4hhx|%ld|%s|%5d%%\\n\", (float2)(one, 2.5f), (uchar4)(255, 1, 2, 3),\n"
-      "         (long)one << 30, \"text\", -one);\n"
-      "}";
-  dlgpu_kernel *kernel = shared_kernel(text, "k");
   FILE *captured = tmpfile();
   assert_non_null(captured);
   fflush(stdout);
@@ -199,5 +192,28 @@ TEST(printf_takes_vectors) {
   fclose(captured);
   assert_ok(status);
   assert_true(length > 0);
-  assert_string_equal(line, "1.0,2.5|ff,1,2,3|1073741824|text|   -1%\n");
+  return format("%s", line);
+}
+
+TEST(printf_takes_vectors) {
+  skip_unless(on_cuda() || !on_gpu(),
+              "another driver than NVIDIA's OpenCL, which drops a character");
+  static const char text[] =
+      "kernel void k(int one) {\n"
+      "  printf(\"%.1v2hlf|%v4hhx|%ld|%s|%5d%%\\n\", (float2)(one, 2.5f), (uchar4)(255, 1, 2, 3),\n"
+      "         (long)one << 30, \"text\", -one);\n"
+      "}";
+  assert_string_equal(printed_by(shared_kernel(text, "k")),
+                      "1.0,2.5|ff,1,2,3|1073741824|text|   -1%\n");
+}
+
+TEST(printf_keeps_all_of_a_double) {
+  skip_unless(device->has_fp64, "doubles");
+  static const char text[] =
+      "#define REAL \"g\"\n"
+      "kernel void k(int one) {\n"
+      "  printf(\"%f %e %.17\" REAL \" %%f %.1f\\n\", 16777216.0 + one, 1e300, 0.1, 0.5f * one);\n"
+      "}";
+  assert_string_equal(printed_by(kernel_from(text, "k", "-Werror")),
+                      "16777217.000000 1.000000e+300 0.10000000000000001 %f 0.5\n");
 }

@@ -112,6 +112,19 @@ TEST(mistakes_keep_their_messages) {
                DLGPU_ERR_COMPILE, "test.cl");
 }
 
+TEST(an_overload_adds_to_a_built_in_function) {
+  static const char TEXT[] =
+      "__attribute__((overloadable)) float4 fmax(float4 a, int b) { return (float4)(777.f); }\n"
+      "__attribute__((overloadable)) long min(long a, short b) { return 555; }\n"
+      "kernel void k(global int *out, uchar two) {\n"
+      "  out[0] = fmax((float4)(two), 2.5f).x * 10, out[1] = min(two, (uchar)3);\n"
+      "  out[2] = fmax((float4)(two), 2).x, out[3] = min(1L, (short)two);\n"
+      "}";
+  dlgpu_mem out = device_zeros(4 * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, shared_kernel(TEXT, "k"), ONE_THREAD, out, 2));
+  assert_values(out, int, 25, 2, 777, 555);
+}
+
 /* ---- A slice builds the same program as the whole buffer ---- */
 
 /* Gives the answer, which must be the same through a slice. */

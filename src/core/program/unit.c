@@ -61,14 +61,13 @@ static dlgpu_status prepare_opencl(const dlg_recipe *recipe, bool is_variant,
   DLG_TRY(add_opencl_options(unit, options));
   dlg_includer includer = {recipe, &unit->arena, NULL};
   dlg_lang_input input = dlg_recipe_input(&includer);
-  bool needs_remedies = dlg_opencl_needs_remedies(&recipe->quirks);
   /* A driver would miss headers in memory, beside another header, or in a folder with a space. */
   if (is_variant || (recipe->hides_includes && device_macros)) {
     dlgpu_status status = (is_variant ? dlg_opencl_with_offsets : dlg_opencl_preprocessed)(
         &unit->arena, &input, device_macros, &unit->job.text);
     if (status == DLGPU_OK) return DLGPU_OK;
-    /* Kernels in a header that only the driver reads would go without their remedies. */
-    if (is_variant || needs_remedies) {
+    /* Kernels in a header that only the driver reads would go without the decoy. */
+    if (is_variant || recipe->quirks.starts_with_decoy) {
       DLG_TRY(keep_options(unit, options));
       unit->is_unfinished = true;
       return status;
@@ -76,7 +75,7 @@ static dlgpu_status prepare_opencl(const dlg_recipe *recipe, bool is_variant,
   }
   DLG_TRY(add_folders(recipe, false, unit, options));
   DLG_TRY(dlg_splice_opencl(&unit->arena, recipe, &unit->job.text));
-  if (!needs_remedies) return DLGPU_OK;
+  if (!dlg_opencl_needs_remedies(&recipe->quirks, unit->job.text)) return DLGPU_OK;
   input.file.text = unit->job.text;
   input.file.length = strlen(unit->job.text);
   return dlg_opencl_with_remedies(&unit->arena, &input, device_macros, &unit->job.text);

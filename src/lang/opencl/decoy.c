@@ -60,7 +60,7 @@ static bool may_loop(cl_outline *o, const cl_declaration *function) {
   return false;
 }
 
-const char *dlg_cl_add_decoys(cl_outline *o) {
+void dlg_cl_add_decoys(cl_outline *o, dlg_text *preface) {
   bool is_needed = false;
   for (size_t i = 0; i < o->declaration_count && o->unit.status == DLGPU_OK; i++) {
     const cl_declaration *read = &o->declarations[i];
@@ -75,5 +75,5 @@ const char *dlg_cl_add_decoys(cl_outline *o) {
     dlg_cl_open_body_with(o, read->body, "dlgpu_decoy();");
     is_needed = true;
   }
-  return is_needed ? DEFINITION : "";
+  if (is_needed) dlg_text_add(preface, DEFINITION);
 }

@@ -18,8 +18,9 @@ static const char MACRO_WARNINGS[] =
     "#pragma clang diagnostic ignored \"-Wempty-body\"\n"
     "#endif\n";
 
-bool dlg_opencl_needs_remedies(const dlg_quirks *quirks) {
-  return quirks->starts_with_decoy;
+bool dlg_opencl_needs_remedies(const dlg_quirks *quirks, const char *text) {
+  return quirks->starts_with_decoy || (quirks->prints_doubles_with_l && strstr(text, "printf")) ||
+         (quirks->redeclares_built_ins && strstr(text, "overloadable"));
 }
 
 static void write_guards(const dlg_preprocessed *program, dlg_text *out) {
@@ -33,15 +34,20 @@ static void write_guards(const dlg_preprocessed *program, dlg_text *out) {
 
 /* `preface` gets what the edits need ahead of the program. */
 static dlgpu_status edit(cl_outline *o, const dlg_lang_input *input,
-                         const char *const *device_macros, form wanted, const char **preface) {
-  bool needs_remedies = dlg_opencl_needs_remedies(&input->quirks);
+                         const char *const *device_macros, form wanted, dlg_text *preface) {
+  const dlg_quirks *quirks = &input->quirks;
+  bool has_remedies =
+      quirks->starts_with_decoy || quirks->prints_doubles_with_l || quirks->redeclares_built_ins;
   o->unit.marks_origins = wanted == AS_WRITTEN;
   DLG_TRY(dlg_cl_preprocess_for_driver(&o->unit, input, device_macros,
-                                       needs_remedies && wanted != WITH_OFFSETS, &o->program));
+                                       has_remedies && wanted != WITH_OFFSETS, &o->program));
   DLG_TRY(dlg_rewrite_start(&o->edits, &o->unit, &o->program));
-  if (needs_remedies || wanted == WITH_OFFSETS) DLG_TRY(dlg_cl_outline(o));
-  if (input->quirks.starts_with_decoy) *preface = dlg_cl_add_decoys(o);
+  if (has_remedies || wanted == WITH_OFFSETS) DLG_TRY(dlg_cl_outline(o));
+  if (quirks->starts_with_decoy) dlg_cl_add_decoys(o, preface);
+  if (quirks->prints_doubles_with_l) dlg_cl_lengthen_formats(o, preface);
+  if (quirks->redeclares_built_ins) dlg_cl_redeclare_built_ins(o, preface);
   if (wanted == WITH_OFFSETS) dlg_cl_add_offsets(o);
+  if (preface->failed) dlg_lang_no_memory(&o->unit);
   return o->unit.status;
 }
 
@@ -68,12 +74,12 @@ static dlgpu_status write_for_driver(dlg_arena *arena, const dlg_lang_input *inp
                                      const char **out) {
   cl_outline o = {0};
   dlg_text text = {0};
-  const char *preface = "";
+  dlg_text preface = {0};
   dlg_lang_start(&o.unit);
   dlgpu_status status = edit(&o, input, device_macros, wanted, &preface);
   write_guards(&o.program, &text);
   if (status == DLGPU_OK) {
-    dlg_text_add(&text, preface);
+    dlg_text_add(&text, dlg_text_get(&preface));
     status = print(&o, input, wanted, &text);
   } else if (status == DLGPU_ERR_COMPILE && wanted == AS_WRITTEN) {
     write_unread(input, &text);
@@ -82,6 +88,7 @@ static dlgpu_status write_for_driver(dlg_arena *arena, const dlg_lang_input *inp
   bool has_text = status == DLGPU_OK || status == DLGPU_ERR_COMPILE;
   *out = has_text ? dlg_text_finish(&text, arena) : NULL;
   dlg_text_release(&text);
+  dlg_text_release(&preface);
   dlg_tokens_release(&o.unit, &o.program.tokens);
   dlg_lang_release(&o.unit);
   return has_text && !*out ? dlg_no_memory() : status;

@@ -15,8 +15,8 @@
 #define DLG_DOES_NOT_HOLD "-"  /* and the condition */
 #define DLG_EXPANDS "#define " /* and a name, a space, and all that it expands to, even itself */
 
-/* Whether a driver with these faults cannot be given OpenCL C as it was written. */
-bool dlg_opencl_needs_remedies(const dlg_quirks *quirks);
+/* Whether a driver with these faults cannot be given this text as it was written. */
+bool dlg_opencl_needs_remedies(const dlg_quirks *quirks, const char *text);
 
 /* The input, which includes nothing, with what its quirks ask for. Macros are left to the driver
  * wherever the changes can be made in the text as it was written. Text that we cannot read is left

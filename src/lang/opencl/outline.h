@@ -37,8 +37,10 @@ void dlg_cl_open_body_with(cl_outline *o, size_t body, const char *statements);
 
 /* In offsets.c: gives each kernel a byte offset for each of its buffers. */
 void dlg_cl_add_offsets(cl_outline *o);
-/* In decoy.c: makes kernels start with a call, and returns the definition of what they call, which
- * belongs ahead of the program. */
-const char *dlg_cl_add_decoys(cl_outline *o);
+
+/* The remedies of dlg_quirks, each in a file of its own. `preface` goes ahead of the program. */
+void dlg_cl_add_decoys(cl_outline *o, dlg_text *preface);
+void dlg_cl_lengthen_formats(cl_outline *o, dlg_text *preface);
+void dlg_cl_redeclare_built_ins(cl_outline *o, dlg_text *preface);
 
 #endif
