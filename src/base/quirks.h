@@ -16,6 +16,7 @@ typedef struct dlg_quirks {
 
   /* What the back end does when it builds. */
   bool describes_a_twin;
+  bool guards_normalize, needs_constant_axes, pads_barriers;
   bool mends_driver_cache;
   bool needs_linker; /* a program that it runs, and waits for */
   bool refuses_assembly, refuses_ptx;

@@ -143,6 +143,8 @@ const char *dlg_opencl_name_of(const dlg_device *device, const char *entry,
                                dlg_opencl_short_name room);
 dlgpu_status dlg_opencl_read_limits(const dlg_driver_context *context, dlg_driver_kernel *kernel);
 
+/* `text`, or a copy after macros that mend the driver's built-in functions; or NULL. */
+const char *dlg_opencl_with_preface(const dlg_device *device, const char *text, dlg_arena *arena);
 /* `text`, or a copy in which the assembly that the device cannot run fails the build; or NULL. */
 const char *dlg_opencl_without_assembly(const dlg_device *device, const char *text,
                                         dlg_arena *arena);

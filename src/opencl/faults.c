@@ -59,6 +59,10 @@ static const fault FAULTS[] = {
      REMEDY(blocks_must_fit_stack)},
     {&POCL_CPU, ALL, "takes SIGFPE from the program, so that kernels may divide by zero",
      REMEDY(shares_division_handler)},
+    {&POCL_CPU, FROM(7, 0), "with the decoy, loses get_global_id and its kin for a computed axis",
+     REMEDY(needs_constant_axes)},
+    {&POCL_CPU, VERSION(5, 0), VERSION(6, 0), "crashes when a branch ends in a barrier",
+     REMEDY(pads_barriers)},
     {&POCL_CPU, ALL, "drops inline PTX in silence", REMEDY(refuses_ptx)},
     {&POCL_CPU, VERSION(5, 0), VERSION(6, 0), "aborts on inline assembly",
      REMEDY(refuses_assembly)},
@@ -80,6 +84,7 @@ static const fault FAULTS[] = {
     {&INTEL_CPU, FROM(2026, 0),
      "gives a kernel with large arrays a limit of one thread, and runs more",
      REMEDY(ignores_kernel_limit)},
+    {&INTEL_CPU, ALL, "normalizes a vector of zeros to NaN", REMEDY(guards_normalize)},
     {&INTEL_CPU, ALL, "drops inline PTX in silence", REMEDY(refuses_ptx)},
 
     {&NVIDIA, ALL, "fails the wait after a failed command, and events slow its launches",

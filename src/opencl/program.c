@@ -175,6 +175,7 @@ dlgpu_status dlg_opencl_module_build(const dlg_driver_context *context, const ch
                                      void **module) {
   DLG_TRY(dlg_opencl_check_linker(context->device));
   text = dlg_opencl_without_assembly(context->device, text, &image->arena);
+  if (text) text = dlg_opencl_with_preface(context->device, text, &image->arena);
   if (!text) return dlg_no_memory();
   cl_program program = NULL;
   dlgpu_status status = build_and_describe(context, text, options, image, &program);

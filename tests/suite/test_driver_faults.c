@@ -50,6 +50,44 @@ TEST(a_loop_may_run_a_hundred_thousand_rounds) {
   assert_int_equal(answer_of(source), 100000);
 }
 
+TEST(an_axis_may_be_computed) {
+  dlgpu_source source = {.name = "axes.cl",
+                         .text = "kernel void k(global int *out) {"
+                                 "  if (get_group_id(0) != 1 || get_local_id(0) != 1) return;"
+                                 "  for (int a = 0; a < 3; a++) out[a] = get_global_id(a), out[3 + "
+                                 "a] = get_num_groups(a); }"};
+  dlgpu_mem out = device_zeros(6 * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), dlgpu_grid(2, 1, 1, 3, 1, 1), out));
+  assert_values(out, int, 4, 0, 0, 2, 1, 1);
+}
+
+TEST(a_branch_may_end_in_a_barrier) {
+  dlgpu_source source = {.name = "branch.cl",
+                         .text =
+                             "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)\n"
+                             "kernel void k(global uint *out, uint n) {"
+                             "  local uint tile[4]; uint t = get_local_id(0), value = t; SYNC;"
+                             "  if (n > 4) { for (uint r = 0; r < n + 2; r++) { SYNC; value++; } }"
+                             "  else { tile[t] = value; SYNC; value += tile[t ^ 1]; SYNC; }"
+                             "  out[t] = value; }"};
+  dlgpu_kernel *kernel = kernel_of(build(source), "k");
+  dlgpu_mem out = device_zeros(4 * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_grid(1, 1, 1, 4, 1, 1), out, 5));
+  assert_values(out, int, 7, 8, 9, 10);
+  assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_grid(1, 1, 1, 4, 1, 1), out, 0));
+  assert_values(out, int, 1, 1, 5, 5);
+}
+
+TEST(zeros_are_normalized_to_zeros) {
+  dlgpu_source source = {.name = "normalize.cl",
+                         .text = "kernel void k(global float *out) {"
+                                 "  out[0] = normalize((float3)(out[0], 0, 0)).x;"
+                                 "  out[1] = round(normalize((float2)(out[1] - 1e-30f, 0)).x); }"};
+  dlgpu_mem out = device_zeros(2 * sizeof(float));
+  assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), ONE_THREAD, out));
+  assert_values(out, float, 0, -1);
+}
+
 TEST(a_kernel_s_name_may_have_300_letters) {
   char *name = memset(host_zeros(301), 'k', 300);
   dlgpu_source source = {.name = "long.cl",
