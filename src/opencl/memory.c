@@ -91,7 +91,8 @@ dlgpu_status dlg_opencl_buffer_open(const dlg_driver_context *context, dlg_buffe
 /* Whether the driver is done with the host's side. */
 static bool unmap_for_good(const dlg_driver_context *context, const dlg_buffer *buffer) {
   cl_command_queue service = ((dlg_opencl_context *)context->state)->service;
-  dlg_cl.clEnqueueUnmapMemObject(service, dlg_opencl_mem(buffer->handle), buffer->host, 0, NULL, NULL);
+  dlg_cl.clEnqueueUnmapMemObject(service, dlg_opencl_mem(buffer->handle), buffer->host, 0, NULL,
+                                 NULL);
   for (int tries = 0; tries < 2; tries++)
     if (dlg_opencl_finish(context, service) == CL_SUCCESS) return true;
   return false;
@@ -108,7 +109,8 @@ void dlg_opencl_buffer_close(const dlg_driver_context *context, const dlg_buffer
   bool is_unmapped = !buffer->host || unmap_for_good(context, buffer);
   dlg_opencl_release_buffer(context, dlg_opencl_mem(buffer->handle));
   /* The unmapping reads the pages. */
-  if (buffer->kind == DLG_BUFFER_MANAGED) (is_unmapped ? dlg_pages_release : keep_pages)(buffer->host);
+  if (buffer->kind == DLG_BUFFER_MANAGED)
+    (is_unmapped ? dlg_pages_release : keep_pages)(buffer->host);
 }
 
 dlgpu_status dlg_opencl_buffer_hand_over(const dlg_driver_stream *stream, const dlg_buffer *buffer,
