@@ -5,7 +5,7 @@ internal_includes = [public_includes, include_directories('.')]
 embed = find_program('embed.py')
 
 sources = []
-packed_texts = {} # each loses its comments, is compressed, and becomes `const char *NAME(void)`
+texts = {} # for each name, the files whose text becomes `const char NAME[]`
 subdir('base')
 subdir('headers')
 subdir('lang')
@@ -34,16 +34,14 @@ configure_file(output: 'config.h', configuration: config)
 subdir('core')
 subdir('array')
 
-foreach name, inputs : packed_texts
+foreach name, inputs : texts
   sources += custom_target(input: inputs, output: name + '.c',
-                           command: [embed, '--packed', name, '@OUTPUT@', '@INPUT@'])
+                           command: [embed, name, '@OUTPUT@', '@INPUT@'])
 endforeach
 
-subdir('for_size')
 compilation = {'include_directories': internal_includes, 'dependencies': system,
                'gnu_symbol_visibility': 'hidden', 'override_options': own_options}
-internals = static_library('dlgpu-internals', sources, c_args: for_size['objects'],
-                           kwargs: compilation)
+internals = static_library('dlgpu-internals', sources, kwargs: compilation)
 # For unit tests, which reach past the public headers.
 internals_dep = declare_dependency(link_with: internals, include_directories: internal_includes,
                                    dependencies: system)
@@ -56,9 +54,6 @@ if host_system == 'linux'
 endif
 
 objects = internals.extract_all_objects(recursive: false)
-shared_from = (for_size['anew'] == [] ? {'objects': objects}
-                                      : {'sources': sources, 'c_args': for_size['anew']})
-only_the_api += {'link_args': [only_the_api.get('link_args', []), for_size['link']]}
 
 # As a subproject it is linked into the parent's programs, unless the parent asks for it shared.
 kind = get_option('default_library')
@@ -70,7 +65,7 @@ if kind != 'shared'
   library_of += {'static': libdlgpu}
 endif
 if kind != 'static'
-  libdlgpu = shared_library('dlgpu', version: meson.project_version(),
-                            kwargs: compilation + shared_from + only_the_api + delivery)
+  libdlgpu = shared_library('dlgpu', version: meson.project_version(), objects: objects,
+                            kwargs: compilation + only_the_api + delivery)
   library_of += {'shared': libdlgpu}
 endif

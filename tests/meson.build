@@ -1,6 +1,4 @@
-wanted = get_option('tests').require(get_option('translators'),
-                                     error_message: 'the tests need the translators')
-cmocka = dependency('cmocka', required: wanted)
+cmocka = dependency('cmocka', required: get_option('tests'))
 if not cmocka.found()
   subdir_done()
 endif
@@ -20,6 +18,9 @@ posix_dep = dependency('threads')
 
 subdir('base')
 subdir('suite')
+if not get_option('translators') # the suite skips what needs them; the others cannot do without
+  subdir_done()
+endif
 subdir('drivers')
 subdir('sweeps')
 subdir('lang')

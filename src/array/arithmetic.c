@@ -52,7 +52,7 @@ static dlgpu_status get_sum_kernel(dlgpu_context *context, dlgpu_type type, tota
                            total == TOTAL_FLOAT ? "-DCOMPENSATE" : "",
                            dlg_info(context)->type == DLGPU_DEVICE_CPU ? "-DIN_RUNS" : "",
                            NULL};
-  dlgpu_source source = {.name = "dlgpu-sum.cl", .text = dlg_sum_kernels(), .options = options};
+  dlgpu_source source = {.name = "dlgpu-sum.cl", .text = dlg_sum_kernels, .options = options};
   return dlg_built_in_kernel(context, (size_t)type - DLGPU_I8, &source, "sum", out);
 }
 
@@ -123,7 +123,7 @@ static dlgpu_status get_axpy_kernel(dlgpu_context *context, dlgpu_type type, boo
                                            {"-DT=double", "-DPACKED=double2", NULL}};
   size_t is_double = type == DLGPU_F64;
   dlgpu_source source = {
-      .name = "dlgpu-axpy.cl", .text = dlg_axpy_kernels(), .options = OPTIONS[is_double]};
+      .name = "dlgpu-axpy.cl", .text = dlg_axpy_kernels, .options = OPTIONS[is_double]};
   return dlg_built_in_kernel(context, FIRST_AXPY_SLOT + 2 * is_double + is_contiguous, &source,
                              is_contiguous ? "axpy_contiguous" : "axpy_strided", out);
 }

@@ -20,8 +20,8 @@ dlgpu_status dlg_built_in_kernel(dlgpu_context *context, size_t slot, const dlgp
                                  const char *name, dlgpu_kernel **out);
 
 /* The texts of axpy.cl, sum.cl and kernels.ptx. */
-const char *dlg_axpy_kernels(void);
-const char *dlg_sum_kernels(void);
-const char *dlg_array_ptx(void);
+extern const char dlg_axpy_kernels[];
+extern const char dlg_sum_kernels[];
+extern const char dlg_array_ptx[];
 
 #endif

@@ -10,7 +10,7 @@ static dlgpu_status find_ptx(const dlgpu_source *source, dlg_text *out) {
     if (**option) dlg_text_format(&title, " %s", *option);
   dlg_text_add(&title, "\n");
   bool failed = title.failed;
-  const char *start = failed ? NULL : strstr(dlg_array_ptx(), dlg_text_get(&title));
+  const char *start = failed ? NULL : strstr(dlg_array_ptx, dlg_text_get(&title));
   const char *end = start ? strstr(start, "\n//") : NULL;
   if (start) dlg_text_append(out, start, end ? (size_t)(end + 1 - start) : strlen(start));
   dlg_text_release(&title);

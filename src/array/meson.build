@@ -1,5 +1,5 @@
 sources += files('array.c', 'arithmetic.c', 'kernels.c')
-packed_texts += {
+texts += {
   'dlg_axpy_kernels': files('axpy.cl'),
   'dlg_sum_kernels': files('sum.cl'),
   'dlg_array_ptx': files('kernels.ptx')}

@@ -1,9 +1,7 @@
 sources += files(
   'alloc.c', 'answers.c', 'arena.c', 'backend.c', 'crew.c', 'error.c', 'failure.c', 'loader.c',
-  'locale.c', 'log.c', 'packed.c', 'places/search.c', 'settings.c', 'sha256.c', 'text.c',
+  'locale.c', 'log.c', 'places/search.c', 'settings.c', 'sha256.c', 'text.c',
   'vendor_codes.c')
-sources += custom_target(input: 'vendor_code_list.h', output: 'dlg_vendor_names.c',
-  command: [embed, '--packed', '--only', '^CODE.* (.*)[)]$', 'dlg_vendor_names', '@OUTPUT@', '@INPUT@'])
 
 # For each system: its sources, what it links to, and how a shared library exports only the API.
 host_system = {'windows': 'windows', 'darwin': 'macos'}.get(host_machine.system(), 'linux')

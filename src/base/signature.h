@@ -7,13 +7,38 @@
 
 #include <dlgpu/param.h>
 
+/* A hidden argument is one that a kernel takes after the user's, and that a launch supplies. */
+typedef enum dlg_hidden_kind {
+  DLG_HIDDEN_OFFSET,    /* a 64-bit count of bytes to add to one pointer parameter */
+  DLG_HIDDEN_RANGE,     /* a dlg_range */
+  DLG_HIDDEN_VARIABLES, /* the buffer that holds the program's variables */
+  DLG_HIDDEN_SHARED,    /* a __local pointer: the block of `extern __shared__` */
+  DLG_HIDDEN_FAILURE    /* a buffer with a dlg_failure_record; always the last argument */
+} dlg_hidden_kind;
+
+typedef struct dlg_hidden_arg {
+  dlg_hidden_kind kind;
+  size_t param; /* for an offset, the index of the pointer that it belongs to */
+} dlg_hidden_arg;
+
+/* No kernel has more: an offset for each parameter, and one of each other kind. */
+#define DLG_MOST_HIDDEN(params) ((params) + DLG_HIDDEN_FAILURE)
+
 typedef struct dlg_signature {
   const char *name;  /* as the source spells it: "saxpy", "blas::scale<float>" */
   const char *entry; /* its symbol in the compiled code */
   dlgpu_param *params;
   size_t param_count;
-  size_t required_block[3]; /* reqd_work_group_size, or all 0 */
+  size_t required_block[3];     /* reqd_work_group_size, or all 0 */
+  const dlg_hidden_arg *hidden; /* in the order in which the kernel takes them */
+  size_t hidden_count;
 } dlg_signature;
+
+static inline bool dlg_takes(const dlg_signature *signature, dlg_hidden_kind kind) {
+  for (size_t i = 0; i < signature->hidden_count; i++)
+    if (signature->hidden[i].kind == kind) return true;
+  return false;
+}
 
 /* Among a device's macros, this says that it can round float division and sqrt correctly. */
 #define DLG_ROUNDS_DIVISION "__DLGPU_ROUNDS_DIVISION__"

@@ -33,19 +33,46 @@ typedef struct dlg_lang_input {
   dlg_quirks quirks; /* of the device that the result is for */
 } dlg_lang_input;
 
+/* A __device__ or __constant__ variable: its place in the one buffer that holds them all. */
+typedef struct dlg_variable {
+  const char *name; /* "table", "physics::table" */
+  size_t offset, size;
+} dlg_variable;
+
+/* With variables there is a kernel of this name, whose one parameter is their buffer, all zeros.
+ * One thread of it writes their initial values. */
+#define DLG_VARIABLES_KERNEL "dlg_initialize"
+
+typedef struct dlg_translated_kernel {
+  /* With the hidden arguments. An instance's name is its expression, as it was given. In CUDA C++,
+   * NVRTC tells the sizes of the parameters, and the kinds that are left unknown here. */
+  dlg_signature signature;
+  /* NULL, or "file:line: why it is not in the text". A refused kernel has only its name. */
+  const char *refusal;
+  /* It is right only in blocks whose width is a multiple of 32. The others take a slower twin with
+   * the same arguments, if the device has room for that; else `ragged_entry` is NULL. */
+  bool needs_whole_warps;
+  const char *ragged_entry;
+  size_t max_block_threads; /* from __launch_bounds__, or 0 if only the device sets a limit */
+  size_t private_bytes;     /* of a thread's large variables */
+} dlg_translated_kernel;
+
+/* What a translator makes, in either direction. A refused kernel is no failure. */
 typedef struct dlg_translation {
-  const char *text;           /* CUDA C++ that includes nothing */
-  const char *const *options; /* for NVRTC, ending in NULL */
-  const char *log;            /* warnings, or "" */
-  /* Each `entry` is extern "C", and names the function at global scope once `scope` is put in front
-   * of it. Pointers and __local pointers have their kinds; the compiler tells the rest. */
-  dlg_signature *kernels;
+  const char *text;               /* includes nothing */
+  const char *const *options;     /* for the compiler of that text, ending in NULL */
+  const char *log;                /* warnings, or "" */
+  dlg_translated_kernel *kernels; /* every kernel but templates, and every instance */
   size_t kernel_count;
+  dlg_variable *variables; /* at the same places with and without offsets */
+  size_t variable_count, variable_bytes;
+  /* In CUDA C++ each entry is extern "C", and with this in front it names the function from global
+   * scope. NULL stands for "". */
   const char *scope;
-  bool takes_range; /* every kernel has a dlg_range after the parameters in its signature */
 } dlg_translation;
 
-/* OpenCL C 1.2 as CUDA C++. A program that needs its range takes it even if it is not asked for. */
+/* OpenCL C 1.2 as CUDA C++. With `with_range` every kernel takes DLG_HIDDEN_RANGE; one that needs
+ * its range takes it even without. */
 dlgpu_status dlg_opencl_to_cuda(dlg_arena *arena, const dlg_lang_input *input, bool with_range,
                                 dlg_translation *out);
 
@@ -63,50 +90,13 @@ dlgpu_status dlg_opencl_with_offsets(dlg_arena *arena, const dlg_lang_input *inp
 dlgpu_status dlg_opencl_preprocessed(dlg_arena *arena, const dlg_lang_input *input,
                                      const char *const *device_macros, const char **out);
 
-/* A __device__ or __constant__ variable: its place in the one buffer that holds them all. */
-typedef struct dlg_variable {
-  const char *name; /* "table", "physics::table" */
-  size_t offset, size;
-} dlg_variable;
-
-/* After the parameters in its signature, a translated kernel takes, in this order:
- *   with offsets, a ulong for each DLGPU_PARAM_POINTER: the bytes to add to it;
- *   if `takes_variables`, the __global buffer of the variables;
- *   if `takes_shared`, a __local pointer: the block of `extern __shared__`;
- *   if `can_fail`, a __global dlg_failure_record. */
-typedef struct dlg_cl_kernel {
-  dlg_signature signature; /* whole; an instance's name is its expression, as it was given */
-  const char *refusal;     /* NULL, or "file:line: why it is not in the text" */
-  bool takes_variables, takes_shared, can_fail;
-  /* It is right only in blocks whose width is a multiple of 32. The others take a slower twin, if
-   * the device has room for that; else `ragged_entry` is NULL. */
-  bool needs_whole_warps;
-  const char *ragged_entry;
-  size_t max_block_threads; /* from __launch_bounds__; at most 1024 */
-  size_t private_bytes;     /* of a thread's large variables */
-} dlg_cl_kernel;
-
-/* With variables there is a kernel of this name, whose one parameter is their buffer, all zeros.
- * One thread of it writes their initial values. */
-#define DLG_VARIABLES_KERNEL "dlg_initialize"
-
-typedef struct dlg_cl_translation {
-  const char *text;           /* OpenCL C 1.2 that includes nothing */
-  const char *const *options; /* for the driver, ending in NULL */
-  const char *log;            /* warnings, or "" */
-  dlg_cl_kernel *kernels;     /* every __global__ function but templates, and every instance */
-  size_t kernel_count;
-  dlg_variable *variables; /* at the same places with and without offsets */
-  size_t variable_count, variable_bytes;
-} dlg_cl_translation;
-
 /* CUDA C++ as OpenCL C. `instances` ends in NULL. `device_macros` is as above, or NULL for a usual
- * device; a kernel that needs what the device lacks is refused. A refused kernel is no failure. */
+ * device; a kernel that needs what the device lacks is refused. */
 dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
                                 const char *const *instances, const char *const *device_macros,
-                                bool with_offsets, dlg_cl_translation *out);
+                                bool with_offsets, dlg_translation *out);
 
 /* The text of <dlgpu_device.h>, which every OpenCL C program may include. */
-const char *dlg_device_header(void);
+extern const char dlg_device_header[];
 
 #endif

@@ -18,7 +18,7 @@ dlgpu_status dlg_opencl_to_cuda(dlg_arena *arena, const dlg_lang_input *input, b
 
 dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
                                 const char *const *instances, const char *const *device_macros,
-                                bool with_offsets, dlg_cl_translation *out) {
+                                bool with_offsets, dlg_translation *out) {
   (void)arena, (void)instances, (void)device_macros, (void)with_offsets, (void)out;
   return refuse(input, "CUDA C++");
 }

@@ -17,11 +17,10 @@ sources += files(
   'pp/macros.c',
   'pp/rewrite.c',
   'pp/token.c')
-packed_texts += {
+texts += {
   'dlg_device_header': files('opencl/dlgpu_device.cl'),
-  'dlg_cl_standard_macros': files('opencl/standard_macros.cl')}
-# The translators' long texts are not packed: even a build from the cache would wait for that.
-texts = {'dlg_cl_cuda_macros': files('opencl/cuda_macros.cl')}
+  'dlg_cl_standard_macros': files('opencl/standard_macros.cl'),
+  'dlg_cl_cuda_macros': files('opencl/cuda_macros.cl')}
 
 if get_option('translators')
   sources += files(
@@ -48,8 +47,3 @@ if get_option('translators')
 else
   sources += files('left_out.c')
 endif
-
-foreach name, inputs : texts
-  sources += custom_target(input: inputs, output: name + '.c',
-                           command: [embed, name, '@OUTPUT@', '@INPUT@'])
-endforeach

@@ -64,7 +64,7 @@ static dlgpu_status create_program(pass *run) {
   const dlg_nvrtc_job *job = run->job;
   const char *preamble = dlg_nvrtc_preamble(run->scratch, job, run->has_implicit_headers);
   const char *text = preamble ? dlg_arena_format(run->scratch, "%s%s\n\n%s", preamble, job->text,
-                                                 run->probes.count ? dlg_probe_definitions() : "")
+                                                 run->probes.count ? dlg_probe_definitions : "")
                               : NULL;
   if (!text) return dlg_no_memory();
   DLG_TRY(NVRTC(run->nvrtc, nvrtcCreateProgram, &run->program, text, job->name,

@@ -39,7 +39,7 @@ typedef struct dlg_probes {
   size_t count;
 } dlg_probes;
 
-const char *dlg_probe_definitions(void); /* probe.cuh */
+extern const char dlg_probe_definitions[]; /* probe.cuh */
 dlgpu_status dlg_probes_add(dlg_arena *arena, dlg_probes *probes, const char *kernel);
 /* Adds the kernels that a first look at the text finds. Macros and namespaces can mislead it. */
 dlgpu_status dlg_probes_guess(dlg_arena *arena, dlg_probes *probes, const char *text);

@@ -1,2 +1,2 @@
 sources += files('compile.c', 'loader.c', 'probe.c', 'ptx.c', 'standard.c')
-packed_texts += {'dlg_probe_definitions': files('probe.cuh')}
+texts += {'dlg_probe_definitions': files('probe.cuh')}

@@ -100,7 +100,7 @@ static void translate_opencl(dlg_arena *arena, const dlg_recipe *recipe,
     read_strings(LIST(made.text, made.log, made.scope));
     read_strings(made.options);
     for (size_t i = 0; i < made.kernel_count; i++)
-      read_signature(&made.kernels[i]);
+      read_signature(&made.kernels[i].signature);
   }
 }
 
@@ -111,13 +111,13 @@ void fuzz_opencl(const char *bytes, size_t size) {
 static void translate_cuda(dlg_arena *arena, const dlg_recipe *recipe,
                            const dlg_lang_input *input) {
   size_t way = recipe->total_bytes % 4;
-  dlg_cl_translation made;
+  dlg_translation made;
   dlgpu_status status = dlg_cuda_to_opencl(arena, input, dlg_strings_get(&recipe->instances),
                                            way < 3 ? NULL : DEVICE_MACROS, way % 2, &made);
   if (!accepted(status, REFUSALS | MAY(NOT_FOUND))) return;
   read_strings(LIST(made.text, made.log));
   read_strings(made.options);
-  for (const dlg_cl_kernel *kernel = made.kernels; made.kernel_count--; kernel++)
+  for (const dlg_translated_kernel *kernel = made.kernels; made.kernel_count--; kernel++)
     if (kernel->refusal)
       read_strings(LIST(kernel->refusal, kernel->signature.name));
     else

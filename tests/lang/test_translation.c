@@ -28,23 +28,24 @@ TEST(tells_the_signatures) {
                      "              local int rows[][4]) {}",
                      NULL);
   assert_int_equal(t.kernel_count, 2);
-  assert_string_equal(t.kernels[0].name, "a");
-  assert_int_equal(t.kernels[0].param_count, 0);
-  assert_memory_equal(t.kernels[0].required_block, ((size_t[]){8, 2, 1}), 3 * sizeof(size_t));
-  const dlgpu_param *params = t.kernels[1].params;
-  assert_int_equal(t.kernels[1].param_count, 4);
+  assert_string_equal(t.kernels[0].signature.name, "a");
+  assert_int_equal(t.kernels[0].signature.param_count, 0);
+  assert_memory_equal(t.kernels[0].signature.required_block, ((size_t[]){8, 2, 1}),
+                      3 * sizeof(size_t));
+  const dlgpu_param *params = t.kernels[1].signature.params;
+  assert_int_equal(t.kernels[1].signature.param_count, 4);
   assert_string_equal(params[0].name, "in");
   assert_string_equal(params[0].type_name, "unsigned int*");
   assert_int_equal(params[0].kind, DLGPU_PARAM_POINTER);
   assert_int_equal(params[1].kind, DLGPU_PARAM_LOCAL);
   assert_int_equal(params[2].kind, DLGPU_PARAM_UNKNOWN);
   assert_int_equal(params[3].kind, DLGPU_PARAM_LOCAL);
-  assert_false(t.takes_range);
+  assert_int_equal(t.kernels[1].signature.hidden_count, 0);
 }
 
 TEST(get_work_dim_needs_the_range) {
-  assert_true(
-      translation_of("kernel void k(global int *p) { *p = get_work_dim(); }", NULL).takes_range);
+  dlg_translation t = translation_of("kernel void k(global int *p) { *p = get_work_dim(); }", NULL);
+  assert_true(dlg_takes(&t.kernels[0].signature, DLG_HIDDEN_RANGE));
 }
 
 TEST(emits_only_the_prelude_that_is_used) {

@@ -98,8 +98,7 @@ def test_the_core_names_no_back_end_but_to_reach_its_vendors_libraries():
 
 def test_every_internal_function_is_used():
     """One that a header declares must occur beyond that and its definition."""
-    packed = (ROOT / "src").rglob("meson.build")  # a packed text's function is defined there
-    everything = "".join(path.read_text() for path in [*sources("src"), *packed])
+    everything = "".join(path.read_text() for path in sources("src"))
     counts = Counter(re.findall(r"\b(?:dlg|cl|cu)_\w+", everything))
     declaration = re.compile(r"^(?!static|typedef|#)\w[^(=;]*\b((?:dlg|cl|cu)_\w+)\(", re.M)
     headers = [path.read_text() for path in sources("src") if path.suffix == ".h"]

@@ -71,12 +71,3 @@ foreach language, compiler : {'c': cc, 'c++': meson.get_compiler('cpp')}
        args: [language, meson.project_source_root() / 'include', compiler.cmd_array()],
        suite: 'behaviour')
 endforeach
-
-# For scripts/small, which puts another build of the library under it.
-if 'shared' in library_of
-  executable('suite-on-shared', objects: suite.extract_all_objects(recursive: false),
-    link_language: 'c',
-    link_with: libdlgpu,
-    dependencies: [cmocka, jansson, system, cc.find_library('m')],
-    build_by_default: false)
-endif

@@ -113,10 +113,10 @@ static dlgpu_status add_code(const job *j, const dlg_bundle_plan *plan) {
   return has_ptx ? DLGPU_OK : add_target(j, plan->nvrtc, oldest);
 }
 
-static size_t list_refusals(const dlg_cl_translation *translation, dlg_text *log) {
+static size_t list_refusals(const dlg_translation *translation, dlg_text *log) {
   size_t count = 0;
   for (size_t i = 0; i < translation->kernel_count; i++) {
-    const dlg_cl_kernel *kernel = &translation->kernels[i];
+    const dlg_translated_kernel *kernel = &translation->kernels[i];
     if (!kernel->refusal) continue;
     dlg_text_format(log, "warning: OpenCL will refuse the kernel %s: %s\n", kernel->signature.name,
                     kernel->refusal);

@@ -38,9 +38,9 @@ static dlgpu_status choose_form(dlgpu_kernel *kernel, dlg_call *call) {
 /* What CUDA C++ reaches by name, OpenCL must be given. */
 static void append_extras(const dlgpu_kernel *kernel, dlg_call *call) {
   call->variables = (uintptr_t)kernel->program->variables.handle;
-  if (kernel->translated->takes_variables)
+  if (dlg_takes(&kernel->signature, DLG_HIDDEN_VARIABLES))
     append_arg(call, &call->variables, sizeof call->variables);
-  if (kernel->translated->takes_shared)
+  if (dlg_takes(&kernel->signature, DLG_HIDDEN_SHARED))
     append_arg(call, NULL, dlg_max(call->command.launch.shared_bytes, 1));
 }
 

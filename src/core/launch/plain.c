@@ -33,9 +33,10 @@ void dlg_plan_plain_launches(dlgpu_kernel *kernel) {
   const dlgpu_device *device = dlg_info(kernel->context);
   const dlg_signature *signature = &kernel->signature;
   bool is_little_endian = (dlg_scalar){.u64 = 1}.u8;
-  const dlg_cl_kernel *translated = kernel->translated;
-  bool is_special = translated && (translated->takes_variables || translated->takes_shared ||
-                                   translated->needs_whole_warps);
+  const dlg_translated_kernel *translated = kernel->translated;
+  bool is_special =
+      translated && (dlg_takes(signature, DLG_HIDDEN_VARIABLES) ||
+                     dlg_takes(signature, DLG_HIDDEN_SHARED) || translated->needs_whole_warps);
   bool is_plain =
       is_little_endian && !is_special && !kernel->context->is_traced && !kernel->takes_range &&
       !kernel->is_unchecked && !signature->required_block[0] &&

@@ -96,7 +96,7 @@ static dlgpu_status keep_text(const dlg_unit *unit, dlg_image *image) {
   bool is_kept = image->code && image->log;
   size_t count = dlg_is_translated(&unit->translation) ? unit->translation.kernel_count : 0;
   for (size_t i = 0; is_kept && i < count; i++) {
-    const dlg_cl_kernel *kernel = &unit->translation.kernels[i];
+    const dlg_translated_kernel *kernel = &unit->translation.kernels[i];
     if (!kernel->refusal) is_kept = keep_name(&kernel->signature, image);
   }
   return is_kept ? DLGPU_OK : dlg_no_memory();

@@ -92,7 +92,7 @@ static dlgpu_status open_in(const dlgpu_kernel *kernel, const dlg_module *module
   const dlgpu_context *context = kernel->context;
   size_t most_args = DLG_MOST_ARGS(kernel->signature.param_count);
   if (kernel->translated) {
-    out->can_fail = kernel->translated->can_fail;
+    out->can_fail = dlg_takes(&kernel->signature, DLG_HIDDEN_FAILURE);
     out->private_bytes = kernel->translated->private_bytes;
   }
   dlgpu_status status =

@@ -9,12 +9,12 @@
 typedef struct dlg_module {
   dlg_image image;
   void *handle;
-  dlg_cl_translation translation; /* has a text only if this is CUDA C++ on OpenCL */
-  dlg_arena arena;                /* for that */
+  dlg_translation translation; /* has a text only if this is CUDA C++ on OpenCL */
+  dlg_arena arena;             /* for that */
 } dlg_module;
 
 /* The constant lets a build without translators drop all that depends on this. */
-static inline bool dlg_is_translated(const dlg_cl_translation *translation) {
+static inline bool dlg_is_translated(const dlg_translation *translation) {
   return DLG_HAS_TRANSLATORS && translation->text;
 }
 

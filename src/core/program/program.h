@@ -31,7 +31,7 @@ struct dlgpu_program {
 /* The bits that tell the forms of a kernel apart. */
 enum {
   DLG_FORM_OF_VARIANT = 1,
-  DLG_FORM_RAGGED = 2, /* see dlg_cl_kernel */
+  DLG_FORM_RAGGED = 2, /* see dlg_translated_kernel */
   DLG_FORMS = 4
 };
 
@@ -41,7 +41,7 @@ struct dlgpu_kernel {
   atomic_size_t holds;
   dlg_arena arena;
   dlg_signature signature;
-  const dlg_cl_kernel *translated; /* if it is CUDA C++ on OpenCL */
+  const dlg_translated_kernel *translated; /* if it is CUDA C++ on OpenCL */
   bool is_opencl_c, takes_range;
   bool is_unchecked; /* an old driver tells nothing of a cubin's parameters */
   dlg_driver_kernel driver;

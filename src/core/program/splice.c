@@ -54,7 +54,7 @@ static void write_include(dlg_text *out, const nest *current, const dlg_directiv
   const dlg_scanned_file *file = include->file;
   if (!file && !strcmp(include->name, "dlgpu_device.h")) {
     write_line_mark(out, 1, include->name);
-    dlg_text_format(out, "%s\n", dlg_device_header());
+    dlg_text_format(out, "%s\n", dlg_device_header);
   } else if (!file) {
     dlg_text_add(out, "#error cannot find the header ");
     dlg_text_quote(out, include->name);

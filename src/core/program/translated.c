@@ -5,13 +5,13 @@
 
 #define HINT "write it in OpenCL C too, and give that as the source's `alternative`"
 
-dlgpu_status dlg_translated_judge(dlg_arena *arena, const dlg_cl_translation *translation,
+dlgpu_status dlg_translated_judge(dlg_arena *arena, const dlg_translation *translation,
                                   const char **log) {
   dlg_text text = {0};
   size_t refused = 0;
   dlg_text_add(&text, translation->log);
   for (size_t i = 0; i < translation->kernel_count; i++) {
-    const dlg_cl_kernel *kernel = &translation->kernels[i];
+    const dlg_translated_kernel *kernel = &translation->kernels[i];
     if (!kernel->refusal) continue;
     dlg_text_format(&text, "%s; so OpenCL cannot run the kernel %s\n", kernel->refusal,
                     kernel->signature.name);
@@ -22,7 +22,7 @@ dlgpu_status dlg_translated_judge(dlg_arena *arena, const dlg_cl_translation *tr
   return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%sTo run it there, " HINT, *log);
 }
 
-dlgpu_status dlg_translated_list(const dlg_cl_translation *translation, dlg_image *image) {
+dlgpu_status dlg_translated_list(const dlg_translation *translation, dlg_image *image) {
   image->kernels =
       dlg_arena_array(&image->arena, translation->kernel_count, sizeof *image->kernels);
   image->kernel_count = image->kernels ? translation->kernel_count : 0;
@@ -33,7 +33,7 @@ dlgpu_status dlg_translated_list(const dlg_cl_translation *translation, dlg_imag
   return image->kernels ? DLGPU_OK : dlg_no_memory();
 }
 
-dlgpu_status dlg_translated_check(const dlg_cl_kernel *kernel) {
+dlgpu_status dlg_translated_check(const dlg_translated_kernel *kernel) {
   if (!kernel->refusal) return DLGPU_OK;
   return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%s; to run the kernel %s on OpenCL, " HINT,
                   kernel->refusal, kernel->signature.name);
@@ -85,7 +85,7 @@ dlgpu_status dlg_variables_open(dlgpu_context *context, const dlg_module *module
   return initialize(context, module->handle, out);
 }
 
-const dlg_variable *dlg_variable_called(const dlg_cl_translation *translation, const char *name) {
+const dlg_variable *dlg_variable_called(const dlg_translation *translation, const char *name) {
   for (size_t i = 0; i < translation->variable_count; i++)
     if (dlg_same_name(translation->variables[i].name, name + strspn(name, " &:")))
       return &translation->variables[i];

@@ -104,11 +104,15 @@ static dlgpu_status translate_to_cuda(const dlg_recipe *recipe, bool with_range,
         strcmp(*option, "-w") != 0)
       DLG_TRY(dlg_strings_add(&unit->arena, options, *option));
   unit->job.text = made.text;
-  unit->job.kernels = made.kernels;
-  unit->job.kernel_count = made.kernel_count;
-  unit->job.scope = made.scope;
+  dlg_signature *kernels = dlg_arena_array(&unit->arena, made.kernel_count, sizeof *kernels);
+  if (!kernels) return dlg_no_memory();
+  for (size_t i = 0; i < made.kernel_count; i++)
+    if (!made.kernels[i].refusal) kernels[unit->job.kernel_count++] = made.kernels[i].signature;
+  unit->job.kernels = kernels;
+  unit->job.scope = made.scope ? made.scope : "";
   unit->log = made.log;
-  unit->takes_range = made.takes_range;
+  unit->takes_range =
+      with_range || (made.kernel_count && dlg_takes(&made.kernels->signature, DLG_HIDDEN_RANGE));
   return DLGPU_OK;
 }
 
@@ -116,7 +120,7 @@ static dlgpu_status translate_to_opencl(const dlg_recipe *recipe, bool with_offs
                                         const char *const *device_macros, dlg_unit *unit,
                                         dlg_strings *options) {
   dlg_lang_input input = dlg_recipe_input(&(dlg_includer){recipe, &unit->arena, NULL});
-  dlg_cl_translation *made = &unit->translation;
+  dlg_translation *made = &unit->translation;
   DLG_TRY(dlg_cuda_to_opencl(&unit->arena, &input, dlg_strings_get(&recipe->instances),
                              device_macros, with_offsets, made));
   for (const char *const *option = made->options; *option; option++)

@@ -12,9 +12,9 @@ typedef struct dlg_unit {
   bool is_variant;
   bool is_unfinished; /* preparing it failed, and its text is only the guards that led up to that */
   dlg_nvrtc_job job;  /* OpenCL's compiler uses its name and text */
-  const char *option_line;        /* and the options like this, each after a space */
-  const char *log;                /* the translator's warnings */
-  dlg_cl_translation translation; /* has a text only for CUDA C++ on OpenCL */
+  const char *option_line;     /* and the options like this, each after a space */
+  const char *log;             /* the translator's warnings */
+  dlg_translation translation; /* has a text only for CUDA C++ on OpenCL */
   bool takes_range;
   bool is_cacheable;
 } dlg_unit;

@@ -45,8 +45,9 @@ static void translate(cu_compiler *c, void *data) {
     if (value && (value->kind != CU_LIST || value->count))
       dlg_cu_add(c, f->body, initialization(c, variable, &table_bytes));
   }
-  a->printed = dlg_cu_translate_kernel(a->p, a->quirks, f, f->name,
-                                       &(dlg_cl_kernel){.takes_variables = true});
+  static const dlg_hidden_arg BUFFER = {.kind = DLG_HIDDEN_VARIABLES};
+  dlg_translated_kernel kernel = {.signature = {.hidden = &BUFFER, .hidden_count = 1}};
+  a->printed = dlg_cu_translate_kernel(a->p, a->quirks, f, f->name, &kernel);
 }
 
 /* Tries each variable alone, and returns those that the device can initialise. */

@@ -7,7 +7,7 @@ typedef struct kernel_job {
   cu_printer *p;
   cu_function *kernel;
   const char *opening;
-  dlg_cl_kernel *out;
+  dlg_translated_kernel *out;
   cu_printed_kernel printed;
 } kernel_job;
 
@@ -92,7 +92,7 @@ static const char *print_for_device(kernel_job *j, cu_kernel *k, cu_plan plan, c
 
 cu_printed_kernel dlg_cu_translate_kernel(cu_printer *p, const dlg_quirks *quirks,
                                           cu_function *kernel, const char *entry,
-                                          dlg_cl_kernel *out) {
+                                          dlg_translated_kernel *out) {
   kernel_job j = {p, kernel, quirks->starts_with_decoy ? " " DLG_DECOY : "", out, {0}};
   if (!p->device_macros) j.opening = IF_POCL DLG_DECOY "\n#endif\n";
   cu_kernel *k = analyse(p->c, kernel);

@@ -13,7 +13,7 @@ typedef struct cu_printed_kernel {
 /* Also fills in what a launch must know, but for the signature's name and parameters. */
 cu_printed_kernel dlg_cu_translate_kernel(cu_printer *p, const dlg_quirks *quirks,
                                           cu_function *kernel, const char *entry,
-                                          dlg_cl_kernel *out);
+                                          dlg_translated_kernel *out);
 
 /* In initializer.c. Prints DLG_VARIABLES_KERNEL, and sets the `failure` of each variable that it
  * has to leave out. */

@@ -23,7 +23,7 @@ typedef struct kernel_job {
   const dlg_token *instance;
   const cu_failure *failure;
   cu_list variables;
-  dlg_cl_kernel out;
+  dlg_translated_kernel out;
 } kernel_job;
 
 static dlgpu_param describe(cu_compiler *c, const cu_variable *param) {
@@ -191,10 +191,10 @@ static bool keep(dlg_arena *arena, const char **string) {
   return *string;
 }
 
-static bool keep_kernel(dlg_arena *arena, const kernel_job *k, dlg_cl_kernel *out) {
+static bool keep_kernel(dlg_arena *arena, const kernel_job *k, dlg_translated_kernel *out) {
   if (k->failure) {
-    *out = (dlg_cl_kernel){.signature = {.name = k->out.signature.name, .entry = ""},
-                           .refusal = k->failure->message};
+    *out = (dlg_translated_kernel){.signature = {.name = k->out.signature.name, .entry = ""},
+                                   .refusal = k->failure->message};
     return keep(arena, &out->refusal) && keep(arena, &out->signature.name);
   }
   *out = k->out;
@@ -206,7 +206,10 @@ static bool keep_kernel(dlg_arena *arena, const kernel_job *k, dlg_cl_kernel *ou
     if (!keep(arena, &param->name) || !keep(arena, &param->type_name)) return false;
   }
   if (out->ragged_entry && !keep(arena, &out->ragged_entry)) return false;
-  return signature->params && keep(arena, &signature->name) && keep(arena, &signature->entry);
+  signature->hidden = (const void *)dlg_arena_copy(
+      arena, signature->hidden, signature->hidden_count * sizeof *signature->hidden);
+  return signature->params && signature->hidden && keep(arena, &signature->name) &&
+         keep(arena, &signature->entry);
 }
 
 static const char *whole_text(const cu_printer *p, dlg_arena *arena) {
@@ -242,9 +245,9 @@ static const char *const *driver_options(const job *j, dlg_arena *arena) {
   return options;
 }
 
-static dlgpu_status hand_over(job *j, dlg_arena *arena, dlg_cl_translation *out) {
+static dlgpu_status hand_over(job *j, dlg_arena *arena, dlg_translation *out) {
   cu_compiler *c = &j->compiler;
-  *out = (dlg_cl_translation){
+  *out = (dlg_translation){
       .text = whole_text(&j->printer, arena),
       .options = driver_options(j, arena),
       .log = dlg_text_finish(&c->unit.log, arena),
@@ -268,7 +271,7 @@ static dlgpu_status hand_over(job *j, dlg_arena *arena, dlg_cl_translation *out)
 
 dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
                                 const char *const *instances, const char *const *device_macros,
-                                bool with_offsets, dlg_cl_translation *out) {
+                                bool with_offsets, dlg_translation *out) {
   job j = {.input = input, .instances = instances};
   cu_compiler *c = &j.compiler;
   j.printer = (cu_printer){.c = c, .device_macros = device_macros, .with_offsets = with_offsets};
@@ -278,7 +281,7 @@ dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
   const cu_failure *failure = dlg_cu_try(c, run, &j);
   if (failure) dlg_lang_error(&c->unit, NULL, "%s", failure->message);
   dlgpu_status status = c->unit.status == DLGPU_OK ? hand_over(&j, arena, out) : c->unit.status;
-  if (status != DLGPU_OK) *out = (dlg_cl_translation){0};
+  if (status != DLGPU_OK) *out = (dlg_translation){0};
   dlg_text_release(&j.printer.declarations);
   dlg_text_release(&j.printer.functions);
   dlg_text_release(&j.printer.text);

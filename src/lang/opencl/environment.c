@@ -3,7 +3,7 @@
 #include "lang/opencl/for_driver.h"
 #include "lang/pp/constant.h"
 
-const char *dlg_cl_standard_macros(void);
+extern const char dlg_cl_standard_macros[];
 extern const char dlg_cl_cuda_macros[];
 
 /* Only we know the headers, so this test is ours on every device. */
@@ -34,13 +34,13 @@ dlg_cl_options dlg_cl_read_options(const char *const *options) {
 /* The standard's macros, with those that the options decide. */
 static const char *standard_macros(dlg_lang_unit *unit, const dlg_lang_input *input, int newest) {
   dlg_cl_options options = dlg_cl_read_options(input->options);
-  return dlg_lang_format(unit, "%s#define __OPENCL_C_VERSION__ %d\n%s", dlg_cl_standard_macros(),
+  return dlg_lang_format(unit, "%s#define __OPENCL_C_VERSION__ %d\n%s", dlg_cl_standard_macros,
                          options.version < newest ? options.version : newest,
                          options.fast_math ? "#define __FAST_RELAXED_MATH__ 1\n" : "");
 }
 
 static dlgpu_status preprocess(dlg_lang_unit *unit, dlg_pp_setup setup, dlg_preprocessed *out) {
-  const char *text = dlg_device_header();
+  const char *text = dlg_device_header;
   dlg_source_file header = {"dlgpu_device.h", "<dlgpu_device.h>", text, strlen(text)};
   setup.built_in_header = &header;
   setup.is_like_clang = true;

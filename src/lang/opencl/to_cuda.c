@@ -135,13 +135,16 @@ static dlgpu_status hand_over(job *j, dlg_arena *arena, dlg_translation *out) {
                            .log = j->options.quiet ? "" : dlg_text_finish(&j->unit.log, arena),
                            .kernels = dlg_arena_array(arena, count, sizeof *out->kernels),
                            .kernel_count = count,
-                           .scope = DLG_CL_SCOPE "::",
-                           .takes_range = j->parser.takes_range};
+                           .scope = DLG_CL_SCOPE "::"};
   DLG_TRY(j->unit.status);
   if (!out->text || !out->options || !out->log || !out->kernels) return dlg_no_memory();
   for (size_t i = 0; i < count; i++) {
-    out->kernels[i] = j->parser.kernels[i];
-    if (!keep_signature(arena, &out->kernels[i])) return dlg_no_memory();
+    static const dlg_hidden_arg RANGE = {.kind = DLG_HIDDEN_RANGE};
+    dlg_signature *signature = &out->kernels[i].signature;
+    *signature = j->parser.kernels[i];
+    signature->hidden = &RANGE;
+    signature->hidden_count = j->parser.takes_range;
+    if (!keep_signature(arena, signature)) return dlg_no_memory();
   }
   return DLGPU_OK;
 }

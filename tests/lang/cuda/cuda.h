@@ -11,7 +11,7 @@
 typedef const char *const pair[2];
 
 dlg_lang_input cuda_input(const char *text);
-dlgpu_status translate(const char *text, const char *const *instances, dlg_cl_translation *out);
+dlgpu_status translate(const char *text, const char *const *instances, dlg_translation *out);
 /* Of a source whose kernels must all translate. */
 const char *text_of(const char *source);
 /* Why the source's last kernel is refused, which it must be. */

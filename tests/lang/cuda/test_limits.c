@@ -19,7 +19,7 @@ static const char SAMPLE[] =
 static dlgpu_status translate_into(dlg_arena *results, const char *text,
                                    const char *const *instances) {
   dlg_lang_input input = cuda_input(text);
-  return dlg_cuda_to_opencl(results, &input, instances, NULL, true, &(dlg_cl_translation){0});
+  return dlg_cuda_to_opencl(results, &input, instances, NULL, true, &(dlg_translation){0});
 }
 
 static dlgpu_status translate_alone(dlg_arena *results, const char *text) {

@@ -30,18 +30,17 @@ TEST(every_thread_reaches_every_barrier) {
 static const char *const GPU[] = {DLG_RUNS_THREADS_APART "=1", DLG_SHARED_BYTES "=49152", NULL};
 static const char *const OTHER_DEVICE[] = {NULL};
 
-static dlg_cl_translation for_device(const char *const *macros, dlg_quirks quirks,
-                                     const char *text) {
+static dlg_translation for_device(const char *const *macros, dlg_quirks quirks, const char *text) {
   dlg_lang_input input = cuda_input(text);
   input.quirks = quirks;
-  dlg_cl_translation out;
+  dlg_translation out;
   assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, macros, false, &out), DLGPU_OK);
   return out;
 }
 
 static void assert_turns(const char *const *macros, const char *const *cases, bool expected) {
   for (; *cases; cases++) {
-    dlg_cl_translation out = for_device(macros, (dlg_quirks){0}, *cases);
+    dlg_translation out = for_device(macros, (dlg_quirks){0}, *cases);
     assert_null(out.kernels[0].refusal);
     bool takes_turns = strstr(out.text, "dlg_take_turns") && !out.kernels[0].ragged_entry;
     if (takes_turns != expected) fail_msg("%s turns: %s", expected ? "no" : "needless", *cases);
@@ -151,7 +150,7 @@ TEST(only_a_loop_that_does_nothing_but_wait_is_given_up) {
 
 TEST(a_kernel_that_counts_on_whole_warps_has_a_twin_where_there_is_room) {
 #define BY_WARPS "if (t < 32) __syncwarp(); __syncwarp();"
-  dlg_cl_kernel *kernel = for_device(GPU, (dlg_quirks){0}, KERNEL(BY_WARPS)).kernels;
+  dlg_translated_kernel *kernel = for_device(GPU, (dlg_quirks){0}, KERNEL(BY_WARPS)).kernels;
   assert_true(kernel->needs_whole_warps);
   assert_non_null(kernel->ragged_entry);
   kernel = for_device(GPU, (dlg_quirks){0}, KERNEL("__shared__ int s[11000]; *o = s[t];" BY_WARPS))
@@ -164,9 +163,10 @@ TEST(a_kernel_that_counts_on_whole_warps_has_a_twin_where_there_is_room) {
 }
 
 TEST(only_a_kernel_that_can_fail_takes_a_record) {
-  assert_true(for_device(GPU, (dlg_quirks){0}, KERNEL("if (n) __trap();")).kernels->can_fail);
-  dlg_cl_translation out = for_device(GPU, (dlg_quirks){0}, KERNEL("*o = n;"));
-  assert_false(out.kernels->can_fail);
+  dlg_translation out = for_device(GPU, (dlg_quirks){0}, KERNEL("if (n) __trap();"));
+  assert_true(dlg_takes(&out.kernels->signature, DLG_HIDDEN_FAILURE));
+  out = for_device(GPU, (dlg_quirks){0}, KERNEL("*o = n;"));
+  assert_false(dlg_takes(&out.kernels->signature, DLG_HIDDEN_FAILURE));
   assert_null(strstr(out.text, "failure"));
 }
 

@@ -6,7 +6,7 @@
 
 static void assert_blame_the_header(const char *const *sources, const char *header) {
   for (; *sources; sources++) {
-    dlgpu_status status = translate(*sources, NULL, &(dlg_cl_translation){0});
+    dlgpu_status status = translate(*sources, NULL, &(dlg_translation){0});
     if (status != DLGPU_ERR_COMPILE || !strstr(dlg_cause(), header))
       fail_msg("%s\ngives %s", *sources, status == DLGPU_OK ? "no error" : dlg_cause());
   }
@@ -121,7 +121,7 @@ TEST(what_cannot_depend_on_it_translates) {
 }
 
 TEST(it_costs_only_the_kernels_that_depend_on_it) {
-  dlg_cl_translation out;
+  dlg_translation out;
   const char *source = GONE "#ifndef N\n#define N 4\n#endif\n"
                             "__global__ void unsure(int *o) { *o = N; }" USES("7");
   assert_int_equal(translate(source, NULL, &out), DLGPU_OK);
@@ -130,7 +130,7 @@ TEST(it_costs_only_the_kernels_that_depend_on_it) {
 }
 
 TEST(an_option_settles_the_macro) {
-  dlg_cl_translation out;
+  dlg_translation out;
   dlg_lang_input input = cuda_input(GONE "#if A || B\n#else\n#define N 7\n#endif" USES("N"));
   input.options = LIST("-DA=0", "-UB");
   assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, NULL, false, &out), DLGPU_OK);

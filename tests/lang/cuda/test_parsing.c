@@ -74,7 +74,7 @@ TEST(the_users_header_may_be_named_like_one_of_cudas) {
   dlg_lang_input input =
       cuda_input(KERNEL("\n#include \"cuda.h\"\n#include \"cuda/own.h\"\n#include <cuda.h>\n"));
   input.include = include_anything;
-  dlg_cl_translation out;
+  dlg_translation out;
   assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, NULL, false, &out), DLGPU_OK);
   assert_int_equal(count_of(out.text, "*o_ += 7;"), 2);
 }
@@ -97,12 +97,12 @@ TEST(mistakes_fail_with_their_line) {
       {"#include \"gone.h\"\n" KERNEL(""), "cannot find the header 'gone.h'"},
       {"#include <gone.h>\n" KERNEL("gone();"), "<gone.h> was not found"}};
   for (size_t i = 0; i < DLG_COUNT(cases); i++)
-    assert_failure(translate(cases[i][0], NULL, &(dlg_cl_translation){0}), DLGPU_ERR_COMPILE,
+    assert_failure(translate(cases[i][0], NULL, &(dlg_translation){0}), DLGPU_ERR_COMPILE,
                    cases[i][1]);
 }
 
 TEST(a_mistake_does_not_stop_a_good_neighbour) {
-  dlg_cl_translation out;
+  dlg_translation out;
   assert_int_equal(translate("__global__ void bad() { missing(); }" KERNEL(""), NULL, &out),
                    DLGPU_OK);
   assert_contains(out.kernels[0].refusal, "'missing' is not declared");

@@ -36,7 +36,7 @@ TEST(the_signature_is_whole) {
   dlg_lang_input input =
       cuda_input("__global__ void __launch_bounds__(128) k(const float4 *p, bool b, size_t n, "
                  "float3 v, double x) { extern __shared__ int s[]; *s = b; }");
-  dlg_cl_translation out;
+  dlg_translation out;
   assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, NULL, true, &out), DLGPU_OK);
   const dlg_signature *signature = &out.kernels[0].signature;
   assert_int_equal(signature->param_count, DLG_COUNT(wanted));
@@ -46,7 +46,7 @@ TEST(the_signature_is_whole) {
   }
   assert_int_equal(signature->params[0].alignment, 16);
   assert_int_equal(out.kernels[0].max_block_threads, 128);
-  assert_true(out.kernels[0].takes_shared);
+  assert_true(dlg_takes(&out.kernels[0].signature, DLG_HIDDEN_SHARED));
   assert_contains(out.text, "double x_, ulong dlg_offset0, __local uint4 *dlg_shared)");
 }
 
@@ -54,7 +54,7 @@ TEST(a_kernel_that_needs_what_the_device_lacks_is_refused) {
   dlg_lang_input input = cuda_input(
       "__global__ void a(float *f) { *f *= 0.1; } __global__ void b(float *f) { *f = 0.5; }"
       "__global__ void c(unsigned long long *p) { atomicAdd(p, 1); }");
-  dlg_cl_translation out;
+  dlg_translation out;
   assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, LIST("cl_khr_fp16=1"), false, &out),
                    DLGPU_OK);
   assert_contains(out.kernels[0].refusal, "'double', which this device lacks");

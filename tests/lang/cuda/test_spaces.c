@@ -37,7 +37,7 @@ TEST(what_has_no_one_space_is_refused) {
 }
 
 TEST(variables_lie_in_one_buffer) {
-  dlg_cl_translation out;
+  dlg_translation out;
   assert_int_equal(translate("__constant__ char c = 1; namespace a { __device__ double d[3]; } "
                              "__global__ void none() {}" KERNEL("*f = a::d[t];"),
                              NULL, &out),
@@ -46,8 +46,8 @@ TEST(variables_lie_in_one_buffer) {
   assert_string_equal(out.variables[1].name, "a::d");
   assert_int_equal(out.variables[1].size, 24);
   assert_int_equal(out.variable_bytes, out.variables[1].offset + 24);
-  assert_false(out.kernels[0].takes_variables);
-  assert_true(out.kernels[1].takes_variables);
+  assert_false(dlg_takes(&out.kernels[0].signature, DLG_HIDDEN_VARIABLES));
+  assert_true(dlg_takes(&out.kernels[1].signature, DLG_HIDDEN_VARIABLES));
   assert_contains(out.text, "void " DLG_VARIABLES_KERNEL "(__global char *dlg_variables)");
 }
 

@@ -5,7 +5,7 @@ static const char SCALE[] =
     "namespace blas { template <class T, int N = 2> __global__ void scale(T *x) { *x *= N; } }";
 
 TEST(each_instance_is_a_kernel_under_the_name_that_was_given) {
-  dlg_cl_translation out;
+  dlg_translation out;
   assert_int_equal(translate(SCALE, LIST("blas::scale<float>", "&blas::scale< int, 1+2 >"), &out),
                    DLGPU_OK);
   assert_int_equal(out.kernel_count, 2);
@@ -19,7 +19,7 @@ TEST(an_instance_of_nothing_is_an_error) {
   static const char *const wrong[] = {"scale<float>", "blas::scale", "blas::scale<1>",
                                       "blas::scale<int> x", "("};
   for (size_t i = 0; i < DLG_COUNT(wrong); i++)
-    assert_failure(translate(SCALE, LIST(wrong[i]), &(dlg_cl_translation){0}), DLGPU_ERR_COMPILE,
+    assert_failure(translate(SCALE, LIST(wrong[i]), &(dlg_translation){0}), DLGPU_ERR_COMPILE,
                    "<instances>");
 }
 
@@ -114,7 +114,7 @@ TEST(lookups_that_cxx_may_settle_otherwise_are_refused) {
        "overloaded templates"},
       {KERNEL("alignas(32) int z; *o = __alignof__(z);"), "alignment of an expression"}};
   ASSERT_REFUSALS(cases);
-  dlg_cl_translation made;
+  dlg_translation made;
   assert_int_not_equal(
       translate("#pragma pack(push, a, 1)\n#pragma pack(pop, a)\n" KERNEL("*o = 1;"), NULL, &made),
       DLGPU_OK);

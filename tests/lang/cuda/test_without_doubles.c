@@ -8,8 +8,8 @@
 
 extern const char dlg_cuda_library[];
 
-static dlg_cl_translation translated(const char *source) {
-  dlg_cl_translation out;
+static dlg_translation translated(const char *source) {
+  dlg_translation out;
   dlg_lang_input input = cuda_input(source);
   if (dlg_cuda_to_opencl(&arena, &input, NULL, LIST("cl_khr_byte_addressable_store"), false, &out))
     fail_msg("%s\n%s", source, dlg_cause());
@@ -17,7 +17,7 @@ static dlg_cl_translation translated(const char *source) {
 }
 
 static const char *text_without_doubles(const char *source) {
-  dlg_cl_translation out = translated(source);
+  dlg_translation out = translated(source);
   for (size_t i = 0; i < out.kernel_count; i++)
     if (out.kernels[i].refusal)
       fail_msg("%s: %s", out.kernels[i].signature.name, out.kernels[i].refusal);

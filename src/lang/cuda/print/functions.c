@@ -295,22 +295,41 @@ static void add_kernel_parameter(cu_printer *p, cu_variable *param) {
   add_parameter(p, dlg_cu_declarator(p, param->at, param->type->bare, NULL, target, name));
 }
 
-static void put_kernel_parameters(cu_printer *p, dlg_cl_kernel *out) {
+static const char *hidden_parameter(cu_printer *p, dlg_hidden_arg arg) {
+  switch (arg.kind) {
+  case DLG_HIDDEN_OFFSET: return dlg_cu_format(p->c, "ulong dlg_offset%zu", arg.param);
+  case DLG_HIDDEN_VARIABLES: return "__global char *dlg_variables";
+  case DLG_HIDDEN_SHARED: return "__local uint4 *dlg_shared";
+  default: return "__global uint *dlg_failure";
+  }
+}
+
+static void put_kernel_parameters(cu_printer *p, dlg_translated_kernel *out) {
   const cu_function *f = p->f;
   for (size_t i = 0; i < f->params.count; i++)
     add_kernel_parameter(p, f->params.items[i]);
-  for (size_t i = 0; i < f->params.count && p->with_offsets; i++)
-    if (((cu_variable *)f->params.items[i])->type->kind == CU_POINTER)
-      add_parameter(p, dlg_cu_format(p->c, "ulong dlg_offset%zu", i));
+  dlg_signature *signature = &out->signature;
+  bool takes_variables = dlg_takes(signature, DLG_HIDDEN_VARIABLES),
+       takes_shared = dlg_takes(signature, DLG_HIDDEN_SHARED),
+       can_fail = dlg_takes(signature, DLG_HIDDEN_FAILURE);
   for (size_t i = 0; i < f->outer.count; i++) {
     const cu_variable *variable = f->outer.items[i];
-    out->takes_variables |= variable->storage == CU_IN_BUFFER;
-    out->takes_shared |= variable->storage == CU_DYNAMIC_SHARED;
-    out->can_fail |= variable->storage == CU_FAILURE_RECORD;
+    takes_variables |= variable->storage == CU_IN_BUFFER;
+    takes_shared |= variable->storage == CU_DYNAMIC_SHARED;
+    can_fail |= variable->storage == CU_FAILURE_RECORD;
   }
-  if (out->takes_variables) add_parameter(p, "__global char *dlg_variables");
-  if (out->takes_shared) add_parameter(p, "__local uint4 *dlg_shared");
-  if (out->can_fail) add_parameter(p, "__global uint *dlg_failure");
+  dlg_hidden_arg *hidden = dlg_cu_alloc(p->c, DLG_MOST_HIDDEN(f->params.count) * sizeof *hidden);
+  size_t count = 0;
+  for (size_t i = 0; i < f->params.count && p->with_offsets; i++)
+    if (((cu_variable *)f->params.items[i])->type->kind == CU_POINTER)
+      hidden[count++] = (dlg_hidden_arg){DLG_HIDDEN_OFFSET, i};
+  if (takes_variables) hidden[count++].kind = DLG_HIDDEN_VARIABLES;
+  if (takes_shared) hidden[count++].kind = DLG_HIDDEN_SHARED;
+  if (can_fail) hidden[count++].kind = DLG_HIDDEN_FAILURE;
+  for (size_t i = 0; i < count; i++)
+    add_parameter(p, hidden_parameter(p, hidden[i]));
+  signature->hidden = hidden;
+  signature->hidden_count = count;
   dlg_cu_put(p, ") {");
 }
 
@@ -347,7 +366,7 @@ static void prepare_parameter(cu_printer *p, cu_variable *param, size_t index) {
 }
 
 const char *dlg_cu_print_kernel(cu_printer *p, cu_kernel *k, const char *entry, const char *opening,
-                                dlg_cl_kernel *out) {
+                                dlg_translated_kernel *out) {
   cu_compiler *c = p->c;
   cu_function *f = k->entry;
   p->k = k;

@@ -59,6 +59,6 @@ const char *dlg_cu_variable_name(cu_printer *p, cu_variable *variable);
 /* Appends all that the kernel calls, fills in what a launch must know, and returns the kernel's own
  * text. `opening` comes before its first statement. */
 const char *dlg_cu_print_kernel(cu_printer *p, cu_kernel *k, const char *entry, const char *opening,
-                                dlg_cl_kernel *out);
+                                dlg_translated_kernel *out);
 
 #endif
