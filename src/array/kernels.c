@@ -41,14 +41,14 @@ static dlgpu_status make_program(dlgpu_context *context, const dlgpu_source *sou
       context->backend->language == DLGPU_LANGUAGE_CUDA ? find_ptx(source, &ptx) : DLGPU_OK;
   if (status == DLGPU_OK) status = dlg_built_in_program(context, ptx.data, source, out);
   dlg_text_release(&ptx);
-  if (status != DLGPU_OK || (*out)->recipe.file_count) return status;
+  if (status != DLGPU_OK || (*out)->snapshot.file_count) return status;
 
   dlgpu_type type = DLGPU_I8;
   while (strcmp(dlg_element(type)->type_name, source->options[0] + strlen("-DT=")) != 0)
     type++;
-  dlg_image *image = &(*out)->module.image;
-  for (size_t i = 0; i < image->kernel_count; i++)
-    complete_signature(&image->kernels[i], dlg_element(type));
+  dlg_compiled *compiled = &(*out)->module.compiled;
+  for (size_t i = 0; i < compiled->kernel_count; i++)
+    complete_signature(&compiled->kernels[i], dlg_element(type));
   return DLGPU_OK;
 }
 

@@ -7,7 +7,7 @@
 #ifndef DLG_BACKEND_H
 #define DLG_BACKEND_H
 
-#include "base/image.h"
+#include "base/compiled.h"
 #include "base/os.h"
 #include "base/quirks.h"
 
@@ -21,6 +21,7 @@ typedef struct dlg_device {
   void *handle;
   const char *const *macros; /* what its own compiler predefines, if it has one; ends in NULL */
   const char *release;       /* all else that tells that compiler from another, or NULL */
+  const char *variables; /* the environment variables that steered it when it started, or NULL */
   dlg_quirks quirks;
   /* The rest is the core's. */
   const struct dlg_nvrtc *nvrtc; /* its compiler, where the back end has none of its own */
@@ -174,11 +175,11 @@ struct dlg_backend {
   /* Optional: the driver's own compiler. Fills in the image's log and kernels, and with `keep_code`
    * its code if the driver gives it out. Without this, the core compiles with NVRTC. */
   dlgpu_status (*module_build)(const dlg_driver_context *context, const char *text,
-                               const char *options, bool keep_code, dlg_image *image,
+                               const char *options, bool keep_code, dlg_compiled *compiled,
                                void **module);
   /* The code is whole, as far as the core can tell. The options are those that module_build had for
    * it, or "". */
-  dlgpu_status (*module_load)(const dlg_driver_context *context, const dlg_image *image,
+  dlgpu_status (*module_load)(const dlg_driver_context *context, const dlg_compiled *compiled,
                               const char *options, void **module);
   /* No queued work uses it, and its kernels are closed. */
   void (*module_close)(const dlg_driver_context *context, void *module);

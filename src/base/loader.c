@@ -3,23 +3,17 @@
 #include "base/error.h"
 #include "base/log.h"
 
-#include <errno.h>
 #include <string.h>
 
-dlgpu_status dlg_load_symbols(void *library, const char *names, void *table) {
-  for (char *slot = table; *names; names += strlen(names) + 1, slot += sizeof(dlg_function)) {
-    bool is_optional = *names == '?';
-    dlg_function function = dlg_library_symbol(library, names + is_optional);
-    if (!function && !is_optional)
+dlgpu_status dlg_load_symbols(void *library, const dlg_symbol *symbols, size_t count, void *table) {
+  for (const dlg_symbol *symbol = symbols; symbol < symbols + count; symbol++) {
+    dlg_function function = dlg_library_symbol(library, symbol->name);
+    if (!function && !symbol->is_optional)
       return dlg_fail(DLGPU_ERR_UNAVAILABLE, "it lacks %s: it is too old, or some other library",
-                      names);
-    memcpy(slot, &function, sizeof function);
+                      symbol->name);
+    memcpy((char *)table + symbol->offset, &function, sizeof function);
   }
   return DLGPU_OK;
-}
-
-bool dlg_library_was_absent(void) {
-  return strstr(dlg_cause(), strerror(ENOENT));
 }
 
 dlgpu_status dlg_check_wanted(dlg_setting library) {

@@ -6,9 +6,15 @@
 #include "base/places.h"
 #include "base/settings.h"
 
-/* Fills a struct of function pointers from their names, each ended by a NUL; a '?' before one makes
- * it optional. Fails, naming it, if another is missing; the table is then not to be used. */
-dlgpu_status dlg_load_symbols(void *library, const char *names, void *table);
+typedef struct dlg_symbol {
+  const char *name;
+  size_t offset; /* of its function pointer in the table */
+  bool is_optional;
+} dlg_symbol;
+
+/* Fills a struct of function pointers. Fails, naming it, if a symbol that is not optional is
+ * missing; the table is then not to be used. */
+dlgpu_status dlg_load_symbols(void *library, const dlg_symbol *symbols, size_t count, void *table);
 
 /* Fails if the setting that names a library is "none". */
 dlgpu_status dlg_check_wanted(dlg_setting library);
@@ -18,8 +24,5 @@ dlgpu_status dlg_check_wanted(dlg_setting library);
  * lists what was tried and ends with `remedy`, if no file could even be opened. */
 dlgpu_status dlg_load_first(dlgpu_library library, dlg_setting override, const char *remedy,
                             dlgpu_status (*start)(void *library, void *user), void *user);
-
-/* After dlg_library_open has failed: whether that was for want of a file. */
-bool dlg_library_was_absent(void);
 
 #endif

@@ -85,8 +85,15 @@ typedef void (*dlg_function)(void);
 #define DLG_KERNELS_ARE_LINKED_BY_LD false
 #endif
 
-/* NULL on failure, with the system's reason as the cause. */
-void *dlg_library_open(const char *name);
+/* Fails with the system's reason as the cause: DLGPU_ERR_NOT_FOUND if a file is missing. */
+dlgpu_status dlg_library_load(const char *name, void **out);
+
+/* The same where the kind of failure does not matter: it yields NULL. */
+static inline void *dlg_library_open(const char *name) {
+  void *library;
+  return dlg_library_load(name, &library) == DLGPU_OK ? library : NULL;
+}
+
 void dlg_library_close(void *library);
 dlg_function dlg_library_symbol(void *library, const char *name);
 /* The file that `library` came from, found through one of its symbols; NULL if unknown. */

@@ -9,7 +9,7 @@ sources += files(
   'native/handles.c', 'native/libraries.c',
   'program/archive.c', 'program/binary.c', 'program/build.c', 'program/cache.c',
   'program/encoding.c', 'program/foreign.c', 'program/globals.c', 'program/kernel.c', 'program/macros.c',
-  'program/options.c', 'program/program.c', 'program/recipe.c', 'program/scan.c',
+  'program/options.c', 'program/program.c', 'program/snapshot.c', 'program/scan.c',
   'program/splice.c', 'program/translated.c', 'program/unit.c',
   'queue/callbacks.c', 'queue/event.c', 'queue/stream.c', 'queue/submit.c', 'queue/trace.c',
   'queue/crowd.c', 'queue/follow.c', 'queue/roster.c',

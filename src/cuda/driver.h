@@ -18,19 +18,8 @@ typedef struct dlg_cuda_functions {
 /* Complete before any device is seen, and constant from then on. */
 extern dlg_cuda_functions dlg_cu;
 
-/* Their names, in a row, as dlg_load_symbols takes them. Messages point into it. */
-extern const struct dlg_cuda_names {
-#define REQUIRED(name, ...) char name[sizeof #name];
-#define OPTIONAL(name, ...) char mark_of_##name, name[sizeof #name];
-#include "cuda/symbols.h"
-#undef OPTIONAL
-#undef REQUIRED
-  char end;
-} dlg_cu_names;
-
 /* Calls a driver function and yields a dlgpu_status. */
-#define CU(name, ...) \
-  dlg_vendor_check(DLGPU_LIB_CUDA, dlg_cu_names.name, (int)dlg_cu.name(__VA_ARGS__))
+#define CU(name, ...) dlg_vendor_check(DLGPU_LIB_CUDA, #name, (int)dlg_cu.name(__VA_ARGS__))
 
 /* Yields the status of `work`, evaluated with the context current. Pushing and popping leaves the
  * caller's own context alone, and costs less than asking first which one that is. */
@@ -70,7 +59,7 @@ typedef struct dlg_cuda_context {
 } dlg_cuda_context;
 
 /* Tells a module that can fail where to say so. */
-dlgpu_status dlg_cuda_watch_module(const dlg_driver_context *context, const dlg_image *image,
+dlgpu_status dlg_cuda_watch_module(const dlg_driver_context *context, const dlg_compiled *compiled,
                                    void *module);
 
 dlgpu_status dlg_cuda_list_devices(dlg_discovery *found);
@@ -123,7 +112,7 @@ dlgpu_status dlg_cuda_event_elapsed(const dlg_driver_context *context, void *sta
                                     double *milliseconds);
 
 /* program.c */
-dlgpu_status dlg_cuda_module_load(const dlg_driver_context *context, const dlg_image *image,
+dlgpu_status dlg_cuda_module_load(const dlg_driver_context *context, const dlg_compiled *compiled,
                                   const char *options, void **module);
 void dlg_cuda_module_close(const dlg_driver_context *context, void *module);
 dlgpu_status dlg_cuda_module_global(const dlg_driver_context *context, void *module,

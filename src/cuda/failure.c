@@ -8,9 +8,9 @@
  */
 static const char SYMBOL[] = "_ZZ14__dlgpu_reportPKcE6record";
 
-static bool can_fail(const dlg_image *image) {
-  const char *end = image->code + image->size;
-  for (const char *at = image->code; (at = memchr(at, *SYMBOL, (size_t)(end - at))); at++)
+static bool can_fail(const dlg_compiled *compiled) {
+  const char *end = compiled->code + compiled->size;
+  for (const char *at = compiled->code; (at = memchr(at, *SYMBOL, (size_t)(end - at))); at++)
     if (dlg_starts_with(at, SYMBOL)) return true;
   return false;
 }
@@ -37,9 +37,9 @@ static dlgpu_status write_address(const dlg_driver_context *context, uint64_t va
   return status;
 }
 
-dlgpu_status dlg_cuda_watch_module(const dlg_driver_context *context, const dlg_image *image,
+dlgpu_status dlg_cuda_watch_module(const dlg_driver_context *context, const dlg_compiled *compiled,
                                    void *module) {
-  if (!can_fail(image)) return DLGPU_OK;
+  if (!can_fail(compiled)) return DLGPU_OK;
   dlg_buffer variable = {0};
   dlgpu_status status = dlg_cuda_module_global(context, module, SYMBOL, &variable);
   if (status != DLGPU_OK) return status == DLGPU_ERR_NOT_FOUND ? DLGPU_OK : status;

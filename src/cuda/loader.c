@@ -4,11 +4,11 @@
 
 dlg_cuda_functions dlg_cu;
 
-const struct dlg_cuda_names dlg_cu_names = {
-#define REQUIRED(name, ...) #name,
-#define OPTIONAL(name, ...) '?', #name,
+static const dlg_symbol SYMBOLS[] = {
+#define REQUIRED(name, ...) {#name, offsetof(dlg_cuda_functions, name), .is_optional = false},
+#define OPTIONAL(name, ...) {#name, offsetof(dlg_cuda_functions, name), .is_optional = true},
 #include "cuda/symbols.h"
-    '\0'};
+};
 
 static const char *start_up_hint(int code) {
   switch (code) {
@@ -34,7 +34,7 @@ static const char *start_up_hint(int code) {
 
 static dlgpu_status start_driver(void *library, void *user) {
   dlg_discovery *found = user;
-  if (dlg_load_symbols(library, (const char *)&dlg_cu_names, &dlg_cu) != DLGPU_OK) {
+  if (dlg_load_symbols(library, SYMBOLS, DLG_COUNT(SYMBOLS), &dlg_cu) != DLGPU_OK) {
     dlg_library_close(library);
     return DLGPU_ERR_UNAVAILABLE;
   }

@@ -1,13 +1,14 @@
 /* Modules. */
 #include "cuda/driver.h"
 
-static dlgpu_status load(const dlg_driver_context *context, const dlg_image *image, void **module) {
+static dlgpu_status load(const dlg_driver_context *context, const dlg_compiled *compiled,
+                         void **module) {
   char log[4096] = "";
   CUjit_option keys[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {log, (void *)(sizeof log - 1)};
   CUmodule loaded = NULL;
   dlgpu_status status =
-      IN_CONTEXT(context, CU(cuModuleLoadDataEx, &loaded, image->code, 2, keys, values));
+      IN_CONTEXT(context, CU(cuModuleLoadDataEx, &loaded, compiled->code, 2, keys, values));
   *module = loaded;
   if (status == DLGPU_OK) return DLGPU_OK;
 
@@ -20,12 +21,12 @@ static dlgpu_status load(const dlg_driver_context *context, const dlg_image *ima
                          device->arch, device->driver_version, remedy, *log ? "\n" : "", log);
 }
 
-dlgpu_status dlg_cuda_module_load(const dlg_driver_context *context, const dlg_image *image,
+dlgpu_status dlg_cuda_module_load(const dlg_driver_context *context, const dlg_compiled *compiled,
                                   const char *options, void **module) {
   (void)options; /* NVRTC has had them */
   void *loaded = NULL;
-  DLG_TRY(load(context, image, &loaded));
-  dlgpu_status status = dlg_cuda_watch_module(context, image, loaded);
+  DLG_TRY(load(context, compiled, &loaded));
+  dlgpu_status status = dlg_cuda_watch_module(context, compiled, loaded);
   if (status == DLGPU_OK)
     *module = loaded;
   else

@@ -1,4 +1,4 @@
-/* Compiling CUDA C++ into an image.
+/* Compiling CUDA C++.
  *
  * Probes must name the kernels before the compiler has seen the text, so the first pass guesses.
  * Where it guessed wrong or missed one, another pass asks for the kernels that really came out. A
@@ -96,18 +96,18 @@ static dlgpu_status fetch(const pass *run, nvrtcResult (*get_size)(nvrtcProgram,
   return dlg_vendor_check(DLGPU_LIB_NVRTC, "reading NVRTC's output", (int)get(run->program, bytes));
 }
 
-static dlgpu_status compile(pass *run, dlg_image *image) {
+static dlgpu_status compile(pass *run, dlg_compiled *compiled) {
   const dlg_nvrtc_functions *call = run->nvrtc->functions;
   DLG_TRY(create_program(run));
   /* Releases up to 12.0 leave LC_NUMERIC set to "C". */
   dlg_keeping_locale(call_compiler, run);
   size_t size = 0;
-  DLG_TRY(fetch(run, call->nvrtcGetProgramLogSize, call->nvrtcGetProgramLog, &image->arena,
-                &image->log, &size));
+  DLG_TRY(fetch(run, call->nvrtcGetProgramLogSize, call->nvrtcGetProgramLog, &compiled->arena,
+                &compiled->log, &size));
   dlgpu_status status = dlg_vendor_check(DLGPU_LIB_NVRTC, "nvrtcCompileProgram", (int)run->result);
   return status == DLGPU_OK
              ? DLGPU_OK
-             : dlg_fail_native(status, (int)run->result, "%s:\n%s", dlg_cause(), image->log);
+             : dlg_fail_native(status, (int)run->result, "%s:\n%s", dlg_cause(), compiled->log);
 }
 
 static dlg_signature *find_entry(dlg_signature *kernels, size_t count, const char *entry) {
@@ -116,48 +116,48 @@ static dlg_signature *find_entry(dlg_signature *kernels, size_t count, const cha
   return NULL;
 }
 
-static dlgpu_status read_instances(const pass *run, dlg_image *image) {
-  image->instance_count = length_of(run->job->instances);
-  image->instances =
-      dlg_arena_array(&image->arena, image->instance_count, sizeof *image->instances);
-  if (!image->instances) return dlg_no_memory();
-  for (size_t i = 0; i < image->instance_count; i++) {
+static dlgpu_status read_instances(const pass *run, dlg_compiled *compiled) {
+  compiled->instance_count = length_of(run->job->instances);
+  compiled->instances =
+      dlg_arena_array(&compiled->arena, compiled->instance_count, sizeof *compiled->instances);
+  if (!compiled->instances) return dlg_no_memory();
+  for (size_t i = 0; i < compiled->instance_count; i++) {
     const char *expression = run->job->instances[i], *lowered = NULL;
     DLG_TRY(NVRTC(run->nvrtc, nvrtcGetLoweredName, run->program, expression, &lowered));
-    dlg_instance *instance = &image->instances[i];
-    instance->expression = dlg_arena_string(&image->arena, expression);
-    instance->lowered = dlg_arena_string(&image->arena, lowered);
+    dlg_instance *instance = &compiled->instances[i];
+    instance->expression = dlg_arena_string(&compiled->arena, expression);
+    instance->lowered = dlg_arena_string(&compiled->arena, lowered);
     if (!instance->expression || !instance->lowered) return dlg_no_memory();
-    dlg_signature *kernel = find_entry(image->kernels, image->kernel_count, lowered);
+    dlg_signature *kernel = find_entry(compiled->kernels, compiled->kernel_count, lowered);
     if (kernel) kernel->name = instance->expression + (*expression == '&');
   }
   return DLGPU_OK;
 }
 
-static dlgpu_status read_output(const pass *run, dlg_image *image) {
+static dlgpu_status read_output(const pass *run, dlg_compiled *compiled) {
   const dlg_nvrtc_functions *call = run->nvrtc->functions;
   bool is_cubin = run->job->target.is_cubin;
   const char *ptx = "";
   size_t size = 0;
   DLG_TRY(fetch(run, call->nvrtcGetPTXSize, call->nvrtcGetPTX,
-                is_cubin ? run->scratch : &image->arena, &ptx, &size));
+                is_cubin ? run->scratch : &compiled->arena, &ptx, &size));
   if (is_cubin)
-    DLG_TRY(fetch(run, call->nvrtcGetCUBINSize, call->nvrtcGetCUBIN, &image->arena, &image->code,
-                  &image->size));
+    DLG_TRY(fetch(run, call->nvrtcGetCUBINSize, call->nvrtcGetCUBIN, &compiled->arena,
+                  &compiled->code, &compiled->size));
   /* The user's own -arch may have asked for PTX alone. */
-  if (!image->size) {
-    image->code = is_cubin ? dlg_arena_string(&image->arena, ptx) : ptx;
-    image->size = strlen(ptx);
+  if (!compiled->size) {
+    compiled->code = is_cubin ? dlg_arena_string(&compiled->arena, ptx) : ptx;
+    compiled->size = strlen(ptx);
   }
-  if (!image->code) return dlg_no_memory();
-  if (strstr(ptx, ".entry")) DLG_TRY(dlg_ptx_read_signatures(ptx, image));
+  if (!compiled->code) return dlg_no_memory();
+  if (strstr(ptx, ".entry")) DLG_TRY(dlg_ptx_read_signatures(ptx, compiled));
 
   size_t kept = 0;
-  for (size_t i = 0; i < image->kernel_count; i++)
-    if (!dlg_starts_with(image->kernels[i].entry, "_ZN11dlgpu_probe"))
-      image->kernels[kept++] = image->kernels[i];
-  image->kernel_count = kept;
-  return read_instances(run, image);
+  for (size_t i = 0; i < compiled->kernel_count; i++)
+    if (!dlg_starts_with(compiled->kernels[i].entry, "_ZN11dlgpu_probe"))
+      compiled->kernels[kept++] = compiled->kernels[i];
+  compiled->kernel_count = kept;
+  return read_instances(run, compiled);
 }
 
 static bool is_translated(const dlg_nvrtc_job *job) {
@@ -170,21 +170,21 @@ static const char *in_scope(const pass *run, const dlg_signature *kernel) {
 
 /* How a kernel is named in a probe; NULL if it has no name of its own, being one of several
  * overloads or an instance that nobody asked for. */
-static const char *expression_for(const pass *run, const dlg_image *image,
+static const char *expression_for(const pass *run, const dlg_compiled *compiled,
                                   const dlg_signature *kernel) {
   if (is_translated(run->job)) return in_scope(run, kernel);
-  for (const dlg_signature *other = image->kernels; other < image->kernels + image->kernel_count;
-       other++)
+  for (const dlg_signature *other = compiled->kernels;
+       other < compiled->kernels + compiled->kernel_count; other++)
     if (other != kernel && !strcmp(other->name, kernel->name)) return NULL;
   return dlg_starts_with(kernel->name, "_Z") ? NULL : kernel->name;
 }
 
 /* Applies the probes of this pass, and lists in `wanted` those that it should have had. */
-static dlgpu_status apply_probes(const pass *run, dlg_image *image, dlg_probes *wanted,
+static dlgpu_status apply_probes(const pass *run, dlg_compiled *compiled, dlg_probes *wanted,
                                  bool *missed) {
-  for (size_t i = 0; i < image->kernel_count; i++) {
-    dlg_signature *kernel = &image->kernels[i];
-    const char *name = kernel->param_count ? expression_for(run, image, kernel) : NULL, *lowered;
+  for (size_t i = 0; i < compiled->kernel_count; i++) {
+    dlg_signature *kernel = &compiled->kernels[i];
+    const char *name = kernel->param_count ? expression_for(run, compiled, kernel) : NULL, *lowered;
     if (!name) continue;
     DLG_TRY(dlg_probes_add(run->scratch, wanted, dlg_arena_string(run->scratch, name)));
     const char *expression = dlg_probe_expression(run->scratch, name);
@@ -199,15 +199,15 @@ static dlgpu_status apply_probes(const pass *run, dlg_image *image, dlg_probes *
 }
 
 /* On success the pass's probes become the ones that it should have had. */
-static dlgpu_status run_pass(pass *run, dlg_image *image, bool *missed) {
+static dlgpu_status run_pass(pass *run, dlg_compiled *compiled, bool *missed) {
   dlg_probes wanted = {0};
-  dlgpu_status status = compile(run, image);
-  if (status == DLGPU_OK) status = read_output(run, image);
-  if (status == DLGPU_OK) status = apply_probes(run, image, &wanted, missed);
+  dlgpu_status status = compile(run, compiled);
+  if (status == DLGPU_OK) status = read_output(run, compiled);
+  if (status == DLGPU_OK) status = apply_probes(run, compiled, &wanted, missed);
   if (run->program) run->nvrtc->functions->nvrtcDestroyProgram(&run->program);
   run->program = NULL;
   run->probes = wanted;
-  if (status != DLGPU_OK) dlg_image_release(image);
+  if (status != DLGPU_OK) dlg_compiled_release(compiled);
   return status;
 }
 
@@ -246,28 +246,28 @@ static bool drop_blamed(dlg_arena *arena, dlg_probes *probes, const char *compla
 /* nvcc includes <math.h>, <limits.h> and others before every file, and NVRTC does not. A program
  * for NVRTC may declare their names in its own way, so only one that has failed without them gets
  * them. If that does not help, the first complaint stands. */
-static dlgpu_status run_with_implicit_headers(pass *run, dlg_image *image, bool *missed) {
+static dlgpu_status run_with_implicit_headers(pass *run, dlg_compiled *compiled, bool *missed) {
   int native = dlg_cause_native();
   const char *complaint = dlg_arena_string(run->scratch, dlg_cause());
   if (!complaint) return dlg_no_memory();
   run->has_implicit_headers = true;
-  dlgpu_status status = run_pass(run, image, missed);
+  dlgpu_status status = run_pass(run, compiled, missed);
   return status == DLGPU_ERR_COMPILE ? dlg_fail_native(status, native, "%s", complaint) : status;
 }
 
-static dlgpu_status run_passes(pass *run, dlg_image *image) {
+static dlgpu_status run_passes(pass *run, dlg_compiled *compiled) {
   DLG_TRY(list_options(run));
   DLG_TRY(dlg_nvrtc_list_headers(run->scratch, run->nvrtc, run->job, &run->headers));
   DLG_TRY(guess_probes(run));
   bool had_probes = run->probes.count, missed = false;
-  dlgpu_status status = run_pass(run, image, &missed);
+  dlgpu_status status = run_pass(run, compiled, &missed);
   /* Without probes, an error is the user's own, and the log speaks only of their text. */
-  if (status == DLGPU_ERR_COMPILE && had_probes) status = run_pass(run, image, &missed);
+  if (status == DLGPU_ERR_COMPILE && had_probes) status = run_pass(run, compiled, &missed);
   if (status == DLGPU_ERR_COMPILE && !is_translated(run->job))
-    status = run_with_implicit_headers(run, image, &missed);
+    status = run_with_implicit_headers(run, compiled, &missed);
   if (status != DLGPU_OK || !missed || run->job->is_for_export) return status;
 
-  dlg_image better = {0};
+  dlg_compiled better = {0};
   dlg_probes asked = run->probes;
   status = run_pass(run, &better, &missed);
   if (status == DLGPU_ERR_COMPILE && drop_blamed(run->scratch, &asked, dlg_cause()) &&
@@ -276,15 +276,15 @@ static dlgpu_status run_passes(pass *run, dlg_image *image) {
     status = run_pass(run, &better, &missed);
   }
   if (status != DLGPU_OK) return status == DLGPU_ERR_COMPILE ? DLGPU_OK : status;
-  dlg_image_release(image);
-  *image = better;
+  dlg_compiled_release(compiled);
+  *compiled = better;
   return DLGPU_OK;
 }
 
 /* The translator knows names and address spaces; the compiler knows sizes and kinds. */
-static dlgpu_status merge_translated(const dlg_signature *known, dlg_image *image) {
-  dlg_arena *arena = &image->arena;
-  dlg_signature *kernel = find_entry(image->kernels, image->kernel_count, known->entry);
+static dlgpu_status merge_translated(const dlg_signature *known, dlg_compiled *compiled) {
+  dlg_arena *arena = &compiled->arena;
+  dlg_signature *kernel = find_entry(compiled->kernels, compiled->kernel_count, known->entry);
   if (!kernel || kernel->param_count < known->param_count)
     return dlg_fail(DLGPU_ERR_COMPILE, "NVRTC did not make the kernel %s as it was translated",
                     known->name);
@@ -302,15 +302,16 @@ static dlgpu_status merge_translated(const dlg_signature *known, dlg_image *imag
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_nvrtc_compile(const dlg_nvrtc *nvrtc, const dlg_nvrtc_job *job, dlg_image *image) {
+dlgpu_status dlg_nvrtc_compile(const dlg_nvrtc *nvrtc, const dlg_nvrtc_job *job,
+                               dlg_compiled *compiled) {
   if (job->target.is_cubin && !nvrtc->functions->nvrtcGetCUBIN)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED, "NVRTC %d.%d makes no cubins", nvrtc->major,
                     nvrtc->minor);
   dlg_arena scratch = {0};
   pass run = {.nvrtc = nvrtc, .job = job, .scratch = &scratch};
-  dlgpu_status status = run_passes(&run, image);
+  dlgpu_status status = run_passes(&run, compiled);
   dlg_arena_release(&scratch);
   for (size_t i = 0; is_translated(job) && i < job->kernel_count && status == DLGPU_OK; i++)
-    status = merge_translated(&job->kernels[i], image);
+    status = merge_translated(&job->kernels[i], compiled);
   return status;
 }

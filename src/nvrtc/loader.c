@@ -5,11 +5,11 @@
 
 #include <string.h>
 
-static const char SYMBOLS[] =
-#define REQUIRED(name, ...) #name "\0"
-#define OPTIONAL(name, ...) "?" #name "\0"
+static const dlg_symbol SYMBOLS[] = {
+#define REQUIRED(name, ...) {#name, offsetof(dlg_nvrtc_functions, name), .is_optional = false},
+#define OPTIONAL(name, ...) {#name, offsetof(dlg_nvrtc_functions, name), .is_optional = true},
 #include "nvrtc/symbols.h"
-    ;
+};
 
 typedef struct candidate {
   const char *name;
@@ -102,9 +102,9 @@ static void compile_trial(void *argument) {
                        .instances = none,
                        .target = {.arch = run->nvrtc->archs[0]},
                        .is_for_export = true};
-  dlg_image image = {0};
-  run->status = dlg_nvrtc_compile(run->nvrtc, &job, &image);
-  dlg_arena_release(&image.arena);
+  dlg_compiled compiled = {0};
+  run->status = dlg_nvrtc_compile(run->nvrtc, &job, &compiled);
+  dlg_arena_release(&compiled.arena);
 }
 
 /* A version is reported even by an NVRTC that lacks its builtins, so only compiling is proof. Its
@@ -119,7 +119,7 @@ static dlgpu_status prove(const dlg_nvrtc *nvrtc) {
 static dlgpu_status start(dlg_nvrtc *nvrtc) {
   nvrtc->functions = dlg_arena_alloc(&arena, sizeof *nvrtc->functions);
   if (!nvrtc->functions) return dlg_no_memory();
-  DLG_TRY(dlg_load_symbols(nvrtc->library, SYMBOLS, nvrtc->functions));
+  DLG_TRY(dlg_load_symbols(nvrtc->library, SYMBOLS, DLG_COUNT(SYMBOLS), nvrtc->functions));
   DLG_TRY(NVRTC(nvrtc, nvrtcVersion, &nvrtc->major, &nvrtc->minor));
   DLG_TRY(check_plausible(nvrtc->major));
   const char *path = dlg_library_path(nvrtc->library, "nvrtcVersion");
@@ -135,12 +135,13 @@ static dlgpu_status start(dlg_nvrtc *nvrtc) {
 static dlgpu_status try_candidate(candidate *tried) {
   size_t shortages = dlg_shortages();
   dlg_log(DLGPU_LOG_DEBUG, "opening %s", tried->name);
-  void *library = dlg_library_open(tried->name);
+  void *library;
+  bool is_absent = dlg_library_load(tried->name, &library) == DLGPU_ERR_NOT_FOUND;
   DLG_TRY(dlg_unless_short(shortages, DLGPU_OK));
   bool is_new = library;
   for (const candidate *earlier = candidates; earlier < tried; earlier++)
     is_new &= earlier->nvrtc.library != library;
-  if (!is_new && (library || (dlg_library_was_absent() && !is_on_disk(tried->name)))) {
+  if (!is_new && (library || (is_absent && !is_on_disk(tried->name)))) {
     tried->state = MISSING;
     return DLGPU_OK;
   }

@@ -2,7 +2,7 @@
 #ifndef DLG_NVRTC_H
 #define DLG_NVRTC_H
 
-#include "base/image.h"
+#include "base/compiled.h"
 
 #include <dlgpu/program.h>
 
@@ -43,13 +43,14 @@ typedef struct dlg_nvrtc_job {
   bool is_for_export; /* nobody will launch from the image, so kinds of parameters are not needed */
 } dlg_nvrtc_job;
 
-dlgpu_status dlg_nvrtc_compile(const dlg_nvrtc *nvrtc, const dlg_nvrtc_job *job, dlg_image *image);
+dlgpu_status dlg_nvrtc_compile(const dlg_nvrtc *nvrtc, const dlg_nvrtc_job *job,
+                               dlg_compiled *compiled);
 
 /* "_Z5saxpy..." gives "saxpy", and "_ZN4blas5saxpyE..." gives "blas::saxpy". A template's instance,
  * which has no plain name, and an extern "C" kernel keep their symbol. */
 const char *dlg_source_name(dlg_arena *arena, const char *symbol);
 
 /* Adds the kernels of a PTX text to the image, with what PTX tells of their parameters. */
-dlgpu_status dlg_ptx_read_signatures(const char *ptx, dlg_image *image);
+dlgpu_status dlg_ptx_read_signatures(const char *ptx, dlg_compiled *compiled);
 
 #endif

@@ -78,8 +78,8 @@ static token read_param(const char **at, dlgpu_param *param) {
   }
 }
 
-static dlgpu_status read_entry(const char **at, dlg_image *image) {
-  dlg_arena *arena = &image->arena;
+static dlgpu_status read_entry(const char **at, dlg_compiled *compiled) {
+  dlg_arena *arena = &compiled->arena;
   token name = next_token(at);
   dlg_signature signature = {.entry = dlg_arena_copy(arena, name.text, name.length)};
   if (!signature.entry || !(signature.name = dlg_source_name(arena, signature.entry)))
@@ -98,20 +98,21 @@ static dlgpu_status read_entry(const char **at, dlg_image *image) {
   while (word.length && !is(word, "{") && !is(word, ";") && !is(word, ".entry"))
     word = next_token(&ahead);
   if (!is(word, "{")) return DLGPU_OK;
-  image->kernels = dlg_arena_grow(arena, image->kernels, image->kernel_count, sizeof signature);
-  if (!image->kernels) return dlg_no_memory();
-  image->kernels[image->kernel_count++] = signature;
+  compiled->kernels =
+      dlg_arena_grow(arena, compiled->kernels, compiled->kernel_count, sizeof signature);
+  if (!compiled->kernels) return dlg_no_memory();
+  compiled->kernels[compiled->kernel_count++] = signature;
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_ptx_read_signatures(const char *ptx, dlg_image *image) {
+dlgpu_status dlg_ptx_read_signatures(const char *ptx, dlg_compiled *compiled) {
   const char *at = ptx;
   if (!is(next_token(&at), ".version"))
     return dlg_invalid("the data is not a bundle, PTX, a cubin or a fatbin");
   long depth = 0;
   bool has_code = false, is_between_items = false;
   for (token word = next_token(&at); word.length; word = next_token(&at)) {
-    if (is(word, ".entry")) DLG_TRY(read_entry(&at, image));
+    if (is(word, ".entry")) DLG_TRY(read_entry(&at, compiled));
     depth += is(word, "{") - is(word, "}");
     if (is(word, "}") || is(word, ";")) has_code = is_between_items = true;
     if (is(word, ".entry") || is(word, ".func") || is(word, ".visible")) is_between_items = false;

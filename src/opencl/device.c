@@ -170,11 +170,10 @@ static dlgpu_status apply_quirks(dlg_arena *arena, dlg_device *device) {
         "this process ignores SIGCHLD, and the driver of %s would abort it when it runs "
         "its linker; restore SIGCHLD to use it.",
         device->info.name);
-  dlg_text release = {0};
-  dlg_text_add(&release, device->release);
-  dlg_opencl_add_variables(device, &release);
-  device->release = dlg_text_finish(&release, arena);
-  return device->release ? DLGPU_OK : dlg_no_memory();
+  dlg_text variables = {0};
+  dlg_opencl_add_variables(device, &variables);
+  device->variables = dlg_text_finish(&variables, arena);
+  return device->variables ? DLGPU_OK : dlg_no_memory();
 }
 
 static dlgpu_status read_device(dlg_arena *arena, cl_device_id device, dlg_device *out,
@@ -237,7 +236,7 @@ dlgpu_status dlg_opencl_list_devices(dlg_discovery *found, cl_platform_id platfo
   cl_uint count = 0;
   cl_int code = dlg_cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count);
   if (code == CL_DEVICE_NOT_FOUND) return DLGPU_OK;
-  DLG_TRY(dlg_opencl_check(dlg_cl_names.clGetDeviceIDs, code));
+  DLG_TRY(dlg_opencl_check("clGetDeviceIDs", code));
   dlgpu_status status = DLGPU_OK;
   for (size_t i = 0; i < dlg_min(count, MAX_DEVICES) && devices[i]; i++) {
     dlgpu_status added = add_device(found, name, devices[i]);
@@ -250,7 +249,7 @@ dlgpu_status dlg_opencl_device_attribute(const dlg_device *device, int attribute
                                          size_t size) {
   cl_int code =
       dlg_cl.clGetDeviceInfo(device->handle, (cl_device_info)attribute, size, value, NULL);
-  dlgpu_status status = dlg_opencl_check(dlg_cl_names.clGetDeviceInfo, code);
+  dlgpu_status status = dlg_opencl_check("clGetDeviceInfo", code);
   return code == CL_INVALID_VALUE ? DLGPU_ERR_INVALID : status;
 }
 
@@ -288,7 +287,7 @@ static dlgpu_status hold_context(dlg_driver_context *context) {
     dlg_keeping_signals(create_context, &run);
   else
     create_context(&run);
-  return dlg_opencl_check(dlg_cl_names.clCreateContext, run.code);
+  return dlg_opencl_check("clCreateContext", run.code);
 }
 
 dlgpu_status dlg_opencl_context_open(dlg_driver_context *context) {
@@ -304,7 +303,7 @@ dlgpu_status dlg_opencl_context_open(dlg_driver_context *context) {
         dlg_cl.clCreateCommandQueue(context->handle, context->device->handle, 0, &code);
   }
   if (code != CL_SUCCESS) dlg_opencl_context_close(context);
-  return is_allocated ? dlg_opencl_check(dlg_cl_names.clCreateCommandQueue, code) : dlg_no_memory();
+  return is_allocated ? dlg_opencl_check("clCreateCommandQueue", code) : dlg_no_memory();
 }
 
 void dlg_opencl_context_close(dlg_driver_context *context) {

@@ -20,28 +20,19 @@ typedef struct dlg_opencl_functions {
 /* Complete before any device is seen, and constant from then on. */
 extern dlg_opencl_functions dlg_cl;
 
-/* Their names, in a row, as dlg_load_symbols takes them. Messages point into it. */
-extern const struct dlg_opencl_names {
-#define REQUIRED(name) char name[sizeof #name];
-#include "opencl/symbols.h"
-#undef REQUIRED
-  char end;
-} dlg_cl_names;
-
 static inline dlgpu_status dlg_opencl_check(const char *call, cl_int code) {
   return dlg_vendor_check(DLGPU_LIB_OPENCL, call, code);
 }
 
 /* Calls a driver function and yields a dlgpu_status. */
-#define CL(name, ...) dlg_opencl_check(dlg_cl_names.name, dlg_cl.name(__VA_ARGS__))
+#define CL(name, ...) dlg_opencl_check(#name, dlg_cl.name(__VA_ARGS__))
 /* The same for a call that waits, where a failure means that queued work has failed. */
-#define CL_WAIT(name, ...) dlg_opencl_check_wait(dlg_cl_names.name, dlg_cl.name(__VA_ARGS__))
+#define CL_WAIT(name, ...) dlg_opencl_check_wait(#name, dlg_cl.name(__VA_ARGS__))
 
 /* Fills in the quirks of a device that is otherwise whole, or refuses it. */
 dlgpu_status dlg_opencl_find_quirks(dlg_device *device);
-/* Appends the heading below, and the variables that steer its compiler. Its `release` ends so. */
+/* Appends the environment variables that steer its compiler, as they are now. */
 void dlg_opencl_add_variables(const dlg_device *device, dlg_text *out);
-#define DLG_OPENCL_VARIABLES "\nvariables:\n"
 
 /* What watch.c keeps for a context. */
 typedef struct dlg_opencl_watches {
@@ -127,14 +118,15 @@ dlgpu_status dlg_opencl_list_devices(dlg_discovery *found, cl_platform_id platfo
 /* Builds, and appends the compiler's log to `log`. */
 dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *text,
                                 const char *options, dlg_text *log, cl_program *out);
-/* Fills in the kernels of `image`. Types with names of their own take a second build of `text`. */
+/* Fills in the signatures. Types with names of their own take a second build of `text`. */
 dlgpu_status dlg_opencl_read_signatures(const dlg_driver_context *context, cl_program program,
-                                        const char *text, const char *options, dlg_image *image);
+                                        const char *text, const char *options,
+                                        dlg_compiled *compiled);
 
 /* Whether an argument of the module's kernels may be a sampler or an image. */
 bool dlg_opencl_takes_handles(const dlg_driver_context *context, cl_program program);
 dlgpu_status dlg_opencl_note_handles(const dlg_driver_context *context, cl_program program,
-                                     const dlg_image *image);
+                                     const dlg_compiled *compiled);
 void dlg_opencl_forget_handles(const dlg_driver_context *context, cl_program program);
 
 typedef char dlg_opencl_short_name[32];
@@ -155,7 +147,7 @@ dlgpu_status dlg_opencl_blame_assembly(const dlg_device *device, const char *log
 /* For a driver that links kernels into libraries. */
 dlgpu_status dlg_opencl_check_linker(const dlg_device *device);
 bool dlg_opencl_is_kernel_file(const char *path);
-void dlg_opencl_mend_for_load(const dlg_device *device, const dlg_image *image);
+void dlg_opencl_mend_for_load(const dlg_device *device, const dlg_compiled *compiled);
 /* `started` is in seconds since 1970. Whether the build may have used a damaged file. */
 bool dlg_opencl_mend_after_build(const dlg_device *device, int64_t started);
 
@@ -226,9 +218,9 @@ dlgpu_status dlg_opencl_event_adopt(const dlg_driver_context *context, void *eve
 
 /* program.c */
 dlgpu_status dlg_opencl_module_build(const dlg_driver_context *context, const char *text,
-                                     const char *options, bool keep_code, dlg_image *image,
+                                     const char *options, bool keep_code, dlg_compiled *compiled,
                                      void **module);
-dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg_image *image,
+dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg_compiled *compiled,
                                     const char *options, void **module);
 void dlg_opencl_module_close(const dlg_driver_context *context, void *module);
 

@@ -158,7 +158,6 @@ dlgpu_status dlg_opencl_find_quirks(dlg_device *device) {
 }
 
 void dlg_opencl_add_variables(const dlg_device *device, dlg_text *out) {
-  dlg_text_add(out, DLG_OPENCL_VARIABLES);
   for (size_t i = 0; i < DLG_COUNT(VARIABLES); i++) {
     if (!is_driven_by(device, VARIABLES[i].driver)) continue;
     for (const char *const *name = VARIABLES[i].names; *name; name++) {

@@ -1,5 +1,5 @@
 /* The modules whose kernels may take one of the driver's own handles as bytes. A driver tells that
- * only of a program that it has just compiled, so it is noted from the image. */
+ * only of a program that it has just compiled, so it is noted from the signatures. */
 #include "base/alloc.h"
 #include "opencl/driver.h"
 
@@ -8,21 +8,21 @@ typedef struct taker {
   cl_program program;
 } taker;
 
-static bool may_take_handles(const dlg_image *image) {
-  for (size_t k = 0; k < image->kernel_count; k++)
-    for (size_t i = 0; i < image->kernels[k].param_count; i++) {
-      const dlgpu_param *param = &image->kernels[k].params[i];
+static bool may_take_handles(const dlg_compiled *compiled) {
+  for (size_t k = 0; k < compiled->kernel_count; k++)
+    for (size_t i = 0; i < compiled->kernels[k].param_count; i++) {
+      const dlgpu_param *param = &compiled->kernels[k].params[i];
       if (param->kind == DLGPU_PARAM_UNKNOWN ||
           (param->kind == DLGPU_PARAM_BYTES && param->size == sizeof(cl_mem)))
         return true;
     }
-  return image->is_opaque;
+  return compiled->is_opaque;
 }
 
 dlgpu_status dlg_opencl_note_handles(const dlg_driver_context *context, cl_program program,
-                                     const dlg_image *image) {
+                                     const dlg_compiled *compiled) {
   dlg_opencl_context *state = context->state;
-  if (!may_take_handles(image)) return DLGPU_OK;
+  if (!may_take_handles(compiled)) return DLGPU_OK;
   taker *added = dlg_alloc(sizeof *added);
   if (!added) return dlg_no_memory();
   added->program = program;

@@ -26,7 +26,7 @@ dlgpu_status dlg_opencl_kernel_open(const dlg_driver_context *context, void *mod
   dlg_opencl_short_name room;
   kernel->handle =
       dlg_cl.clCreateKernel(module, dlg_opencl_name_of(context->device, entry, room), &code);
-  DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateKernel, code));
+  DLG_TRY(dlg_opencl_check("clCreateKernel", code));
   kernel_state *state = kernel->state =
       dlg_alloc(sizeof *state + (arg_count + kernel->can_fail) * sizeof(known_arg));
   if (state) {
@@ -86,7 +86,7 @@ static dlgpu_status enqueue(const dlg_driver_stream *stream, const dlg_launch *l
       dlg_cl.clEnqueueNDRangeKernel(stream->handle, launch->kernel->handle, launch->rank,
                                     offset[0] | offset[1] | offset[2] ? offset : NULL, threads,
                                     block, after != NULL, after ? &after : NULL, made);
-  dlgpu_status status = dlg_opencl_check(dlg_cl_names.clEnqueueNDRangeKernel, code);
+  dlgpu_status status = dlg_opencl_check("clEnqueueNDRangeKernel", code);
   if (code != CL_OUT_OF_RESOURCES) return status;
   return dlg_fail_native(DLGPU_ERR_LIMIT, code, "%s; try a smaller block or less local memory",
                          dlg_cause());

@@ -18,7 +18,7 @@ static dlgpu_status find_stack(const dlg_driver_context *context, size_t *bytes)
   cl_int code = dlg_opencl_finish(context, state->service);
   if (code != CL_SUCCESS) dlg_opencl_finish(context, state->service);
   *bytes = atomic_load(&state->stack_bytes);
-  return dlg_opencl_check(dlg_cl_names.clFinish, code);
+  return dlg_opencl_check("clFinish", code);
 }
 
 /* One of the driver's threads runs a whole block, with all its private memory on the stack. */

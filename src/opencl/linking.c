@@ -106,13 +106,13 @@ static bool is_hash(const char *at) {
   return !at[HASH_LENGTH];
 }
 
-void dlg_opencl_mend_for_load(const dlg_device *device, const dlg_image *image) {
+void dlg_opencl_mend_for_load(const dlg_device *device, const dlg_compiled *compiled) {
   if (!device->quirks.mends_driver_cache) return;
-  for (size_t at = 0; at < HEADER_BYTES && at + HASH_LENGTH < image->size; at++) {
-    if (!is_hash(image->code + at)) continue;
+  for (size_t at = 0; at < HEADER_BYTES && at + HASH_LENGTH < compiled->size; at++) {
+    if (!is_hash(compiled->code + at)) continue;
     dlg_text folder = {0};
     add_cache_folder(&folder);
-    dlg_text_format(&folder, "/%s", image->code + at);
+    dlg_text_format(&folder, "/%s", compiled->code + at);
     if (!folder.failed) mend_program(folder.data, &(bool){false});
     dlg_text_release(&folder);
     return;

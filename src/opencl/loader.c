@@ -4,16 +4,16 @@
 
 dlg_opencl_functions dlg_cl;
 
-const struct dlg_opencl_names dlg_cl_names = {
-#define REQUIRED(name) #name,
+static const dlg_symbol SYMBOLS[] = {
+#define REQUIRED(name) {#name, offsetof(dlg_opencl_functions, name), .is_optional = false},
 #include "opencl/symbols.h"
-    '\0'};
+};
 
 enum { MAX_PLATFORMS = 32, PLATFORM_NOT_FOUND = -1001 };
 
 static dlgpu_status accept_loader(void *library, void *user) {
   dlg_discovery *found = user;
-  if (dlg_load_symbols(library, (const char *)&dlg_cl_names, &dlg_cl) != DLGPU_OK) {
+  if (dlg_load_symbols(library, SYMBOLS, DLG_COUNT(SYMBOLS), &dlg_cl) != DLGPU_OK) {
     dlg_library_close(library);
     return DLGPU_ERR_UNAVAILABLE;
   }
@@ -34,7 +34,7 @@ static dlgpu_status list_platforms(dlg_discovery *found) {
                            "%s found no platform. Install the GPU's OpenCL driver, or PoCL to run "
                            "on the CPU; on Linux each has a file in /etc/OpenCL/vendors.",
                            found->info.library_path);
-  DLG_TRY(dlg_opencl_check(dlg_cl_names.clGetPlatformIDs, code));
+  DLG_TRY(dlg_opencl_check("clGetPlatformIDs", code));
 
   dlg_note_cause("no OpenCL platform has a device. (PoCL hides its own when it cannot make its "
                  "cache folder: set POCL_CACHE_DIR.)");
@@ -52,7 +52,7 @@ typedef struct start_up {
 
 /* A tool such as Oclgrind puts itself in the loader's place, and must see our calls too. */
 static bool load_preloaded(dlg_discovery *found) {
-  const char *path = dlg_library_preloaded(dlg_cl_names.clGetPlatformIDs);
+  const char *path = dlg_library_preloaded("clGetPlatformIDs");
   void *library =
       path && !dlg_setting_get(DLG_SETTING_OPENCL_LIBRARY) ? dlg_library_open(path) : NULL;
   return library && accept_loader(library, found) == DLGPU_OK;

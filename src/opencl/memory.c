@@ -20,7 +20,7 @@ static dlgpu_status check_transfer(const dlg_driver_context *context, const char
 /* Queues a command under the stream's watch. `stream` and an empty event, `made`, are in scope. */
 #define QUEUE(checker, name, ...)                                                      \
   dlg_opencl_watch_command(stream,                                                     \
-                           checker(stream->context, dlg_cl_names.name,                 \
+                           checker(stream->context, #name,                             \
                                    dlg_cl.name(stream->handle, __VA_ARGS__, 0, NULL,   \
                                                dlg_opencl_watch_slot(stream, &made))), \
                            &made)
@@ -29,7 +29,7 @@ dlgpu_status dlg_opencl_create_buffer(const dlg_driver_context *context, cl_mem_
                                       size_t size, void *host, cl_mem *out) {
   cl_int code;
   *out = dlg_cl.clCreateBuffer(context->handle, CL_MEM_READ_WRITE | flags, size, host, &code);
-  return check(context, dlg_cl_names.clCreateBuffer, code);
+  return check(context, "clCreateBuffer", code);
 }
 
 void dlg_opencl_release_buffer(const dlg_driver_context *context, cl_mem mem) {
@@ -43,7 +43,7 @@ static dlgpu_status map(const dlg_driver_context *context, cl_command_queue queu
   *host =
       dlg_cl.clEnqueueMapBuffer(queue, dlg_opencl_mem(buffer->handle), wait,
                                 CL_MAP_READ | CL_MAP_WRITE, 0, buffer->size, 0, NULL, made, &code);
-  return check(context, dlg_cl_names.clEnqueueMapBuffer, code);
+  return check(context, "clEnqueueMapBuffer", code);
 }
 
 static dlgpu_status adopt(const dlg_driver_context *context, const dlg_buffer *buffer) {

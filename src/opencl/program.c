@@ -31,7 +31,7 @@ static dlgpu_status build(const dlg_driver_context *context, cl_program program,
   if (log) append_log(program, device, log);
   if (code == CL_SUCCESS) return DLGPU_OK;
   dlg_cl.clReleaseProgram(program);
-  dlgpu_status status = dlg_opencl_check(dlg_cl_names.clBuildProgram, code);
+  dlgpu_status status = dlg_opencl_check("clBuildProgram", code);
   if (!log || !log->length) return status;
   return dlg_fail_native(status, code, "%s:\n%s", dlg_cause(), log->data);
 }
@@ -40,7 +40,7 @@ static dlgpu_status compile_once(const dlg_driver_context *context, const char *
                                  const char *options, dlg_text *log, cl_program *out) {
   cl_int code;
   cl_program program = dlg_cl.clCreateProgramWithSource(context->handle, 1, &text, NULL, &code);
-  dlgpu_status status = dlg_opencl_check(dlg_cl_names.clCreateProgramWithSource, code);
+  dlgpu_status status = dlg_opencl_check("clCreateProgramWithSource", code);
   if (status == DLGPU_OK) status = build(context, program, options, log);
   if (status == DLGPU_OK) *out = program;
   return status;
@@ -60,50 +60,50 @@ dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *t
   return status;
 }
 
-/* A program with several devices, or a driver that keeps its code, leaves the image without. */
-static void read_code(cl_program program, dlg_image *image) {
+/* A program with several devices, or a driver that keeps its code, leaves the code empty. */
+static void read_code(cl_program program, dlg_compiled *compiled) {
   size_t size = 0;
   if (dlg_cl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) !=
           CL_SUCCESS ||
       !size)
     return;
   char *code = NULL;
-  if (dlg_answer_room(&image->arena, size, &code) != DLGPU_OK ||
+  if (dlg_answer_room(&compiled->arena, size, &code) != DLGPU_OK ||
       dlg_cl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof code, &code, NULL) != CL_SUCCESS)
     return;
-  image->code = code;
-  image->size = size;
+  compiled->code = code;
+  compiled->size = size;
 }
 
 static dlgpu_status compile_with_log(const dlg_driver_context *context, const char *text,
-                                     const char *options, dlg_image *image, cl_program *out) {
+                                     const char *options, dlg_compiled *compiled, cl_program *out) {
   dlg_text log = {0};
   dlgpu_status status = dlg_opencl_compile(context, text, options, &log, out);
-  image->log = dlg_text_finish(&log, &image->arena);
-  if (status == DLGPU_OK && !image->log) return dlg_no_memory();
-  return dlg_opencl_blame_assembly(context->device, image->log, status);
+  compiled->log = dlg_text_finish(&log, &compiled->arena);
+  if (status == DLGPU_OK && !compiled->log) return dlg_no_memory();
+  return dlg_opencl_blame_assembly(context->device, compiled->log, status);
 }
 
 /* Fills in the parameters of a program that was built without them, from a twin in which each
  * kernel that has none is given one. If the twin does not build, they stay unknown. */
 static dlgpu_status read_from_twin(const dlg_driver_context *context, const char *text,
-                                   const char *options, dlg_image *image) {
+                                   const char *options, dlg_compiled *compiled) {
   dlg_text macros = {0};
-  for (const dlg_signature *kernel = image->kernels; kernel < image->kernels + image->kernel_count;
-       kernel++)
+  for (const dlg_signature *kernel = compiled->kernels;
+       kernel < compiled->kernels + compiled->kernel_count; kernel++)
     if (!kernel->param_count)
       dlg_text_format(&macros, "#define %s(dlgpu_none) %s(int dlgpu_unused)\n", kernel->name,
                       kernel->name);
   dlg_text_add(&macros, text);
-  const char *twin_text = dlg_text_finish(&macros, &image->arena);
+  const char *twin_text = dlg_text_finish(&macros, &compiled->arena);
   cl_program twin = NULL;
   if (!twin_text) return dlg_no_memory();
   if (dlg_opencl_compile(context, twin_text, options, NULL, &twin) != DLGPU_OK) return DLGPU_OK;
-  image->kernel_count = 0;
-  dlgpu_status status = dlg_opencl_read_signatures(context, twin, twin_text, options, image);
+  compiled->kernel_count = 0;
+  dlgpu_status status = dlg_opencl_read_signatures(context, twin, twin_text, options, compiled);
   dlg_cl.clReleaseProgram(twin);
-  for (size_t i = 0; i < image->kernel_count && status == DLGPU_OK; i++) {
-    dlg_signature *kernel = &image->kernels[i];
+  for (size_t i = 0; i < compiled->kernel_count && status == DLGPU_OK; i++) {
+    dlg_signature *kernel = &compiled->kernels[i];
     if (kernel->param_count == 1 && !strcmp(kernel->params[0].name, "dlgpu_unused"))
       kernel->param_count = 0;
   }
@@ -111,16 +111,18 @@ static dlgpu_status read_from_twin(const dlg_driver_context *context, const char
 }
 
 static dlgpu_status build_and_describe(const dlg_driver_context *context, const char *text,
-                                       const char *options, dlg_image *image, cl_program *out) {
-  const char *with_info = dlg_arena_format(&image->arena, ARGUMENT_INFO "%s", options);
+                                       const char *options, dlg_compiled *compiled,
+                                       cl_program *out) {
+  const char *with_info = dlg_arena_format(&compiled->arena, ARGUMENT_INFO "%s", options);
   if (!with_info) return dlg_no_memory();
-  dlgpu_status status = compile_with_log(context, text, with_info, image, out);
+  dlgpu_status status = compile_with_log(context, text, with_info, compiled, out);
   bool needs_twin = status == DLGPU_ERR_COMPILE && context->device->quirks.describes_a_twin &&
-                    image->log && strstr(image->log, "Parsing error near '}'");
-  DLG_TRY(needs_twin ? compile_with_log(context, text, options, image, out) : status);
-  DLG_TRY(dlg_opencl_read_signatures(context, *out, text, needs_twin ? options : with_info, image));
-  return needs_twin && image->kernel_count ? read_from_twin(context, text, with_info, image)
-                                           : DLGPU_OK;
+                    compiled->log && strstr(compiled->log, "Parsing error near '}'");
+  DLG_TRY(needs_twin ? compile_with_log(context, text, options, compiled, out) : status);
+  DLG_TRY(
+      dlg_opencl_read_signatures(context, *out, text, needs_twin ? options : with_info, compiled));
+  return needs_twin && compiled->kernel_count ? read_from_twin(context, text, with_info, compiled)
+                                              : DLGPU_OK;
 }
 
 /* ---- Names that are too long for the driver ---- */
@@ -136,20 +138,21 @@ const char *dlg_opencl_name_of(const dlg_device *device, const char *entry,
   return room;
 }
 
-/* Builds again if a kernel needs another name. The image keeps the user's. */
+/* Builds again if a kernel needs another name. The signature keeps the user's. */
 static dlgpu_status shorten_names(const dlg_driver_context *context, const char *text,
-                                  const char *options, dlg_image *image, cl_program *program) {
+                                  const char *options, dlg_compiled *compiled,
+                                  cl_program *program) {
   dlg_text macros = {0};
-  for (size_t i = 0; i < image->kernel_count; i++) {
+  for (size_t i = 0; i < compiled->kernel_count; i++) {
     dlg_opencl_short_name room;
-    const char *entry = image->kernels[i].entry;
+    const char *entry = compiled->kernels[i].entry;
     if (dlg_opencl_name_of(context->device, entry, room) == room)
       dlg_text_format(&macros, "#define %s %s\n", entry, room);
   }
   if (!macros.length && !macros.failed) return DLGPU_OK;
   dlg_text_format(&macros, "#line 1\n%s", text);
-  const char *renamed = dlg_text_finish(&macros, &image->arena);
-  const char *with_info = dlg_arena_format(&image->arena, ARGUMENT_INFO "%s", options);
+  const char *renamed = dlg_text_finish(&macros, &compiled->arena);
+  const char *with_info = dlg_arena_format(&compiled->arena, ARGUMENT_INFO "%s", options);
   if (!renamed || !with_info) return dlg_no_memory();
   dlg_cl.clReleaseProgram(*program);
   *program = NULL;
@@ -161,54 +164,54 @@ static dlgpu_status shorten_names(const dlg_driver_context *context, const char 
 /* The cache's key has the driver's variables as they were when it started, and not the files that
  * they may name. */
 static bool does_key_hold(const dlg_device *device) {
-  const char *known = strstr(device->release, DLG_OPENCL_VARIABLES);
+  const char *known = device->variables;
   dlg_text now = {0};
   dlg_opencl_add_variables(device, &now);
-  bool holds = known && !strcmp(known, dlg_text_get(&now)) && !strstr(known, "-I") &&
+  bool holds = !now.failed && !strcmp(known, dlg_text_get(&now)) && !strstr(known, "-I") &&
                !strstr(known, "-include");
   dlg_text_release(&now);
   return holds;
 }
 
 dlgpu_status dlg_opencl_module_build(const dlg_driver_context *context, const char *text,
-                                     const char *options, bool keep_code, dlg_image *image,
+                                     const char *options, bool keep_code, dlg_compiled *compiled,
                                      void **module) {
   DLG_TRY(dlg_opencl_check_linker(context->device));
-  text = dlg_opencl_without_assembly(context->device, text, &image->arena);
-  if (text) text = dlg_opencl_with_preface(context->device, text, &image->arena);
+  text = dlg_opencl_without_assembly(context->device, text, &compiled->arena);
+  if (text) text = dlg_opencl_with_preface(context->device, text, &compiled->arena);
   if (!text) return dlg_no_memory();
   cl_program program = NULL;
-  dlgpu_status status = build_and_describe(context, text, options, image, &program);
-  if (status == DLGPU_OK) status = shorten_names(context, text, options, image, &program);
-  if (status == DLGPU_OK) status = dlg_opencl_note_handles(context, program, image);
+  dlgpu_status status = build_and_describe(context, text, options, compiled, &program);
+  if (status == DLGPU_OK) status = shorten_names(context, text, options, compiled, &program);
+  if (status == DLGPU_OK) status = dlg_opencl_note_handles(context, program, compiled);
   if (status != DLGPU_OK) {
     if (program) dlg_cl.clReleaseProgram(program);
     return status;
   }
-  if (keep_code && does_key_hold(context->device)) read_code(program, image);
+  if (keep_code && does_key_hold(context->device)) read_code(program, compiled);
   *module = program;
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg_image *image,
+dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg_compiled *compiled,
                                     const char *options, void **module) {
   if (!does_key_hold(context->device))
     return dlg_fail(DLGPU_ERR_UNSUPPORTED, "the variables of the driver's compiler have changed");
   DLG_TRY(dlg_opencl_check_linker(context->device));
-  dlg_opencl_mend_for_load(context->device, image);
+  dlg_opencl_mend_for_load(context->device, compiled);
   cl_device_id device = context->device->handle;
-  const unsigned char *bytes = (const unsigned char *)image->code;
+  const unsigned char *bytes = (const unsigned char *)compiled->code;
   cl_int code;
-  cl_program program = dlg_cl.clCreateProgramWithBinary(context->handle, 1, &device, &image->size,
-                                                        &bytes, NULL, &code);
-  DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateProgramWithBinary, code));
+  cl_program program = dlg_cl.clCreateProgramWithBinary(context->handle, 1, &device,
+                                                        &compiled->size, &bytes, NULL, &code);
+  DLG_TRY(dlg_opencl_check("clCreateProgramWithBinary", code));
   /* With other options than it was first built with, a driver may do as it likes. */
   dlg_text all = {0};
   dlg_text_format(&all, ARGUMENT_INFO "%s", options);
   dlgpu_status status = build(context, program, all.failed ? NULL : all.data, NULL);
   dlg_text_release(&all);
   DLG_TRY(status);
-  status = dlg_opencl_note_handles(context, program, image);
+  status = dlg_opencl_note_handles(context, program, compiled);
   if (status == DLGPU_OK)
     *module = program;
   else

@@ -82,7 +82,7 @@ static dlgpu_status ask_about_arg(cl_kernel kernel, cl_uint index, cl_kernel_arg
                                   size_t capacity, void *value, size_t *size) {
   cl_int code = dlg_cl.clGetKernelArgInfo(kernel, index, what, capacity, value, size);
   bool is_untold = code == CL_KERNEL_ARG_INFO_NOT_AVAILABLE || code == CL_INVALID_VALUE;
-  return is_untold ? DLGPU_OK : dlg_opencl_check(dlg_cl_names.clGetKernelArgInfo, code);
+  return is_untold ? DLGPU_OK : dlg_opencl_check("clGetKernelArgInfo", code);
 }
 
 static dlgpu_status read_arg_text(dlg_arena *arena, cl_kernel kernel, cl_uint index,
@@ -148,16 +148,16 @@ static dlgpu_status read_kernel(dlg_arena *arena, cl_kernel kernel, cl_device_id
 }
 
 static dlgpu_status add_kernel(cl_program program, cl_device_id device, const char *name,
-                               dlg_image *image) {
-  image->kernels =
-      dlg_arena_grow(&image->arena, image->kernels, image->kernel_count, sizeof *image->kernels);
-  if (!image->kernels || !name) return dlg_no_memory();
-  dlg_signature *signature = &image->kernels[image->kernel_count++];
+                               dlg_compiled *compiled) {
+  compiled->kernels = dlg_arena_grow(&compiled->arena, compiled->kernels, compiled->kernel_count,
+                                     sizeof *compiled->kernels);
+  if (!compiled->kernels || !name) return dlg_no_memory();
+  dlg_signature *signature = &compiled->kernels[compiled->kernel_count++];
   signature->name = signature->entry = name;
   cl_int code;
   cl_kernel kernel = dlg_cl.clCreateKernel(program, name, &code);
-  DLG_TRY(dlg_opencl_check(dlg_cl_names.clCreateKernel, code));
-  dlgpu_status status = read_kernel(&image->arena, kernel, device, signature);
+  DLG_TRY(dlg_opencl_check("clCreateKernel", code));
+  dlgpu_status status = read_kernel(&compiled->arena, kernel, device, signature);
   dlg_cl.clReleaseKernel(kernel);
   return status;
 }
@@ -197,13 +197,13 @@ static void read_probe(cl_program program, cl_device_id device, size_t kernel, s
 
 /* Whether nothing is left to learn. */
 static bool probe_types(const dlg_driver_context *context, const char *source, const char *options,
-                        bool with_pointers, dlg_image *image) {
+                        bool with_pointers, dlg_compiled *compiled) {
   dlg_text text = {0};
-  for (size_t k = 0; k < image->kernel_count; k++)
-    for (size_t i = 0; i < image->kernels[k].param_count; i++) {
-      if (!needs_probe(&image->kernels[k].params[i], with_pointers)) continue;
+  for (size_t k = 0; k < compiled->kernel_count; k++)
+    for (size_t i = 0; i < compiled->kernels[k].param_count; i++) {
+      if (!needs_probe(&compiled->kernels[k].params[i], with_pointers)) continue;
       if (!text.length) dlg_text_format(&text, "%s%s", source, PROBE_MACROS);
-      write_probe(&text, k, i, &image->kernels[k].params[i]);
+      write_probe(&text, k, i, &compiled->kernels[k].params[i]);
     }
   if (!text.length) return true;
 
@@ -213,30 +213,31 @@ static bool probe_types(const dlg_driver_context *context, const char *source, c
   dlg_text_release(&text);
   dlg_text_release(&log);
   if (!program) return false;
-  for (size_t k = 0; k < image->kernel_count; k++)
-    for (size_t i = 0; i < image->kernels[k].param_count; i++)
-      if (needs_probe(&image->kernels[k].params[i], with_pointers))
-        read_probe(program, context->device->handle, k, i, &image->kernels[k].params[i]);
+  for (size_t k = 0; k < compiled->kernel_count; k++)
+    for (size_t i = 0; i < compiled->kernels[k].param_count; i++)
+      if (needs_probe(&compiled->kernels[k].params[i], with_pointers))
+        read_probe(program, context->device->handle, k, i, &compiled->kernels[k].params[i]);
   dlg_cl.clReleaseProgram(program);
   return true;
 }
 
 dlgpu_status dlg_opencl_read_signatures(const dlg_driver_context *context, cl_program program,
-                                        const char *text, const char *options, dlg_image *image) {
+                                        const char *text, const char *options,
+                                        dlg_compiled *compiled) {
   size_t size = 0;
   DLG_TRY(CL(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size));
   char *names = NULL;
-  DLG_TRY(dlg_answer_room(&image->arena, size, &names));
+  DLG_TRY(dlg_answer_room(&compiled->arena, size, &names));
   if (size) DLG_TRY(CL(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, size, names, NULL));
   for (const char *name = names; *name; name += strspn(name, ";")) {
     size_t length = strcspn(name, ";");
     DLG_TRY(add_kernel(program, context->device->handle,
-                       dlg_arena_copy(&image->arena, name, length), image));
+                       dlg_arena_copy(&compiled->arena, name, length), compiled));
     name += length;
   }
   /* A pointer to an incomplete type spoils the first attempt; values matter more. */
-  if (!probe_types(context, text, options, true, image) &&
-      !probe_types(context, text, options, false, image))
+  if (!probe_types(context, text, options, true, compiled) &&
+      !probe_types(context, text, options, false, compiled))
     dlg_log(DLGPU_LOG_WARN, "the types of some parameters stay unknown: %s", dlg_cause());
   return DLGPU_OK;
 }

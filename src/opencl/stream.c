@@ -53,7 +53,7 @@ static dlgpu_status create_queue(dlg_driver_stream *stream) {
   cl_int code;
   stream->handle = dlg_cl.clCreateCommandQueue(context->handle, context->device->handle,
                                                CL_QUEUE_PROFILING_ENABLE, &code);
-  return dlg_opencl_check(dlg_cl_names.clCreateCommandQueue, code);
+  return dlg_opencl_check("clCreateCommandQueue", code);
 }
 
 static dlgpu_status make_state(dlg_driver_stream *stream) {
@@ -88,7 +88,7 @@ dlgpu_status dlg_opencl_stream_finish(const dlg_driver_stream *stream) {
   /* The wait goes ahead regardless: callers free memory on the strength of it. */
   dlgpu_status begun = dlg_opencl_watch_begin(stream, &end);
   cl_int code = dlg_opencl_finish(stream->context, stream->handle);
-  dlgpu_status waited = dlg_opencl_check_wait(dlg_cl_names.clFinish, code);
+  dlgpu_status waited = dlg_opencl_check_wait("clFinish", code);
   DLG_TRY(dlg_opencl_watch_end(stream, end, waited == DLGPU_OK ? begun : waited));
   atomic_store(&state->finished, before);
   return DLGPU_OK;

@@ -88,8 +88,7 @@ static dlgpu_status settle_oldest(dlg_opencl_watches *all, dlg_opencl_watch *wat
   cl_event *oldest = event_at(watch, watch->settled);
   cl_int code = dlg_cl.clWaitForEvents(1, oldest), state = CL_COMPLETE;
   if (code != CL_SUCCESS && ask_state(*oldest, &state) != DLGPU_OK) state = CL_COMPLETE;
-  if (code != CL_SUCCESS && state >= 0)
-    return dlg_opencl_check_wait(dlg_cl_names.clWaitForEvents, code);
+  if (code != CL_SUCCESS && state >= 0) return dlg_opencl_check_wait("clWaitForEvents", code);
   if (!all->failed_with) all->failed_with = state;
   drop_oldest(watch);
   return DLGPU_OK;

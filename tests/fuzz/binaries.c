@@ -18,38 +18,38 @@ static char *seal(char *bytes, size_t size) {
 }
 
 /* What was read is written as an entry that reads again. */
-static void write_and_read(const dlg_image *image, const dlg_digest *key) {
+static void write_and_read(const dlg_compiled *compiled, const dlg_digest *key) {
   dlg_text written = {0};
-  dlg_image again = {0};
-  dlg_archive_write(image, key, &written);
+  dlg_compiled again = {0};
+  dlg_archive_write(compiled, key, &written);
   REQUIRE(dlg_archive_read(written.data, written.length, key, &again));
-  REQUIRE(again.size == image->size && !memcmp(again.code, image->code, image->size));
-  REQUIRE(again.kernel_count == image->kernel_count);
-  dlg_image_release(&again);
+  REQUIRE(again.size == compiled->size && !memcmp(again.code, compiled->code, compiled->size));
+  REQUIRE(again.kernel_count == compiled->kernel_count);
+  dlg_compiled_release(&again);
   dlg_text_release(&written);
 }
 
 void fuzz_cache(const char *bytes, size_t size) {
   dlg_arena arena = {0};
-  dlg_image image = {0};
+  dlg_compiled compiled = {0};
   dlg_digest key = {{0}};
   memcpy(&key, bytes, dlg_min(size, sizeof key));
-  if (dlg_archive_read(seal(exact_copy(&arena, bytes, size), size), size, &key, &image)) {
-    read_image(&image);
-    write_and_read(&image, &key);
+  if (dlg_archive_read(seal(exact_copy(&arena, bytes, size), size), size, &key, &compiled)) {
+    read_compiled(&compiled);
+    write_and_read(&compiled, &key);
   } else {
-    REQUIRE(!image.arena.chunks && !image.kernel_count);
+    REQUIRE(!compiled.arena.chunks && !compiled.kernel_count);
   }
-  dlg_image_release(&image);
+  dlg_compiled_release(&compiled);
   dlg_arena_release(&arena);
 }
 
 /* PTX, cubins and fatbins, up to where the driver would get them. */
 void fuzz_ptx(const char *bytes, size_t size) {
-  dlg_image image = {0};
-  if (accepted(dlg_read_foreign(bytes, size, &image), MAY(INVALID) | MAY(LIMIT)))
-    read_image(&image);
-  dlg_image_release(&image);
+  dlg_compiled compiled = {0};
+  if (accepted(dlg_read_foreign(bytes, size, &compiled), MAY(INVALID) | MAY(LIMIT)))
+    read_compiled(&compiled);
+  dlg_compiled_release(&compiled);
 }
 
 static void read_part(const dlg_part *part, const dlgpu_part *listed) {
@@ -59,9 +59,9 @@ static void read_part(const dlg_part *part, const dlgpu_part *listed) {
   read_strings(listed->instances);
   for (const dlgpu_kernel_info *const *kernel = listed->kernels; *kernel; kernel++)
     read_strings(LIST((*kernel)->name, (*kernel)->symbol));
-  if (part->plain.code) read_image(&part->plain);
-  if (part->ranged.code) read_image(&part->ranged);
-  if (part->kind == DLGPU_PART_SOURCE) preprocess_recipe(&part->recipe);
+  if (part->plain.code) read_compiled(&part->plain);
+  if (part->ranged.code) read_compiled(&part->ranged);
+  if (part->kind == DLGPU_PART_SOURCE) preprocess_snapshot(&part->snapshot);
 }
 
 void fuzz_bundle(const char *bytes, size_t size) {

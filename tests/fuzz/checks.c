@@ -36,13 +36,13 @@ void read_signature(const dlg_signature *kernel) {
   }
 }
 
-void read_image(const dlg_image *image) {
-  REQUIRE(memchr(image->code, '\0', image->size + 1) && !image->code[image->size]);
-  read_string(image->log);
-  for (size_t i = 0; i < image->kernel_count; i++)
-    read_signature(&image->kernels[i]);
-  for (size_t i = 0; i < image->instance_count; i++) {
-    read_string(image->instances[i].expression);
-    read_string(image->instances[i].lowered);
+void read_compiled(const dlg_compiled *compiled) {
+  REQUIRE(memchr(compiled->code, '\0', compiled->size + 1) && !compiled->code[compiled->size]);
+  read_string(compiled->log);
+  for (size_t i = 0; i < compiled->kernel_count; i++)
+    read_signature(&compiled->kernels[i]);
+  for (size_t i = 0; i < compiled->instance_count; i++) {
+    read_string(compiled->instances[i].expression);
+    read_string(compiled->instances[i].lowered);
   }
 }

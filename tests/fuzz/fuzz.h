@@ -3,9 +3,9 @@
 #ifndef FUZZ_H
 #define FUZZ_H
 
+#include "base/compiled.h"
 #include "base/error.h"
-#include "base/image.h"
-#include "core/program/recipe.h"
+#include "core/program/snapshot.h"
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define REQUIRE(condition) ((condition) ? (void)0 : unsound(#condition, __FILE__, __LINE__))
@@ -19,14 +19,14 @@ bool accepted(dlgpu_status status, unsigned refusals);
 void read_string(const char *string);
 void read_strings(const char *const *strings);
 void read_signature(const dlg_signature *kernel);
-void read_image(const dlg_image *image);
+void read_compiled(const dlg_compiled *compiled);
 
 /* Nothing follows the bytes, not even a NUL. */
 typedef void target(const char *bytes, size_t size);
 target fuzz_selector, fuzz_preprocessor, fuzz_opencl, fuzz_cuda, fuzz_cache, fuzz_ptx, fuzz_bundle;
 
 /* Splices and preprocesses the source, as a build would. */
-void preprocess_recipe(const dlg_recipe *recipe);
+void preprocess_snapshot(const dlg_snapshot *snapshot);
 /* How often the library has looked for a file. It never finds one. */
 extern size_t files_sought;
 

@@ -36,17 +36,17 @@ static void save(const char *name, const void *bytes, size_t size) {
 }
 
 static void save_cache_entry(void) {
-  dlg_image image = {.code = "code",
-                     .size = 4,
-                     .log = "a warning",
-                     .instances = &(dlg_instance){"constant<7>", "_Z8constantILi7EEvPi"},
-                     .instance_count = 1};
+  dlg_compiled compiled = {.code = "code",
+                           .size = 4,
+                           .log = "a warning",
+                           .instances = &(dlg_instance){"constant<7>", "_Z8constantILi7EEvPi"},
+                           .instance_count = 1};
   dlg_text entry = {0};
-  REQUIRE(dlg_ptx_read_signatures(PTX, &image) == DLGPU_OK);
-  dlg_archive_write(&image, &(dlg_digest){{0}}, &entry);
+  REQUIRE(dlg_ptx_read_signatures(PTX, &compiled) == DLGPU_OK);
+  dlg_archive_write(&compiled, &(dlg_digest){{0}}, &entry);
   save("cache/entry", entry.data, entry.length);
   dlg_text_release(&entry);
-  dlg_image_release(&image);
+  dlg_compiled_release(&compiled);
 }
 
 static void save_as_fatbin(const char *name, const void *code, size_t size) {

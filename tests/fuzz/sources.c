@@ -23,13 +23,13 @@ static const char *const *next_lines(dlg_arena *arena, char **rest) {
   return lines;
 }
 
-typedef void reader(dlg_arena *arena, const dlg_recipe *recipe, const dlg_lang_input *input);
+typedef void reader(dlg_arena *arena, const dlg_snapshot *snapshot, const dlg_lang_input *input);
 
-static void read_recipe(const dlg_recipe *recipe, reader *read) {
+static void read_snapshot(const dlg_snapshot *snapshot, reader *read) {
   dlg_arena arena = {0};
-  dlg_includer includer = {.recipe = recipe, .arena = &arena};
-  dlg_lang_input input = dlg_recipe_input(&includer);
-  read(&arena, recipe, &input);
+  dlg_includer includer = {.snapshot = snapshot, .arena = &arena};
+  dlg_lang_input input = dlg_snapshot_input(&includer);
+  read(&arena, snapshot, &input);
   dlg_arena_release(&arena);
 }
 
@@ -43,26 +43,27 @@ static void load(const char *bytes, size_t size, dlgpu_language language, reader
   source.headers = headers;
   source.options = next_lines(&arena, &rest);
   source.instances = next_lines(&arena, &rest);
-  dlg_recipe recipe = {0};
-  if (accepted(dlg_recipe_load(&source, language, &recipe), REFUSALS | MAY(INVALID)))
-    read_recipe(&recipe, read);
-  dlg_recipe_release(&recipe);
+  dlg_snapshot snapshot = {0};
+  if (accepted(dlg_snapshot_load(&source, language, &snapshot), REFUSALS | MAY(INVALID)))
+    read_snapshot(&snapshot, read);
+  dlg_snapshot_release(&snapshot);
   dlg_arena_release(&arena);
 }
 
-static void splice(dlg_arena *arena, const dlg_recipe *recipe) {
+static void splice(dlg_arena *arena, const dlg_snapshot *snapshot) {
   const char *text;
   const dlgpu_header *headers;
   size_t count;
-  if (accepted(dlg_splice_opencl(arena, recipe, &text), REFUSALS)) read_string(text);
-  if (!accepted(dlg_splice_cuda(arena, recipe, &text, &headers, &count), REFUSALS)) return;
+  if (accepted(dlg_splice_opencl(arena, snapshot, &text), REFUSALS)) read_string(text);
+  if (!accepted(dlg_splice_cuda(arena, snapshot, &text, &headers, &count), REFUSALS)) return;
   REQUIRE(dlg_probes_guess(arena, &(dlg_probes){0}, text) == DLGPU_OK);
   for (size_t i = 0; i < count; i++)
     read_strings(LIST(headers[i].name, headers[i].text));
 }
 
-static void preprocess(dlg_arena *arena, const dlg_recipe *recipe, const dlg_lang_input *input) {
-  splice(arena, recipe);
+static void preprocess(dlg_arena *arena, const dlg_snapshot *snapshot,
+                       const dlg_lang_input *input) {
+  splice(arena, snapshot);
   dlg_lang_unit unit;
   dlg_preprocessed program;
   dlg_lang_start(&unit);
@@ -79,8 +80,8 @@ static void preprocess(dlg_arena *arena, const dlg_recipe *recipe, const dlg_lan
   dlg_lang_release(&unit);
 }
 
-void preprocess_recipe(const dlg_recipe *recipe) {
-  read_recipe(recipe, preprocess);
+void preprocess_snapshot(const dlg_snapshot *snapshot) {
+  read_snapshot(snapshot, preprocess);
 }
 
 void fuzz_preprocessor(const char *bytes, size_t size) {
@@ -88,9 +89,9 @@ void fuzz_preprocessor(const char *bytes, size_t size) {
 }
 
 /* Each way costs as much as the others, so the length picks one. */
-static void translate_opencl(dlg_arena *arena, const dlg_recipe *recipe,
+static void translate_opencl(dlg_arena *arena, const dlg_snapshot *snapshot,
                              const dlg_lang_input *input) {
-  size_t way = recipe->total_bytes % 4;
+  size_t way = snapshot->total_bytes % 4;
   const char *text;
   dlg_translation made;
   if (!way) {
@@ -108,11 +109,11 @@ void fuzz_opencl(const char *bytes, size_t size) {
   load(bytes, size, DLGPU_LANGUAGE_OPENCL, translate_opencl);
 }
 
-static void translate_cuda(dlg_arena *arena, const dlg_recipe *recipe,
+static void translate_cuda(dlg_arena *arena, const dlg_snapshot *snapshot,
                            const dlg_lang_input *input) {
-  size_t way = recipe->total_bytes % 4;
+  size_t way = snapshot->total_bytes % 4;
   dlg_translation made;
-  dlgpu_status status = dlg_cuda_to_opencl(arena, input, dlg_strings_get(&recipe->instances),
+  dlgpu_status status = dlg_cuda_to_opencl(arena, input, dlg_strings_get(&snapshot->instances),
                                            way < 3 ? NULL : DEVICE_MACROS, way % 2, &made);
   if (!accepted(status, REFUSALS | MAY(NOT_FOUND))) return;
   read_strings(LIST(made.text, made.log));

@@ -3,26 +3,27 @@
 #include "base/posix/elf.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <string.h>
 
-void *dlg_library_open(const char *name) {
+dlgpu_status dlg_library_load(const char *name, void **out) {
+  *out = NULL;
   /* A driver would bring a second libc into such a program, and crash. */
-  if (!dlsym(RTLD_DEFAULT, "getpid")) {
-    dlg_note_cause("a program linked with -static cannot load drivers; link libc dynamically");
-    return NULL;
-  }
+  if (!dlsym(RTLD_DEFAULT, "getpid"))
+    return dlg_fail(DLGPU_ERR_UNAVAILABLE,
+                    "a program linked with -static cannot load drivers; link libc dynamically");
 #ifdef __ELF__
-  if (dlg_check_library_file(name) != DLGPU_OK) return NULL;
+  DLG_TRY(dlg_check_library_file(name));
 #endif
-  void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-  if (library) return library;
+  if ((*out = dlopen(name, RTLD_NOW | RTLD_LOCAL))) return DLGPU_OK;
   const char *reason = dlerror();
   if (!reason) reason = "it cannot be loaded";
   /* The caller names the file already. */
   if (dlg_starts_with(reason, name) && dlg_starts_with(reason + strlen(name), ": "))
     reason += strlen(name) + 2;
-  dlg_note_cause("%s", reason);
-  return NULL;
+  /* dlopen sets no errno, so the system's own words are all that there is to go by. */
+  bool is_absent = strstr(reason, strerror(ENOENT));
+  return dlg_fail(is_absent ? DLGPU_ERR_NOT_FOUND : DLGPU_ERR_UNAVAILABLE, "%s", reason);
 }
 
 void dlg_library_close(void *library) {

@@ -42,7 +42,7 @@ static DWORD open_by_name(const char *name, HMODULE *out) {
   return first == ERROR_MOD_NOT_FOUND ? second : first;
 }
 
-void *dlg_library_open(const char *name) {
+dlgpu_status dlg_library_load(const char *name, void **out) {
   HMODULE library = NULL;
   DWORD mode;
   /* A damaged file would open a dialog. */
@@ -50,16 +50,16 @@ void *dlg_library_open(const char *name) {
   DWORD error =
       dlg_path_folder_length(name) ? open_file(name, &library) : open_by_name(name, &library);
   SetThreadErrorMode(mode, NULL);
-  if (library) return library;
-  if (error == ERROR_FILE_NOT_FOUND)
-    dlg_note_cause("%s", strerror(ENOENT));
-  else if (error == ERROR_MOD_NOT_FOUND)
+  *out = library;
+  if (library) return DLGPU_OK;
+  if (error == ERROR_FILE_NOT_FOUND) return dlg_fail(DLGPU_ERR_NOT_FOUND, "%s", strerror(ENOENT));
+  if (error == ERROR_MOD_NOT_FOUND)
     dlg_note_cause("a DLL that it needs is not beside it, beside the program or in System32");
   else if (error == ERROR_BAD_EXE_FORMAT)
     dlg_note_cause("it is not a DLL for 64-bit programs");
   else
     dlg_note_system_error(error);
-  return NULL;
+  return DLGPU_ERR_UNAVAILABLE;
 }
 
 void dlg_library_close(void *library) {

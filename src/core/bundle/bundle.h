@@ -3,7 +3,7 @@
 #define DLG_BUNDLE_H
 
 #include "base/text.h"
-#include "core/program/recipe.h"
+#include "core/program/snapshot.h"
 #include "nvrtc/nvrtc.h"
 
 #define DLG_BUNDLE_MAGIC "\211DLGPU\r\n"
@@ -25,11 +25,11 @@ _Static_assert(sizeof(dlg_range) == 40 && DLG_LOCAL_ALIGNMENT == 128, "launch co
 typedef struct dlg_part {
   dlgpu_part_kind kind;
   size_t size;
-  dlg_recipe recipe; /* of compiled code, only the language */
+  dlg_snapshot snapshot; /* of compiled code, only the language */
   dlg_nvrtc_target target;
   int compiler; /* 100 * major + minor, of the NVRTC that made it */
   /* The same kernels without and with a dlg_range. One of the two may have no code. */
-  dlg_image plain, ranged;
+  dlg_compiled plain, ranged;
 } dlg_part;
 
 typedef struct dlg_bundle {
@@ -49,7 +49,7 @@ typedef struct dlg_bundle_plan {
   bool tries_opencl; /* translate CUDA C++ once, to warn of the kernels that would be refused */
 } dlg_bundle_plan;
 
-static inline dlg_image *dlg_part_image(dlg_part *part) {
+static inline dlg_compiled *dlg_part_compiled(dlg_part *part) {
   return part->plain.code ? &part->plain : &part->ranged;
 }
 
@@ -66,12 +66,12 @@ const char *dlg_target_name(dlg_arena *arena, dlg_nvrtc_target target);
 int dlg_part_driver(const dlg_part *part);
 
 /* write.c. `parts` is what follows the header. */
-dlgpu_status dlg_write_source_part(dlg_text *parts, const dlg_recipe *recipe);
+dlgpu_status dlg_write_source_part(dlg_text *parts, const dlg_snapshot *snapshot);
 void dlg_write_compiled_part(dlg_text *parts, dlg_part *part);
 dlgpu_status dlg_bundle_seal(const dlg_text *parts, dlg_bundle *out);
 
-/* make.c. The second recipe is the alternative, or empty. Warnings go to `log`. */
-dlgpu_status dlg_bundle_make(const dlg_recipe recipes[2], const dlg_bundle_plan *plan,
+/* make.c. The second snapshot is the alternative, or empty. Warnings go to `log`. */
+dlgpu_status dlg_bundle_make(const dlg_snapshot snapshots[2], const dlg_bundle_plan *plan,
                              dlg_text *log, dlg_bundle *out);
 
 /* load.c. */

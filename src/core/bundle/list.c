@@ -12,25 +12,25 @@ int dlg_part_driver(const dlg_part *part) {
   return part->compiler - (part->target.is_cubin ? part->compiler % 100 : 0);
 }
 
-static dlgpu_status list_source(dlg_arena *arena, const dlg_recipe *recipe, dlgpu_part *out) {
-  const char **files = dlg_arena_array(arena, recipe->file_count + 1, sizeof *files);
+static dlgpu_status list_source(dlg_arena *arena, const dlg_snapshot *snapshot, dlgpu_part *out) {
+  const char **files = dlg_arena_array(arena, snapshot->file_count + 1, sizeof *files);
   if (!files) return dlg_no_memory();
-  for (size_t i = 0; i < recipe->file_count; i++)
-    files[i] = recipe->files[i]->source.name;
+  for (size_t i = 0; i < snapshot->file_count; i++)
+    files[i] = snapshot->files[i]->source.name;
   out->files = files;
-  out->options = dlg_strings_get(&recipe->options);
-  out->instances = dlg_strings_get(&recipe->instances);
+  out->options = dlg_strings_get(&snapshot->options);
+  out->instances = dlg_strings_get(&snapshot->instances);
   return DLGPU_OK;
 }
 
-static dlgpu_status list_kernels(dlg_arena *arena, const dlg_image *image, dlgpu_part *out) {
+static dlgpu_status list_kernels(dlg_arena *arena, const dlg_compiled *compiled, dlgpu_part *out) {
   const dlgpu_kernel_info **kernels =
-      dlg_arena_array(arena, image->kernel_count + 1, sizeof *kernels);
+      dlg_arena_array(arena, compiled->kernel_count + 1, sizeof *kernels);
   if (!kernels) return dlg_no_memory();
-  for (size_t i = 0; i < image->kernel_count; i++) {
+  for (size_t i = 0; i < compiled->kernel_count; i++) {
     dlgpu_kernel_info *info = dlg_arena_alloc(arena, sizeof *info);
     if (!(kernels[i] = info)) return dlg_no_memory();
-    DLG_TRY(dlg_describe_signature(arena, &image->kernels[i], info));
+    DLG_TRY(dlg_describe_signature(arena, &compiled->kernels[i], info));
   }
   out->kernels = kernels;
   return DLGPU_OK;
@@ -43,14 +43,14 @@ dlgpu_status dlg_bundle_list(dlg_bundle *bundle, const dlgpu_part **out) {
   for (size_t i = 0; i < bundle->part_count; i++) {
     dlg_part *part = &bundle->parts[i];
     list[i] = (dlgpu_part){.kind = part->kind,
-                           .language = part->recipe.language,
+                           .language = part->snapshot.language,
                            .size = part->size,
                            .target = part->target.arch ? dlg_target_name(arena, part->target) : "",
                            .driver_major = dlg_part_driver(part) / 100,
                            .driver_minor = dlg_part_driver(part) % 100};
     if (!list[i].target) return dlg_no_memory();
-    DLG_TRY(list_source(arena, &part->recipe, &list[i]));
-    DLG_TRY(list_kernels(arena, dlg_part_image(part), &list[i]));
+    DLG_TRY(list_source(arena, &part->snapshot, &list[i]));
+    DLG_TRY(list_kernels(arena, dlg_part_compiled(part), &list[i]));
   }
   *out = list;
   return DLGPU_OK;

@@ -37,12 +37,12 @@ static dlgpu_status load_code(dlgpu_program *program, dlg_part *part) {
   char *minor;
   long driver = 100 * strtol(device->driver_version, &minor, 10) + strtol(minor + 1, NULL, 10);
   int needed = dlg_part_driver(part);
-  dlg_image *image = dlg_part_image(part);
+  dlg_compiled *compiled = dlg_part_compiled(part);
   /* Some releases share a version of PTX, so of that the driver is the judge. */
   dlgpu_status status =
       part->target.is_cubin && driver < needed
           ? DLGPU_ERR_UNSUPPORTED
-          : context->backend->module_load(&context->driver, image, "", &program->module.handle);
+          : context->backend->module_load(&context->driver, compiled, "", &program->module.handle);
   if (status == DLGPU_ERR_UNSUPPORTED && driver < needed)
     return dlg_fail(status,
                     "needs a driver for CUDA %d.%d or later, or making anew with NVRTC %s "
@@ -50,9 +50,9 @@ static dlgpu_status load_code(dlgpu_program *program, dlg_part *part) {
                     needed / 100, needed % 100, device->driver_version);
   if (status != DLGPU_OK)
     return dlg_fail_native(status, dlg_cause_native(), "was refused: %s", dlg_cause());
-  program->recipe.language = part->recipe.language;
-  program->module.image = *image;
-  *image = (dlg_image){0};
+  program->snapshot.language = part->snapshot.language;
+  program->module.compiled = *compiled;
+  *compiled = (dlg_compiled){0};
   if (part->ranged.code) program->ready_variant = &part->ranged;
   return DLGPU_OK;
 }
@@ -62,9 +62,9 @@ static dlgpu_status load_source(dlgpu_program *program) {
   if (!part)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED, "the bundle has none that dlgpu %s can read",
                     dlgpu_version());
-  program->recipe = part->recipe;
-  part->recipe = (dlg_recipe){0};
-  return dlg_program_from_recipe(program);
+  program->snapshot = part->snapshot;
+  part->snapshot = (dlg_snapshot){0};
+  return dlg_program_from_snapshot(program);
 }
 
 /* Notes in `why` each part that would not do. */
@@ -85,7 +85,7 @@ static dlgpu_status load_best(dlgpu_program *program, dlg_text *why) {
                     dlg_cause());
   }
   dlgpu_status status = load_source(program);
-  if (status == DLGPU_OK || (!why->length && program->recipe.file_count)) return status;
+  if (status == DLGPU_OK || (!why->length && program->snapshot.file_count)) return status;
   return dlg_fail_native(status == DLGPU_ERR_UNAVAILABLE ? DLGPU_ERR_UNSUPPORTED : status,
                          dlg_cause_native(),
                          "no part of the bundle runs on %s with driver version %s:%s\n  source: %s",

@@ -6,7 +6,7 @@
 #include "core/program/unit.h"
 
 typedef struct job {
-  const dlg_recipe *sealed, *original;
+  const dlg_snapshot *sealed, *original;
   dlg_text *parts, *log;
 } job;
 
@@ -24,10 +24,10 @@ static dlgpu_status fix_seed(dlg_unit *unit) {
   return DLGPU_OK;
 }
 
-static dlgpu_status compile(const dlg_recipe *recipe, const dlg_nvrtc *nvrtc,
-                            dlg_nvrtc_target target, bool with_range, dlg_image *out) {
+static dlgpu_status compile(const dlg_snapshot *snapshot, const dlg_nvrtc *nvrtc,
+                            dlg_nvrtc_target target, bool with_range, dlg_compiled *out) {
   dlg_unit unit;
-  dlgpu_status status = dlg_unit_prepare(recipe, DLGPU_LANGUAGE_CUDA, with_range, NULL, &unit);
+  dlgpu_status status = dlg_unit_prepare(snapshot, DLGPU_LANGUAGE_CUDA, with_range, NULL, &unit);
   unit.job.target = target;
   if (status == DLGPU_OK && version_of(nvrtc) >= 1209) status = fix_seed(&unit);
   if (status == DLGPU_OK) status = dlg_unit_run_nvrtc(&unit, nvrtc, out);
@@ -35,19 +35,20 @@ static dlgpu_status compile(const dlg_recipe *recipe, const dlg_nvrtc *nvrtc,
   return status;
 }
 
-static dlgpu_status compile_part(const dlg_recipe *recipe, const dlg_nvrtc *nvrtc, dlg_part *part) {
-  DLG_TRY(compile(recipe, nvrtc, part->target, false, &part->plain));
-  if (recipe->language == DLGPU_LANGUAGE_CUDA) return DLGPU_OK;
-  if (!part->plain.takes_range) return compile(recipe, nvrtc, part->target, true, &part->ranged);
+static dlgpu_status compile_part(const dlg_snapshot *snapshot, const dlg_nvrtc *nvrtc,
+                                 dlg_part *part) {
+  DLG_TRY(compile(snapshot, nvrtc, part->target, false, &part->plain));
+  if (snapshot->language == DLGPU_LANGUAGE_CUDA) return DLGPU_OK;
+  if (!part->plain.takes_range) return compile(snapshot, nvrtc, part->target, true, &part->ranged);
   part->ranged = part->plain;
-  part->plain = (dlg_image){0};
+  part->plain = (dlg_compiled){0};
   return DLGPU_OK;
 }
 
 /* The user's mistake is told again with the paths that they gave. */
 static dlgpu_status explain(const job *j, const dlg_nvrtc *nvrtc, dlg_nvrtc_target target) {
-  dlg_image image = {0};
-  const char *cause = dlg_arena_string(&image.arena, dlg_cause());
+  dlg_compiled compiled = {0};
+  const char *cause = dlg_arena_string(&compiled.arena, dlg_cause());
   dlg_part part = {.target = target};
   dlgpu_status status = cause ? compile_part(j->original, nvrtc, &part) : dlg_no_memory();
   if (status == DLGPU_OK)
@@ -55,17 +56,17 @@ static dlgpu_status explain(const job *j, const dlg_nvrtc *nvrtc, dlg_nvrtc_targ
         dlg_fail(DLGPU_ERR_COMPILE,
                  "a header could not be put in the bundle; name it in a plain #include: %s", cause);
   dlg_part_release(&part);
-  dlg_image_release(&image);
+  dlg_compiled_release(&compiled);
   return status;
 }
 
 static dlgpu_status add_target(const job *j, const dlg_nvrtc *nvrtc, dlg_nvrtc_target target) {
   if (!nvrtc) DLG_TRY(dlg_nvrtc_for_arch(target.arch, &nvrtc));
   dlg_part part = {
-      .recipe.language = j->sealed->language, .target = target, .compiler = version_of(nvrtc)};
+      .snapshot.language = j->sealed->language, .target = target, .compiler = version_of(nvrtc)};
   dlgpu_status status = compile_part(j->sealed, nvrtc, &part);
   if (status == DLGPU_OK) {
-    const char *warnings = dlg_part_image(&part)->log;
+    const char *warnings = dlg_part_compiled(&part)->log;
     if (!strstr(dlg_text_get(j->log), warnings)) dlg_text_add(j->log, warnings);
     dlg_write_compiled_part(j->parts, &part);
   }
@@ -74,9 +75,9 @@ static dlgpu_status add_target(const job *j, const dlg_nvrtc *nvrtc, dlg_nvrtc_t
 }
 
 /* A translator finds mistakes even where there is no compiler. */
-static dlgpu_status try_for_cuda(const dlg_recipe *recipe) {
+static dlgpu_status try_for_cuda(const dlg_snapshot *snapshot) {
   dlg_unit unit;
-  dlgpu_status status = dlg_unit_prepare(recipe, DLGPU_LANGUAGE_CUDA, false, NULL, &unit);
+  dlgpu_status status = dlg_unit_prepare(snapshot, DLGPU_LANGUAGE_CUDA, false, NULL, &unit);
   dlg_arena_release(&unit.arena);
   return status;
 }
@@ -126,10 +127,10 @@ static size_t list_refusals(const dlg_translation *translation, dlg_text *log) {
 }
 
 /* CUDA C++ is translated where the bundle is loaded. Its maker should hear of a refusal first. */
-static dlgpu_status try_for_opencl(const dlg_recipe *recipe, dlg_text *log) {
+static dlgpu_status try_for_opencl(const dlg_snapshot *snapshot, dlg_text *log) {
   size_t shortages = dlg_shortages();
   dlg_unit unit;
-  dlgpu_status status = dlg_unit_prepare(recipe, DLGPU_LANGUAGE_OPENCL, false, NULL, &unit);
+  dlgpu_status status = dlg_unit_prepare(snapshot, DLGPU_LANGUAGE_OPENCL, false, NULL, &unit);
   if (!list_refusals(&unit.translation, log) && status != DLGPU_OK)
     dlg_text_format(log, "warning: OpenCL will refuse all of the bundle's kernels: %s\n",
                     dlg_cause());
@@ -137,22 +138,23 @@ static dlgpu_status try_for_opencl(const dlg_recipe *recipe, dlg_text *log) {
   return dlg_unless_short(shortages, DLGPU_OK);
 }
 
-dlgpu_status dlg_bundle_make(const dlg_recipe recipes[2], const dlg_bundle_plan *plan,
+dlgpu_status dlg_bundle_make(const dlg_snapshot snapshots[2], const dlg_bundle_plan *plan,
                              dlg_text *log, dlg_bundle *out) {
   dlg_text parts = {0};
-  dlgpu_status status = dlg_write_source_part(&parts, &recipes[0]);
-  if (status == DLGPU_OK && recipes[1].file_count)
-    status = dlg_write_source_part(&parts, &recipes[1]);
+  dlgpu_status status = dlg_write_source_part(&parts, &snapshots[0]);
+  if (status == DLGPU_OK && snapshots[1].file_count)
+    status = dlg_write_source_part(&parts, &snapshots[1]);
   if (status == DLGPU_OK) status = dlg_bundle_seal(&parts, out);
   if (status == DLGPU_OK && !plan->is_source_only) {
     const dlg_part *source = dlg_bundle_source(out, DLGPU_LANGUAGE_CUDA);
-    status = add_code(&(job){&source->recipe, &recipes[source - out->parts], &parts, log}, plan);
+    status =
+        add_code(&(job){&source->snapshot, &snapshots[source - out->parts], &parts, log}, plan);
     dlg_bundle_release(out);
     if (status == DLGPU_OK) status = dlg_bundle_seal(&parts, out);
   }
-  bool is_cuda_alone = recipes[0].language == DLGPU_LANGUAGE_CUDA && !recipes[1].file_count;
+  bool is_cuda_alone = snapshots[0].language == DLGPU_LANGUAGE_CUDA && !snapshots[1].file_count;
   if (status == DLGPU_OK && is_cuda_alone && plan->tries_opencl && DLG_HAS_TRANSLATORS)
-    status = try_for_opencl(&out->parts[0].recipe, log);
+    status = try_for_opencl(&out->parts[0].snapshot, log);
   dlg_text_release(&parts);
   return status;
 }

@@ -63,30 +63,30 @@ static dlgpu_status read_strings(reader *in, dlg_arena *arena, dlg_strings *out)
   return check(in);
 }
 
-static dlgpu_status read_source(reader *in, dlg_recipe *recipe) {
+static dlgpu_status read_source(reader *in, dlg_snapshot *snapshot) {
   dlg_strings options = {0};
-  recipe->is_sealed = true;
-  DLG_TRY(read_strings(in, &recipe->arena, &options));
-  DLG_TRY(dlg_read_options(dlg_strings_get(&options), recipe));
-  if (recipe->folders.count || recipe->hides_includes) return damaged("an option names a file");
-  DLG_TRY(read_strings(in, &recipe->arena, &recipe->instances));
+  snapshot->is_sealed = true;
+  DLG_TRY(read_strings(in, &snapshot->arena, &options));
+  DLG_TRY(dlg_read_options(dlg_strings_get(&options), snapshot));
+  if (snapshot->folders.count || snapshot->hides_includes) return damaged("an option names a file");
+  DLG_TRY(read_strings(in, &snapshot->arena, &snapshot->instances));
   for (size_t count = read_count(in); count > 0; count--) {
     const char *name = read_string(in), *text = read_string(in);
     bool is_found_by_name = read_number(in, 1);
     DLG_TRY(check(in));
-    DLG_TRY(dlg_recipe_add_text(recipe, name, text));
-    recipe->files[recipe->file_count - 1]->is_in_memory = is_found_by_name;
+    DLG_TRY(dlg_snapshot_add_text(snapshot, name, text));
+    snapshot->files[snapshot->file_count - 1]->is_in_memory = is_found_by_name;
   }
-  in->failed |= !recipe->file_count;
+  in->failed |= !snapshot->file_count;
   for (size_t count = read_count(in); count > 0; count--) {
-    dlg_include include = {.from = read_number(in, recipe->file_count - 1)};
-    include.to = read_number(in, recipe->file_count - 1);
+    dlg_include include = {.from = read_number(in, snapshot->file_count - 1)};
+    include.to = read_number(in, snapshot->file_count - 1);
     include.is_angled = read_number(in, 1);
     include.name = read_string(in);
-    DLG_TRY(dlg_recipe_add_include(recipe, include));
+    DLG_TRY(dlg_snapshot_add_include(snapshot, include));
   }
   DLG_TRY(check(in));
-  return dlg_recipe_gather(recipe, 0);
+  return dlg_snapshot_gather(snapshot, 0);
 }
 
 static void read_param(reader *in, dlgpu_language language, dlgpu_param *param) {
@@ -120,7 +120,7 @@ static dlgpu_status read_kernel(reader *in, dlgpu_language language, dlg_arena *
 }
 
 static dlgpu_status read_names(reader *in, dlgpu_language language, dlg_arena *arena,
-                               dlg_image *out) {
+                               dlg_compiled *out) {
   out->kernel_count = read_count(in);
   out->kernels = dlg_arena_array(arena, out->kernel_count, sizeof *out->kernels);
   if (!out->kernels) return dlg_no_memory();
@@ -137,7 +137,7 @@ static dlgpu_status read_names(reader *in, dlgpu_language language, dlg_arena *a
 }
 
 /* The driver takes the arguments' number and sizes from the code, whatever a signature says. */
-static bool agrees(const dlg_signature *stated, const dlg_image *code) {
+static bool agrees(const dlg_signature *stated, const dlg_compiled *code) {
   const dlg_signature *real = NULL;
   for (size_t i = 0; i < code->kernel_count && !real; i++)
     if (!strcmp(code->kernels[i].entry, stated->entry)) real = &code->kernels[i];
@@ -150,7 +150,8 @@ static bool agrees(const dlg_signature *stated, const dlg_image *code) {
   return !code->takes_range || real->params[count].size == sizeof(dlg_range);
 }
 
-static dlgpu_status read_code(reader *in, bool is_cubin, const dlg_image *names, dlg_image *out) {
+static dlgpu_status read_code(reader *in, bool is_cubin, const dlg_compiled *names,
+                              dlg_compiled *out) {
   size_t size;
   const char *code = read_bytes(in, &size);
   if (!size) return check(in);
@@ -179,12 +180,12 @@ static dlgpu_status read_compiled(reader *in, dlg_arena *arena, dlg_part *part) 
   target->suffix = (char)read_number(in, 'z');
   part->compiler = (int)read_number(in, 99999);
   in->failed |= !target->arch || (target->suffix && target->suffix < 'a');
-  dlg_image names = {0};
-  DLG_TRY(read_names(in, part->recipe.language, arena, &names));
+  dlg_compiled names = {0};
+  DLG_TRY(read_names(in, part->snapshot.language, arena, &names));
   part->ranged.takes_range = true;
   DLG_TRY(read_code(in, target->is_cubin, &names, &part->plain));
   DLG_TRY(read_code(in, target->is_cubin, &names, &part->ranged));
-  bool is_whole = part->recipe.language == DLGPU_LANGUAGE_OPENCL
+  bool is_whole = part->snapshot.language == DLGPU_LANGUAGE_OPENCL
                       ? part->ranged.size > 0
                       : part->plain.size && !part->ranged.size;
   return is_whole ? DLGPU_OK : damaged("a part's code does not suit its language");
@@ -199,9 +200,9 @@ static dlgpu_status read_part(reader *in, dlg_bundle *bundle) {
   dlg_part *part = &bundle->parts[bundle->part_count++];
   part->kind = (dlgpu_part_kind)kind;
   part->size = size;
-  part->recipe.language = (dlgpu_language)read_number(&body, DLGPU_LANGUAGE_CUDA);
-  body.failed |= !part->recipe.language;
-  return kind == DLGPU_PART_SOURCE ? read_source(&body, &part->recipe)
+  part->snapshot.language = (dlgpu_language)read_number(&body, DLGPU_LANGUAGE_CUDA);
+  body.failed |= !part->snapshot.language;
+  return kind == DLGPU_PART_SOURCE ? read_source(&body, &part->snapshot)
                                    : read_compiled(&body, &bundle->arena, part);
 }
 
@@ -247,9 +248,9 @@ dlgpu_status dlg_bundle_read(const void *data, size_t size, dlg_bundle *out) {
 }
 
 void dlg_part_release(dlg_part *part) {
-  dlg_recipe_release(&part->recipe);
-  dlg_image_release(&part->plain);
-  dlg_image_release(&part->ranged);
+  dlg_snapshot_release(&part->snapshot);
+  dlg_compiled_release(&part->plain);
+  dlg_compiled_release(&part->ranged);
 }
 
 void dlg_bundle_release(dlg_bundle *bundle) {
@@ -264,7 +265,7 @@ dlg_part *dlg_bundle_source(const dlg_bundle *bundle, dlgpu_language preferred) 
   for (size_t i = 0; i < bundle->part_count; i++) {
     dlg_part *part = &bundle->parts[i];
     if (part->kind != DLGPU_PART_SOURCE) continue;
-    if (part->recipe.language == preferred) return part;
+    if (part->snapshot.language == preferred) return part;
     if (!found) found = part;
   }
   return found;

@@ -68,11 +68,11 @@ static void add_include(includes *list, const dlg_include *include, bool is_hidd
     list->labels[include->to] = (label){include->name, is_hidden};
 }
 
-static void list_includes(const dlg_recipe *recipe, includes *list) {
-  for (size_t from = 0; from < recipe->file_count; from++) {
-    const dlg_scanned_file *file = recipe->files[from];
+static void list_includes(const dlg_snapshot *snapshot, includes *list) {
+  for (size_t from = 0; from < snapshot->file_count; from++) {
+    const dlg_scanned_file *file = snapshot->files[from];
     /* NVRTC itself answers a __has_include of the same header. */
-    bool may_be_hidden = file->hides_includes && recipe->language == DLGPU_LANGUAGE_CUDA;
+    bool may_be_hidden = file->hides_includes && snapshot->language == DLGPU_LANGUAGE_CUDA;
     for (size_t i = 0; i < file->directive_count; i++) {
       const dlg_directive *seen = &file->directives[i];
       if (seen->file)
@@ -81,14 +81,14 @@ static void list_includes(const dlg_recipe *recipe, includes *list) {
                     may_be_hidden);
     }
   }
-  for (const dlg_include *hidden = recipe->last_include; hidden; hidden = hidden->earlier)
+  for (const dlg_include *hidden = snapshot->last_include; hidden; hidden = hidden->earlier)
     add_include(list, hidden, true);
 }
 
-static void write_files(dlg_text *out, const dlg_recipe *recipe, const label *labels) {
-  write_number(out, recipe->file_count);
-  for (size_t i = 0; i < recipe->file_count; i++) {
-    const dlg_scanned_file *file = recipe->files[i];
+static void write_files(dlg_text *out, const dlg_snapshot *snapshot, const label *labels) {
+  write_number(out, snapshot->file_count);
+  for (size_t i = 0; i < snapshot->file_count; i++) {
+    const dlg_scanned_file *file = snapshot->files[i];
     const char *name = i && !file->is_in_memory ? labels[i].name : file->source.name;
     bool keeps_folder = i && name && !dlg_path_is_absolute(name);
     write_string(out, name ? name + (keeps_folder ? 0 : dlg_path_folder_length(name)) : "");
@@ -97,9 +97,9 @@ static void write_files(dlg_text *out, const dlg_recipe *recipe, const label *la
   }
 }
 
-static dlgpu_status check_options(const dlg_recipe *recipe) {
-  for (size_t i = 0; i < recipe->given_options; i++) {
-    const char *option = recipe->options.items[i];
+static dlgpu_status check_options(const dlg_snapshot *snapshot) {
+  for (size_t i = 0; i < snapshot->given_options; i++) {
+    const char *option = snapshot->options.items[i];
     bool is_macro = option[1] == 'D' || option[1] == 'U';
     if (!is_macro && (strstr(option, "include") || strstr(option, "-arch")))
       return dlg_fail(DLGPU_ERR_UNSUPPORTED,
@@ -110,23 +110,23 @@ static dlgpu_status check_options(const dlg_recipe *recipe) {
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_write_source_part(dlg_text *parts, const dlg_recipe *recipe) {
-  DLG_TRY(check_options(recipe));
+dlgpu_status dlg_write_source_part(dlg_text *parts, const dlg_snapshot *snapshot) {
+  DLG_TRY(check_options(snapshot));
   dlg_arena scratch = {0};
-  includes list = {.labels = dlg_arena_array(&scratch, recipe->file_count, sizeof(label))};
+  includes list = {.labels = dlg_arena_array(&scratch, snapshot->file_count, sizeof(label))};
   if (!list.labels) return dlg_no_memory();
-  list_includes(recipe, &list);
-  size_t start = start_part(parts, DLGPU_PART_SOURCE, recipe->language);
-  write_strings(parts, recipe->options.items, recipe->given_options);
-  write_strings(parts, recipe->instances.items, recipe->instances.count);
-  write_files(parts, recipe, list.labels);
+  list_includes(snapshot, &list);
+  size_t start = start_part(parts, DLGPU_PART_SOURCE, snapshot->language);
+  write_strings(parts, snapshot->options.items, snapshot->given_options);
+  write_strings(parts, snapshot->instances.items, snapshot->instances.count);
+  write_files(parts, snapshot, list.labels);
   write_number(parts, list.count);
   dlg_text_append(parts, dlg_text_get(&list.bytes), list.bytes.length);
   amend(parts, start, parts->length - start);
   parts->failed |= list.bytes.failed;
   dlg_text_release(&list.bytes);
   dlg_arena_release(&scratch);
-  if (dlg_max(list.count, dlg_max(recipe->given_options, recipe->instances.count)) <=
+  if (dlg_max(list.count, dlg_max(snapshot->given_options, snapshot->instances.count)) <=
       DLG_MAX_PART_ITEMS)
     return DLGPU_OK;
   return dlg_fail(DLGPU_ERR_LIMIT, "a bundle holds at most %d includes, options or instances",
@@ -150,19 +150,19 @@ static void write_kernel(dlg_text *out, const dlg_signature *kernel) {
 }
 
 void dlg_write_compiled_part(dlg_text *parts, dlg_part *part) {
-  const dlg_image *image = dlg_part_image(part);
+  const dlg_compiled *compiled = dlg_part_compiled(part);
   size_t start = start_part(parts, part->target.is_cubin ? DLGPU_PART_CUBIN : DLGPU_PART_PTX,
-                            part->recipe.language);
+                            part->snapshot.language);
   write_number(parts, (size_t)part->target.arch);
   write_number(parts, (size_t)part->target.suffix);
   write_number(parts, (size_t)part->compiler);
-  write_number(parts, image->kernel_count);
-  for (size_t i = 0; i < image->kernel_count; i++)
-    write_kernel(parts, &image->kernels[i]);
-  write_number(parts, image->instance_count);
-  for (size_t i = 0; i < image->instance_count; i++) {
-    write_string(parts, image->instances[i].expression);
-    write_string(parts, image->instances[i].lowered);
+  write_number(parts, compiled->kernel_count);
+  for (size_t i = 0; i < compiled->kernel_count; i++)
+    write_kernel(parts, &compiled->kernels[i]);
+  write_number(parts, compiled->instance_count);
+  for (size_t i = 0; i < compiled->instance_count; i++) {
+    write_string(parts, compiled->instances[i].expression);
+    write_string(parts, compiled->instances[i].lowered);
   }
   write_bytes(parts, part->plain.code, part->plain.size);
   write_bytes(parts, part->ranged.code, part->ranged.size);

@@ -1,6 +1,6 @@
-/* The layout is the key, the fields in the order of visit_image, and the SHA-256 of both. A number
- * is 8 bytes, least significant first; a string is its length and its bytes. One set of functions
- * both writes and reads, so the two cannot disagree. */
+/* The layout is the key, the fields in the order of visit_compiled, and the SHA-256 of both. A
+ * number is 8 bytes, least significant first; a string is its length and its bytes. One set of
+ * functions both writes and reads, so the two cannot disagree. */
 #include "core/program/archive.h"
 
 #include <string.h>
@@ -72,38 +72,40 @@ static void visit_signature(archive *a, dlg_signature *kernel) {
   }
 }
 
-static void visit_image(archive *a, dlg_image *image) {
-  visit_bytes(a, &image->code, &image->size);
-  visit_string(a, &image->log);
-  image->takes_range = visit_number(a, image->takes_range);
-  image->kernels = visit_array(a, image->kernels, &image->kernel_count, sizeof *image->kernels);
-  for (size_t i = 0; i < image->kernel_count; i++)
-    visit_signature(a, &image->kernels[i]);
-  image->instances =
-      visit_array(a, image->instances, &image->instance_count, sizeof *image->instances);
-  for (size_t i = 0; i < image->instance_count; i++) {
-    visit_string(a, &image->instances[i].expression);
-    visit_string(a, &image->instances[i].lowered);
+static void visit_compiled(archive *a, dlg_compiled *compiled) {
+  visit_bytes(a, &compiled->code, &compiled->size);
+  visit_string(a, &compiled->log);
+  compiled->takes_range = visit_number(a, compiled->takes_range);
+  compiled->kernels =
+      visit_array(a, compiled->kernels, &compiled->kernel_count, sizeof *compiled->kernels);
+  for (size_t i = 0; i < compiled->kernel_count; i++)
+    visit_signature(a, &compiled->kernels[i]);
+  compiled->instances =
+      visit_array(a, compiled->instances, &compiled->instance_count, sizeof *compiled->instances);
+  for (size_t i = 0; i < compiled->instance_count; i++) {
+    visit_string(a, &compiled->instances[i].expression);
+    visit_string(a, &compiled->instances[i].lowered);
   }
 }
 
-void dlg_archive_write(const dlg_image *image, const dlg_digest *key, dlg_text *out) {
-  dlg_image copy = *image;
+void dlg_archive_write(const dlg_compiled *compiled, const dlg_digest *key, dlg_text *out) {
+  dlg_compiled copy = *compiled;
   dlg_text_append(out, key, sizeof *key);
-  visit_image(&(archive){.out = out}, &copy);
+  visit_compiled(&(archive){.out = out}, &copy);
   dlg_digest sum = dlg_sha256_of(out->data, out->length);
   dlg_text_append(out, &sum, sizeof sum);
 }
 
-bool dlg_archive_read(const char *bytes, size_t size, const dlg_digest *key, dlg_image *image) {
+bool dlg_archive_read(const char *bytes, size_t size, const dlg_digest *key,
+                      dlg_compiled *compiled) {
   if (size < 2 * sizeof *key || memcmp(bytes, key, sizeof *key) != 0) return false;
   size -= sizeof(dlg_digest);
   dlg_digest sum = dlg_sha256_of(bytes, size);
   if (memcmp(bytes + size, &sum, sizeof sum) != 0) return false;
   const unsigned char *start = (const unsigned char *)bytes;
-  archive a = {.next = start + sizeof *key, .end = start + size, .arena = &image->arena};
-  visit_image(&a, image);
+  archive a = {.next = start + sizeof *key, .end = start + size, .arena = &compiled->arena};
+  visit_compiled(&a, compiled);
   if (!a.failed && a.next == a.end) return true;
-  dlg_image_release(image);
+  dlg_compiled_release(compiled);
   return false;
 }

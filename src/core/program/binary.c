@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 struct dlgpu_binary {
-  dlg_image image; /* of a bundle, only the bytes and the log */
+  dlg_compiled compiled; /* of a bundle, only the bytes and the log */
   dlg_strings files;
   dlg_bundle bundle;
   const dlgpu_part *parts;
@@ -65,9 +65,9 @@ static const char *arch_in(const char *option) {
 }
 
 /* NVRTC would obey the option, and the result would not be what the target asks for. */
-static dlgpu_status check_arch_options(const dlg_recipe *recipe, const char *target,
+static dlgpu_status check_arch_options(const dlg_snapshot *snapshot, const char *target,
                                        dlg_nvrtc_target wanted) {
-  for (const char *const *option = dlg_strings_get(&recipe->options); *option; option++) {
+  for (const char *const *option = dlg_strings_get(&snapshot->options); *option; option++) {
     const char *value = arch_in(*option);
     if (!value) continue;
     dlg_nvrtc_target named;
@@ -80,94 +80,95 @@ static dlgpu_status check_arch_options(const dlg_recipe *recipe, const char *tar
   return DLGPU_OK;
 }
 
-static bool keep_name(const dlg_signature *kernel, dlg_image *image) {
-  dlg_instance name = {dlg_arena_string(&image->arena, kernel->name),
-                       dlg_arena_string(&image->arena, kernel->entry)};
-  image->instances =
-      dlg_arena_grow(&image->arena, image->instances, image->instance_count, sizeof name);
-  if (image->instances) image->instances[image->instance_count++] = name;
-  return image->instances && name.expression && name.lowered;
+static bool keep_name(const dlg_signature *kernel, dlg_compiled *compiled) {
+  dlg_instance name = {dlg_arena_string(&compiled->arena, kernel->name),
+                       dlg_arena_string(&compiled->arena, kernel->entry)};
+  compiled->instances =
+      dlg_arena_grow(&compiled->arena, compiled->instances, compiled->instance_count, sizeof name);
+  if (compiled->instances) compiled->instances[compiled->instance_count++] = name;
+  return compiled->instances && name.expression && name.lowered;
 }
 
-static dlgpu_status keep_text(const dlg_unit *unit, dlg_image *image) {
-  image->code = dlg_arena_string(&image->arena, unit->job.text);
-  image->size = strlen(unit->job.text);
-  image->log = dlg_arena_string(&image->arena, unit->log);
-  bool is_kept = image->code && image->log;
+static dlgpu_status keep_text(const dlg_unit *unit, dlg_compiled *compiled) {
+  compiled->code = dlg_arena_string(&compiled->arena, unit->job.text);
+  compiled->size = strlen(unit->job.text);
+  compiled->log = dlg_arena_string(&compiled->arena, unit->log);
+  bool is_kept = compiled->code && compiled->log;
   size_t count = dlg_is_translated(&unit->translation) ? unit->translation.kernel_count : 0;
   for (size_t i = 0; is_kept && i < count; i++) {
     const dlg_translated_kernel *kernel = &unit->translation.kernels[i];
-    if (!kernel->refusal) is_kept = keep_name(&kernel->signature, image);
+    if (!kernel->refusal) is_kept = keep_name(&kernel->signature, compiled);
   }
   return is_kept ? DLGPU_OK : dlg_no_memory();
 }
 
-static dlgpu_status compile_unit(dlg_unit *unit, dlg_nvrtc_target wanted, dlg_image *image) {
-  if (!wanted.arch) return keep_text(unit, image);
+static dlgpu_status compile_unit(dlg_unit *unit, dlg_nvrtc_target wanted, dlg_compiled *compiled) {
+  if (!wanted.arch) return keep_text(unit, compiled);
   const dlg_nvrtc *nvrtc;
   DLG_TRY(dlg_nvrtc_for_arch(wanted.arch, &nvrtc));
   unit->job.target = wanted;
   unit->job.is_for_export = true;
-  return dlg_unit_run_nvrtc(unit, nvrtc, image);
+  return dlg_unit_run_nvrtc(unit, nvrtc, compiled);
 }
 
 /* Exported OpenCL C keeps its #if lines for whichever device builds it, so writing it finds no
  * mistake. This finds a missing header or an #error, as a usual device would. */
-static dlgpu_status check_opencl(const dlg_recipe *recipe) {
+static dlgpu_status check_opencl(const dlg_snapshot *snapshot) {
   dlg_unit trial = {0};
   dlgpu_status status =
-      dlg_unit_prepare(recipe, DLGPU_LANGUAGE_OPENCL, true, dlg_usual_macros, &trial);
+      dlg_unit_prepare(snapshot, DLGPU_LANGUAGE_OPENCL, true, dlg_usual_macros, &trial);
   dlg_arena_release(&trial.arena);
   return status == DLGPU_ERR_COMPILE ? status : DLGPU_OK;
 }
 
-static dlgpu_status compile_recipe(const dlg_recipe *recipe, const goal *wanted, dlg_image *image) {
-  if (wanted->language == DLGPU_LANGUAGE_OPENCL && recipe->language == DLGPU_LANGUAGE_OPENCL)
-    DLG_TRY(check_opencl(recipe));
+static dlgpu_status compile_snapshot(const dlg_snapshot *snapshot, const goal *wanted,
+                                     dlg_compiled *compiled) {
+  if (wanted->language == DLGPU_LANGUAGE_OPENCL && snapshot->language == DLGPU_LANGUAGE_OPENCL)
+    DLG_TRY(check_opencl(snapshot));
   dlg_unit unit;
-  dlgpu_status status = dlg_unit_prepare(recipe, wanted->language, false, NULL, &unit);
-  if (status == DLGPU_OK) status = compile_unit(&unit, wanted->nvrtc, image);
+  dlgpu_status status = dlg_unit_prepare(snapshot, wanted->language, false, NULL, &unit);
+  if (status == DLGPU_OK) status = compile_unit(&unit, wanted->nvrtc, compiled);
   dlg_arena_release(&unit.arena);
   return status;
 }
 
-static dlgpu_status note_files(dlgpu_binary *binary, const dlg_recipe *recipe) {
-  dlg_arena *arena = &binary->image.arena;
-  for (size_t i = 0; i < recipe->file_count; i++)
-    if (!recipe->files[i]->is_in_memory)
+static dlgpu_status note_files(dlgpu_binary *binary, const dlg_snapshot *snapshot) {
+  dlg_arena *arena = &binary->compiled.arena;
+  for (size_t i = 0; i < snapshot->file_count; i++)
+    if (!snapshot->files[i]->is_in_memory)
       DLG_TRY(dlg_strings_add(arena, &binary->files,
-                              dlg_arena_string(arena, recipe->files[i]->source.name)));
+                              dlg_arena_string(arena, snapshot->files[i]->source.name)));
   return DLGPU_OK;
 }
 
 static dlgpu_status present_bundle(dlgpu_binary *binary) {
   dlg_bundle *bundle = &binary->bundle;
-  binary->image.code = bundle->bytes;
-  binary->image.size = bundle->size;
+  binary->compiled.code = bundle->bytes;
+  binary->compiled.size = bundle->size;
   return dlg_bundle_list(bundle, &binary->parts);
 }
 
-static dlgpu_status pack(dlgpu_binary *binary, const dlg_recipe recipes[2],
+static dlgpu_status pack(dlgpu_binary *binary, const dlg_snapshot snapshots[2],
                          const dlg_bundle_plan *plan) {
   dlg_text log = {0};
-  dlgpu_status status = dlg_bundle_make(recipes, plan, &log, &binary->bundle);
-  binary->image.log = dlg_text_finish(&log, &binary->image.arena);
+  dlgpu_status status = dlg_bundle_make(snapshots, plan, &log, &binary->bundle);
+  binary->compiled.log = dlg_text_finish(&log, &binary->compiled.arena);
   DLG_TRY(status);
-  return binary->image.log ? present_bundle(binary) : dlg_no_memory();
+  return binary->compiled.log ? present_bundle(binary) : dlg_no_memory();
 }
 
 /* A bundle must hold, and a build system must know, the files that any device would read. */
-static dlgpu_status reach_goal(dlgpu_binary *binary, const dlg_recipe *recipe,
-                               const dlg_recipe *other, const goal *wanted) {
-  dlg_recipe whole[2] = {0};
-  dlgpu_status status = dlg_recipe_for_any_device(recipe, &whole[0]);
-  if (status == DLGPU_OK) status = dlg_recipe_for_any_device(other, &whole[1]);
+static dlgpu_status reach_goal(dlgpu_binary *binary, const dlg_snapshot *snapshot,
+                               const dlg_snapshot *other, const goal *wanted) {
+  dlg_snapshot whole[2] = {0};
+  dlgpu_status status = dlg_snapshot_for_any_device(snapshot, &whole[0]);
+  if (status == DLGPU_OK) status = dlg_snapshot_for_any_device(other, &whole[1]);
   if (status == DLGPU_OK)
     status = wanted->is_bundle ? pack(binary, whole, &wanted->plan)
-                               : compile_recipe(recipe, wanted, &binary->image);
+                               : compile_snapshot(snapshot, wanted, &binary->compiled);
   for (int i = 0; i < 2; i++) {
     if (status == DLGPU_OK) status = note_files(binary, &whole[i]);
-    dlg_recipe_release(&whole[i]);
+    dlg_snapshot_release(&whole[i]);
   }
   return status;
 }
@@ -191,17 +192,17 @@ static dlgpu_status compile(const dlgpu_source *source, const char *target, dlgp
   DLG_TRY(dlg_inject(NULL, DLG_CALL_BUILD));
   goal wanted;
   DLG_TRY(parse_target(target, &wanted));
-  dlg_recipe recipe = {0}, other = {0};
-  dlgpu_status status = dlg_recipe_load(source, wanted.language, &recipe);
+  dlg_snapshot snapshot = {0}, other = {0};
+  dlgpu_status status = dlg_snapshot_load(source, wanted.language, &snapshot);
   if (status == DLGPU_OK && wanted.nvrtc.arch)
-    status = check_arch_options(&recipe, target, wanted.nvrtc);
+    status = check_arch_options(&snapshot, target, wanted.nvrtc);
   if (status == DLGPU_OK && wanted.is_bundle)
-    status = dlg_recipe_load_other(source, &recipe, &other);
+    status = dlg_snapshot_load_other(source, &snapshot, &other);
   /* OpenCL C beside CUDA C++ meets no compiler here. */
   if (status == DLGPU_OK && other.language == DLGPU_LANGUAGE_OPENCL) status = check_opencl(&other);
-  if (status == DLGPU_OK) status = reach_goal(*out, &recipe, &other, &wanted);
-  dlg_recipe_release(&other);
-  dlg_recipe_release(&recipe);
+  if (status == DLGPU_OK) status = reach_goal(*out, &snapshot, &other, &wanted);
+  dlg_snapshot_release(&other);
+  dlg_snapshot_release(&snapshot);
   return status;
 }
 
@@ -211,7 +212,7 @@ dlgpu_status dlgpu_compile(const dlgpu_source *source, const char *target, dlgpu
 
 static dlgpu_status load(dlgpu_binary *binary, const void *data, size_t size) {
   DLG_TRY(dlg_bundle_read(data, size, &binary->bundle));
-  binary->image.log = "";
+  binary->compiled.log = "";
   return present_bundle(binary);
 }
 
@@ -225,7 +226,7 @@ static dlgpu_status export_program(const dlgpu_program *program, dlgpu_binary **
   DLG_TRY(dlg_inject(NULL, DLG_CALL_BUILD));
   if (!program) return dlg_invalid("the program is NULL");
   if (program->bundle.size) return load(*out, program->bundle.bytes, program->bundle.size);
-  if (!program->recipe.file_count)
+  if (!program->snapshot.file_count)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED,
                     "the program came from PTX, a cubin or a fatbin; keep that file instead");
   const dlg_device *device = program->context->driver.device;
@@ -235,7 +236,7 @@ static dlgpu_status export_program(const dlgpu_program *program, dlgpu_binary **
   if (device->nvrtc)
     wanted.plan.targets[0] = dlg_nvrtc_target_for(device->nvrtc, 10 * device->info.compute_major +
                                                                      device->info.compute_minor);
-  return reach_goal(*out, &program->recipe, &program->other_recipe, &wanted);
+  return reach_goal(*out, &program->snapshot, &program->other_snapshot, &wanted);
 }
 
 dlgpu_status dlgpu_program_export(dlgpu_program *program, dlgpu_binary **out) {
@@ -243,19 +244,19 @@ dlgpu_status dlgpu_program_export(dlgpu_program *program, dlgpu_binary **out) {
 }
 
 const void *dlgpu_binary_data(const dlgpu_binary *binary, size_t *size) {
-  if (size) *size = binary ? binary->image.size : 0;
-  return binary ? binary->image.code : NULL;
+  if (size) *size = binary ? binary->compiled.size : 0;
+  return binary ? binary->compiled.code : NULL;
 }
 
 const char *dlgpu_binary_log(const dlgpu_binary *binary) {
-  return binary ? binary->image.log : "";
+  return binary ? binary->compiled.log : "";
 }
 
 const char *dlgpu_binary_lowered_name(const dlgpu_binary *binary, const char *instance) {
   if (!binary || !instance) return NULL;
-  const char *symbol = dlg_image_symbol(&binary->image, instance);
+  const char *symbol = dlg_compiled_symbol(&binary->compiled, instance);
   for (size_t i = 0; !symbol && i < binary->bundle.part_count; i++)
-    symbol = dlg_image_symbol(dlg_part_image(&binary->bundle.parts[i]), instance);
+    symbol = dlg_compiled_symbol(dlg_part_compiled(&binary->bundle.parts[i]), instance);
   return symbol;
 }
 
@@ -269,7 +270,7 @@ const dlgpu_part *dlgpu_binary_part(const dlgpu_binary *binary, size_t index) {
 
 void dlgpu_binary_destroy(dlgpu_binary *binary) {
   if (!binary) return;
-  dlg_image_release(&binary->image);
+  dlg_compiled_release(&binary->compiled);
   dlg_bundle_release(&binary->bundle);
   dlg_release(binary);
 }

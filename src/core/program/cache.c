@@ -64,14 +64,14 @@ static void remember(const dlg_text *archive) {
   dlg_unlock(&lock);
 }
 
-static bool recall(const dlg_digest *key, dlg_image *image) {
+static bool recall(const dlg_digest *key, dlg_compiled *compiled) {
   dlg_lock(&lock);
   remembered *newest = NULL;
   DLG_LIST_EACH (link, &memory) {
     remembered *entry = DLG_ITEM(link, remembered, link);
     if (!memcmp(entry->archive, key, sizeof *key)) newest = entry;
   }
-  bool found = newest && dlg_archive_read(newest->archive, newest->size, key, image);
+  bool found = newest && dlg_archive_read(newest->archive, newest->size, key, compiled);
   if (found) {
     dlg_list_remove(&newest->link);
     dlg_list_append(&memory, &newest->link);
@@ -166,13 +166,13 @@ static void evict(uint64_t bytes) {
 }
 
 /* An entry is code, so one that somebody else could have written is not used. */
-static bool read_entry(const char *path, const dlg_digest *key, dlg_image *image) {
+static bool read_entry(const char *path, const dlg_digest *key, dlg_compiled *compiled) {
   dlg_file_facts facts;
   if (!dlg_file_examine(path, &facts)) return false;
   dlg_text archive = {0};
   bool is_good = facts.is_regular && facts.is_private && facts.size <= limit() &&
                  dlg_file_read(path, (size_t)facts.size, &archive) == DLGPU_OK &&
-                 dlg_archive_read(archive.data, archive.length, key, image);
+                 dlg_archive_read(archive.data, archive.length, key, compiled);
   if (is_good) {
     dlg_file_touch(path);
     remember(&archive);
@@ -184,17 +184,18 @@ static bool read_entry(const char *path, const dlg_digest *key, dlg_image *image
   return is_good;
 }
 
-bool dlg_cache_find(const dlg_digest *key, dlg_image *image) {
-  if (recall(key, image)) return true;
+bool dlg_cache_find(const dlg_digest *key, dlg_compiled *compiled) {
+  if (recall(key, compiled)) return true;
   dlg_text path = {0};
-  bool found = find_folder(&path) && add_file_name(&path, key) && read_entry(path.data, key, image);
+  bool found =
+      find_folder(&path) && add_file_name(&path, key) && read_entry(path.data, key, compiled);
   dlg_text_release(&path);
   return found;
 }
 
-void dlg_cache_store(const dlg_digest *key, const dlg_image *image) {
+void dlg_cache_store(const dlg_digest *key, const dlg_compiled *compiled) {
   dlg_text archive = {0}, path = {0};
-  dlg_archive_write(image, key, &archive);
+  dlg_archive_write(compiled, key, &archive);
   if (!archive.failed) remember(&archive);
   uint64_t bytes = limit();
   if (!archive.failed && archive.length <= bytes && find_folder(&path)) {

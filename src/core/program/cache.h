@@ -6,8 +6,8 @@
 #include "core/program/archive.h"
 
 bool dlg_cache_is_on(void);
-bool dlg_cache_find(const dlg_digest *key, dlg_image *image);
-void dlg_cache_store(const dlg_digest *key, const dlg_image *image);
+bool dlg_cache_find(const dlg_digest *key, dlg_compiled *compiled);
+void dlg_cache_store(const dlg_digest *key, const dlg_compiled *compiled);
 void dlg_cache_count(bool was_hit);
 
 #endif

@@ -67,24 +67,24 @@ static dlgpu_status read_params(bytes info, dlg_arena *arena, dlg_signature *ker
 }
 
 /* The file is whole, and a NUL follows it somewhere. */
-static dlgpu_status list_cubin_kernels(bytes file, dlg_image *image) {
+static dlgpu_status list_cubin_kernels(bytes file, dlg_compiled *compiled) {
   static const char PREFIX[] = ".nv.info.";
   uint64_t sections = field(file, 40, 8), count = field(file, 60, 2),
            names_index = field(file, 62, 2);
   if (names_index >= count) return dlg_invalid("the cubin is damaged");
   uint64_t names = field(file, sections + names_index * ELF_SECTION + 24, 8);
-  image->kernels = dlg_arena_array(&image->arena, (size_t)count, sizeof *image->kernels);
-  if (!image->kernels) return dlg_no_memory();
+  compiled->kernels = dlg_arena_array(&compiled->arena, (size_t)count, sizeof *compiled->kernels);
+  if (!compiled->kernels) return dlg_no_memory();
   for (uint64_t at = sections; at < sections + count * ELF_SECTION; at += ELF_SECTION) {
     if (!holds(file, names, field(file, at, 4))) return dlg_invalid("the cubin is damaged");
     const char *name = (const char *)file.data + names + field(file, at, 4);
     uint64_t offset = field(file, at + 24, 8), size = field(file, at + 32, 8);
     if (!dlg_starts_with(name, PREFIX)) continue;
     if (!holds(file, offset, size)) return dlg_invalid("the cubin is cut short or damaged");
-    dlg_signature *kernel = &image->kernels[image->kernel_count++];
+    dlg_signature *kernel = &compiled->kernels[compiled->kernel_count++];
     kernel->entry = name + strlen(PREFIX);
-    if (!(kernel->name = dlg_source_name(&image->arena, kernel->entry))) return dlg_no_memory();
-    DLG_TRY(read_params((bytes){file.data + offset, (size_t)size}, &image->arena, kernel));
+    if (!(kernel->name = dlg_source_name(&compiled->arena, kernel->entry))) return dlg_no_memory();
+    DLG_TRY(read_params((bytes){file.data + offset, (size_t)size}, &compiled->arena, kernel));
   }
   return DLGPU_OK;
 }
@@ -108,42 +108,42 @@ static bool is_whole_fatbin(bytes file) {
 }
 
 /* From its first cubin, if one is not compressed. The file is whole. */
-static dlgpu_status list_fatbin_kernels(bytes file, dlg_image *image) {
+static dlgpu_status list_fatbin_kernels(bytes file, dlg_compiled *compiled) {
   for (uint64_t at = field(file, 6, 2), end = at + field(file, 8, 8); at < end;) {
     bytes member = {file.data + at + field(file, at + 4, 4), (size_t)field(file, at + 8, 8)};
-    if (starts_as_elf(member) && is_whole_elf(member)) return list_cubin_kernels(member, image);
+    if (starts_as_elf(member) && is_whole_elf(member)) return list_cubin_kernels(member, compiled);
     at += field(file, at + 4, 4) + member.size;
   }
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_read_foreign(const void *data, size_t size, dlg_image *image) {
+dlgpu_status dlg_read_foreign(const void *data, size_t size, dlg_compiled *compiled) {
   bytes file = {data, size};
   bool is_elf = starts_as_elf(file);
   bool is_fatbin = holds(file, 0, 4) && field(file, 0, 4) == 0xBA55ED50;
   if ((is_elf && !is_whole_elf(file)) || (is_fatbin && !is_whole_fatbin(file)))
     return dlg_invalid("the %s is cut short or damaged", is_elf ? "cubin" : "fatbin");
   size_t mark = holds(file, 0, 3) && !memcmp(file.data, "\xEF\xBB\xBF", 3) ? 3 : 0;
-  image->is_opaque = is_elf || is_fatbin;
-  image->log = "";
-  image->size = file.size - mark;
-  image->code = dlg_arena_copy(&image->arena, file.data + mark, image->size);
-  if (!image->code) return dlg_no_memory();
-  bytes copy = {(const unsigned char *)image->code, image->size};
-  if (!image->is_opaque) return dlg_ptx_read_signatures(image->code, image);
-  return is_elf ? list_cubin_kernels(copy, image) : list_fatbin_kernels(copy, image);
+  compiled->is_opaque = is_elf || is_fatbin;
+  compiled->log = "";
+  compiled->size = file.size - mark;
+  compiled->code = dlg_arena_copy(&compiled->arena, file.data + mark, compiled->size);
+  if (!compiled->code) return dlg_no_memory();
+  bytes copy = {(const unsigned char *)compiled->code, compiled->size};
+  if (!compiled->is_opaque) return dlg_ptx_read_signatures(compiled->code, compiled);
+  return is_elf ? list_cubin_kernels(copy, compiled) : list_fatbin_kernels(copy, compiled);
 }
 
 dlgpu_status dlg_module_load(dlgpu_context *context, const void *data, size_t size,
                              dlg_module *out) {
   if (!data || !size) return dlg_invalid("the data is %s", data ? "empty" : "NULL");
-  dlgpu_status status = dlg_read_foreign(data, size, &out->image);
+  dlgpu_status status = dlg_read_foreign(data, size, &out->compiled);
   if (status == DLGPU_OK && context->backend->language != DLGPU_LANGUAGE_CUDA)
     status =
         dlg_fail(DLGPU_ERR_UNSUPPORTED,
                  "PTX, cubins and fatbins load only on CUDA; on OpenCL, use source or a bundle");
   if (status == DLGPU_OK)
-    status = context->backend->module_load(&context->driver, &out->image, "", &out->handle);
-  if (status != DLGPU_OK) dlg_image_release(&out->image);
+    status = context->backend->module_load(&context->driver, &out->compiled, "", &out->handle);
+  if (status != DLGPU_OK) dlg_compiled_release(&out->compiled);
   return status;
 }

@@ -48,7 +48,7 @@ static dlgpu_status locate_translated(const dlgpu_program *program, const char *
 
 static dlgpu_status locate_native(const dlgpu_program *program, const char *name, place *out) {
   const dlgpu_context *context = program->context;
-  const char *lowered = dlg_image_symbol(&program->module.image, name);
+  const char *lowered = dlg_compiled_symbol(&program->module.compiled, name);
   dlg_text symbol = {0};
   write_variable_symbol(&symbol, lowered ? lowered : name);
   dlgpu_status status =
@@ -102,7 +102,7 @@ static dlgpu_status find_global(dlgpu_program *program, const char *name, dlgpu_
   DLG_TRY(DLG_OUTPUT(out));
   if (!program || !name) return dlg_invalid("the %s is NULL", program ? "name" : "program");
   DLG_TRY(dlg_check_context(program->context));
-  if (program->recipe.language == DLGPU_LANGUAGE_OPENCL)
+  if (program->snapshot.language == DLGPU_LANGUAGE_OPENCL)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED,
                     "OpenCL C has no variables that the host can reach; pass \"%s\" as an argument",
                     name);

@@ -4,10 +4,11 @@
 
 enum { MOST_LISTED = 20 };
 
-static dlgpu_status list_kernels(const dlg_image *image, const char *name, bool is_ambiguous) {
+static dlgpu_status list_kernels(const dlg_compiled *compiled, const char *name,
+                                 bool is_ambiguous) {
   dlg_text names = {0};
-  for (size_t i = 0, listed = 0; i < image->kernel_count && listed <= MOST_LISTED; i++) {
-    const dlg_signature *kernel = &image->kernels[i];
+  for (size_t i = 0, listed = 0; i < compiled->kernel_count && listed <= MOST_LISTED; i++) {
+    const dlg_signature *kernel = &compiled->kernels[i];
     if (is_ambiguous && !dlg_same_name(kernel->name, name)) continue;
     dlg_text_format(&names, "%s%s", listed ? ", " : "",
                     listed == MOST_LISTED ? "..."
@@ -25,21 +26,21 @@ static dlgpu_status list_kernels(const dlg_image *image, const char *name, bool 
   return status;
 }
 
-static dlgpu_status find_signature(const dlg_image *image, const char *name, size_t *out) {
+static dlgpu_status find_signature(const dlg_compiled *compiled, const char *name, size_t *out) {
   size_t matches = 0;
-  for (size_t i = 0; i < image->kernel_count; i++)
-    if (dlg_same_name(image->kernels[i].name, name)) {
+  for (size_t i = 0; i < compiled->kernel_count; i++)
+    if (dlg_same_name(compiled->kernels[i].name, name)) {
       *out = i;
       matches++;
     }
-  if (matches) return matches == 1 ? DLGPU_OK : list_kernels(image, name, true);
-  const char *symbol = dlg_image_symbol(image, name);
-  for (size_t i = 0; i < image->kernel_count; i++)
-    if (!strcmp(image->kernels[i].entry, symbol ? symbol : name)) {
+  if (matches) return matches == 1 ? DLGPU_OK : list_kernels(compiled, name, true);
+  const char *symbol = dlg_compiled_symbol(compiled, name);
+  for (size_t i = 0; i < compiled->kernel_count; i++)
+    if (!strcmp(compiled->kernels[i].entry, symbol ? symbol : name)) {
       *out = i;
       return DLGPU_OK;
     }
-  return list_kernels(image, name, false);
+  return list_kernels(compiled, name, false);
 }
 
 static dlgpu_status ask_driver_for_params(dlgpu_kernel *kernel) {
@@ -116,8 +117,8 @@ static void close_driver_kernel(const dlgpu_kernel *kernel, dlg_driver_kernel *d
 static dlgpu_status take_signature(dlgpu_kernel *kernel, const dlg_module *module,
                                    const char *name) {
   size_t index = 0;
-  DLG_TRY(find_signature(&module->image, name, &index));
-  kernel->signature = module->image.kernels[index];
+  DLG_TRY(find_signature(&module->compiled, name, &index));
+  kernel->signature = module->compiled.kernels[index];
   if (!dlg_is_translated(&module->translation)) return DLGPU_OK;
   kernel->translated = &module->translation.kernels[index];
   return dlg_translated_check(kernel->translated);
@@ -125,15 +126,16 @@ static dlgpu_status take_signature(dlgpu_kernel *kernel, const dlg_module *modul
 
 static dlgpu_status open_kernel(dlgpu_kernel *kernel, const char *name) {
   const dlg_module *module = &kernel->program->module;
-  if (!module->image.is_opaque || module->image.kernel_count)
+  if (!module->compiled.is_opaque || module->compiled.kernel_count)
     DLG_TRY(take_signature(kernel, module, name));
   else if (!(kernel->signature.name = kernel->signature.entry =
                  dlg_arena_string(&kernel->arena, name)))
     return dlg_no_memory();
-  kernel->is_opencl_c = kernel->program->recipe.language == DLGPU_LANGUAGE_OPENCL;
-  kernel->takes_range = module->image.takes_range;
+  kernel->is_opencl_c = kernel->program->snapshot.language == DLGPU_LANGUAGE_OPENCL;
+  kernel->takes_range = module->compiled.takes_range;
   DLG_TRY(open_in(kernel, module, kernel->signature.entry, &kernel->driver));
-  if (module->image.is_opaque && !kernel->signature.params) DLG_TRY(ask_driver_for_params(kernel));
+  if (module->compiled.is_opaque && !kernel->signature.params)
+    DLG_TRY(ask_driver_for_params(kernel));
   dlg_plan_plain_launches(kernel);
   return describe(kernel);
 }

@@ -62,13 +62,13 @@ static dlgpu_status read_guards(inquiry *in, const char *text) {
 }
 
 /* Releases the text. The caller releases the image, whose kernels are all that is left. */
-static dlgpu_status build_probe(const inquiry *in, dlg_text *text, dlg_image *image) {
+static dlgpu_status build_probe(const inquiry *in, dlg_text *text, dlg_compiled *compiled) {
   dlgpu_context *context = in->context;
   void *module = NULL;
   dlgpu_status status = text->failed
                             ? dlg_no_memory()
                             : context->backend->module_build(&context->driver, text->data,
-                                                             in->options, false, image, &module);
+                                                             in->options, false, compiled, &module);
   if (status == DLGPU_OK) context->backend->module_close(&context->driver, module);
   dlg_text_release(text);
   return status;
@@ -91,12 +91,13 @@ static dlgpu_status note_condition(inquiry *in, guess *asked, bool was_wrong) {
   return asked->answer ? DLGPU_OK : dlg_no_memory();
 }
 
-static dlgpu_status note_conditions(inquiry *in, const dlg_image *image, bool stops_at_first) {
+static dlgpu_status note_conditions(inquiry *in, const dlg_compiled *compiled,
+                                    bool stops_at_first) {
   guesses *asked = &in->conditions;
   size_t answered = asked->count;
-  for (size_t i = 0; i < image->kernel_count; i++) {
-    if (!dlg_starts_with(image->kernels[i].name, WRONG)) continue;
-    size_t wrong = strtoul(image->kernels[i].name + strlen(WRONG), NULL, 10) % asked->count;
+  for (size_t i = 0; i < compiled->kernel_count; i++) {
+    if (!dlg_starts_with(compiled->kernels[i].name, WRONG)) continue;
+    size_t wrong = strtoul(compiled->kernels[i].name + strlen(WRONG), NULL, 10) % asked->count;
     DLG_TRY(note_condition(in, &asked->items[wrong], true));
     if (stops_at_first) answered = wrong;
   }
@@ -108,11 +109,11 @@ static dlgpu_status note_conditions(inquiry *in, const dlg_image *image, bool st
 static dlgpu_status ask_conditions(inquiry *in, bool stops_at_first) {
   if (!in->conditions.count) return DLGPU_OK;
   dlg_text text = {0};
-  dlg_image image = {0};
+  dlg_compiled compiled = {0};
   write_conditions(&in->conditions, stops_at_first, &text);
-  dlgpu_status status = build_probe(in, &text, &image);
-  if (status == DLGPU_OK) status = note_conditions(in, &image, stops_at_first);
-  dlg_image_release(&image);
+  dlgpu_status status = build_probe(in, &text, &compiled);
+  if (status == DLGPU_OK) status = note_conditions(in, &compiled, stops_at_first);
+  dlg_compiled_release(&compiled);
   /* Past a wrong guess, we may have read a condition that this driver would not understand. */
   return status == DLGPU_ERR_COMPILE && !stops_at_first ? ask_conditions(in, true) : status;
 }
@@ -156,10 +157,10 @@ static dlgpu_status note_names(inquiry *in, const char *log) {
 static dlgpu_status ask_names(inquiry *in) {
   if (!in->names.count) return DLGPU_OK;
   dlg_text text = {0};
-  dlg_image image = {0};
+  dlg_compiled compiled = {0};
   write_names(&in->names, &text);
-  dlgpu_status status = build_probe(in, &text, &image);
-  dlg_image_release(&image);
+  dlgpu_status status = build_probe(in, &text, &compiled);
+  dlg_compiled_release(&compiled);
   return status == DLGPU_ERR_COMPILE ? note_names(in, dlg_cause()) : status;
 }
 
@@ -187,7 +188,7 @@ static bool learn(dlgpu_context *context, const dlg_unit *unit, dlg_arena *arena
     if (ask_about(&in, again.job.text, macros) != DLGPU_OK || !in.met_wrong_guess) break;
     dlg_arena_release(&again.arena);
     /* A failure here is met again, and reported, by the build. */
-    (void)dlg_unit_prepare(unit->recipe, DLGPU_LANGUAGE_OPENCL, unit->is_variant,
+    (void)dlg_unit_prepare(unit->snapshot, DLGPU_LANGUAGE_OPENCL, unit->is_variant,
                            dlg_strings_get(macros), &again);
   }
   dlg_arena_release(&again.arena);

@@ -4,10 +4,10 @@
 
 #include "config.h"
 #include "core/context.h"
-#include "core/program/recipe.h"
+#include "core/program/snapshot.h"
 
 typedef struct dlg_module {
-  dlg_image image;
+  dlg_compiled compiled;
   void *handle;
   dlg_translation translation; /* has a text only if this is CUDA C++ on OpenCL */
   dlg_arena arena;             /* for that */
@@ -19,13 +19,13 @@ static inline bool dlg_is_translated(const dlg_translation *translation) {
 }
 
 /* From the cache, or else from the compiler. On failure these two leave the module empty. */
-dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_recipe *recipe, bool is_variant,
+dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_snapshot *snapshot, bool is_variant,
                               dlg_module *out);
 /* From the user's PTX, cubin or fatbin. */
 dlgpu_status dlg_module_load(dlgpu_context *context, const void *data, size_t size,
                              dlg_module *out);
 /* The first half of that: checks the data, and copies it with what it tells of its kernels. */
-dlgpu_status dlg_read_foreign(const void *data, size_t size, dlg_image *image);
+dlgpu_status dlg_read_foreign(const void *data, size_t size, dlg_compiled *compiled);
 void dlg_module_close(dlgpu_context *context, dlg_module *module);
 
 #endif

@@ -1,6 +1,6 @@
 /* Checking a source's options, and bringing each into one form. */
 #include "base/error.h"
-#include "core/program/recipe.h"
+#include "core/program/snapshot.h"
 
 dlgpu_status dlg_strings_add(dlg_arena *arena, dlg_strings *list, const char *item) {
   /* Sized for one more than it holds, which stays NULL. */
@@ -44,35 +44,36 @@ static dlgpu_status check_macro(char letter, const char *text) {
   return DLGPU_OK;
 }
 
-static dlgpu_status add_valued(dlg_recipe *recipe, char letter, const char *value) {
-  dlg_arena *arena = &recipe->arena;
+static dlgpu_status add_valued(dlg_snapshot *snapshot, char letter, const char *value) {
+  dlg_arena *arena = &snapshot->arena;
   if (letter == 'I')
-    return dlg_strings_add(arena, &recipe->folders, dlg_arena_string(arena, value));
+    return dlg_strings_add(arena, &snapshot->folders, dlg_arena_string(arena, value));
   DLG_TRY(check_macro(letter, value));
-  return dlg_strings_add(arena, &recipe->options, dlg_arena_format(arena, "-%c%s", letter, value));
+  return dlg_strings_add(arena, &snapshot->options,
+                         dlg_arena_format(arena, "-%c%s", letter, value));
 }
 
-static dlgpu_status add_flag(dlg_recipe *recipe, const char *option) {
+static dlgpu_status add_flag(dlg_snapshot *snapshot, const char *option) {
   if (*option != '-' || strpbrk(option, dlg_starts_with(option, "-cl-") ? " \t\r\n\"'" : "\r\n"))
     return dlg_invalid("\"%s\" is not an option; give one in each string, starting with '-'",
                        option);
   /* These make NVRTC read files by itself. */
-  recipe->hides_includes |= strstr(option, "include") != NULL;
-  return dlg_strings_add(&recipe->arena, &recipe->options,
-                         dlg_arena_string(&recipe->arena, option));
+  snapshot->hides_includes |= strstr(option, "include") != NULL;
+  return dlg_strings_add(&snapshot->arena, &snapshot->options,
+                         dlg_arena_string(&snapshot->arena, option));
 }
 
-dlgpu_status dlg_read_options(const char *const *options, dlg_recipe *recipe) {
+dlgpu_status dlg_read_options(const char *const *options, dlg_snapshot *snapshot) {
   for (; options && *options; options++) {
     const char *option = *options;
     if (!*option) continue;
     if (option[0] != '-' || !option[1] || !strchr("DUI", option[1])) {
-      DLG_TRY(add_flag(recipe, option));
+      DLG_TRY(add_flag(snapshot, option));
       continue;
     }
     const char *value = option + 2 + strspn(option + 2, " ");
     if (!*value && !(value = *++options)) return dlg_invalid("%s has no value", option);
-    DLG_TRY(add_valued(recipe, option[1], value));
+    DLG_TRY(add_valued(snapshot, option[1], value));
   }
   return DLGPU_OK;
 }

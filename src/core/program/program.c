@@ -31,8 +31,8 @@ void dlg_program_drop_hold(void *argument) {
     context->backend->buffer_close(&context->driver, &program->variables);
   if (variant) dlg_module_close(context, variant);
   dlg_module_close(context, &program->module);
-  dlg_recipe_release(&program->recipe);
-  dlg_recipe_release(&program->other_recipe);
+  dlg_snapshot_release(&program->snapshot);
+  dlg_snapshot_release(&program->other_snapshot);
   dlg_bundle_release(&program->bundle);
   dlg_release(variant);
   dlg_release(program);
@@ -60,33 +60,33 @@ static dlgpu_status finish_making(const char *call, dlgpu_context *context, dlgp
 }
 
 /* For <dlgpu_device.h>, since OpenCL C has no way to ask. */
-static dlgpu_status tell_warp_size(const dlgpu_context *context, dlg_recipe *recipe) {
+static dlgpu_status tell_warp_size(const dlgpu_context *context, dlg_snapshot *snapshot) {
   static const char OPTION[] = "-DDLGPU_WARP_SIZE=";
   if (context->backend->language != DLGPU_LANGUAGE_OPENCL ||
-      recipe->language != DLGPU_LANGUAGE_OPENCL)
+      snapshot->language != DLGPU_LANGUAGE_OPENCL)
     return DLGPU_OK;
-  for (const char *const *option = dlg_strings_get(&recipe->options); *option; option++)
+  for (const char *const *option = dlg_strings_get(&snapshot->options); *option; option++)
     if (dlg_starts_with(*option, OPTION)) return DLGPU_OK;
   return dlg_strings_add(
-      &recipe->arena, &recipe->options,
-      dlg_arena_format(&recipe->arena, "%s%zu", OPTION, dlg_info(context)->warp_size));
+      &snapshot->arena, &snapshot->options,
+      dlg_arena_format(&snapshot->arena, "%s%zu", OPTION, dlg_info(context)->warp_size));
 }
 
-dlgpu_status dlg_program_from_recipe(dlgpu_program *program) {
+dlgpu_status dlg_program_from_snapshot(dlgpu_program *program) {
   dlgpu_context *context = program->context;
-  program->recipe.quirks = context->driver.device->quirks;
-  DLG_TRY(tell_warp_size(context, &program->recipe));
-  DLG_TRY(dlg_recipe_find_hidden(&program->recipe, context->driver.device->macros));
-  DLG_TRY(dlg_module_build(context, &program->recipe, false, &program->module));
+  program->snapshot.quirks = context->driver.device->quirks;
+  DLG_TRY(tell_warp_size(context, &program->snapshot));
+  DLG_TRY(dlg_snapshot_find_hidden(&program->snapshot, context->driver.device->macros));
+  DLG_TRY(dlg_module_build(context, &program->snapshot, false, &program->module));
   return dlg_variables_open(context, &program->module, &program->variables);
 }
 
 static dlgpu_status build(dlgpu_context *context, const dlgpu_source *source, dlgpu_program **out) {
   DLG_TRY(new_program(context, DLG_CALL_BUILD, out));
-  DLG_TRY(dlg_recipe_load(source, context->backend->language, &(*out)->recipe));
+  DLG_TRY(dlg_snapshot_load(source, context->backend->language, &(*out)->snapshot));
   /* Only an export wants the other, so it need not be readable. */
-  dlgpu_status status = dlg_recipe_load_other(source, &(*out)->recipe, &(*out)->other_recipe);
-  return status == DLGPU_ERR_OUT_OF_MEMORY ? status : dlg_program_from_recipe(*out);
+  dlgpu_status status = dlg_snapshot_load_other(source, &(*out)->snapshot, &(*out)->other_snapshot);
+  return status == DLGPU_ERR_OUT_OF_MEMORY ? status : dlg_program_from_snapshot(*out);
 }
 
 dlgpu_status dlgpu_program_build(dlgpu_context *context, const dlgpu_source *source,
@@ -115,7 +115,7 @@ dlgpu_status dlg_built_in_program(dlgpu_context *context, const char *ptx,
 }
 
 const char *dlgpu_program_log(const dlgpu_program *program) {
-  return program ? program->module.image.log : "";
+  return program ? program->module.compiled.log : "";
 }
 
 /* Threads that race here each build, and one result is kept: no lock is held for that long. */
@@ -127,7 +127,7 @@ dlgpu_status dlg_program_variant(dlgpu_program *program, const dlg_module **out)
   dlgpu_status status = program->ready_variant
                             ? context->backend->module_load(
                                   &context->driver, program->ready_variant, "", &made->handle)
-                            : dlg_module_build(context, &program->recipe, true, made);
+                            : dlg_module_build(context, &program->snapshot, true, made);
   if (status != DLGPU_OK || !atomic_compare_exchange_strong(&program->variant, &none, made)) {
     dlg_module_close(context, made);
     dlg_release(made);
@@ -146,10 +146,11 @@ bool dlg_same_name(const char *a, const char *b) {
   return *a == *b;
 }
 
-const char *dlg_image_symbol(const dlg_image *image, const char *name) {
-  for (size_t i = 0; i < image->instance_count; i++)
-    if (dlg_same_name(image->instances[i].expression, name)) return image->instances[i].lowered;
-  for (size_t i = 0; i < image->kernel_count; i++)
-    if (dlg_same_name(image->kernels[i].name, name)) return image->kernels[i].entry;
+const char *dlg_compiled_symbol(const dlg_compiled *compiled, const char *name) {
+  for (size_t i = 0; i < compiled->instance_count; i++)
+    if (dlg_same_name(compiled->instances[i].expression, name))
+      return compiled->instances[i].lowered;
+  for (size_t i = 0; i < compiled->kernel_count; i++)
+    if (dlg_same_name(compiled->kernels[i].name, name)) return compiled->kernels[i].entry;
   return NULL;
 }

@@ -16,10 +16,10 @@ struct dlgpu_program {
   atomic_size_t
       holds; /* one for all users, and one for each variable that a call may have pinned */
   atomic_bool was_launched;
-  dlg_recipe recipe;              /* has no files if the code came compiled */
-  dlg_recipe other_recipe;        /* the alternative that was not built, for export */
-  dlg_bundle bundle;              /* what it was loaded from, or empty */
-  const dlg_image *ready_variant; /* in the bundle */
+  dlg_snapshot snapshot;             /* has no files if the code came compiled */
+  dlg_snapshot other_snapshot;       /* the alternative that was not built, for export */
+  dlg_bundle bundle;                 /* what it was loaded from, or empty */
+  const dlg_compiled *ready_variant; /* in the bundle */
   dlg_module module;
   dlg_buffer variables;          /* see translated.h; has a handle if it is open */
   _Atomic(dlg_module *) variant; /* see dlg_unit_prepare; built on first need */
@@ -50,8 +50,8 @@ struct dlgpu_kernel {
   dlg_plan plan;
 };
 
-/* Builds a new program's recipe. */
-dlgpu_status dlg_program_from_recipe(dlgpu_program *program);
+/* Builds a new program's snapshot. */
+dlgpu_status dlg_program_from_snapshot(dlgpu_program *program);
 void dlg_program_release(dlgpu_program *program);
 void dlg_program_drop_hold(void *argument);
 /* Makes the memory of its variables stale. */
@@ -63,7 +63,7 @@ dlgpu_status dlg_describe_signature(dlg_arena *arena, const dlg_signature *signa
                                     dlgpu_kernel_info *out);
 
 /* The symbol of an instance or a kernel, or NULL. Spaces and a leading '&' do not matter. */
-const char *dlg_image_symbol(const dlg_image *image, const char *name);
+const char *dlg_compiled_symbol(const dlg_compiled *compiled, const char *name);
 bool dlg_same_name(const char *a, const char *b);
 
 /* For the library's own kernels. From `ptx` if there is some and the driver takes PTX, else from

@@ -21,8 +21,8 @@ static void write_line_mark(dlg_text *out, size_t line, const char *name) {
   dlg_text_add(out, "\n");
 }
 
-static void write_macro_options(dlg_text *out, const dlg_recipe *recipe) {
-  for (const char *const *option = dlg_strings_get(&recipe->options); *option; option++) {
+static void write_macro_options(dlg_text *out, const dlg_snapshot *snapshot) {
+  for (const char *const *option = dlg_strings_get(&snapshot->options); *option; option++) {
     bool defines = dlg_starts_with(*option, "-D");
     if (!defines && !dlg_starts_with(*option, "-U")) continue;
     const char *name = *option + 2, *equals = name + strcspn(name, "=");
@@ -100,15 +100,15 @@ static void write_file(dlg_text *out, const nest *current) {
   dlg_text_format(out, "%s\n%s", text + done, file->has_pragma_once ? "#endif\n" : "");
 }
 
-dlgpu_status dlg_splice_opencl(dlg_arena *arena, const dlg_recipe *recipe, const char **out) {
+dlgpu_status dlg_splice_opencl(dlg_arena *arena, const dlg_snapshot *snapshot, const char **out) {
   dlg_text text = {0};
-  write_macro_options(&text, recipe);
+  write_macro_options(&text, snapshot);
   bool was_certain[DLG_MAX_SOURCE_FILES] = {false};
-  write_file(&text, &(nest){recipe->files[0], NULL, 0, true, was_certain});
+  write_file(&text, &(nest){snapshot->files[0], NULL, 0, true, was_certain});
   if (text.length > MAX_SPLICED) {
     dlg_text_release(&text);
     return dlg_fail(DLGPU_ERR_LIMIT, "with its includes, \"%s\" is past the limit of %d MiB",
-                    recipe->files[0]->source.name, DLG_MAX_SOURCE_BYTES >> 20);
+                    snapshot->files[0]->source.name, DLG_MAX_SOURCE_BYTES >> 20);
   }
   *out = dlg_text_finish(&text, arena);
   return *out ? DLGPU_OK : dlg_no_memory();
@@ -181,13 +181,13 @@ static char *with_numbered_includes(dlg_arena *arena, const dlg_scanned_file *fi
   return dlg_text_finish(&out, arena);
 }
 
-dlgpu_status dlg_splice_cuda(dlg_arena *arena, const dlg_recipe *recipe, const char **text,
+dlgpu_status dlg_splice_cuda(dlg_arena *arena, const dlg_snapshot *snapshot, const char **text,
                              const dlgpu_header **headers, size_t *header_count) {
-  dlgpu_header *list = dlg_arena_array(arena, 2 * recipe->file_count, sizeof *list);
+  dlgpu_header *list = dlg_arena_array(arena, 2 * snapshot->file_count, sizeof *list);
   if (!list) return dlg_no_memory();
   size_t count = 0;
-  for (size_t i = 0; i < recipe->file_count; i++) {
-    const dlg_scanned_file *file = recipe->files[i];
+  for (size_t i = 0; i < snapshot->file_count; i++) {
+    const dlg_scanned_file *file = snapshot->files[i];
     list[count++] = (dlgpu_header){dlg_arena_format(arena, "dlgpu-header-%zu", i),
                                    with_numbered_includes(arena, file)};
     /* Also under its own name, for includes that the scan cannot see, as in the toolkit's headers.

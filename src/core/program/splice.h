@@ -1,21 +1,21 @@
-/* Handing a recipe's headers to a native compiler. Only the #include lines change: macros and
+/* Handing a snapshot's headers to a native compiler. Only the #include lines change: macros and
  * conditions are left to the compiler, and #line keeps its messages pointing into the user's files.
  */
 #ifndef DLG_SPLICE_H
 #define DLG_SPLICE_H
 
 #include "base/text.h"
-#include "core/program/recipe.h"
+#include "core/program/snapshot.h"
 
 /* One OpenCL C text, with the -D options and every header written in. OpenCL's own ways to pass
  * either break on spaces, and differ from driver to driver. */
-dlgpu_status dlg_splice_opencl(dlg_arena *arena, const dlg_recipe *recipe, const char **out);
+dlgpu_status dlg_splice_opencl(dlg_arena *arena, const dlg_snapshot *snapshot, const char **out);
 
 /* Copies a log about `text`. Where a driver has ignored #line, the user's file and line go in. */
 void dlg_unsplice_log(dlg_text *out, const char *log, const char *text);
 
 /* The text and in-memory headers for NVRTC, which then reads none of the user's files itself. */
-dlgpu_status dlg_splice_cuda(dlg_arena *arena, const dlg_recipe *recipe, const char **text,
+dlgpu_status dlg_splice_cuda(dlg_arena *arena, const dlg_snapshot *snapshot, const char **text,
                              const dlgpu_header **headers, size_t *header_count);
 
 /* The #error that stands where includes nest too deeply, in case that branch is taken. */

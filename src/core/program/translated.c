@@ -22,15 +22,15 @@ dlgpu_status dlg_translated_judge(dlg_arena *arena, const dlg_translation *trans
   return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%sTo run it there, " HINT, *log);
 }
 
-dlgpu_status dlg_translated_list(const dlg_translation *translation, dlg_image *image) {
-  image->kernels =
-      dlg_arena_array(&image->arena, translation->kernel_count, sizeof *image->kernels);
-  image->kernel_count = image->kernels ? translation->kernel_count : 0;
-  for (size_t i = 0; i < image->kernel_count; i++) {
-    image->kernels[i] = translation->kernels[i].signature;
-    if (translation->kernels[i].refusal) image->kernels[i].entry = "";
+dlgpu_status dlg_translated_list(const dlg_translation *translation, dlg_compiled *compiled) {
+  compiled->kernels =
+      dlg_arena_array(&compiled->arena, translation->kernel_count, sizeof *compiled->kernels);
+  compiled->kernel_count = compiled->kernels ? translation->kernel_count : 0;
+  for (size_t i = 0; i < compiled->kernel_count; i++) {
+    compiled->kernels[i] = translation->kernels[i].signature;
+    if (translation->kernels[i].refusal) compiled->kernels[i].entry = "";
   }
-  return image->kernels ? DLGPU_OK : dlg_no_memory();
+  return compiled->kernels ? DLGPU_OK : dlg_no_memory();
 }
 
 dlgpu_status dlg_translated_check(const dlg_translated_kernel *kernel) {

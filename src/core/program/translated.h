@@ -10,7 +10,7 @@ dlgpu_status dlg_translated_judge(dlg_arena *arena, const dlg_translation *trans
                                   const char **log);
 /* Gives the image the kernels as CUDA C++ declares them, refused ones too and in the same order.
  * They point into the translation. */
-dlgpu_status dlg_translated_list(const dlg_translation *translation, dlg_image *image);
+dlgpu_status dlg_translated_list(const dlg_translation *translation, dlg_compiled *compiled);
 /* Fails for a kernel that was refused. */
 dlgpu_status dlg_translated_check(const dlg_translated_kernel *kernel);
 

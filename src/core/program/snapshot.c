@@ -1,4 +1,4 @@
-#include "core/program/recipe.h"
+#include "core/program/snapshot.h"
 
 #include "base/error.h"
 #include "core/program/encoding.h"
@@ -28,38 +28,38 @@ static dlgpu_status read_file(dlg_arena *arena, dlg_source_file *file) {
   return status;
 }
 
-static dlgpu_status add_file(dlg_recipe *recipe, dlg_source_file source, bool is_in_memory) {
-  recipe->total_bytes += source.length;
+static dlgpu_status add_file(dlg_snapshot *snapshot, dlg_source_file source, bool is_in_memory) {
+  snapshot->total_bytes += source.length;
   /* Each file has gained at most a final newline. */
-  if (recipe->file_count == DLG_MAX_SOURCE_FILES ||
-      recipe->total_bytes > DLG_MAX_SOURCE_BYTES + recipe->file_count + 1)
+  if (snapshot->file_count == DLG_MAX_SOURCE_FILES ||
+      snapshot->total_bytes > DLG_MAX_SOURCE_BYTES + snapshot->file_count + 1)
     return dlg_fail(DLGPU_ERR_LIMIT,
                     "with \"%s\" the program is past the limit of %d files and %d MiB", source.name,
                     DLG_MAX_SOURCE_FILES, DLG_MAX_SOURCE_BYTES >> 20);
-  dlg_scanned_file *file = dlg_arena_alloc(&recipe->arena, sizeof *file);
+  dlg_scanned_file *file = dlg_arena_alloc(&snapshot->arena, sizeof *file);
   dlg_scanned_file **files =
-      dlg_arena_grow(&recipe->arena, recipe->files, recipe->file_count, sizeof file);
+      dlg_arena_grow(&snapshot->arena, snapshot->files, snapshot->file_count, sizeof file);
   if (!file || !files) return dlg_no_memory();
-  recipe->files = files;
+  snapshot->files = files;
   *file = (dlg_scanned_file){
-      .source = source, .number = recipe->file_count, .is_in_memory = is_in_memory};
-  recipe->files[recipe->file_count++] = file;
-  DLG_TRY(dlg_scan(&recipe->arena, file));
-  recipe->hides_includes |= file->hides_includes;
+      .source = source, .number = snapshot->file_count, .is_in_memory = is_in_memory};
+  snapshot->files[snapshot->file_count++] = file;
+  DLG_TRY(dlg_scan(&snapshot->arena, file));
+  snapshot->hides_includes |= file->hides_includes;
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_recipe_add_text(dlg_recipe *recipe, const char *name, const char *text) {
-  dlg_source_file file = {.name = dlg_arena_string(&recipe->arena, name),
-                          .identity =
-                              dlg_arena_format(&recipe->arena, "memory %zu", recipe->file_count)};
+dlgpu_status dlg_snapshot_add_text(dlg_snapshot *snapshot, const char *name, const char *text) {
+  dlg_source_file file = {
+      .name = dlg_arena_string(&snapshot->arena, name),
+      .identity = dlg_arena_format(&snapshot->arena, "memory %zu", snapshot->file_count)};
   if (!file.name || !file.identity) return dlg_no_memory();
   size_t size = strnlen(text, (size_t)DLG_MAX_SOURCE_BYTES + 1);
   if (size > DLG_MAX_SOURCE_BYTES)
     return dlg_fail(DLGPU_ERR_LIMIT, "\"%s\" is past the limit of %d MiB", name,
                     DLG_MAX_SOURCE_BYTES >> 20);
-  DLG_TRY(dlg_decode_source(&recipe->arena, text, size, &file));
-  return add_file(recipe, file, true);
+  DLG_TRY(dlg_decode_source(&snapshot->arena, text, size, &file));
+  return add_file(snapshot, file, true);
 }
 
 /* Drops "./" and "folder/../", in place. In-memory headers have no file system to do it. */
@@ -82,33 +82,34 @@ static char *tidy_path(char *path) {
   return path;
 }
 
-static const dlg_scanned_file *find_in_memory(const dlg_recipe *recipe, const char *name) {
-  for (size_t i = 1; i < recipe->file_count; i++)
-    if (recipe->files[i]->is_in_memory && !strcmp(recipe->files[i]->source.name, name))
-      return recipe->files[i];
+static const dlg_scanned_file *find_in_memory(const dlg_snapshot *snapshot, const char *name) {
+  for (size_t i = 1; i < snapshot->file_count; i++)
+    if (snapshot->files[i]->is_in_memory && !strcmp(snapshot->files[i]->source.name, name))
+      return snapshot->files[i];
   return NULL;
 }
 
-dlgpu_status dlg_recipe_add_include(dlg_recipe *recipe, dlg_include include) {
-  include.earlier = recipe->last_include;
-  include.name = dlg_arena_string(&recipe->arena, include.name);
-  const void *kept = dlg_arena_copy(&recipe->arena, &include, sizeof include);
+dlgpu_status dlg_snapshot_add_include(dlg_snapshot *snapshot, dlg_include include) {
+  include.earlier = snapshot->last_include;
+  include.name = dlg_arena_string(&snapshot->arena, include.name);
+  const void *kept = dlg_arena_copy(&snapshot->arena, &include, sizeof include);
   if (!kept || !include.name) return dlg_no_memory();
-  recipe->last_include = kept;
+  snapshot->last_include = kept;
   return DLGPU_OK;
 }
 
-static const dlg_scanned_file *find_listed(const dlg_recipe *recipe, const dlg_scanned_file *from,
-                                           const char *name, bool is_angled) {
-  for (const dlg_include *each = recipe->last_include; from && each; each = each->earlier)
+static const dlg_scanned_file *find_listed(const dlg_snapshot *snapshot,
+                                           const dlg_scanned_file *from, const char *name,
+                                           bool is_angled) {
+  for (const dlg_include *each = snapshot->last_include; from && each; each = each->earlier)
     if (each->from == from->number && each->is_angled == is_angled && !strcmp(each->name, name))
-      return recipe->files[each->to];
-  return recipe->is_sealed ? find_in_memory(recipe, name) : NULL;
+      return snapshot->files[each->to];
+  return snapshot->is_sealed ? find_in_memory(snapshot, name) : NULL;
 }
 
-static const dlg_scanned_file *find_identity(const dlg_recipe *recipe, const char *identity) {
-  for (size_t i = 0; i < recipe->file_count; i++)
-    if (!strcmp(recipe->files[i]->source.identity, identity)) return recipe->files[i];
+static const dlg_scanned_file *find_identity(const dlg_snapshot *snapshot, const char *identity) {
+  for (size_t i = 0; i < snapshot->file_count; i++)
+    if (!strcmp(snapshot->files[i]->source.identity, identity)) return snapshot->files[i];
   return NULL;
 }
 
@@ -124,54 +125,54 @@ static dlgpu_status not_found(const char *name) {
   return dlg_fail(DLGPU_ERR_NOT_FOUND, "cannot find the header \"%s\"", name);
 }
 
-/* Sets `known` if the recipe has the header already, else the name and identity of `fresh`. */
+/* Sets `known` if the snapshot has the header already, else the name and identity of `fresh`. */
 static dlgpu_status locate(const dlg_includer *within, const char *from, const char *name,
                            bool is_angled, const dlg_scanned_file **known, dlg_source_file *fresh) {
-  const dlg_recipe *recipe = within->recipe;
+  const dlg_snapshot *snapshot = within->snapshot;
   int folder_length = dlg_path_is_absolute(name) ? 0 : (int)dlg_path_folder_length(from);
   char *beside = dlg_arena_format(within->arena, "%.*s%s", folder_length, from, name);
   char *tidied = beside ? tidy_path(dlg_arena_string(within->arena, beside)) : NULL;
   if (!tidied) return dlg_no_memory();
-  *known = is_angled ? NULL : find_in_memory(recipe, tidied);
-  if (*known || (*known = find_in_memory(recipe, name))) return DLGPU_OK;
+  *known = is_angled ? NULL : find_in_memory(snapshot, tidied);
+  if (*known || (*known = find_in_memory(snapshot, name))) return DLGPU_OK;
 
-  size_t places = recipe->is_sealed ? 0 : recipe->folders.count + 1;
+  size_t places = snapshot->is_sealed ? 0 : snapshot->folders.count + 1;
   for (size_t i = is_angled && !dlg_path_is_absolute(name); i < places; i++) {
     fresh->name =
-        i ? dlg_arena_format(within->arena, "%s/%s", recipe->folders.items[i - 1], name) : beside;
+        i ? dlg_arena_format(within->arena, "%s/%s", snapshot->folders.items[i - 1], name) : beside;
     dlg_file_facts facts = {0};
     if (!fresh->name) return dlg_no_memory();
     /* Past a file that may be there, the search could find another of its name. */
     if (!(dlg_file_examine(fresh->name, &facts) ? facts.is_regular : facts.is_in_doubt)) continue;
     DLG_TRY(identify(within->arena, fresh));
     if (i && dlg_is_hosts(fresh->identity)) continue;
-    *known = find_identity(recipe, fresh->identity);
+    *known = find_identity(snapshot, fresh->identity);
     return DLGPU_OK;
   }
   return not_found(name);
 }
 
 /* A header that is not found may be in a branch that is not taken, or be the compiler's own. */
-static dlgpu_status resolve(dlg_recipe *recipe, const dlg_scanned_file *from,
+static dlgpu_status resolve(dlg_snapshot *snapshot, const dlg_scanned_file *from,
                             dlg_directive *include) {
-  include->file = find_listed(recipe, from, include->name, include->is_angled);
-  if (include->file || recipe->is_sealed) return DLGPU_OK;
-  dlg_includer within = {.recipe = recipe, .arena = &recipe->arena};
+  include->file = find_listed(snapshot, from, include->name, include->is_angled);
+  if (include->file || snapshot->is_sealed) return DLGPU_OK;
+  dlg_includer within = {.snapshot = snapshot, .arena = &snapshot->arena};
   dlg_source_file fresh = {0};
   dlgpu_status status =
       locate(&within, from->source.name, include->name, include->is_angled, &include->file, &fresh);
   if (status != DLGPU_OK || include->file) return status == DLGPU_ERR_NOT_FOUND ? DLGPU_OK : status;
-  DLG_TRY(read_file(&recipe->arena, &fresh));
-  DLG_TRY(add_file(recipe, fresh, false));
-  include->file = recipe->files[recipe->file_count - 1];
+  DLG_TRY(read_file(&snapshot->arena, &fresh));
+  DLG_TRY(add_file(snapshot, fresh, false));
+  include->file = snapshot->files[snapshot->file_count - 1];
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_recipe_gather(dlg_recipe *recipe, size_t first_file) {
-  for (size_t i = first_file; i < recipe->file_count; i++) {
-    dlg_scanned_file *file = recipe->files[i];
+dlgpu_status dlg_snapshot_gather(dlg_snapshot *snapshot, size_t first_file) {
+  for (size_t i = first_file; i < snapshot->file_count; i++) {
+    dlg_scanned_file *file = snapshot->files[i];
     for (size_t d = 0; d < file->directive_count; d++)
-      if (file->directives[d].name) DLG_TRY(resolve(recipe, file, &file->directives[d]));
+      if (file->directives[d].name) DLG_TRY(resolve(snapshot, file, &file->directives[d]));
   }
   return DLGPU_OK;
 }
@@ -179,7 +180,7 @@ dlgpu_status dlg_recipe_gather(dlg_recipe *recipe, size_t first_file) {
 static dlgpu_status serve_include(void *user, const dlg_source_file *from, const char *name,
                                   bool angled, dlg_source_file *out) {
   const dlg_includer *within = user;
-  const dlg_scanned_file *parent = find_identity(within->recipe, from->identity), *known = NULL;
+  const dlg_scanned_file *parent = find_identity(within->snapshot, from->identity), *known = NULL;
   for (size_t i = 0; parent && !known && i < parent->directive_count; i++) {
     const dlg_directive *directive = &parent->directives[i];
     if (!directive->name || directive->is_angled != angled || strcmp(directive->name, name) != 0)
@@ -188,8 +189,8 @@ static dlgpu_status serve_include(void *user, const dlg_source_file *from, const
     if (!directive->file) return not_found(name);
     known = directive->file;
   }
-  if (!known) known = find_listed(within->recipe, parent, name, angled);
-  dlg_recipe *keeper = known || !parent ? NULL : within->keeper;
+  if (!known) known = find_listed(within->snapshot, parent, name, angled);
+  dlg_snapshot *keeper = known || !parent ? NULL : within->keeper;
   if (!known) DLG_TRY(locate(within, from->name, name, angled, &known, out));
   if (known)
     *out = known->source;
@@ -199,8 +200,8 @@ static dlgpu_status serve_include(void *user, const dlg_source_file *from, const
   size_t number = known ? known->number : keeper->file_count;
   if (!known) DLG_TRY(add_file(keeper, *out, false));
   DLG_TRY(
-      dlg_recipe_add_include(keeper, (dlg_include){NULL, parent->number, number, name, angled}));
-  return known ? DLGPU_OK : dlg_recipe_gather(keeper, number);
+      dlg_snapshot_add_include(keeper, (dlg_include){NULL, parent->number, number, name, angled}));
+  return known ? DLGPU_OK : dlg_snapshot_gather(keeper, number);
 }
 
 /* A header that is not found may be the compiler's own, and the search goes on past it. */
@@ -212,16 +213,16 @@ static dlgpu_status serve_or_skip(void *user, const dlg_source_file *from, const
   return DLGPU_OK;
 }
 
-dlg_lang_input dlg_recipe_input(dlg_includer *includer) {
-  const dlg_recipe *recipe = includer->recipe;
-  return (dlg_lang_input){recipe->files[0]->source, dlg_strings_get(&recipe->options),
-                          serve_include, includer, recipe->quirks};
+dlg_lang_input dlg_snapshot_input(dlg_includer *includer) {
+  const dlg_snapshot *snapshot = includer->snapshot;
+  return (dlg_lang_input){snapshot->files[0]->source, dlg_strings_get(&snapshot->options),
+                          serve_include, includer, snapshot->quirks};
 }
 
-static dlgpu_status find_hidden(dlg_recipe *recipe, const char *const *macros) {
-  dlg_includer includer = {recipe, &recipe->arena, recipe};
-  dlg_lang_input input = dlg_recipe_input(&includer);
-  if (recipe->language == DLGPU_LANGUAGE_CUDA) input.include = serve_or_skip;
+static dlgpu_status find_hidden(dlg_snapshot *snapshot, const char *const *macros) {
+  dlg_includer includer = {snapshot, &snapshot->arena, snapshot};
+  dlg_lang_input input = dlg_snapshot_input(&includer);
+  if (snapshot->language == DLGPU_LANGUAGE_CUDA) input.include = serve_or_skip;
   dlg_arena scratch = {0};
   const char *text;
   dlgpu_status status = dlg_opencl_preprocessed(&scratch, &input, macros, &text);
@@ -230,22 +231,22 @@ static dlgpu_status find_hidden(dlg_recipe *recipe, const char *const *macros) {
   return status == DLGPU_ERR_OUT_OF_MEMORY ? status : DLGPU_OK;
 }
 
-dlgpu_status dlg_recipe_find_hidden(dlg_recipe *recipe, const char *const *device_macros) {
-  if (!recipe->hides_includes || recipe->language != DLGPU_LANGUAGE_OPENCL) return DLGPU_OK;
-  return find_hidden(recipe, device_macros ? device_macros : (const char *const[]){NULL});
+dlgpu_status dlg_snapshot_find_hidden(dlg_snapshot *snapshot, const char *const *device_macros) {
+  if (!snapshot->hides_includes || snapshot->language != DLGPU_LANGUAGE_OPENCL) return DLGPU_OK;
+  return find_hidden(snapshot, device_macros ? device_macros : (const char *const[]){NULL});
 }
 
-dlgpu_status dlg_recipe_for_any_device(const dlg_recipe *recipe, dlg_recipe *out) {
+dlgpu_status dlg_snapshot_for_any_device(const dlg_snapshot *snapshot, dlg_snapshot *out) {
   static const char *const NVRTC[] = {"__CUDACC__",        "__CUDACC_RTC__",      "__NVCC__",
                                       "__CUDA_ARCH__=750", "__cplusplus=201703L", NULL};
-  *out = *recipe;
+  *out = *snapshot;
   out->arena = (dlg_arena){0};
-  if (!recipe->hides_includes) return DLGPU_OK;
+  if (!snapshot->hides_includes) return DLGPU_OK;
   /* As much room as dlg_arena_grow may count on. */
-  out->files = dlg_arena_array(&out->arena, 2 * recipe->file_count, sizeof *out->files);
+  out->files = dlg_arena_array(&out->arena, 2 * snapshot->file_count, sizeof *out->files);
   if (!out->files) return dlg_no_memory();
-  memcpy(out->files, recipe->files, recipe->file_count * sizeof *out->files);
-  if (recipe->language == DLGPU_LANGUAGE_CUDA) return find_hidden(out, NVRTC);
+  memcpy(out->files, snapshot->files, snapshot->file_count * sizeof *out->files);
+  if (snapshot->language == DLGPU_LANGUAGE_CUDA) return find_hidden(out, NVRTC);
   DLG_TRY(find_hidden(out, dlg_usual_macros));
   return find_hidden(out, (const char *const[]){NULL});
 }
@@ -259,39 +260,39 @@ static dlgpu_language declared_language(const dlgpu_source *source) {
 
 /* The first file that shows one decides, since a portable header shows both. OpenCL C, which runs
  * everywhere, wins a draw. */
-static dlgpu_language apparent_language(const dlg_recipe *recipe) {
-  for (size_t i = 0; i < recipe->file_count && !recipe->files[i]->looks_like_opencl; i++)
-    if (recipe->files[i]->looks_like_cuda) return DLGPU_LANGUAGE_CUDA;
+static dlgpu_language apparent_language(const dlg_snapshot *snapshot) {
+  for (size_t i = 0; i < snapshot->file_count && !snapshot->files[i]->looks_like_opencl; i++)
+    if (snapshot->files[i]->looks_like_cuda) return DLGPU_LANGUAGE_CUDA;
   return DLGPU_LANGUAGE_OPENCL;
 }
 
-static dlgpu_status add_main_file(const dlgpu_source *source, dlg_recipe *recipe) {
+static dlgpu_status add_main_file(const dlgpu_source *source, dlg_snapshot *snapshot) {
   if (source->text)
-    return dlg_recipe_add_text(recipe, source->name && *source->name ? source->name : "source",
-                               source->text);
-  dlg_source_file file = {.name = dlg_arena_string(&recipe->arena, source->name)};
+    return dlg_snapshot_add_text(snapshot, source->name && *source->name ? source->name : "source",
+                                 source->text);
+  dlg_source_file file = {.name = dlg_arena_string(&snapshot->arena, source->name)};
   if (!file.name) return dlg_no_memory();
-  DLG_TRY(read_file(&recipe->arena, &file));
-  DLG_TRY(identify(&recipe->arena, &file));
-  return add_file(recipe, file, false);
+  DLG_TRY(read_file(&snapshot->arena, &file));
+  DLG_TRY(identify(&snapshot->arena, &file));
+  return add_file(snapshot, file, false);
 }
 
-static dlgpu_status load(const dlgpu_source *source, dlg_recipe *recipe) {
-  dlg_recipe_release(recipe);
-  DLG_TRY(dlg_read_options(source->options, recipe));
-  recipe->given_options = recipe->options.count;
+static dlgpu_status load(const dlgpu_source *source, dlg_snapshot *snapshot) {
+  dlg_snapshot_release(snapshot);
+  DLG_TRY(dlg_read_options(source->options, snapshot));
+  snapshot->given_options = snapshot->options.count;
   for (const char *const *instance = source->instances; instance && *instance; instance++)
-    DLG_TRY(dlg_strings_add(&recipe->arena, &recipe->instances,
-                            dlg_arena_string(&recipe->arena, *instance)));
-  DLG_TRY(add_main_file(source, recipe));
+    DLG_TRY(dlg_strings_add(&snapshot->arena, &snapshot->instances,
+                            dlg_arena_string(&snapshot->arena, *instance)));
+  DLG_TRY(add_main_file(source, snapshot));
   for (const dlgpu_header *header = source->headers; header && header->name; header++) {
     if (!header->text) return dlg_invalid("the text of the header \"%s\" is NULL", header->name);
-    DLG_TRY(dlg_recipe_add_text(recipe, header->name, header->text));
+    DLG_TRY(dlg_snapshot_add_text(snapshot, header->name, header->text));
   }
-  DLG_TRY(dlg_recipe_gather(recipe, 0));
+  DLG_TRY(dlg_snapshot_gather(snapshot, 0));
 
-  recipe->language = declared_language(source);
-  if (recipe->language == DLGPU_LANGUAGE_DETECT) recipe->language = apparent_language(recipe);
+  snapshot->language = declared_language(source);
+  if (snapshot->language == DLGPU_LANGUAGE_DETECT) snapshot->language = apparent_language(snapshot);
   return DLGPU_OK;
 }
 
@@ -309,8 +310,8 @@ static dlgpu_status check_sources(const dlgpu_source *source) {
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_recipe_load(const dlgpu_source *source, dlgpu_language preferred,
-                             dlg_recipe *out) {
+dlgpu_status dlg_snapshot_load(const dlgpu_source *source, dlgpu_language preferred,
+                               dlg_snapshot *out) {
   if (!source) return dlg_invalid("the source is NULL");
   DLG_TRY(check_sources(source));
   for (const dlgpu_source *choice = source; choice && source->alternative;
@@ -323,17 +324,17 @@ dlgpu_status dlg_recipe_load(const dlgpu_source *source, dlgpu_language preferre
   return load(source, out);
 }
 
-dlgpu_status dlg_recipe_load_other(const dlgpu_source *source, const dlg_recipe *loaded,
-                                   dlg_recipe *out) {
+dlgpu_status dlg_snapshot_load_other(const dlgpu_source *source, const dlg_snapshot *loaded,
+                                     dlg_snapshot *out) {
   if (!source->alternative) return DLGPU_OK;
   dlgpu_language other =
       loaded->language == DLGPU_LANGUAGE_CUDA ? DLGPU_LANGUAGE_OPENCL : DLGPU_LANGUAGE_CUDA;
-  dlgpu_status status = dlg_recipe_load(source, other, out);
-  if (status != DLGPU_OK || out->language != other) dlg_recipe_release(out);
+  dlgpu_status status = dlg_snapshot_load(source, other, out);
+  if (status != DLGPU_OK || out->language != other) dlg_snapshot_release(out);
   return status;
 }
 
-void dlg_recipe_release(dlg_recipe *recipe) {
-  dlg_arena_release(&recipe->arena);
-  *recipe = (dlg_recipe){0};
+void dlg_snapshot_release(dlg_snapshot *snapshot) {
+  dlg_arena_release(&snapshot->arena);
+  *snapshot = (dlg_snapshot){0};
 }

@@ -1,6 +1,6 @@
 /* Compiled code with all that is needed to use it: what a compiler makes and the cache keeps. */
-#ifndef DLG_IMAGE_H
-#define DLG_IMAGE_H
+#ifndef DLG_COMPILED_H
+#define DLG_COMPILED_H
 
 #include "base/arena.h"
 #include "base/signature.h"
@@ -9,7 +9,7 @@ typedef struct dlg_instance {
   const char *expression, *lowered;
 } dlg_instance;
 
-typedef struct dlg_image {
+typedef struct dlg_compiled {
   dlg_arena arena;  /* holds everything below */
   const char *code; /* followed by a NUL */
   size_t size;
@@ -20,12 +20,12 @@ typedef struct dlg_image {
   size_t instance_count;
   bool takes_range; /* see dlg_range */
   bool is_opaque;   /* a foreign cubin or fatbin: what is missing here, the driver may know */
-} dlg_image;
+} dlg_compiled;
 
 /* Leaves it empty. */
-static inline void dlg_image_release(dlg_image *image) {
-  dlg_arena_release(&image->arena);
-  *image = (dlg_image){0};
+static inline void dlg_compiled_release(dlg_compiled *compiled) {
+  dlg_arena_release(&compiled->arena);
+  *compiled = (dlg_compiled){0};
 }
 
 #endif
