@@ -3,30 +3,9 @@
  * Each such statement becomes a call of a function that nobody defines. So the driver's own
  * preprocessor and optimiser decide whether it counts, and if it does the program does not link. */
 #include "opencl/driver.h"
+#include "opencl/tokens.h"
 
 #define UNDEFINED "dlgpu_inline_assembly_cannot_run_here"
-
-/* Past one word, literal, comment or other character. */
-static const char *skip_token(const char *at) {
-  if (dlg_is_word_char(*at)) return at + dlg_word_length(at);
-  if (dlg_starts_with(at, "//")) return at + strcspn(at, "\n");
-  if (dlg_starts_with(at, "/*")) {
-    const char *end = strstr(at + 2, "*/");
-    return end ? end + 2 : at + strlen(at);
-  }
-  if (*at != '"' && *at != '\'') return at + 1;
-  char quote = *at++;
-  while (*at && *at != quote && *at != '\n')
-    at += *at == '\\' && at[1] ? 2 : 1;
-  return at + (*at == quote);
-}
-
-static const char *skip_blanks(const char *at) {
-  while ((*at && strchr(" \t\r\n\\", *at)) || dlg_starts_with(at, "/*") ||
-         dlg_starts_with(at, "//"))
-    at = skip_token(at);
-  return at;
-}
 
 static bool is_word(const char *at, const char *words) {
   char word[sizeof "__volatile__"] = "";
@@ -36,35 +15,26 @@ static bool is_word(const char *at, const char *words) {
   return dlg_is_listed(word, words);
 }
 
-/* Past the parenthesis that closes the one at `at`. No statement holds a semicolon or a brace. */
-static const char *skip_parentheses(const char *at) {
-  for (size_t depth = 0; *at && !strchr(";{}", *at); at = skip_token(at)) {
-    depth += *at == '(';
-    if (*at == ')' && --depth == 0) return at + 1;
-  }
-  return NULL;
-}
-
 /* ("name") gives a declaration another symbol. */
 static bool is_label(const char *inside) {
   if (*inside != '"') return false;
   const char *end = inside + 1;
   while (dlg_is_word_char(*end) || *end == '.')
     end++;
-  return end > inside + 1 && *end == '"' && *skip_blanks(end + 1) == ')';
+  return end > inside + 1 && *end == '"' && *dlg_opencl_skip_blanks(end + 1) == ')';
 }
 
 /* Where the statement that starts at `at` ends, or NULL if none does. */
 static const char *end_of_assembly(const char *at) {
   if (!is_word(at, "__asm__ __asm asm")) return NULL;
-  const char *first = skip_blanks(skip_token(at)), *open = first;
+  const char *first = dlg_opencl_skip_blanks(dlg_opencl_skip_token(at)), *open = first;
   while (is_word(open, "volatile __volatile __volatile__ inline __inline__"))
-    open = skip_blanks(skip_token(open));
+    open = dlg_opencl_skip_blanks(dlg_opencl_skip_token(open));
   if (*open != '(') return NULL;
-  const char *inside = skip_blanks(open + 1);
+  const char *inside = dlg_opencl_skip_blanks(open + 1);
   /* In OpenCL C, `asm` is an ordinary name unless a macro says otherwise. */
   if (open == first && (is_label(inside) || (*at == 'a' && *inside != '"'))) return NULL;
-  return skip_parentheses(open);
+  return dlg_opencl_skip_parentheses(open);
 }
 
 static bool has_ptx(const char *at, const char *end) {
@@ -95,7 +65,7 @@ const char *dlg_opencl_without_assembly(const dlg_device *device, const char *te
       add_line_ends(&out, at, end);
       copied = end;
     }
-    at = end ? end : skip_token(at);
+    at = end ? end : dlg_opencl_skip_token(at);
   }
   if (copied == text) return text;
   dlg_text_add(&out, copied);

@@ -310,6 +310,7 @@ void dlg_opencl_context_close(dlg_driver_context *context) {
   dlg_opencl_context *state = context->state;
   dlg_opencl_turns_forget(context);
   if (state && state->service) dlg_cl.clReleaseCommandQueue(state->service);
+  if (state) dlg_opencl_watches_release(&state->watches);
   dlg_cl.clReleaseContext(context->handle);
   dlg_release(state);
 }

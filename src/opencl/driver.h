@@ -34,36 +34,55 @@ dlgpu_status dlg_opencl_find_quirks(dlg_device *device);
 /* Appends the environment variables that steer its compiler, as they are now. */
 void dlg_opencl_add_variables(const dlg_device *device, dlg_text *out);
 
+typedef struct dlg_opencl_watch dlg_opencl_watch;
+
+typedef struct dlg_opencl_marker {
+  cl_event event;
+  dlg_opencl_watch *watch; /* of the stream that it was recorded on */
+} dlg_opencl_marker;
+
+/* A zeroed one is empty. Its owner releases `places`. */
+typedef struct dlg_opencl_markers {
+  dlg_opencl_marker *places;
+  size_t count, capacity;
+} dlg_opencl_markers;
+
+/* Of an event that is not there yet. Fails only for a lack of memory. */
+bool dlg_opencl_markers_add(dlg_opencl_markers *all, cl_event event, dlg_opencl_watch *watch);
+dlg_opencl_watch *dlg_opencl_markers_find(const dlg_opencl_markers *all, cl_event event);
+/* Of an event that is there. */
+void dlg_opencl_markers_remove(dlg_opencl_markers *all, cl_event event);
+
 /* What watch.c keeps for a context. */
 typedef struct dlg_opencl_watches {
   atomic_bool is_in_use, is_lost;
   atomic_size_t stream_count;
   dlg_mutex lock; /* for the rest, and for each stream's events; taken after a stream's lock */
-  dlg_link streams, marked;
-  cl_int failed_with;        /* the state of the first command that failed, or 0 */
-  dlg_failure_record record; /* of the first kernel that did */
+  dlg_link streams;
+  dlg_link due;               /* streams with work that a finished wait covers, to be settled */
+  dlg_opencl_markers markers; /* those among the streams' unsettled commands */
+  cl_int failed_with;         /* the state of the first command that failed, or 0 */
+  dlg_failure_record record;  /* of the first kernel that did */
 } dlg_opencl_watches;
 
 /* And for a stream. */
-typedef struct dlg_opencl_watch {
+struct dlg_opencl_watch {
   const dlg_driver_stream *stream;
-  dlg_link link, marked_link;
-  bool keeps_all;           /* every command's event, and not only those of its own fetches */
-  atomic_bool has_followed; /* it has waited for an event */
+  dlg_link link, due_link;
+  bool keeps_all; /* every command's event, and not only what leads to a kernel's failure */
 
-  /* A ring. Of the commands `added`, the first `settled` are gone from it, and the first `marked`
-   * come before an event that others may wait for. */
-  cl_event *events;
+  /* A ring. Of the commands `added`, the first `settled` are gone from it. */
+  struct dlg_opencl_command *commands;
   size_t capacity;
   atomic_uint_least64_t added;
-  uint64_t settled, marked;
+  uint64_t settled;
 
   _Atomic(cl_mem) record;                     /* made for the first kernel that can fail */
   atomic_uint_least64_t risks, risks_fetched; /* launches of such kernels */
   uint32_t *claim; /* where the record's first word is fetched to: one of the next two */
   uint32_t own_claim;
   dlg_buffer pinned;
-} dlg_opencl_watch;
+};
 
 /* A dlg_driver_context's state. */
 typedef struct dlg_opencl_context {
@@ -135,8 +154,13 @@ const char *dlg_opencl_name_of(const dlg_device *device, const char *entry,
                                dlg_opencl_short_name room);
 dlgpu_status dlg_opencl_read_limits(const dlg_driver_context *context, dlg_driver_kernel *kernel);
 
-/* `text`, or a copy after macros that mend the driver's built-in functions; or NULL. */
-const char *dlg_opencl_with_preface(const dlg_device *device, const char *text, dlg_arena *arena);
+/* A program after the macros that mend the driver's built-in functions. Some of those break one
+ * whose own macros define a function of that name, so `second` lacks them, or else is `first`. */
+typedef struct dlg_opencl_prefaced {
+  const char *first, *second;
+} dlg_opencl_prefaced;
+dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, const char *options,
+                                    dlg_arena *arena, dlg_opencl_prefaced *out);
 /* `text`, or a copy in which the assembly that the device cannot run fails the build; or NULL. */
 const char *dlg_opencl_without_assembly(const dlg_device *device, const char *text,
                                         dlg_arena *arena);
@@ -162,6 +186,7 @@ void dlg_opencl_turns_forget(const dlg_driver_context *context);
 
 /* Finds the failures that the driver's waits would not tell of. */
 void dlg_opencl_watches_init(dlg_opencl_watches *all);
+void dlg_opencl_watches_release(dlg_opencl_watches *all);
 dlgpu_status dlg_opencl_watch_open(const dlg_driver_stream *stream);
 void dlg_opencl_watch_close(const dlg_driver_stream *stream);
 /* The last argument of a call that queues a command: `made`, which holds NULL, or else NULL. */
@@ -176,11 +201,14 @@ dlgpu_status dlg_opencl_watch_record(const dlg_driver_stream *stream, cl_mem *re
 /* Comes before a wait or a marker, with no lock held. That will cover the commands up to `end`. */
 dlgpu_status dlg_opencl_watch_begin(const dlg_driver_stream *stream, uint64_t *end);
 /* Comes before that marker is handed out as an event. */
-void dlg_opencl_watch_mark(const dlg_driver_stream *stream, uint64_t end);
+dlgpu_status dlg_opencl_watch_mark(const dlg_driver_stream *stream, cl_event marker, uint64_t end);
+/* Queues a wait for the event. A wait for this stream then hears of the failures before that. */
+dlgpu_status dlg_opencl_watch_follow(const dlg_driver_stream *stream, cl_event leader);
 /* One of these comes after the wait, and yields its true outcome. */
 dlgpu_status dlg_opencl_watch_end(const dlg_driver_stream *stream, uint64_t end,
                                   dlgpu_status waited);
-dlgpu_status dlg_opencl_watch_event_end(const dlg_driver_context *context, dlgpu_status waited);
+dlgpu_status dlg_opencl_watch_event_end(const dlg_driver_context *context, cl_event event,
+                                        dlgpu_status waited);
 
 /* The slots of dlg_backend. */
 

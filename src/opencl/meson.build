@@ -4,6 +4,6 @@ is_built = get_option('opencl').require(cc.has_header('CL/cl.h'),
                    meson.is_subproject() ? 'dlgpu:' : '')).allowed()
 if is_built
   sources += files('assembly.c', 'backend.c', 'device.c', 'faults.c', 'handles.c', 'launch.c',
-                   'limits.c', 'linking.c', 'loader.c', 'memory.c', 'preface.c', 'program.c',
+                   'limits.c', 'linking.c', 'loader.c', 'markers.c', 'memory.c', 'preface.c', 'program.c',
                    'signatures.c', 'stream.c', 'turns.c', 'watch.c')
 endif

@@ -178,10 +178,16 @@ dlgpu_status dlg_opencl_module_build(const dlg_driver_context *context, const ch
                                      void **module) {
   DLG_TRY(dlg_opencl_check_linker(context->device));
   text = dlg_opencl_without_assembly(context->device, text, &compiled->arena);
-  if (text) text = dlg_opencl_with_preface(context->device, text, &compiled->arena);
   if (!text) return dlg_no_memory();
+  dlg_opencl_prefaced tries;
+  DLG_TRY(dlg_opencl_add_preface(context->device, text, options, &compiled->arena, &tries));
   cl_program program = NULL;
+  text = tries.first;
   dlgpu_status status = build_and_describe(context, text, options, compiled, &program);
+  if (status == DLGPU_ERR_COMPILE && !program && tries.second != text) {
+    text = tries.second;
+    status = build_and_describe(context, text, options, compiled, &program);
+  }
   if (status == DLGPU_OK) status = shorten_names(context, text, options, compiled, &program);
   if (status == DLGPU_OK) status = dlg_opencl_note_handles(context, program, compiled);
   if (status != DLGPU_OK) {

@@ -95,12 +95,7 @@ dlgpu_status dlg_opencl_stream_finish(const dlg_driver_stream *stream) {
 }
 
 dlgpu_status dlg_opencl_stream_wait(const dlg_driver_stream *stream, void *event) {
-  dlg_opencl_stream *state = stream->state;
-  cl_event after = event, made = NULL;
-  atomic_store(&state->watch.has_followed, true);
-  dlgpu_status status = CL(clEnqueueBarrierWithWaitList, stream->handle, 1, &after,
-                           dlg_opencl_watch_slot(stream, &made));
-  return dlg_opencl_queued(stream, dlg_opencl_watch_command(stream, status, &made));
+  return dlg_opencl_queued(stream, dlg_opencl_watch_follow(stream, event));
 }
 
 /* Under the stream's lock. It follows what was queued at the count `before`. */
@@ -153,9 +148,9 @@ dlgpu_status dlg_opencl_event_record(const dlg_driver_stream *stream, unsigned f
   dlg_opencl_stream *state = stream->state;
   uint64_t before = dlg_opencl_count(state), end;
   DLG_TRY(dlg_opencl_watch_begin(stream, &end));
-  dlg_opencl_watch_mark(stream, end);
   dlg_lock(&state->lock);
   dlgpu_status status = renew_marker(stream, flags & DLG_EVENT_TIMED, before, end);
+  if (status == DLGPU_OK) status = dlg_opencl_watch_mark(stream, state->marker, end);
   if (status == DLGPU_OK) status = CL(clRetainEvent, state->marker);
   if (status == DLGPU_OK) *event = state->marker;
   dlg_unlock(&state->lock);
@@ -178,13 +173,14 @@ void dlg_opencl_event_close(const dlg_driver_context *context, void *event) {
 
 dlgpu_status dlg_opencl_event_finish(const dlg_driver_context *context, void *event) {
   cl_event awaited = event;
-  return dlg_opencl_watch_event_end(context, CL_WAIT(clWaitForEvents, 1, &awaited));
+  return dlg_opencl_watch_event_end(context, event, CL_WAIT(clWaitForEvents, 1, &awaited));
 }
 
 dlgpu_status dlg_opencl_event_query(const dlg_driver_context *context, void *event, bool *done) {
   *done = false;
   dlgpu_status status = ask_event(event, done);
-  return *done || status != DLGPU_OK ? dlg_opencl_watch_event_end(context, status) : DLGPU_OK;
+  return *done || status != DLGPU_OK ? dlg_opencl_watch_event_end(context, event, status)
+                                     : DLGPU_OK;
 }
 
 dlgpu_status dlg_opencl_event_elapsed(const dlg_driver_context *context, void *start, void *end,

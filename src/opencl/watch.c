@@ -2,7 +2,10 @@
  *
  * On most drivers only a command's event tells that it failed, so a stream keeps its commands'
  * events until they are settled. A kernel that fails an assert writes into its stream's record,
- * whose first word is fetched ahead of the next wait. Both are looked at when a wait ends. */
+ * whose first word is fetched ahead of the next wait. Both are looked at when a wait ends.
+ *
+ * A wait also covers the streams that its own has followed. So a command that follows an event
+ * makes that event's stream due when it is settled, and no wait has to look at any other stream. */
 #include "base/alloc.h"
 #include "opencl/driver.h"
 
@@ -10,6 +13,13 @@
 enum { FIRST_CAPACITY = 1024, TIDY_EVERY = 64 };
 /* Past this many, streams start small: thousands of large rings would crowd the CPU's caches. */
 enum { MANY_STREAMS = 64, SMALL_CAPACITY = 8 };
+
+typedef struct dlg_opencl_command {
+  cl_event event;
+  /* The marker that it waits for, or `event` if it is one itself, or NULL. This is only a key to
+   * the context's markers: if a new event gets its address, a stream is looked at needlessly. */
+  cl_event marker;
+} command;
 
 static dlg_opencl_watch *watch_of(const dlg_driver_stream *stream) {
   return &((dlg_opencl_stream *)stream->state)->watch;
@@ -19,19 +29,20 @@ static dlg_opencl_watches *watches_of(const dlg_driver_context *context) {
   return &((dlg_opencl_context *)context->state)->watches;
 }
 
-static cl_event *event_at(const dlg_opencl_watch *watch, uint64_t number) {
-  return &watch->events[number % watch->capacity];
+static command *command_at(const dlg_opencl_watch *watch, uint64_t number) {
+  return &watch->commands[number % watch->capacity];
 }
 
 static bool grow(dlg_opencl_watch *watch) {
   bool are_many = atomic_load(&watches_of(watch->stream->context)->stream_count) > MANY_STREAMS;
-  size_t capacity = dlg_max(are_many ? SMALL_CAPACITY : FIRST_CAPACITY, 2 * watch->capacity);
-  cl_event *events = dlg_resize(NULL, capacity * sizeof *events);
-  if (!events) return false;
+  size_t least = are_many || !watch->keeps_all ? SMALL_CAPACITY : FIRST_CAPACITY;
+  size_t capacity = dlg_max(least, 2 * watch->capacity);
+  command *commands = dlg_resize(NULL, capacity * sizeof *commands);
+  if (!commands) return false;
   for (uint64_t number = watch->settled; watch->capacity && number < watch->added; number++)
-    events[number % capacity] = *event_at(watch, number);
-  dlg_release(watch->events);
-  watch->events = events;
+    commands[number % capacity] = *command_at(watch, number);
+  dlg_release(watch->commands);
+  watch->commands = commands;
   watch->capacity = capacity;
   return true;
 }
@@ -39,7 +50,11 @@ static bool grow(dlg_opencl_watch *watch) {
 void dlg_opencl_watches_init(dlg_opencl_watches *all) {
   dlg_mutex_init(&all->lock);
   dlg_list_init(&all->streams);
-  dlg_list_init(&all->marked);
+  dlg_list_init(&all->due);
+}
+
+void dlg_opencl_watches_release(dlg_opencl_watches *all) {
+  dlg_release(all->markers.places);
 }
 
 dlgpu_status dlg_opencl_watch_open(const dlg_driver_stream *stream) {
@@ -47,7 +62,7 @@ dlgpu_status dlg_opencl_watch_open(const dlg_driver_stream *stream) {
   dlg_opencl_watch *watch = watch_of(stream);
   watch->stream = stream;
   watch->keeps_all = !stream->context->device->quirks.waits_tell_of_failure;
-  if (watch->keeps_all && !grow(watch)) return dlg_no_memory();
+  if (!grow(watch)) return dlg_no_memory();
   dlg_lock(&all->lock);
   dlg_list_append(&all->streams, &watch->link);
   atomic_fetch_add(&all->stream_count, 1);
@@ -55,26 +70,36 @@ dlgpu_status dlg_opencl_watch_open(const dlg_driver_stream *stream) {
   return DLGPU_OK;
 }
 
-static void drop_oldest(dlg_opencl_watch *watch) {
-  dlg_cl.clReleaseEvent(*event_at(watch, watch->settled++));
-  if (watch->settled >= watch->marked) dlg_list_remove(&watch->marked_link);
+static void make_due(dlg_opencl_watches *all, cl_event marker) {
+  dlg_opencl_watch *watch = dlg_opencl_markers_find(&all->markers, marker);
+  if (watch && !watch->due_link.next) dlg_list_append(&all->due, &watch->due_link);
+}
+
+static void drop_oldest(dlg_opencl_watches *all, dlg_opencl_watch *watch) {
+  const command *oldest = command_at(watch, watch->settled++);
+  if (oldest->marker == oldest->event)
+    dlg_opencl_markers_remove(&all->markers, oldest->marker);
+  else if (oldest->marker)
+    make_due(all, oldest->marker);
+  dlg_cl.clReleaseEvent(oldest->event);
 }
 
 void dlg_opencl_watch_close(const dlg_driver_stream *stream) {
   dlg_opencl_watches *all = watches_of(stream->context);
   dlg_opencl_watch *watch = watch_of(stream);
   dlg_lock(&all->lock);
+  /* After a wait that failed, a fetch may still be on its way. */
+  bool may_be_fetching = watch->record && watch->settled < watch->added;
+  while (watch->settled < watch->added)
+    drop_oldest(all, watch);
   if (watch->link.next) atomic_fetch_sub(&all->stream_count, 1);
   dlg_list_remove(&watch->link);
-  dlg_list_remove(&watch->marked_link);
+  dlg_list_remove(&watch->due_link);
   dlg_unlock(&all->lock);
-  /* After a wait that failed, a fetch may still be on its way. */
-  if (watch->record && watch->settled < watch->added) dlg_opencl_finish_anyhow(stream);
-  while (watch->settled < watch->added)
-    drop_oldest(watch);
+  if (may_be_fetching) dlg_opencl_finish_anyhow(stream);
   if (watch->pinned.host) dlg_opencl_buffer_close(stream->context, &watch->pinned);
   if (watch->record) dlg_opencl_release_buffer(stream->context, watch->record);
-  dlg_release(watch->events);
+  dlg_release(watch->commands);
 }
 
 /* ---- Settling commands, under the context's lock ---- */
@@ -85,19 +110,19 @@ static dlgpu_status ask_state(cl_event event, cl_int *state) {
 
 /* Waits for the oldest command, and notes how it ended. */
 static dlgpu_status settle_oldest(dlg_opencl_watches *all, dlg_opencl_watch *watch) {
-  cl_event *oldest = event_at(watch, watch->settled);
+  cl_event *oldest = &command_at(watch, watch->settled)->event;
   cl_int code = dlg_cl.clWaitForEvents(1, oldest), state = CL_COMPLETE;
   if (code != CL_SUCCESS && ask_state(*oldest, &state) != DLGPU_OK) state = CL_COMPLETE;
   if (code != CL_SUCCESS && state >= 0) return dlg_opencl_check_wait("clWaitForEvents", code);
   if (!all->failed_with) all->failed_with = state;
-  drop_oldest(watch);
+  drop_oldest(all, watch);
   return DLGPU_OK;
 }
 
-static dlgpu_status settle_ended(dlg_opencl_watches *all, dlg_opencl_watch *watch, uint64_t end) {
-  while (watch->settled < end) {
+static dlgpu_status settle_ended(dlg_opencl_watches *all, dlg_opencl_watch *watch) {
+  while (watch->settled < watch->added) {
     cl_int state = CL_QUEUED;
-    DLG_TRY(ask_state(*event_at(watch, watch->settled), &state));
+    DLG_TRY(ask_state(command_at(watch, watch->settled)->event, &state));
     if (state > CL_COMPLETE) break;
     DLG_TRY(settle_oldest(all, watch));
   }
@@ -119,13 +144,12 @@ static void read_record(dlg_opencl_watches *all, const dlg_opencl_watch *watch) 
   all->record.is_claimed = 1;
 }
 
-/* An event does not tell which streams it follows, so this looks at all that any event may. */
-static dlgpu_status settle_marked(dlg_opencl_watches *all) {
-  for (dlg_link *link = all->marked.next; link != &all->marked;) {
-    dlg_opencl_watch *watch = DLG_ITEM(link, dlg_opencl_watch, marked_link);
-    link = link->next;
-    DLG_TRY(settle_ended(all, watch, watch->marked));
+static dlgpu_status settle_due(dlg_opencl_watches *all) {
+  while (!dlg_list_is_empty(&all->due)) {
+    dlg_opencl_watch *watch = DLG_ITEM(all->due.next, dlg_opencl_watch, due_link);
+    DLG_TRY(settle_ended(all, watch));
     read_record(all, watch);
+    dlg_list_remove(&watch->due_link);
   }
   return DLGPU_OK;
 }
@@ -133,10 +157,10 @@ static dlgpu_status settle_marked(dlg_opencl_watches *all) {
 static dlgpu_status settle_stream(dlg_opencl_watches *all, dlg_opencl_watch *watch, uint64_t end) {
   while (watch->settled < end)
     DLG_TRY(settle_oldest(all, watch));
-  dlgpu_status status = settle_ended(all, watch, watch->added); /* a blocking copy comes later */
+  dlgpu_status status = settle_ended(all, watch); /* a blocking copy comes later */
   read_record(all, watch);
   DLG_TRY(status);
-  return atomic_load(&watch->has_followed) ? settle_marked(all) : DLGPU_OK;
+  return settle_due(all);
 }
 
 /* Whoever hears that the device is lost may free what queued copies use. The driver goes on with
@@ -154,27 +178,32 @@ static dlgpu_status conclude(dlg_opencl_watches *all, dlgpu_status status) {
 
 /* ---- Before a wait, and after it ---- */
 
-static void add_event(const dlg_driver_stream *stream, cl_event event) {
-  dlg_opencl_watches *all = watches_of(stream->context);
-  dlg_opencl_watch *watch = watch_of(stream);
-  dlg_lock(&all->lock);
+/* Under the context's lock. */
+static void append(dlg_opencl_watches *all, dlg_opencl_watch *watch, command queued) {
   if (watch->added % TIDY_EVERY == TIDY_EVERY - 1) {
-    settle_ended(all, watch, watch->added);
+    settle_ended(all, watch);
     read_record(all, watch);
   }
   /* The command is queued already, so a lack of memory can only hold it up. */
-  if (watch->added - watch->settled == watch->capacity && !grow(watch) &&
-      settle_oldest(all, watch) != DLGPU_OK)
-    drop_oldest(watch);
-  *event_at(watch, watch->added) = event;
+  if (watch->added - watch->settled == watch->capacity && !grow(watch)) {
+    if (settle_oldest(all, watch) != DLGPU_OK) drop_oldest(all, watch);
+    read_record(all, watch);
+  }
+  *command_at(watch, watch->added) = queued;
   watch->added++;
   atomic_store_explicit(&all->is_in_use, true, memory_order_release);
+}
+
+static void add_command(const dlg_driver_stream *stream, command queued) {
+  dlg_opencl_watches *all = watches_of(stream->context);
+  dlg_lock(&all->lock);
+  append(all, watch_of(stream), queued);
   dlg_unlock(&all->lock);
 }
 
 dlgpu_status dlg_opencl_watch_command(const dlg_driver_stream *stream, dlgpu_status status,
                                       cl_event *made) {
-  if (status == DLGPU_OK && *made) add_event(stream, *made);
+  if (status == DLGPU_OK && *made) add_command(stream, (command){.event = *made});
   *made = NULL;
   return status;
 }
@@ -186,7 +215,7 @@ static dlgpu_status fetch_claim(const dlg_driver_stream *stream, uint64_t risks)
   cl_event made = NULL;
   DLG_TRY(CL_WAIT(clEnqueueReadBuffer, stream->handle, watch->record, CL_FALSE, 0,
                   sizeof *watch->claim, watch->claim, 0, NULL, &made));
-  add_event(stream, made);
+  add_command(stream, (command){.event = made});
   atomic_store(&watch->risks_fetched, risks);
   return DLGPU_OK;
 }
@@ -205,15 +234,33 @@ dlgpu_status dlg_opencl_watch_begin(const dlg_driver_stream *stream, uint64_t *e
   return status;
 }
 
-void dlg_opencl_watch_mark(const dlg_driver_stream *stream, uint64_t end) {
-  if (!end) return;
+/* Under the context's lock. */
+static dlgpu_status keep_marker(dlg_opencl_watches *all, dlg_opencl_watch *watch, cl_event marker) {
+  if (!dlg_opencl_markers_add(&all->markers, marker, watch)) return dlg_no_memory();
+  dlgpu_status status = CL(clRetainEvent, marker);
+  if (status == DLGPU_OK)
+    append(all, watch, (command){marker, marker});
+  else
+    dlg_opencl_markers_remove(&all->markers, marker);
+  return status;
+}
+
+dlgpu_status dlg_opencl_watch_mark(const dlg_driver_stream *stream, cl_event marker, uint64_t end) {
+  if (!end) return DLGPU_OK;
   dlg_opencl_watches *all = watches_of(stream->context);
   dlg_opencl_watch *watch = watch_of(stream);
   dlg_lock(&all->lock);
-  if (end > watch->marked) watch->marked = end;
-  if (end > watch->settled && !watch->marked_link.next)
-    dlg_list_append(&all->marked, &watch->marked_link);
+  dlgpu_status status = end > watch->settled ? keep_marker(all, watch, marker) : DLGPU_OK;
   dlg_unlock(&all->lock);
+  return status;
+}
+
+dlgpu_status dlg_opencl_watch_follow(const dlg_driver_stream *stream, cl_event leader) {
+  bool keeps = watch_of(stream)->keeps_all || atomic_load(&watches_of(stream->context)->is_in_use);
+  cl_event made = NULL;
+  DLG_TRY(CL(clEnqueueBarrierWithWaitList, stream->handle, 1, &leader, keeps ? &made : NULL));
+  if (made) add_command(stream, (command){made, leader});
+  return DLGPU_OK;
 }
 
 dlgpu_status dlg_opencl_watch_end(const dlg_driver_stream *stream, uint64_t end,
@@ -227,11 +274,13 @@ dlgpu_status dlg_opencl_watch_end(const dlg_driver_stream *stream, uint64_t end,
   return status;
 }
 
-dlgpu_status dlg_opencl_watch_event_end(const dlg_driver_context *context, dlgpu_status waited) {
+dlgpu_status dlg_opencl_watch_event_end(const dlg_driver_context *context, cl_event event,
+                                        dlgpu_status waited) {
   dlg_opencl_watches *all = watches_of(context);
   if (!atomic_load(&all->is_in_use)) return waited;
   dlg_lock(&all->lock);
-  dlgpu_status status = conclude(all, waited == DLGPU_OK ? settle_marked(all) : waited);
+  make_due(all, event);
+  dlgpu_status status = conclude(all, waited == DLGPU_OK ? settle_due(all) : waited);
   dlg_unlock(&all->lock);
   return status;
 }
@@ -252,12 +301,9 @@ static dlgpu_status make_room_for_claim(const dlg_driver_context *context,
   *claim = 0;
   dlg_opencl_watches *all = watches_of(context);
   dlg_lock(&all->lock);
-  if (watch->capacity || grow(watch)) watch->claim = claim;
+  watch->claim = claim;
   dlg_unlock(&all->lock);
-  if (watch->claim) return DLGPU_OK;
-  if (watch->pinned.host) dlg_opencl_buffer_close(context, &watch->pinned);
-  watch->pinned.host = NULL;
-  return dlg_no_memory();
+  return DLGPU_OK;
 }
 
 /* Under the stream's lock. */

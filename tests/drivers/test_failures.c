@@ -171,6 +171,29 @@ TEST(a_failed_command_is_not_lost_among_thousands) {
   assert_status(dlgpu_stream_synchronize(stream), DLGPU_ERR_DEVICE_LOST, "a queued command");
 }
 
+TEST(a_wait_for_an_event_asks_about_no_other_stream) {
+  enum { STREAMS = 200 };
+  dlgpu_stream *streams[STREAMS];
+  dlgpu_event *events[STREAMS];
+  open_platform(NULL);
+  dlgpu_mem words = new_memory(STREAMS * sizeof(uint32_t));
+  for (size_t i = 0; i < STREAMS; i++) {
+    assert_ok(dlgpu_stream_create(context, 0, &streams[i]));
+    assert_ok(
+        queue_fill(streams[i], dlgpu_slice(words, i * sizeof(uint32_t), sizeof(uint32_t)), 1));
+    if (i == 0) queue_drop(streams[i]);
+    assert_ok(dlgpu_event_record(streams[i], 0, &events[i]));
+  }
+  for (size_t i = STREAMS - 1; i; i--)
+    assert_ok(dlgpu_event_synchronize(events[i]));
+  assert_in_range(fake_calls(fake, "clGetEventInfo"), 1, 2 * STREAMS);
+  assert_status(dlgpu_event_synchronize(events[0]), DLGPU_ERR_DEVICE_LOST, "a queued command");
+  for (size_t i = 0; i < STREAMS; i++) {
+    dlgpu_event_destroy(events[i]);
+    dlgpu_stream_destroy(streams[i]);
+  }
+}
+
 TEST(a_record_s_text_need_not_end) {
   dlg_failure_record record = {1, {2, 3, 4}, {5, 6, 7}, ""};
   memset(record.text, 'x', sizeof record.text);

@@ -50,15 +50,24 @@ TEST(a_loop_may_run_a_hundred_thousand_rounds) {
   assert_int_equal(answer_of(source), 100000);
 }
 
-TEST(an_axis_may_be_computed) {
-  dlgpu_source source = {.name = "axes.cl",
-                         .text = "kernel void k(global int *out) {"
-                                 "  if (get_group_id(0) != 1 || get_local_id(0) != 1) return;"
-                                 "  for (int a = 0; a < 3; a++) out[a] = get_global_id(a), out[3 + "
-                                 "a] = get_num_groups(a); }"};
+static void check_computed_axis(const char *macros, const char *const *options) {
+  dlgpu_source source = {
+      .name = "axes.cl",
+      .text =
+          format("%s\nkernel void k(global int *out) {"
+                 "  if (get_group_id(0) != 1 || get_local_id(0) != 1) return;"
+                 "  for (int a = 0; a < 3; a++) out[a] = ID(a), out[3 + a] = get_num_groups(a); }",
+                 macros),
+      .options = options};
   dlgpu_mem out = device_zeros(6 * sizeof(int));
   assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), dlgpu_grid(2, 1, 1, 3, 1, 1), out));
   assert_values(out, int, 4, 0, 0, 2, 1, 1);
+}
+
+TEST(an_axis_may_be_computed) {
+  check_computed_axis("#define ID(a) get_global_id(a)", NULL);
+  check_computed_axis("#define ID(a) get_##global##_id(a)", NULL);
+  check_computed_axis("", LIST("-DID=get_global_id"));
 }
 
 TEST(a_branch_may_end_in_a_barrier) {
@@ -86,6 +95,29 @@ TEST(zeros_are_normalized_to_zeros) {
   dlgpu_mem out = device_zeros(2 * sizeof(float));
   assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), ONE_THREAD, out));
   assert_values(out, float, 0, -1);
+}
+
+static int answer_in(const char *text) {
+  return answer_of((dlgpu_source){.name = "mended.cl", .text = text});
+}
+
+TEST(so_they_are_however_the_call_is_written) {
+  assert_true(
+      answer_in("// We normalize (the vector) {\n"
+                "#define UNIT normalize\n"
+                "kernel void answer(global volatile int *out) { *out = 0;"
+                "  constant float4 none = 0; float2 zeros = *out;"
+                "  *out = UNIT((float2){*out, 0}).x == 0 && normalize(none).w == 0 &&"
+                "    normalize(normalize(zeros)).y == 0 && fast_normalize(zeros).x == 0; }"));
+}
+
+TEST(a_program_may_take_the_name_of_a_function_that_is_mended) {
+  skip_unless(on_opencl_cpu(), "an OpenCL driver for the CPU");
+  assert_int_equal(
+      answer_in("#define OWN(name) __attribute__((overloadable)) "
+                "int name(int a, int b) { return a + b; }\n"
+                "OWN(normalize) OWN(barrier)\n" ANSWER_IS("normalize(barrier(1, 2), 4)")),
+      7);
 }
 
 TEST(a_kernel_s_name_may_have_300_letters) {
