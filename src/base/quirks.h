@@ -18,6 +18,8 @@ typedef struct dlg_quirks {
   bool describes_a_twin;
   bool guards_normalize, needs_constant_axes, pads_barriers;
   bool mends_driver_cache;
+  bool mistakes_arrays_in_lanes;
+  bool must_not_optimise;
   bool needs_linker; /* a program that it runs, and waits for */
   bool refuses_assembly, refuses_ptx;
   bool shortens_names;

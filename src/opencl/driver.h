@@ -137,6 +137,14 @@ dlgpu_status dlg_opencl_list_devices(dlg_discovery *found, cl_platform_id platfo
 /* Builds, and appends the compiler's log to `log`. */
 dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *text,
                                 const char *options, dlg_text *log, cl_program *out);
+/* Builds a program again with `macros` ahead of it. Success replaces *program, which may be NULL.
+ */
+dlgpu_status dlg_opencl_rebuild(const dlg_driver_context *context, const char *macros,
+                                const char *text, const char *options, cl_program *program);
+/* In lanes.c. It may rebuild the program. */
+dlgpu_status dlg_opencl_keep_arrays_from_lanes(const dlg_driver_context *context, const char *text,
+                                               const char *options, const dlg_compiled *compiled,
+                                               cl_program *program);
 /* Fills in the signatures. Types with names of their own take a second build of `text`. */
 dlgpu_status dlg_opencl_read_signatures(const dlg_driver_context *context, cl_program program,
                                         const char *text, const char *options,

@@ -20,6 +20,7 @@ static const driver INTEL = {"Intel(R) OpenCL", "", false};
 static const driver INTEL_CPU = {"Intel(R) OpenCL", "", true};
 static const driver LLVMPIPE = {"rusticl", "llvmpipe", false};
 static const driver NVIDIA = {"NVIDIA CUDA", "", false};
+static const driver OCLGRIND = {"Oclgrind", "", false};
 static const driver POCL = {POCL_NAME, "", false};
 static const driver POCL_CPU = {POCL_NAME, "", true};
 static const driver RUSTICL = {"rusticl", "", false};
@@ -84,6 +85,8 @@ static const fault FAULTS[] = {
     {&INTEL_CPU, FROM(2026, 0),
      "gives a kernel with large arrays a limit of one thread, and runs more",
      REMEDY(ignores_kernel_limit)},
+    {&INTEL_CPU, ALL, "loses stores to a private array when it runs threads as a vector's lanes",
+     REMEDY(mistakes_arrays_in_lanes)},
     {&INTEL_CPU, ALL, "normalizes a vector of zeros to NaN", REMEDY(guards_normalize)},
     {&INTEL_CPU, ALL, "drops inline PTX in silence", REMEDY(refuses_ptx)},
 
@@ -93,6 +96,9 @@ static const fault FAULTS[] = {
     {&NVIDIA, ALL, "faults when it fills 2 GiB into a buffer", REMEDY(fills_far_by_copying)},
     {&NVIDIA, ALL, "writes broken PTX if asked for the parameters of a kernel that has none",
      REMEDY(describes_a_twin)},
+
+    {&OCLGRIND, ALL, "lacks calls that inlining makes, and mistakes an optimised switch",
+     REMEDY(must_not_optimise)},
 
     {&AMD, ALL, "gives the block that it prefers as the device's limit",
      REMEDY(asks_for_true_block_limit)},
@@ -119,7 +125,7 @@ static const struct {
            "OverrideDefaultFP64Settings", "IGC_EnableDPEmulation", "IGC_ExtraOCLOptions",
            "IGC_ExtraOCLInternalOptions")},
     {&RUSTICL, NAMES("RUSTICL_FEATURES", "RUSTICL_CL_VERSION", "RUSTICL_DEBUG")},
-    {&(const driver){"Oclgrind", "", false}, NAMES("OCLGRIND_BUILD_OPTIONS")},
+    {&OCLGRIND, NAMES("OCLGRIND_BUILD_OPTIONS")},
     {&(const driver){"Clover", "", false},
      NAMES("CLOVER_EXTRA_BUILD_OPTIONS", "CLOVER_EXTRA_COMPILE_OPTIONS",
            "CLOVER_EXTRA_LINK_OPTIONS")},

@@ -3,7 +3,7 @@ is_built = get_option('opencl').require(cc.has_header('CL/cl.h'),
                  + 'or do without OpenCL: -D@0@opencl=disabled'.format(
                    meson.is_subproject() ? 'dlgpu:' : '')).allowed()
 if is_built
-  sources += files('assembly.c', 'backend.c', 'device.c', 'faults.c', 'handles.c', 'launch.c',
-                   'limits.c', 'linking.c', 'loader.c', 'markers.c', 'memory.c', 'preface.c', 'program.c',
-                   'signatures.c', 'stream.c', 'turns.c', 'watch.c')
+  sources += files('assembly.c', 'backend.c', 'device.c', 'faults.c', 'handles.c', 'lanes.c',
+                   'launch.c', 'limits.c', 'linking.c', 'loader.c', 'markers.c', 'memory.c',
+                   'preface.c', 'program.c', 'signatures.c', 'stream.c', 'turns.c', 'watch.c')
 endif

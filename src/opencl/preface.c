@@ -1,5 +1,5 @@
-/* Macros that go ahead of a program, and stand in for built-in functions that its driver gets
- * wrong. Each is added only to a program that may need it. */
+/* What goes ahead of a program for its driver's sake: mostly macros that stand in for built-in
+ * functions which the driver gets wrong. Each is added only to a program that may need it. */
 #include "opencl/driver.h"
 #include "opencl/tokens.h"
 
@@ -86,7 +86,11 @@ static void add_padded_barrier(dlg_text *out, const char *text, const char *opti
                     "#endif\n");
 }
 
-/* ---- Building ---- */
+/* ---- The whole preface ---- */
+
+static const char UNOPTIMISED[] = "#pragma clang optimize off\n"
+                                  "#define always_inline noinline\n"
+                                  "#define __always_inline__ noinline\n";
 
 static dlgpu_status join(dlg_text *preface, const char *text, dlg_arena *arena, const char **out) {
   *out = text;
@@ -98,9 +102,10 @@ static dlgpu_status join(dlg_text *preface, const char *text, dlg_arena *arena, 
 
 dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, const char *options,
                                     dlg_arena *arena, dlg_opencl_prefaced *out) {
-  dlg_text renames = {0}, expressions = {0};
-  if (device->quirks.needs_constant_axes) add_constant_axes(&renames, text, options);
-  DLG_TRY(join(&renames, text, arena, &out->second));
+  dlg_text harmless = {0}, expressions = {0};
+  if (device->quirks.must_not_optimise) dlg_text_add(&harmless, UNOPTIMISED);
+  if (device->quirks.needs_constant_axes) add_constant_axes(&harmless, text, options);
+  DLG_TRY(join(&harmless, text, arena, &out->second));
   if (device->quirks.guards_normalize) add_guarded_normalize(&expressions, text, options);
   if (device->quirks.pads_barriers) add_padded_barrier(&expressions, text, options);
   return join(&expressions, out->second, arena, &out->first);

@@ -60,6 +60,20 @@ dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *t
   return status;
 }
 
+/* The user has had the warnings of the first build. */
+dlgpu_status dlg_opencl_rebuild(const dlg_driver_context *context, const char *macros,
+                                const char *text, const char *options, cl_program *program) {
+  dlg_arena arena = {0};
+  const char *whole = dlg_arena_format(&arena, "%s#line 1\n%s", macros, text);
+  const char *quiet = dlg_arena_format(&arena, ARGUMENT_INFO "%s -w", options);
+  cl_program earlier = *program;
+  dlgpu_status status =
+      whole && quiet ? dlg_opencl_compile(context, whole, quiet, NULL, program) : dlg_no_memory();
+  if (status == DLGPU_OK && earlier) dlg_cl.clReleaseProgram(earlier);
+  dlg_arena_release(&arena);
+  return status;
+}
+
 /* A program with several devices, or a driver that keeps its code, leaves the code empty. */
 static void read_code(cl_program program, dlg_compiled *compiled) {
   size_t size = 0;
@@ -150,13 +164,8 @@ static dlgpu_status shorten_names(const dlg_driver_context *context, const char 
       dlg_text_format(&macros, "#define %s %s\n", entry, room);
   }
   if (!macros.length && !macros.failed) return DLGPU_OK;
-  dlg_text_format(&macros, "#line 1\n%s", text);
-  const char *renamed = dlg_text_finish(&macros, &compiled->arena);
-  const char *with_info = dlg_arena_format(&compiled->arena, ARGUMENT_INFO "%s", options);
-  if (!renamed || !with_info) return dlg_no_memory();
-  dlg_cl.clReleaseProgram(*program);
-  *program = NULL;
-  return dlg_opencl_compile(context, renamed, with_info, NULL, program);
+  const char *renames = dlg_text_finish(&macros, &compiled->arena);
+  return renames ? dlg_opencl_rebuild(context, renames, text, options, program) : dlg_no_memory();
 }
 
 /* ---- The slots ---- */
@@ -189,6 +198,8 @@ dlgpu_status dlg_opencl_module_build(const dlg_driver_context *context, const ch
     status = build_and_describe(context, text, options, compiled, &program);
   }
   if (status == DLGPU_OK) status = shorten_names(context, text, options, compiled, &program);
+  if (status == DLGPU_OK)
+    status = dlg_opencl_keep_arrays_from_lanes(context, text, options, compiled, &program);
   if (status == DLGPU_OK) status = dlg_opencl_note_handles(context, program, compiled);
   if (status != DLGPU_OK) {
     if (program) dlg_cl.clReleaseProgram(program);

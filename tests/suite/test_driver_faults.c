@@ -42,6 +42,30 @@ TEST(nor_do_they_in_cuda) {
                       8192);
 }
 
+static void check_flags(const char *opening, const char *more) {
+  enum { THREADS = 64 };
+  dlgpu_source source = {
+      .name = "flags.cl",
+      .text =
+          format("%s void k(global uint *out) {"
+                 "  uint t = get_global_id(0), a = t * t / 3 + out[t], b = t / 2 + out[t], f[2];"
+                 "  f[0] = f[1] = 0; f[a & 1] = 1; barrier(CLK_LOCAL_MEM_FENCE);"
+                 "  if (f[1]) { f[0] = f[1] = 0; f[b %% 8 < 6] = 1; if (f[1]) out[t] = 1; } }\n%s",
+                 opening, more)};
+  uint32_t wanted[THREADS];
+  for (uint32_t t = 0; t < THREADS; t++)
+    wanted[t] = t * t / 3 % 2 && t / 2 % 8 < 6;
+  dlgpu_mem out = device_zeros(sizeof wanted);
+  assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), dlgpu_exactly(THREADS, 1, 1), out));
+  assert_holds(out, wanted, sizeof wanted);
+}
+
+TEST(a_private_array_keeps_each_store) {
+  check_flags("kernel", "");
+  check_flags("kernel __attribute__((vec_type_hint(int)))", "");
+  check_flags("kernel", "kernel void caller(global uint *out) { k(out); }");
+}
+
 TEST(a_loop_may_run_a_hundred_thousand_rounds) {
   skip_unless(!on_simulator(), "a faster device");
   dlgpu_source source = {.name = "loop.cl",

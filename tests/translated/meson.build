@@ -30,7 +30,6 @@ foreach name, run : runs
   if get_option('b_sanitize') == 'none'
     test(name + ' on OpenCL', run[0], args: ['opencl', run[1]], suite: 'translated', timeout: 600)
   endif
-  # Oclgrind 21.10 runs some optimised code wrongly: a switch on a 3-bit integer, for one.
   test(name + ' on Oclgrind', find_program('../suite/on-oclgrind'), args: [run[0], 'opencl', run[1]],
-       env: {'OCLGRIND_BUILD_OPTIONS': '-cl-opt-disable'}, suite: 'translated', timeout: 600)
+       suite: 'translated', timeout: 600)
 endforeach
