@@ -11,6 +11,7 @@ typedef struct dlg_quirks {
   bool starts_with_decoy; /* every kernel opens with DLG_DECOY */
   /* Even those that all threads take or skip together; so the threads take turns instead. */
   bool mistakes_conditional_barriers;
+  bool needs_meetings;        /* a branch or a loop with a barrier ends in another */
   bool prints_doubles_with_l; /* printf's conversions of reals get the length `l` */
   bool redeclares_built_ins;  /* those that a program overloads, whose own are always inlined */
 

@@ -5,6 +5,7 @@ sources += files(
   'opencl/for_driver.c',
   'opencl/forms.c',
   'opencl/long_formats.c',
+  'opencl/meetings.c',
   'opencl/offsets.c',
   'opencl/outline.c',
   'opencl/redeclarations.c',

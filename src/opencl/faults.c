@@ -44,6 +44,8 @@ typedef struct fault {
 static const fault FAULTS[] = {
     {&POCL, ALL, "miscompiles some branches around a barrier",
      REMEDY(mistakes_conditional_barriers)},
+    {&POCL, ALL, "sends all threads the first one's way out of a branch with a barrier",
+     REMEDY(needs_meetings)},
     {&POCL, BEFORE(7, 0), "prints a double as a float unless its conversion has an l",
      REMEDY(prints_doubles_with_l)},
     {&POCL, FROM(6, 0), "repeats a load after a barrier, even one of its own",

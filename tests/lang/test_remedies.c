@@ -3,6 +3,8 @@
 
 #include "lang/opencl/for_driver.h"
 
+#include <stdio.h>
+
 #define LOOP "for (;;) {}"
 
 static const char *remedied(const char *text) {
@@ -58,6 +60,46 @@ TEST(what_must_come_first_in_a_body_still_does) {
   assert_contains(remedied("kernel void k() { __label__ a; a: goto a; }"), "a;dlgpu_decoy();");
 }
 
+static const char *with_meetings(const char *body) {
+  static char text[1000];
+  snprintf(text, sizeof text, "void w(void) { barrier(1); } kernel void k() { %s }", body);
+  dlg_lang_input input = input_of(text, NULL);
+  input.quirks.needs_meetings = true;
+  const char *out;
+  if (dlg_opencl_with_remedies(&arena, &input, NULL, &out)) fail_msg("%s", dlg_cause());
+  return strstr(out, "kernel void k");
+}
+
+TEST(threads_meet_where_a_branch_or_a_round_with_a_barrier_ends) {
+  static const char *const PAIRS[][2] = {
+      {"if (u) { w(); a; }", "a; dlgpu_meet();}"},
+      {"if (u) a; else w();", "else{ w();dlgpu_meet();}"},
+      {"if (u) { w(); a; return; }", "a; dlgpu_meet();return;"},
+      {"if (u) return; w(); a;", "a; dlgpu_meet();}"},
+      {"for (;;) { w(); a; }", "(;;dlgpu_meet())"},
+      {"while (u) { w(); a; }", "for (;u;dlgpu_meet())"},
+      {"do { w(); a; } while (u);", "while (dlgpu_meet(),u)"},
+      {"for (;; i++) { if (u) continue; barrier(1); }", "i++,dlgpu_meet())"},
+      {"for (;;) { w(); if (t) break; }", "if (t) {dlgpu_leaves = 1; continue;}"},
+      {"for (;;) { if (u) break; w(); switch (t) { case 1: break; } }", "case 1: break;"}};
+  for (size_t i = 0; i < DLG_COUNT(PAIRS); i++)
+    assert_contains(with_meetings(PAIRS[i][0]), PAIRS[i][1]);
+}
+
+TEST(they_do_not_where_some_may_stay_away) {
+  static const char *const BODIES[] = {"w(); if (t) a;",
+                                       "if (t) { if (0) barrier(1); a; }",
+                                       "if (t) { u && w(); }",
+                                       "while (t) { if (0) barrier(1); }",
+                                       "if (u) { w(); if (t) return; a; }",
+                                       "if (u) { w(); late: a; }",
+                                       "if (t) return; if (0) barrier(1);",
+                                       "for (;;) { a; barrier(1); }",
+                                       "if (u) { w(); a }"};
+  for (size_t i = 0; i < DLG_COUNT(BODIES); i++)
+    if (strstr(with_meetings(BODIES[i]), "dlgpu_")) fail_msg("%s", with_meetings(BODIES[i]));
+}
+
 TEST(only_the_formats_of_printf_are_lengthened) {
   dlg_lang_input input =
       input_of("f(\"%f\"); printf(\"%%e %d %-5.\\\n2\" \"f %lg %v2hlf\", \"%f\");", NULL);
@@ -76,10 +118,13 @@ TEST(every_failed_allocation_is_reported) {
   dlg_lang_input input =
       input_of("#define Q(a) #a\n#define T(a) Q(a)\n#pragma push_macro(\"Q\")\n#if A(1)\n#endif\n"
                "kernel void k() \\\n{ " LOOP " T(name); printf(\"%f\"); }\n"
+               "void f() { for (;;) { barrier(1); break; } }\n"
                "__attribute__((overloadable)) int sin(int x);",
                NULL);
-  input.quirks = (dlg_quirks){
-      .starts_with_decoy = true, .prints_doubles_with_l = true, .redeclares_built_ins = true};
+  input.quirks = (dlg_quirks){.starts_with_decoy = true,
+                              .needs_meetings = true,
+                              .prints_doubles_with_l = true,
+                              .redeclares_built_ins = true};
   bool met_failure = true;
   for (long nth = 1; met_failure; nth++) {
     dlg_arena results = {0};
@@ -100,6 +145,8 @@ int main(void) {
       cmocka_unit_test(a_brace_with_another_use_is_not_changed_at_its_source),
       cmocka_unit_test(only_a_kernel_that_is_proved_straight_goes_without),
       cmocka_unit_test(what_must_come_first_in_a_body_still_does),
+      cmocka_unit_test(threads_meet_where_a_branch_or_a_round_with_a_barrier_ends),
+      cmocka_unit_test(they_do_not_where_some_may_stay_away),
       cmocka_unit_test(only_the_formats_of_printf_are_lengthened),
       cmocka_unit_test(text_that_cannot_be_read_does_not_build),
       cmocka_unit_test(every_failed_allocation_is_reported)};

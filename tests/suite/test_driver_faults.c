@@ -111,6 +111,32 @@ TEST(a_branch_may_end_in_a_barrier) {
   assert_values(out, int, 1, 1, 5, 5);
 }
 
+/* Of 64 threads, only the first two have work in the third round. */
+static void check_last_round(const char *loop) {
+  dlgpu_source source = {.name = "rounds.cl",
+                         .text =
+                             format("#define ROUND tile[t] = 1; barrier(CLK_LOCAL_MEM_FENCE);"
+                                    "  int seen = tile[63 - t]; barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                    "kernel void k(global int *out, int n) {"
+                                    "  local int tile[64]; int t = get_local_id(0), at = 0; %s }",
+                                    loop),
+                         .options = LIST("-Werror")};
+  dlgpu_mem out = device_zeros(64 * sizeof(int));
+  assert_ok(
+      DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), dlgpu_grid(1, 1, 1, 64, 1, 1), out, 130));
+  assert_values(out, int, 3, 3, 2, 2);
+}
+
+TEST(threads_may_leave_after_a_loop_s_last_barrier) {
+  check_last_round("for (; at < n; at += 64) { ROUND if (at + t >= n) break; out[t] += seen; }");
+  check_last_round("for (; at < n; at += 64) { ROUND if (at + t >= n) return; out[t] += seen; }"
+                   "if (t > 1) out[t] = 0;");
+  check_last_round("for (; at < n; at += 64) { ROUND if (at + t >= n) break; (void)seen; }"
+                   "out[t] = at / 64;");
+  check_last_round("while (at < n) { ROUND if (at + t >= n) break; out[t] += seen; at += 64; }");
+  check_last_round("do { ROUND if (at + t >= n) break; out[t] += seen; } while ((at += 64) < n);");
+}
+
 TEST(zeros_are_normalized_to_zeros) {
   dlgpu_source source = {.name = "normalize.cl",
                          .text = "kernel void k(global float *out) {"

@@ -1,10 +1,12 @@
 /* Usage: compare_kernels SELECTOR FILE.cu...
  *        compare_kernels SELECTOR FIRST-SEED COUNT
+ *        compare_kernels --as-opencl SELECTOR ...
  *        compare_kernels --print SEED
  *
  * Runs CUDA kernels, from files (see cases.h) or made at random, on each device that matches the
  * selector, and compares their results with those of the same source on the host. Exits with 77 if
- * there is no such device. */
+ * there is no such device. --as-opencl builds their translation as if it were a user's OpenCL C,
+ * which tests dlgpu's remedies for that language. */
 #include "random_kernels.h"
 #include "reference.h"
 
@@ -24,6 +26,7 @@ enum { SLICE_OFFSET = 48, MAX_DEVICES = 16, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 
 static char folder[] = P_tmpdir "/dlgpu-translated-XXXXXX";
 static size_t passed, refused, failed, skipped;
+static bool is_as_opencl;
 
 /* They are kept, since PoCL reads its whole library again for each new one. */
 static dlgpu_context *contexts[MAX_DEVICES];
@@ -94,6 +97,20 @@ static int end_case(void **state) {
   return 0;
 }
 
+/* The translation has a safer part for PoCL, which a user's program would not have. */
+static dlgpu_status build_as_opencl(void) {
+  dlgpu_binary *translation;
+  dlgpu_status status = dlgpu_compile(&source, "opencl", &translation);
+  if (status != DLGPU_OK) return status;
+  char *text = strdup(dlgpu_binary_data(translation, NULL));
+  for (char *at = text; at && (at = strstr(at, "POCL_"));)
+    *at = 'X';
+  status = dlgpu_program_build(context, &(dlgpu_source){.name = "as.cl", .text = text}, &program);
+  free(text);
+  dlgpu_binary_destroy(translation);
+  return status;
+}
+
 static void run_on_device(size_t index, size_t count) {
   struct CMUnitTest tests[MAX_CASES];
   for (size_t i = 0; i < count; i++)
@@ -101,7 +118,8 @@ static void run_on_device(size_t index, size_t count) {
   printf("%s on %s (%s)\n", source.name, device->name, device->selector);
   bool has_context = contexts[index] || !dlgpu_context_create(device->selector, &contexts[index]);
   context = contexts[index];
-  if (!has_context || dlgpu_program_build(context, &source, &program) ||
+  if (!has_context ||
+      (is_as_opencl ? build_as_opencl() : dlgpu_program_build(context, &source, &program)) ||
       dlgpu_malloc(context, SLICE_OFFSET + IN_BYTES, &buffers[0]) ||
       dlgpu_malloc(context, SLICE_OFFSET + OUT_BYTES, &buffers[1])) {
     printf("%s\n", dlgpu_last_error());
@@ -189,8 +207,12 @@ static int run(const char *selector, int count, char **words) {
 
 int main(int argc, char **argv) {
   setvbuf(stdout, NULL, _IOLBF, 0);
+  is_as_opencl = argc > 1 && !strcmp(argv[1], "--as-opencl");
+  argc -= is_as_opencl;
+  argv += is_as_opencl;
   if (argc < 3) {
-    puts("Usage: compare_kernels SELECTOR FILE.cu... | SELECTOR FIRST-SEED COUNT | --print SEED");
+    puts("Usage: compare_kernels [--as-opencl] SELECTOR (FILE.cu... | FIRST-SEED COUNT)\n"
+         "       compare_kernels --print SEED");
     return EXIT_USAGE;
   }
   if (!strcmp(argv[1], "--print")) return print_seed(strtoull(argv[2], NULL, 10));

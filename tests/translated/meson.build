@@ -24,6 +24,14 @@ foreach topic : ['barriers', 'cpp', 'language', 'layouts', 'library', 'meetings'
   runs += {topic + '.cu': [compare_kernels, files('kernels' / topic + '.cu')]}
 endforeach
 
+# PoCL gets each of these wrong as OpenCL C, unless its branches and loops end in a barrier.
+if get_option('b_sanitize') == 'none'
+  foreach seed : ['416', '664']
+    test('seed @0@ as OpenCL C'.format(seed), compare_kernels,
+         args: ['--as-opencl', 'opencl', seed, '1'], suite: 'translated', timeout: 600)
+  endforeach
+endif
+
 foreach name, run : runs
   test(name + ' on CUDA', run[0], args: ['cuda:compiler', run[1]], suite: 'translated', timeout: 600)
   # PoCL takes long over each kernel, and shows a sanitizer no more of dlgpu than Oclgrind does.

@@ -19,7 +19,8 @@ static const char MACRO_WARNINGS[] =
     "#endif\n";
 
 bool dlg_opencl_needs_remedies(const dlg_quirks *quirks, const char *text) {
-  return quirks->starts_with_decoy || (quirks->prints_doubles_with_l && strstr(text, "printf")) ||
+  return quirks->starts_with_decoy || (quirks->needs_meetings && strstr(text, "barrier")) ||
+         (quirks->prints_doubles_with_l && strstr(text, "printf")) ||
          (quirks->redeclares_built_ins && strstr(text, "overloadable"));
 }
 
@@ -36,14 +37,15 @@ static void write_guards(const dlg_preprocessed *program, dlg_text *out) {
 static dlgpu_status edit(cl_outline *o, const dlg_lang_input *input,
                          const char *const *device_macros, form wanted, dlg_text *preface) {
   const dlg_quirks *quirks = &input->quirks;
-  bool has_remedies =
-      quirks->starts_with_decoy || quirks->prints_doubles_with_l || quirks->redeclares_built_ins;
+  bool has_remedies = quirks->starts_with_decoy || quirks->needs_meetings ||
+                      quirks->prints_doubles_with_l || quirks->redeclares_built_ins;
   o->unit.marks_origins = wanted == AS_WRITTEN;
   DLG_TRY(dlg_cl_preprocess_for_driver(&o->unit, input, device_macros,
                                        has_remedies && wanted != WITH_OFFSETS, &o->program));
   DLG_TRY(dlg_rewrite_start(&o->edits, &o->unit, &o->program));
   if (has_remedies || wanted == WITH_OFFSETS) DLG_TRY(dlg_cl_outline(o));
   if (quirks->starts_with_decoy) dlg_cl_add_decoys(o, preface);
+  if (quirks->needs_meetings) dlg_cl_add_meetings(o, preface);
   if (quirks->prints_doubles_with_l) dlg_cl_lengthen_formats(o, preface);
   if (quirks->redeclares_built_ins) dlg_cl_redeclare_built_ins(o, preface);
   if (wanted == WITH_OFFSETS) dlg_cl_add_offsets(o);

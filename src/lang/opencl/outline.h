@@ -40,6 +40,7 @@ void dlg_cl_add_offsets(cl_outline *o);
 
 /* The remedies of dlg_quirks, each in a file of its own. `preface` goes ahead of the program. */
 void dlg_cl_add_decoys(cl_outline *o, dlg_text *preface);
+void dlg_cl_add_meetings(cl_outline *o, dlg_text *preface);
 void dlg_cl_lengthen_formats(cl_outline *o, dlg_text *preface);
 void dlg_cl_redeclare_built_ins(cl_outline *o, dlg_text *preface);
 

@@ -132,3 +132,42 @@ __global__ void leavers_write_global_memory(const int *in, int *out, int n) {
   }
   row[t] = in[GLOBAL_ID];
 }
+
+// Where its compiler can follow whose turn it is, PoCL 5.0 crashes on this kernel.
+__global__ void switch_after_a_count(const unsigned *in, unsigned *total, int n) { // block 39 1 1
+  __shared__ unsigned s[39];
+  unsigned t = threadIdx.x, i = GLOBAL_ID, *out = total + 8 * (i + 1);
+  unsigned u = in[blockIdx.x] + n, w = in[i / 32 + 8], a = in[i], b = in[i + 512], c = in[i + 1024];
+  unsigned d = in[i + 1536];
+  out[0] = s[t] = in[i + 2048];
+  if ((u >> 6) * 2654435761u % 8 == 5) return;
+  out[0] += a ^ b ^ c ^ d;
+  if (u % 8 == 5) return;
+  u += __syncthreads_count((s[t] * 2654435761u ^ min(c, a)) & 1);
+  if (a % 8 < 7) {
+    switch ((b + (t + w)) % 5) {
+    case 0:
+      { unsigned k = 0; while (k++ < b % 4) { s[t] += ((s[t] ^ (t + w)) + s[t]); } }
+    case 2: case 3:
+      out[6] += min(s[t] - s[t], c + (t + w));
+    }
+  }
+  out[3] += a, out[4] += b, out[5] += c, out[6] += d, out[7] += s[t] + u + w;
+}
+
+__device__ unsigned wait_and_add(unsigned a, unsigned &d, unsigned w, unsigned *out) {
+  unsigned t = threadIdx.x, b = a >> 7, c = d + t;
+  __syncthreads();
+  for (unsigned k = 0; k++ < (t / 32 - w) * 2654435761u % 4;) out[0] += a ^ b ^ c ^ d;
+  return a ^ b ^ c;
+}
+
+// And Intel's runtime for the CPU gets this one wrong.
+__global__ void counts_by_warp(const unsigned *in, unsigned *total, int n) { // block 64 1 1
+  unsigned t = threadIdx.x, i = GLOBAL_ID, *out = total + 8 * (i + 1);
+  unsigned u = in[blockIdx.x] + n, w = in[i / 32 + 8], b = in[i + 512], c = in[i + 1024], d = in[i];
+  b += u % 3 != 0 && wait_and_add(c, d, w, out) % 2;
+  b += wait_and_add(c, d, w, out) % 2;
+  out[4] += b, out[5] += c, out[6] += d, out[7] += u + w;
+  for (unsigned k = -(t / 32) % 5; k < 4; k++) u += __syncthreads_count((t + w - d) & 1);
+}

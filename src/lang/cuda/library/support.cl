@@ -103,8 +103,8 @@ DLG_INLINE void dlg_schedule_warp(__local struct dlg_board *board, uint first, u
   /* A mask that names lanes which will never come is a mistake that GPUs forgive. */
   if (!released && !present && !spinning && named) dlg_release(states, keys, together);
 }
-DLG_INLINE uchar dlg_take_turns(__local uint *words, uint *waits, uint *answer, uint *held_back,
-                                uint place, uint mask, uint offer, uint wanted) {
+DLG_INLINE uchar dlg_take_turns(__local uint *words, volatile uint *waits, uint *answer,
+                                uint *held_back, uint place, uint mask, uint offer, uint wanted) {
   __local struct dlg_board *board = (__local struct dlg_board *)words;
   uint thread = DLG_THREAD, first = thread & ~31u, state = *waits, key = place;
   if (state == DLG_AT_GROUP_BARRIER && mask <= 32) {

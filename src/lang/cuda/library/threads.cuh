@@ -103,7 +103,7 @@ __REDUCE(and, uint, all & next) __REDUCE(or, uint, all | next) __REDUCE(xor, uin
 
 // What passes/turns.c and passes/failures.c call.
 __shared__ unsigned __board[2 * 1024 + 1024 / 4 + 3];
-bool __take_turns(unsigned *, unsigned *, unsigned *, unsigned *, unsigned, unsigned, unsigned, unsigned) asm("dlg_take_turns");
+bool __take_turns(unsigned *, volatile unsigned *, unsigned *, unsigned *, unsigned, unsigned, unsigned, unsigned) asm("dlg_take_turns");
 bool __waits_in_vain(unsigned *, unsigned *, unsigned) asm("dlg_waits_in_vain");
 void __copy_private(void *, const void *, unsigned) asm("dlg_copy_private");
 void __report(unsigned *, const char *) asm("dlg_report");

@@ -63,6 +63,14 @@ static cu_node *new_word(weaver *w, const char *name) {
   return dlg_cu_temporary(w->c, entry, entry->at, name, dlg_cu_basic(w->c, CU_UINT));
 }
 
+/* A compiler that can follow these words joins each pause to its resumption, and some then get the
+ * loops wrong that they have made. */
+static cu_node *new_hidden_word(weaver *w, const char *name) {
+  cu_variable *word = new_word(w, name)->variable;
+  word->type = dlg_cu_qualified(w->c, word->type, CU_VOLATILE);
+  return dlg_cu_use(w->c, w->k->entry->at, word);
+}
+
 static void set(weaver *w, const cu_node *word, cu_node *value, cu_node *out) {
   dlg_cu_add(w->c, out, dlg_cu_store(w->c, dlg_cu_use(w->c, value->at, word->variable), value));
 }
@@ -351,8 +359,8 @@ static void drop_written_out(cu_kernel *k) {
 void dlg_cu_weave_turns(cu_compiler *c, cu_kernel *k) {
   cu_function *f = k->entry;
   weaver w = {.c = c, .k = k, .f = f, .cases = dlg_cu_block(c, f->at)};
-  w.waits = new_word(&w, "waits");
-  w.place = new_word(&w, "place");
+  w.waits = new_hidden_word(&w, "waits");
+  w.place = new_hidden_word(&w, "place");
   w.mask = new_word(&w, "mask");
   w.offer = new_word(&w, "offer");
   w.wanted = new_word(&w, "wanted");
