@@ -13,7 +13,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-enum { ROUNDS = 5, STEPS = 4096, STEPS_PER_THREAD = 32 };
+enum { ROUNDS = 3, STEPS = 4096, STEPS_PER_THREAD = 32 };
 
 static const char KERNEL[] = "kernel void bump(global int *word) { *word += 1; }";
 
@@ -256,8 +256,12 @@ static double step_us(rig *r, const table *t, const operation *op) {
   double least = 0;
   for (int round = 0; round < ROUNDS; round++) {
     clock_t start = clock();
-    size_t steps = t->run(r, op);
-    check(dlgpu_context_synchronize(r->context));
+    size_t steps = 0;
+    /* On some systems the clock has ticks of several milliseconds. */
+    while (clock() - start < CLOCKS_PER_SEC / 10) {
+      steps += t->run(r, op);
+      check(dlgpu_context_synchronize(r->context));
+    }
     double us = (double)(clock() - start) * 1e6 / CLOCKS_PER_SEC / (double)steps;
     if (!round || us < least) least = us;
   }

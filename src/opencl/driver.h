@@ -160,6 +160,15 @@ typedef char dlg_opencl_short_name[32];
 /* What the driver knows a kernel by: `entry`, or `room` filled in. */
 const char *dlg_opencl_name_of(const dlg_device *device, const char *entry,
                                dlg_opencl_short_name room);
+/* NULL if memory ran out. */
+const char *dlg_opencl_with_short_names(const dlg_device *device, const char *text,
+                                        dlg_arena *arena);
+/* Gives the signatures the names that the kernels have in `text`. */
+dlgpu_status dlg_opencl_restore_names(const char *text, dlg_compiled *compiled);
+/* Builds again if macros have put together a kernel's name that is too long. */
+dlgpu_status dlg_opencl_shorten_pasted_names(const dlg_driver_context *context, const char *text,
+                                             const char *options, dlg_compiled *compiled,
+                                             cl_program *program);
 dlgpu_status dlg_opencl_read_limits(const dlg_driver_context *context, dlg_driver_kernel *kernel);
 
 /* A program after the macros that mend the driver's built-in functions. Some of those break one

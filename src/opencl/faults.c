@@ -95,6 +95,8 @@ static const fault FAULTS[] = {
     {&NVIDIA, ALL, "fails the wait after a failed command, and events slow its launches",
      REMEDY(waits_tell_of_failure)},
     {&NVIDIA, ALL, "says 256 threads of every kernel, and runs more", REMEDY(ignores_kernel_limit)},
+    {&NVIDIA, ALL, "overruns a buffer when a kernel's name has 256 letters",
+     REMEDY(shortens_names)},
     {&NVIDIA, ALL, "faults when it fills 2 GiB into a buffer", REMEDY(fills_far_by_copying)},
     {&NVIDIA, ALL, "writes broken PTX if asked for the parameters of a kernel that has none",
      REMEDY(describes_a_twin)},

@@ -3,7 +3,6 @@
 
 #include "base/answers.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -139,35 +138,6 @@ static dlgpu_status build_and_describe(const dlg_driver_context *context, const 
                                               : DLGPU_OK;
 }
 
-/* ---- Names that are too long for the driver ---- */
-
-const char *dlg_opencl_name_of(const dlg_device *device, const char *entry,
-                               dlg_opencl_short_name room) {
-  enum { LONGEST = 200 };
-  if (!device->quirks.shortens_names || strlen(entry) <= LONGEST) return entry;
-  unsigned long long hash = 0;
-  for (; *entry; entry++)
-    hash = (hash ^ (unsigned char)*entry) * 0x100000001B3;
-  snprintf(room, sizeof(dlg_opencl_short_name), "dlgpu_kernel_%016llx", hash);
-  return room;
-}
-
-/* Builds again if a kernel needs another name. The signature keeps the user's. */
-static dlgpu_status shorten_names(const dlg_driver_context *context, const char *text,
-                                  const char *options, dlg_compiled *compiled,
-                                  cl_program *program) {
-  dlg_text macros = {0};
-  for (size_t i = 0; i < compiled->kernel_count; i++) {
-    dlg_opencl_short_name room;
-    const char *entry = compiled->kernels[i].entry;
-    if (dlg_opencl_name_of(context->device, entry, room) == room)
-      dlg_text_format(&macros, "#define %s %s\n", entry, room);
-  }
-  if (!macros.length && !macros.failed) return DLGPU_OK;
-  const char *renames = dlg_text_finish(&macros, &compiled->arena);
-  return renames ? dlg_opencl_rebuild(context, renames, text, options, program) : dlg_no_memory();
-}
-
 /* ---- The slots ---- */
 
 /* The cache's key has the driver's variables as they were when it started, and not the files that
@@ -182,24 +152,33 @@ static bool does_key_hold(const dlg_device *device) {
   return holds;
 }
 
+/* Leaves a program to release even when it fails. */
+static dlgpu_status build_with_remedies(const dlg_driver_context *context, const char *source,
+                                        const char *options, dlg_compiled *compiled,
+                                        cl_program *program) {
+  const char *text = dlg_opencl_without_assembly(context->device, source, &compiled->arena);
+  if (text) text = dlg_opencl_with_short_names(context->device, text, &compiled->arena);
+  if (!text) return dlg_no_memory();
+  dlg_opencl_prefaced tries;
+  DLG_TRY(dlg_opencl_add_preface(context->device, text, options, &compiled->arena, &tries));
+  text = tries.first;
+  dlgpu_status status = build_and_describe(context, text, options, compiled, program);
+  if (status == DLGPU_ERR_COMPILE && !*program && tries.second != text) {
+    text = tries.second;
+    status = build_and_describe(context, text, options, compiled, program);
+  }
+  DLG_TRY(status);
+  DLG_TRY(dlg_opencl_shorten_pasted_names(context, text, options, compiled, program));
+  DLG_TRY(dlg_opencl_keep_arrays_from_lanes(context, text, options, compiled, program));
+  return dlg_opencl_restore_names(source, compiled);
+}
+
 dlgpu_status dlg_opencl_module_build(const dlg_driver_context *context, const char *text,
                                      const char *options, bool keep_code, dlg_compiled *compiled,
                                      void **module) {
   DLG_TRY(dlg_opencl_check_linker(context->device));
-  text = dlg_opencl_without_assembly(context->device, text, &compiled->arena);
-  if (!text) return dlg_no_memory();
-  dlg_opencl_prefaced tries;
-  DLG_TRY(dlg_opencl_add_preface(context->device, text, options, &compiled->arena, &tries));
   cl_program program = NULL;
-  text = tries.first;
-  dlgpu_status status = build_and_describe(context, text, options, compiled, &program);
-  if (status == DLGPU_ERR_COMPILE && !program && tries.second != text) {
-    text = tries.second;
-    status = build_and_describe(context, text, options, compiled, &program);
-  }
-  if (status == DLGPU_OK) status = shorten_names(context, text, options, compiled, &program);
-  if (status == DLGPU_OK)
-    status = dlg_opencl_keep_arrays_from_lanes(context, text, options, compiled, &program);
+  dlgpu_status status = build_with_remedies(context, text, options, compiled, &program);
   if (status == DLGPU_OK) status = dlg_opencl_note_handles(context, program, compiled);
   if (status != DLGPU_OK) {
     if (program) dlg_cl.clReleaseProgram(program);

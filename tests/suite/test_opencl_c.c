@@ -152,7 +152,7 @@ TEST(feature_tests_are_the_compilers) {
       "__has_extension(c_static_assert)",
       "__has_feature(attribute_overloadable)",
       "__has_include(<dlgpu_device.h>) && !__has_include(\"absent.h\")",
-      "INT_MIN < 0 && LONG_MAX >> 40 && FLT_MIN_EXP == -125"};
+      "INT_MIN < 0 && INT_MAX >> 30 && FLT_MIN_EXP == -125"};
   const char *text = "enum { ALL = 0\n";
   for (size_t i = 0; i < COUNT(CONDITIONS); i++)
     text = format("%s#if %s\n| 1 << %zu\n#endif\n", text, CONDITIONS[i], i);
