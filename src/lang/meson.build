@@ -8,6 +8,7 @@ sources += files(
   'opencl/meetings.c',
   'opencl/offsets.c',
   'opencl/outline.c',
+  'opencl/private_arrays.c',
   'opencl/redeclarations.c',
   'opencl/words.c',
   'pp/constant.c',

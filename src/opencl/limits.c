@@ -1,7 +1,7 @@
 /* How large a kernel's blocks may be. */
 #include "opencl/driver.h"
 
-enum { USUAL_BLOCK = 256, ALWAYS_FITS_STACK = 256 << 10 };
+enum { USUAL_BLOCK = 256, ALWAYS_FITS_STACK = 256 << 10, SMALLEST_USUAL_STACK = 1 << 20 };
 
 static void CL_CALLBACK measure_stack(void *argument) {
   dlg_opencl_context *state;
@@ -13,9 +13,12 @@ static void CL_CALLBACK measure_stack(void *argument) {
 static dlgpu_status find_stack(const dlg_driver_context *context, size_t *bytes) {
   dlg_opencl_context *state = context->state;
   if ((*bytes = atomic_load(&state->stack_bytes))) return DLGPU_OK;
-  DLG_TRY(CL(clEnqueueNativeKernel, state->service, measure_stack, &state, sizeof state, 0, NULL,
-             NULL, 0, NULL, NULL));
-  cl_int code = dlg_opencl_finish(context, state->service);
+  cl_int code = dlg_cl.clEnqueueNativeKernel(state->service, measure_stack, &state, sizeof state, 0,
+                                             NULL, NULL, 0, NULL, NULL);
+  *bytes = SMALLEST_USUAL_STACK;
+  if (code == CL_INVALID_OPERATION) return DLGPU_OK; /* it runs no functions of ours */
+  DLG_TRY(dlg_opencl_check("clEnqueueNativeKernel", code));
+  code = dlg_opencl_finish(context, state->service);
   if (code != CL_SUCCESS) dlg_opencl_finish(context, state->service);
   *bytes = atomic_load(&state->stack_bytes);
   return dlg_opencl_check("clFinish", code);

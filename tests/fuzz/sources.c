@@ -3,6 +3,7 @@
 #include "fuzz.h"
 
 #include "core/program/splice.h"
+#include "lang/opencl/for_driver.h"
 #include "lang/pp/preprocess.h"
 #include "nvrtc/internal.h"
 
@@ -95,7 +96,13 @@ static void translate_opencl(dlg_arena *arena, const dlg_snapshot *snapshot,
   const char *text;
   dlg_translation made;
   if (!way) {
-    if (accepted(dlg_opencl_with_offsets(arena, input, DEVICE_MACROS, &text), REFUSALS))
+    dlg_lang_input faulty = *input;
+    faulty.quirks = (dlg_quirks){.starts_with_decoy = true,
+                                 .needs_meetings = true,
+                                 .prints_doubles_with_l = true,
+                                 .redeclares_built_ins = true};
+    accepted(dlg_opencl_private_needs(arena, input, DEVICE_MACROS, &(dlg_private_needs){0}), 0);
+    if (accepted(dlg_opencl_with_offsets(arena, &faulty, DEVICE_MACROS, &text), REFUSALS))
       read_string(text);
   } else if (accepted(dlg_opencl_to_cuda(arena, input, way == 1, &made), REFUSALS)) {
     read_strings(LIST(made.text, made.log, made.scope));

@@ -100,6 +100,25 @@ TEST(they_do_not_where_some_may_stay_away) {
     if (strstr(with_meetings(BODIES[i]), "dlgpu_")) fail_msg("%s", with_meetings(BODIES[i]));
 }
 
+static size_t private_bytes_of(const char *text) {
+  dlg_lang_input input = input_of(text, NULL);
+  dlg_private_needs needs = {0};
+  assert_int_equal(dlg_opencl_private_needs(&arena, &input, NULL, &needs), DLGPU_OK);
+  return needs.count ? needs.items[needs.count - 1].bytes : 0;
+}
+
+TEST(private_arrays_are_counted) {
+  assert_int_equal(private_bytes_of("#define N 50\nkernel void k() { float4 a[N * 2][2], b = c; }"),
+                   3216);
+  assert_int_equal(
+      private_bytes_of("typedef struct { unsigned char c[300]; } big; void f() { big a[2]; }"
+                       "kernel void k() { f(); f(); { const big b; } unsigned u[2]; }"),
+      908);
+  assert_int_equal(
+      private_bytes_of("kernel void k() { local int a[999]; int b = a[998]; a[997] = 1; }"), 0);
+  assert_int_equal(private_bytes_of("kernel void k() { int a[999]; "), 0);
+}
+
 TEST(only_the_formats_of_printf_are_lengthened) {
   dlg_lang_input input =
       input_of("f(\"%f\"); printf(\"%%e %d %-5.\\\n2\" \"f %lg %v2hlf\", \"%f\");", NULL);
@@ -147,6 +166,7 @@ int main(void) {
       cmocka_unit_test(what_must_come_first_in_a_body_still_does),
       cmocka_unit_test(threads_meet_where_a_branch_or_a_round_with_a_barrier_ends),
       cmocka_unit_test(they_do_not_where_some_may_stay_away),
+      cmocka_unit_test(private_arrays_are_counted),
       cmocka_unit_test(only_the_formats_of_printf_are_lengthened),
       cmocka_unit_test(text_that_cannot_be_read_does_not_build),
       cmocka_unit_test(every_failed_allocation_is_reported)};

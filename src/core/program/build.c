@@ -106,6 +106,14 @@ static dlgpu_status keep_translation(dlg_unit *unit, dlg_module *out) {
   return dlg_translated_list(&out->translation, &out->compiled);
 }
 
+static dlgpu_status find_private_needs(const dlg_snapshot *snapshot, const char *const *macros,
+                                       dlg_module *out) {
+  if (snapshot->language != DLGPU_LANGUAGE_OPENCL || !snapshot->quirks.blocks_must_fit_stack)
+    return DLGPU_OK;
+  dlg_lang_input input = dlg_snapshot_input(&(dlg_includer){snapshot, &out->arena, NULL});
+  return dlg_opencl_private_needs(&out->arena, &input, macros, &out->private_needs);
+}
+
 dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_snapshot *snapshot, bool is_variant,
                               dlg_module *out) {
   const dlg_device *device = context->driver.device;
@@ -130,6 +138,7 @@ dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_snapshot *snapsh
       attempts = 0;
     dlg_arena_release(&unit.arena);
   }
+  if (status == DLGPU_OK) status = find_private_needs(snapshot, macros, out);
   dlg_arena_release(&learnt);
   if (status == DLGPU_ERR_COMPILE) status = dlg_unless_short(shortages, status);
   if (context->is_traced) dlg_trace_build(snapshot->files[0]->source.name, start_ns);

@@ -96,6 +96,9 @@ static dlgpu_status open_in(const dlgpu_kernel *kernel, const dlg_module *module
     out->can_fail = dlg_takes(&kernel->signature, DLG_HIDDEN_FAILURE);
     out->private_bytes = kernel->translated->private_bytes;
   }
+  for (size_t i = 0; i < module->private_needs.count; i++)
+    if (!strcmp(module->private_needs.items[i].kernel, entry))
+      out->private_bytes = module->private_needs.items[i].bytes;
   dlgpu_status status =
       context->backend->kernel_open(&context->driver, module->handle, entry, most_args, out);
   size_t most_threads = kernel->translated ? kernel->translated->max_block_threads : SIZE_MAX;

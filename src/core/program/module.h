@@ -5,12 +5,14 @@
 #include "config.h"
 #include "core/context.h"
 #include "core/program/snapshot.h"
+#include "lang/opencl/for_driver.h"
 
 typedef struct dlg_module {
   dlg_compiled compiled;
   void *handle;
-  dlg_translation translation; /* has a text only if this is CUDA C++ on OpenCL */
-  dlg_arena arena;             /* for that */
+  dlg_translation translation;     /* has a text only if this is CUDA C++ on OpenCL */
+  dlg_private_needs private_needs; /* of OpenCL C, where blocks must fit a stack */
+  dlg_arena arena;                 /* for those two */
 } dlg_module;
 
 /* The constant lets a build without translators drop all that depends on this. */

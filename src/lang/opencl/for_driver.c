@@ -110,3 +110,16 @@ dlgpu_status dlg_opencl_with_remedies(dlg_arena *arena, const dlg_lang_input *in
                                       const char *const *device_macros, const char **out) {
   return write_for_driver(arena, input, device_macros, AS_WRITTEN, out);
 }
+
+dlgpu_status dlg_opencl_private_needs(dlg_arena *arena, const dlg_lang_input *input,
+                                      const char *const *device_macros, dlg_private_needs *out) {
+  cl_outline o = {0};
+  dlg_lang_start(&o.unit);
+  if (dlg_cl_preprocess_for_driver(&o.unit, input, device_macros, true, &o.program) == DLGPU_OK &&
+      dlg_cl_outline(&o) == DLGPU_OK)
+    dlg_cl_find_private_needs(&o, arena, out);
+  dlgpu_status status = o.unit.status;
+  dlg_tokens_release(&o.unit, &o.program.tokens);
+  dlg_lang_release(&o.unit);
+  return status == DLGPU_ERR_OUT_OF_MEMORY ? status : DLGPU_OK;
+}

@@ -24,4 +24,20 @@ bool dlg_opencl_needs_remedies(const dlg_quirks *quirks, const char *text);
 dlgpu_status dlg_opencl_with_remedies(dlg_arena *arena, const dlg_lang_input *input,
                                       const char *const *device_macros, const char **out);
 
+enum { DLG_NOTABLE_PRIVATE_BYTES = 256 };
+
+typedef struct dlg_private_need {
+  const char *kernel;
+  size_t bytes; /* for each thread */
+} dlg_private_need;
+
+typedef struct dlg_private_needs {
+  dlg_private_need *items;
+  size_t count;
+} dlg_private_needs;
+
+/* Lists the kernels with notable private arrays. Text that we cannot read is no failure. */
+dlgpu_status dlg_opencl_private_needs(dlg_arena *arena, const dlg_lang_input *input,
+                                      const char *const *device_macros, dlg_private_needs *out);
+
 #endif

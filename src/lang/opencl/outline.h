@@ -5,6 +5,7 @@
 #ifndef DLG_OPENCL_OUTLINE_H
 #define DLG_OPENCL_OUTLINE_H
 
+#include "lang/opencl/for_driver.h"
 #include "lang/opencl/words.h"
 #include "lang/pp/rewrite.h"
 
@@ -37,6 +38,8 @@ void dlg_cl_open_body_with(cl_outline *o, size_t body, const char *statements);
 
 /* In offsets.c: gives each kernel a byte offset for each of its buffers. */
 void dlg_cl_add_offsets(cl_outline *o);
+
+void dlg_cl_find_private_needs(cl_outline *o, dlg_arena *arena, dlg_private_needs *out);
 
 /* The remedies of dlg_quirks, each in a file of its own. `preface` goes ahead of the program. */
 void dlg_cl_add_decoys(cl_outline *o, dlg_text *preface);

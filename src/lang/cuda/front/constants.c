@@ -71,14 +71,18 @@ static bool from_real(const cu_type *type, double real, uint64_t *out) {
 
 static bool apply_to_reals(const char *op, const cu_type *type, double a, double b, uint64_t *out) {
   /* The host's NaN need not be the device's. */
-  if (!isfinite(a) || !isfinite(b)) return false;
+  if (!__builtin_isfinite(a) || !__builtin_isfinite(b)) return false;
   switch (*op) {
   case '+': return from_real(type, a + b, out);
   case '-': return from_real(type, a - b, out);
   case '*': return from_real(type, a * b, out);
   case '/':
     if (b != 0) return from_real(type, a / b, out);
-    return from_real(type, a == 0 ? NAN : (a < 0) == !signbit(b) ? -INFINITY : INFINITY, out);
+    return from_real(type,
+                     a == 0                             ? NAN
+                     : (a < 0) == !__builtin_signbit(b) ? -INFINITY
+                                                        : INFINITY,
+                     out);
   default: *out = compare(op, a > b, a < b, false); return true;
   }
 }
