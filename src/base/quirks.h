@@ -20,7 +20,7 @@ typedef struct dlg_quirks {
   bool guards_normalize, needs_constant_axes, pads_barriers;
   bool mends_driver_cache;
   bool mistakes_arrays_in_lanes;
-  bool must_not_optimise;
+  bool must_not_optimise, must_not_optimise_turns;
   bool needs_linker; /* a program that it runs, and waits for */
   bool refuses_assembly, refuses_ptx;
   bool shortens_names;
@@ -40,6 +40,9 @@ typedef struct dlg_quirks {
   bool shares_division_handler;
   bool waits_tell_of_failure; /* so its commands need no events */
 } dlg_quirks;
+
+/* The macro that gives its attributes to a translated kernel whose threads take turns. */
+#define DLG_IN_TURNS "DLG_IN_TURNS"
 
 /* A loop with barriers that never runs. It makes PoCL choose its other way of running a work-group,
  * which no build option can ask for. */

@@ -89,6 +89,8 @@ static const fault FAULTS[] = {
      REMEDY(ignores_kernel_limit)},
     {&INTEL_CPU, ALL, "loses stores to a private array when it runs threads as a vector's lanes",
      REMEDY(mistakes_arrays_in_lanes)},
+    {&INTEL_CPU, ALL, "miscompiles some kernels whose threads take turns, once they are optimised",
+     REMEDY(must_not_optimise_turns)},
     {&INTEL_CPU, ALL, "normalizes a vector of zeros to NaN", REMEDY(guards_normalize)},
     {&INTEL_CPU, ALL, "drops inline PTX in silence", REMEDY(refuses_ptx)},
 

@@ -4,6 +4,13 @@
 
 #include <stdlib.h>
 
+/* Now and then Wine finds an address taken that a new process needs. */
+static bool start_process(dlg_wide *line, STARTUPINFOW *start, PROCESS_INFORMATION *made) {
+  for (int tries = 0; tries < 3; tries++)
+    if (CreateProcessW(NULL, line->text, NULL, NULL, TRUE, 0, NULL, NULL, start, made)) return true;
+  return false;
+}
+
 void *spawn(const char *program, const char *arguments, const char *output) {
   dlg_text line = {0};
   dlg_text_add(&line, "\"");
@@ -21,8 +28,7 @@ void *spawn(const char *program, const char *arguments, const char *output) {
   dlg_wide wide;
   PROCESS_INFORMATION made;
   fflush(NULL);
-  if (!dlg_widen(line.data, &wide) ||
-      !CreateProcessW(NULL, wide.text, NULL, NULL, TRUE, 0, NULL, NULL, &start, &made)) {
+  if (!dlg_widen(line.data, &wide) || !start_process(&wide, &start, &made)) {
     fprintf(stderr, "cannot start %s\n", line.data);
     abort();
   }

@@ -171,3 +171,39 @@ __global__ void counts_by_warp(const unsigned *in, unsigned *total, int n) { // 
   out[4] += b, out[5] += c, out[6] += d, out[7] += u + w;
   for (unsigned k = -(t / 32) % 5; k < 4; k++) u += __syncthreads_count((t + w - d) & 1);
 }
+
+__device__ unsigned add_or_leave(unsigned a, unsigned &d, unsigned w, unsigned *s) {
+  unsigned t = threadIdx.x, b = a >> 7, c = d + t;
+  if (s[t] % 8 < 3) {
+    if ((s[t] & 1 ? s[t] : d) & 4) {
+      unsigned k = 0;
+      do {
+        if ((a ^ (t + w)) % 8 < 1) return a + b;
+      } while (++k < 3 && ((t + w) >> 3) % 3 != 0);
+    } else {
+      s[t] += (t + w) - (d ^ (t + w));
+    }
+    if ((t + w - s[t]) % 5 < 3 && s[t] % 4 != 1) return a + b;
+  } else if ((s[t] ^ (t + w)) % 5 < 3) {
+    return a + b;
+  }
+  return a ^ b ^ c;
+}
+
+// It gets this one wrong whenever it optimises it.
+__global__ void calls_in_a_switch(const unsigned *in, unsigned *total, int n) { // block 32 1 1
+  __shared__ unsigned s[32];
+  unsigned t = threadIdx.x, i = GLOBAL_ID, *out = total + 8 * (i + 1);
+  unsigned u = in[blockIdx.x] + n, w = in[i / 32 + 8], a = in[i], c = in[i + 1024], d = in[i + 1536];
+  out[0] = s[t] = in[i + 2048];
+  u += __syncthreads_count(s[t] & 1);
+  for (unsigned k = (u ^ u) % 4; k < 4; k++) {
+    switch (((c >> 5) ^ (s[t] * 2654435761u)) % 5) {
+    case 0: case 2: case 3:
+      c ^= add_or_leave((s[t] ^ (t + w)) * 2654435761u, d, w, s);
+    default:
+      a ^= (min(s[t], a) >> 1) * 40503u;
+    }
+  }
+  out[3] += a, out[5] += c, out[6] += d, out[7] += s[t] + u + w;
+}

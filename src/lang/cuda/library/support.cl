@@ -53,6 +53,10 @@ DLG_INLINE uint dlg_warp_match(__local uint *lanes, uint mask, uint value, uint 
 //: dlg_take_turns
 // The threads of a block take turns (see passes/turns.c). Each writes on a board what it waits for, the
 // first lane of each warp marks those of its warp that may go on, and each then fetches its answer.
+// A back end may have defined this for its driver. The hint keeps threads from becoming a vector's lanes.
+#ifndef DLG_IN_TURNS
+#define DLG_IN_TURNS __attribute__((vec_type_hint(int4)))
+#endif
 enum { DLG_READY, DLG_DONE, DLG_SPINS, DLG_AT_BARRIER, DLG_AT_GROUP_BARRIER, DLG_AT_WARP_BARRIER,
        DLG_AT_EXCHANGE, DLG_AT_MATCH, DLG_WITH_NAMED, DLG_WITH_PRESENT };
 /* A key is a mask, a place or a barrier's size; for a lane that may go on, the lanes that go with it. */

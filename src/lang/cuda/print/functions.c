@@ -384,9 +384,7 @@ const char *dlg_cu_print_kernel(cu_printer *p, cu_kernel *k, const char *entry, 
     prepare_parameter(p, f->params.items[i], i);
   put_body(p, opening);
   out->private_bytes = dlg_max(out->private_bytes, f->private_bytes);
-  /* This keeps Intel's CPU runtime from running threads as the lanes of a vector, which it gets
-   * wrong where they take turns. */
-  const char *hint = k->takes_turns ? "__attribute__((vec_type_hint(int4))) " : "";
+  const char *hint = k->takes_turns ? DLG_IN_TURNS " " : "";
   return at_its_line(p,
                      dlg_cu_format(c, "__kernel %svoid %s%s", hint, entry, dlg_text_get(&p->text)));
 }
