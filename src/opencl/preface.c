@@ -88,10 +88,6 @@ static void add_padded_barrier(dlg_text *out, const char *text, const char *opti
 
 /* ---- The whole preface ---- */
 
-static const char UNOPTIMISED[] = "#pragma clang optimize off\n"
-                                  "#define always_inline noinline\n"
-                                  "#define __always_inline__ noinline\n";
-
 static const char UNOPTIMISED_TURNS[] =
     "#define " DLG_IN_TURNS " __attribute__((vec_type_hint(int4), optnone))\n";
 
@@ -106,7 +102,6 @@ static dlgpu_status join(dlg_text *preface, const char *text, dlg_arena *arena, 
 dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, const char *options,
                                     dlg_arena *arena, dlg_opencl_prefaced *out) {
   dlg_text harmless = {0}, expressions = {0};
-  if (device->quirks.must_not_optimise) dlg_text_add(&harmless, UNOPTIMISED);
   if (device->quirks.must_not_optimise_turns && strstr(text, DLG_IN_TURNS))
     dlg_text_add(&harmless, UNOPTIMISED_TURNS);
   if (device->quirks.needs_constant_axes) add_constant_axes(&harmless, text, options);

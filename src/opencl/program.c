@@ -7,6 +7,7 @@
 #include <time.h>
 
 #define ARGUMENT_INFO "-cl-kernel-arg-info"
+#define UNOPTIMISED " -cl-opt-disable -Dalways_inline=noinline -D__always_inline__=noinline"
 
 static void append_log(cl_program program, cl_device_id device, dlg_text *log) {
   size_t size = 0;
@@ -26,7 +27,13 @@ static void append_log(cl_program program, cl_device_id device, dlg_text *log) {
 static dlgpu_status build(const dlg_driver_context *context, cl_program program,
                           const char *options, dlg_text *log) {
   cl_device_id device = context->device->handle;
-  cl_int code = dlg_cl.clBuildProgram(program, 1, &device, options, NULL, NULL);
+  dlg_text all = {0};
+  if (options && context->device->quirks.must_not_optimise)
+    dlg_text_format(&all, "%s" UNOPTIMISED, options);
+  cl_int code = all.failed ? CL_OUT_OF_HOST_MEMORY
+                           : dlg_cl.clBuildProgram(program, 1, &device,
+                                                   all.length ? all.data : options, NULL, NULL);
+  dlg_text_release(&all);
   if (log) append_log(program, device, log);
   if (code == CL_SUCCESS) return DLGPU_OK;
   dlg_cl.clReleaseProgram(program);
