@@ -19,7 +19,7 @@ typedef struct dlg_quirks {
   bool describes_a_twin;
   bool guards_normalize, needs_constant_axes, pads_barriers;
   bool mends_driver_cache;
-  bool mistakes_arrays_in_lanes;
+  bool mistakes_arrays_in_lanes, mistakes_dead_ends;
   bool must_not_optimise, must_not_optimise_turns;
   bool needs_linker; /* a program that it runs, and waits for */
   bool refuses_assembly, refuses_ptx;

@@ -77,13 +77,25 @@ static void add_guarded_normalize(dlg_text *out, const char *text, const char *o
   if (may_call(text, options, "fast_normalize")) add_guarded(out, "fast_normalize");
 }
 
+/* Where a switch has a case for every value, its default becomes a dead end. PoCL then takes the
+ * next barrier for a conditional one, and adds another at the last branch that leads there, which
+ * only some threads may reach. This makes that last branch one that no thread takes. */
+static const char OWN_DEAD_END[] = "if (get_work_dim() > 3) __builtin_trap();";
+
 /* The store keeps a barrier from being the last thing in its branch. */
-static void add_padded_barrier(dlg_text *out, const char *text, const char *options) {
-  if (!may_call(text, options, "barrier")) return;
-  dlg_text_add(out, "#ifndef barrier\n"
-                    "#define barrier(flags) (__extension__({\\\n"
-                    "  barrier(flags); volatile int dlgpu_after = 0; (void)dlgpu_after;}))\n"
-                    "#endif\n");
+static const char PADDING[] = "volatile int dlgpu_after = 0; (void)dlgpu_after;";
+
+static void add_mended_barriers(dlg_text *out, const dlg_quirks *quirks, const char *text,
+                                const char *options) {
+  static const char *const NAMES[] = {"barrier", "work_group_barrier"};
+  bool has_dead_ends = quirks->mistakes_dead_ends &&
+                       (strstr(text, "switch") || strstr(text, "__builtin_unreachable"));
+  for (size_t i = 0; i < DLG_COUNT(NAMES) && (has_dead_ends || quirks->pads_barriers); i++)
+    if (may_call(text, options, NAMES[i]))
+      dlg_text_format(
+          out, "#ifndef %s\n#define %s(...) (__extension__({%s %s(__VA_ARGS__); %s}))\n#endif\n",
+          NAMES[i], NAMES[i], has_dead_ends ? OWN_DEAD_END : "", NAMES[i],
+          quirks->pads_barriers ? PADDING : "");
 }
 
 /* ---- The whole preface ---- */
@@ -107,6 +119,6 @@ dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, 
   if (device->quirks.needs_constant_axes) add_constant_axes(&harmless, text, options);
   DLG_TRY(join(&harmless, text, arena, &out->second));
   if (device->quirks.guards_normalize) add_guarded_normalize(&expressions, text, options);
-  if (device->quirks.pads_barriers) add_padded_barrier(&expressions, text, options);
+  add_mended_barriers(&expressions, &device->quirks, text, options);
   return join(&expressions, out->second, arena, &out->first);
 }

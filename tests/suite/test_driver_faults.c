@@ -111,6 +111,27 @@ TEST(a_branch_may_end_in_a_barrier) {
   assert_values(out, int, 1, 1, 5, 5);
 }
 
+#define FULL_SWITCH                                                   \
+  "int own = 0; switch ((t + out[t]) & 3) {"                          \
+  "  case 0: own = out[t + 4]; break; case 1: out[t + 4] = 7; break;" \
+  "  case 2: own = 10 * t; break; case 3: out[t + 8] = 9; } tile[t] = own + 1;"
+
+static void check_full_switch(const char *name, const char *text) {
+  dlgpu_kernel *kernel = kernel_of(build((dlgpu_source){.name = name, .text = text}), "k");
+  dlgpu_mem out = device_zeros(12 * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_grid(1, 1, 1, 4, 1, 1), out));
+  assert_values(out, int, 1, 21, 1, 1, 0, 7, 0, 0, 0, 0, 0, 9);
+}
+
+TEST(a_switch_may_have_a_case_for_every_value) {
+  check_full_switch("switch.cl", "kernel void k(global int *out) {"
+                                 "  local int tile[4]; int t = get_local_id(0);" FULL_SWITCH
+                                 "  barrier(CLK_LOCAL_MEM_FENCE); out[t] = tile[3 - t]; }");
+  check_full_switch("switch.cu", "__global__ void k(int *out) {"
+                                 "  __shared__ int tile[4]; int t = threadIdx.x;" FULL_SWITCH
+                                 "  __syncthreads(); out[t] = tile[3 - t]; }");
+}
+
 /* Of 64 threads, only the first two have work in the third round. */
 static void check_last_round(const char *loop) {
   dlgpu_source source = {.name = "rounds.cl",
@@ -198,7 +219,8 @@ TEST(inline_ptx_is_refused_on_a_cpu_where_it_is_used) {
 }
 
 TEST(a_new_sampler_is_not_taken_for_an_old_one) {
-  skip_unless(!on_cuda(), "OpenCL");
+  /* Oclgrind deletes an image as if it were a buffer, which ends a run under a sanitizer. */
+  skip_unless(!on_cuda() && !on_simulator(), "a real OpenCL driver");
   enum { IMAGE_SUPPORT = 0x1016, CLAMP_TO_EDGE = 0x1131, CLAMP = 0x1132, NEAREST = 0x1140 };
   enum { RGBA = 0x10B5, SIGNED_INT32 = 0x10D9, READ_A_COPY = 0x24 };
   uint32_t has_images = 0;

@@ -90,22 +90,53 @@ static dlgpu_mem rest_of(dlgpu_mem mem, size_t offset) {
   return dlgpu_slice(mem, offset, (size_t)mem.size - offset);
 }
 
+typedef struct bounce_buffer {
+  dlg_postponed postponed;
+  dlgpu_context *contexts[2];
+  _Alignas(16) char bytes[];
+} bounce_buffer;
+
+/* After a failure, a copy may still be using it. This gives up a hold on each context. */
+static void release_when_unused(void *argument) {
+  bounce_buffer *buffer = argument;
+  for (size_t i = 0; i < 2; i++) {
+    if (dlg_wait_to_release(buffer->contexts[i], DLG_ALL_WORK)) continue;
+    dlg_postpone(buffer->contexts[i], &buffer->postponed, release_when_unused, buffer);
+    return;
+  }
+  dlg_context_release(buffer->contexts[0]);
+  dlg_context_release(buffer->contexts[1]);
+  dlg_release(buffer);
+}
+
+static void release_after_failure(bounce_buffer *buffer, dlgpu_stream *const streams[2]) {
+  for (size_t i = 0; i < 2; i++) {
+    buffer->contexts[i] = streams[i]->context;
+    dlg_context_retain(buffer->contexts[i]);
+  }
+  release_when_unused(buffer);
+}
+
 /* Between contexts the bytes go through the host, a bounded part at a time. */
 static dlgpu_status bounce(dlgpu_stream *const streams[2], dlgpu_mem to, dlgpu_mem from,
                            dlgpu_rect rect) {
   size_t width = dlg_min(rect.width_bytes, BOUNCE_BYTES),
          rows = dlg_min(rect.rows, BOUNCE_BYTES / width);
-  void *host = dlg_resize(NULL, width * rows);
-  dlgpu_status status = host ? DLGPU_OK : dlg_no_memory();
+  bounce_buffer *buffer = dlg_resize(NULL, sizeof *buffer + width * rows);
+  if (!buffer) return dlg_no_memory();
+  dlgpu_status status = DLGPU_OK;
   for (size_t y = 0; y < rect.rows; y += rows)
     for (size_t x = 0; x < rect.width_bytes && status == DLGPU_OK; x += width) {
       dlgpu_rect part = rect;
       part.width_bytes = dlg_min(width, rect.width_bytes - x);
       part.rows = dlg_min(rows, rect.rows - y);
       status = bounce_part(streams, rest_of(to, y * rect.dst_pitch + x),
-                           rest_of(from, y * rect.src_pitch + x), part, host);
+                           rest_of(from, y * rect.src_pitch + x), part, buffer->bytes);
     }
-  dlg_release(host);
+  if (status == DLGPU_OK)
+    dlg_release(buffer);
+  else
+    release_after_failure(buffer, streams);
   return status;
 }
 

@@ -161,7 +161,6 @@ static const candidate *double_overload(cu_compiler *c, const resolution *r) {
     }
     if (doubles && (!found || doubles == each->function->params.count)) found = each;
   }
-
   return found;
 }
 
@@ -216,10 +215,12 @@ static cu_function *resolve(cu_compiler *c, resolution *r) {
     if (symbol->kind == CU_NAMES_FUNCTION) consider(c, r, symbol->declaration);
   }
   dlg_cu_ascend(c);
-  const candidate *best = r->viable.count ? best_of(c, r) : NULL;
-  if (r->viable.count && (!best || mixes_in_integer(c, r))) {
+  const candidate *best = NULL;
+  if (r->viable.count) {
+    bool prefers_double = mixes_in_integer(c, r);
     const candidate *wide = double_overload(c, r);
-    if (wide) best = wide;
+    best = best_of(c, r);
+    if (wide && (!best || prefers_double)) best = wide;
   }
   bool is_exact = best;
   for (size_t i = 0; best && i <= r->call->args->count; i++)

@@ -69,8 +69,9 @@ static cu_node *convert_jump(masker *m, cu_node *jump) {
   const mask *last = m->top;
   while (last && (last->jump != jump->kind || last->left != jump->left))
     last = last->outer;
+  if (!last) return jump;
   bool is_taken_by_all = !jump->variance && !m->top->is_live;
-  if (!last || is_taken_by_all || (jump->kind == CU_RETURN && !m->later)) return jump;
+  if (is_taken_by_all || (jump->kind == CU_RETURN && !m->later)) return jump;
   cu_node *steps = dlg_cu_block(c, jump->at);
   if (jump->count)
     dlg_cu_add(c, steps, dlg_cu_store(c, dlg_cu_use(c, jump->at, m->f->returned), jump->kids[0]));
