@@ -73,6 +73,8 @@ static const fault FAULTS[] = {
      REMEDY(refuses_assembly)},
 
     {&LLVMPIPE, BEFORE(25, 0), "ends every loop after 65,535 rounds, in silence", REFUSAL},
+    {&LLVMPIPE, ALL, "loses a loop's counter when threads leave after its last barrier",
+     REMEDY(needs_meetings)},
     {&RUSTICL, BEFORE(24, 0), "returns from clFinish at once after clFlush",
      REMEDY(finishes_by_marker)},
     {&RUSTICL, BEFORE(23, 2), "gives every event the same time", REMEDY(has_no_clock)},
