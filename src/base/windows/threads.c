@@ -127,7 +127,7 @@ bool dlg_thread_set(dlg_thread_slot slot, void *value) {
 size_t dlg_thread_stack_bytes(void) {
   MEMORY_BASIC_INFORMATION region = {0};
   VirtualQuery(&region, &region, sizeof region);
-  return (size_t)((char *)&region - (char *)region.AllocationBase);
+  return (uintptr_t)region.BaseAddress - (uintptr_t)region.AllocationBase;
 }
 
 /* The program's own file sets the default, once and for all. */
