@@ -10,6 +10,13 @@
 #endif
 /* In a function that is left standing, PoCL loses track of __local arrays and Rusticl of barriers. */
 #define DLG_INLINE static __attribute__((always_inline))
+/* CUDA bounds the error of its fast intrinsics. OpenCL does not bound that of its native_ functions,
+ * but NVIDIA's are the same instructions. */
+#ifdef cl_nv_pragma_unroll
+#define DLG_FAST(native, precise) native
+#else
+#define DLG_FAST(native, precise) precise
+#endif
 #define DLG_THREAD \
   (uint)((get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0))
 #define DLG_THREADS (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2))
@@ -203,85 +210,31 @@ DLG_INLINE ushort dlg_to_half(float x) {
 }
 
 //: dlg_fast_sin
-// CUDA bounds the error of its fast intrinsics. OpenCL does not bound that of its native_ functions,
-// but NVIDIA's are the same instructions.
-DLG_INLINE float dlg_fast_sin(float x) {
-#ifdef cl_nv_pragma_unroll
-  return native_sin(x);
-#else
-  return sin(x);
-#endif
-}
+DLG_INLINE float dlg_fast_sin(float x) { return DLG_FAST(native_sin(x), sin(x)); }
 
 //: dlg_fast_cos
-DLG_INLINE float dlg_fast_cos(float x) {
-#ifdef cl_nv_pragma_unroll
-  return native_cos(x);
-#else
-  return cos(x);
-#endif
-}
+DLG_INLINE float dlg_fast_cos(float x) { return DLG_FAST(native_cos(x), cos(x)); }
 
 //: dlg_fast_tan
-DLG_INLINE float dlg_fast_tan(float x) {
-#ifdef cl_nv_pragma_unroll
-  return native_tan(x);
-#else
-  return tan(x);
-#endif
-}
+DLG_INLINE float dlg_fast_tan(float x) { return DLG_FAST(native_tan(x), tan(x)); }
 
 //: dlg_fast_exp
-DLG_INLINE float dlg_fast_exp(float x) {
-#ifdef cl_nv_pragma_unroll
-  return native_exp(x);
-#else
-  return exp(x);
-#endif
-}
+DLG_INLINE float dlg_fast_exp(float x) { return DLG_FAST(native_exp(x), exp(x)); }
 
 //: dlg_fast_exp10
-DLG_INLINE float dlg_fast_exp10(float x) {
-#ifdef cl_nv_pragma_unroll
-  return native_exp10(x);
-#else
-  return exp10(x);
-#endif
-}
+DLG_INLINE float dlg_fast_exp10(float x) { return DLG_FAST(native_exp10(x), exp10(x)); }
 
 //: dlg_fast_log
-DLG_INLINE float dlg_fast_log(float x) {
-#ifdef cl_nv_pragma_unroll
-  return native_log(x);
-#else
-  return log(x);
-#endif
-}
+DLG_INLINE float dlg_fast_log(float x) { return DLG_FAST(native_log(x), log(x)); }
 
 //: dlg_fast_log2
-DLG_INLINE float dlg_fast_log2(float x) {
-#ifdef cl_nv_pragma_unroll
-  return native_log2(x);
-#else
-  return log2(x);
-#endif
-}
+DLG_INLINE float dlg_fast_log2(float x) { return DLG_FAST(native_log2(x), log2(x)); }
 
 //: dlg_fast_log10
-DLG_INLINE float dlg_fast_log10(float x) {
-#ifdef cl_nv_pragma_unroll
-  return native_log10(x);
-#else
-  return log10(x);
-#endif
-}
+DLG_INLINE float dlg_fast_log10(float x) { return DLG_FAST(native_log10(x), log10(x)); }
 
 //: dlg_fast_divide
 // CUDA takes the reciprocal of a very large divisor for zero.
 DLG_INLINE float dlg_fast_divide(float x, float y) {
-#ifdef cl_nv_pragma_unroll
-  return native_divide(x, y);
-#else
-  return fabs(y) > 0x1p126f ? x * copysign(0.0f, y) : x / y;
-#endif
+  return DLG_FAST(native_divide(x, y), fabs(y) > 0x1p126f ? x * copysign(0.0f, y) : x / y);
 }
