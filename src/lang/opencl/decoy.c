@@ -13,9 +13,8 @@ static const char DEFINITION[] =
 /* What is known of the functions of one name. */
 typedef enum verdict { UNDECLARED, STRAIGHT, MAY_LOOP } verdict;
 
-/* No token can spell this symbol. */
-static dlg_spelling *verdict_on(cl_outline *o, const dlg_spelling *name) {
-  return dlg_spelling_of(&o->unit, dlg_lang_format(&o->unit, "()%s", name->text));
+static dlg_spelling *verdict_on(cl_outline *o, const dlg_token *name) {
+  return dlg_cl_note_on(o, "()", name);
 }
 
 static bool is_number_type(cl_outline *o, const char *name) {
@@ -47,7 +46,7 @@ static bool may_loop_at(cl_outline *o, const dlg_token *token) {
   if (cl_word_of(token) == CL_WORD_STATEMENT) return dlg_is_listed(text, "for while do goto");
   if (cl_word_of(token) == CL_WORD_ASM) return true;
   if (!cl_is_identifier(token) || !is_called(token)) return false;
-  verdict known = (verdict)verdict_on(o, token->symbol)->word;
+  verdict known = (verdict)verdict_on(o, token)->word;
   if (known != UNDECLARED) return known == MAY_LOOP;
   return !is_straight_built_in(text) && !is_number_type(o, text);
 }
@@ -67,7 +66,7 @@ void dlg_cl_add_decoys(cl_outline *o, dlg_text *preface) {
     if (read->is_typedef || (!read->params && !read->body)) continue;
     bool loops = may_loop(o, read);
     if (read->params) {
-      dlg_spelling *known = verdict_on(o, o->tokens[read->params - 1].symbol);
+      dlg_spelling *known = verdict_on(o, &o->tokens[read->params - 1]);
       if (known->word != MAY_LOOP) known->word = loops ? MAY_LOOP : STRAIGHT;
     }
     /* A body whose name we cannot tell, as after parameters in the old style, may be a kernel's. */

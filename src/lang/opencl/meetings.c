@@ -66,9 +66,9 @@ static statement give_up(reader *r) {
   return (statement){.end = r->end};
 }
 
-/* Its `word` says that the function of this name waits. No token can spell this symbol. */
+/* Its `word` says that the function of this name waits. */
 static dlg_spelling *mark_of(cl_outline *o, const dlg_token *name) {
-  return dlg_spelling_of(&o->unit, dlg_lang_format(&o->unit, "||%s", name->symbol->text));
+  return dlg_cl_note_on(o, "||", name);
 }
 
 static bool is_barrier(const dlg_token *name) {

@@ -31,6 +31,10 @@ size_t dlg_cl_step(const cl_outline *o, size_t at) {
   return o->partner[at] + 1;
 }
 
+dlg_spelling *dlg_cl_note_on(cl_outline *o, const char *topic, const dlg_token *name) {
+  return dlg_spelling_of(&o->unit, dlg_lang_format(&o->unit, "%s%s", topic, name->symbol->text));
+}
+
 static bool is_kernel_keyword(const dlg_token *token) {
   return cl_word_of(token) == CL_WORD_KERNEL || dlg_is(token, "kernel_exec") ||
          dlg_is(token, "__kernel_exec");

@@ -33,6 +33,9 @@ typedef struct cl_outline {
 dlgpu_status dlg_cl_outline(cl_outline *o);
 /* The position after a token, or after all that it opens: brackets, or an attribute's. */
 size_t dlg_cl_step(const cl_outline *o, size_t at);
+/* A symbol of its own for what one pass knows of a name. `topic` is punctuation, so that no token
+ * can spell it. */
+dlg_spelling *dlg_cl_note_on(cl_outline *o, const char *topic, const dlg_token *name);
 /* Adds statements as early in a body as the language allows, after those that were added before. */
 void dlg_cl_open_body_with(cl_outline *o, size_t body, const char *statements);
 

@@ -8,10 +8,9 @@
 /* More than any stack holds, and small enough to multiply. */
 #define PLENTY ((size_t)1 << 31)
 
-/* The bytes of a function's arrays, or of a typedef. No token can spell this symbol. */
+/* The bytes of a function's arrays, or of a typedef. */
 static size_t *bytes_of(cl_outline *o, const dlg_token *name, size_t *none) {
-  dlg_spelling *mark =
-      dlg_spelling_of(&o->unit, dlg_lang_format(&o->unit, "[]%s", name->symbol->text));
+  dlg_spelling *mark = dlg_cl_note_on(o, "[]", name);
   if (!mark->tag) mark->tag = dlg_lang_alloc(&o->unit, 1, sizeof(size_t));
   return mark->tag ? mark->tag : none;
 }
