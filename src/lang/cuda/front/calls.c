@@ -176,6 +176,13 @@ static bool mixes_in_integer(const cu_compiler *c, const resolution *r) {
   return has_integer && !c->lacks_doubles;
 }
 
+static const candidate *choose(cu_compiler *c, const resolution *r) {
+  bool prefers_double = mixes_in_integer(c, r);
+  const candidate *wide = prefers_double ? double_overload(c, r) : NULL;
+  const candidate *best = wide ? wide : best_of(c, r);
+  return best || prefers_double ? best : double_overload(c, r);
+}
+
 static const char *type_names(cu_compiler *c, const cu_node *args) {
   const char *names = "";
   for (size_t i = 0; i < dlg_min(args->count, DLG_MAX_NESTING); i++)
@@ -215,13 +222,7 @@ static cu_function *resolve(cu_compiler *c, resolution *r) {
     if (symbol->kind == CU_NAMES_FUNCTION) consider(c, r, symbol->declaration);
   }
   dlg_cu_ascend(c);
-  const candidate *best = NULL;
-  if (r->viable.count) {
-    bool prefers_double = mixes_in_integer(c, r);
-    const candidate *wide = double_overload(c, r);
-    best = best_of(c, r);
-    if (wide && (!best || prefers_double)) best = wide;
-  }
+  const candidate *best = r->viable.count ? choose(c, r) : NULL;
   bool is_exact = best;
   for (size_t i = 0; best && i <= r->call->args->count; i++)
     is_exact &= best->matches[i].rank < CU_PROMOTION;
