@@ -3,7 +3,7 @@
 #ifndef DLG_SIGNATURE_H
 #define DLG_SIGNATURE_H
 
-#include "base/common.h"
+#include "base/arena.h"
 
 #include <dlgpu/param.h>
 
@@ -32,7 +32,12 @@ typedef struct dlg_signature {
   size_t required_block[3];     /* reqd_work_group_size, or all 0 */
   const dlg_hidden_arg *hidden; /* in the order in which the kernel takes them */
   size_t hidden_count;
+  /* NULL, or "file:line: why it was not translated". A refused kernel has only its name. */
+  const char *refusal;
 } dlg_signature;
+
+/* Copies all that it points to into the arena. False if memory ran out. */
+bool dlg_signature_keep(dlg_arena *arena, dlg_signature *signature);
 
 static inline bool dlg_takes(const dlg_signature *signature, dlg_hidden_kind kind) {
   for (size_t i = 0; i < signature->hidden_count; i++)

@@ -31,7 +31,12 @@ typedef struct dlg_lang_input {
                           dlg_source_file *out);
   void *user;
   dlg_quirks quirks; /* of the device that the result is for */
+  bool verifies;     /* the tree, after every pass; for tests */
 } dlg_lang_input;
+
+/* With this option and the name of a pass, the text of a translation is the tree after that pass.
+ */
+#define DLG_DUMP_AFTER "--dump-after="
 
 /* A __device__ or __constant__ variable: its place in the one buffer that holds them all. */
 typedef struct dlg_variable {
@@ -44,11 +49,7 @@ typedef struct dlg_variable {
 #define DLG_VARIABLES_KERNEL "dlg_initialize"
 
 typedef struct dlg_translated_kernel {
-  /* With the hidden arguments. An instance's name is its expression, as it was given. In CUDA C++,
-   * NVRTC tells the sizes of the parameters, and the kinds that are left unknown here. */
-  dlg_signature signature;
-  /* NULL, or "file:line: why it is not in the text". A refused kernel has only its name. */
-  const char *refusal;
+  dlg_signature signature; /* an instance's name is its expression, as it was given */
   /* It is right only in blocks whose width is a multiple of 32. The others take a slower twin with
    * the same arguments, if the device has room for that; else `ragged_entry` is NULL. */
   bool needs_whole_warps;
@@ -66,9 +67,6 @@ typedef struct dlg_translation {
   size_t kernel_count;
   dlg_variable *variables; /* at the same places with and without offsets */
   size_t variable_count, variable_bytes;
-  /* In CUDA C++ each entry is extern "C", and with this in front it names the function from global
-   * scope. NULL stands for "". */
-  const char *scope;
 } dlg_translation;
 
 /* OpenCL C 1.2 as CUDA C++. With `with_range` every kernel takes DLG_HIDDEN_RANGE; one that needs

@@ -1,4 +1,4 @@
-/* Known answers where C++ would read OpenCL C otherwise, for test_expressions.c. `one` is 1, which
+/* Known answers in the corners of OpenCL C, for test_expressions.c. `one` is 1, which
  * the compiler cannot know. Each check that fails leaves its line in `out`, after their count. */
 #pragma clang diagnostic ignored "-Weverything"
 
@@ -112,6 +112,114 @@ CASE(negations) {
   }
 }
 
+#define LESSER(a, b) ({ __typeof__(a) a_ = (a), b_ = (b); a_ < b_ ? a_ : b_; })
+
+int halved(int n) {
+  return ({ if (n & 1) return -1; n / 2; });
+}
+
+int kind_of(int n) {
+  switch (n) {
+  case -5 ... -1: return 1;
+  case 0: return 2;
+  case 3 ... 1000000: n = 0;
+  case 2: return 3 + n;
+  }
+  return 0;
+}
+
+CASE(gnu_forms) {
+  int n = one, total = 0;
+  CHECK(LESSER(n++, 5) == 1 && n == 2 && LESSER(LESSER(7, n), 3) == 2);
+  CHECK(halved(8 * one) == 4 && halved(7 * one) == -1);
+  CHECK(!(n < 0 && ({ n = 9; 1; })) && n == 2);
+  for (int i = 0; i < ({ int most = 4; most * one; }); i++) total += ({ if (i == 2) continue; i; });
+  CHECK(total == 4);
+  int pair[2] = {({ n++; }), 7};
+  CHECK(pair[0] == 2 && (n++ ?: 9) == 3 && n == 4 && (one - 1 ?: 9) == 9);
+  CHECK(kind_of(-3 * one) == 1 && kind_of(one - 1) == 2 && kind_of(one) == 0);
+  CHECK(kind_of(2 * one) == 5 && kind_of(999999 * one) == 3 && kind_of(1000001 * one) == 0);
+  __auto_type wide = one * 1L;
+  void *bytes = pair;
+  bytes += 3;
+  bytes++;
+  bool flag = false;
+  flag++;
+  flag += 2;
+  CHECK(sizeof wide == 8 && *(int *)bytes == 7 && bytes - (void *)pair == 4 && flag == 1);
+  CHECK(__builtin_clz(one) == 31 && __builtin_ctzl(8L * one) == 3 && __builtin_ffs(4 * one) == 3);
+  CHECK(__builtin_popcountl(-one) == 64 && __builtin_offsetof(packed_record, n) == 17);
+  typedef int own4 __attribute__((ext_vector_type(4)));
+  own4 v = {1, 2, 3, 4};
+  v[one] = 8;
+  CHECK(v.y == 8 && v[3] == 4 && (min)(v.x, 0) == 0);
+}
+
+typedef struct { int a[3]; struct { char c; int2 v; } in; union { float f; int i; }; } nested;
+typedef union { char c; int parts[2]; } either;
+typedef struct { int n; } roomy __attribute__((aligned(16)));
+enum __attribute__((packed)) tiny { TINY = 200 };
+constant nested TABLE[] = {[1].in.v = (int2)(3, 4), [1].a[1] = 5, 6, [2] = {{7}}};
+constant float SPECIAL[] = {INFINITY, -INFINITY, 1 / 3.0f};
+#ifdef __DLGPU_CUDA__ /* whether these are constants is up to the compiler */
+constant float RARER[] = {NAN, as_float(0x40000000)};
+#endif
+constant short2 LEAST = -(short2)(1, 2) * (short)2;
+constant char WITH_NUL[] = "a\0b";
+constant char *constant NAMES[] = {"x", WITH_NUL};
+
+CASE(initial_values) {
+  nested n = {.in.c = one, 2, .a = {[0 ... 1] = 4}, .i = 9};
+  CHECK(n.in.c == 1 && n.in.v.y == 2 && n.a[1] == 4 && n.a[2] == 0 && n.i == 9);
+  nested flat = {1, 2, 3, 4, 5};
+  CHECK(flat.a[2] == 3 && flat.in.c == 4 && flat.in.v.x == 5 && flat.i == 0);
+  either e = {.parts = {one, 6}};
+  CHECK(e.parts[1] == 6 && sizeof TABLE == 3 * sizeof(nested));
+  CHECK(TABLE[one].a[2] == 6 && TABLE[one].in.v.y == 4 && TABLE[2 * one].a[0] == 7);
+  CHECK(SPECIAL[one] < -FLT_MAX && SPECIAL[one - 1] > FLT_MAX);
+  CHECK(LEAST.y == -4 && NAMES[one][2] == 'b' && "a\0b"[2 * one] == 'b');
+#ifdef __DLGPU_CUDA__ /* Clang puts a compound literal in no address space */
+  CHECK(RARER[one - 1] != RARER[0] && RARER[one] == 2);
+  int *list = (int[]){one, 2, 3};
+  nested *made = &(nested){.i = 3};
+  list[1] += made->i;
+  CHECK(list[1] == 5 && ((int[4]){one})[3] == 0);
+#endif
+  struct { char c; roomy r; } holder;
+  struct { const int fixed; int free; } unset;
+  unset.free = one;
+  CHECK(sizeof holder == 32 && sizeof(enum tiny) == 1 && unset.free == 1);
+  if (one > 1) goto past;
+  int2 vectors[2] = {(int2)(one), (int2)(2)};
+  CHECK(vectors[1].x == 2);
+past:;
+}
+
+__attribute__((overloadable)) int space_of(global ulong *p) { return 1; }
+__attribute__((overloadable)) int space_of(private ulong *p) { return 2; }
+__attribute__((overloadable)) int space_of(constant ulong *p) { return 3; }
+constant ulong SOMEWHERE = 0;
+
+CASE(address_spaces) {
+  ulong here;
+  CHECK(space_of(out) == 1 && space_of(&here) == 2 && space_of(&SOMEWHERE) == 3);
+}
+
+#define ELSE_IF_4(n) \
+  else if (x == n) y = n; else if (x == n + 1) y = n + 1; else if (x == n + 2) y = n + 2; else if (x == n + 3) y = n + 3;
+#define ELSE_IF_16(n) ELSE_IF_4(n) ELSE_IF_4(n + 4) ELSE_IF_4(n + 8) ELSE_IF_4(n + 12)
+#define PLUS_16 + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x + x
+#define PLUS_64 PLUS_16 PLUS_16 PLUS_16 PLUS_16
+
+CASE(long_chains) {
+  for (int x = one - 1, y; x < 90; x += 7) {
+    if (x == 0) y = 0;
+    ELSE_IF_16(1) ELSE_IF_16(17) ELSE_IF_16(33) ELSE_IF_16(49) ELSE_IF_16(65)
+    else y = -1;
+    CHECK(y == (x <= 80 ? x : -1) && 1 PLUS_64 PLUS_64 PLUS_64 == 1 + 192 * x);
+  }
+}
+
 kernel void run(global const uchar *in, global ulong *out) {
   if (get_global_id(0)) return;
   int one = in[0];
@@ -121,4 +229,8 @@ kernel void run(global const uchar *in, global ulong *out) {
   sizes(one, out);
   packing(one, out);
   negations(one, out);
+  gnu_forms(one, out);
+  initial_values(one, out);
+  address_spaces(one, out);
+  long_chains(one, out);
 }

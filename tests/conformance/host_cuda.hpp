@@ -1,10 +1,12 @@
 // Enough of CUDA to run translated integer code on the host, one thread after another.
 #include <math.h>
+#include <string.h>
 
 #define __global__
+#define __constant__
 #define __forceinline__ inline
 
-static struct { unsigned x, y, z; } threadIdx, blockIdx, blockDim = {1, 1, 1};
+static struct { unsigned x, y, z; } threadIdx, blockIdx, blockDim = {1, 1, 1}, gridDim;
 
 inline int __clz(unsigned x) {
   return x ? __builtin_clz(x) : 32;

@@ -3,8 +3,8 @@
 #include "fuzz.h"
 
 #include "core/program/splice.h"
-#include "lang/opencl/for_driver.h"
 #include "lang/pp/preprocess.h"
+#include "lang/rewrite/for_driver.h"
 #include "nvrtc/internal.h"
 
 enum { MAX_LINES = 8 };
@@ -105,7 +105,7 @@ static void translate_opencl(dlg_arena *arena, const dlg_snapshot *snapshot,
     if (accepted(dlg_opencl_with_offsets(arena, &faulty, DEVICE_MACROS, &text), REFUSALS))
       read_string(text);
   } else if (accepted(dlg_opencl_to_cuda(arena, input, way == 1, &made), REFUSALS)) {
-    read_strings(LIST(made.text, made.log, made.scope));
+    read_strings(LIST(made.text, made.log));
     read_strings(made.options);
     for (size_t i = 0; i < made.kernel_count; i++)
       read_signature(&made.kernels[i].signature);
@@ -126,8 +126,8 @@ static void translate_cuda(dlg_arena *arena, const dlg_snapshot *snapshot,
   read_strings(LIST(made.text, made.log));
   read_strings(made.options);
   for (const dlg_translated_kernel *kernel = made.kernels; made.kernel_count--; kernel++)
-    if (kernel->refusal)
-      read_strings(LIST(kernel->refusal, kernel->signature.name));
+    if (kernel->signature.refusal)
+      read_strings(LIST(kernel->signature.refusal, kernel->signature.name));
     else
       read_signature(&kernel->signature);
   for (const dlg_variable *variable = made.variables; made.variable_count--; variable++) {

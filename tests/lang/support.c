@@ -53,7 +53,8 @@ static dlgpu_status find_header(void *user, const dlg_source_file *from, const c
 dlg_lang_input input_of(const char *text, const char *const *options) {
   return (dlg_lang_input){.file = {"test.cl", "test.cl", text, strlen(text)},
                           .options = options,
-                          .include = find_header};
+                          .include = find_header,
+                          .verifies = true};
 }
 
 void assert_contains(const char *text, const char *part) {

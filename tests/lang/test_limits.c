@@ -11,13 +11,19 @@ static const char SAMPLE[] =
     "#endif\n"
     "struct s { struct t { int a[2]; } t; union { float f; e i; }; } __attribute__((packed));\n"
     "constant char name[] = \"n\" __FILE__;\n"
+    "kernel void refused(image2d_t picture) {}\n"
+    "__attribute__((overloadable)) int twice(int n) { return abs(n) * 2; }\n"
+    "__attribute__((overloadable)) float twice(float x);\n"
     "kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(global int (*p)[2], local void "
     "*l) {\n"
     "  PAIR(float, v) = (float2)(1, 'a'); struct s x = {.t = {{1}}}; int *q = l;\n"
-    "  _Pragma(\"unroll\") for (int i = 0; i < sizeof x; i++) v.yx.x += v < 1 ? sin(v).x : *q << "
+    "  _Pragma(\"unroll\") for (int i = 0; i < sizeof x; i++) v.yx += v < 1 ? sin(v).x : *q << "
     "B;\n"
     "  switch (x.i) { case A: printf(\"%v2f\", v); default: p[get_work_dim()][0] = "
     "convert_int_rte(v.x); }\n"
+    "  switch (({ int t[] = {[0 ... 1] = 2}; t[1] ?: 1; })) { case 1 ... 3: goto end; }\n"
+    "  short h = -twice(*q); vstore2(normalize(v), h, (local float *)l); end: asm(\"\" : "
+    "\"+r\"(*q));\n"
     "}\n";
 
 static dlgpu_status translate(dlg_arena *results, const char *text) {
@@ -46,19 +52,26 @@ TEST(nesting_has_a_limit_well_above_real_use) {
       {"constant int a = ", "{", "1", "}", ";"},
       {"", "struct { ", "int a;", "} s;", ""},
       {"constant int a = ", "sizeof(int __attribute__((aligned(", "4", "))))", ";"},
+      {"int f() { return ", "({ ", "1", "; })", "; }"},
+      {"int f(int x) { return ", "x ?: ", "1", "", "; }"},
+      {"kernel void k(global float2 *v) { *v = ", "normalize(", "*v", ")", "; }"},
       {"#if ", "(", "1", ")", "\n#endif"},
       {"#define F(x) x\n", "F(", ";", ")", ""}};
   for (size_t i = 0; i < DLG_COUNT(cases); i++) {
-    assert_limit(nested(cases[i], FAR_TOO_MANY), "more than");
+    assert_limit(nested(cases[i], FAR_TOO_MANY),
+                 cases[i][0][0] == '#' ? "more than" : "past the limit of 256");
     assert_int_not_equal(on_small_stack(translate, nested(cases[i], 60)), DLGPU_ERR_LIMIT);
   }
 }
 
 TEST(chains_do_not_count_as_nesting) {
   static const char *const cases[][5] = {
-      {"int f(int x) { return ", "x << x + ", "1", "", "; }"},
-      {"void f(int x) { ", "if (x) ; else ", ";", "", "}"},
-      {"void f(int x) { switch (x) { ", "case 1: ", ";", "", "} }"},
+      {"kernel void k(global int *p, int x) { *p = ", "x << x + ", "1", "", "; }"},
+      {"kernel void k(global int *p, int x) { *p = ", "x && ", "1", "", "; }"},
+      {"kernel void k(global float4 *p) { *p = ", "*p + ", "1", "", "; }"},
+      {"kernel void k(int x) { ", "x++, ", "x", "", "; }"},
+      {"kernel void k(int x) { ", "if (x) ; else ", ";", "", "}"},
+      {"kernel void k(int x) { switch (x) { ", "case 1: ", ";", "", "} }"},
       {"", "#if 1\n", "", "#endif\n", ""}};
   for (size_t i = 0; i < DLG_COUNT(cases); i++)
     assert_int_equal(on_small_stack(translate, nested(cases[i], FAR_TOO_MANY)), DLGPU_OK);

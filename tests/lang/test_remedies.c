@@ -1,7 +1,7 @@
 /* What becomes of OpenCL C for a driver with faults. The behaviour suite runs it on drivers. */
 #include "support.h"
 
-#include "lang/opencl/for_driver.h"
+#include "lang/rewrite/for_driver.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,8 @@
 /* What the translator says of a program. What its output computes is in the behaviour suite. */
 #include "support.h"
 
+#include "lang/opencl/forms.h"
+
 static dlgpu_status translate(const char *text, const char *const *options, dlg_translation *out) {
   dlg_lang_input input = input_of(text, options);
   return dlg_opencl_to_cuda(&arena, &input, false, out);
@@ -38,7 +40,9 @@ TEST(tells_the_signatures) {
   assert_string_equal(params[0].type_name, "unsigned int*");
   assert_int_equal(params[0].kind, DLGPU_PARAM_POINTER);
   assert_int_equal(params[1].kind, DLGPU_PARAM_LOCAL);
-  assert_int_equal(params[2].kind, DLGPU_PARAM_UNKNOWN);
+  assert_int_equal(params[0].alignment, 4);
+  assert_int_equal(params[2].kind, DLGPU_PARAM_BYTES);
+  assert_int_equal(params[2].size, 16);
   assert_int_equal(params[3].kind, DLGPU_PARAM_LOCAL);
   assert_int_equal(t.kernels[1].signature.hidden_count, 0);
 }
@@ -48,28 +52,76 @@ TEST(get_work_dim_needs_the_range) {
   assert_true(dlg_takes(&t.kernels[0].signature, DLG_HIDDEN_RANGE));
 }
 
-TEST(emits_only_the_prelude_that_is_used) {
-  const char *text = translation_of("float f(float x) { return tanpi(x); }", NULL).text;
-  assert_contains(text, "DLG_REAL(tanpi");
+TEST(emits_only_what_a_kernel_reaches) {
+  const char *text = translation_of("float unused(float x) { return tgamma(x); }\n"
+                                    "kernel void k(global float *x) { *x = tanpi(*x); }",
+                                    NULL)
+                         .text;
+  assert_contains(text, "::sinpi(");
   assert_null(strstr(text, "tgamma"));
-  assert_null(strstr(text, "operator+"));
+  assert_null(strstr(text, "dlg_atomic"));
 }
 
 TEST(an_overload_leaves_the_built_in_all_its_forms) {
   const char *text =
-      translation_of("__attribute__((overloadable)) float atom_add(global float *p, float x);",
-                     NULL)
+      translation_of("#define OWN __attribute__((overloadable))\n"
+                     "OWN float atom_add(global float *p, float x) { return 0; }\n"
+                     "OWN float atom_add(local float *p, float x) { return 1; }\n"
+                     "OWN int convert_int(char c) { return 2; }\n"
+                     "kernel void k(global long *a, global float *b, local float *c) {\n"
+                     "  atom_add(a, 1), atom_add(b, 1), atom_add(c, 1);\n"
+                     "  *a = convert_int(*b) + convert_int((char)*a);\n"
+                     "}",
+                     LIST("--dump-after=parse"))
           .text;
-  assert_contains(text, "auto atom_add(volatile long long *__0, long long __1)");
+  assert_contains(text, "atomic_add(a, 1), atom_add(b, (float)1), atom_add_2(c, (float)1)");
+  assert_contains(text, "(int)(*b) + convert_int((char)(*a))");
+}
+
+/* Each form of each row is called, which also reads every section of the library for every type. */
+TEST(every_built_in_takes_all_its_forms) {
+  dlg_lang_unit unit = {0};
+  dlg_lang_start(&unit);
+  for (const ir_built_in_info *row = dlg_ir_built_ins; row < dlg_ir_built_ins + IR_BUILT_IN_COUNT;
+       row++) {
+    cl_forms forms = dlg_cl_forms_of(&unit, row->name);
+    dlg_text text = {0};
+    dlg_text_add(&text, "kernel void k(global void *p) {");
+    for (const cl_form *form = forms.items; form && form < forms.items + forms.count; form++) {
+      for (size_t i = 0; i < form->count; i++)
+        dlg_text_format(&text, "%s%s%s(global %s%.0u *)p", i ? "" : row->name, i ? ", " : "(",
+                        form->params[i].is_pointer ? "" : "*", form->params[i].element,
+                        form->params[i].lanes);
+      dlg_text_add(&text, ");\n");
+    }
+    dlg_text_add(&text, "}");
+    assert_null(translation_of(dlg_text_finish(&text, &arena), NULL).kernels->signature.refusal);
+  }
+  dlg_lang_release(&unit);
 }
 
 TEST(keeps_lines_and_quotes_file_names) {
-  dlg_lang_input input = input_of("\n\nconstant int a = 1;\n#line 90\nconstant int b = 2;", NULL);
+  dlg_lang_input input = input_of("\n\nkernel void k(global int *p) {\n#line 90\n*p = 2; }", NULL);
   input.file.name = "a \"b\"\n.cl";
   dlg_translation t;
   assert_int_equal(dlg_opencl_to_cuda(&arena, &input, false, &t), DLGPU_OK);
-  assert_contains(t.text, "#line 3 \"a \\\"b\\\"\\012.cl\"\nconst int a");
-  assert_contains(t.text, "#line 90\nconst int b");
+  assert_contains(t.text, "#line 3 \"a \\\"b\\\"\\012.cl\"\n__forceinline__ void k_f(");
+  assert_contains(t.text, "#line 90\n  *p_ = 2;");
+}
+
+TEST(keeps_the_hints_that_cuda_has) {
+  const char *text = translation_of("__attribute__((noinline)) int f(int x) { return x; }\n"
+                                    "kernel void k(global int *restrict p) {\n"
+                                    "  #pragma unroll 16 / 4\n"
+                                    "  for (int i = 0; i < 8; i++) p[i] = f(i);\n"
+                                    "  __attribute__((opencl_unroll_hint(3))) while (*p) --*p;\n"
+                                    "}",
+                                    NULL)
+                         .text;
+  for (const char *const *hint =
+           LIST("__noinline__", "__restrict__", "#pragma unroll 4", "#pragma unroll 3");
+       *hint; hint++)
+    assert_contains(text, *hint);
 }
 
 TEST(options_and_pragmas_reach_the_compiler) {
@@ -88,46 +140,49 @@ TEST(warnings_are_logged_silenced_or_fatal) {
   assert_failure(translate(text, LIST("-Werror"), &t), DLGPU_ERR_COMPILE, "careful");
 }
 
-static void check_failures(const char *const (*cases)[2], size_t count, dlgpu_status wanted) {
-  for (size_t i = 0; i < count; i++) {
-    dlg_translation t;
-    assert_failure(translate(dlg_arena_format(&arena, "\n%s", cases[i][0]), NULL, &t), wanted,
-                   cases[i][1]);
-    assert_true(dlg_starts_with(dlg_cause(), "test.cl:2: error: "));
-    assert_null(t.text);
+/* Each case is what comes before the kernel `k`, its statements, and a part of its refusal. */
+TEST(a_refusal_costs_only_the_kernels_that_reach_it) {
+  static const char *const cases[][3] = {
+      {"void f(read_only image2d_t picture) {}", "f(0);", "'image2d_t' belongs to images"},
+      {"constant sampler_t s = 0;", "s;", "'sampler_t' belongs to images"},
+      {"void f() { sampler_t s; } void g() { f(); }", "g();", "'sampler_t' belongs to images"},
+      {"void f(); void g() { f(); } void f() { half h; }", "g();", "half arithmetic"},
+      {"void f(global half *p) { p[0] = p[1]; }", "f(0);", "half arithmetic"},
+      {"typedef half4 real4; void f(global real4 *p) {}", "f(0);", "half arithmetic"},
+      {"void f(global half *p) { vload2(0, p); }", "f(0);", "half arithmetic"},
+      {"", "1.0h;", "half arithmetic"},
+      {"", "work_group_reduce_add(1);", "belongs to OpenCL 2"},
+      {"void f(generic int *p) {}", "f(0);", "belongs to OpenCL 2"},
+      {"global int counter;", "counter++;", "OpenCL 2"},
+      {"", "amd_bfe(1, 1, 2);", "vendor extensions"},
+      {"typedef int v __attribute__((ext_vector_type(5)));", "v x;", "ext_vector_type"},
+      {"struct e {};", "sizeof(struct e);", "empty struct"},
+      {"struct e {}; struct s { struct e e; int n; };", "struct s x;", "empty struct"},
+      {"struct s { int n : 3; };", "struct s x;", "a bit-field"},
+      {"enum e *p(void); enum e { A = 1L << 40 };", "A;", "using an enum before"},
+      {"union u { int a; float b; }; constant union u x = {.b = 1};", "x;", "later member"},
+      {"void f(constant char *format) { printf(format); }", "f(0);", "printf"}};
+  for (size_t i = 0; i < DLG_COUNT(cases); i++) {
+    dlg_translation t = translation_of(
+        dlg_arena_format(&arena, "\n%s kernel void k() { %s }\nkernel void other() {}", cases[i][0],
+                         cases[i][1]),
+        NULL);
+    assert_int_equal(t.kernel_count, 2);
+    assert_non_null(t.kernels[0].signature.refusal);
+    assert_true(dlg_starts_with(t.kernels[0].signature.refusal, "test.cl:2: "));
+    assert_contains(t.kernels[0].signature.refusal, cases[i][2]);
+    assert_null(t.kernels[1].signature.refusal);
   }
 }
 
-TEST(refuses_by_name_and_line) {
-  static const char *const cases[][2] = {
-      {"kernel void k(read_only image2d_t picture) {}", "'image2d_t' belongs to images"},
-      {"constant sampler_t s = 0;", "'sampler_t' belongs to images"},
-      {"void f() { sampler_t s; }", "'sampler_t' belongs to images"},
-      {"void f(global half *p) { p[0] = p[1]; }", "half arithmetic"},
-      {"void f() { half h; }", "half arithmetic"},
-      {"void f(global half4 *p) {}", "half arithmetic"},
-      {"void f(global half *p) { vload2(0, p); }", "half arithmetic"},
-      {"float f() { return 1.0h; }", "half arithmetic"},
-      {"int f(int x) { return work_group_reduce_add(x); }", "belongs to OpenCL 2"},
-      {"void f(generic int *p) {}", "belongs to OpenCL 2"},
-      {"global int counter;", "OpenCL 2"},
-      {"uint f(uint x) { return amd_bfe(x, 1, 2); }", "vendor extensions"},
-      {"int f() { return ({ 1; }); }", "statement expression"},
-      {"void f() { int *p = (int[]){1}; }", "compound literal"},
-      {"struct s { int a[2]; }; constant struct s v = {.a[1] = 1};", "designator"},
-      {"typedef int v __attribute__((ext_vector_type(4)));", "ext_vector_type"},
-      {"struct e {}; int f() { return sizeof(struct e); }", "empty struct"},
-      {"struct e {}; struct s { struct e e; int n; };", "empty struct"},
-      {"struct s { int2 v; }; void f(bool b) { struct s a[] = {b}; }", "a bool in a list"},
-      {"enum e *p(void); enum e { A = 1L << 40 };", "using an enum before"},
-      {"__attribute__((overloadable)) int convert_int(char c); int f() { return convert_int(1.f); "
-       "}",
-       "between the built-in convert_int and an overload"},
-      {"constant int a[] = {[~0u >> 31] = 1};", "a designator with more"},
-      {"void f(constant char *format) { printf(format); }", "printf"}};
-  check_failures(cases, DLG_COUNT(cases), DLGPU_ERR_UNSUPPORTED);
-  dlg_translation t;
-  assert_failure(translate("#include \"broken.h\"", NULL, &t), DLGPU_ERR_UNSUPPORTED, "broken.h:3");
+TEST(a_kernel_is_refused_by_name_whatever_its_parameters) {
+  dlg_translation t =
+      translation_of("kernel __attribute__((vec_type_hint(int))) void k(image2d_t p) {}\n"
+                     "#include \"broken.h\"\nkernel void l() { picture; }",
+                     NULL);
+  assert_string_equal(t.kernels[0].signature.name, "k");
+  assert_contains(t.kernels[0].signature.refusal, "test.cl:1: 'image2d_t' belongs to images");
+  assert_contains(t.kernels[1].signature.refusal, "broken.h:3");
   assert_failure(translate("", LIST("-cl-std=CL2.0"), &t), DLGPU_ERR_UNSUPPORTED, "CL2.0");
 }
 
@@ -144,20 +199,37 @@ TEST(reports_mistakes_by_line) {
       {"void g(int x); void f() { g(); }", "takes 1 arguments"},
       {"void f() { printf(\"%v4f\", 1.0f); }", "no argument that fits"},
       {"kernel int k() { return 0; }", "must return void"},
-      {"kernel void k() { local int x = 0; }", "cannot be initialised"}};
-  check_failures(cases, DLG_COUNT(cases), DLGPU_ERR_COMPILE);
+      {"kernel void k() { local int x = 0; }", "cannot be initialised"},
+      {"void g(); kernel void k() { g(); }", "'g' is called, but not defined"},
+      {"extern constant int n; int f() { return n; }", "'n' is used, but not defined"},
+      {"void f(const int x) { x = 1; }", "cannot be assigned to"},
+      {"void f(int4 a, float4 b) { a + b; }", "there is no operator +"},
+      {"void f(float4 a) { dot(a, a.xy); }", "no one overload of 'dot' takes (float4, float2)"},
+      {"void f(int n) { int a[n]; }", "must be a constant"},
+      {"void f() { goto nowhere; }", "there is no label"},
+      {"_Static_assert(sizeof(long) == 4, \"narrow\");", "static assertion failed: narrow"}};
+  for (size_t i = 0; i < DLG_COUNT(cases); i++) {
+    dlg_translation t;
+    assert_failure(translate(dlg_arena_format(&arena, "\n%s", cases[i][0]), NULL, &t),
+                   DLGPU_ERR_COMPILE, cases[i][1]);
+    assert_true(dlg_starts_with(dlg_cause(), "test.cl:2: error: "));
+    assert_null(t.text);
+  }
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(tells_the_signatures),
       cmocka_unit_test(get_work_dim_needs_the_range),
-      cmocka_unit_test(emits_only_the_prelude_that_is_used),
+      cmocka_unit_test(emits_only_what_a_kernel_reaches),
+      cmocka_unit_test(every_built_in_takes_all_its_forms),
+      cmocka_unit_test(keeps_the_hints_that_cuda_has),
       cmocka_unit_test(an_overload_leaves_the_built_in_all_its_forms),
       cmocka_unit_test(keeps_lines_and_quotes_file_names),
       cmocka_unit_test(options_and_pragmas_reach_the_compiler),
       cmocka_unit_test(warnings_are_logged_silenced_or_fatal),
-      cmocka_unit_test(refuses_by_name_and_line),
+      cmocka_unit_test(a_refusal_costs_only_the_kernels_that_reach_it),
+      cmocka_unit_test(a_kernel_is_refused_by_name_whatever_its_parameters),
       cmocka_unit_test(reports_mistakes_by_line)};
   return cmocka_run_group_tests(tests, NULL, release_arena);
 }

@@ -118,9 +118,9 @@ static size_t list_refusals(const dlg_translation *translation, dlg_text *log) {
   size_t count = 0;
   for (size_t i = 0; i < translation->kernel_count; i++) {
     const dlg_translated_kernel *kernel = &translation->kernels[i];
-    if (!kernel->refusal) continue;
+    if (!kernel->signature.refusal) continue;
     dlg_text_format(log, "warning: OpenCL will refuse the kernel %s: %s\n", kernel->signature.name,
-                    kernel->refusal);
+                    kernel->signature.refusal);
     count++;
   }
   return count;

@@ -97,7 +97,7 @@ static dlgpu_status keep_text(const dlg_unit *unit, dlg_compiled *compiled) {
   size_t count = dlg_is_translated(&unit->translation) ? unit->translation.kernel_count : 0;
   for (size_t i = 0; is_kept && i < count; i++) {
     const dlg_translated_kernel *kernel = &unit->translation.kernels[i];
-    if (!kernel->refusal) is_kept = keep_name(&kernel->signature, compiled);
+    if (!kernel->signature.refusal) is_kept = keep_name(&kernel->signature, compiled);
   }
   return is_kept ? DLGPU_OK : dlg_no_memory();
 }

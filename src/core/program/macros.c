@@ -1,8 +1,8 @@
 /* A condition's answer comes back as the name of a kernel, and a macro's text in the log of a build
- * that fails. lang/opencl/for_driver.h describes the guards, and how answers are written down. */
+ * that fails. lang/rewrite/for_driver.h describes the guards, and how answers are written down. */
 #include "core/program/macros.h"
 
-#include "lang/opencl/for_driver.h"
+#include "lang/rewrite/for_driver.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 #include "config.h"
 #include "core/context.h"
 #include "core/program/snapshot.h"
-#include "lang/opencl/for_driver.h"
+#include "lang/rewrite/for_driver.h"
 
 typedef struct dlg_module {
   dlg_compiled compiled;

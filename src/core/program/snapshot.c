@@ -215,8 +215,12 @@ static dlgpu_status serve_or_skip(void *user, const dlg_source_file *from, const
 
 dlg_lang_input dlg_snapshot_input(dlg_includer *includer) {
   const dlg_snapshot *snapshot = includer->snapshot;
-  return (dlg_lang_input){snapshot->files[0]->source, dlg_strings_get(&snapshot->options),
-                          serve_include, includer, snapshot->quirks};
+  return (dlg_lang_input){snapshot->files[0]->source,
+                          dlg_strings_get(&snapshot->options),
+                          serve_include,
+                          includer,
+                          snapshot->quirks,
+                          false};
 }
 
 static dlgpu_status find_hidden(dlg_snapshot *snapshot, const char *const *macros) {

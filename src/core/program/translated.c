@@ -12,8 +12,8 @@ dlgpu_status dlg_translated_judge(dlg_arena *arena, const dlg_translation *trans
   dlg_text_add(&text, translation->log);
   for (size_t i = 0; i < translation->kernel_count; i++) {
     const dlg_translated_kernel *kernel = &translation->kernels[i];
-    if (!kernel->refusal) continue;
-    dlg_text_format(&text, "%s; so OpenCL cannot run the kernel %s\n", kernel->refusal,
+    if (!kernel->signature.refusal) continue;
+    dlg_text_format(&text, "%s; so OpenCL cannot run the kernel %s\n", kernel->signature.refusal,
                     kernel->signature.name);
     refused++;
   }
@@ -28,15 +28,15 @@ dlgpu_status dlg_translated_list(const dlg_translation *translation, dlg_compile
   compiled->kernel_count = compiled->kernels ? translation->kernel_count : 0;
   for (size_t i = 0; i < compiled->kernel_count; i++) {
     compiled->kernels[i] = translation->kernels[i].signature;
-    if (translation->kernels[i].refusal) compiled->kernels[i].entry = "";
+    if (translation->kernels[i].signature.refusal) compiled->kernels[i].entry = "";
   }
   return compiled->kernels ? DLGPU_OK : dlg_no_memory();
 }
 
 dlgpu_status dlg_translated_check(const dlg_translated_kernel *kernel) {
-  if (!kernel->refusal) return DLGPU_OK;
+  if (!kernel->signature.refusal) return DLGPU_OK;
   return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%s; to run the kernel %s on OpenCL, " HINT,
-                  kernel->refusal, kernel->signature.name);
+                  kernel->signature.refusal, kernel->signature.name);
 }
 
 static dlgpu_status run_initializer(const dlg_driver_stream *stream, dlg_driver_kernel *kernel,

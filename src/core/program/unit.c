@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "core/program/splice.h"
 #include "core/program/translated.h"
-#include "lang/opencl/for_driver.h"
+#include "lang/rewrite/for_driver.h"
 
 static bool is_macro(const char *option) {
   return dlg_starts_with(option, "-D") || dlg_starts_with(option, "-U");
@@ -108,9 +108,10 @@ static dlgpu_status translate_to_cuda(const dlg_snapshot *snapshot, bool with_ra
   dlg_signature *kernels = dlg_arena_array(&unit->arena, made.kernel_count, sizeof *kernels);
   if (!kernels) return dlg_no_memory();
   for (size_t i = 0; i < made.kernel_count; i++)
-    if (!made.kernels[i].refusal) kernels[unit->job.kernel_count++] = made.kernels[i].signature;
+    if (!made.kernels[i].signature.refusal)
+      kernels[unit->job.kernel_count++] = made.kernels[i].signature;
   unit->job.kernels = kernels;
-  unit->job.scope = made.scope ? made.scope : "";
+  unit->job.scope = "dlg_program::";
   unit->log = made.log;
   unit->takes_range =
       with_range || (made.kernel_count && dlg_takes(&made.kernels->signature, DLG_HIDDEN_RANGE));

@@ -1,170 +1,152 @@
-/* Calls of OpenCL's built-in functions. Most only get their prelude's name; the families whose
- * names carry a type, a width or a rounding mode become template arguments. */
+/* Calls of the built-in functions that ir/built_in_list.h describes by letters.
+ *
+ * A call that a driver would find ambiguous, such as `min(size_t, int)`, works in the type that its
+ * arguments have in common. */
 #include "lang/opencl/parser.h"
 
 #include "lang/opencl/forms.h"
 
-static const char *name_of(const cl_parser *p, const cl_call *call) {
-  return p->tokens[call->name].symbol->text;
+typedef struct typing {
+  const dlg_token *at;
+  const ir_built_in_info *row;
+  const char *form; /* "g:gs" and what follows it */
+  const ir_type *element;
+  unsigned lanes;
+} typing;
+
+static char letter_of(const char *form, size_t parameter) {
+  return form[2 + parameter];
 }
 
-static void call_template(cl_parser *p, const cl_call *call, const char *helper,
-                          const char *arguments) {
-  dlg_replace(p->edits, call->name,
-              dlg_lang_format(p->unit, "%s<%s>", dlg_cl_helper(p, helper), arguments));
-}
-
-static bool skip(const char **text, const char *prefix) {
-  if (!dlg_starts_with(*text, prefix)) return false;
-  *text += strlen(prefix);
-  return true;
-}
-
-/* The prelude's name for the rounding mode that a name ends in, or NULL if it ends otherwise. */
-static const char *rounding(cl_parser *p, const char *ending) {
-  if (!*ending) return dlg_cl_helper(p, "usual_rounding");
-  return dlg_is_listed(ending, "_rte _rtz _rtp _rtn") ? dlg_cl_helper(p, ending + 1) : NULL;
-}
-
-static const cl_type *read_type(cl_parser *p, const char **text) {
-  size_t length = strcspn(*text, "_");
-  if (strcmp(*text + length, "_t") == 0) length += 2;
-  const cl_type *type = dlg_cl_built_in_type(p, dlg_intern(p->unit, *text, length)->text);
-  *text += length;
-  return type && type->kind == CL_NUMBER ? type : NULL;
-}
-
-/* convert_TYPE[_sat][_MODE] and as_TYPE */
-static const cl_type *conversion(cl_parser *p, const cl_call *call) {
-  const char *rest = name_of(p, call);
-  bool keeps_bits = skip(&rest, "as_");
-  const cl_type *type = keeps_bits || skip(&rest, "convert_") ? read_type(p, &rest) : NULL;
-  if (!type || (keeps_bits && *rest)) return NULL;
-  if (keeps_bits) {
-    call_template(p, call, "as", dlg_cl_spell_number(p, type));
-    return type;
+/* The last one that takes scalars only where it is given them. */
+static const char *form_for(const ir_built_in_info *row, ir_nodes args) {
+  const char *chosen = row->forms.letters;
+  for (const char *form = chosen; (form = strchr(form, ' '));) {
+    bool fits = true;
+    form++;
+    for (size_t i = 0; i < args.count; i++)
+      fits &= !dlg_is_one_of(letter_of(form, i), "sn") || !cl_lanes(args.items[i]->type);
+    if (fits) chosen = form;
   }
-  bool saturates = skip(&rest, "_sat");
-  const char *mode = rounding(p, rest);
-  if (!mode) return NULL;
-  call_template(p, call, "convert",
-                dlg_lang_format(p->unit, "%s, %s, %s", dlg_cl_spell_number(p, type),
-                                saturates ? "true" : "false", mode));
-  return type;
+  return chosen;
 }
 
-/* vloadN, vstoreN, vload[a]_half[N] and vstore[a]_half[N][_MODE] */
-static const cl_type *transfer(cl_parser *p, const cl_call *call) {
-  const char *rest = name_of(p, call);
-  bool loads = skip(&rest, "vload");
-  if (!loads && !skip(&rest, "vstore")) return NULL;
-  bool is_aligned = skip(&rest, "a_half");
-  bool is_half = is_aligned || skip(&rest, "_half");
-  unsigned lanes = dlg_cl_read_lanes(&rest);
-  if ((!lanes && !is_half) || (*rest && (loads || !is_half))) return NULL;
-  const char *shape = dlg_lang_format(p->unit, "%zu, %zu", dlg_max(lanes, 1),
-                                      is_aligned && lanes == 3 ? 4 : dlg_max(lanes, 1));
-  if (!is_half) {
-    const cl_type *memory = call->count ? call->args[call->count - 1].type : &dlg_cl_scalar;
-    if (cl_is_address(memory)) dlg_cl_need_value(p, memory->of, call->name);
-    call_template(p, call, loads ? "load" : "store", dlg_lang_format(p->unit, "%u", lanes));
-  } else if (loads) {
-    call_template(p, call, "load_halves", shape);
-  } else {
-    const char *mode = rounding(p, rest);
-    if (!mode) return NULL;
-    call_template(p, call, "store_halves", dlg_lang_format(p->unit, "%s, %s", shape, mode));
+/* That of the first vector or atom, else that which the scalars share, else that of their sum. */
+static const ir_type *given_type(ir_compiler *c, const typing *t, ir_nodes args) {
+  const ir_type *common = NULL;
+  for (size_t i = 0; i < args.count; i++) {
+    const ir_type *type = args.items[i]->type->bare;
+    char letter = letter_of(t->form, i);
+    if (letter == 'S') return type->kind == IR_POINTER ? type->of->bare : type;
+    if (!dlg_is_one_of(letter, "gs")) continue;
+    if (!dlg_ir_is_arithmetic(type)) return type;
+    if (type->kind == IR_BOOL) type = dlg_ir_basic(c, IR_INT);
+    common = common && common != type ? dlg_ir_common(c, common, type) : type;
   }
-  return loads ? dlg_cl_number(p, lanes) : &dlg_cl_void;
+  return common ? common : dlg_ir_basic(c, IR_UINT);
 }
 
-/* Written out in place, with '#' for the axis, these compile to what CUDA's own idioms do. */
-static bool expand_work_item(cl_parser *p, const cl_call *call) {
-  static const struct {
-    const char *name, *text;
-    bool needs_grid;
-  } forms[] = {{"get_global_id", "::blockIdx.# * ::blockDim.# + ::threadIdx.#", true},
-               {"get_global_size", "::gridDim.# * ::blockDim.#", true},
-               {"get_group_id", "::blockIdx.#", true},
-               {"get_num_groups", "::gridDim.#", true},
-               {"get_local_id", "::threadIdx.#", false},
-               {"get_local_size", "::blockDim.#", false}};
-  if (call->count != 1 || call->args[0].end != call->args[0].first + 1) return false;
-  const char *axis = p->tokens[call->args[0].first].symbol->text;
-  if (!dlg_is_listed(axis, "0 1 2")) return false;
-  for (size_t i = 0; i < DLG_COUNT(forms); i++) {
-    if (strcmp(name_of(p, call), forms[i].name) != 0 || (forms[i].needs_grid && p->takes_range))
-      continue;
-    dlg_text text = {0};
-    dlg_text_add(&text, "((unsigned long long)");
-    for (const char *c = forms[i].text; *c; c++)
-      dlg_text_append(&text, *c == '#' ? &"xyz"[axis[0] - '0'] : c, 1);
-    dlg_text_add(&text, ")");
-    dlg_erase(p->edits, call->name, p->at);
-    dlg_replace(p->edits, call->name, dlg_lang_keep(p->unit, &text));
-    return true;
+static bool is_among(const ir_type *type, unsigned elements) {
+  static const unsigned BITS[IR_DOUBLE + 1] = {
+      [IR_CHAR] = IR_TAKES_CHAR,     [IR_UCHAR] = IR_TAKES_UCHAR, [IR_SHORT] = IR_TAKES_SHORT,
+      [IR_USHORT] = IR_TAKES_USHORT, [IR_INT] = IR_TAKES_INT,     [IR_UINT] = IR_TAKES_UINT,
+      [IR_LONG] = IR_TAKES_LONG,     [IR_ULONG] = IR_TAKES_ULONG, [IR_FLOAT] = IR_TAKES_FLOAT,
+      [IR_DOUBLE] = IR_TAKES_DOUBLE};
+  return type->kind <= IR_DOUBLE && (BITS[type->kind] & elements);
+}
+
+/* The nearest type that the function has a form for, or NULL. */
+static const ir_type *nearest(ir_compiler *c, const ir_type *scalar, unsigned elements) {
+  if (is_among(scalar, elements)) return scalar;
+  if (!(elements & IR_TAKES_INTEGERS)) return dlg_ir_basic(c, IR_FLOAT);
+  bool is_signed = dlg_ir_is_signed(scalar);
+  const ir_type *others[] = {dlg_ir_integer_of_size(c, dlg_ir_size(scalar), !is_signed),
+                             dlg_ir_integer_of_size(c, 4, is_signed || dlg_ir_size(scalar) < 4),
+                             dlg_ir_basic(c, IR_UINT)};
+  for (size_t i = 0; i < DLG_COUNT(others) && dlg_ir_is_integer(scalar); i++)
+    if (is_among(others[i], elements)) return others[i];
+  return NULL;
+}
+
+static void find_element(ir_compiler *c, typing *t, ir_nodes args) {
+  unsigned elements = t->row->forms.elements;
+  const ir_type *given = given_type(c, t, args);
+  bool is_fixed = !dlg_ir_is_arithmetic(given) || strchr(t->form, 'S');
+  t->element = is_fixed ? cl_lane_type(given) : nearest(c, given, elements);
+  for (size_t i = 0; i < args.count && !t->lanes; i++)
+    t->lanes = cl_lanes(args.items[i]->type);
+  if (!t->element || !is_among(t->element, elements) || !dlg_cl_takes_lanes(t->row, t->lanes) ||
+      (cl_lanes(given) && !t->lanes))
+    dlg_cl_no_such_call(c, t->at, args);
+}
+
+/* Of one lane; or for a pointer, of the lane that it points to. */
+static const ir_type *lane_type_for(ir_compiler *c, const typing *t, char letter) {
+  size_t size = dlg_ir_size(t->element);
+  switch (letter) {
+  case 'u':
+  case 'z': return dlg_ir_integer_of_size(c, size, letter == 'z');
+  case 'w': return dlg_ir_integer_of_size(c, 2 * size, dlg_ir_is_signed(t->element));
+  case 'f': return dlg_ir_basic(c, size == 8 ? IR_DOUBLE : IR_FLOAT);
+  case 'x': return dlg_ir_basic(c, IR_UINT);
+  case 'l': return dlg_ir_basic(c, IR_ULONG);
+  default: return dlg_is_one_of(letter, "inIt") ? dlg_ir_basic(c, IR_INT) : t->element;
   }
-  return false;
 }
 
-const cl_type *dlg_cl_built_in_result(cl_parser *p, const cl_call *call) {
-  const char *name = name_of(p, call);
-  if (dlg_is_listed(name, "any all dot length distance fast_length fast_distance"))
-    return &dlg_cl_scalar;
-  if (dlg_is_listed(name,
-                    "barrier mem_fence read_mem_fence write_mem_fence prefetch wait_group_events"))
-    return &dlg_cl_void;
-  /* The widest argument, but for a shuffle, whose mask comes last and decides. */
-  unsigned lanes = 0;
-  for (size_t i = 0; i < call->count; i++)
-    if (call->args[i].type->lanes > lanes || dlg_starts_with(name, "shuffle"))
-      lanes = call->args[i].type->lanes;
-  return dlg_cl_number(p, lanes);
-}
-
-/* Whether a function has a form that takes this argument as a scalar beside vectors. */
-static bool stays_scalar(const char *name, size_t index, size_t count) {
-  if (dlg_is_listed(name, "step smoothstep")) return index + 1 < count;
-  return strcmp(name, "mix") == 0 ? index == 2
-                                  : index && dlg_is_listed(name, "min max clamp fmin fmax ldexp");
-}
-
-/* A bool that becomes a vector sets every bit. */
-static void widen_truths(cl_parser *p, const cl_call *call) {
-  const cl_type *vector = NULL;
-  for (size_t i = 0; i < call->count; i++)
-    if (call->args[i].type->lanes) vector = call->args[i].type;
-  for (size_t i = 0; vector && i < call->count; i++)
-    if (cl_is_made_of(call->args[i].type, "bool") &&
-        !stays_scalar(name_of(p, call), i, call->count))
-      dlg_cl_convert(p, call->args[i], vector);
-}
-
-static void report_unknown(cl_parser *p, const cl_call *call) {
-  p->at = call->name;
-  if (cl_peek(p, 0)->symbol->meaning)
-    dlg_lang_error(p->unit, cl_peek(p, 0), "no overload of '%s' takes these arguments",
-                   name_of(p, call));
-  dlg_cl_unexpected(p, NULL);
-}
-
-const cl_type *dlg_cl_built_in_call(cl_parser *p, const cl_call *call) {
-  if (!cl_ok(p) || expand_work_item(p, call)) return &dlg_cl_scalar;
-  const char *name = name_of(p, call);
-  if (strcmp(name, "printf") == 0) return dlg_cl_printf(p, call);
-  const cl_type *type = conversion(p, call);
-  if (!type) type = transfer(p, call);
-  if (type) return type;
-  name = dlg_cl_core_name(p->unit, name);
-  if (!dlg_prelude_offers(dlg_spelling_of(p->unit, name))) {
-    report_unknown(p, call);
-    return &dlg_cl_scalar;
+/* A scalar beside vectors stays one, and serves every lane. */
+static ir_node *converted(ir_compiler *c, const typing *t, char letter, ir_node *arg) {
+  const ir_type *lane = lane_type_for(c, t, letter);
+  const ir_type *whole = dlg_cl_vector(c, lane, dlg_is_one_of(letter, "snSx") ? 0 : t->lanes);
+  const ir_type *given = arg->type;
+  if (dlg_is_one_of(letter, "GIS")) {
+    bool fits = given->kind == IR_POINTER && !(given->of->qualifiers & IR_CONST) &&
+                given->of->bare == whole;
+    return fits ? arg : NULL;
   }
-  dlg_replace(p->edits, call->name, dlg_cl_helper(p, name));
-  widen_truths(p, call);
-  if (dlg_starts_with(name, "get_")) {
-    if (call->count) dlg_append(p->edits, p->at - 2, ", ");
-    dlg_append(p->edits, p->at - 2, p->takes_range ? "__range" : "__cl::grid()");
+  /* Only the top bit of a mask matters, or whether it is zero. */
+  if (letter == 'z' && dlg_ir_is_integer(cl_lane_type(given)) && cl_lanes(given) == t->lanes)
+    return t->lanes ? arg : dlg_ir_convert(c, dlg_cl_condition(c, arg), lane);
+  if (cl_lanes(given)) return given->bare == whole ? arg : NULL;
+  if (!dlg_ir_is_arithmetic(given)) return NULL;
+  bool must_widen = given->kind == IR_BOOL || (t->row->forms.elements & IR_TAKES_WHOLE);
+  return dlg_cl_convert(c, arg, must_widen ? whole : lane);
+}
+
+/* `operand` is the type that the library calls G. */
+static ir_node *call_with(ir_compiler *c, const typing *t, const ir_type *operand, ir_nodes args) {
+  const ir_type *result = lane_type_for(c, t, t->form[0]);
+  ir_function *written = dlg_cl_library_function(c, t->row->name, operand, result);
+  return written ? dlg_cl_call(c, t->at, written, args)
+                 : dlg_ir_built_in(c, t->at, ir_which(t->row), result, args);
+}
+
+/* In a vector, a test gives all ones, and a mask counts by its top bit. */
+static ir_node *make_lane(ir_compiler *c, const cl_recipe *recipe, ir_nodes args) {
+  const typing *t = recipe->details;
+  if (t->lanes && letter_of(t->form, args.count - 1) == 'z') {
+    ir_node **mask = &args.items[args.count - 1];
+    const ir_type *bits = dlg_ir_integer_of_size(c, dlg_ir_size((*mask)->type), true);
+    *mask = dlg_cl_binary(c, t->at, IR_LESS, dlg_ir_convert(c, *mask, bits),
+                          dlg_ir_zero(c, t->at, bits));
   }
-  return dlg_cl_built_in_result(p, call);
+  ir_node *call = call_with(c, t, t->element, args);
+  if (!t->lanes || t->form[0] != 't') return call;
+  return dlg_ir_convert(c, dlg_ir_unary(c, IR_NEGATE, call), lane_type_for(c, t, 'z'));
+}
+
+ir_node *dlg_cl_call_built_in(ir_compiler *c, const dlg_token *at, const ir_built_in_info *row,
+                              ir_nodes args) {
+  dlg_cl_require_count(c, at, args, strcspn(row->forms.letters, " ") - strlen("g:"));
+  typing t = {.at = at, .row = row, .form = form_for(row, args)};
+  find_element(c, &t, args);
+  ir_node *operands[CL_MOST_PARAMETERS];
+  for (size_t i = 0; i < args.count; i++)
+    if (!(operands[i] = converted(c, &t, letter_of(t.form, i), args.items[i])))
+      dlg_cl_no_such_call(c, at, args);
+  args.items = operands;
+  c->opencl->program.asks_for_rank |= ir_which(row) == IR_FN_WORK_DIM;
+  if (row->forms.elements & IR_TAKES_WHOLE)
+    return call_with(c, &t, dlg_cl_vector(c, t.element, t.lanes), args);
+  return dlg_cl_lanewise(c, &(cl_recipe){at, row->name, NULL, make_lane, &t}, args);
 }

@@ -1,242 +1,244 @@
-/* Declarators, and declarations of variables and functions. */
+/* Declarations of typedefs, variables and functions. */
 #include "lang/opencl/parser.h"
-
-static cl_member parameter(cl_parser *p) {
-  if (cl_sees(p, "...")) dlg_cl_refuse(p, p->at, "a variadic function");
-  cl_specifiers specifiers = dlg_cl_specifiers(p);
-  cl_member param = dlg_cl_declarator(p, specifiers.type, &specifiers.attributes);
-  if (param.type->kind == CL_ARRAY) param.type = dlg_cl_pointer_to(p, param.type->of);
-  dlg_cl_need_value(p, param.type, specifiers.first);
-  if (param.symbol) dlg_cl_bind(p, param.symbol, CL_OBJECT, param.type);
-  param.first = specifiers.first;
-  param.end = p->at;
-  return param;
-}
-
-/* parameters: "(" ("void" | parameter ("," parameter)*)? ")" */
-static const cl_type *function_returning(cl_parser *p, const cl_type *result) {
-  cl_members *params = dlg_lang_alloc(p->unit, 1, sizeof *params);
-  if (!params) return result;
-  size_t open = dlg_cl_take(p);
-  if (cl_sees(p, "void") && dlg_is(cl_peek(p, 1), ")")) dlg_replace(p->edits, dlg_cl_take(p), "");
-  dlg_cl_open_scope(p);
-  for (bool more = !cl_sees(p, ")"); more; more = dlg_cl_accept(p, ","))
-    dlg_cl_add_member(p, params, parameter(p));
-  dlg_cl_close_scope(p);
-  dlg_cl_expect(p, ")");
-  /* Any function may ask where its work-item is, so each is handed the range. */
-  if (p->takes_range)
-    dlg_append(p->edits, open,
-               params->count ? "const __cl::range &__range, " : "const __cl::range &__range");
-  return dlg_cl_copy_type(p, &(cl_type){.kind = CL_FUNCTION, .of = result, .members = params});
-}
-
-/* suffixes: parameters | ("[" size? "]")* */
-static const cl_type *suffixes(cl_parser *p, const cl_type *type) {
-  if (cl_sees(p, "(")) return function_returning(p, type);
-  if (!dlg_cl_accept(p, "[")) return type;
-  size_t first = p->at;
-  unsigned ignored = 0;
-  while (dlg_cl_qualifier(p, &ignored) || dlg_cl_accept(p, "static"))
-    dlg_erase(p->edits, first, p->at);
-  bool is_unsized = cl_sees(p, "]");
-  if (!is_unsized) dlg_cl_assignment(p);
-  dlg_cl_expect(p, "]");
-  dlg_cl_descend(p);
-  const cl_type *element = suffixes(p, type);
-  dlg_cl_ascend(p);
-  return dlg_cl_copy_type(p, &(cl_type){.kind = CL_ARRAY, .of = element, .is_unsized = is_unsized});
-}
-
-static const cl_type *pointer_to(cl_parser *p, const cl_type *type, cl_attributes *attributes) {
-  unsigned qualifiers = 0;
-  do
-    dlg_cl_attributes(p, attributes);
-  while (dlg_cl_qualifier(p, &qualifiers));
-  return dlg_cl_qualify(p, dlg_cl_pointer_to(p, type), qualifiers);
-}
-
-static bool opens_declarator(const cl_parser *p) {
-  return cl_sees(p, "(") && !dlg_is(cl_peek(p, 1), ")") && !dlg_cl_starts_type(p, 1);
-}
-
-/* declarator: ("*" qualifiers)* (name | "(" declarator ")")? suffixes attributes */
-cl_member dlg_cl_declarator(cl_parser *p, const cl_type *base, cl_attributes *attributes) {
-  cl_member declared = {.name = p->at};
-  dlg_cl_descend(p);
-  dlg_cl_attributes(p, attributes);
-  if (dlg_cl_accept(p, "*")) {
-    declared = dlg_cl_declarator(p, pointer_to(p, base, attributes), attributes);
-  } else if (opens_declarator(p)) {
-    /* What the inner part derives from is written after it. */
-    cl_type *outer = dlg_cl_copy_type(p, base);
-    dlg_cl_take(p);
-    declared = dlg_cl_declarator(p, outer, attributes);
-    dlg_cl_expect(p, ")");
-    *outer = *suffixes(p, base);
-  } else {
-    declared.name = p->at;
-    if (cl_is_identifier(cl_peek(p, 0))) declared.symbol = p->tokens[dlg_cl_take(p)].symbol;
-    declared.type = suffixes(p, base);
-  }
-  dlg_cl_attributes(p, attributes);
-  dlg_cl_ascend(p);
-  return declared;
-}
-
-const cl_type *dlg_cl_type_name(cl_parser *p) {
-  bool hoists = p->hoists_records;
-  p->hoists_records = true;
-  cl_specifiers specifiers = dlg_cl_specifiers(p);
-  p->hoists_records = hoists;
-  cl_member declared = dlg_cl_declarator(p, specifiers.type, &specifiers.attributes);
-  if (declared.symbol)
-    dlg_lang_error(p->unit, &p->tokens[declared.name], "expected ')' before '%s'",
-                   declared.symbol->text);
-  return declared.type;
-}
 
 /* ---- Functions ---- */
 
-/* What one declaration of a function says holds for the later ones. */
-static cl_binding *declare_function(cl_parser *p, const cl_specifiers *specifiers,
-                                    const cl_member *function, const cl_attributes *attributes) {
-  dlg_cl_need_value(p, function->type->of, function->name);
-  cl_binding *binding = dlg_cl_bind(p, function->symbol, CL_OBJECT, function->type);
-  if (!binding) return NULL;
-  binding->is_kernel = specifiers->is_kernel;
-  binding->is_overloadable = attributes->is_overloadable;
-  const size_t *block = attributes->required_block;
-  const cl_binding *earlier = binding->hidden;
-  if (earlier && earlier->type->kind == CL_FUNCTION) {
-    binding->is_kernel |= earlier->is_kernel;
-    binding->is_overloadable |= earlier->is_overloadable;
-    if (!block[0]) block = earlier->required_block;
-  }
-  memcpy(binding->required_block, block, sizeof binding->required_block);
-  return binding;
+static bool has_parameters(const cl_function *f, const ir_list *params) {
+  if (f->ir.params.count != params->count) return false;
+  for (size_t i = 0; i < params->count; i++)
+    if (((ir_variable *)f->ir.params.items[i])->type->bare !=
+        ((cl_declarator *)params->items[i])->type->bare)
+      return false;
+  return true;
 }
 
-static void define_function(cl_parser *p, const cl_specifiers *specifiers,
-                            const cl_member *function, const cl_binding *binding) {
-  const cl_members *params = function->type->members;
-  if (p->scope) dlg_cl_unexpected(p, "';'");
-  p->result = function->type->of;
-  dlg_cl_open_scope(p);
-  for (size_t i = 0; i < params->count; i++)
-    if (params->items[i].symbol)
-      dlg_cl_bind(p, params->items[i].symbol, CL_OBJECT, params->items[i].type);
-  dlg_cl_block(p);
-  dlg_cl_close_scope(p);
-  p->result = NULL;
-  p->follows_goto = false;
-  if (!binding->is_kernel) return;
-  dlg_prepend(p->edits, specifiers->first, "__forceinline__ ");
-  dlg_cl_add_entry(p, function, binding->required_block);
+/* As OpenCL reports it: without qualifiers, as in "float*". */
+static const char *type_name_of(ir_compiler *c, const cl_declarator *param) {
+  dlg_text text = {0};
+  for (const dlg_token *at = param->first; at < param->end; at++) {
+    cl_word word = cl_word_of(at);
+    if (word == CL_WORD_ATTRIBUTE) break;
+    if (at == param->name || (word && word <= CL_WORD_IDLE)) continue;
+    if (text.length && at->kind == DLG_TOKEN_NAME) dlg_text_add(&text, " ");
+    dlg_text_add(&text, at->symbol->text);
+  }
+  return dlg_ir_keep(c, &text);
+}
+
+static void take_parameters(ir_compiler *c, cl_function *f, const ir_list *params) {
+  f->ir.params = (ir_list){0};
+  for (size_t i = 0; i < params->count; i++) {
+    const cl_declarator *d = params->items[i];
+    ir_variable *param =
+        dlg_ir_new_variable(c, d->name ? d->name : d->first, d->name ? d->name->symbol->text : "",
+                            d->type, IR_AUTOMATIC);
+    if (f->is_kernel) param->type_name = type_name_of(c, d);
+    dlg_ir_push(c, &f->ir.params, param);
+  }
+}
+
+/* All of the program's functions of one name are in one list, whatever scope declares them. */
+static ir_list *functions_called(ir_compiler *c, dlg_spelling *name) {
+  bool is_ours = c->opencl->floor;
+  ir_list *functions = is_ours ? NULL : name->built_in;
+  if (!functions) functions = dlg_ir_alloc(c, sizeof *functions);
+  if (!is_ours) name->built_in = functions;
+  const cl_binding *known = name->meaning;
+  /* One overload that was refused spoils them all, since a call may mean it. */
+  if (is_ours || !known || known->role != CL_SPOILED)
+    dlg_cl_bind(c, name, CL_FUNCTIONS)->functions = functions;
+  return functions;
+}
+
+static cl_function *find_or_add(ir_compiler *c, const cl_declarator *d) {
+  ir_list *functions = functions_called(c, d->name->symbol);
+  dlg_ir_spend(c, functions->count);
+  for (size_t i = 0; i < functions->count; i++)
+    if (has_parameters(functions->items[i], &d->params)) return functions->items[i];
+  cl_function *f = dlg_ir_alloc(c, sizeof *f);
+  f->ir = (ir_function){.at = d->name,
+                        .name = d->name->symbol->text,
+                        .result = d->type->bare,
+                        .is_ours = c->opencl->floor};
+  take_parameters(c, f, &d->params);
+  dlg_ir_push(c, functions, f);
+  if (!c->opencl->floor) dlg_ir_push(c, &c->opencl->functions, f);
+  return f;
+}
+
+/* What one declaration of a function says holds for the later ones. */
+static cl_function *declare_function(ir_compiler *c, const cl_specifiers *specifiers,
+                                     const cl_declarator *d) {
+  dlg_cl_check_not_half(c, d->name, d->type);
+  cl_function *f = find_or_add(c, d);
+  if (f->ir.result != d->type->bare || d->type->kind == IR_ARRAY)
+    ir_error(c, d->name, "'%s' cannot have this result", f->ir.name);
+  f->is_kernel |= specifiers->is_kernel;
+  f->is_overloadable |= d->attributes.is_overloadable;
+  f->ir.must_stay_a_call |= d->attributes.is_noinline && !f->is_kernel;
+  f->ir.must_be_inlined = f->is_kernel || c->opencl->floor;
+  if (d->attributes.required_block[0])
+    memcpy(f->required_block, d->attributes.required_block, sizeof f->required_block);
+  return f;
+}
+
+static void read_body(ir_compiler *c, void *data) {
+  ir_function *f = c->here.function = data;
+  c->here.jumps = dlg_ir_alloc(c, sizeof *c->here.jumps);
+  if (f->result->kind != IR_VOID) dlg_cl_complete(c, f->at, f->result);
+  dlg_cl_open_scope(c);
+  for (size_t i = 0; i < f->params.count; i++) {
+    ir_variable *param = f->params.items[i];
+    dlg_cl_complete(c, param->at, param->type);
+    if (*param->name) dlg_cl_bind(c, param->at->symbol, CL_VARIABLE)->variable = param;
+  }
+  ir_node *body = dlg_cl_read_body(c);
+  dlg_parse_check_gotos(c);
+  dlg_cl_close_scope(c);
+  f->body = body;
+  c->here.function = NULL;
+}
+
+static void define_function(ir_compiler *c, cl_function *f, const cl_declarator *d) {
+  if (c->here.function) dlg_parse_unexpected(c, "';'");
+  if (f->is_defined) ir_error(c, d->name, "'%s' is defined twice", f->ir.name);
+  if (f->is_kernel && f->ir.result->kind != IR_VOID)
+    ir_error(c, d->name, "a kernel must return void");
+  f->is_defined = true;
+  f->ir.at = d->name;
+  take_parameters(c, f, &d->params);
+  f->ir.failure = dlg_ir_try(c, read_body, f);
+  if (f->ir.failure) dlg_ir_throw(c, f->ir.failure);
 }
 
 /* ---- Variables ---- */
 
-/* Where a variable lives is said after its own declarator, because in `__local int a[8], *p` only
- * the array is shared. Returns whether it must be static. */
-static bool place_variable(cl_parser *p, const cl_specifiers *specifiers,
-                           const cl_member *variable) {
-  unsigned qualifiers = dlg_cl_element(p, variable->type)->qualifiers;
-  bool is_lasting = !p->scope || specifiers->is_static || specifiers->is_extern;
-  dlg_cl_need_value(p, variable->type, variable->name);
-  if (qualifiers & CL_LOCAL) {
-    if (cl_sees(p, "=") || !p->scope)
-      dlg_lang_error(p->unit, &p->tokens[variable->name],
-                     "a __local variable belongs in a kernel, and cannot be initialised");
-    /* Programs read arrays of small elements through wider types, and drivers let them. */
-    dlg_append(p->edits, p->at - 1,
-               variable->type->kind == CL_ARRAY ? " __shared__ __align__(16)" : " __shared__");
-  } else if (is_lasting && !(qualifiers & (CL_CONST | CL_CONSTANT))) {
-    dlg_cl_refuse(p, variable->name, "a lasting variable that is not __constant (OpenCL 2)");
-  } else if (is_lasting || qualifiers & CL_CONSTANT) {
-    dlg_append(p->edits, p->at - 1,
-               variable->type->kind == CL_ARRAY ? " __constant__ __align__(16)" : " __constant__");
-    return true;
+static ir_storage storage_of(ir_compiler *c, const cl_specifiers *specifiers,
+                             const cl_declarator *d) {
+  unsigned qualifiers = d->type->qualifiers;
+  bool is_lasting = !c->here.function || specifiers->is_static || specifiers->is_extern;
+  if (qualifiers & IR_IN_LOCAL) {
+    if (dlg_parse_sees(c, "=") || !c->here.function)
+      ir_error(c, d->name, "a __local variable belongs in a kernel, and cannot be initialised");
+    return IR_SHARED;
   }
+  if (is_lasting && !(qualifiers & IR_CONST))
+    ir_refuse(c, d->name, "a lasting variable that is not __constant (OpenCL 2)");
+  return is_lasting || (qualifiers & IR_IN_CONSTANT) ? IR_CONSTANT : IR_AUTOMATIC;
+}
+
+/* A constant may be declared again, and a variable may not. */
+static ir_variable *bind_variable(ir_compiler *c, const cl_specifiers *specifiers,
+                                  const cl_declarator *d) {
+  ir_storage storage = storage_of(c, specifiers, d);
+  const cl_binding *known = d->name->symbol->meaning;
+  ir_variable *variable = known && known->role == CL_VARIABLE ? known->variable : NULL;
+  bool is_here = variable && known->scope == c->opencl->scope;
+  bool is_same = variable && storage == IR_CONSTANT && variable->storage == IR_CONSTANT &&
+                 (is_here || specifiers->is_extern) &&
+                 !(variable->initial && dlg_parse_sees(c, "="));
+  if (is_here && !is_same) ir_error(c, d->name, "'%s' is declared twice", variable->name);
+  if (!is_same) variable = dlg_ir_new_variable(c, d->name, d->name->symbol->text, d->type, storage);
+  if (d->type->kind == IR_ARRAY && d->type->length) variable->type = d->type;
+  variable->alignment = dlg_max(variable->alignment, d->attributes.alignment);
+  return dlg_cl_bind(c, d->name->symbol, CL_VARIABLE)->variable = variable;
+}
+
+/* A const with a constant value may be used in a constant, as Clang allows. */
+static void declare_local(ir_compiler *c, ir_variable *variable, ir_node *value, ir_node *block) {
+  if (value && (variable->type->qualifiers & IR_CONST)) {
+    value = dlg_parse_fold_whole(c, value);
+    if (dlg_ir_is_literal(c, value)) variable->initial = value;
+  }
+  dlg_ir_append(c, block, dlg_ir_declare(c, variable, value));
+}
+
+static void declare_variable(ir_compiler *c, const cl_specifiers *specifiers,
+                             const cl_declarator *d, ir_node *block) {
+  dlg_cl_check_not_half(c, d->name, d->type);
+  ir_variable *variable = bind_variable(c, specifiers, d);
+  bool is_constant = variable->storage == IR_CONSTANT;
+  ir_node *value = NULL;
+  if (dlg_parse_accept(c, "=")) {
+    value = (is_constant ? dlg_cl_read_constant_initializer
+                         : dlg_cl_read_initializer)(c, variable->type);
+    if (value->type->kind == IR_ARRAY)
+      variable->type = dlg_ir_qualified(c, value->type, d->type->qualifiers);
+  }
+  if (specifiers->is_extern && !value) return;
+  dlg_cl_complete(c, d->name, variable->type);
+  if (variable->storage == IR_AUTOMATIC) declare_local(c, variable, value, block);
+  if (is_constant && value) variable->initial = value;
+  if (is_constant && !variable->initial) dlg_ir_push(c, &c->opencl->unset_constants, variable);
+}
+
+/* "__auto_type" name "=" assignment */
+static void declare_deduced(ir_compiler *c, ir_node *block) {
+  const dlg_token *name = dlg_parse_expect_identifier(c);
+  if (!block) ir_refuse(c, name, "__auto_type outside a function");
+  dlg_parse_expect(c, "=");
+  ir_node *value = dlg_cl_value(c, dlg_cl_read_assignment(c));
+  const ir_type *type = dlg_cl_complete(c, name, value->type->bare);
+  ir_variable *variable = dlg_ir_new_variable(c, name, name->symbol->text, type, IR_AUTOMATIC);
+  declare_local(c, dlg_cl_bind(c, name->symbol, CL_VARIABLE)->variable = variable, value, block);
+}
+
+/* ---- The whole ---- */
+
+static void declare_typedef(ir_compiler *c, const cl_declarator *d) {
+  ir_record *record = d->type->record;
+  size_t alignment = d->attributes.alignment;
+  if (d->is_function) ir_refuse(c, d->name, "the type of a function");
+  if (alignment && alignment < dlg_ir_alignment(d->type))
+    ir_refuse(c, d->name, "a typedef that lowers an alignment");
+  if (record && cl_word_of(record->at) == CL_WORD_RECORD && !record->lanes)
+    record->name = d->name->symbol->text;
+  cl_binding *binding = dlg_cl_bind(c, d->name->symbol, CL_TYPEDEF);
+  binding->type = d->type;
+  binding->alignment = alignment;
+}
+
+/* "_Static_assert" "(" constant ("," string)? ")" */
+static void read_assertion(ir_compiler *c) {
+  const dlg_token *at = dlg_parse_take(c);
+  dlg_parse_expect(c, "(");
+  bool holds = dlg_cl_read_constant(c)->integer;
+  const ir_node *words = dlg_parse_accept(c, ",") ? dlg_cl_read_assignment(c) : NULL;
+  if (!holds)
+    ir_error(c, at, "static assertion failed: %s",
+             words && words->kind == IR_STRING ? words->string : "");
+  dlg_parse_expect(c, ")");
+}
+
+/* Returns whether the declaration has ended, with the body of a function. */
+static bool read_declarators(ir_compiler *c, const cl_specifiers *specifiers, ir_node *block) {
+  do {
+    cl_declarator d = dlg_cl_read_declarator(c, specifiers);
+    if (!d.name) dlg_parse_unexpected(c, "a name");
+    if (specifiers->is_typedef) {
+      declare_typedef(c, &d);
+    } else if (!d.is_function) {
+      declare_variable(c, specifiers, &d, block);
+    } else {
+      cl_function *f = declare_function(c, specifiers, &d);
+      if (!dlg_parse_sees(c, "{")) continue;
+      define_function(c, f, &d);
+      return true;
+    }
+  } while (dlg_parse_accept(c, ","));
   return false;
 }
 
-/* C++ lets a jump pass the initialisation of a pointer, but not of a vector or a record. So where
- * one might, `T v = e` becomes `T v, *unused = (v = e, nullptr)`. */
-static void initialize_by_assignment(cl_parser *p, const cl_specifiers *specifiers,
-                                     const cl_member *variable, size_t equals) {
-  bool is_const = variable->type->qualifiers & CL_CONST;
-  for (size_t i = specifiers->first; is_const && i < specifiers->end; i++) {
-    if (cl_word_of(&p->tokens[i]) != CL_WORD_CONST) continue;
-    dlg_replace(p->edits, i, "");
-    is_const = false;
-  }
-  if (is_const || variable->type->qualifiers & CL_VOLATILE) return;
-  const char *name = dlg_excerpt(p->edits, variable->name, variable->name + 1);
-  dlg_replace(p->edits, equals,
-              dlg_lang_format(p->unit, ", *__set_%s = (%s = %s<decltype(%s)>(", name, name,
-                              dlg_cl_helper(p, "value"), name));
-  dlg_append(p->edits, p->at - 1, "), nullptr)");
-}
-
-static size_t find_constant_end(const cl_parser *p, const cl_specifiers *specifiers) {
-  if (specifiers->is_extern) return 0;
-  for (size_t i = specifiers->first; i < specifiers->end; i++)
-    if (cl_word_of(&p->tokens[i]) == CL_WORD_CONSTANT) return i + 1;
-  return 0;
-}
-
-static bool declare_variable(cl_parser *p, const cl_specifiers *specifiers,
-                             const cl_member *variable) {
-  bool is_static = place_variable(p, specifiers, variable);
-  const cl_type *type = variable->type;
-  cl_binding *binding = dlg_cl_bind(p, variable->symbol, CL_OBJECT, type);
-  if (binding && type->kind == CL_NUMBER) binding->constant_end = find_constant_end(p, specifiers);
-  if (cl_sees(p, "=")) {
-    size_t equals = dlg_cl_take(p);
-    p->needs_constants = is_static;
-    dlg_cl_initializer(p, type);
-    p->needs_constants = false;
-    bool may_be_passed = !is_static && (p->follows_goto || p->scope == p->switch_scope);
-    if (may_be_passed && (type->lanes || type->kind == CL_RECORD))
-      initialize_by_assignment(p, specifiers, variable, equals);
-  } else if (!specifiers->is_extern &&
-             dlg_cl_element(p, type)->qualifiers & (CL_CONST | CL_CONSTANT)) {
-    dlg_append(p->edits, p->at - 1, " = {}");
-  }
-  return is_static;
-}
-
 /* declaration: specifiers (declarator ("=" initializer)?),* ";" | specifiers declarator block */
-void dlg_cl_declaration(cl_parser *p) {
-  cl_specifiers specifiers = dlg_cl_specifiers(p);
-  if (dlg_cl_accept(p, ";")) {
-    if (specifiers.type->kind != CL_RECORD) dlg_erase(p->edits, specifiers.first, p->at - 1);
-    return;
-  }
-  size_t variables = 0;
-  size_t statics = 0;
-  do {
-    cl_attributes attributes = specifiers.attributes;
-    cl_member declared = dlg_cl_declarator(p, specifiers.type, &attributes);
-    if (!declared.symbol) dlg_cl_unexpected(p, "a name");
-    if (!declared.symbol || !cl_ok(p)) return;
-    if (specifiers.is_typedef) {
-      dlg_cl_bind(p, declared.symbol, CL_TYPEDEF, declared.type);
-    } else if (declared.type->kind != CL_FUNCTION) {
-      variables++;
-      statics += declare_variable(p, &specifiers, &declared);
-    } else {
-      cl_binding *binding = declare_function(p, &specifiers, &declared, &attributes);
-      if (binding) dlg_cl_declare_built_in(p, binding);
-      if (!binding || !cl_sees(p, "{")) continue;
-      define_function(p, &specifiers, &declared, binding);
+void dlg_cl_read_declaration(ir_compiler *c, cl_attributes before, ir_node *block) {
+  if (cl_word_of(c->here.at) == CL_WORD_ASSERT) {
+    read_assertion(c);
+  } else {
+    cl_specifiers specifiers = dlg_cl_read_specifiers(c, before);
+    if (!specifiers.type)
+      declare_deduced(c, block);
+    else if (!dlg_parse_sees(c, ";") && read_declarators(c, &specifiers, block))
       return;
-    }
-  } while (dlg_cl_accept(p, ","));
-  dlg_cl_expect(p, ";");
-  if (statics && statics < variables)
-    dlg_cl_refuse(p, specifiers.first, "declaring __constant and private variables together");
-  if (statics && (specifiers.is_extern || p->scope))
-    dlg_prepend(p->edits, specifiers.first, specifiers.is_extern ? "extern " : "static ");
+  }
+  dlg_parse_expect(c, ";");
 }

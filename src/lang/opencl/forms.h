@@ -4,7 +4,9 @@
 #ifndef DLG_OPENCL_FORMS_H
 #define DLG_OPENCL_FORMS_H
 
-#include "lang/pp/token.h"
+#include "lang/ir/built_ins.h"
+
+enum { CL_MOST_PARAMETERS = 3 };
 
 typedef struct cl_form_param {
   const char *element; /* as OpenCL spells it */
@@ -13,7 +15,7 @@ typedef struct cl_form_param {
 } cl_form_param;
 
 typedef struct cl_form {
-  cl_form_param params[3];
+  cl_form_param params[CL_MOST_PARAMETERS];
   size_t count;
 } cl_form;
 
@@ -24,6 +26,8 @@ typedef struct cl_forms {
 
 /* There are none for any other name. */
 cl_forms dlg_cl_forms_of(dlg_lang_unit *unit, const char *name);
+/* Whether a row that has letters has a form with so many lanes, or with 0, for scalars. */
+bool dlg_cl_takes_lanes(const ir_built_in_info *row, unsigned lanes);
 /* The atomics of the extensions are the core ones under another name. */
 const char *dlg_cl_core_name(dlg_lang_unit *unit, const char *name);
 

@@ -1,271 +1,259 @@
-/* The one pass that turns OpenCL C into C++.
+/* The parser for OpenCL C. It reads the program once, from top to bottom, and makes typed trees as
+ * it goes. Where the standard and Clang differ it follows Clang, on which every driver is built. It
+ * lets some things pass that a driver would not, such as a pointer to the wrong address space.
  *
- * It parses the preprocessed tokens and builds no tree: each construct that C++ would refuse or
- * read differently is edited as it is recognised. It tracks just enough of types to tell which
- * those are (pointers, records, and how many lanes a value has). Arithmetic conversions, and most
- * type errors, are left to the C++ compiler and the prelude. */
+ * Vectors end here: one is a struct, and each operation on vectors is a call of a small function
+ * that vectors.c generates. */
 #ifndef DLG_OPENCL_PARSER_H
 #define DLG_OPENCL_PARSER_H
 
-#include "lang/opencl/prelude.h"
+#include "lang/opencl/opencl.h"
 #include "lang/opencl/words.h"
-#include "lang/pp/rewrite.h"
 
-typedef enum cl_kind {
-  CL_NUMBER, /* a scalar, a vector or an event */
-  CL_VOID,
-  CL_HALF,
-  CL_POINTER,
-  CL_ARRAY,
-  CL_FUNCTION,
-  CL_RECORD
-} cl_kind;
+enum { CL_MAX_LANES = 16, CL_LOOKAHEAD = 4 };
 
-typedef struct cl_member {
-  const struct cl_type *type;
-  dlg_spelling *symbol; /* NULL if it has no name */
-  size_t name;          /* that symbol's token */
-  size_t first, end;    /* the whole declaration, for a parameter */
-  size_t position;      /* of a field; SIZE_MAX for one inside an unnamed member */
-} cl_member;
+typedef struct cl_parser {
+  dlg_cl_options options;
+  cl_program program;
+  ir_list functions;       /* of cl_function: the program's own */
+  ir_list unset_constants; /* that were defined without a value */
+  ir_list early_uses;      /* of constants that had no value yet */
 
-/* The fields of a record, or the parameters of a function. */
-typedef struct cl_members {
-  cl_member *items;
-  size_t count;
-  bool is_union, is_packed;
-  bool holds_vector; /* at any depth */
-} cl_members;
+  struct cl_binding *bindings; /* the newest that is in scope */
+  size_t scope;                /* how many are open */
+  size_t floor;                /* while our library is read, the program's scopes are below this */
+  struct cl_switch *selection; /* the innermost switch */
+  bool is_in_constant;         /* no temporary or function may be made for what is being read */
+  const ir_type *half;
+} cl_parser;
 
-typedef struct cl_type {
-  cl_kind kind;
-  unsigned qualifiers; /* the CL_ bits of words.h */
-  unsigned lanes;      /* 0 for all but vectors */
-  const char *scalar;  /* a number's element as C++ spells it; NULL where we do not follow it */
-  bool is_narrow;      /* an int to C, which C++ may take for a bool or a char */
-  bool is_unsized;     /* an array declared with [] */
-  const struct cl_type *of; /* what it points to, holds or returns */
-  cl_members *members;
-} cl_type;
+typedef struct cl_function {
+  ir_function ir;
+  bool is_kernel, is_overloadable, is_defined;
+  size_t required_block[3];
+  ir_list callers;
+} cl_function;
 
-typedef enum cl_role { CL_OBJECT, CL_TYPEDEF, CL_ENUMERATOR, CL_TAG } cl_role;
+/* ---- names.c ---- */
+
+typedef enum cl_role {
+  CL_VARIABLE,
+  CL_FUNCTIONS,
+  CL_TYPEDEF,
+  CL_ENUMERATOR,
+  CL_TAG,
+  CL_SPOILED /* its declaration was refused */
+} cl_role;
 
 typedef struct cl_binding {
   cl_role role;
-  const cl_type *type;
-  dlg_spelling *symbol;
-  struct cl_binding *hidden;  /* what the name meant before */
-  struct cl_binding *earlier; /* the binding made before this one */
-  size_t scope;               /* how many scopes enclose it */
-  bool is_hidden_inside;      /* the name is declared again one scope further in */
-  bool has_value;             /* an enumerator whose value we could work out */
-  int64_t value;
-  const char *enumeration; /* the type of any other, once its list has ended */
-  bool is_forward;         /* the tag of an enumeration that was used before its definition */
-  size_t constant_end;     /* for a __constant scalar or vector, just past its `constant`; else 0 */
-  bool is_overloadable, is_kernel;
-  const cl_members *built_in_forms; /* the function types of the built-in that it overloads */
-  size_t required_block[3];
+  dlg_spelling *name;
+  size_t scope;
+  bool is_predefined;
+  struct cl_binding *hidden, *earlier; /* of the same name; and of any */
+  size_t alignment;                    /* that a typedef asks for, or 0 */
+  union {
+    ir_variable *variable;
+    ir_list *functions; /* of cl_function */
+    const ir_type *type;
+    ir_node *value;
+    const ir_failure *failure;
+  };
 } cl_binding;
 
-/* An expression that has just been parsed: it runs from `first` to the parser's position. */
-typedef struct cl_value {
-  const cl_type *type;
-  size_t first;
-  size_t selector;  /* if it is components of a vector, the token that names them; else 0 */
-  uint64_t picks;   /* and their numbers, four bits each */
-  bool has_decayed; /* an array that C has turned into a pointer by now, and C++ has not */
-} cl_value;
-
-typedef struct cl_argument {
-  const cl_type *type;
-  size_t first, end;
-} cl_argument;
-
-/* A call that has just been parsed. */
-typedef struct cl_call {
-  size_t name, open; /* tokens; `open` is the bracket */
-  cl_argument *args;
-  size_t count;
-} cl_call;
-
-typedef struct cl_attributes {
-  bool is_overloadable, is_packed;
-  size_t required_block[3];
-} cl_attributes;
-
-typedef struct cl_specifiers {
-  const cl_type *type;
-  bool is_typedef, is_kernel, is_static, is_extern;
-  bool is_unnamed_record;
-  size_t first, end;
-  cl_attributes attributes;
-} cl_specifiers;
-
-typedef struct cl_parser {
-  dlg_lang_unit *unit;
-  dlg_rewrite *edits;
-  const dlg_token *tokens;
-  size_t at, last; /* the position, and that of the end token */
-  bool takes_range, has_single_constants;
-  bool has_pragma_pack;
-
-  size_t nesting, scope;
-  bool needs_constants;  /* in the initialiser of a lasting variable */
-  bool follows_goto;     /* in this function */
-  size_t switch_scope;   /* that of the innermost switch's body, or 0 */
-  bool hoists_records;   /* C++ would forbid or hide a definition made here */
-  cl_binding *bindings;  /* the newest */
-  const cl_type *result; /* of the function being read */
-  dlg_text *hoisted;     /* definitions that go before the current declaration or statement */
-  dlg_text typedefs;     /* of the built-in types that the program names */
-  cl_type spare_type;    /* stands in when memory has run out */
-
-  dlg_signature *kernels;
-  size_t kernel_count;
-} cl_parser;
-
-/* ---- parser.c: reading tokens, and scopes ---- */
-
-static inline bool cl_ok(const cl_parser *p) {
-  return p->unit->status == DLGPU_OK;
-}
-
-static inline const dlg_token *cl_peek(const cl_parser *p, size_t ahead) {
-  return &p->tokens[cl_ok(p) ? dlg_min(p->at + ahead, p->last) : p->last];
-}
-
-static inline bool cl_sees(const cl_parser *p, const char *text) {
-  return dlg_is(cl_peek(p, 0), text);
-}
-
-/* Returns the position of the token taken. */
-size_t dlg_cl_take(cl_parser *p);
-bool dlg_cl_accept(cl_parser *p, const char *text);
-size_t dlg_cl_expect(cl_parser *p, const char *text);
-size_t dlg_cl_expect_name(cl_parser *p);
-/* With NULL, what was wanted is an expression. */
-void dlg_cl_unexpected(cl_parser *p, const char *wanted);
-/* Fails with "<what> is not supported on CUDA". */
-void dlg_cl_refuse(cl_parser *p, size_t token, const char *what);
-/* Every recursion passes between these two. */
-void dlg_cl_descend(cl_parser *p);
-void dlg_cl_ascend(cl_parser *p);
-/* Evaluates what has been read since `first`, if it is only integers and known enumerators. */
-bool dlg_cl_evaluate(cl_parser *p, size_t first, int64_t *value);
-/* Reads an expression that the translator itself must know the value of. */
-size_t dlg_cl_known_size(cl_parser *p, const char *what);
-/* Notes that the output uses `helper` from the prelude, and returns its qualified name. */
-const char *dlg_cl_helper(cl_parser *p, const char *helper);
-/* Makes a range the arguments of a call of `helper`. */
-void dlg_cl_pass_to(cl_parser *p, const char *helper, size_t first, size_t end);
-
-void dlg_cl_open_scope(cl_parser *p);
-void dlg_cl_close_scope(cl_parser *p);
-cl_binding *dlg_cl_bind(cl_parser *p, dlg_spelling *symbol, cl_role role, const cl_type *type);
+void dlg_cl_open_scope(ir_compiler *c);
+void dlg_cl_close_scope(ir_compiler *c);
+cl_binding *dlg_cl_bind(ir_compiler *c, dlg_spelling *name, cl_role role);
+/* These give NULL for a name that means nothing, or only a built-in function. */
+const cl_binding *dlg_cl_find(ir_compiler *c, const dlg_token *name);
+cl_binding *dlg_cl_find_tag(ir_compiler *c, const dlg_token *name);
+_Noreturn void dlg_cl_undeclared(ir_compiler *c, const dlg_token *name);
 
 /* ---- types.c ---- */
 
-extern const cl_type dlg_cl_scalar, dlg_cl_narrow, dlg_cl_bool, dlg_cl_short, dlg_cl_void,
-    dlg_cl_string;
-
-cl_type *dlg_cl_copy_type(cl_parser *p, const cl_type *type);
-const cl_type *dlg_cl_number(cl_parser *p, unsigned lanes);
-const cl_type *dlg_cl_pointer_to(cl_parser *p, const cl_type *type);
-const cl_type *dlg_cl_qualify(cl_parser *p, const cl_type *type, unsigned qualifiers);
-/* What an array holds, through all its dimensions; any other type is itself. */
-const cl_type *dlg_cl_element(const cl_parser *p, const cl_type *type);
-/* The type that a name such as uint or float4 stands for, or NULL. */
-const cl_type *dlg_cl_built_in_type(cl_parser *p, const char *name);
-/* Such a type as C++ spells it. */
-const char *dlg_cl_spell_number(cl_parser *p, const cl_type *type);
-bool dlg_cl_is_built_in_type(const char *name);
-/* Reads a vector width at the start of `text`, or gives 0 and leaves `text` alone. */
+/* `float4`, `size_t` and their kin; NULL for any other name. */
+const ir_type *dlg_cl_built_in_type(ir_compiler *c, const char *name);
+/* With 0 lanes, this is the element itself. */
+const ir_type *dlg_cl_vector(ir_compiler *c, const ir_type *element, unsigned lanes);
+/* Reads "16" and the like from a name; 0 if that is no number of lanes. */
 unsigned dlg_cl_read_lanes(const char **text);
-void dlg_cl_add_member(cl_parser *p, cl_members *members, cl_member member);
-void dlg_cl_add_field(cl_parser *p, cl_members *record, cl_member field);
-/* A field by name, or NULL. One inside an unnamed member is found too. */
-const cl_member *dlg_cl_find_field(cl_parser *p, const cl_members *record,
-                                   const dlg_spelling *name);
-/* Spells out, for the value in a range, what C converts by itself and C++ does not. */
-void dlg_cl_convert(cl_parser *p, cl_argument value, const cl_type *to);
-/* Keeps C++ from doing in 16 bits the arithmetic of a value that is about to be narrowed to them.
- * The prelude's `unnarrowed` says why. */
-void dlg_cl_keep_wide(cl_parser *p, cl_argument value, const cl_type *to);
-bool dlg_cl_same_target(const cl_type *a, const cl_type *b);
-/* Refuses a half where its value would be needed. */
-void dlg_cl_need_value(cl_parser *p, const cl_type *type, size_t token);
+/* Fails unless objects of the type can exist. */
+const ir_type *dlg_cl_complete(ir_compiler *c, const dlg_token *at, const ir_type *type);
+/* Refuses a `half`, which is only for storage. */
+void dlg_cl_check_not_half(ir_compiler *c, const dlg_token *at, const ir_type *type);
 
-static inline bool cl_is_address(const cl_type *type) {
-  return type->kind == CL_POINTER || type->kind == CL_ARRAY;
+static inline unsigned cl_lanes(const ir_type *type) {
+  return type->kind == IR_RECORD ? type->record->lanes : 0;
 }
 
-static inline bool cl_is_made_of(const cl_type *type, const char *scalar) {
-  return type->kind == CL_NUMBER && type->scalar && strcmp(type->scalar, scalar) == 0;
+/* Of a vector; any other type is its own. */
+static inline const ir_type *cl_lane_type(const ir_type *type) {
+  return cl_lanes(type) ? ((const ir_field *)type->record->fields.items[0])->type : type->bare;
 }
 
-static inline bool cl_has_16_bit_elements(const cl_type *type) {
-  return cl_is_made_of(type, "short") || cl_is_made_of(type, "unsigned short");
+static inline bool cl_is_number(const ir_type *type) {
+  return dlg_ir_is_arithmetic(cl_lane_type(type));
 }
 
-static inline bool cl_is_empty_record(const cl_type *type) {
-  return type->kind == CL_RECORD && !type->members->count;
-}
+/* ---- specifiers.c and records.c ---- */
 
-static inline bool cl_is_volatile_record(const cl_type *type) {
-  return type->kind == CL_RECORD && type->qualifiers & CL_VOLATILE;
-}
+typedef struct cl_attributes {
+  size_t alignment;
+  size_t required_block[3];
+  unsigned lanes; /* ext_vector_type */
+  uint16_t unroll;
+  bool is_packed, is_overloadable, is_noinline;
+} cl_attributes;
 
-/* ---- The grammar, a file for each part ---- */
+typedef struct cl_specifiers {
+  const ir_type *type;   /* NULL for __auto_type */
+  size_t type_alignment; /* that its typedef asks for, or 0 */
+  bool is_typedef, is_static, is_extern, is_kernel;
+  cl_attributes attributes;
+} cl_specifiers;
 
-/* Reads one qualifier, if there is one, and adds its bit. */
-bool dlg_cl_qualifier(cl_parser *p, unsigned *qualifiers);
-bool dlg_cl_starts_type(const cl_parser *p, size_t ahead);
-cl_specifiers dlg_cl_specifiers(cl_parser *p);
-/* Reads any attributes here, and leaves in their place those that C++ should see. */
-void dlg_cl_attributes(cl_parser *p, cl_attributes *out);
+bool dlg_cl_starts_type(ir_compiler *c, const dlg_token *token);
+void dlg_cl_read_attributes(ir_compiler *c, cl_attributes *into);
+/* Adds a qualifier's bits, if one comes next. */
+bool dlg_cl_read_qualifier(ir_compiler *c, unsigned *qualifiers);
+/* `before` holds the attributes that have been read already. */
+cl_specifiers dlg_cl_read_specifiers(ir_compiler *c, cl_attributes before);
+const ir_type *dlg_cl_read_record(ir_compiler *c);
+const ir_type *dlg_cl_read_enum(ir_compiler *c);
+/* The field of that name, or the anonymous member that holds it; NULL if there is none. */
+ir_field *dlg_cl_find_field(ir_compiler *c, const ir_record *record, const dlg_spelling *name);
 
-const cl_type *dlg_cl_enumeration(cl_parser *p);
-/* Rewrites the use of an enumerator. */
-void dlg_cl_use_enumerator(cl_parser *p, const cl_binding *used, size_t token);
+/* ---- declarators.c and declarations.c ---- */
 
-cl_member dlg_cl_declarator(cl_parser *p, const cl_type *base, cl_attributes *attributes);
-const cl_type *dlg_cl_type_name(cl_parser *p);
-void dlg_cl_declaration(cl_parser *p);
+typedef struct cl_declarator {
+  const dlg_token *first, *name, *end; /* the name is NULL if it has none */
+  const ir_type *type;                 /* of a function, its result */
+  bool is_function;
+  ir_list params; /* of cl_declarator */
+  cl_attributes attributes;
+} cl_declarator;
 
-void dlg_cl_initializer(cl_parser *p, const cl_type *type);
+cl_declarator dlg_cl_read_declarator(ir_compiler *c, const cl_specifiers *specifiers);
+/* A type without a name. `alignment` may be NULL. */
+const ir_type *dlg_cl_read_type(ir_compiler *c, size_t *alignment);
+/* What initialises local variables is added to `block`, which is NULL outside functions. */
+void dlg_cl_read_declaration(ir_compiler *c, cl_attributes before, ir_node *block);
+/* The token after this one, or after the brackets that it opens. */
+const dlg_token *dlg_cl_after(ir_compiler *c, const dlg_token *token);
 
-void dlg_cl_block(cl_parser *p);
-void dlg_cl_program(cl_parser *p);
+/* ---- initializers.c ---- */
 
-cl_value dlg_cl_expression(cl_parser *p);
-cl_value dlg_cl_assignment(cl_parser *p);
-cl_value dlg_cl_conditional(cl_parser *p);
-/* To be called on what is assigned to, which ends before the token `end`. */
-void dlg_cl_make_target(cl_parser *p, const cl_value *value, size_t end);
-/* Rewrites a ++ or a -- whose operand has been read too. */
-void dlg_cl_step_target(cl_parser *p, const cl_value *target, size_t op);
-cl_value dlg_cl_primary(cl_parser *p);
-cl_value dlg_cl_postfix(cl_parser *p, cl_value value);
-/* Reads a bracketed list of expressions. */
-cl_call dlg_cl_arguments(cl_parser *p, size_t name);
+/* Its type completes an array of unknown length. */
+ir_node *dlg_cl_read_initializer(ir_compiler *c, const ir_type *type);
+/* The same, worked out to literals and addresses. */
+ir_node *dlg_cl_read_constant_initializer(ir_compiler *c, const ir_type *type);
+ir_node *dlg_cl_read_compound_literal(ir_compiler *c, const ir_type *type);
 
-/* Lets the built-in function of this name compete with a program's first overload of it. */
-void dlg_cl_declare_built_in(cl_parser *p, cl_binding *function);
-/* The result of a call that C++ will resolve; NULL if none of the program's overloads can take it.
- */
-const cl_type *dlg_cl_overloaded_result(cl_parser *p, const cl_binding *newest,
-                                        const cl_call *call);
-/* What a built-in function whose name carries no type returns for a call. */
-const cl_type *dlg_cl_built_in_result(cl_parser *p, const cl_call *call);
+/* ---- statements.c and assembly.c ---- */
 
-/* Each rewrites a call of a function that the program has not declared, and gives its type. */
-const cl_type *dlg_cl_built_in_call(cl_parser *p, const cl_call *call);
-const cl_type *dlg_cl_printf(cl_parser *p, const cl_call *call);
+/* From its brace on, in the scope that is open. */
+ir_node *dlg_cl_read_body(ir_compiler *c);
+/* From the brace of `({ ... })` on. */
+ir_node *dlg_cl_read_embedded(ir_compiler *c);
+ir_node *dlg_cl_read_assembly(ir_compiler *c);
 
-/* Adds the __global__ function for the kernel whose body has just been read. */
-void dlg_cl_add_entry(cl_parser *p, const cl_member *kernel, const size_t required_block[3]);
+/* ---- expressions.c ---- */
 
-#define DLG_CL_SCOPE "__user"
+ir_node *dlg_cl_read_expression(ir_compiler *c);
+ir_node *dlg_cl_read_assignment(ir_compiler *c);
+/* An IR_INTEGER. */
+ir_node *dlg_cl_read_constant(ir_compiler *c);
+/* A list in brackets, as values. */
+ir_nodes dlg_cl_read_arguments(ir_compiler *c);
+ir_node *dlg_cl_member(ir_compiler *c, ir_node *object, const dlg_token *name);
+
+/* ---- conversions.c ---- */
+
+/* As an operand: an array decays, and a swizzle is read. */
+ir_node *dlg_cl_value(ir_compiler *c, ir_node *node);
+/* As a bool. */
+ir_node *dlg_cl_condition(ir_compiler *c, ir_node *node);
+/* As an assignment does. */
+ir_node *dlg_cl_convert(ir_compiler *c, ir_node *node, const ir_type *to);
+ir_node *dlg_cl_cast(ir_compiler *c, ir_node *node, const ir_type *to);
+
+/* ---- operators.c and assignments.c ---- */
+
+ir_node *dlg_cl_unary(ir_compiler *c, const dlg_token *token, ir_node *operand);
+ir_node *dlg_cl_binary(ir_compiler *c, const dlg_token *at, ir_operator op, ir_node *left,
+                       ir_node *right);
+ir_node *dlg_cl_choose(ir_compiler *c, ir_node *condition, ir_node *yes, ir_node *no);
+ir_node *dlg_cl_index(ir_compiler *c, ir_node *array, ir_node *index);
+ir_node *dlg_cl_assign(ir_compiler *c, const dlg_token *at, ir_operator op, ir_node *place,
+                       ir_node *value);
+ir_node *dlg_cl_increment(ir_compiler *c, const dlg_token *token, ir_node *place, bool is_postfix);
+
+/* ---- vectors.c ---- */
+
+/* How to make an expression of some operands, each of which it may use many times. */
+typedef struct cl_recipe cl_recipe;
+struct cl_recipe {
+  const dlg_token *at;
+  const char *name;    /* with `type` and the operands' types, its address says what is made */
+  const ir_type *type; /* may be NULL */
+  ir_node *(*make)(ir_compiler *c, const cl_recipe *recipe, ir_nodes operands);
+  const void *details;
+};
+
+/* A call of the function that the recipe makes of such operands. */
+ir_node *dlg_cl_generated(ir_compiler *c, const cl_recipe *recipe, ir_nodes operands);
+/* The same, where the recipe makes one lane. An operand that is a scalar serves every lane, and one
+ * that points to a vector gives a pointer to each lane. With no vector, nothing is generated. */
+ir_node *dlg_cl_lanewise(ir_compiler *c, const cl_recipe *recipe, ir_nodes operands);
+/* A scalar is the same in every lane. */
+ir_node *dlg_cl_lane(ir_compiler *c, ir_node *value, unsigned index);
+/* A vector of these lanes, or the only one. */
+ir_node *dlg_cl_from_lanes(ir_compiler *c, const dlg_token *at, ir_node **lanes, unsigned count);
+/* `scalar` has the type of a lane. */
+ir_node *dlg_cl_splat(ir_compiler *c, ir_node *scalar, const ir_type *vector);
+/* Of scalars and shorter vectors. With `may_be_short`, the lanes that they leave are zero. */
+ir_node *dlg_cl_vector_of(ir_compiler *c, const dlg_token *at, const ir_type *type, ir_nodes parts,
+                          bool may_be_short);
+
+/* ---- swizzles.c ---- */
+
+/* One lane is a member, and several are an IR_SWIZZLE. */
+ir_node *dlg_cl_swizzle(ir_compiler *c, ir_node *vector, const dlg_token *name);
+ir_node *dlg_cl_read_swizzle(ir_compiler *c, ir_node *swizzle);
+ir_node *dlg_cl_write_swizzle(ir_compiler *c, ir_node *swizzle, ir_node *value);
+
+/* ---- calls.c, and the files for built-in functions ---- */
+
+/* The first four are in the order of the table's rows. */
+typedef enum cl_rounding {
+  CL_TO_EVEN,
+  CL_TO_ZERO,
+  CL_UPWARD,
+  CL_DOWNWARD,
+  CL_AS_USUAL,
+  CL_NO_ROUNDING
+} cl_rounding;
+
+/* These take a name apart. The first moves past a prefix, if the text has it. */
+bool dlg_cl_skip(const char **text, const char *prefix);
+cl_rounding dlg_cl_rounding_named(const char *ending);
+
+/* From the bracket after a name. `functions` are the program's own of that name, or NULL. */
+ir_node *dlg_cl_read_call(ir_compiler *c, const dlg_token *name, const ir_list *functions);
+/* The arguments are converted. */
+ir_node *dlg_cl_call(ir_compiler *c, const dlg_token *at, ir_function *function, ir_nodes args);
+/* Of a row of ir/built_in_list.h that has letters. */
+ir_node *dlg_cl_call_built_in(ir_compiler *c, const dlg_token *at, const ir_built_in_info *row,
+                              ir_nodes args);
+/* Of a function of library/opencl/built_ins.cl, for those types. NULL if it has no such section. */
+ir_function *dlg_cl_library_function(ir_compiler *c, const char *name, const ir_type *operand,
+                                     const ir_type *result);
+/* Of those that the table cannot describe; NULL if the name is none of them. */
+ir_node *dlg_cl_call_family(ir_compiler *c, const dlg_token *name, ir_nodes args);
+ir_node *dlg_cl_transfer(ir_compiler *c, const dlg_token *name, ir_nodes args);
+ir_node *dlg_cl_same_bits(ir_compiler *c, ir_node *value, const ir_type *to);
+ir_node *dlg_cl_printf(ir_compiler *c, const dlg_token *at, ir_nodes args);
+void dlg_cl_require_count(ir_compiler *c, const dlg_token *name, ir_nodes args, size_t count);
+_Noreturn void dlg_cl_no_such_call(ir_compiler *c, const dlg_token *name, ir_nodes args);
 
 #endif

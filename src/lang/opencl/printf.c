@@ -1,98 +1,85 @@
-/* OpenCL's printf on CUDA's. The format is rewritten here: CUDA knows no vectors, and takes each
- * argument at exactly the size that its conversion names. */
+/* OpenCL's printf as the tree's, which knows no vectors, and takes each value at exactly the size
+ * that its conversion names. */
 #include "lang/opencl/parser.h"
-
-#include "lang/pp/constant.h"
 
 enum { MAX_VALUES = 32 }; /* CUDA's limit for one call */
 
 typedef struct printing {
-  cl_parser *p;
-  const cl_call *call;
-  dlg_text format, values;
-  size_t next_argument, value_count;
+  ir_nodes args;
+  size_t used; /* of the arguments */
+  ir_node *steps, *call;
+  const char *format; /* so far */
 } printing;
 
-static const char *type_for(char conversion, const char *length) {
-  if (dlg_is_one_of(conversion, "fFeEgGaA")) return "(double)";
-  if (conversion == 's') return "(const char *)";
-  if (conversion == 'p') return "(const void *)";
-  if (conversion == 'c') return "(int)";
-  if (!dlg_is_one_of(conversion, "diouxX")) return NULL;
-  bool is_signed = conversion == 'd' || conversion == 'i';
-  if (length[0] == 'l' || length[0] == 'z') return "(long long)";
-  if (dlg_starts_with(length, "hh"))
-    return is_signed ? "(int)(signed char)" : "(int)(unsigned char)";
-  if (length[0] == 'h' && length[1] != 'l')
-    return is_signed ? "(int)(short)" : "(int)(unsigned short)";
-  return "(int)";
+static ir_node *printed_integer(ir_compiler *c, ir_node *value, char letter, const char *length) {
+  size_t size = dlg_is_one_of(length[0], "lz")         ? 8
+                : dlg_starts_with(length, "hh")        ? 1
+                : length[0] == 'h' && length[1] != 'l' ? 2
+                                                       : 4;
+  value = dlg_cl_convert(c, value, dlg_ir_integer_of_size(c, size, dlg_is_one_of(letter, "dic")));
+  return dlg_ir_convert(c, value, dlg_ir_promoted(c, value->type));
+}
+
+static ir_node *printed_value(ir_compiler *c, ir_node *value, char letter, const char *length) {
+  if (dlg_is_one_of(letter, "diouxXc")) return printed_integer(c, value, letter, length);
+  if (dlg_is_one_of(letter, "sp"))
+    return value->type->kind == IR_POINTER
+               ? value
+               : dlg_cl_convert(c, value, dlg_ir_pointer(c, dlg_ir_basic(c, IR_VOID)));
+  return dlg_ir_is_floating(value->type) ? value
+                                         : dlg_cl_convert(c, value, dlg_ir_basic(c, IR_DOUBLE));
 }
 
 /* conversion: "%" flags width precision ("v" lanes)? length letter. Returns what follows it. */
-static const char *add_conversion(printing *job, const char *percent) {
-  cl_parser *p = job->p;
-  int style_length = 1 + (int)strspn(percent + 1, "-+ #0123456789.");
-  const char *length = percent + style_length;
-  unsigned lanes = 0;
-  if (*length == 'v') {
-    length++;
-    lanes = dlg_cl_read_lanes(&length);
-  }
+static const char *add_conversion(ir_compiler *c, printing *p, const char *percent) {
+  const dlg_token *at = p->call->at;
+  int style = 1 + (int)strspn(percent + 1, "-+ #0123456789.");
+  const char *length = percent + style;
+  unsigned lanes = dlg_cl_skip(&length, "v") ? dlg_cl_read_lanes(&length) : 0;
   const char *letter = length + strspn(length, "hlz");
-  const char *type = type_for(*letter, length);
-  size_t argument = job->next_argument++;
-  if (!type || argument >= job->call->count || job->call->args[argument].type->lanes != lanes) {
-    dlg_lang_error(p->unit, &p->tokens[job->call->name], "printf's conversion %zu %s", argument,
-                   type ? "has no argument that fits it" : "is not one of OpenCL's");
-    return "";
+  if (!dlg_is_one_of(*letter, "diouxXcspfFeEgGaA"))
+    ir_error(c, at, "printf's conversion %zu is not one of OpenCL's", p->used);
+  if (p->used == p->args.count || cl_lanes(p->args.items[p->used]->type) != lanes)
+    ir_error(c, at, "printf's conversion %zu has no argument that fits it", p->used);
+  ir_node *given = p->args.items[p->used++];
+  if (lanes) given = dlg_ir_hold(c, p->steps, given);
+  for (unsigned i = 0; i < dlg_max(lanes, 1); i++) {
+    ir_node *value = printed_value(c, dlg_cl_lane(c, given, i), *letter, length);
+    bool is_long = dlg_ir_is_arithmetic(value->type) && dlg_ir_size(value->type) == 8;
+    p->format = dlg_ir_format(c, "%s%s%.*s%s%c", p->format, i ? "," : "", style, percent,
+                              is_long ? "l" : "", *letter == 'F' ? 'f' : *letter);
+    dlg_ir_append(c, p->call, value);
   }
-  for (unsigned i = 0; i < dlg_max(lanes, 1); i++, job->value_count++) {
-    dlg_text_format(&job->format, "%s%.*s%s%c", i ? "," : "", style_length, percent,
-                    strstr(type, "long") ? "ll" : "", *letter == 'F' ? 'f' : *letter);
-    dlg_text_format(&job->values, ", %sa%zu", type, argument);
-    if (lanes) dlg_text_format(&job->values, ".s[%u]", i);
-  }
+  if (p->call->built_in.args.count > 1 + MAX_VALUES)
+    ir_refuse(c, at, "a printf of more than %d values", MAX_VALUES);
   return letter + 1;
 }
 
-static void convert_format(printing *job, const char *format) {
-  while (*format) {
-    if (format[0] == '%' && format[1] != '%') {
-      format = add_conversion(job, format);
-    } else {
-      size_t length = format[0] == '%' ? 2 : 1;
-      dlg_text_append(&job->format, format, length);
-      format += length;
-    }
-  }
-  if (job->value_count > MAX_VALUES)
-    dlg_cl_refuse(job->p, job->call->name, "a printf of more than 32 values");
+/* Up to the next conversion; a `%%` is none. */
+static size_t plain_length(const char *text) {
+  size_t length = strcspn(text, "%");
+  while (text[length] && text[length + 1] == '%')
+    length += 2 + strcspn(text + length + 2, "%");
+  return length;
 }
 
-static const char *literal_format(cl_parser *p, const cl_call *call) {
-  dlg_text text = {0};
-  if (!call->count) dlg_lang_error(p->unit, &p->tokens[call->name], "printf needs a format");
-  for (size_t i = call->open + 1; call->count && i < call->args[0].end; i++) {
-    const dlg_token *token = &p->tokens[i];
-    if (token->kind == DLG_TOKEN_STRING)
-      dlg_string_value(token, &text);
-    else if (!dlg_is(token, "(") && !dlg_is(token, ")"))
-      dlg_cl_refuse(p, i, "a printf whose format is not a string literal");
+ir_node *dlg_cl_printf(ir_compiler *c, const dlg_token *at, ir_nodes args) {
+  if (!args.count) ir_error(c, at, "printf needs a format");
+  const ir_node *literal = dlg_ir_string_behind(args.items[0]);
+  if (!literal) ir_refuse(c, at, "a printf whose format is not a string literal");
+  const ir_type *integer = dlg_ir_basic(c, IR_INT);
+  printing p = {args, 1, dlg_ir_sequence(c, at, IR_NO_NODES),
+                dlg_ir_built_in(c, at, IR_FN_PRINTF, integer, IR_NODES(args.items[0])), ""};
+  for (const char *rest = literal->string; *rest;) {
+    size_t length = plain_length(rest);
+    p.format = dlg_ir_format(c, "%s%.*s", p.format, (int)length, rest);
+    rest = rest[length] ? add_conversion(c, &p, rest + length) : "";
   }
-  return dlg_lang_keep(p->unit, &text);
-}
-
-/* The call goes to a lambda, so that each argument is evaluated once. */
-const cl_type *dlg_cl_printf(cl_parser *p, const cl_call *call) {
-  printing job = {.p = p, .call = call, .next_argument = 1};
-  convert_format(&job, literal_format(p, call));
-  dlg_text lambda = {0};
-  dlg_text_add(&lambda, "([](const char *");
-  for (size_t i = 1; i < call->count; i++)
-    dlg_text_format(&lambda, ", auto a%zu", i);
-  dlg_text_add(&lambda, ") { return ::printf(");
-  dlg_text_quote(&lambda, dlg_lang_keep(p->unit, &job.format));
-  dlg_text_format(&lambda, "%s) < 0 ? -1 : 0; })", dlg_lang_keep(p->unit, &job.values));
-  dlg_replace(p->edits, call->name, dlg_lang_keep(p->unit, &lambda));
-  return &dlg_cl_scalar;
+  for (; p.used < args.count; p.used++)
+    if (args.items[p.used]->has_effects) dlg_ir_append(c, p.steps, args.items[p.used]);
+  p.call->built_in.args.items[0] = dlg_ir_decay(c, dlg_ir_string(c, at, p.format));
+  /* OpenCL's result is 0, or -1 after a failure. */
+  ir_node *has_failed = dlg_ir_binary(c, IR_LESS, p.call, dlg_ir_zero(c, at, integer));
+  return dlg_ir_conclude(c, p.steps,
+                         dlg_ir_unary(c, IR_NEGATE, dlg_ir_convert(c, has_failed, integer)));
 }

@@ -22,6 +22,7 @@ typedef enum cl_word {
   CL_WORD_ATTRIBUTE,
   CL_WORD_ALIGNAS,
   CL_WORD_BASIC_TYPE,
+  CL_WORD_DEDUCED,
   CL_WORD_RECORD,
   CL_WORD_ENUM,
   CL_WORD_TYPEOF,
@@ -35,29 +36,10 @@ typedef enum cl_word {
   CL_WORD_STATEMENT
 } cl_word;
 
-/* The bit of each qualifier, up to CL_WORD_LOCAL, is 1 << its word. */
-enum {
-  CL_CONST = 1 << CL_WORD_CONST,
-  CL_VOLATILE = 1 << CL_WORD_VOLATILE,
-  CL_GLOBAL = 1 << CL_WORD_GLOBAL,
-  CL_CONSTANT = 1 << CL_WORD_CONSTANT,
-  CL_LOCAL = 1 << CL_WORD_LOCAL,
-  CL_UNALIGNED = CL_LOCAL << 1 /* part of a packed record */
-};
-
 void dlg_cl_mark_words(dlg_lang_unit *unit);
 
 static inline cl_word cl_word_of(const dlg_token *token) {
   return (cl_word)token->symbol->word;
 }
-
-static inline bool cl_is_identifier(const dlg_token *token) {
-  return token->kind == DLG_TOKEN_NAME && cl_word_of(token) == CL_WORD_NONE;
-}
-
-/* Whether C++ or NVRTC's own macros have taken a name that is free in OpenCL C. */
-bool dlg_cl_is_taken_in_cuda(const char *name);
-/* The part of OpenCL that we do not translate and that an undeclared name belongs to, or NULL. */
-const char *dlg_cl_missing_feature(const char *name);
 
 #endif

@@ -123,6 +123,17 @@ dlg_spelling *dlg_spelling_of(dlg_lang_unit *unit, const char *text) {
   return dlg_intern(unit, text, strlen(text));
 }
 
+void dlg_mark_words(dlg_lang_unit *unit, const char *const *words, size_t count) {
+  for (size_t word = 0; word < count; word++) {
+    for (const char *at = words[word]; *at; at += strspn(at, " ")) {
+      size_t length = strcspn(at, " ");
+      dlg_spelling *symbol = dlg_intern(unit, at, length);
+      if (unit->status == DLGPU_OK) symbol->word = (int)word;
+      at += length;
+    }
+  }
+}
+
 dlg_token dlg_respell(dlg_lang_unit *unit, dlg_token at, dlg_token_kind kind, const char *text) {
   at.symbol = dlg_spelling_of(unit, text);
   at.kind = kind & 7U;

@@ -105,6 +105,8 @@ const char *dlg_lang_format(dlg_lang_unit *unit, const char *format, ...) DLG_PR
 
 dlg_spelling *dlg_intern(dlg_lang_unit *unit, const char *text, size_t length);
 dlg_spelling *dlg_spelling_of(dlg_lang_unit *unit, const char *text);
+/* Gives each of the keywords in `words[i]`, which are separated by spaces, the `word` i. */
+void dlg_mark_words(dlg_lang_unit *unit, const char *const *words, size_t count);
 /* A token with this spelling in the place of `at`. */
 dlg_token dlg_respell(dlg_lang_unit *unit, dlg_token at, dlg_token_kind kind, const char *text);
 dlg_token dlg_end_token(dlg_lang_unit *unit);
@@ -121,6 +123,11 @@ static inline bool dlg_is_cxx(const dlg_lang_unit *unit) {
 static inline bool dlg_is(const dlg_token *token, const char *text) {
   const char *own = token->symbol->text;
   return own[0] == text[0] && own[1] == text[1] && (!text[1] || strcmp(own, text) == 0);
+}
+
+/* A keyword has a `word`, which each language numbers for itself from 1. */
+static inline bool dlg_is_identifier(const dlg_token *token) {
+  return token->kind == DLG_TOKEN_NAME && !token->symbol->word;
 }
 
 static inline bool dlg_is_digit(char c) {

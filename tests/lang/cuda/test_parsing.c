@@ -86,7 +86,7 @@ TEST(a_dead_branch_ends_where_it_ends) {
 TEST(mistakes_fail_with_their_line) {
   static pair cases[] = {
       {"\n" KERNEL("o[0] = missing;"), "test.cu:2: error: 'missing' is not declared"},
-      {KERNEL("o[0] = 1\n n = 2;"), "test.cu:2: error: expected ';'"},
+      {KERNEL("o[0] = 1\n n = 2;"), "test.cu:1: error: expected ';'"},
       {KERNEL("o = f;"), "cannot convert 'float*' to 'int*'"},
       {KERNEL("const int x = 1; x = 2;"), "cannot be assigned to"},
       {"int host() { return 1; }" KERNEL("host();"), "no __device__ function"},
@@ -105,9 +105,9 @@ TEST(a_mistake_does_not_stop_a_good_neighbour) {
   dlg_translation out;
   assert_int_equal(translate("__global__ void bad() { missing(); }" KERNEL(""), NULL, &out),
                    DLGPU_OK);
-  assert_contains(out.kernels[0].refusal, "'missing' is not declared");
+  assert_contains(out.kernels[0].signature.refusal, "'missing' is not declared");
   assert_contains(out.log, "'missing' is not declared");
-  assert_null(out.kernels[1].refusal);
+  assert_null(out.kernels[1].signature.refusal);
 }
 
 TEST(a_name_means_what_it_meant_where_it_is_used) {

@@ -57,9 +57,9 @@ TEST(a_kernel_that_needs_what_the_device_lacks_is_refused) {
   dlg_translation out;
   assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, LIST("cl_khr_fp16=1"), false, &out),
                    DLGPU_OK);
-  assert_contains(out.kernels[0].refusal, "'double', which this device lacks");
-  assert_null(out.kernels[1].refusal);
-  assert_contains(out.kernels[2].refusal, "64-bit atomic");
+  assert_contains(out.kernels[0].signature.refusal, "'double', which this device lacks");
+  assert_null(out.kernels[1].signature.refusal);
+  assert_contains(out.kernels[2].signature.refusal, "64-bit atomic");
 }
 
 int main(void) {

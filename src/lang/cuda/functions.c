@@ -1,0 +1,347 @@
+/* Reading a function's signature, finding its definition, and reading that. */
+#include "lang/cuda/parser.h"
+
+static bool is_constructor(const cu_declaration *d) {
+  return strcmp(d->spelling->text, CU_CONSTRUCTOR) == 0;
+}
+
+bool dlg_cu_is_method(const cu_declaration *d) {
+  return d->home->record && !(d->flags & CU_IS_STATIC) && !is_constructor(d);
+}
+
+ir_variable *dlg_cu_read_parameter(ir_compiler *c) {
+  const dlg_token *at = c->here.at;
+  cu_specifiers specifiers = dlg_cu_read_specifiers(c, NULL);
+  const dlg_token *name = NULL;
+  const ir_type *type = dlg_cu_read_declarator(c, &specifiers, &name);
+  if (dlg_parse_sees(c, "(")) ir_refuse(c, at, "a pointer to a function");
+  if (type->kind == IR_VOID) dlg_ir_fail(c, IR_MISMATCH, at, "a parameter cannot be void");
+  if (type->kind == IR_ARRAY) type = dlg_ir_pointer(c, type->of);
+  ir_variable *param =
+      dlg_ir_new_variable(c, name ? name : at, name ? name->symbol->text : "", type, IR_AUTOMATIC);
+  if (name) dlg_cu_bind(c, c->here.scope, name->symbol, CU_NAMES_VARIABLE, name, param);
+  if (dlg_parse_accept(c, "=")) {
+    param->default_argument = c->here.at;
+    c->here.at = dlg_cu_item_end(c, c->here.at);
+  }
+  return param;
+}
+
+static void read_parameters(ir_compiler *c, ir_function *f) {
+  dlg_parse_expect(c, "(");
+  if (dlg_parse_sees(c, "void") && dlg_is(c->here.at + 1, ")")) dlg_parse_take(c);
+  for (bool is_first = true; !dlg_parse_accept(c, ")"); is_first = false) {
+    if (!is_first) dlg_parse_expect(c, ",");
+    if (ir_is_in_library(c, f->at) && dlg_parse_accept(c, "...")) {
+      f->cuda->is_variadic = true;
+      continue;
+    }
+    ir_variable *param = dlg_cu_read_parameter(c);
+    if (param->type->is_dependent) ir_refuse(c, param->at, "an 'auto' parameter");
+    param->names_lanes = ir_is_in_library(c, f->at) && strcmp(param->name, "mask") == 0;
+    dlg_ir_push(c, &f->params, param);
+  }
+}
+
+static void read_after_parameters(ir_compiler *c, ir_function *f, cu_specifiers *specifiers) {
+  unsigned qualifiers = 0;
+  for (;;) {
+    dlg_cu_read_attributes(c, specifiers);
+    if (dlg_cu_flag_of(c->here.at)) {
+      qualifiers |= dlg_cu_flag_of(dlg_parse_take(c)) & (IR_CONST | IR_VOLATILE);
+    } else if (dlg_parse_accept(c, "noexcept") || dlg_parse_accept(c, "throw")) {
+      if (dlg_parse_sees(c, "(")) c->here.at = dlg_cu_after(c, c->here.at);
+    } else if (dlg_parse_accept(c, "->")) {
+      f->result = dlg_cu_read_type(c);
+    } else {
+      break;
+    }
+  }
+  if (dlg_parse_sees(c, "&") || dlg_parse_sees(c, "&&") || dlg_parse_sees(c, "requires"))
+    ir_refuse(c, c->here.at, "'%s' after a function's parameters", c->here.at->symbol->text);
+  if (f->is_method)
+    f->self->type = dlg_cu_reference(c, dlg_ir_qualified(c, f->self->type, qualifiers), false);
+  if (ir_is_in_library(c, f->at) && dlg_parse_accept(c, "asm")) {
+    dlg_parse_take(c);
+    const char *name = dlg_parse_literal(c)->string;
+    f->cuda->built_in = dlg_ir_built_in_named(name);
+    if (!f->cuda->built_in) ir_error(c, f->at, "the library names no built-in with '%s'", name);
+  }
+  f->cuda->is_deleted = dlg_parse_sees(c, "=") && dlg_is(c->here.at + 1, "delete");
+  f->cuda->rest = c->here.at;
+}
+
+static void read_signature(ir_compiler *c, void *data) {
+  ir_function *f = data;
+  const cu_declaration *d = f->cuda->declaration;
+  const ir_record *record = d->home->record;
+  /* These come first, since they tell whose failure any other is. */
+  if (dlg_cu_is_specialization(d) && dlg_is_identifier(d->name) && dlg_is(d->name + 1, "<")) {
+    c->here.at = d->name + 1;
+    f->cuda->arguments = dlg_cu_read_template_arguments(c);
+    dlg_cu_go(c, d->start, f->cuda->scope);
+  }
+  cu_specifiers specifiers = dlg_cu_read_specifiers(c, d->qualified);
+  if (strcmp(d->spelling->text, CU_CONVERSION) == 0) {
+    c->here.at = d->name + 1;
+    f->result = dlg_cu_read_pointers(c, dlg_cu_read_specifiers(c, NULL).type, &specifiers);
+  } else if (f->is_constructor) {
+    f->result = record->type;
+  } else {
+    if (!specifiers.type) dlg_parse_unexpected(c, "a type");
+    f->result = dlg_cu_read_pointers(c, specifiers.type, &specifiers);
+    if (c->here.at != d->qualified) dlg_parse_unexpected(c, "the function's name");
+  }
+  if (f->is_method || f->is_constructor)
+    f->self = dlg_ir_new_variable(c, f->at, "self", record->type, IR_AUTOMATIC);
+  if (f->is_method) dlg_ir_push(c, &f->params, f->self);
+  c->here.at = d->open;
+  read_parameters(c, f);
+  read_after_parameters(c, f, &specifiers);
+  f->cuda->max_threads = specifiers.max_threads;
+}
+
+static ir_function *new_function(ir_compiler *c, cu_declaration *d, cu_scope *scope,
+                                 bool is_method) {
+  const char *name = is_constructor(d) ? d->name->symbol->text : d->spelling->text;
+  ir_function *f = dlg_ir_alloc(c, sizeof *f);
+  *f = (ir_function){.at = d->name,
+                     .name = name,
+                     .is_method = is_method,
+                     .is_constructor = is_constructor(d) && d->home->record,
+                     .is_atomic = dlg_starts_with(name, "atomic"),
+                     .swaps = dlg_cu_matches(name, "atomicCAS* atomicExch*"),
+                     .may_be_constant = d->flags & CU_IS_CONSTEXPR,
+                     .cuda = dlg_ir_alloc(c, sizeof *f->cuda)};
+  *f->cuda = (cu_function){.declaration = d, .scope = dlg_cu_new_scope(c, scope)};
+  return f;
+}
+
+static ir_function *signature_as(ir_compiler *c, cu_declaration *d, cu_scope *scope,
+                                 bool is_method) {
+  void **slot = dlg_ir_slot(c, d, scope, is_method);
+  ir_function *f = *slot;
+  if (f && !f->cuda->rest && !f->failure)
+    ir_refuse(c, d->name, "a signature that depends on itself");
+  if (f) return f;
+  f = *slot = new_function(c, d, scope, is_method);
+  ir_place place = dlg_cu_go(c, d->start, f->cuda->scope);
+  f->failure = dlg_ir_try(c, read_signature, f);
+  c->here = place;
+  return f;
+}
+
+ir_function *dlg_cu_signature(ir_compiler *c, cu_declaration *d, cu_scope *scope) {
+  return signature_as(c, d, scope, dlg_cu_is_method(d));
+}
+
+bool dlg_cu_same_parameters(const ir_function *a, const ir_function *b) {
+  if (a->failure || b->failure || a->params.count != b->params.count) return false;
+  for (size_t i = 0; i < a->params.count; i++) {
+    const ir_variable *own = a->params.items[i];
+    const ir_variable *other = b->params.items[i];
+    if (own->type->bare != other->type->bare) return false;
+  }
+  return strcmp(a->name, CU_CONVERSION) != 0 || a->result == b->result;
+}
+
+static bool starts_with(const ir_list *all, const ir_list *first) {
+  for (size_t i = 0; i < first->count; i++) {
+    const ir_type *own = i < all->count ? all->items[i] : NULL;
+    const ir_type *other = first->items[i];
+    bool are_values = own && own->kind == IR_VALUE && other->kind == IR_VALUE;
+    if (are_values ? own->constant != other->constant : own != other) return false;
+  }
+  return true;
+}
+
+/* Whether the arguments that a specialisation leaves out default to others than those of `f`. */
+static bool is_for_another(ir_compiler *c, const ir_function *f, const ir_function *special) {
+  if (special->cuda->arguments.count == f->cuda->arguments.count) return false;
+  ir_list args = {0};
+  for (size_t i = f->is_method; i < special->params.count; i++) {
+    const ir_variable *param = special->params.items[i];
+    ir_kind kind =
+        param->type->kind == IR_REFERENCE && !param->type->is_rvalue ? IR_VARIABLE : IR_CALL;
+    dlg_ir_push(c, &args, dlg_ir_node(c, kind, param->at, dlg_ir_referred(param->type)));
+  }
+  const ir_function *meant = dlg_cu_function_instance(
+      c, f->cuda->declaration, &special->cuda->arguments, (ir_node **)args.items, args.count);
+  return meant && meant != f && dlg_cu_same_parameters(meant, f) && meant->result == f->result;
+}
+
+/* `d` as the definition of `f`, or NULL if it is another function's. */
+static ir_function *as_definition(ir_compiler *c, ir_function *f, cu_declaration *d) {
+  cu_declaration *own = f->cuda->declaration;
+  if (d == own) return f;
+  if (!d->header != !own->header) return NULL;
+  cu_scope *scope = d->scope;
+  if (dlg_cu_is_template(d)) {
+    if (dlg_cu_is_more_specialized(c, d, own) || dlg_cu_is_more_specialized(c, own, d)) return NULL;
+    ir_list arguments = f->cuda->arguments;
+    scope = dlg_cu_bind_arguments(c, d, &arguments);
+  }
+  ir_function *other = scope ? signature_as(c, d, scope, f->is_method) : NULL;
+  if (other && other->failure &&
+      (other->cuda->arguments.count ? starts_with(&f->cuda->arguments, &other->cuda->arguments)
+                                    : other->failure->is_doubt))
+    dlg_ir_throw(c, other->failure);
+  if (!other || !dlg_cu_same_parameters(f, other)) return NULL;
+  if (d->header && other->result != f->result && !f->result->is_dependent) return NULL;
+  if (!dlg_cu_is_specialization(d)) return other;
+  return starts_with(&f->cuda->arguments, &other->cuda->arguments) && !is_for_another(c, f, other)
+             ? other
+             : NULL;
+}
+
+/* `template <class T> void A<T>::f() {}` */
+static ir_function *outside_definition(ir_compiler *c, ir_function *f, const ir_record *record) {
+  const ir_list *members = &record->cuda->origin->outside_members;
+  for (size_t i = 0; i < members->count && !f->cuda->declaration->header; i++) {
+    const cu_declaration *member = members->items[i];
+    dlg_ir_spend(c, 1);
+    if (member->spelling != f->cuda->declaration->spelling || !member->has_body) continue;
+    cu_declaration *d = dlg_ir_alloc(c, sizeof *d);
+    *d = *member;
+    d->home = d->scope = record->cuda->scope;
+    ir_list arguments = record->cuda->arguments;
+    cu_scope *scope = dlg_cu_bind_arguments(c, d, &arguments);
+    if (!scope) continue;
+    ir_place place = dlg_cu_go(c, d->qualified + 1, scope);
+    bool is_own = dlg_parse_sees(c, "<");
+    if (is_own) arguments = dlg_cu_read_template_arguments(c);
+    c->here = place;
+    ir_function *other = signature_as(c, d, scope, f->is_method);
+    if (is_own && starts_with(&record->cuda->arguments, &arguments) &&
+        dlg_cu_same_parameters(f, other))
+      return other;
+  }
+  return NULL;
+}
+
+/* Where one template covers another's uses, a specialisation may fit both, and belongs to one. */
+static void check_sole_template(ir_compiler *c, cu_declaration *own,
+                                const cu_declaration *special) {
+  for (cu_symbol *s = dlg_cu_own_symbol(c, own->home, own->spelling); s; s = s->older) {
+    dlg_ir_spend(c, 1);
+    if (s->kind != CU_NAMES_FUNCTION || !dlg_cu_is_template(s->declaration)) continue;
+    if (dlg_cu_is_more_specialized(c, s->declaration, own) ||
+        dlg_cu_is_more_specialized(c, own, s->declaration))
+      ir_refuse(c, special->name, "a specialisation of overloaded templates");
+  }
+}
+
+static ir_function *find_definition(ir_compiler *c, ir_function *f) {
+  const cu_declaration *own = f->cuda->declaration;
+  if (own->has_body && !own->header && !own->scope->is_instance) return f;
+  ir_function *found = NULL;
+  for (cu_symbol *s = dlg_cu_own_symbol(c, own->home, own->spelling); s; s = s->older) {
+    dlg_ir_spend(c, 1);
+    if (s->kind != CU_NAMES_FUNCTION || s->declaration->home != own->home) continue;
+    cu_declaration *d = s->declaration;
+    bool overrides =
+        dlg_cu_is_specialization(d) || (d->is_out_of_line && (!d->header || d->home->is_instance));
+    if (!overrides && (found || (own->has_body && d != own))) continue;
+    ir_function *other =
+        d->has_body || ir_is_in_library(c, d->name) ? as_definition(c, f, d) : NULL;
+    if (other && dlg_cu_is_specialization(d) && dlg_cu_is_template(own))
+      check_sole_template(c, f->cuda->declaration, d);
+    if (other && overrides) return other;
+    if (other) found = other;
+  }
+  const ir_record *record = own->home->record;
+  return found || !record || !record->cuda->origin ? found : outside_definition(c, f, record);
+}
+
+/* ---- Bodies ---- */
+
+/* Where the constructor's list initialises `field`, or with NULL, calls another constructor. */
+static const dlg_token *initializer_of(ir_compiler *c, const ir_function *f,
+                                       const ir_field *field) {
+  const ir_record *record = f->result->record;
+  const dlg_token *found = NULL;
+  c->here.at = f->cuda->rest;
+  for (bool has_more = dlg_parse_accept(c, ":"); has_more; has_more = dlg_parse_accept(c, ",")) {
+    const cu_name *name =
+        dlg_cu_read_name(c, dlg_is(c->here.at + 1, "::") ? NULL : record->cuda->scope);
+    if (!name->symbol) {
+      c->here.at = name->at;
+      name = dlg_cu_read_name(c, NULL);
+    }
+    const cu_symbol *symbol = name->symbol;
+    if (!symbol) dlg_cu_undeclared(c, name);
+    if (symbol->kind == CU_NAMES_FIELD && symbol->field->owner != record)
+      ir_refuse(c, name->at, "initialising a member of an anonymous struct or union");
+    const ir_type *type = symbol->kind == CU_NAMES_TYPE ? symbol->type->bare : NULL;
+    if (field ? symbol->any == field || (!field->name && type == field->type) : type == f->result)
+      found = c->here.at;
+    c->here.at = dlg_cu_after(c, c->here.at);
+  }
+  return found;
+}
+
+static ir_node *read_member_value(ir_compiler *c, const dlg_token *at, const ir_type *type) {
+  c->here.at = at;
+  if (dlg_parse_sees(c, "{")) return dlg_cu_initial_value(c, type, dlg_cu_read_braces(c));
+  return dlg_cu_construct(c, type, dlg_cu_read_arguments(c));
+}
+
+/* A constructor makes the object in a variable of its own, and returns it. */
+static ir_node *read_construction(ir_compiler *c, ir_function *f) {
+  const ir_record *record = dlg_cu_complete(c, f->at, f->result)->record;
+  const dlg_token *delegation = initializer_of(c, f, NULL);
+  const dlg_token *start = c->here.at;
+  ir_node *body = dlg_ir_block(c, f->at);
+  dlg_ir_append(c, body,
+                dlg_ir_declare(c, f->self,
+                               delegation ? read_member_value(c, delegation, f->result)
+                                          : dlg_ir_zero(c, f->at, f->result)));
+  for (size_t i = 0; i < record->fields.count && !delegation; i++) {
+    ir_field *field = record->fields.items[i];
+    const dlg_token *at = initializer_of(c, f, field);
+    ir_node *value =
+        at ? read_member_value(c, at, field->type) : dlg_cu_field_default(c, f->at, field, false);
+    if (value)
+      dlg_ir_append(c, body,
+                    dlg_ir_store(c, dlg_ir_member(c, dlg_ir_use(c, f->at, f->self), field), value));
+  }
+  c->here.at = start;
+  if (!dlg_parse_sees(c, "=")) dlg_ir_append(c, body, dlg_cu_read_block(c));
+  return dlg_ir_append(c, body, dlg_ir_return(c, f->at, dlg_ir_use(c, f->at, f->self)));
+}
+
+static void read_body(ir_compiler *c, void *data) {
+  ir_function *f = data;
+  c->here.function = f;
+  c->here.jumps = dlg_ir_alloc(c, sizeof *c->here.jumps);
+  for (size_t i = 0; i < f->params.count; i++) {
+    const ir_variable *param = f->params.items[i];
+    dlg_cu_complete(c, param->at, param->type);
+  }
+  if (f->result->kind == IR_RECORD) dlg_cu_complete(c, f->at, f->result);
+  ir_node *body = f->is_constructor ? read_construction(c, f) : dlg_cu_read_block(c);
+  if (f->result == dlg_cu_auto(c)) f->result = dlg_ir_basic(c, IR_VOID);
+  if (f->result->is_dependent) ir_error(c, f->at, "the result's type cannot be deduced");
+  dlg_parse_check_gotos(c);
+  f->body = body;
+}
+
+ir_function *dlg_cu_definition(ir_compiler *c, ir_function *function) {
+  bool is_defaulted = function->is_constructor && dlg_is(function->cuda->rest, "=");
+  if (!function->cuda->definition)
+    function->cuda->definition =
+        function->cuda->built_in || is_defaulted ? function : find_definition(c, function);
+  ir_function *f = function->cuda->definition;
+  if (!f || f->cuda->built_in || f->body || f->cuda->is_being_read) return f;
+  if (!f->failure) {
+    dlg_ir_descend(c);
+    f->cuda->is_being_read = true;
+    ir_place place = dlg_cu_go(c, f->cuda->rest, f->cuda->scope);
+    f->failure = dlg_ir_try(c, read_body, f);
+    c->here = place;
+    f->cuda->is_being_read = false;
+    dlg_ir_ascend(c);
+  }
+  if (f->failure) dlg_ir_throw(c, f->failure);
+  return f;
+}

@@ -1,0 +1,99 @@
+/* Refuses the uses of pointers that OpenCL C 1.2 cannot express, now that their spaces are known.
+ * It also settles tests of shared memory against null, since that starts at 0 on some devices.
+ *
+ *     rows[i][j] = 0;                 refused: a pointer stored in device memory
+ *     if (tile != nullptr) ...        if (true) ... */
+#include "lang/passes/passes.h"
+
+static void check_lvalue(ir_compiler *c, const ir_node *node, bool is_accessed) {
+  const ir_record *owner = node->kind == IR_MEMBER ? node->member.field->owner : NULL;
+  if (owner && owner->is_union && owner->has_pointers)
+    ir_refuse(c, node->at, "a union that holds a pointer");
+  if (!is_accessed) return;
+  if (dlg_ir_has_pointers(node->type) && ir_space_of(node->region) == IR_GLOBAL)
+    ir_refuse(c, node->at, "a pointer stored in device memory");
+  if (node->type->qualifiers & IR_VOLATILE)
+    dlg_region_root(node->region)->uses |= IR_IS_USED_AS_VOLATILE;
+}
+
+static bool have_same_shape(const ir_type *a, const ir_type *b) {
+  for (a = dlg_ir_element(a), b = dlg_ir_element(b);
+       a->kind == IR_POINTER && b->kind == IR_POINTER;)
+    a = dlg_ir_element(a->of), b = dlg_ir_element(b->of);
+  return a->bare == b->bare;
+}
+
+/* Reading a pointer's bytes as something else would lose its space. */
+static void check_cast(ir_compiler *c, const ir_node *node) {
+  if (node->type->kind != IR_POINTER || ir_space_of(node->target) == IR_GLOBAL) return;
+  const ir_type *from = node->source->type->of;
+  const ir_type *to = node->type->of;
+  if ((dlg_ir_has_pointers(from) || dlg_ir_has_pointers(to)) && !have_same_shape(from, to) &&
+      !dlg_ir_derives_from(from, to) && !dlg_ir_derives_from(to, from))
+    ir_refuse(c, node->at, "reading stored pointers as another type");
+}
+
+static void settle_null_test(ir_compiler *c, ir_node *node) {
+  const ir_node *left = node->binary.left;
+  if (!left->target || !ir_is_equality(node->binary.op)) return;
+  const ir_region *region = dlg_region_root(left->target);
+  if (region->space != IR_LOCAL ||
+      (left->kind != IR_INTEGER && node->binary.right->kind != IR_INTEGER))
+    return;
+  if ((region->uses & IR_MAY_BE_NULL) || node->has_effects)
+    ir_refuse(c, node->at, "a pointer to shared memory that may be null");
+  *node = *dlg_ir_truth(c, node->at, node->binary.op == IR_UNEQUAL);
+}
+
+static void check_atomic(ir_compiler *c, const ir_node *node) {
+  ir_space space = ir_space_of(node->built_in.args.items[0]->target);
+  if (space == IR_PRIVATE || space == IR_READ_ONLY)
+    ir_refuse(c, node->at, "an atomic operation outside global and shared memory");
+}
+
+static void check(ir_compiler *c, ir_node *node, bool is_accessed) {
+  dlg_ir_spend(c, 1);
+  if (node->kind == IR_AGGREGATE) return;
+  IR_FOR_CHILDREN (child, node)
+    check(c, *child, !ir_names_place(node));
+  if (node->region) check_lvalue(c, node, is_accessed);
+  if (node->kind == IR_CAST) check_cast(c, node);
+  if (node->kind == IR_BINARY) settle_null_test(c, node);
+  if (ir_has_nature(node, IR_ATOMIC)) check_atomic(c, node);
+  if (ir_is_store(node) && ir_space_of(node->store.place->region) == IR_READ_ONLY)
+    ir_refuse(c, node->at, "writing to a constant");
+}
+
+/* The object is copied out of its constructor, so it must not point into itself. */
+static void check_fields(ir_compiler *c, ir_routine *routine, const ir_function *f,
+                         const ir_record *record) {
+  for (size_t i = 0; i < record->fields.count && record->has_pointers; i++) {
+    const ir_field *field = record->fields.items[i];
+    const ir_type *type = dlg_ir_element(field->type);
+    dlg_ir_spend(c, 1);
+    if (type->kind == IR_RECORD) check_fields(c, routine, f, type->record);
+    if (dlg_ir_is_pointer(type) &&
+        dlg_region_field_target(c, routine, field) == dlg_region_of(c, routine, f->self))
+      ir_refuse(c, f->at, "an object that may point into itself");
+  }
+}
+
+static void check_constructor(ir_compiler *c, ir_routine *routine, const ir_function *f) {
+  check_fields(c, routine, f, f->result->record);
+  for (size_t i = 0; i < f->params.count; i++) {
+    ir_region *given = dlg_region_target(c, dlg_region_of(c, routine, f->params.items[i]));
+    if (dlg_region_target(c, given) == dlg_region_of(c, routine, f->self))
+      ir_refuse(c, f->at, "a constructor that hands out `this`");
+  }
+}
+
+static void run(ir_compiler *c, ir_routine *routine) {
+  for (size_t i = 0; i < routine->functions.count; i++) {
+    ir_function *f = routine->functions.items[i];
+    c->site = f->site;
+    check(c, f->body, true);
+    if (f->is_constructor) check_constructor(c, routine, f);
+  }
+}
+
+const ir_pass dlg_pass_pointers = {"pointers", run};

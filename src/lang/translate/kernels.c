@@ -1,0 +1,109 @@
+#include "lang/translate/kernels.h"
+
+/* Text for any device has a part for PoCL, which it knows by this macro. */
+#define IF_POCL "\n#ifdef POCL_DEVICE_ADDRESS_BITS\n"
+
+typedef struct kernel_job {
+  printer *p;
+  ir_function *kernel;
+  const char *opening;
+  dlg_translated_kernel *out;
+  printed_kernel printed;
+} kernel_job;
+
+static ir_routine *analyse(ir_compiler *c, ir_function *kernel) {
+  ir_routine *routine = dlg_ir_routine_of(c, (ir_list){(void *[]){kernel}, 1});
+  dlg_pass_start(c, routine);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_specialize, &dlg_pass_failures, &dlg_pass_spaces,
+                 &dlg_pass_pointers, &dlg_pass_lockstep, &dlg_pass_hoist);
+  if (routine->entry->syncs) dlg_pass_spaces.run(c, routine);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_variance);
+  return routine;
+}
+
+static void put_in_order(ir_compiler *c, ir_routine *routine, ir_order order) {
+  if (order == IR_TOGETHER && !routine->entry->syncs) return;
+  if (order != IR_TOGETHER) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_waiting);
+  DLG_RUN_PASSES(c, routine,
+                 order == IR_TOGETHER ? &dlg_pass_scratch
+                 : order == IR_MASKED ? &dlg_pass_mask
+                                      : &dlg_pass_turns);
+  dlg_pass_spaces.run(c, routine);
+}
+
+/* A loop that waits can be left as it is only on a device whose threads all run by themselves, and
+ * only if we hold none of them up: by a barrier of ours, or by ending the one that it waits for. */
+static bool may_starve(printer *p, const ir_routine *routine, ir_order order) {
+  bool runs_threads_apart =
+      opencl_of(p)->device_macros && dlg_device_has(opencl_of(p), DLG_RUNS_THREADS_APART);
+  return routine->may_wait && (!runs_threads_apart || order != IR_TOGETHER || routine->failure ||
+                               (routine->entry->syncs & ~(unsigned)IR_SYNCS_BLOCK));
+}
+
+static size_t shared_bytes_of(const ir_routine *routine) {
+  size_t bytes = 0;
+  for (size_t i = 0; i < routine->entry->outer.count; i++) {
+    const ir_variable *variable = routine->entry->outer.items[i];
+    if (variable->storage == IR_SHARED) bytes += dlg_ir_size(variable->type);
+  }
+  return bytes;
+}
+
+/* NULL if it needs more shared memory than the device has: a driver would fail the whole program.
+ */
+static const char *print_in_order(kernel_job *j, ir_routine *routine, ir_order order,
+                                  const char *entry) {
+  put_in_order(j->p->c, routine, order);
+  const char *text = dlg_opencl_print_kernel(j->p, routine, entry, j->opening, j->out);
+  j->printed.needs_double = routine->entry->needs_double;
+  j->printed.variables = routine->entry->outer;
+  return shared_bytes_of(routine) <= dlg_device_number(opencl_of(j->p), DLG_SHARED_BYTES) ? text
+                                                                                          : NULL;
+}
+
+static const char *print_in_turns(kernel_job *j, const char *entry) {
+  return print_in_order(j, analyse(j->p->c, j->kernel), IR_IN_TURNS, entry);
+}
+
+static bool has_conditional_barriers(ir_plan plan) {
+  return plan.order == IR_MASKED || (plan.order == IR_TOGETHER && plan.branches_around_waits);
+}
+
+static const char *print_for_any_device(kernel_job *j, ir_routine *routine, ir_plan plan,
+                                        const char *entry) {
+  if (plan.needs_whole_warps) plan.order = IR_IN_TURNS;
+  const char *text = print_in_order(j, routine, plan.order, entry);
+  if (!has_conditional_barriers(plan)) return text;
+  return dlg_ir_format(j->p->c, IF_POCL "%s#else%s#endif\n", print_in_turns(j, entry), text);
+}
+
+static const char *print_for_device(kernel_job *j, ir_routine *routine, ir_plan plan,
+                                    const char *entry) {
+  ir_compiler *c = j->p->c;
+  const char *text = print_in_order(j, routine, plan.order, entry);
+  if (!text)
+    ir_refuse(c, j->kernel->at, "%zu bytes of shared memory, which is more than this device has,",
+              shared_bytes_of(routine));
+  j->out->needs_whole_warps = plan.order == IR_MASKED && plan.needs_whole_warps;
+  if (!j->out->needs_whole_warps) return text;
+  const char *twin = dlg_print_unique_name(j->p, j->p, entry, "k");
+  const char *twins_text = print_in_turns(j, twin);
+  if (twins_text) j->out->ragged_entry = twin;
+  return dlg_ir_format(c, "%s%s", text, twins_text ? twins_text : "");
+}
+
+printed_kernel dlg_kernel_to_opencl(printer *p, const dlg_quirks *quirks, ir_function *kernel,
+                                    const char *entry, dlg_translated_kernel *out) {
+  kernel_job j = {p, kernel, quirks->starts_with_decoy ? " " DLG_DECOY : "", out, {0}};
+  if (!opencl_of(p)->device_macros) j.opening = IF_POCL DLG_DECOY "\n#endif\n";
+  ir_routine *routine = analyse(p->c, kernel);
+  ir_plan plan = dlg_choose_order(p->c, routine);
+  if (may_starve(p, routine, plan.order) ||
+      (quirks->mistakes_conditional_barriers && has_conditional_barriers(plan)))
+    plan.order = IR_IN_TURNS;
+  const char *text = opencl_of(p)->device_macros ? print_for_device(&j, routine, plan, entry)
+                                                 : print_for_any_device(&j, routine, plan, entry);
+  out->signature.entry = entry;
+  j.printed.text = text;
+  return j.printed;
+}

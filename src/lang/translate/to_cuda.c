@@ -1,0 +1,115 @@
+/* OpenCL C as CUDA C++: parse the program, and take all that its kernels reach through the passes.
+ */
+#include "lang/library/sections.h"
+#include "lang/opencl/opencl.h"
+#include "lang/print/cuda.h"
+#include "lang/translate/translation.h"
+
+typedef struct job {
+  translation t;
+  cuda_printer printer;
+  dlg_cl_options options;
+  bool forbids_contraction;
+} job;
+
+/* OpenCL C 3.0 is 1.2 with optional features, of which we announce none. */
+static void check_version(ir_compiler *c, const job *j) {
+  int version = j->options.version;
+  if (!version || (version > 120 && version != 300))
+    dlg_lang_fail(
+        &c->unit, DLGPU_ERR_UNSUPPORTED, NULL,
+        "%s:1: error: %s is not supported on CUDA, where dlgpu takes OpenCL C 1.2 and not OpenCL 2",
+        j->t.input->file.name, j->options.standard);
+  dlg_ir_check(c);
+}
+
+/* Enabling an extension is harmless; using one that we lack is refused where it is used. */
+static void check_extension(ir_compiler *c, const dlg_token *at, const char *text) {
+  const dlg_spelling *name = dlg_intern(&c->unit, text, strcspn(text, " "));
+  if (!name->macro && strcmp(name->text, "all") != 0 && strstr(text, ": enable"))
+    dlg_lang_warn(&c->unit, at, "the extension %s is not supported on CUDA", name->text);
+}
+
+static void read_pragmas(ir_compiler *c, job *j) {
+  const dlg_preprocessed *program = &c->source->program;
+  for (size_t i = 0; i < program->directive_count; i++) {
+    const char *text = program->directives[i].text + strlen("#pragma ");
+    /* Contraction is never more than allowed, so it may be off in more places than were asked. */
+    j->forbids_contraction |= strstr(text, " FP_CONTRACT OFF") || strstr(text, " contract ( off )");
+    if (dlg_starts_with(text, "OPENCL EXTENSION "))
+      check_extension(c, &program->directives[i].at, text + strlen("OPENCL EXTENSION "));
+  }
+}
+
+static void choose_options(ir_compiler *c, job *j) {
+  ir_list *options = &j->t.options;
+  dlg_ir_push(c, options, "--std=c++17");
+  dlg_ir_push(c, options, "--device-as-default-execution-space");
+  if (j->options.flushes_denormals) dlg_ir_push(c, options, "--ftz=true");
+  if (j->forbids_contraction) dlg_ir_push(c, options, "--fmad=false");
+  if (j->options.quiet) dlg_ir_push(c, options, "--disable-warnings");
+  if (!j->options.fast_math) return;
+  /* Not --use_fast_math, under which pow of a negative number is wrong. */
+  dlg_ir_push(c, options, "--prec-div=false");
+  dlg_ir_push(c, options, "--prec-sqrt=false");
+}
+
+static void print_functions(ir_compiler *c, job *j, const cl_program *program) {
+  ir_list entries = {0};
+  for (size_t i = 0; i < program->kernels.count; i++) {
+    const ir_kernel *kernel = program->kernels.items[i];
+    if (!kernel->failure) dlg_ir_push(c, &entries, kernel->function);
+  }
+  ir_routine *routine = dlg_ir_routine_of(c, entries);
+  dlg_pass_start(c, routine);
+  if (program->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
+  if (j->options.fast_math) DLG_RUN_PASSES(c, routine, &dlg_pass_relax);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_narrowing, &dlg_pass_split_declarations);
+  dlg_cuda_print_routine(j->t.printer, routine);
+}
+
+static void add_kernel(ir_compiler *c, job *j, const ir_kernel *kernel) {
+  static const dlg_hidden_arg RANGE = {.kind = DLG_HIDDEN_RANGE};
+  dlg_signature *signature = &dlg_translation_add(&j->t, kernel)->signature;
+  if (kernel->failure) {
+    signature->refusal = kernel->failure->message;
+    return;
+  }
+  dlg_translation_describe(c, kernel, signature);
+  /* The prefix keeps a kernel called sinf apart from CUDA's function. */
+  signature->entry = dlg_ir_format(c, DLG_TRANSLATED_PREFIX "%s", kernel->name);
+  signature->hidden = &RANGE;
+  signature->hidden_count = j->printer.takes_range;
+  dlg_cuda_print_entry(j->t.printer, kernel, signature->entry);
+}
+
+static void run(ir_compiler *c, void *data) {
+  job *j = data;
+  check_version(c, j);
+  dlg_cl_preprocess_for_cuda(&c->unit, j->t.input, &c->source->program);
+  dlg_ir_check(c);
+  read_pragmas(c, j);
+  cl_program program = dlg_cl_parse(c, j->options);
+  if (j->options.warnings_are_errors && c->unit.warning_count)
+    dlg_lang_error(&c->unit, NULL, "%swarnings are errors under -Werror",
+                   dlg_text_get(&c->unit.log));
+  if (j->options.quiet) dlg_text_release(&c->unit.log);
+  /* That is the one question which CUDA's grid cannot answer. */
+  j->printer.takes_range |= program.asks_for_rank;
+  print_functions(c, j, &program);
+  for (size_t i = 0; i < program.kernels.count; i++)
+    add_kernel(c, j, program.kernels.items[i]);
+  choose_options(c, j);
+  const char *library = dlg_cuda_target.library;
+  j->t.preamble = dlg_ir_format(c, "#line 1 \"<dlgpu>\"\n%.*snamespace dlg_program {\n",
+                                (int)dlg_section_preamble(library), library);
+  j->t.ending = "\n}\n";
+}
+
+dlgpu_status dlg_opencl_to_cuda(dlg_arena *arena, const dlg_lang_input *input, bool with_range,
+                                dlg_translation *out) {
+  job j = {.t = {.compiler.target = "CUDA", .input = input, .printer = &j.printer.base},
+           .printer = {.base.target = &dlg_cuda_target, .takes_range = with_range},
+           .options = dlg_cl_read_options(input->options)};
+  return dlg_translate(&j.t, run, arena, out);
+}
