@@ -24,11 +24,15 @@
 
 #ifdef __GNUC__
 #define DLG_COLD __attribute__((cold))
-/* Keeps a rare path out of a hot one, or a much-used function from being copied to each caller. */
+/* Keeps a rare path out of a hot one. */
 #define DLG_NOINLINE __attribute__((noinline))
+#define DLG_ALWAYS_INLINE inline __attribute__((always_inline))
+#define DLG_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #else
 #define DLG_COLD
 #define DLG_NOINLINE
+#define DLG_ALWAYS_INLINE inline
+#define DLG_UNLIKELY(condition) (condition)
 #endif
 
 static inline size_t dlg_min(size_t a, size_t b) {

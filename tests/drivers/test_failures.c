@@ -1,6 +1,6 @@
 /* Failures that an OpenCL driver's own waits keep quiet about reach every wait that covers them. */
 #include "base/failure.h"
-#include "core/queue/stream.h"
+#include "core/wait/wait.h"
 
 #include "harness.h"
 

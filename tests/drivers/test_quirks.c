@@ -1,5 +1,5 @@
 /* The remedies for drivers that are not at hand, with the fake playing each. */
-#include "core/context.h"
+#include "core/object/context.h"
 
 #include "foreign.h"
 

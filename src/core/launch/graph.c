@@ -9,16 +9,12 @@ enum { BLOCKS_ON_STACK = 64 };
 
 struct dlgpu_graph {
   dlgpu_context *context;
-  dlg_mutex lock; /* for the rest */
-  dlg_arena arena;
-  dlg_step *steps;
-  size_t *launches; /* which steps are */
-  size_t step_count, launch_count;
+  dlg_recording recording; /* its lock is for the rest too */
+  size_t *launches;        /* the numbers of the steps that are launches */
+  size_t launch_count;
   uint64_t *memory_ids; /* of all steps, each once; NULL when it has to be worked out again */
   size_t memory_count;
   void *native;
-  dlgpu_status failure; /* the first while recording */
-  const char *failure_text;
 };
 
 static dlgpu_status begin(dlgpu_context *context, dlgpu_stream **recorder) {
@@ -30,10 +26,10 @@ static dlgpu_status begin(dlgpu_context *context, dlgpu_stream **recorder) {
     dlg_release(stream);
     return dlg_no_memory();
   }
-  dlg_mutex_init(&graph->lock);
+  dlg_mutex_init(&graph->recording.lock);
   dlg_context_retain(context);
   graph->context = stream->context = context;
-  stream->recording = graph;
+  stream->recording = &graph->recording;
   *recorder = stream;
   return DLGPU_OK;
 }
@@ -42,61 +38,22 @@ dlgpu_status dlgpu_graph_begin(dlgpu_context *context, dlgpu_stream **recorder) 
   return dlg_finish(__func__, begin(context, recorder));
 }
 
-static dlgpu_status append(dlgpu_graph *graph, const dlg_step *step) {
-  dlg_step *steps = dlg_arena_grow(&graph->arena, graph->steps, graph->step_count, sizeof *steps);
-  size_t *launches = step->kernel ? dlg_arena_grow(&graph->arena, graph->launches,
-                                                   graph->launch_count, sizeof *launches)
-                                  : graph->launches;
-  if (!steps || (step->kernel && !launches)) return dlg_no_memory();
-  if (step->kernel) launches[graph->launch_count++] = graph->step_count;
-  steps[graph->step_count++] = *step;
-  graph->steps = steps;
-  graph->launches = launches;
-  return DLGPU_OK;
-}
-
-/* Consumes the step, whose making ended in `status`. */
-static dlgpu_status record(dlgpu_graph *graph, dlg_step *step, dlgpu_status status) {
-  dlg_lock(&graph->lock);
-  if (status == DLGPU_OK) status = append(graph, step);
-  dlg_unlock(&graph->lock);
-  if (status != DLGPU_OK) dlg_step_release(step);
-  return status;
-}
-
-dlgpu_status dlg_graph_record_transfer(dlgpu_graph *graph, const dlg_command *command,
-                                       const dlg_uses *uses) {
-  dlg_step step;
-  return record(graph, &step, dlg_step_transfer(command, uses, &step));
-}
-
-dlgpu_status dlg_graph_record_launch(dlgpu_graph *graph, dlgpu_kernel *kernel,
-                                     const dlgpu_dims *dims, const dlgpu_arg *args, size_t count) {
-  dlg_step step;
-  return record(graph, &step, dlg_step_launch(kernel, dims, args, count, &step));
-}
-
-void dlg_graph_spoil(dlgpu_graph *graph, dlgpu_status status) {
-  dlg_lock(&graph->lock);
-  if (graph->failure == DLGPU_OK) {
-    graph->failure = status;
-    graph->failure_text = dlg_arena_string(&graph->arena, dlgpu_last_error());
-  }
-  dlg_unlock(&graph->lock);
+static dlgpu_graph *graph_of(const dlgpu_stream *recorder) {
+  return DLG_ITEM(recorder->recording, dlgpu_graph, recording);
 }
 
 void dlg_graph_abandon(dlgpu_stream *recorder) {
-  dlgpu_graph_destroy(recorder->recording);
+  dlgpu_graph_destroy(graph_of(recorder));
   dlg_release(recorder);
 }
 
 static dlgpu_status open_native(dlgpu_graph *graph) {
   const dlgpu_context *context = graph->context;
-  dlg_command *commands = dlg_alloc(graph->step_count * sizeof *commands);
+  dlg_command *commands = dlg_alloc(graph->recording.step_count * sizeof *commands);
   if (!commands) return dlg_no_memory();
   size_t count = 0;
-  for (size_t i = 0; i < graph->step_count; i++) {
-    dlg_step *step = &graph->steps[i];
+  for (size_t i = 0; i < graph->recording.step_count; i++) {
+    dlg_step *step = &graph->recording.steps[i];
     step->position = count;
     if (!step->is_empty) commands[count++] = step->command;
   }
@@ -114,12 +71,14 @@ static int ascending(const void *a, const void *b) {
 
 static dlgpu_status list_memory(dlgpu_graph *graph) {
   size_t count = 0;
-  for (size_t i = 0; i < graph->step_count; i++)
-    count += graph->steps[i].memory_count;
+  for (size_t i = 0; i < graph->recording.step_count; i++)
+    count += graph->recording.steps[i].memory_count;
   uint64_t *ids = graph->memory_ids = dlg_alloc(count * sizeof *ids);
   if (!ids) return dlg_no_memory();
-  for (size_t i = 0, done = 0; i < graph->step_count; done += graph->steps[i++].memory_count)
-    memcpy(ids + done, graph->steps[i].memory_ids, graph->steps[i].memory_count * sizeof *ids);
+  for (size_t i = 0, done = 0; i < graph->recording.step_count;
+       done += graph->recording.steps[i++].memory_count)
+    memcpy(ids + done, graph->recording.steps[i].memory_ids,
+           graph->recording.steps[i].memory_count * sizeof *ids);
   qsort(ids, count, sizeof *ids, ascending);
   graph->memory_count = 0;
   for (size_t i = 0; i < count; i++)
@@ -143,9 +102,19 @@ static dlgpu_status pin_memory(dlgpu_graph *graph, dlg_uses *uses) {
 
 static dlgpu_status check_recording(dlgpu_graph *graph) {
   DLG_TRY(dlg_check_context(graph->context));
-  if (graph->failure != DLGPU_OK)
-    return dlg_fail(graph->failure, "a recorded call failed: %s",
-                    graph->failure_text ? graph->failure_text : "");
+  if (graph->recording.failure != DLGPU_OK)
+    return dlg_fail(graph->recording.failure, "a recorded call failed: %s",
+                    graph->recording.failure_text ? graph->recording.failure_text : "");
+  return DLGPU_OK;
+}
+
+static dlgpu_status list_launches(dlgpu_graph *graph) {
+  dlg_recording *recording = &graph->recording;
+  graph->launches =
+      dlg_arena_array(&recording->arena, recording->step_count, sizeof *graph->launches);
+  if (!graph->launches) return dlg_no_memory();
+  for (size_t i = 0; i < recording->step_count; i++)
+    if (recording->steps[i].kernel) graph->launches[graph->launch_count++] = i;
   return DLGPU_OK;
 }
 
@@ -154,9 +123,10 @@ static dlgpu_status end(dlgpu_stream *recorder, dlgpu_graph **out) {
   DLG_TRY(dlg_check_process());
   if (!recorder || !recorder->recording)
     return dlg_invalid("the stream is %s", recorder ? "not a graph's recorder" : "NULL");
-  dlgpu_graph *graph = recorder->recording;
+  dlgpu_graph *graph = graph_of(recorder);
   dlg_release(recorder);
   if (status == DLGPU_OK) status = check_recording(graph);
+  if (status == DLGPU_OK) status = list_launches(graph);
   if (status == DLGPU_OK) {
     *out = graph;
     return DLGPU_OK;
@@ -171,8 +141,9 @@ dlgpu_status dlgpu_graph_end(dlgpu_stream *recorder, dlgpu_graph **out) {
 
 static dlgpu_status queue_steps(dlgpu_graph *graph, dlgpu_stream *stream) {
   if (graph->native) return graph->context->backend->graph_launch(&stream->driver, graph->native);
-  for (size_t i = 0; i < graph->step_count; i++)
-    if (!graph->steps[i].is_empty) DLG_TRY(dlg_run_command(stream, &graph->steps[i].command));
+  for (size_t i = 0; i < graph->recording.step_count; i++)
+    if (!graph->recording.steps[i].is_empty)
+      DLG_TRY(dlg_run_command(stream, &graph->recording.steps[i].command));
   return DLGPU_OK;
 }
 
@@ -195,10 +166,10 @@ static dlgpu_status launch_graph(dlgpu_stream *stream, dlgpu_graph *graph) {
     return dlg_invalid("the graph belongs to another context than the stream");
   dlg_block *on_stack[BLOCKS_ON_STACK];
   dlg_uses uses = {.blocks = on_stack};
-  dlg_lock(&graph->lock);
+  dlg_lock(&graph->recording.lock);
   dlgpu_status status = pin_memory(graph, &uses);
   if (status == DLGPU_OK) status = replay(graph, stream, &uses);
-  dlg_unlock(&graph->lock);
+  dlg_unlock(&graph->recording.lock);
   dlg_uses_release(&uses);
   if (uses.blocks != on_stack) dlg_release(uses.blocks);
   return status;
@@ -233,13 +204,13 @@ static dlgpu_status set_arg(dlgpu_graph *graph, size_t number, size_t index, dlg
   DLG_TRY(dlg_check_context(graph->context));
   if (number >= graph->launch_count)
     return dlg_invalid("there is no launch %zu; the graph has %zu", number, graph->launch_count);
-  dlg_step *step = &graph->steps[graph->launches[number]], spare = {0};
-  dlg_lock(&graph->lock);
+  dlg_step *step = &graph->recording.steps[graph->launches[number]], spare = {0};
+  dlg_lock(&graph->recording.lock);
   dlgpu_status status = replace_arg(graph, step, index, value, &spare);
   if (status != DLGPU_OK)
     dlg_note_native_cause(dlg_cause_native(), "kernel %s: %s", step->kernel->signature.name,
                           dlg_cause());
-  dlg_unlock(&graph->lock);
+  dlg_unlock(&graph->recording.lock);
   dlg_step_release(&spare);
   return status;
 }
@@ -253,9 +224,9 @@ void dlgpu_graph_destroy(dlgpu_graph *graph) {
   if (!graph || dlg_forked()) return;
   dlgpu_context *context = graph->context;
   if (graph->native) context->backend->graph_close(&context->driver, graph->native);
-  for (size_t i = 0; i < graph->step_count; i++)
-    dlg_step_release(&graph->steps[i]);
-  dlg_arena_release(&graph->arena);
+  for (size_t i = 0; i < graph->recording.step_count; i++)
+    dlg_step_release(&graph->recording.steps[i]);
+  dlg_arena_release(&graph->recording.arena);
   dlg_release(graph->memory_ids);
   dlg_release(graph);
   dlg_context_release(context);

@@ -1,5 +1,5 @@
 #include "core/launch/call.h"
-#include "core/launch/graph.h"
+#include "core/launch/step.h"
 
 static void append_arg(dlg_call *call, void *value, size_t size) {
   size_t index = call->command.launch.count++;
@@ -65,8 +65,7 @@ static dlgpu_status lower_and_submit(dlgpu_stream *stream, dlgpu_kernel *kernel,
                                      const dlgpu_dims *dims, const dlgpu_arg *args, size_t count) {
   if (kernel->context != stream->context)
     return dlg_invalid("it belongs to another context than the stream");
-  if (stream->recording)
-    return dlg_graph_record_launch(stream->recording, kernel, dims, args, count);
+  if (stream->recording) return dlg_record_launch(stream->recording, kernel, dims, args, count);
   dlg_call call;
   dlgpu_status status = dlg_call_lower(kernel, dims, args, count, &call);
   if (status == DLGPU_OK && !call.is_empty)

@@ -114,7 +114,7 @@ static bool may_be_plain(const dlgpu_stream *stream, const dlgpu_kernel *kernel,
                          const dlgpu_arg *args, size_t count) {
   return stream && kernel && args && !dlg_forked() && count == kernel->plan.count &&
          count <= DLG_MAX_PLAIN_PARAMS && kernel->context == stream->context && stream->own_bit &&
-         !atomic_load_explicit(&stream->context->needs_care, memory_order_relaxed) &&
+         !atomic_load_explicit(&stream->context->must_admit, memory_order_relaxed) &&
          atomic_load_explicit(&kernel->program->was_launched, memory_order_relaxed);
 }
 

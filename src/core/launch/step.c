@@ -1,14 +1,5 @@
 #include "core/launch/step.h"
 
-dlgpu_status dlg_step_transfer(const dlg_command *command, const dlg_uses *uses, dlg_step *out) {
-  *out = (dlg_step){.command = *command, .memory_count = uses->count};
-  out->memory_ids = dlg_arena_array(&out->arena, uses->count, sizeof *out->memory_ids);
-  if (!out->memory_ids) return dlg_no_memory();
-  for (size_t i = 0; i < uses->count; i++)
-    out->memory_ids[i] = dlg_block_id(uses->blocks[i]);
-  return DLGPU_OK;
-}
-
 static dlgpu_status keep_args(dlg_step *step, const dlgpu_arg *args, size_t count) {
   step->args = (void *)dlg_arena_copy(&step->arena, args, count * sizeof *args);
   step->memory_ids = dlg_arena_array(&step->arena, count, sizeof *step->memory_ids);
@@ -55,9 +46,13 @@ static dlgpu_status make_launch(dlgpu_kernel *kernel, const dlgpu_dims *dims,
   return status;
 }
 
-dlgpu_status dlg_step_launch(dlgpu_kernel *kernel, const dlgpu_dims *dims, const dlgpu_arg *args,
-                             size_t count, dlg_step *out) {
-  return make_launch(kernel, dims, args, args, count, out);
+dlgpu_status dlg_record_launch(dlg_recording *recording, dlgpu_kernel *kernel,
+                               const dlgpu_dims *dims, const dlgpu_arg *args, size_t count) {
+  dlg_step step;
+  dlgpu_status status = make_launch(kernel, dims, args, args, count, &step);
+  if (status == DLGPU_OK) status = dlg_record_step(recording, &step);
+  if (status != DLGPU_OK) dlg_step_release(&step);
+  return status;
 }
 
 static bool is_stale(const dlgpu_arg *arg) {

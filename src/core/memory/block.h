@@ -7,38 +7,8 @@
 #ifndef DLG_BLOCK_H
 #define DLG_BLOCK_H
 
-#include "core/queue/stream.h"
-
-typedef struct dlg_block {
-  atomic_uint_least64_t state;
-  /* dlgpu_free reads these two without a pin. */
-  atomic_size_t size;
-  atomic_bool is_global; /* a program's variable */
-
-  /* These three are as in dlg_past. */
-  atomic_uint_least64_t users, used_at;
-  _Atomic(dlg_crowd *) crowd;
-  dlg_past previous; /* what an earlier owner may still have queued */
-  dlgpu_context *context;
-  size_t base; /* where the user's range starts in the buffer */
-  dlg_buffer buffer;
-  struct dlg_block *lower, *higher; /* see addresses.h; near the buffer, which a search reads */
-  dlg_link *pooled_with;            /* its size class, if it may be pooled */
-
-  bool needs_hand_over;
-  dlg_spin_lock crowd_lock; /* for adding to it */
-
-  /* In the pool it is on both lists. Managed memory is on its borrower's by `by_age`. */
-  dlg_link by_size, by_age;
-  void (*release)(void *user); /* of foreign memory */
-  void *user;
-  /* Under the context's host_lock. */
-  dlgpu_stream *borrower; /* NULL while it is with the host */
-  uint32_t last_borrower; /* its seat, or 0 */
-
-  dlg_postponed postponed;
-  uint32_t index, next_vacant;
-} dlg_block;
+#include "core/memory/pool.h"
+#include "core/wait/wait.h"
 
 /* The id of a slice that is out of range. */
 #define DLG_BAD_SLICE UINT64_MAX

@@ -1,5 +1,5 @@
 /* Allocating, slicing and freeing. */
-#include "core/memory/managed.h"
+#include "core/memory/host.h"
 
 static dlgpu_status check_size(const dlgpu_context *context, size_t size) {
   uint64_t largest = dlg_info(context)->max_allocation;
@@ -17,7 +17,7 @@ static dlgpu_status explain_failure(dlgpu_status status, size_t size) {
 static dlgpu_status allocate(dlgpu_context *context, size_t size, dlgpu_mem *out) {
   DLG_TRY(DLG_OUTPUT(out));
   if (!context) return dlg_check_context(context);
-  if (dlg_forked() || atomic_load_explicit(&context->needs_care, memory_order_relaxed))
+  if (dlg_forked() || atomic_load_explicit(&context->must_admit, memory_order_relaxed))
     DLG_TRY(dlg_admit(context, DLG_CALL_MALLOC));
   DLG_TRY(check_size(context, size));
   if (!size) return DLGPU_OK;

@@ -1,5 +1,5 @@
 #include "core/memory/block.h"
-#include "core/memory/managed.h"
+#include "core/memory/host.h"
 
 enum { SMALLEST_BLOCK = 256 };
 static const uint64_t LARGEST_DEFAULT_LIMIT = (uint64_t)4 << 30;
@@ -15,7 +15,6 @@ static size_class classify(size_t size) {
 }
 
 void dlg_pool_init(dlg_pool *pool, const dlgpu_device *device) {
-
   uint64_t share = device->total_memory / 16;
   pool->limit = share < LARGEST_DEFAULT_LIMIT ? share : LARGEST_DEFAULT_LIMIT;
   dlg_list_init(&pool->by_age);

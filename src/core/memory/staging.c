@@ -1,4 +1,6 @@
-#include "core/memory/managed.h"
+#include "core/memory/staging.h"
+
+#include "core/memory/host.h"
 
 enum {
   SEGMENTS = 8,
@@ -44,7 +46,7 @@ void dlg_staging_stop(dlgpu_context *context) {
   dlg_crew_dismiss(&staging->crew);
   if (staging->ring.host) context->backend->buffer_close(&context->driver, &staging->ring);
   staging->ring.host = NULL;
-  dlg_staging_yield(context);
+  dlg_staging_release(context);
 }
 
 bool dlg_staging_claim(dlgpu_context *context, const dlg_copy *copy) {
@@ -54,11 +56,11 @@ bool dlg_staging_claim(dlgpu_context *context, const dlg_copy *copy) {
          !atomic_exchange(&context->staging.is_claimed, true);
 }
 
-void dlg_staging_yield(dlgpu_context *context) {
+void dlg_staging_release(dlgpu_context *context) {
   atomic_store(&context->staging.is_claimed, false);
 }
 
-void dlg_staging_set_aside(dlgpu_context *context) {
+void dlg_staging_abandon(dlgpu_context *context) {
   dlg_crew_dismiss(&context->staging.crew);
 }
 

@@ -1,8 +1,6 @@
 /* The drivers' own handles, out and in, and the driver's current context. */
 #include "core/memory/block.h"
 #include "core/program/program.h"
-#include "core/select/backends.h"
-#include "core/select/select.h"
 
 #include <dlgpu/profile.h>
 
@@ -74,40 +72,6 @@ static dlgpu_status device_attribute(const dlg_device *device, int attribute, vo
 dlgpu_status dlgpu_device_attribute(const dlgpu_device *device, int attribute, void *value,
                                     size_t size) {
   return dlg_finish(__func__, device_attribute((const dlg_device *)device, attribute, value, size));
-}
-
-static dlgpu_status wrap_context(dlgpu_backend id, void *context, void *device,
-                                 dlgpu_context **out) {
-  DLG_TRY(DLG_OUTPUT(out));
-  DLG_TRY(dlg_check_process());
-  DLG_TRY(dlg_check_backend(id));
-  const dlg_discovery *found = dlg_visible_backend(id);
-  if (!found->info.usable)
-    return dlg_fail(DLGPU_ERR_UNAVAILABLE, "%s is not usable: %s", found->info.name,
-                    found->info.reason);
-  DLG_TRY(dlg_backend_of(id)->identify(&context, &device));
-  for (size_t i = 0; i < found->device_count; i++)
-    if (found->devices[i].handle == device)
-      return dlg_context_open(&found->devices[i], context, out);
-  return dlg_fail(
-      DLGPU_ERR_UNAVAILABLE,
-      "the context's device is not one that dlgpu found; sub-devices are not supported");
-}
-
-dlgpu_status dlgpu_context_wrap(dlgpu_backend backend, void *native_context, void *native_device,
-                                dlgpu_context **out) {
-  return dlg_finish(__func__, wrap_context(backend, native_context, native_device, out));
-}
-
-static dlgpu_status wrap_stream(dlgpu_context *context, void *native, dlgpu_stream **out) {
-  DLG_TRY(DLG_OUTPUT(out));
-  DLG_TRY(dlg_check_context(context));
-  return dlg_stream_add(context, (dlg_driver_stream){.handle = native, .is_foreign = true}, false,
-                        out);
-}
-
-dlgpu_status dlgpu_stream_wrap(dlgpu_context *context, void *native, dlgpu_stream **out) {
-  return dlg_finish_on(__func__, context, wrap_stream(context, native, out));
 }
 
 static dlgpu_status open_foreign(dlgpu_context *context, uint64_t handle, uint64_t offset,

@@ -2,8 +2,8 @@
 
 #include "base/loader.h"
 #include "base/vendor_codes.h"
-#include "core/queue/stream.h"
 #include "core/select/select.h"
+#include "core/wait/wait.h"
 #include "nvrtc/nvrtc.h"
 
 #include <stdio.h>
@@ -88,7 +88,7 @@ static dlgpu_status find_symbol(dlgpu_library library, const char *name, dlgpu_f
 dlgpu_status dlgpu_native_symbol(dlgpu_library library, const char *name, dlgpu_function *out) {
   dlgpu_status status = DLG_OUTPUT(out);
   if (status == DLGPU_OK) status = dlg_check_process();
-  if (status == DLGPU_OK) status = dlg_inject(NULL, DLG_CALL_LIBRARY);
+  if (status == DLGPU_OK) status = dlg_faults_count(DLG_CALL_LIBRARY);
   return dlg_finish(__func__, status == DLGPU_OK ? find_symbol(library, name, out) : status);
 }
 

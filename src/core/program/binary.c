@@ -189,7 +189,7 @@ static dlgpu_status finish_binary(const char *call, dlgpu_status status, dlgpu_b
 
 static dlgpu_status compile(const dlgpu_source *source, const char *target, dlgpu_binary **out) {
   DLG_TRY(new_binary(out));
-  DLG_TRY(dlg_inject(NULL, DLG_CALL_BUILD));
+  DLG_TRY(dlg_faults_count(DLG_CALL_BUILD));
   goal wanted;
   DLG_TRY(parse_target(target, &wanted));
   dlg_snapshot snapshot = {0}, other = {0};
@@ -223,7 +223,7 @@ dlgpu_status dlgpu_binary_load(const void *data, size_t size, dlgpu_binary **out
 
 static dlgpu_status export_program(const dlgpu_program *program, dlgpu_binary **out) {
   DLG_TRY(new_binary(out));
-  DLG_TRY(dlg_inject(NULL, DLG_CALL_BUILD));
+  DLG_TRY(dlg_faults_count(DLG_CALL_BUILD));
   if (!program) return dlg_invalid("the program is NULL");
   if (program->bundle.size) return load(*out, program->bundle.bytes, program->bundle.size);
   if (!program->snapshot.file_count)

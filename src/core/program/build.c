@@ -1,12 +1,12 @@
 /* From a snapshot to a module. */
 #include "base/log.h"
+#include "core/diagnostics/trace.h"
 #include "core/program/cache.h"
 #include "core/program/macros.h"
 #include "core/program/module.h"
 #include "core/program/splice.h"
 #include "core/program/translated.h"
 #include "core/program/unit.h"
-#include "core/queue/trace.h"
 
 /* Raised when the same unit would give another archive. */
 #define CACHE_FORMAT "2"

@@ -5,7 +5,7 @@
 #ifndef DLG_MACROS_H
 #define DLG_MACROS_H
 
-#include "core/context.h"
+#include "core/object/context.h"
 #include "core/program/unit.h"
 
 /* Corrects `macros`, a list like a device's, after `unit` has failed. Whether a guess turned

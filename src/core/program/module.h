@@ -3,9 +3,9 @@
 #define DLG_MODULE_H
 
 #include "config.h"
-#include "core/context.h"
 #include "core/program/snapshot.h"
 #include "lang/rewrite/for_driver.h"
+#include "core/wait/wait.h"
 
 typedef struct dlg_module {
   dlg_compiled compiled;

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "core/program/translated.h"
-#include "core/queue/stream.h"
+#include "core/wait/wait.h"
 
 static dlgpu_status new_program(dlgpu_context *context, dlg_call_kind kind, dlgpu_program **out) {
   DLG_TRY(DLG_OUTPUT(out));

@@ -1,7 +1,7 @@
 #include "core/program/translated.h"
 
 #include "core/program/program.h"
-#include "core/queue/stream.h"
+#include "core/wait/wait.h"
 
 #define HINT "write it in OpenCL C too, and give that as the source's `alternative`"
 

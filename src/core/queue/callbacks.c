@@ -1,3 +1,5 @@
+#include "core/queue/callbacks.h"
+
 #include "base/alloc.h"
 #include "core/queue/submit.h"
 

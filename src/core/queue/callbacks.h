@@ -4,21 +4,7 @@
 #ifndef DLG_CALLBACKS_H
 #define DLG_CALLBACKS_H
 
-#include "base/list.h"
-#include "base/os.h"
-
-#include <dlgpu/stream.h>
-
-/* Under its stream's lock. */
-typedef struct dlg_callbacks {
-  dlg_link waiting;
-  uint64_t queued, finished;
-  atomic_size_t pending; /* their difference, which is read without the lock */
-  dlg_condition changed;
-  dlg_thread thread;
-  bool is_running;  /* a thread will see what is added to the list */
-  bool is_joinable; /* `thread` is ours to join; if not, it ends when the list is empty */
-} dlg_callbacks;
+#include "core/wait/wait.h"
 
 void dlg_callbacks_init(dlg_callbacks *callbacks);
 bool dlg_in_callback(void);
@@ -30,5 +16,8 @@ uint64_t dlg_callbacks_queued(dlgpu_stream *stream);
 void dlg_callbacks_await(dlgpu_stream *stream, uint64_t count);
 /* Lets the thread finish what is queued, and end. */
 void dlg_callbacks_stop(dlgpu_stream *stream);
+
+/* Waits for the device, and then for the callbacks that were queued before this call. */
+dlgpu_status dlg_stream_settle(dlgpu_stream *stream);
 
 #endif

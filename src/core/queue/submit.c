@@ -1,7 +1,8 @@
 #include "core/queue/submit.h"
 
-#include "core/launch/graph.h"
-#include "core/memory/managed.h"
+#include "core/memory/staging.h"
+#include "core/queue/recording.h"
+#include "core/wait/managed.h"
 
 static DLG_NOINLINE dlgpu_status join_crowd(dlgpu_stream *stream, dlg_block *block) {
   if (dlg_block_is_exposed(block) || dlg_crowd_has(atomic_load(&block->crowd), stream->seat))
@@ -29,7 +30,7 @@ dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses) {
   for (size_t i = 0; i < uses->count && status == DLGPU_OK; i++)
     status = order_after_previous_owner(stream, uses->blocks[i]);
   if (status == DLGPU_OK && uses->has_managed)
-    status = dlg_managed_lend(stream, uses->blocks, uses->count);
+    status = dlg_managed_begin_use(stream, uses->blocks, uses->count);
   /* The waits that were queued now stand for the previous owners' work. */
   if (status != DLGPU_OK) dlg_uses_stamp(stream, uses);
   return status;
@@ -37,7 +38,7 @@ dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses) {
 
 void dlg_uses_end(dlgpu_stream *stream, const dlg_uses *uses) {
   dlg_uses_stamp(stream, uses);
-  if (uses->has_managed) dlg_managed_lent(stream);
+  if (uses->has_managed) dlg_managed_end_use(stream);
 }
 
 dlgpu_status dlg_run_command(dlgpu_stream *stream, const dlg_command *command) {
@@ -77,7 +78,8 @@ static dlgpu_status queue_once(dlgpu_stream *stream, const dlg_command *command,
 
 DLG_NOINLINE dlgpu_status dlg_submit(dlgpu_stream *stream, const dlg_command *command,
                                      const dlg_uses *uses, const char *name) {
-  if (stream->recording) return dlg_graph_record_transfer(stream->recording, command, uses);
+  if (stream->recording)
+    return dlg_record_transfer(stream->recording, command, uses->blocks, uses->count);
   dlgpu_status status = queue_once(stream, command, uses, name);
   /* OpenCL drivers may take a buffer's memory only at its first use. */
   if (status != DLGPU_ERR_OUT_OF_MEMORY || !dlg_pools_make_room(stream->context)) return status;
@@ -113,8 +115,8 @@ static DLG_NOINLINE dlgpu_status copy_staged(dlgpu_stream *stream, const dlg_com
     dlg_uses_end(stream, uses);
   }
   bool is_over = true;
-  dlgpu_status drained = dlg_stream_outwait(stream, &is_over);
-  (is_over ? dlg_staging_yield : dlg_staging_set_aside)(stream->context);
+  dlgpu_status drained = dlg_stream_try_drain(stream, &is_over);
+  (is_over ? dlg_staging_release : dlg_staging_abandon)(stream->context);
   return status == DLGPU_OK ? drained : status;
 }
 
@@ -122,7 +124,7 @@ dlgpu_status dlg_submit_and_wait(dlgpu_stream *stream, const dlg_command *copy,
                                  const dlg_uses *uses, const char *name) {
   dlgpu_context *context = stream->context;
   bool is_plain = !uses->has_managed && !context->is_traced && !atomic_load(&context->sleeps) &&
-                  !atomic_load(&stream->blocks_away);
+                  !atomic_load(&stream->held_count);
   bool is_staged = copy->copy.width >= DLG_SMALLEST_STAGED_COPY && !uses->has_managed &&
                    dlg_staging_claim(context, &copy->copy);
   if (is_staged || is_plain) {
@@ -138,6 +140,6 @@ dlgpu_status dlg_submit_and_wait(dlgpu_stream *stream, const dlg_command *copy,
 dlgpu_status dlg_work_failed(const char *call, dlgpu_stream *stream, dlgpu_status status) {
   status = dlg_finish_on_stream(call, stream, status);
   if (stream && stream->recording && status != DLGPU_ERR_FORKED)
-    dlg_graph_spoil(stream->recording, status);
+    dlg_record_failure(stream->recording, status);
   return status;
 }

@@ -3,7 +3,6 @@
 #define DLG_SUBMIT_H
 
 #include "core/memory/block.h"
-#include "core/queue/stream.h"
 
 /* The blocks that one call has pinned. The caller provides the room. */
 typedef struct dlg_uses {

@@ -4,6 +4,10 @@
 #include "core/select/backends.h"
 #include "core/select/select.h"
 
+const char *dlgpu_version(void) {
+  return DLG_VERSION;
+}
+
 static void write_row(dlg_text *text, const dlg_device *device, bool is_picked, int name_width) {
   static const char *const TYPES[] = {
       [DLGPU_DEVICE_GPU] = "GPU", [DLGPU_DEVICE_CPU] = "CPU", [DLGPU_DEVICE_OTHER] = "other"};

@@ -24,8 +24,8 @@ typedef enum dlg_call_kind {
 } dlg_call_kind;
 
 /* Counts one call of the user's, and fails it if the setting says so. It comes after the check for
- * a fork, with no lock held. `context` is NULL for a call that has none. */
-dlgpu_status dlg_inject(dlgpu_context *context, dlg_call_kind kind);
+ * a fork, with no lock held. Calls on a context use dlg_inject. */
+dlgpu_status dlg_faults_count(dlg_call_kind kind);
 
 /* While paused, this thread's public calls are the library's own, and are not counted. */
 void dlg_faults_pause(bool is_paused);
@@ -33,7 +33,7 @@ void dlg_faults_pause(bool is_paused);
 /* For dlgpu_configure. */
 dlgpu_status dlg_faults_configure(const char *text);
 
-/* Takes the context off the short ways, which do not count, if there is anything to inject. */
+/* Sets the context's `must_admit` if there is anything to inject, so that all its calls count. */
 void dlg_faults_watch(dlgpu_context *context, void *unused);
 
 #endif

@@ -4,17 +4,7 @@
 #ifndef DLG_TRACE_H
 #define DLG_TRACE_H
 
-#include "base/list.h"
-
-#include <dlgpu/context.h>
-
-/* Under its stream's lock. */
-typedef struct dlg_track {
-  dlg_link spans; /* those not yet written, oldest first */
-  unsigned id;
-  void *anchor; /* a finished event, and the host's time of it */
-  uint64_t anchor_ns;
-} dlg_track;
+#include "core/object/stream.h"
 
 /* Whether tracing is on. The first call opens the file. */
 bool dlg_trace_start(void);

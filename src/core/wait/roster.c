@@ -1,5 +1,6 @@
+#include "core/wait/roster.h"
+
 #include "base/alloc.h"
-#include "core/queue/stream.h"
 
 enum { SEATS_WITH_BITS = 63, FIRST_CAPACITY = SEATS_WITH_BITS + 1 };
 
@@ -123,13 +124,13 @@ dlgpu_status dlg_visit_seat(dlgpu_context *context, uint32_t seat, uint64_t time
   return DLGPU_OK;
 }
 
-/* Whoever gives a stream a duty, or queues the work that ends one, stamps the stream before the
- * duty can end. So either the duty is seen here, or the exchange fails, or the stamp lists it anew.
- */
+/* A stream stays listed while it has callbacks to run or managed memory to hand back. Whoever adds
+ * one of those also stamps the stream. So if another thread does that meanwhile, either this sees
+ * it, or the exchange fails, or the stamp lists the stream anew. */
 static bool unlist_if_idle(dlgpu_stream *stream) {
   uint64_t worked_at = atomic_load(&stream->worked_at);
   bool is_idle = atomic_load(&stream->finished_at) > worked_at &&
-                 !atomic_load(&stream->blocks_away) && !atomic_load(&stream->callbacks.pending) &&
+                 !atomic_load(&stream->held_count) && !atomic_load(&stream->callbacks.pending) &&
                  atomic_compare_exchange_strong(&stream->worked_at, &worked_at, NOT_LISTED);
   if (is_idle) dlg_list_remove(&stream->busy.link);
   return is_idle;

@@ -1,14 +1,32 @@
-#include "core/context.h"
-
+/* Creating, setting up and destroying contexts, and shutting the library down. */
 #include "base/alloc.h"
 #include "base/log.h"
-#include "core/queue/stream.h"
+#include "core/lifetime/stream.h"
+#include "core/memory/pool.h"
+#include "core/memory/staging.h"
+#include "core/queue/callbacks.h"
+#include "core/select/backends.h"
 #include "core/select/select.h"
 
-#include <stdio.h>
+static void release_later(void *context) {
+  dlg_context_release(context);
+}
 
-static dlg_mutex contexts_lock = DLG_MUTEX_INIT;
-static dlg_link contexts = {&contexts, &contexts};
+static void close_context(dlgpu_context *context) {
+  if (!dlg_wait_to_release(context, DLG_ALL_WORK)) {
+    dlg_context_retain(context);
+    dlg_postpone(context, &context->postponed, release_later, context);
+    return;
+  }
+  dlg_contexts_remove(context);
+  dlg_pool_shrink(context, 0);
+  dlg_staging_release(context); /* in case a copy abandoned it */
+  dlg_staging_stop(context);
+  dlg_stream_close(context->stream);
+  context->backend->context_close(&context->driver);
+  dlg_roster_release(&context->roster);
+  dlg_release(context);
+}
 
 static dlgpu_context *new_context(const dlg_device *device, void *foreign) {
   dlgpu_context *context = dlg_alloc(sizeof *context);
@@ -18,6 +36,7 @@ static dlgpu_context *new_context(const dlg_device *device, void *foreign) {
   context->backend = device->backend;
   context->is_traced = dlg_trace_start();
   atomic_init(&context->holds, 1);
+  context->close = close_context;
   dlg_mutex_init(&context->lock);
   dlg_mutex_init(&context->host_lock);
   dlg_roster_init(&context->roster);
@@ -37,8 +56,9 @@ static dlgpu_status start(dlgpu_context *context) {
   return status;
 }
 
-dlgpu_status dlg_context_open(const dlg_device *device, void *foreign, dlgpu_context **out) {
-  DLG_TRY(dlg_inject(NULL, DLG_CALL_CONTEXT));
+/* With `foreign`, on that native context. */
+static dlgpu_status open_context(const dlg_device *device, void *foreign, dlgpu_context **out) {
+  DLG_TRY(dlg_faults_count(DLG_CALL_CONTEXT));
   dlgpu_context *context = new_context(device, foreign);
   if (!context) return dlg_no_memory();
   dlgpu_status status = start(context);
@@ -46,9 +66,7 @@ dlgpu_status dlg_context_open(const dlg_device *device, void *foreign, dlgpu_con
     dlg_release(context);
     return status;
   }
-  dlg_lock(&contexts_lock);
-  dlg_list_append(&contexts, &context->link);
-  dlg_unlock(&contexts_lock);
+  dlg_contexts_add(context);
   dlg_faults_watch(context, NULL);
   dlg_context_guard_exit(context);
   dlg_log(DLGPU_LOG_INFO, "using %s (%s)", device->info.name, device->info.selector);
@@ -56,95 +74,37 @@ dlgpu_status dlg_context_open(const dlg_device *device, void *foreign, dlgpu_con
   return DLGPU_OK;
 }
 
-static void release_later(void *context) {
-  dlg_context_release(context);
-}
-
-void dlg_context_release(dlgpu_context *context) {
-  if (atomic_fetch_sub_explicit(&context->holds, 1, memory_order_acq_rel) != 1) return;
-  if (!dlg_wait_to_release(context, DLG_ALL_WORK)) {
-    dlg_context_retain(context);
-    dlg_postpone(context, &context->postponed, release_later, context);
-    return;
-  }
-  dlg_lock(&contexts_lock);
-  dlg_list_remove(&context->link);
-  dlg_unlock(&contexts_lock);
-  dlg_pool_shrink(context, 0);
-  dlg_staging_yield(context); /* in case it was set aside */
-  dlg_staging_stop(context);
-  dlg_stream_close(context->stream);
-  context->backend->context_close(&context->driver);
-  dlg_roster_release(&context->roster);
-  dlg_release(context);
-}
-
-static bool retain_if_alive(dlgpu_context *context) {
-  if (atomic_load(&context->is_closed) && atomic_load(&context->is_held_for_ever)) return false;
-  size_t holds = atomic_load(&context->holds);
-  while (holds && !atomic_compare_exchange_weak(&context->holds, &holds, holds + 1)) {
-  }
-  return holds;
-}
-
-/* `after` is the list itself, or the link of a context that is held, and so is still on it. */
-static dlgpu_context *hold_next_context(const dlg_link *after) {
-  dlg_lock(&contexts_lock);
-  dlg_link *link = after->next;
-  while (link != &contexts && !retain_if_alive(DLG_ITEM(link, dlgpu_context, link)))
-    link = link->next;
-  dlg_unlock(&contexts_lock);
-  return link == &contexts ? NULL : DLG_ITEM(link, dlgpu_context, link);
-}
-
-void dlg_each_context(void (*visit)(dlgpu_context *context, void *user), void *user) {
-  for (dlgpu_context *context = hold_next_context(&contexts), *next; context; context = next) {
-    visit(context, user);
-    next = hold_next_context(&context->link);
-    dlg_context_release(context);
-  }
-}
-
-static void remember_loss(dlgpu_context *context) {
-  dlg_lock(&context->lock);
-  if (!atomic_load(&context->is_lost)) {
-    if (context->backend->explain_loss) context->backend->explain_loss(&context->driver);
-    snprintf(context->loss, sizeof context->loss, "%s", dlg_cause());
-    context->loss_native = dlg_cause_native();
-    atomic_store(&context->is_lost, true);
-    atomic_store(&context->needs_care, true);
-  }
-  dlg_unlock(&context->lock);
-}
-
-dlgpu_status dlg_context_note(dlgpu_context *context, dlgpu_status status) {
-  if (status == DLGPU_OK || status == DLGPU_ERR_FORKED || !context) return status;
-  if (status == DLGPU_ERR_DEVICE_LOST)
-    remember_loss(context);
-  else if (!atomic_load(&context->is_lost) || !dlg_cause_native())
-    return status;
-  dlg_context_recall_loss(context);
-  return DLGPU_ERR_DEVICE_LOST;
-}
-
-dlgpu_status dlg_admit(dlgpu_context *context, dlg_call_kind kind) {
-  DLG_TRY(dlg_check_context(context));
-  return dlg_inject(context, kind);
-}
-
-void dlg_context_recall_loss(const dlgpu_context *context) {
-  dlg_note_native_cause(context->loss_native, "%s", context->loss);
-}
-
 static dlgpu_status create(const char *selector, dlgpu_context **out) {
   DLG_TRY(DLG_OUTPUT(out));
   dlg_devices matches;
   DLG_TRY(dlg_select(selector, 1, &matches));
-  return dlg_context_open(matches.items[0], NULL, out);
+  return open_context(matches.items[0], NULL, out);
 }
 
 dlgpu_status dlgpu_context_create(const char *selector, dlgpu_context **out) {
   return dlg_finish(__func__, create(selector, out));
+}
+
+static dlgpu_status wrap_context(dlgpu_backend id, void *context, void *device,
+                                 dlgpu_context **out) {
+  DLG_TRY(DLG_OUTPUT(out));
+  DLG_TRY(dlg_check_process());
+  DLG_TRY(dlg_check_backend(id));
+  const dlg_discovery *found = dlg_visible_backend(id);
+  if (!found->info.usable)
+    return dlg_fail(DLGPU_ERR_UNAVAILABLE, "%s is not usable: %s", found->info.name,
+                    found->info.reason);
+  DLG_TRY(dlg_backend_of(id)->identify(&context, &device));
+  for (size_t i = 0; i < found->device_count; i++)
+    if (found->devices[i].handle == device) return open_context(&found->devices[i], context, out);
+  return dlg_fail(
+      DLGPU_ERR_UNAVAILABLE,
+      "the context's device is not one that dlgpu found; sub-devices are not supported");
+}
+
+dlgpu_status dlgpu_context_wrap(dlgpu_backend backend, void *native_context, void *native_device,
+                                dlgpu_context **out) {
+  return dlg_finish(__func__, wrap_context(backend, native_context, native_device, out));
 }
 
 static dlgpu_status settle(dlgpu_stream *stream, void *unused) {
@@ -209,23 +169,6 @@ dlgpu_status dlgpu_context_set(dlgpu_context *context, dlgpu_option option, uint
   return dlg_finish_on(__func__, context, set_option(context, option, value));
 }
 
-static bool runs_in_process(const dlgpu_context *context) {
-  return dlg_info(context)->type == DLGPU_DEVICE_CPU;
-}
-
-static void finish_work(dlgpu_context *context, void *unused) {
-  (void)unused;
-  if (runs_in_process(context)) dlg_wait_for(context, DLG_ALL_WORK);
-}
-
-static void finish_all_work(void) {
-  dlg_each_context(finish_work, NULL);
-}
-
-void dlg_context_guard_exit(const dlgpu_context *context) {
-  if (runs_in_process(context)) dlg_at_exit(finish_all_work);
-}
-
 static dlgpu_status quiet_stream(dlgpu_stream *stream, void *unused) {
   settle(stream, unused);
   dlg_callbacks_stop(stream);
@@ -234,7 +177,6 @@ static dlgpu_status quiet_stream(dlgpu_stream *stream, void *unused) {
 
 static void quiet_context(dlgpu_context *context, void *unused) {
   dlg_every_stream(context, quiet_stream, unused);
-
   if (atomic_exchange(&context->is_profiling, false))
     context->backend->profile(&context->driver, false);
   dlg_staging_stop(context);

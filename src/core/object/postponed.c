@@ -1,7 +1,7 @@
-#include "core/postponed.h"
+#include "core/object/postponed.h"
 
 #include "base/log.h"
-#include "core/context.h"
+#include "core/object/context.h"
 
 static _Atomic(dlg_postponed *) to_retry, to_keep;
 

@@ -6,34 +6,7 @@
 #ifndef DLG_ROSTER_H
 #define DLG_ROSTER_H
 
-#include "base/list.h"
-#include "core/queue/crowd.h"
-
-/* Some queued work, told without a single driver call: it is on these streams, and was queued
- * while the context's clock showed at most this time. */
-typedef struct dlg_past {
-  uint64_t streams, time;
-  dlg_crowd *crowd;
-} dlg_past;
-
-#define DLG_ALL_WORK ((dlg_past){UINT64_MAX, UINT64_MAX, NULL})
-/* In a set of streams, the first 63 seats have a bit each. The last bit says that there may be
- * more, in a crowd. */
-#define DLG_CROWD_BIT ((uint64_t)1 << 63)
-
-/* On the list of busy streams. One without a stream marks how far a search has come. */
-typedef struct dlg_busy_entry {
-  dlg_link link;
-  dlgpu_stream *stream;
-} dlg_busy_entry;
-
-typedef struct dlg_roster {
-  dlg_mutex lock; /* no other is taken under it */
-  struct dlg_seat *seats;
-  uint32_t capacity, last_seat, first_vacant;
-  uint64_t bits_taken;
-  dlg_link busy;
-} dlg_roster;
+#include "core/object/memory.h"
 
 void dlg_roster_init(dlg_roster *roster);
 void dlg_roster_release(dlg_roster *roster);
@@ -44,12 +17,19 @@ void dlg_roster_note_work(dlgpu_stream *stream, uint64_t now);
 /* Before its native handle is given out: work that we do not see may then come at any time. */
 void dlg_stream_expose(dlgpu_stream *stream);
 
+/* Follows the queueing of any work. Yields the time that the work was queued by. */
+static inline uint64_t dlg_stream_stamp(dlgpu_stream *stream) {
+  uint64_t now = atomic_load(&stream->context->clock);
+  if (DLG_UNLIKELY(atomic_load(&stream->worked_at) < now)) dlg_roster_note_work(stream, now);
+  return now;
+}
+
 /* These hold the stream and no lock during a visit, and return the first failure. The caller keeps
  * the context alive. */
 typedef dlgpu_status (*dlg_visit)(dlgpu_stream *stream, void *user);
 
 /* Visits each stream that may still be running some of `work`. For DLG_ALL_WORK that includes those
- * with callbacks to run or managed memory to return. */
+ * with callbacks to run or managed memory to hand back. */
 dlgpu_status dlg_each_stream(dlgpu_context *context, dlg_past work, dlg_visit visit, void *user);
 /* The same for the work that was queued on one seat by `time`. */
 dlgpu_status dlg_visit_seat(dlgpu_context *context, uint32_t seat, uint64_t time, dlg_visit visit,

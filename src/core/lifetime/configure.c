@@ -1,13 +1,8 @@
-/* The library as a whole: its version and its settings. */
+/* Changing the library's settings. */
 #include "base/error.h"
 #include "base/settings.h"
-#include "config.h"
-#include "core/fault.h"
+#include "core/diagnostics/fault.h"
 #include "core/select/selector.h"
-
-const char *dlgpu_version(void) {
-  return DLG_VERSION;
-}
 
 static dlgpu_status configure(const char *key, const char *value) {
   DLG_TRY(dlg_check_process());

@@ -1,5 +1,5 @@
 /* Fills. */
-#include "core/memory/parts.h"
+#include "core/queue/parts.h"
 
 /* For a pattern wider than the back end takes: write it once, in pieces, then keep doubling it. */
 static dlgpu_status fill_by_doubling(dlgpu_stream *stream, const dlg_fill *fill,

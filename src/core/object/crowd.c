@@ -1,4 +1,4 @@
-#include "core/queue/crowd.h"
+#include "core/object/crowd.h"
 
 #include "base/alloc.h"
 #include "base/error.h"

@@ -1,4 +1,4 @@
-#include "core/memory/parts.h"
+#include "core/queue/parts.h"
 
 static dlg_place part_of(dlg_place place, size_t x, size_t y, const dlg_copy *part) {
   size_t skipped = y * place.pitch + x;

@@ -1,5 +1,5 @@
 /* Making a stream wait, on the device, for the work of others. */
-#include "core/queue/stream.h"
+#include "core/wait/wait.h"
 
 /* The work of a crowd with a smaller table is as cheap to follow as a gate is to make. */
 enum { SMALLEST_GATED_CAPACITY = 8 };

@@ -1,16 +1,16 @@
-#include "core/fault.h"
+#include "core/diagnostics/fault.h"
 
 #include "base/settings.h"
 #include "base/text.h"
-#include "core/queue/stream.h"
+#include "core/object/context.h"
 
 #include <stdlib.h>
 
 enum { MAX_RULES = 16, MAX_TEXT = 512, MAX_DIGITS = 18 };
 
 static const struct {
-  char name[15];
-  unsigned char usual; /* the status that such a call most often really fails with */
+  const char *name;
+  dlgpu_status usual; /* the status that such a call most often really fails with */
 } KINDS[DLG_CALL_KIND_COUNT] = {
     [DLG_CALL_CONTEXT] = {"context", DLGPU_ERR_UNAVAILABLE},
     [DLG_CALL_MALLOC] = {"malloc", DLGPU_ERR_OUT_OF_MEMORY},
@@ -118,19 +118,13 @@ static dlgpu_status count_call(dlg_call_kind kind) {
   return DLGPU_OK;
 }
 
-static DLG_COLD DLG_NOINLINE dlgpu_status inject(dlgpu_context *context, dlg_call_kind kind) {
+dlgpu_status dlg_faults_count(dlg_call_kind kind) {
+  if (atomic_load(&was_read) && !atomic_load(&was_ever_set)) return DLGPU_OK;
   if (dlg_thread_get(DLG_THREAD_FAULTS_PAUSED)) return DLGPU_OK;
   dlg_lock(&lock);
   dlgpu_status status = count_call(kind);
   dlg_unlock(&lock);
-  /* A lost device runs nothing more, so the caller may now free what queued copies use. */
-  if (dlg_context_note(context, status) == DLGPU_ERR_DEVICE_LOST && context)
-    dlg_wait_for(context, DLG_ALL_WORK);
   return status;
-}
-
-dlgpu_status dlg_inject(dlgpu_context *context, dlg_call_kind kind) {
-  return atomic_load(&was_read) && !atomic_load(&was_ever_set) ? DLGPU_OK : inject(context, kind);
 }
 
 void dlg_faults_pause(bool is_paused) {
@@ -140,7 +134,7 @@ void dlg_faults_pause(bool is_paused) {
 
 void dlg_faults_watch(dlgpu_context *context, void *unused) {
   (void)unused;
-  if (atomic_load(&was_ever_set)) atomic_store(&context->needs_care, true);
+  if (atomic_load(&was_ever_set)) atomic_store(&context->must_admit, true);
 }
 
 dlgpu_status dlg_faults_configure(const char *text) {

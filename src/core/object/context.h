@@ -1,14 +1,45 @@
+/* A context's data, its reference count, and what it remembers of a lost device. */
 #ifndef DLG_CONTEXT_H
 #define DLG_CONTEXT_H
 
 #include "base/backend.h"
+#include "base/crew.h"
 #include "base/error.h"
 #include "base/list.h"
-#include "core/fault.h"
-#include "core/memory/pool.h"
-#include "core/memory/staging.h"
-#include "core/postponed.h"
-#include "core/queue/roster.h"
+#include "core/object/postponed.h"
+
+/* The context's streams; see wait/roster.h. */
+typedef struct dlg_roster {
+  dlg_mutex lock; /* no other is taken under it */
+  struct dlg_seat *seats;
+  uint32_t capacity, last_seat, first_vacant;
+  uint64_t bits_taken;
+  dlg_link busy;
+} dlg_roster;
+
+/* The size classes of the pool. One for all up to 256 bytes, then eight to each doubling: at most
+ * an eighth is wasted. */
+enum { DLG_SIZE_CLASSES = 1 + (64 - 8) * 8 };
+
+/* Freed device memory; see memory/pool.h. */
+typedef struct dlg_pool {
+  dlg_spin_lock lock;
+  /* While the user holds the context, its blocks need not: they are only counted, and take their
+   * holds when the pool is closed. That saves an atomic operation in each malloc and free. */
+  bool is_closed;
+  size_t live_blocks;
+  uint64_t limit, in_use, peak, pooled;
+  dlg_link by_age; /* oldest first, as is each class */
+  dlg_link by_size[DLG_SIZE_CLASSES];
+} dlg_pool;
+
+/* For large copies; see memory/staging.h. */
+typedef struct dlg_staging {
+  atomic_size_t threads;
+  atomic_bool is_claimed; /* one copy at a time sets this, and then owns the other two fields */
+  dlg_crew crew;
+  dlg_buffer ring; /* pinned memory, allocated on first need */
+} dlg_staging;
 
 enum { DLG_BUILT_IN_KERNELS = 16 };
 
@@ -21,7 +52,7 @@ struct dlgpu_context {
   atomic_bool sleeps, is_profiling;
   atomic_bool is_lost;
   atomic_bool has_stray_work; /* on a foreign stream that is gone, so it can never be waited for */
-  atomic_bool needs_care;     /* it is lost, or faults may be injected: no call takes a short way */
+  atomic_bool must_admit; /* it is lost, or faults may be injected: no call may skip dlg_admit */
   atomic_uint_least64_t clock; /* ticks as each wait for a stream begins; see dlg_past */
 
   dlg_mutex lock; /* for this group */
@@ -29,27 +60,25 @@ struct dlgpu_context {
   int loss_native;
   dlgpu_kernel *built_in[DLG_BUILT_IN_KERNELS];
 
-  dlg_mutex host_lock; /* for these two, and for lending managed memory */
-  struct dlg_block *pinned_blocks, *managed_blocks; /* see addresses.h */
+  dlg_mutex host_lock; /* for these two, and for who holds each block of managed memory */
+  struct dlg_block *pinned_blocks, *managed_blocks; /* see memory/addresses.h */
 
   dlg_roster roster;
   dlg_staging staging;
-  atomic_size_t holds; /* the user's, and one for each child */
+  atomic_size_t holds;                   /* the user's, and one for each child */
+  void (*close)(dlgpu_context *context); /* called when the last hold has gone */
   dlg_pool pool;
   dlg_link link; /* among all contexts */
   dlg_postponed postponed;
   atomic_bool is_held_for_ever; /* by a postponed release, though its native context may go */
 };
 
-/* With `foreign`, on that native context. */
-dlgpu_status dlg_context_open(const dlg_device *device, void *foreign, dlgpu_context **out);
+/* The list of all contexts. */
+void dlg_contexts_add(dlgpu_context *context);
+void dlg_contexts_remove(dlgpu_context *context);
 void dlg_context_release(dlgpu_context *context);
 /* Visits each living context, holding it and no lock. */
 void dlg_each_context(void (*visit)(dlgpu_context *context, void *user), void *user);
-
-/* A driver for the CPU compiles a kernel when it is due, on a thread of its own,
- * and crashes if exit() has destroyed its compiler's globals: so that waits for the work. */
-void dlg_context_guard_exit(const dlgpu_context *context);
 
 static inline void dlg_context_retain(dlgpu_context *context) {
   atomic_fetch_add_explicit(&context->holds, 1, memory_order_relaxed);
@@ -72,9 +101,6 @@ static inline dlgpu_status dlg_check_context(const dlgpu_context *context) {
   dlg_context_recall_loss(context);
   return DLGPU_ERR_DEVICE_LOST;
 }
-
-/* The same for a call of a kind that DLGPU_FAULT can name. */
-dlgpu_status dlg_admit(dlgpu_context *context, dlg_call_kind kind);
 
 /* And what it ends with. */
 static inline dlgpu_status dlg_finish_on(const char *call, dlgpu_context *context,

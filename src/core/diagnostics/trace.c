@@ -1,7 +1,8 @@
+#include "core/diagnostics/trace.h"
+
 #include "base/alloc.h"
 #include "base/log.h"
 #include "base/settings.h"
-#include "core/queue/stream.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Copies. Each public call describes its two ends and a rectangle; a plain copy has one row. */
 #include "base/alloc.h"
-#include "core/memory/managed.h"
-#include "core/memory/parts.h"
+#include "core/memory/host.h"
+#include "core/queue/parts.h"
 
 enum { BOUNCE_BYTES = 64 << 20 };
 
@@ -265,7 +265,7 @@ static dlgpu_status copy_row_and_wait(dlgpu_stream *stream, const dlgpu_mem *mem
   dlg_uses uses = {.blocks = &(dlg_block *){NULL}};
   bool is_plain = stream && !dlg_forked() && !stream->recording && host && size &&
                   size <= mem->size &&
-                  !atomic_load_explicit(&stream->context->needs_care, memory_order_relaxed) &&
+                  !atomic_load_explicit(&stream->context->must_admit, memory_order_relaxed) &&
                   dlg_uses_add(&uses, *mem, &block) == DLGPU_OK &&
                   block->context == stream->context && !block->buffer.host;
   if (!is_plain) {
