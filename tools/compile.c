@@ -64,7 +64,7 @@ static int write_files(const compile_request *job, const dlgpu_binary *binary) {
 /* No compiler runs for this target, so nothing else would notice a lost or mistyped option. */
 static void warn_of_lost_options(const compile_request *job) {
   for (size_t i = 0; i < job->options.count; i++)
-    if (!strchr("DUI", job->options.words[i][1]))
+    if (!strchr("DUI", job->options.words[i][1]) && !strstr(job->options.words[i], "--dump-after"))
       fprintf(stderr, "warning: %s is left to a compiler, and OpenCL C text holds no options\n",
               job->options.words[i]);
 }
@@ -130,6 +130,7 @@ const command compile_command = {
         "  --target opencl      OpenCL C, with its headers and macros written in\n"
         "  -arch ARCH           that target, or a bundle with it; must agree with --target\n"
         "  --emit-source        the CUDA C++ that NVRTC would be given\n"
+        "  --dump-after PASS    the translator's tree after that pass, or after \"parse\"\n"
         "  -o OUT               the file to write, or - for standard output, where text goes by\n"
         "                       default; NAME.h or NAME.c is a C array, of a bundle unless\n"
         "                       --target says otherwise\n"

@@ -11,7 +11,7 @@
 typedef struct {
   compile_request *job;
   const char *arch, *language, *reader;
-  bool emit_source;
+  bool emit_source, dumps_tree;
 } parser;
 
 static const char *const WITH_VALUE[] = {"--target",
@@ -23,6 +23,7 @@ static const char *const WITH_VALUE[] = {"--target",
                                          "--depfile-for",
                                          "-x",
                                          "--instance",
+                                         "--dump-after",
                                          "-std",
                                          "--std",
                                          "-maxrregcount",
@@ -64,6 +65,7 @@ static int take_value(parser *p, const char *name, const char *value) {
   if (is(name, "--depfile")) return set_once(&job->depfile, "depfile", value);
   if (is(name, "--depfile-for")) return set_once(&p->reader, "build tool", value);
   if (is(name, "-x")) return set_once(&p->language, "language", value);
+  p->dumps_tree |= is(name, "--dump-after");
   /* The library takes an option and its value as one word. */
   if (is(name, "--instance"))
     add_word(&job->instances, value);
@@ -116,10 +118,16 @@ static bool bundle_lists(const char *target, const char *arch) {
          strstr(scrap_text(",%s,", target + strlen("bundle:")), scrap_text(",%s,", arch));
 }
 
+static bool is_opencl_c(const compile_request *job) {
+  if (job->language) return job->language == DLGPU_LANGUAGE_OPENCL;
+  return job->input && is(strrchr(job->input, '.'), ".cl");
+}
+
 /* An architecture stands in for a missing target, or completes a bundle's. Beside any other target
  * it stays an option, and the library refuses it if the two disagree. */
 static void choose_target(const parser *p) {
   compile_request *job = p->job;
+  if (!job->target && p->dumps_tree) job->target = is_opencl_c(job) ? "cuda" : "opencl";
   if (!job->target && job->wants_c) job->target = "bundle";
   if (p->arch && !job->target)
     job->target = p->arch;
@@ -162,9 +170,9 @@ int parse_compile_request(char **args, compile_request *out) {
     if (status != EXIT_SUCCESS) return status;
   }
   out->wants_c = !p.emit_source && names_c_file(out->output);
+  const char *flaw = read_language(p.language, &out->language);
   choose_target(&p);
   if (!out->output && out->target && !gives_bytes(out->target)) out->output = "-";
-  const char *flaw = read_language(p.language, &out->language);
   if (!flaw) flaw = read_reader(p.reader, out);
   if (!flaw) flaw = find_flaw(out);
   return flaw ? misuse(&compile_command, "%s", flaw) : EXIT_SUCCESS;

@@ -7,7 +7,7 @@
 #ifndef DLG_BACKEND_H
 #define DLG_BACKEND_H
 
-#include "base/compiled.h"
+#include "base/compiler.h"
 #include "base/os.h"
 #include "base/quirks.h"
 
@@ -19,13 +19,12 @@ typedef struct dlg_device {
   dlgpu_device info; /* first, so that the public pointer is this one */
   const dlg_backend *backend;
   void *handle;
-  const char *const *macros; /* what its own compiler predefines, if it has one; ends in NULL */
-  const char *release;       /* all else that tells that compiler from another, or NULL */
-  const char *variables; /* the environment variables that steered it when it started, or NULL */
   dlg_quirks quirks;
-  /* The rest is the core's. */
-  const struct dlg_nvrtc *nvrtc; /* its compiler, where the back end has none of its own */
-  const char *no_compiler_reason;
+  const dlg_compiler *compiler;   /* used only if `info` says that it has one */
+  const char *no_compiler_reason; /* NULL if its driver simply has none */
+  const char *const *macros;      /* what that compiler predefines, or NULL; ends in NULL */
+  const char *release;            /* all else that tells that compiler from another */
+  const char *variables; /* the environment variables that steered it when it started, or NULL */
 } dlg_device;
 
 /* What starting a back end found. It lasts as long as the process. */
@@ -115,7 +114,7 @@ typedef struct dlg_command {
 enum { DLG_EVENT_TIMED = 1, DLG_EVENT_SLEEPS = 2 /* waiting for it must not spin */ };
 
 struct dlg_backend {
-  dlgpu_language language;
+  dlgpu_language language; /* that its compilers take */
   bool has_only_gpus;
   bool has_addresses;         /* a buffer's handle is an address, to which offsets can be added */
   bool events_cross_contexts; /* a stream can wait for an event of another context */
@@ -172,13 +171,8 @@ struct dlg_backend {
   /* Optional: checks a foreign event and makes sure that its work has been sent. */
   dlgpu_status (*event_adopt)(const dlg_driver_context *context, void *event);
 
-  /* Optional: the driver's own compiler. Fills in the image's log and kernels, and with `keep_code`
-   * its code if the driver gives it out. Without this, the core compiles with NVRTC. */
-  dlgpu_status (*module_build)(const dlg_driver_context *context, const char *text,
-                               const char *options, bool keep_code, dlg_compiled *compiled,
-                               void **module);
-  /* The code is whole, as far as the core can tell. The options are those that module_build had for
-   * it, or "". */
+  /* The code is whole, as far as the core can tell. The options are the job's `option_line`, or "".
+   */
   dlgpu_status (*module_load)(const dlg_driver_context *context, const dlg_compiled *compiled,
                               const char *options, void **module);
   /* No queued work uses it, and its kernels are closed. */

@@ -1,7 +1,7 @@
 sources += files(
-  'alloc.c', 'answers.c', 'arena.c', 'backend.c', 'crew.c', 'error.c', 'failure.c', 'loader.c',
-  'locale.c', 'log.c', 'places/search.c', 'settings.c', 'sha256.c', 'signature.c', 'text.c',
-  'vendor_codes.c')
+  'alloc.c', 'answers.c', 'arena.c', 'backend.c', 'compiled.c', 'crew.c', 'error.c', 'failure.c',
+  'loader.c', 'locale.c', 'log.c', 'places/search.c', 'ptx.c', 'settings.c', 'sha256.c',
+  'signature.c', 'text.c', 'vendor_codes.c')
 
 # For each system: its sources, what it links to, and how a shared library exports only the API.
 host_system = {'windows': 'windows', 'darwin': 'macos'}.get(host_machine.system(), 'linux')
@@ -15,7 +15,7 @@ if host_system == 'windows'
   only_the_api = {'vs_module_defs': exports, 'link_args': '-static-libgcc'}
 else
   sources += files('posix/files.c', 'posix/libraries.c', 'posix/process.c', 'posix/signals.c',
-                   'posix/stacks.c', 'posix/threads.c')
+                   'posix/stacks.c', 'posix/threads.c', 'posix/unicode.c')
   sources += host_system == 'macos' ? [] : files('posix/elf.c')
   # Both are part of libc from glibc 2.34 on.
   system = [dependency('threads'), cc.find_library('dl', required: false)]

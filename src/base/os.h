@@ -104,6 +104,12 @@ const char *dlg_library_holding(const void *address);
 const char *dlg_library_preloaded(const char *symbol);
 bool dlg_library_is_cut_short(const char *path);
 
+/* ---- Text ---- */
+
+/* `length` comes with the room in `out`. False if the text is not valid. */
+bool dlg_utf16_to_utf8(const char *bytes, size_t size, bool is_big_endian, char *out,
+                       size_t *length);
+
 /* ---- Files ---- */
 
 typedef struct dlg_file_facts {

@@ -5,7 +5,9 @@
 
 #include "base/arena.h"
 
-#include <dlgpu/param.h>
+#include <dlgpu/launch.h>
+
+enum { DLG_MAX_PARAMS = 256 };
 
 /* A hidden argument is one that a kernel takes after the user's, and that a launch supplies. */
 typedef enum dlg_hidden_kind {
@@ -34,10 +36,21 @@ typedef struct dlg_signature {
   size_t hidden_count;
   /* NULL, or "file:line: why it was not translated". A refused kernel has only its name. */
   const char *refusal;
+
+  /* The rest is what a driver could not tell of a kernel, and is 0 where it can. */
+  size_t max_block_threads; /* from __launch_bounds__ */
+  size_t private_bytes;     /* of a thread's large variables */
+  /* It is right only in blocks whose width is a multiple of 32. The others take a slower twin with
+   * the same arguments, if the device has room for that; else `ragged_entry` is NULL. */
+  bool needs_whole_warps;
+  const char *ragged_entry;
 } dlg_signature;
 
 /* Copies all that it points to into the arena. False if memory ran out. */
 bool dlg_signature_keep(dlg_arena *arena, dlg_signature *signature);
+/* Fills in what needs no driver. */
+dlgpu_status dlg_signature_describe(dlg_arena *arena, const dlg_signature *signature,
+                                    dlgpu_kernel_info *out);
 
 static inline bool dlg_takes(const dlg_signature *signature, dlg_hidden_kind kind) {
   for (size_t i = 0; i < signature->hidden_count; i++)

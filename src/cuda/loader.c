@@ -1,6 +1,7 @@
 #include "base/loader.h"
 #include "base/log.h"
 #include "cuda/driver.h"
+#include "nvrtc/nvrtc.h"
 
 dlg_cuda_functions dlg_cu;
 
@@ -57,6 +58,25 @@ static dlgpu_status start_driver(void *library, void *user) {
                          start_up_hint(code));
 }
 
+static void find_compiler(dlg_discovery *found, dlg_device *device) {
+  dlgpu_backend_info *info = &found->info;
+  const dlg_nvrtc *nvrtc = NULL;
+  int arch = device->info.compute_major * 10 + device->info.compute_minor;
+  if (dlg_nvrtc_for_device(arch, info->version_major * 100 + info->version_minor, &nvrtc) !=
+      DLGPU_OK) {
+    const char *reason = dlg_arena_string(&found->arena, dlg_cause());
+    info->reason = device->no_compiler_reason = reason ? reason : "out of host memory";
+    return;
+  }
+  device->info.has_compiler = true;
+  device->compiler = &nvrtc->compiler;
+  device->release = nvrtc->release;
+  if (*info->compiler_path) return;
+  info->compiler_path = nvrtc->path;
+  info->compiler_major = nvrtc->major;
+  info->compiler_minor = nvrtc->minor;
+}
+
 dlgpu_status dlg_cuda_discover(dlg_discovery *found) {
   DLG_TRY(dlg_load_first(DLGPU_LIB_CUDA, DLG_SETTING_CUDA_LIBRARY, "Install NVIDIA's driver",
                          start_driver, found));
@@ -65,6 +85,8 @@ dlgpu_status dlg_cuda_discover(dlg_discovery *found) {
   found->info.version_major = version / 1000;
   found->info.version_minor = version % 1000 / 10;
   DLG_TRY(dlg_cuda_list_devices(found));
+  for (size_t i = 0; i < found->device_count; i++)
+    find_compiler(found, &found->devices[i]);
   if (found->device_count) return DLGPU_OK;
   return dlg_fail(DLGPU_ERR_UNAVAILABLE, "the driver started, but %s.",
                   start_up_hint(CUDA_ERROR_NO_DEVICE));

@@ -3,9 +3,8 @@
 #ifndef DLG_LANG_H
 #define DLG_LANG_H
 
-#include "base/arena.h"
+#include "base/compiled.h"
 #include "base/quirks.h"
-#include "base/signature.h"
 
 /* The core holds source for a native compiler to these too. */
 enum {
@@ -38,32 +37,12 @@ typedef struct dlg_lang_input {
  */
 #define DLG_DUMP_AFTER "--dump-after="
 
-/* A __device__ or __constant__ variable: its place in the one buffer that holds them all. */
-typedef struct dlg_variable {
-  const char *name; /* "table", "physics::table" */
-  size_t offset, size;
-} dlg_variable;
-
-/* With variables there is a kernel of this name, whose one parameter is their buffer, all zeros.
- * One thread of it writes their initial values. */
-#define DLG_VARIABLES_KERNEL "dlg_initialize"
-
-typedef struct dlg_translated_kernel {
-  dlg_signature signature; /* an instance's name is its expression, as it was given */
-  /* It is right only in blocks whose width is a multiple of 32. The others take a slower twin with
-   * the same arguments, if the device has room for that; else `ragged_entry` is NULL. */
-  bool needs_whole_warps;
-  const char *ragged_entry;
-  size_t max_block_threads; /* from __launch_bounds__, or 0 if only the device sets a limit */
-  size_t private_bytes;     /* of a thread's large variables */
-} dlg_translated_kernel;
-
 /* What a translator makes, in either direction. A refused kernel is no failure. */
 typedef struct dlg_translation {
-  const char *text;               /* includes nothing */
-  const char *const *options;     /* for the compiler of that text, ending in NULL */
-  const char *log;                /* warnings, or "" */
-  dlg_translated_kernel *kernels; /* every kernel but templates, and every instance */
+  const char *text;           /* includes nothing */
+  const char *const *options; /* for the compiler of that text, ending in NULL */
+  const char *log;            /* warnings, or "" */
+  dlg_signature *kernels;     /* every kernel but templates, and every instance */
   size_t kernel_count;
   dlg_variable *variables; /* at the same places with and without offsets */
   size_t variable_count, variable_bytes;
@@ -74,25 +53,27 @@ typedef struct dlg_translation {
 dlgpu_status dlg_opencl_to_cuda(dlg_arena *arena, const dlg_lang_input *input, bool with_range,
                                 dlg_translation *out);
 
-/* OpenCL C in which each kernel takes, after its own parameters, a ulong for each __global or
- * __constant pointer: the bytes to add to it. `device_macros` ("cl_khr_fp64=1", ending in NULL) is
- * what the driver's compiler is thought to predefine; if a guess that mattered was wrong, the text
- * fails to compile rather than mean something else. */
-dlgpu_status dlg_opencl_with_offsets(dlg_arena *arena, const dlg_lang_input *input,
-                                     const char *const *device_macros, const char **out);
-
-/* How the #error starts that a wrong guess leads to. It follows an #if of one line. */
-#define DLG_UNFORESEEN_MACRO "this condition rests on a predefined macro"
-
-/* The same, preprocessed and no more. */
-dlgpu_status dlg_opencl_preprocessed(dlg_arena *arena, const dlg_lang_input *input,
-                                     const char *const *device_macros, const char **out);
-
-/* CUDA C++ as OpenCL C. `instances` ends in NULL. `device_macros` is as above, or NULL for a usual
- * device; a kernel that needs what the device lacks is refused. */
+/* CUDA C++ as OpenCL C. `instances` ends in NULL. `device_macros` ("cl_khr_fp64=1", ending in NULL)
+ * is what the driver's compiler is thought to predefine, or NULL for a usual device; a kernel that
+ * needs what the device lacks is refused. */
 dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
                                 const char *const *instances, const char *const *device_macros,
                                 bool with_offsets, dlg_translation *out);
+
+/* What we took a driver's preprocessor to do, where we had to preprocess for it. */
+typedef struct dlg_guess {
+  enum {
+    DLG_GUESSED_FALSE,
+    DLG_GUESSED_TRUE,
+    DLG_GUESSED_NO_MACRO /* a name was quoted or pasted as it stands */
+  } kind;
+  const char *text; /* the condition, or the name */
+} dlg_guess;
+
+/* What a driver has said of a guess stands among its device's macros in one of these forms. */
+#define DLG_HOLDS "+"          /* and the condition */
+#define DLG_DOES_NOT_HOLD "-"  /* and the condition */
+#define DLG_EXPANDS "#define " /* and a name, a space, and all that it expands to, even itself */
 
 /* The text of <dlgpu_device.h>, which every OpenCL C program may include. */
 extern const char dlg_device_header[];

@@ -6,14 +6,13 @@
 #include "base/answers.h"
 #include "base/log.h"
 #include "base/os.h"
-#include "config.h"
 #include "nvrtc/internal.h"
 
 #include <string.h>
 
 typedef struct pass {
   const dlg_nvrtc *nvrtc;
-  const dlg_nvrtc_job *job;
+  const dlg_job *job;
   dlg_arena *scratch;
   dlg_nvrtc_headers headers;
   bool has_implicit_headers;
@@ -33,14 +32,16 @@ static size_t length_of(const char *const *list) {
 
 static dlgpu_status list_options(pass *run) {
   const dlg_nvrtc *nvrtc = run->nvrtc;
-  const dlg_nvrtc_job *job = run->job;
+  const dlg_job *job = run->job;
   const char **options =
-      dlg_arena_array(run->scratch, length_of(job->options) + 8, sizeof *options);
+      dlg_arena_array(run->scratch, length_of(job->options) + 9, sizeof *options);
   const char *arch =
       dlg_arena_format(run->scratch, "-arch=%s_%d%.1s", job->target.is_cubin ? "sm" : "compute",
                        job->target.arch, &job->target.suffix);
   if (!options || !arch) return dlg_no_memory();
-  int count = 0, version = nvrtc->major * 100 + nvrtc->minor;
+  int count = 0, version = nvrtc->compiler.version;
+  /* Else it may put a random number in the symbols of an unnamed namespace. */
+  if (job->is_reproducible && version >= 1209) options[count++] = "-frandom-seed=1";
   bool has_arch = false, has_dialect = false;
   for (const char *const *option = job->options; *option; option++) {
     options[count++] = *option;
@@ -61,7 +62,7 @@ static dlgpu_status list_options(pass *run) {
 }
 
 static dlgpu_status create_program(pass *run) {
-  const dlg_nvrtc_job *job = run->job;
+  const dlg_job *job = run->job;
   const char *preamble = dlg_nvrtc_preamble(run->scratch, job, run->has_implicit_headers);
   const char *text = preamble ? dlg_arena_format(run->scratch, "%s%s\n\n%s", preamble, job->text,
                                                  run->probes.count ? dlg_probe_definitions : "")
@@ -110,12 +111,6 @@ static dlgpu_status compile(pass *run, dlg_compiled *compiled) {
              : dlg_fail_native(status, (int)run->result, "%s:\n%s", dlg_cause(), compiled->log);
 }
 
-static dlg_signature *find_entry(dlg_signature *kernels, size_t count, const char *entry) {
-  for (size_t i = 0; i < count; i++)
-    if (!strcmp(kernels[i].entry, entry)) return &kernels[i];
-  return NULL;
-}
-
 static dlgpu_status read_instances(const pass *run, dlg_compiled *compiled) {
   compiled->instance_count = length_of(run->job->instances);
   compiled->instances =
@@ -128,7 +123,7 @@ static dlgpu_status read_instances(const pass *run, dlg_compiled *compiled) {
     instance->expression = dlg_arena_string(&compiled->arena, expression);
     instance->lowered = dlg_arena_string(&compiled->arena, lowered);
     if (!instance->expression || !instance->lowered) return dlg_no_memory();
-    dlg_signature *kernel = find_entry(compiled->kernels, compiled->kernel_count, lowered);
+    dlg_signature *kernel = dlg_compiled_entry(compiled, lowered);
     if (kernel) kernel->name = instance->expression + (*expression == '&');
   }
   return DLGPU_OK;
@@ -160,19 +155,13 @@ static dlgpu_status read_output(const pass *run, dlg_compiled *compiled) {
   return read_instances(run, compiled);
 }
 
-static bool is_translated(const dlg_nvrtc_job *job) {
-  return DLG_HAS_TRANSLATORS && job->scope;
-}
-
-static const char *in_scope(const pass *run, const dlg_signature *kernel) {
-  return dlg_arena_format(run->scratch, "%s%s", run->job->scope, kernel->entry);
+static bool wants_probes(const dlg_job *job) {
+  return !job->is_for_export && !job->is_translated;
 }
 
 /* How a kernel is named in a probe; NULL if it has no name of its own, being one of several
  * overloads or an instance that nobody asked for. */
-static const char *expression_for(const pass *run, const dlg_compiled *compiled,
-                                  const dlg_signature *kernel) {
-  if (is_translated(run->job)) return in_scope(run, kernel);
+static const char *expression_for(const dlg_compiled *compiled, const dlg_signature *kernel) {
   for (const dlg_signature *other = compiled->kernels;
        other < compiled->kernels + compiled->kernel_count; other++)
     if (other != kernel && !strcmp(other->name, kernel->name)) return NULL;
@@ -184,7 +173,7 @@ static dlgpu_status apply_probes(const pass *run, dlg_compiled *compiled, dlg_pr
                                  bool *missed) {
   for (size_t i = 0; i < compiled->kernel_count; i++) {
     dlg_signature *kernel = &compiled->kernels[i];
-    const char *name = kernel->param_count ? expression_for(run, compiled, kernel) : NULL, *lowered;
+    const char *name = kernel->param_count ? expression_for(compiled, kernel) : NULL, *lowered;
     if (!name) continue;
     DLG_TRY(dlg_probes_add(run->scratch, wanted, dlg_arena_string(run->scratch, name)));
     const char *expression = dlg_probe_expression(run->scratch, name);
@@ -203,7 +192,8 @@ static dlgpu_status run_pass(pass *run, dlg_compiled *compiled, bool *missed) {
   dlg_probes wanted = {0};
   dlgpu_status status = compile(run, compiled);
   if (status == DLGPU_OK) status = read_output(run, compiled);
-  if (status == DLGPU_OK) status = apply_probes(run, compiled, &wanted, missed);
+  if (status == DLGPU_OK && wants_probes(run->job))
+    status = apply_probes(run, compiled, &wanted, missed);
   if (run->program) run->nvrtc->functions->nvrtcDestroyProgram(&run->program);
   run->program = NULL;
   run->probes = wanted;
@@ -212,13 +202,7 @@ static dlgpu_status run_pass(pass *run, dlg_compiled *compiled, bool *missed) {
 }
 
 static dlgpu_status guess_probes(pass *run) {
-  const dlg_nvrtc_job *job = run->job;
-  if (job->is_for_export) return DLGPU_OK;
-  if (is_translated(job)) {
-    for (size_t i = 0; i < job->kernel_count; i++)
-      DLG_TRY(dlg_probes_add(run->scratch, &run->probes, in_scope(run, &job->kernels[i])));
-    return DLGPU_OK;
-  }
+  const dlg_job *job = run->job;
   /* A variable's name expression begins with '&', though a kernel's may too. */
   for (const char *const *instance = job->instances; *instance; instance++)
     if (**instance != '&') DLG_TRY(dlg_probes_add(run->scratch, &run->probes, *instance));
@@ -258,14 +242,14 @@ static dlgpu_status run_with_implicit_headers(pass *run, dlg_compiled *compiled,
 static dlgpu_status run_passes(pass *run, dlg_compiled *compiled) {
   DLG_TRY(list_options(run));
   DLG_TRY(dlg_nvrtc_list_headers(run->scratch, run->nvrtc, run->job, &run->headers));
-  DLG_TRY(guess_probes(run));
+  if (wants_probes(run->job)) DLG_TRY(guess_probes(run));
   bool had_probes = run->probes.count, missed = false;
   dlgpu_status status = run_pass(run, compiled, &missed);
   /* Without probes, an error is the user's own, and the log speaks only of their text. */
   if (status == DLGPU_ERR_COMPILE && had_probes) status = run_pass(run, compiled, &missed);
-  if (status == DLGPU_ERR_COMPILE && !is_translated(run->job))
+  if (status == DLGPU_ERR_COMPILE && !run->job->is_translated)
     status = run_with_implicit_headers(run, compiled, &missed);
-  if (status != DLGPU_OK || !missed || run->job->is_for_export) return status;
+  if (status != DLGPU_OK || !missed) return status;
 
   dlg_compiled better = {0};
   dlg_probes asked = run->probes;
@@ -281,29 +265,10 @@ static dlgpu_status run_passes(pass *run, dlg_compiled *compiled) {
   return DLGPU_OK;
 }
 
-/* The translator knows names and address spaces; the compiler knows sizes and kinds. */
-static dlgpu_status merge_translated(const dlg_signature *known, dlg_compiled *compiled) {
-  dlg_arena *arena = &compiled->arena;
-  dlg_signature *kernel = find_entry(compiled->kernels, compiled->kernel_count, known->entry);
-  if (!kernel || kernel->param_count < known->param_count)
-    return dlg_fail(DLGPU_ERR_COMPILE, "NVRTC did not make the kernel %s as it was translated",
-                    known->name);
-  if (!(kernel->name = dlg_arena_string(arena, known->name))) return dlg_no_memory();
-  kernel->param_count = known->param_count;
-  memcpy(kernel->required_block, known->required_block, sizeof kernel->required_block);
-  for (size_t i = 0; i < known->param_count; i++) {
-    dlgpu_param *param = &kernel->params[i];
-    param->name = dlg_arena_string(arena, known->params[i].name);
-    param->type_name = dlg_arena_string(arena, known->params[i].type_name);
-    if (!param->name || !param->type_name) return dlg_no_memory();
-    if (known->params[i].kind != DLGPU_PARAM_UNKNOWN) param->kind = known->params[i].kind;
-    if (param->kind == DLGPU_PARAM_LOCAL) param->size = 0;
-  }
-  return DLGPU_OK;
-}
-
-dlgpu_status dlg_nvrtc_compile(const dlg_nvrtc *nvrtc, const dlg_nvrtc_job *job,
-                               dlg_compiled *compiled) {
+dlgpu_status dlg_nvrtc_compile(const dlg_compiler *compiler, const dlg_job *job,
+                               dlg_compiled *compiled, void **module) {
+  (void)module;
+  const dlg_nvrtc *nvrtc = (const dlg_nvrtc *)compiler;
   if (job->target.is_cubin && !nvrtc->functions->nvrtcGetCUBIN)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED, "NVRTC %d.%d makes no cubins", nvrtc->major,
                     nvrtc->minor);
@@ -311,7 +276,5 @@ dlgpu_status dlg_nvrtc_compile(const dlg_nvrtc *nvrtc, const dlg_nvrtc_job *job,
   pass run = {.nvrtc = nvrtc, .job = job, .scratch = &scratch};
   dlgpu_status status = run_passes(&run, compiled);
   dlg_arena_release(&scratch);
-  for (size_t i = 0; is_translated(job) && i < job->kernel_count && status == DLGPU_OK; i++)
-    status = merge_translated(&job->kernels[i], compiled);
   return status;
 }

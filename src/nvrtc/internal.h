@@ -3,6 +3,7 @@
 #define DLG_NVRTC_INTERNAL_H
 
 #include "base/error.h"
+#include "base/ptx.h"
 #include "base/text.h"
 #include "base/vendor_codes.h"
 #include "nvrtc/nvrtc.h"
@@ -20,17 +21,20 @@ typedef struct dlg_nvrtc_functions {
 #define NVRTC(nvrtc, name, ...) \
   dlg_vendor_check(DLGPU_LIB_NVRTC, #name, (int)(nvrtc)->functions->name(__VA_ARGS__))
 
+dlgpu_status dlg_nvrtc_compile(const dlg_compiler *compiler, const dlg_job *job,
+                               dlg_compiled *compiled, void **module);
+
 /* The headers that NVRTC finds in memory: the job's own, and the standard ones. */
 typedef struct dlg_nvrtc_headers {
   const char **names, **texts;
   size_t count;
 } dlg_nvrtc_headers;
 
-dlgpu_status dlg_nvrtc_list_headers(dlg_arena *arena, const dlg_nvrtc *nvrtc,
-                                    const dlg_nvrtc_job *job, dlg_nvrtc_headers *out);
+dlgpu_status dlg_nvrtc_list_headers(dlg_arena *arena, const dlg_nvrtc *nvrtc, const dlg_job *job,
+                                    dlg_nvrtc_headers *out);
 /* What stands before the job's text: the macros that nvcc would have there and that a condition may
  * test, and with `has_implicit`, all that nvcc includes unasked. NULL if memory runs out. */
-const char *dlg_nvrtc_preamble(dlg_arena *arena, const dlg_nvrtc_job *job, bool has_implicit);
+const char *dlg_nvrtc_preamble(dlg_arena *arena, const dlg_job *job, bool has_implicit);
 
 /* PTX cannot tell a pointer from a long long, or a sign. A probe asks the compiler: it is a name
  * expression whose lowered name spells out the parameters of one kernel. */

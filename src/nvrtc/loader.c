@@ -96,14 +96,14 @@ typedef struct trial {
 static void compile_trial(void *argument) {
   trial *run = argument;
   const char *const none[] = {NULL};
-  dlg_nvrtc_job job = {.name = "trial.cu",
-                       .text = "__global__ void trial() {}",
-                       .options = none,
-                       .instances = none,
-                       .target = {.arch = run->nvrtc->archs[0]},
-                       .is_for_export = true};
+  dlg_job job = {.name = "trial.cu",
+                 .text = "__global__ void trial() {}",
+                 .options = none,
+                 .instances = none,
+                 .target = {.arch = run->nvrtc->archs[0]},
+                 .is_for_export = true};
   dlg_compiled compiled = {0};
-  run->status = dlg_nvrtc_compile(run->nvrtc, &job, &compiled);
+  run->status = dlg_nvrtc_compile(&run->nvrtc->compiler, &job, &compiled, NULL);
   dlg_arena_release(&compiled.arena);
 }
 
@@ -116,17 +116,46 @@ static dlgpu_status prove(const dlg_nvrtc *nvrtc) {
   return run.status;
 }
 
+/* A cubin where it knows the card, else PTX for the nearest architecture below. */
+static dlg_target nearest_target(const dlg_nvrtc *nvrtc, int arch) {
+  dlg_target target = {0};
+  for (int i = 0; i < nvrtc->arch_count && nvrtc->archs[i] <= arch; i++)
+    target.arch = nvrtc->archs[i];
+  target.is_cubin = target.arch == arch && nvrtc->functions->nvrtcGetCUBIN;
+  return target;
+}
+
+static dlg_target target_for(const dlg_compiler *compiler, const dlgpu_device *device) {
+  const dlg_nvrtc *nvrtc = (const dlg_nvrtc *)compiler;
+  return device ? nearest_target(nvrtc, 10 * device->compute_major + device->compute_minor)
+                : (dlg_target){.arch = nvrtc->archs[0]};
+}
+
+/* The file's size and date stand for its patch release, and for the headers that came with it. */
+static dlgpu_status describe_release(dlg_nvrtc *nvrtc) {
+  dlg_file_facts facts = {0};
+  dlg_file_examine(nvrtc->path, &facts);
+  const char *headers = nvrtc->include_options[0];
+  nvrtc->release = dlg_arena_format(&arena, "NVRTC %d %llu %lld %s", nvrtc->compiler.version,
+                                    (unsigned long long)facts.size, (long long)facts.modified_ns,
+                                    headers ? headers : "");
+  return nvrtc->release ? DLGPU_OK : dlg_no_memory();
+}
+
 static dlgpu_status start(dlg_nvrtc *nvrtc) {
   nvrtc->functions = dlg_arena_alloc(&arena, sizeof *nvrtc->functions);
   if (!nvrtc->functions) return dlg_no_memory();
   DLG_TRY(dlg_load_symbols(nvrtc->library, SYMBOLS, DLG_COUNT(SYMBOLS), nvrtc->functions));
   DLG_TRY(NVRTC(nvrtc, nvrtcVersion, &nvrtc->major, &nvrtc->minor));
   DLG_TRY(check_plausible(nvrtc->major));
+  nvrtc->compiler =
+      (dlg_compiler){100 * nvrtc->major + nvrtc->minor, dlg_nvrtc_compile, target_for};
   const char *path = dlg_library_path(nvrtc->library, "nvrtcVersion");
   const char *resolved = path ? dlg_path_resolve(&arena, path) : NULL;
   nvrtc->path = resolved ? resolved : path ? path : "/";
   DLG_TRY(read_archs(nvrtc));
   DLG_TRY(find_headers(nvrtc));
+  DLG_TRY(describe_release(nvrtc));
   DLG_TRY(preload_builtins(nvrtc));
   dlg_log(DLGPU_LOG_DEBUG, "starting NVRTC %s", nvrtc->path);
   return prove(nvrtc);
@@ -155,24 +184,16 @@ static dlgpu_status try_candidate(candidate *tried) {
   return DLGPU_OK;
 }
 
-dlg_nvrtc_target dlg_nvrtc_target_for(const dlg_nvrtc *nvrtc, int arch) {
-  dlg_nvrtc_target target = {0};
-  for (int i = 0; i < nvrtc->arch_count && nvrtc->archs[i] <= arch; i++)
-    target.arch = nvrtc->archs[i];
-  target.is_cubin = target.arch == arch && nvrtc->functions->nvrtcGetCUBIN;
-  return target;
-}
-
 typedef enum fit { UNFIT, FITS_AS_PTX, FITS } fit;
 
 /* A driver version of 0 means that the code is not for this machine. Says in `why` what is unfit.
  */
 static fit judge(const dlg_nvrtc *nvrtc, int arch, int driver_version, dlg_text *why) {
-  dlg_nvrtc_target target = dlg_nvrtc_target_for(nvrtc, arch);
+  dlg_target target = nearest_target(nvrtc, arch);
   if (!arch || (!driver_version && target.arch == arch)) return FITS;
   /* A cubin runs on any driver of its major version; PTX needs one as new as its compiler. */
   if (target.is_cubin && nvrtc->major <= driver_version / 100) return FITS;
-  if (target.arch && nvrtc->major * 100 + nvrtc->minor <= driver_version) return FITS_AS_PTX;
+  if (target.arch && nvrtc->compiler.version <= driver_version) return FITS_AS_PTX;
 
   dlg_text_format(why, "NVRTC %d.%d (%s) ", nvrtc->major, nvrtc->minor, nvrtc->path);
   if (!target.arch)
@@ -222,6 +243,9 @@ dlgpu_status dlg_nvrtc_for_device(int arch, int driver_version, const dlg_nvrtc 
   return status;
 }
 
-dlgpu_status dlg_nvrtc_for_arch(int arch, const dlg_nvrtc **out) {
-  return dlg_nvrtc_for_device(arch, 0, out);
+dlgpu_status dlg_compiler_for_arch(int arch, const dlg_compiler **out) {
+  const dlg_nvrtc *nvrtc = NULL;
+  DLG_TRY(dlg_nvrtc_for_device(arch, 0, &nvrtc));
+  *out = &nvrtc->compiler;
+  return DLGPU_OK;
 }

@@ -1,2 +1,2 @@
-sources += files('compile.c', 'loader.c', 'probe.c', 'ptx.c', 'standard.c')
+sources += files('compile.c', 'loader.c', 'probe.c', 'standard.c')
 texts += {'dlg_probe_definitions': files('probe.cuh')}

@@ -20,7 +20,7 @@ static bool is_in_folder(dlg_arena *arena, const char *option, const char *name,
 
 typedef struct offer {
   const dlg_nvrtc *nvrtc;
-  const dlg_nvrtc_job *job;
+  const dlg_job *job;
   dlg_arena *arena;
   dlg_nvrtc_headers *list;
   bool failed;
@@ -64,13 +64,13 @@ static void add_header(offer *o, const dlg_header *header) {
   }
 }
 
-dlgpu_status dlg_nvrtc_list_headers(dlg_arena *arena, const dlg_nvrtc *nvrtc,
-                                    const dlg_nvrtc_job *job, dlg_nvrtc_headers *out) {
+dlgpu_status dlg_nvrtc_list_headers(dlg_arena *arena, const dlg_nvrtc *nvrtc, const dlg_job *job,
+                                    dlg_nvrtc_headers *out) {
   offer o = {nvrtc, job, arena, out, false};
   *out = (dlg_nvrtc_headers){0};
   for (size_t i = 0; i < job->header_count; i++)
     add(&o, job->headers[i].name, job->headers[i].text);
-  for (dlg_header header = {0}; !job->scope && dlg_next_header(&header);)
+  for (dlg_header header = {0}; !job->is_translated && dlg_next_header(&header);)
     add_header(&o, &header);
   return o.failed ? dlg_no_memory() : DLGPU_OK;
 }
@@ -97,8 +97,8 @@ static void define_tested(dlg_text *out, const dlg_header *header, const char *w
   }
 }
 
-const char *dlg_nvrtc_preamble(dlg_arena *arena, const dlg_nvrtc_job *job, bool has_implicit) {
-  if (job->scope) return "";
+const char *dlg_nvrtc_preamble(dlg_arena *arena, const dlg_job *job, bool has_implicit) {
+  if (job->is_translated) return "";
   dlg_text words = {0}, out = {0};
   add_tested_words(&words, job->text);
   for (size_t i = 0; i < job->header_count; i++)

@@ -24,7 +24,6 @@ const dlg_backend dlg_opencl_backend = {
     .event_query = dlg_opencl_event_query,
     .event_elapsed = dlg_opencl_event_elapsed,
     .event_adopt = dlg_opencl_event_adopt,
-    .module_build = dlg_opencl_module_build,
     .module_load = dlg_opencl_module_load,
     .module_close = dlg_opencl_module_close,
     .kernel_open = dlg_opencl_kernel_open,

@@ -192,6 +192,7 @@ static dlgpu_status read_device(dlg_arena *arena, cl_device_id device, dlg_devic
                     version_text);
 
   out->handle = device;
+  out->compiler = &dlg_opencl_compiler;
   out->release = dlg_arena_format(arena, "%s\n%s", out->release, version_text);
   read_limits(device, info);
   read_extensions(arena, device, extensions, info);

@@ -262,9 +262,7 @@ dlgpu_status dlg_opencl_event_elapsed(const dlg_driver_context *context, void *s
 dlgpu_status dlg_opencl_event_adopt(const dlg_driver_context *context, void *event);
 
 /* program.c */
-dlgpu_status dlg_opencl_module_build(const dlg_driver_context *context, const char *text,
-                                     const char *options, bool keep_code, dlg_compiled *compiled,
-                                     void **module);
+extern const dlg_compiler dlg_opencl_compiler;
 dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg_compiled *compiled,
                                     const char *options, void **module);
 void dlg_opencl_module_close(const dlg_driver_context *context, void *module);

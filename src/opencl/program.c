@@ -180,21 +180,25 @@ static dlgpu_status build_with_remedies(const dlg_driver_context *context, const
   return dlg_opencl_restore_names(source, compiled);
 }
 
-dlgpu_status dlg_opencl_module_build(const dlg_driver_context *context, const char *text,
-                                     const char *options, bool keep_code, dlg_compiled *compiled,
-                                     void **module) {
+static dlgpu_status compile(const dlg_compiler *compiler, const dlg_job *job,
+                            dlg_compiled *compiled, void **module) {
+  (void)compiler;
+  const dlg_driver_context *context = job->context;
   DLG_TRY(dlg_opencl_check_linker(context->device));
   cl_program program = NULL;
-  dlgpu_status status = build_with_remedies(context, text, options, compiled, &program);
+  dlgpu_status status =
+      build_with_remedies(context, job->text, job->option_line, compiled, &program);
   if (status == DLGPU_OK) status = dlg_opencl_note_handles(context, program, compiled);
   if (status != DLGPU_OK) {
     if (program) dlg_cl.clReleaseProgram(program);
     return status;
   }
-  if (keep_code && does_key_hold(context->device)) read_code(program, compiled);
+  if (job->keeps_code && does_key_hold(context->device)) read_code(program, compiled);
   *module = program;
   return DLGPU_OK;
 }
+
+const dlg_compiler dlg_opencl_compiler = {.compile = compile};
 
 dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg_compiled *compiled,
                                     const char *options, void **module) {

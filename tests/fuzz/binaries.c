@@ -2,8 +2,8 @@
 #include "fuzz.h"
 
 #include "core/bundle/bundle.h"
-#include "core/program/archive.h"
-#include "core/program/module.h"
+#include "core/compile/archive.h"
+#include "core/compile/module.h"
 
 static char *exact_copy(dlg_arena *arena, const char *bytes, size_t size) {
   return memcpy(dlg_arena_alloc(arena, size), bytes, size);

@@ -5,7 +5,7 @@
 
 #include "base/compiled.h"
 #include "base/error.h"
-#include "core/program/snapshot.h"
+#include "core/source/snapshot.h"
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define REQUIRE(condition) ((condition) ? (void)0 : unsound(#condition, __FILE__, __LINE__))

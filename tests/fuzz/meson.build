@@ -8,8 +8,8 @@ if '-fsanitize=fuzzer-no-link' in get_option('c_args')
   # Tracing comparisons finds the magic numbers of binary formats, so their readers are built again
   # with it. The parsers of text have dictionaries, and would run at half the speed.
   executable('fuzz',
-    '../../src/core/bundle/read.c', '../../src/core/program/archive.c',
-    '../../src/core/program/foreign.c',
+    '../../src/core/bundle/read.c', '../../src/core/compile/archive.c',
+    '../../src/core/compile/foreign.c',
     c_args: '-fsanitize-coverage=trace-cmp',
     link_whole: fuzz_targets,
     dependencies: internals_dep,

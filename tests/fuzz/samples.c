@@ -3,8 +3,8 @@
  * cubin among them. */
 #include "fuzz.h"
 
-#include "core/program/archive.h"
-#include "nvrtc/nvrtc.h"
+#include "base/ptx.h"
+#include "core/compile/archive.h"
 
 #include <stdio.h>
 

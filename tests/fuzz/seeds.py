@@ -76,10 +76,10 @@ def bundles():
 # For each target: its seeds in text, and the files whose words make its dictionary.
 TARGETS = {
     "selector": (selectors, ["src/core/select/selector.c"]),
-    "preprocessor": (preprocessor, ["src/lang/pp/*.c", "src/core/program/scan.c"]),
+    "preprocessor": (preprocessor, ["src/lang/pp/*.c", "src/core/source/scan.c"]),
     "opencl": (opencl, ["src/lang/opencl/*.c"]),
     "cuda": (cuda, ["src/lang/cuda/**/*.c"]),
-    "bundle": (bundles, ["src/core/program/scan.c"]),
+    "bundle": (bundles, ["src/core/source/scan.c"]),
     "ptx": (list, ["src/nvrtc/ptx.c"]),
 }
 

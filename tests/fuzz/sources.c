@@ -2,7 +2,7 @@
  * options and instances; the last two have one on each line. */
 #include "fuzz.h"
 
-#include "core/program/splice.h"
+#include "core/source/splice.h"
 #include "lang/pp/preprocess.h"
 #include "lang/rewrite/for_driver.h"
 #include "nvrtc/internal.h"
@@ -30,6 +30,7 @@ static void read_snapshot(const dlg_snapshot *snapshot, reader *read) {
   dlg_arena arena = {0};
   dlg_includer includer = {.snapshot = snapshot, .arena = &arena};
   dlg_lang_input input = dlg_snapshot_input(&includer);
+  input.verifies = true;
   read(&arena, snapshot, &input);
   dlg_arena_release(&arena);
 }
@@ -55,7 +56,8 @@ static void splice(dlg_arena *arena, const dlg_snapshot *snapshot) {
   const char *text;
   const dlgpu_header *headers;
   size_t count;
-  if (accepted(dlg_splice_opencl(arena, snapshot, &text), REFUSALS)) read_string(text);
+  if (accepted(dlg_splice_opencl(arena, snapshot, &text, &(bool){false}), REFUSALS))
+    read_string(text);
   if (!accepted(dlg_splice_cuda(arena, snapshot, &text, &headers, &count), REFUSALS)) return;
   REQUIRE(dlg_probes_guess(arena, &(dlg_probes){0}, text) == DLGPU_OK);
   for (size_t i = 0; i < count; i++)
@@ -89,6 +91,21 @@ void fuzz_preprocessor(const char *bytes, size_t size) {
   load(bytes, size, DLGPU_LANGUAGE_DETECT, preprocess);
 }
 
+static void read_translation(dlg_translation made) {
+  read_strings(LIST(made.text, made.log));
+  read_strings(made.options);
+  for (const dlg_signature *kernel = made.kernels; made.kernel_count--; kernel++)
+    if (kernel->refusal)
+      read_strings(LIST(kernel->refusal, kernel->name));
+    else
+      read_signature(kernel);
+  for (const dlg_variable *variable = made.variables; made.variable_count--; variable++) {
+    read_string(variable->name);
+    REQUIRE(variable->offset <= made.variable_bytes &&
+            variable->size <= made.variable_bytes - variable->offset);
+  }
+}
+
 /* Each way costs as much as the others, so the length picks one. */
 static void translate_opencl(dlg_arena *arena, const dlg_snapshot *snapshot,
                              const dlg_lang_input *input) {
@@ -102,13 +119,12 @@ static void translate_opencl(dlg_arena *arena, const dlg_snapshot *snapshot,
                                  .prints_doubles_with_l = true,
                                  .redeclares_built_ins = true};
     accepted(dlg_opencl_private_needs(arena, input, DEVICE_MACROS, &(dlg_private_needs){0}), 0);
-    if (accepted(dlg_opencl_with_offsets(arena, &faulty, DEVICE_MACROS, &text), REFUSALS))
+    if (accepted(
+            dlg_opencl_for_driver(arena, &faulty, DEVICE_MACROS, DLG_WITH_OFFSETS, &text, NULL),
+            REFUSALS))
       read_string(text);
   } else if (accepted(dlg_opencl_to_cuda(arena, input, way == 1, &made), REFUSALS)) {
-    read_strings(LIST(made.text, made.log));
-    read_strings(made.options);
-    for (size_t i = 0; i < made.kernel_count; i++)
-      read_signature(&made.kernels[i].signature);
+    read_translation(made);
   }
 }
 
@@ -122,19 +138,7 @@ static void translate_cuda(dlg_arena *arena, const dlg_snapshot *snapshot,
   dlg_translation made;
   dlgpu_status status = dlg_cuda_to_opencl(arena, input, dlg_strings_get(&snapshot->instances),
                                            way < 3 ? NULL : DEVICE_MACROS, way % 2, &made);
-  if (!accepted(status, REFUSALS | MAY(NOT_FOUND))) return;
-  read_strings(LIST(made.text, made.log));
-  read_strings(made.options);
-  for (const dlg_translated_kernel *kernel = made.kernels; made.kernel_count--; kernel++)
-    if (kernel->signature.refusal)
-      read_strings(LIST(kernel->signature.refusal, kernel->signature.name));
-    else
-      read_signature(&kernel->signature);
-  for (const dlg_variable *variable = made.variables; made.variable_count--; variable++) {
-    read_string(variable->name);
-    REQUIRE(variable->offset <= made.variable_bytes &&
-            variable->size <= made.variable_bytes - variable->offset);
-  }
+  if (accepted(status, REFUSALS | MAY(NOT_FOUND))) read_translation(made);
 }
 
 void fuzz_cuda(const char *bytes, size_t size) {

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "lang/lang.h"
+#include "lang/rewrite/for_driver.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -95,7 +95,7 @@ TEST(a_program_cut_short_anywhere_is_an_error_at_worst) {
     dlgpu_status status = dlg_opencl_to_cuda(&arena, &input, false, &translation);
     assert_true(status == DLGPU_OK || status == DLGPU_ERR_COMPILE ||
                 status == DLGPU_ERR_UNSUPPORTED);
-    status = dlg_opencl_with_offsets(&arena, &input, NULL, &text);
+    status = dlg_opencl_for_driver(&arena, &input, NULL, DLG_WITH_OFFSETS, &text, NULL);
     assert_true(status == DLGPU_OK || status == DLGPU_ERR_COMPILE ||
                 status == DLGPU_ERR_UNSUPPORTED);
   }
@@ -106,7 +106,7 @@ static dlgpu_status translate_sample(dlg_arena *results, bool to_cuda) {
   dlg_translation translation;
   const char *text;
   return to_cuda ? dlg_opencl_to_cuda(results, &input, false, &translation)
-                 : dlg_opencl_with_offsets(results, &input, NULL, &text);
+                 : dlg_opencl_for_driver(results, &input, NULL, DLG_WITH_OFFSETS, &text, NULL);
 }
 
 TEST(every_failed_allocation_is_reported) {

@@ -4,8 +4,8 @@
 static const char *with_offsets(const char *text, const char *const *options) {
   dlg_lang_input input = input_of(text, options);
   const char *out;
-  if (dlg_opencl_with_offsets(&arena, &input, LIST("cl_khr_fp64=1", "__OPENCL_VERSION__=300"),
-                              &out))
+  if (dlg_opencl_for_driver(&arena, &input, LIST("cl_khr_fp64=1", "__OPENCL_VERSION__=300"),
+                            DLG_WITH_OFFSETS, &out, NULL))
     fail_msg("%s", dlg_cause());
   return out;
 }

@@ -1,8 +1,6 @@
 /* What becomes of OpenCL C for a driver with faults. The behaviour suite runs it on drivers. */
 #include "support.h"
 
-#include "lang/rewrite/for_driver.h"
-
 #include <stdio.h>
 
 #define LOOP "for (;;) {}"
@@ -11,7 +9,8 @@ static const char *remedied(const char *text) {
   dlg_lang_input input = input_of(text, NULL);
   input.quirks.starts_with_decoy = true;
   const char *out;
-  if (dlg_opencl_with_remedies(&arena, &input, NULL, &out)) fail_msg("%s", dlg_cause());
+  if (dlg_opencl_for_driver(&arena, &input, NULL, DLG_AS_WRITTEN, &out, NULL))
+    fail_msg("%s", dlg_cause());
   return out;
 }
 
@@ -66,7 +65,8 @@ static const char *with_meetings(const char *body) {
   dlg_lang_input input = input_of(text, NULL);
   input.quirks.needs_meetings = true;
   const char *out;
-  if (dlg_opencl_with_remedies(&arena, &input, NULL, &out)) fail_msg("%s", dlg_cause());
+  if (dlg_opencl_for_driver(&arena, &input, NULL, DLG_AS_WRITTEN, &out, NULL))
+    fail_msg("%s", dlg_cause());
   return strstr(out, "kernel void k");
 }
 
@@ -124,7 +124,8 @@ TEST(only_the_formats_of_printf_are_lengthened) {
       input_of("f(\"%f\"); printf(\"%%e %d %-5.\\\n2\" \"f %lg %v2hlf\", \"%f\");", NULL);
   input.quirks.prints_doubles_with_l = true;
   const char *text;
-  assert_int_equal(dlg_opencl_with_remedies(&arena, &input, NULL, &text), DLGPU_OK);
+  assert_int_equal(dlg_opencl_for_driver(&arena, &input, NULL, DLG_AS_WRITTEN, &text, NULL),
+                   DLGPU_OK);
   assert_contains(text, "f(\"%f\"); printf(\"%%e %d %-5.\\\n2\" \"lf %lg %v2hlf\", \"%f\");");
 }
 
@@ -149,8 +150,9 @@ TEST(every_failed_allocation_is_reported) {
     dlg_arena results = {0};
     const char *text;
     allocations_until_failure = nth;
-    dlgpu_status status = dlg_opencl_with_remedies(
-        &results, &input, LIST(DLG_HOLDS "defined B", DLG_EXPANDS "C 1"), &text);
+    dlgpu_status status =
+        dlg_opencl_for_driver(&results, &input, LIST(DLG_HOLDS "defined B", DLG_EXPANDS "C 1"),
+                              DLG_AS_WRITTEN, &text, NULL);
     met_failure = allocations_until_failure == 0;
     allocations_until_failure = 0;
     dlg_arena_release(&results);

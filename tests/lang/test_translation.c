@@ -30,12 +30,11 @@ TEST(tells_the_signatures) {
                      "              local int rows[][4]) {}",
                      NULL);
   assert_int_equal(t.kernel_count, 2);
-  assert_string_equal(t.kernels[0].signature.name, "a");
-  assert_int_equal(t.kernels[0].signature.param_count, 0);
-  assert_memory_equal(t.kernels[0].signature.required_block, ((size_t[]){8, 2, 1}),
-                      3 * sizeof(size_t));
-  const dlgpu_param *params = t.kernels[1].signature.params;
-  assert_int_equal(t.kernels[1].signature.param_count, 4);
+  assert_string_equal(t.kernels[0].name, "a");
+  assert_int_equal(t.kernels[0].param_count, 0);
+  assert_memory_equal(t.kernels[0].required_block, ((size_t[]){8, 2, 1}), 3 * sizeof(size_t));
+  const dlgpu_param *params = t.kernels[1].params;
+  assert_int_equal(t.kernels[1].param_count, 4);
   assert_string_equal(params[0].name, "in");
   assert_string_equal(params[0].type_name, "unsigned int*");
   assert_int_equal(params[0].kind, DLGPU_PARAM_POINTER);
@@ -44,12 +43,12 @@ TEST(tells_the_signatures) {
   assert_int_equal(params[2].kind, DLGPU_PARAM_BYTES);
   assert_int_equal(params[2].size, 16);
   assert_int_equal(params[3].kind, DLGPU_PARAM_LOCAL);
-  assert_int_equal(t.kernels[1].signature.hidden_count, 0);
+  assert_int_equal(t.kernels[1].hidden_count, 0);
 }
 
 TEST(get_work_dim_needs_the_range) {
   dlg_translation t = translation_of("kernel void k(global int *p) { *p = get_work_dim(); }", NULL);
-  assert_true(dlg_takes(&t.kernels[0].signature, DLG_HIDDEN_RANGE));
+  assert_true(dlg_takes(&t.kernels[0], DLG_HIDDEN_RANGE));
 }
 
 TEST(emits_only_what_a_kernel_reaches) {
@@ -74,7 +73,7 @@ TEST(an_overload_leaves_the_built_in_all_its_forms) {
                      "}",
                      LIST("--dump-after=parse"))
           .text;
-  assert_contains(text, "atomic_add(a, 1), atom_add(b, (float)1), atom_add_2(c, (float)1)");
+  assert_contains(text, "atomic_add((long*)a, 1), atom_add(b, (float)1), atom_add_2(c, (float)1)");
   assert_contains(text, "(int)(*b) + convert_int((char)(*a))");
 }
 
@@ -95,7 +94,7 @@ TEST(every_built_in_takes_all_its_forms) {
       dlg_text_add(&text, ");\n");
     }
     dlg_text_add(&text, "}");
-    assert_null(translation_of(dlg_text_finish(&text, &arena), NULL).kernels->signature.refusal);
+    assert_null(translation_of(dlg_text_finish(&text, &arena), NULL).kernels->refusal);
   }
   dlg_lang_release(&unit);
 }
@@ -168,10 +167,10 @@ TEST(a_refusal_costs_only_the_kernels_that_reach_it) {
                          cases[i][1]),
         NULL);
     assert_int_equal(t.kernel_count, 2);
-    assert_non_null(t.kernels[0].signature.refusal);
-    assert_true(dlg_starts_with(t.kernels[0].signature.refusal, "test.cl:2: "));
-    assert_contains(t.kernels[0].signature.refusal, cases[i][2]);
-    assert_null(t.kernels[1].signature.refusal);
+    assert_non_null(t.kernels[0].refusal);
+    assert_true(dlg_starts_with(t.kernels[0].refusal, "test.cl:2: "));
+    assert_contains(t.kernels[0].refusal, cases[i][2]);
+    assert_null(t.kernels[1].refusal);
   }
 }
 
@@ -180,9 +179,9 @@ TEST(a_kernel_is_refused_by_name_whatever_its_parameters) {
       translation_of("kernel __attribute__((vec_type_hint(int))) void k(image2d_t p) {}\n"
                      "#include \"broken.h\"\nkernel void l() { picture; }",
                      NULL);
-  assert_string_equal(t.kernels[0].signature.name, "k");
-  assert_contains(t.kernels[0].signature.refusal, "test.cl:1: 'image2d_t' belongs to images");
-  assert_contains(t.kernels[1].signature.refusal, "broken.h:3");
+  assert_string_equal(t.kernels[0].name, "k");
+  assert_contains(t.kernels[0].refusal, "test.cl:1: 'image2d_t' belongs to images");
+  assert_contains(t.kernels[1].refusal, "broken.h:3");
   assert_failure(translate("", LIST("-cl-std=CL2.0"), &t), DLGPU_ERR_UNSUPPORTED, "CL2.0");
 }
 

@@ -10,8 +10,16 @@ ROOT = Path(__file__).resolve().parents[2]
 LISTED = re.search(r"^backend_names = \[(.*)\]", (ROOT / "src/meson.build").read_text(), re.M)
 BACK_ENDS = re.findall(r"\w+", LISTED[1])
 # From the bottom up. The folders of one row do not know each other.
-LAYERS = [["base"], ["headers"], [*BACK_ENDS, "nvrtc", "lang"], ["core"], ["array"]]
-HEIGHT = {folder: height for height, row in enumerate(LAYERS) for folder in row}
+LAYERS = [["base"], ["headers"], ["nvrtc"], [*BACK_ENDS, "lang"], ["core"], ["array"]]
+CORE = """object select diagnostics wait memory queue source compile bundle program launch native
+    lifetime"""
+LANG = [["pp", "library"], ["ir"], ["parse", "passes"], ["cuda", "opencl", "print"]]
+LANG += [["translate"], ["rewrite"]]
+# For each folder with layers inside it, how high each of its own folders stands.
+HEIGHTS = {
+    parent: {folder: height for height, row in enumerate(rows) for folder in row}
+    for parent, rows in {"": LAYERS, "core": [[n] for n in CORE.split()], "lang": LANG}.items()
+}
 STANDARD_NAMES = """assert ctype errno float inttypes limits locale math setjmp stdalign stdarg
     stdatomic stdbool stddef stdint stdio stdlib string time"""
 STANDARD_C = {f"{name}.h" for name in STANDARD_NAMES.split()}
@@ -40,18 +48,52 @@ def is_internal(name):
     return "/" in name and (ROOT / "src" / name).exists()
 
 
-def test_every_folder_has_a_layer():
-    assert {folder_of(path) for path in sources("src")} == set(HEIGHT)
+def part_of(path, parent):
+    """The folder right under src/PARENT that holds a file, or None."""
+    top = ROOT / "src" / parent
+    parts = path.relative_to(top).parts if path.is_relative_to(top) else ()
+    return parts[0] if len(parts) > 1 else None
 
 
-def test_includes_point_only_downward():
+def points_upward(user, used, parent):
+    one, other = part_of(user, parent), part_of(used, parent)
+    return one and other and one != other and HEIGHTS[parent][other] >= HEIGHTS[parent][one]
+
+
+def code_of(path):
+    return re.sub(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', "", path.read_text(), flags=re.S)
+
+
+@pytest.mark.parametrize("parent", HEIGHTS)
+def test_every_folder_has_a_layer(parent):
+    folders = {path.name for path in (ROOT / "src" / parent).iterdir() if path.is_dir()}
+    assert folders - {"__pycache__"} == set(HEIGHTS[parent])
+
+
+@pytest.mark.parametrize("parent", HEIGHTS)
+def test_includes_point_only_downward(parent):
     wrong = [
         f"{path} includes {name}"
-        for path in sources("src")
+        for path in sources(f"src/{parent}")
         for _, name in includes(path)
-        if is_internal(name)
-        and (used := name.split("/")[0]) != folder_of(path)
-        and HEIGHT[used] >= HEIGHT[folder_of(path)]
+        if is_internal(name) and points_upward(path, ROOT / "src" / name, parent)
+    ]
+    assert not wrong
+
+
+@pytest.mark.parametrize("parent", HEIGHTS)
+def test_calls_point_only_downward(parent):
+    """A public function needs no include of ours, so the includes do not tell all."""
+    codes = {path: code_of(path) for path in sources(f"src/{parent}")}
+    definition = re.compile(r"^(?!static)\w[^(=;\n]*\b(dlg\w+)\([^;{]*{", re.M)
+    homes = {name: path for path, code in codes.items() for name in definition.findall(code)}
+    assert homes
+    wrong = [
+        f"{path} calls {name} of {homes[name]}"
+        for path, code in codes.items()
+        if path.suffix == ".c"
+        for name in set(re.findall(r"\bdlg\w+", code)) & homes.keys()
+        if points_upward(path, homes[name], parent)
     ]
     assert not wrong
 
@@ -96,10 +138,15 @@ def test_the_core_names_no_back_end_but_to_reach_its_vendors_libraries():
     assert naming <= {"native"}
 
 
+def test_the_core_names_no_compiler_but_to_hand_out_its_library():
+    naming = {path.parent.name for path in sources("src/core") if "dlg_nvrtc" in path.read_text()}
+    assert naming <= {"native"}
+
+
 def test_every_internal_function_is_used():
     """One that a header declares must occur beyond that and its definition."""
     everything = "".join(path.read_text() for path in sources("src"))
-    counts = Counter(re.findall(r"\b(?:dlg|cl|cu)_\w+", everything))
-    declaration = re.compile(r"^(?!static|typedef|#)\w[^(=;]*\b((?:dlg|cl|cu)_\w+)\(", re.M)
+    counts = Counter(re.findall(r"\b(?:dlg|cl|cu|ir)_\w+", everything))
+    declaration = re.compile(r"^(?!static|typedef|#)\w[^(=;]*\b((?:dlg|cl|cu|ir)_\w+)\(", re.M)
     headers = [path.read_text() for path in sources("src") if path.suffix == ".h"]
     assert not [name for text in headers for name in declaration.findall(text) if counts[name] < 3]

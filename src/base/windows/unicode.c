@@ -1,6 +1,7 @@
 #include "base/alloc.h"
 #include "base/windows/win32.h"
 
+#include <stdlib.h>
 #include <wchar.h>
 
 static const wchar_t LONG_MARK[] = L"\\\\?\\", LONG_SHARE_MARK[] = L"\\\\?\\UNC\\";
@@ -39,6 +40,20 @@ void dlg_text_add_wide(dlg_text *out, const wchar_t *text) {
   else
     out->failed = true;
   dlg_release(narrow);
+}
+
+bool dlg_utf16_to_utf8(const char *bytes, size_t size, bool is_big_endian, char *out,
+                       size_t *length) {
+  wchar_t *wide = size % 2 ? NULL : dlg_alloc(size);
+  if (!wide) return false;
+  if (is_big_endian)
+    _swab((char *)bytes, (char *)wide, (int)size);
+  else
+    memcpy(wide, bytes, size);
+  *length = (size_t)WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, wide, (int)(size / 2), out,
+                                        (int)*length, NULL, NULL);
+  dlg_release(wide);
+  return *length;
 }
 
 void dlg_text_add_wide_path(dlg_text *out, const wchar_t *path) {

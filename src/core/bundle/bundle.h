@@ -2,9 +2,9 @@
 #ifndef DLG_BUNDLE_H
 #define DLG_BUNDLE_H
 
+#include "base/compiler.h"
 #include "base/text.h"
-#include "core/program/snapshot.h"
-#include "nvrtc/nvrtc.h"
+#include "core/source/snapshot.h"
 
 #define DLG_BUNDLE_MAGIC "\211DLGPU\r\n"
 
@@ -12,7 +12,8 @@ enum {
   DLG_BUNDLE_VERSION = 1,
   DLG_MAX_BUNDLE_BYTES = 1 << 30,
   DLG_MAX_PARTS = 64,
-  DLG_MAX_PART_ITEMS = 16384 /* in any one list */
+  DLG_REFUSALS_MARK = 0x53464552, /* "REFS" */
+  DLG_MAX_PART_ITEMS = 16384      /* in any one list */
 };
 
 /* The file holds these numbers, so they can never change. */
@@ -26,7 +27,7 @@ typedef struct dlg_part {
   dlgpu_part_kind kind;
   size_t size;
   dlg_snapshot snapshot; /* of compiled code, only the language */
-  dlg_nvrtc_target target;
+  dlg_target target;
   int compiler; /* 100 * major + minor, of the NVRTC that made it */
   /* The same kernels without and with a dlg_range. One of the two may have no code. */
   dlg_compiled plain, ranged;
@@ -42,9 +43,9 @@ typedef struct dlg_bundle {
 
 /* What to compile, beside the source. With no targets, PTX for the compiler's oldest. */
 typedef struct dlg_bundle_plan {
-  dlg_nvrtc_target targets[DLG_MAX_PARTS / 2];
+  dlg_target targets[DLG_MAX_PARTS / 2];
   size_t target_count;
-  const dlg_nvrtc *nvrtc; /* NULL: for each target, the first that knows it */
+  const dlg_compiler *compiler; /* NULL: for each target, the first that knows it */
   bool is_source_only;
   bool tries_opencl; /* translate CUDA C++ once, to warn of the kernels that would be refused */
 } dlg_bundle_plan;
@@ -61,7 +62,7 @@ void dlg_bundle_release(dlg_bundle *bundle);
 /* The source in that language, or else any; NULL if there is none. */
 dlg_part *dlg_bundle_source(const dlg_bundle *bundle, dlgpu_language preferred);
 /* "sm_90a" or "compute_75". */
-const char *dlg_target_name(dlg_arena *arena, dlg_nvrtc_target target);
+const char *dlg_target_name(dlg_arena *arena, dlg_target target);
 /* 100 * major + minor of the oldest CUDA driver that loads it. */
 int dlg_part_driver(const dlg_part *part);
 
@@ -73,9 +74,6 @@ dlgpu_status dlg_bundle_seal(const dlg_text *parts, dlg_bundle *out);
 /* make.c. The second snapshot is the alternative, or empty. Warnings go to `log`. */
 dlgpu_status dlg_bundle_make(const dlg_snapshot snapshots[2], const dlg_bundle_plan *plan,
                              dlg_text *log, dlg_bundle *out);
-
-/* load.c. */
-dlgpu_status dlg_program_from_bundle(dlgpu_program *program, const void *data, size_t size);
 
 /* list.c: the public view of a bundle's parts, in its arena. */
 dlgpu_status dlg_bundle_list(dlg_bundle *bundle, const dlgpu_part **out);

@@ -1,8 +1,8 @@
 /* What a bundle's parts say of themselves. */
+#include "base/error.h"
 #include "core/bundle/bundle.h"
-#include "core/program/program.h"
 
-const char *dlg_target_name(dlg_arena *arena, dlg_nvrtc_target target) {
+const char *dlg_target_name(dlg_arena *arena, dlg_target target) {
   return dlg_arena_format(arena, "%s_%d%.1s", target.is_cubin ? "sm" : "compute", target.arch,
                           &target.suffix);
 }
@@ -27,10 +27,11 @@ static dlgpu_status list_kernels(dlg_arena *arena, const dlg_compiled *compiled,
   const dlgpu_kernel_info **kernels =
       dlg_arena_array(arena, compiled->kernel_count + 1, sizeof *kernels);
   if (!kernels) return dlg_no_memory();
-  for (size_t i = 0; i < compiled->kernel_count; i++) {
+  for (size_t i = 0, listed = 0; i < compiled->kernel_count; i++) {
+    if (compiled->kernels[i].refusal) continue;
     dlgpu_kernel_info *info = dlg_arena_alloc(arena, sizeof *info);
-    if (!(kernels[i] = info)) return dlg_no_memory();
-    DLG_TRY(dlg_describe_signature(arena, &compiled->kernels[i], info));
+    if (!(kernels[listed++] = info)) return dlg_no_memory();
+    DLG_TRY(dlg_signature_describe(arena, &compiled->kernels[i], info));
   }
   out->kernels = kernels;
   return DLGPU_OK;

@@ -2,7 +2,7 @@
  * anyone can write a checksum. */
 #include "base/sha256.h"
 #include "core/bundle/bundle.h"
-#include "core/program/program.h"
+#include "core/compile/module.h"
 
 /* After a fault it yields zeros and empty strings, so one check at the end is enough. */
 typedef struct reader {
@@ -138,16 +138,14 @@ static dlgpu_status read_names(reader *in, dlgpu_language language, dlg_arena *a
 
 /* The driver takes the arguments' number and sizes from the code, whatever a signature says. */
 static bool agrees(const dlg_signature *stated, const dlg_compiled *code) {
-  const dlg_signature *real = NULL;
-  for (size_t i = 0; i < code->kernel_count && !real; i++)
-    if (!strcmp(code->kernels[i].entry, stated->entry)) real = &code->kernels[i];
+  const dlg_signature *real = dlg_compiled_entry(code, stated->entry);
   if (!real) return false;
   if (code->is_opaque && !real->params) return true; /* some cubins do not tell */
   size_t count = stated->param_count;
-  if (real->param_count != count + code->takes_range) return false;
+  if (real->param_count != count + stated->hidden_count) return false;
   for (size_t i = 0; i < count; i++)
     if (real->params[i].size != (stated->params[i].size ? stated->params[i].size : 4)) return false;
-  return !code->takes_range || real->params[count].size == sizeof(dlg_range);
+  return !stated->hidden_count || real->params[count].size == sizeof(dlg_range);
 }
 
 static dlgpu_status read_code(reader *in, bool is_cubin, const dlg_compiled *names,
@@ -173,8 +171,39 @@ static dlgpu_status read_code(reader *in, bool is_cubin, const dlg_compiled *nam
   return DLGPU_OK;
 }
 
+/* Format 1 knows one hidden argument, and tells of it by where the code stands. */
+static dlgpu_status add_range(dlg_arena *arena, dlg_compiled *names) {
+  static const dlg_hidden_arg RANGE = {.kind = DLG_HIDDEN_RANGE};
+  size_t size = names->kernel_count * sizeof *names->kernels;
+  if (!(names->kernels = (void *)dlg_arena_copy(arena, names->kernels, size)))
+    return dlg_no_memory();
+  for (size_t i = 0; i < names->kernel_count; i++) {
+    names->kernels[i].hidden = &RANGE;
+    names->kernels[i].hidden_count = 1;
+  }
+  return DLGPU_OK;
+}
+
+/* They join the kernels, so that asking for one gives the reason. */
+static dlgpu_status read_refusals(reader *in, dlg_arena *arena, dlg_compiled *out) {
+  if (in->left < 4 || read_number(in, UINT32_MAX) != DLG_REFUSALS_MARK) return DLGPU_OK;
+  size_t count = out->kernel_count + read_count(in);
+  dlg_signature *all = dlg_arena_array(arena, count, sizeof *all);
+  if (!all) return dlg_no_memory();
+  for (size_t i = 0; i < out->kernel_count; i++)
+    all[i] = out->kernels[i];
+  for (size_t i = out->kernel_count; i < count; i++) {
+    all[i].name = read_string(in);
+    all[i].entry = "";
+    all[i].refusal = read_string(in);
+  }
+  out->kernels = all;
+  out->kernel_count = count;
+  return check(in);
+}
+
 static dlgpu_status read_compiled(reader *in, dlg_arena *arena, dlg_part *part) {
-  dlg_nvrtc_target *target = &part->target;
+  dlg_target *target = &part->target;
   target->is_cubin = part->kind == DLGPU_PART_CUBIN;
   target->arch = (int)read_number(in, 9999);
   target->suffix = (char)read_number(in, 'z');
@@ -182,9 +211,10 @@ static dlgpu_status read_compiled(reader *in, dlg_arena *arena, dlg_part *part) 
   in->failed |= !target->arch || (target->suffix && target->suffix < 'a');
   dlg_compiled names = {0};
   DLG_TRY(read_names(in, part->snapshot.language, arena, &names));
-  part->ranged.takes_range = true;
   DLG_TRY(read_code(in, target->is_cubin, &names, &part->plain));
+  DLG_TRY(add_range(arena, &names));
   DLG_TRY(read_code(in, target->is_cubin, &names, &part->ranged));
+  DLG_TRY(read_refusals(in, arena, dlg_part_compiled(part)));
   bool is_whole = part->snapshot.language == DLGPU_LANGUAGE_OPENCL
                       ? part->ranged.size > 0
                       : part->plain.size && !part->ranged.size;

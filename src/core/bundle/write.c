@@ -149,6 +149,23 @@ static void write_kernel(dlg_text *out, const dlg_signature *kernel) {
   }
 }
 
+static size_t count_refused(const dlg_compiled *compiled) {
+  size_t count = 0;
+  for (size_t i = 0; i < compiled->kernel_count; i++)
+    count += compiled->kernels[i].refusal != NULL;
+  return count;
+}
+
+static void write_refusals(dlg_text *out, const dlg_compiled *compiled) {
+  write_number(out, DLG_REFUSALS_MARK);
+  write_number(out, count_refused(compiled));
+  for (size_t i = 0; i < compiled->kernel_count; i++) {
+    if (!compiled->kernels[i].refusal) continue;
+    write_string(out, compiled->kernels[i].name);
+    write_string(out, compiled->kernels[i].refusal);
+  }
+}
+
 void dlg_write_compiled_part(dlg_text *parts, dlg_part *part) {
   const dlg_compiled *compiled = dlg_part_compiled(part);
   size_t start = start_part(parts, part->target.is_cubin ? DLGPU_PART_CUBIN : DLGPU_PART_PTX,
@@ -156,9 +173,10 @@ void dlg_write_compiled_part(dlg_text *parts, dlg_part *part) {
   write_number(parts, (size_t)part->target.arch);
   write_number(parts, (size_t)part->target.suffix);
   write_number(parts, (size_t)part->compiler);
-  write_number(parts, compiled->kernel_count);
+  size_t refused = count_refused(compiled);
+  write_number(parts, compiled->kernel_count - refused);
   for (size_t i = 0; i < compiled->kernel_count; i++)
-    write_kernel(parts, &compiled->kernels[i]);
+    if (!compiled->kernels[i].refusal) write_kernel(parts, &compiled->kernels[i]);
   write_number(parts, compiled->instance_count);
   for (size_t i = 0; i < compiled->instance_count; i++) {
     write_string(parts, compiled->instances[i].expression);
@@ -166,6 +184,7 @@ void dlg_write_compiled_part(dlg_text *parts, dlg_part *part) {
   }
   write_bytes(parts, part->plain.code, part->plain.size);
   write_bytes(parts, part->ranged.code, part->ranged.size);
+  if (refused) write_refusals(parts, compiled);
   amend(parts, start, parts->length - start);
 }
 

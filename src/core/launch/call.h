@@ -5,10 +5,10 @@
 #include "core/program/program.h"
 #include "core/queue/submit.h"
 
-/* An argument as the device takes it. */
+/* An argument as the device takes it. A narrow integer is the first bytes of a wide one. */
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the host's bytes are in a GPU's order");
+
 typedef union dlg_scalar {
-  uint8_t u8;
-  uint16_t u16;
   uint32_t u32;
   uint64_t u64;
   float f32;
@@ -21,14 +21,13 @@ typedef struct dlg_call {
   dlg_command command;
   dlg_uses uses;
   bool is_empty; /* there are no threads */
-  bool needs_variant;
-  size_t offset_count;
+  unsigned form; /* made of the DLG_FORM_ bits */
   dlg_range range;
   uintptr_t variables;
-  void *values[DLG_MOST_ARGS(DLG_MAX_PARAMS)];
-  size_t sizes[DLG_MOST_ARGS(DLG_MAX_PARAMS)];
+  void *values[DLG_MAX_PARAMS + DLG_MOST_HIDDEN(DLG_MAX_PARAMS)];
+  size_t sizes[DLG_MAX_PARAMS + DLG_MOST_HIDDEN(DLG_MAX_PARAMS)];
   dlg_scalar scalars[DLG_MAX_PARAMS];
-  uint64_t offsets[DLG_MAX_PARAMS];
+  uint64_t offsets[DLG_MAX_PARAMS]; /* by parameter, for DLG_HIDDEN_OFFSET */
   dlg_block *blocks[DLG_MAX_PARAMS];
 } dlg_call;
 
@@ -44,6 +43,12 @@ dlgpu_status dlg_check_shared(const dlgpu_kernel *kernel, size_t bytes);
 
 /* Converts a number for a parameter of kind INT, UINT, FLOAT, BOOL or UNKNOWN. */
 dlgpu_status dlg_convert_number(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out);
+
+void dlg_note_mismatch(const dlgpu_param *param, const dlgpu_arg *arg) DLG_COLD;
+
+static inline bool dlg_slot_takes(const dlg_slot *slot, const dlgpu_arg *arg) {
+  return arg->kind <= DLGPU_ARG_LOCAL && slot->kinds >> arg->kind & 1;
+}
 
 /* Division is the costliest step of a launch, and blocks are mostly powers of two. */
 static inline size_t dlg_quotient(size_t value, size_t divisor) {

@@ -21,8 +21,8 @@ static void pick_block(const dlgpu_kernel *kernel, const dlgpu_dims *dims, size_
   enum { ROW = 32 };
   const size_t *threads = dims->threads, *most = dlg_info(kernel->context)->max_block;
   size_t (*fit)(size_t, size_t) = dims->flags & DLGPU_DIMS_EXACT ? largest_divisor : smallest_cover;
-  size_t budget = dlg_max(
-      1, dlg_min(kernel->driver.best_block_threads, dims->max_block ? dims->max_block : SIZE_MAX));
+  size_t budget = dlg_max(1, dlg_min(kernel->usual.driver.best_block_threads,
+                                     dims->max_block ? dims->max_block : SIZE_MAX));
   block[1] = block[2] = 1;
   if (threads[1] > 1 || threads[2] > 1) {
     size_t rows = dlg_quotient(budget, fit(threads[0], dlg_min(budget, ROW)));
@@ -42,12 +42,13 @@ static dlgpu_status check_block(const dlgpu_kernel *kernel, const size_t block[3
     return dlg_invalid("the block is %zu x %zu x %zu, but the kernel requires %zu x %zu x %zu",
                        block[0], block[1], block[2], required[0], required[1], required[2]);
   if (block[0] <= most[0] && block[1] <= most[1] && block[2] <= most[2] &&
-      block[0] * block[1] * block[2] <= kernel->driver.max_block_threads)
+      block[0] * block[1] * block[2] <= kernel->usual.driver.max_block_threads)
     return DLGPU_OK;
   return dlg_fail(
       DLGPU_ERR_LIMIT,
       "a block of %zu x %zu x %zu is past the limit of %zu threads, within %zu x %zu x %zu",
-      block[0], block[1], block[2], kernel->driver.max_block_threads, most[0], most[1], most[2]);
+      block[0], block[1], block[2], kernel->usual.driver.max_block_threads, most[0], most[1],
+      most[2]);
 }
 
 static dlgpu_status choose_block(const dlgpu_kernel *kernel, const dlgpu_dims *dims, bool is_empty,
@@ -84,17 +85,15 @@ static dlgpu_status count_groups(const dlgpu_dims *dims, dlg_launch *launch) {
 
 /* Translated OpenCL C has no limit of its own in y and z: its variant runs on one long row. */
 static dlgpu_status check_grid(const dlgpu_kernel *kernel, dlg_call *call) {
-  static const size_t CUDA_GRID[3] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
   const dlg_launch *launch = &call->command.launch;
-  const size_t *groups = launch->groups,
-               *most = kernel->translated ? CUDA_GRID : dlg_info(kernel->context)->max_grid;
+  const size_t *groups = launch->groups, *most = kernel->plan.max_grid;
   bool fits = groups[0] <= most[0] && groups[1] <= most[1] && groups[2] <= most[2];
   bool has_offset = launch->offset[0] | launch->offset[1] | launch->offset[2];
-  if (has_offset && !kernel->is_opencl_c)
+  if (has_offset && !kernel->plan.is_opencl_c)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED, "only OpenCL C has a global offset");
-  if (kernel->is_opencl_c && kernel->context->backend->language == DLGPU_LANGUAGE_CUDA &&
-      (!fits || has_offset || kernel->takes_range)) {
-    call->needs_variant = true;
+  bool takes_range = dlg_takes(&kernel->signature, DLG_HIDDEN_RANGE);
+  if (kernel->plan.folds_grid && (!fits || has_offset || takes_range)) {
+    if (!takes_range) call->form |= DLG_FORM_OF_VARIANT;
     if (!groups[1] || !groups[2] || groups[0] <= most[0] / groups[1] / groups[2]) return DLGPU_OK;
     return dlg_fail(DLGPU_ERR_LIMIT,
                     "a grid of %zu x %zu x %zu blocks is past the limit of %zu in all", groups[0],
@@ -107,14 +106,17 @@ static dlgpu_status check_grid(const dlgpu_kernel *kernel, dlg_call *call) {
 }
 
 dlgpu_status dlg_check_shared(const dlgpu_kernel *kernel, size_t bytes) {
-  size_t most = dlg_info(kernel->context)->max_shared_bytes, fixed = kernel->driver.shared_bytes;
+  size_t most = dlg_info(kernel->context)->max_shared_bytes,
+         fixed = kernel->usual.driver.shared_bytes;
   if (!bytes || (bytes <= most && fixed <= most - bytes)) return DLGPU_OK;
   return dlg_fail(DLGPU_ERR_LIMIT,
                   "%zu bytes of shared memory, with the kernel's own %zu, is past the limit of %zu",
                   bytes, fixed, most);
 }
 
-dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_call *call) {
+static DLG_NOINLINE dlgpu_status lower_grid(const dlgpu_kernel *kernel, const dlgpu_dims *dims,
+                                            dlg_call *call) {
+  enum { WARP = 32 };
   if (dims->flags & DLGPU_DIMS_EMPTY_BLOCK)
     return dlg_invalid("the block has a size of 0; an axis that is not used is 1");
   if (dims->rank < 1 || dims->rank > 3 || dims->flags > (DLGPU_DIMS_EXACT | DLGPU_DIMS_OVERFLOWED))
@@ -125,15 +127,42 @@ dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, 
     return dlg_invalid("the reserved fields of the dimensions are not zero");
   if (dims->flags & DLGPU_DIMS_OVERFLOWED)
     return dlg_fail(DLGPU_ERR_LIMIT, "the grid's threads do not fit in a size_t");
-  call->needs_variant = false;
   dlg_launch *launch = &call->command.launch;
   call->is_empty = !dims->threads[0] || !dims->threads[1] || !dims->threads[2];
-  launch->shared_bytes = kernel->is_opencl_c ? 0 : dims->shared_bytes;
+  launch->shared_bytes = kernel->plan.is_opencl_c ? 0 : dims->shared_bytes;
   DLG_TRY(choose_block(kernel, dims, call->is_empty, launch->block));
   if (call->is_empty) return DLGPU_OK;
+  if (kernel->signature.needs_whole_warps && launch->block[0] % WARP) call->form |= DLG_FORM_RAGGED;
   DLG_TRY(count_groups(dims, launch));
   DLG_TRY(check_grid(kernel, call));
   return dlg_check_shared(kernel, launch->shared_bytes);
+}
+
+/* Most launches are one row of threads, for which the plan has done the work of lower_grid. False
+ * for any other, and for one that is wrong. */
+static bool lower_row(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_launch *launch) {
+  size_t threads = dims->threads[0], usual = kernel->plan.usual_block;
+  size_t block = dims->block[0] ? dims->block[0] : usual;
+  uint64_t extras = (dims->threads[1] ^ 1) | (dims->threads[2] ^ 1) |
+                    (dims->block[1] | dims->block[2]) >> (dims->block[0] != 0) | dims->offset[0] |
+                    dims->offset[1] | dims->offset[2] | dims->shared_bytes | dims->max_block |
+                    (dims->rank ^ 1) | (dims->flags & ~(uint32_t)DLGPU_DIMS_EXACT) |
+                    dims->reserved[0] | dims->reserved[1] | dims->reserved[2] | dims->reserved[3];
+  if (DLG_UNLIKELY(extras || !usual || threads - 1 >= INT32_MAX ||
+                   block > kernel->usual.driver.max_block_threads))
+    return false;
+  launch->rank = 1;
+  launch->groups[0] = dlg_quotient(threads + block - 1, block);
+  launch->block[0] = block;
+  launch->groups[1] = launch->groups[2] = launch->block[1] = launch->block[2] = 1;
+  launch->offset[0] = launch->offset[1] = launch->offset[2] = launch->shared_bytes = 0;
+  return !dims->flags || launch->groups[0] * block == threads;
+}
+
+dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_call *call) {
+  call->form = 0;
+  call->is_empty = false;
+  return lower_row(kernel, dims, &call->command.launch) ? DLGPU_OK : lower_grid(kernel, dims, call);
 }
 
 static dlgpu_status fit(const dlgpu_kernel *kernel, dlgpu_dims *dims) {

@@ -27,8 +27,8 @@ void *dlgpu_program_native(const dlgpu_program *program) {
 void *dlgpu_kernel_native(dlgpu_kernel *kernel) {
   if (!kernel) return NULL;
   atomic_store(&kernel->program->was_launched, true);
-  atomic_store(&kernel->driver.is_exposed, true);
-  return kernel->driver.handle;
+  atomic_store(&kernel->usual.driver.is_exposed, true);
+  return kernel->usual.driver.handle;
 }
 
 static dlgpu_status expose(dlg_block *block, dlgpu_mem mem, uint64_t *handle, uint64_t *offset) {

@@ -58,7 +58,7 @@ static dlgpu_status open_library(dlgpu_library library, void **out) {
   }
   if (library == DLGPU_LIB_NVRTC) {
     const dlg_nvrtc *nvrtc;
-    DLG_TRY(dlg_nvrtc_for_arch(0, &nvrtc));
+    DLG_TRY(dlg_nvrtc_for_device(0, 0, &nvrtc));
     *out = nvrtc->library;
     return DLGPU_OK;
   }

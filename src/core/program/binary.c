@@ -1,7 +1,7 @@
 /* Compiling with no device, and exporting. */
 #include "base/alloc.h"
+#include "core/compile/unit.h"
 #include "core/program/program.h"
-#include "core/program/unit.h"
 
 #include <stdlib.h>
 
@@ -14,14 +14,14 @@ struct dlgpu_binary {
 
 typedef struct goal {
   dlgpu_language language;
-  dlg_nvrtc_target nvrtc; /* an arch of 0 asks for source text */
+  dlg_target target; /* an arch of 0 asks for source text */
   bool is_bundle;
   dlg_bundle_plan plan;
 } goal;
 
 /* Yields what follows the architecture, or NULL if `text` does not start with one. */
-static const char *parse_arch(const char *text, dlg_nvrtc_target *out) {
-  *out = (dlg_nvrtc_target){.is_cubin = dlg_starts_with(text, "sm_")};
+static const char *parse_arch(const char *text, dlg_target *out) {
+  *out = (dlg_target){.is_cubin = dlg_starts_with(text, "sm_")};
   if (!out->is_cubin && !dlg_starts_with(text, "compute_")) return NULL;
   const char *number = strchr(text, '_') + 1, *rest = number + strspn(number, "0123456789");
   if (rest == number || rest - number > 4) return NULL;
@@ -33,7 +33,7 @@ static const char *parse_arch(const char *text, dlg_nvrtc_target *out) {
 static const char *parse_plan(const char *text, dlg_bundle_plan *plan) {
   for (char separator = ':'; text && *text == separator; separator = ',') {
     if (plan->target_count == DLG_COUNT(plan->targets)) return NULL;
-    dlg_nvrtc_target *added = &plan->targets[plan->target_count], *same = plan->targets;
+    dlg_target *added = &plan->targets[plan->target_count], *same = plan->targets;
     text = parse_arch(text + 1, added);
     while (same->arch != added->arch || same->suffix != added->suffix ||
            same->is_cubin != added->is_cubin)
@@ -50,7 +50,7 @@ static dlgpu_status parse_target(const char *text, goal *out) {
                 .plan.tries_opencl = true};
   if (!strcmp(text, "opencl") || !strcmp(text, "cuda")) return DLGPU_OK;
   const char *rest = out->is_bundle ? parse_plan(text + strlen("bundle"), &out->plan)
-                                    : parse_arch(text, &out->nvrtc);
+                                    : parse_arch(text, &out->target);
   if (rest && !*rest) return DLGPU_OK;
   return dlg_invalid("\"%s\" is not a target such as compute_75, sm_90, cuda, opencl, bundle or "
                      "bundle:sm_75,sm_90",
@@ -66,11 +66,11 @@ static const char *arch_in(const char *option) {
 
 /* NVRTC would obey the option, and the result would not be what the target asks for. */
 static dlgpu_status check_arch_options(const dlg_snapshot *snapshot, const char *target,
-                                       dlg_nvrtc_target wanted) {
+                                       dlg_target wanted) {
   for (const char *const *option = dlg_strings_get(&snapshot->options); *option; option++) {
     const char *value = arch_in(*option);
     if (!value) continue;
-    dlg_nvrtc_target named;
+    dlg_target named;
     const char *rest = parse_arch(value, &named);
     if (!rest || *rest || named.arch != wanted.arch || named.suffix != wanted.suffix ||
         (wanted.is_cubin && !named.is_cubin))
@@ -80,43 +80,28 @@ static dlgpu_status check_arch_options(const dlg_snapshot *snapshot, const char 
   return DLGPU_OK;
 }
 
-static bool keep_name(const dlg_signature *kernel, dlg_compiled *compiled) {
-  dlg_instance name = {dlg_arena_string(&compiled->arena, kernel->name),
-                       dlg_arena_string(&compiled->arena, kernel->entry)};
-  compiled->instances =
-      dlg_arena_grow(&compiled->arena, compiled->instances, compiled->instance_count, sizeof name);
-  if (compiled->instances) compiled->instances[compiled->instance_count++] = name;
-  return compiled->instances && name.expression && name.lowered;
-}
-
 static dlgpu_status keep_text(const dlg_unit *unit, dlg_compiled *compiled) {
   compiled->code = dlg_arena_string(&compiled->arena, unit->job.text);
   compiled->size = strlen(unit->job.text);
-  compiled->log = dlg_arena_string(&compiled->arena, unit->log);
-  bool is_kept = compiled->code && compiled->log;
-  size_t count = dlg_is_translated(&unit->translation) ? unit->translation.kernel_count : 0;
-  for (size_t i = 0; is_kept && i < count; i++) {
-    const dlg_translated_kernel *kernel = &unit->translation.kernels[i];
-    if (!kernel->signature.refusal) is_kept = keep_name(&kernel->signature, compiled);
-  }
-  return is_kept ? DLGPU_OK : dlg_no_memory();
+  compiled->log = "";
+  return compiled->code ? DLGPU_OK : dlg_no_memory();
 }
 
-static dlgpu_status compile_unit(dlg_unit *unit, dlg_nvrtc_target wanted, dlg_compiled *compiled) {
+static dlgpu_status compile_unit(dlg_unit *unit, dlg_target wanted, dlg_compiled *compiled) {
   if (!wanted.arch) return keep_text(unit, compiled);
-  const dlg_nvrtc *nvrtc;
-  DLG_TRY(dlg_nvrtc_for_arch(wanted.arch, &nvrtc));
+  const dlg_compiler *compiler;
+  DLG_TRY(dlg_compiler_for_arch(wanted.arch, &compiler));
   unit->job.target = wanted;
   unit->job.is_for_export = true;
-  return dlg_unit_run_nvrtc(unit, nvrtc, compiled);
+  return dlg_unit_compile(unit, compiler, compiled, NULL);
 }
 
 /* Exported OpenCL C keeps its #if lines for whichever device builds it, so writing it finds no
  * mistake. This finds a missing header or an #error, as a usual device would. */
 static dlgpu_status check_opencl(const dlg_snapshot *snapshot) {
   dlg_unit trial = {0};
-  dlgpu_status status =
-      dlg_unit_prepare(snapshot, DLGPU_LANGUAGE_OPENCL, true, dlg_usual_macros, &trial);
+  dlg_unit_goal usual = {DLGPU_LANGUAGE_OPENCL, true, dlg_usual_macros, true};
+  dlgpu_status status = dlg_unit_prepare(snapshot, usual, &trial);
   dlg_arena_release(&trial.arena);
   return status == DLGPU_ERR_COMPILE ? status : DLGPU_OK;
 }
@@ -126,8 +111,10 @@ static dlgpu_status compile_snapshot(const dlg_snapshot *snapshot, const goal *w
   if (wanted->language == DLGPU_LANGUAGE_OPENCL && snapshot->language == DLGPU_LANGUAGE_OPENCL)
     DLG_TRY(check_opencl(snapshot));
   dlg_unit unit;
-  dlgpu_status status = dlg_unit_prepare(snapshot, wanted->language, false, NULL, &unit);
-  if (status == DLGPU_OK) status = compile_unit(&unit, wanted->nvrtc, compiled);
+  dlg_unit_goal anywhere = {.language = wanted->language, .is_text = !wanted->target.arch};
+  dlgpu_status status = dlg_unit_prepare(snapshot, anywhere, &unit);
+  if (status == DLGPU_OK) status = compile_unit(&unit, wanted->target, compiled);
+  if (status == DLGPU_OK) status = dlg_unit_describe(&unit, compiled);
   dlg_arena_release(&unit.arena);
   return status;
 }
@@ -194,8 +181,8 @@ static dlgpu_status compile(const dlgpu_source *source, const char *target, dlgp
   DLG_TRY(parse_target(target, &wanted));
   dlg_snapshot snapshot = {0}, other = {0};
   dlgpu_status status = dlg_snapshot_load(source, wanted.language, &snapshot);
-  if (status == DLGPU_OK && wanted.nvrtc.arch)
-    status = check_arch_options(&snapshot, target, wanted.nvrtc);
+  if (status == DLGPU_OK && wanted.target.arch)
+    status = check_arch_options(&snapshot, target, wanted.target);
   if (status == DLGPU_OK && wanted.is_bundle)
     status = dlg_snapshot_load_other(source, &snapshot, &other);
   /* OpenCL C beside CUDA C++ meets no compiler here. */
@@ -230,12 +217,12 @@ static dlgpu_status export_program(const dlgpu_program *program, dlgpu_binary **
     return dlg_fail(DLGPU_ERR_UNSUPPORTED,
                     "the program came from PTX, a cubin or a fatbin; keep that file instead");
   const dlg_device *device = program->context->driver.device;
+  bool has_code = device->info.has_compiler && device->compiler->target_for;
   goal wanted = {
       .is_bundle = true,
-      .plan = {.target_count = 1, .nvrtc = device->nvrtc, .is_source_only = !device->nvrtc}};
-  if (device->nvrtc)
-    wanted.plan.targets[0] = dlg_nvrtc_target_for(device->nvrtc, 10 * device->info.compute_major +
-                                                                     device->info.compute_minor);
+      .plan = {.target_count = 1, .compiler = device->compiler, .is_source_only = !has_code}};
+  if (has_code)
+    wanted.plan.targets[0] = device->compiler->target_for(device->compiler, &device->info);
   return reach_goal(*out, &program->snapshot, &program->other_snapshot, &wanted);
 }
 

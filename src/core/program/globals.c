@@ -2,7 +2,6 @@
 #include "base/alloc.h"
 #include "core/memory/block.h"
 #include "core/program/program.h"
-#include "core/program/translated.h"
 
 typedef struct dlg_global {
   struct dlg_global *next;
@@ -37,8 +36,15 @@ typedef struct place {
   size_t base;
 } place;
 
+static const dlg_variable *variable_called(const dlg_compiled *compiled, const char *name) {
+  for (size_t i = 0; i < compiled->variable_count; i++)
+    if (dlg_same_name(compiled->variables[i].name, name + strspn(name, " &:")))
+      return &compiled->variables[i];
+  return NULL;
+}
+
 static dlgpu_status locate_translated(const dlgpu_program *program, const char *name, place *out) {
-  const dlg_variable *variable = dlg_variable_called(&program->module.translation, name);
+  const dlg_variable *variable = variable_called(&program->module.compiled, name);
   if (!variable) return dlg_fail(DLGPU_ERR_NOT_FOUND, "it was not translated");
   out->buffer.handle = program->variables.handle;
   out->buffer.size = variable->offset + variable->size;
@@ -61,9 +67,9 @@ static dlgpu_status locate_native(const dlgpu_program *program, const char *name
 
 static dlgpu_status locate_global(const dlgpu_program *program, const char *name, place *out) {
   *out = (place){.buffer.kind = DLG_BUFFER_FOREIGN};
-  dlgpu_status status = dlg_is_translated(&program->module.translation)
-                            ? locate_translated(program, name, out)
-                            : locate_native(program, name, out);
+  dlgpu_status status = program->context->backend->module_global
+                            ? locate_native(program, name, out)
+                            : locate_translated(program, name, out);
   if (status != DLGPU_ERR_NOT_FOUND) return status;
   return dlg_fail_native(status, dlg_cause_native(), "the program has no variable called \"%s\"",
                          name);

@@ -1,6 +1,6 @@
 #include "base/alloc.h"
+#include "core/compile/unit.h"
 #include "core/program/program.h"
-#include "core/program/translated.h"
 
 enum { MOST_LISTED = 20 };
 
@@ -48,10 +48,10 @@ static dlgpu_status ask_driver_for_params(dlgpu_kernel *kernel) {
   dlg_signature *signature = &kernel->signature;
   while (signature->param_count <= DLG_MAX_PARAMS) {
     size_t size = 0;
-    dlgpu_status status = context->backend->kernel_param_size(&context->driver, &kernel->driver,
-                                                              signature->param_count, &size);
-    kernel->is_unchecked = status == DLGPU_ERR_UNSUPPORTED;
-    if (status != DLGPU_OK || !size) return kernel->is_unchecked ? DLGPU_OK : status;
+    dlgpu_status status = context->backend->kernel_param_size(
+        &context->driver, &kernel->usual.driver, signature->param_count, &size);
+    kernel->plan.is_unchecked = status == DLGPU_ERR_UNSUPPORTED;
+    if (status != DLGPU_OK || !size) return kernel->plan.is_unchecked ? DLGPU_OK : status;
     signature->params = dlg_arena_grow(&kernel->arena, signature->params, signature->param_count,
                                        sizeof *signature->params);
     if (!signature->params) return dlg_no_memory();
@@ -61,86 +61,67 @@ static dlgpu_status ask_driver_for_params(dlgpu_kernel *kernel) {
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_describe_signature(dlg_arena *arena, const dlg_signature *signature,
-                                    dlgpu_kernel_info *out) {
-  const dlgpu_param **params = dlg_arena_array(arena, signature->param_count, sizeof *params);
-  if (!params) return dlg_no_memory();
-  for (size_t i = 0; i < signature->param_count; i++)
-    params[i] = &signature->params[i];
-  out->name = signature->name;
-  out->symbol = signature->entry;
-  out->param_count = signature->param_count;
-  out->params = params;
-  memcpy(out->required_block, signature->required_block, sizeof signature->required_block);
-  return DLGPU_OK;
-}
-
 static dlgpu_status describe(dlgpu_kernel *kernel) {
   const dlg_signature *signature = &kernel->signature;
   if (signature->param_count > DLG_MAX_PARAMS)
     return dlg_fail(DLGPU_ERR_LIMIT, "%s has more than the limit of %d parameters", signature->name,
                     DLG_MAX_PARAMS);
-  const dlg_driver_kernel *driver = &kernel->driver;
+  const dlg_driver_kernel *driver = &kernel->usual.driver;
   kernel->info = (dlgpu_kernel_info){.max_block_threads = driver->max_block_threads,
                                      .shared_bytes = driver->shared_bytes,
                                      .private_bytes = driver->private_bytes,
                                      .registers = driver->registers};
-  return dlg_describe_signature(&kernel->arena, signature, &kernel->info);
+  return dlg_signature_describe(&kernel->arena, signature, &kernel->info);
 }
 
-static dlgpu_status open_in(const dlgpu_kernel *kernel, const dlg_module *module, const char *entry,
-                            dlg_driver_kernel *out) {
-  const dlgpu_context *context = kernel->context;
-  size_t most_args = DLG_MOST_ARGS(kernel->signature.param_count);
-  if (kernel->translated) {
-    out->can_fail = dlg_takes(&kernel->signature, DLG_HIDDEN_FAILURE);
-    out->private_bytes = kernel->translated->private_bytes;
-  }
-  for (size_t i = 0; i < module->private_needs.count; i++)
-    if (!strcmp(module->private_needs.items[i].kernel, entry))
-      out->private_bytes = module->private_needs.items[i].bytes;
-  dlgpu_status status =
-      context->backend->kernel_open(&context->driver, module->handle, entry, most_args, out);
-  size_t most_threads = kernel->translated ? kernel->translated->max_block_threads : SIZE_MAX;
-  out->max_block_threads = dlg_min(out->max_block_threads, most_threads);
-  out->best_block_threads = dlg_min(out->best_block_threads, most_threads);
+/* `signature` is the kernel's in that module. */
+static dlgpu_status open_form(const dlgpu_context *context, const dlg_module *module,
+                              const dlg_signature *signature, const char *entry, dlg_form *out) {
+  dlg_driver_kernel *driver = &out->driver;
+  driver->can_fail = dlg_takes(signature, DLG_HIDDEN_FAILURE);
+  driver->private_bytes = signature->private_bytes;
+  out->hidden = signature->hidden;
+  out->hidden_count = signature->hidden_count - driver->can_fail;
+  dlgpu_status status = context->backend->kernel_open(
+      &context->driver, module->handle, entry, signature->param_count + out->hidden_count, driver);
+  size_t most_threads = signature->max_block_threads ? signature->max_block_threads : SIZE_MAX;
+  driver->max_block_threads = dlg_min(driver->max_block_threads, most_threads);
+  driver->best_block_threads = dlg_min(driver->best_block_threads, most_threads);
   if (status == DLGPU_OK) return DLGPU_OK;
-  out->handle = NULL;
+  driver->handle = NULL;
   return status == DLGPU_ERR_NOT_FOUND
              ? dlg_fail_native(status, dlg_cause_native(),
                                "there is no kernel whose symbol is \"%s\"", entry)
              : status;
 }
 
-static void close_driver_kernel(const dlgpu_kernel *kernel, dlg_driver_kernel *driver) {
-  if (driver && driver->handle && kernel->context->backend->kernel_close)
-    kernel->context->backend->kernel_close(driver);
+static void close_form(const dlgpu_context *context, dlg_form *form) {
+  if (form && form->driver.handle && context->backend->kernel_close)
+    context->backend->kernel_close(&form->driver);
 }
 
-static dlgpu_status take_signature(dlgpu_kernel *kernel, const dlg_module *module,
+static dlgpu_status take_signature(dlgpu_kernel *kernel, const dlg_compiled *compiled,
                                    const char *name) {
+  dlg_signature *signature = &kernel->signature;
+  if (compiled->is_opaque && !compiled->kernel_count) {
+    signature->name = signature->entry = dlg_arena_string(&kernel->arena, name);
+    return signature->name ? DLGPU_OK : dlg_no_memory();
+  }
   size_t index = 0;
-  DLG_TRY(find_signature(&module->compiled, name, &index));
-  kernel->signature = module->compiled.kernels[index];
-  if (!dlg_is_translated(&module->translation)) return DLGPU_OK;
-  kernel->translated = &module->translation.kernels[index];
-  return dlg_translated_check(kernel->translated);
+  DLG_TRY(find_signature(compiled, name, &index));
+  *signature = compiled->kernels[index];
+  return signature->refusal ? dlg_explain_refusal(signature, kernel->context->backend->language)
+                            : DLGPU_OK;
 }
 
 static dlgpu_status open_kernel(dlgpu_kernel *kernel, const char *name) {
   const dlg_module *module = &kernel->program->module;
-  if (!module->compiled.is_opaque || module->compiled.kernel_count)
-    DLG_TRY(take_signature(kernel, module, name));
-  else if (!(kernel->signature.name = kernel->signature.entry =
-                 dlg_arena_string(&kernel->arena, name)))
-    return dlg_no_memory();
-  kernel->is_opencl_c = kernel->program->snapshot.language == DLGPU_LANGUAGE_OPENCL;
-  kernel->takes_range = module->compiled.takes_range;
-  DLG_TRY(open_in(kernel, module, kernel->signature.entry, &kernel->driver));
-  if (module->compiled.is_opaque && !kernel->signature.params)
-    DLG_TRY(ask_driver_for_params(kernel));
-  dlg_plan_plain_launches(kernel);
-  return describe(kernel);
+  const dlg_signature *signature = &kernel->signature;
+  DLG_TRY(take_signature(kernel, &module->compiled, name));
+  DLG_TRY(open_form(kernel->context, module, signature, signature->entry, &kernel->usual));
+  if (module->compiled.is_opaque && !signature->params) DLG_TRY(ask_driver_for_params(kernel));
+  DLG_TRY(describe(kernel));
+  return dlg_plan_launches(kernel);
 }
 
 static dlgpu_status create(dlgpu_program *program, const char *name, dlgpu_kernel **out) {
@@ -168,11 +149,11 @@ dlgpu_status dlgpu_kernel_create(dlgpu_program *program, const char *name, dlgpu
 void dlgpu_kernel_destroy(dlgpu_kernel *kernel) {
   if (!kernel || dlg_forked() || atomic_fetch_sub(&kernel->holds, 1) != 1) return;
   for (size_t i = 0; i < DLG_FORMS; i++) {
-    dlg_driver_kernel *form = atomic_load(&kernel->forms[i]);
-    close_driver_kernel(kernel, form);
+    dlg_form *form = atomic_load(&kernel->forms[i]);
+    close_form(kernel->context, form);
     dlg_release(form);
   }
-  close_driver_kernel(kernel, &kernel->driver);
+  close_form(kernel->context, &kernel->usual);
   dlg_program_release(kernel->program);
   dlg_arena_release(&kernel->arena);
   dlg_release(kernel);
@@ -182,25 +163,29 @@ const dlgpu_kernel_info *dlgpu_kernel_describe(const dlgpu_kernel *kernel) {
   return kernel ? &kernel->info : NULL;
 }
 
-dlgpu_status dlg_kernel_form(dlgpu_kernel *kernel, unsigned form, dlg_driver_kernel **out) {
-  if ((*out = atomic_load(&kernel->forms[form]))) return DLGPU_OK;
+static dlgpu_status open_other_form(dlgpu_kernel *kernel, unsigned which, dlg_form *out) {
   const dlg_module *module = &kernel->program->module;
-  if (form & DLG_FORM_OF_VARIANT) DLG_TRY(dlg_program_variant(kernel->program, &module));
-  const char *entry =
-      form & DLG_FORM_RAGGED ? kernel->translated->ragged_entry : kernel->signature.entry;
-  if (!entry)
-    return dlg_fail(
-        DLGPU_ERR_LIMIT,
-        "this kernel leaves too little shared memory for its warp operations in a block "
-        "whose width is not a multiple of 32");
-  dlg_driver_kernel *made = dlg_alloc(sizeof *made), *none = NULL;
+  if (which & DLG_FORM_OF_VARIANT) DLG_TRY(dlg_program_variant(kernel->program, &module));
+  const dlg_signature *signature = dlg_compiled_entry(&module->compiled, kernel->signature.entry);
+  if (!signature || signature->param_count != kernel->signature.param_count)
+    return dlg_fail(DLGPU_ERR_UNSUPPORTED, "it could not be built to take slices or a range");
+  const char *entry = which & DLG_FORM_RAGGED ? signature->ragged_entry : signature->entry;
+  if (entry) return open_form(kernel->context, module, signature, entry, out);
+  return dlg_fail(DLGPU_ERR_LIMIT,
+                  "this kernel leaves too little shared memory for its warp operations in a block "
+                  "whose width is not a multiple of 32");
+}
+
+dlgpu_status dlg_kernel_form(dlgpu_kernel *kernel, unsigned which, dlg_form **out) {
+  if ((*out = atomic_load(&kernel->forms[which]))) return DLGPU_OK;
+  dlg_form *made = dlg_alloc(sizeof *made), *none = NULL;
   if (!made) return dlg_no_memory();
-  dlgpu_status status = open_in(kernel, module, entry, made);
-  if (status != DLGPU_OK || !atomic_compare_exchange_strong(&kernel->forms[form], &none, made)) {
-    close_driver_kernel(kernel, made);
+  dlgpu_status status = open_other_form(kernel, which, made);
+  if (status != DLGPU_OK || !atomic_compare_exchange_strong(&kernel->forms[which], &none, made)) {
+    close_form(kernel->context, made);
     dlg_release(made);
   }
-  *out = atomic_load(&kernel->forms[form]);
+  *out = atomic_load(&kernel->forms[which]);
   return status;
 }
 

@@ -1,7 +1,6 @@
 #include "core/program/program.h"
 
 #include "base/alloc.h"
-#include "core/program/translated.h"
 #include "core/wait/wait.h"
 
 static dlgpu_status new_program(dlgpu_context *context, dlg_call_kind kind, dlgpu_program **out) {
@@ -78,7 +77,7 @@ dlgpu_status dlg_program_from_snapshot(dlgpu_program *program) {
   DLG_TRY(tell_warp_size(context, &program->snapshot));
   DLG_TRY(dlg_snapshot_find_hidden(&program->snapshot, context->driver.device->macros));
   DLG_TRY(dlg_module_build(context, &program->snapshot, false, &program->module));
-  return dlg_variables_open(context, &program->module, &program->variables);
+  return dlg_variables_open(program);
 }
 
 static dlgpu_status build(dlgpu_context *context, const dlgpu_source *source, dlgpu_program **out) {
@@ -118,6 +117,14 @@ const char *dlgpu_program_log(const dlgpu_program *program) {
   return program ? program->module.compiled.log : "";
 }
 
+/* The bundle goes on owning what the module points to. */
+static dlgpu_status load_ready_variant(const dlgpu_program *program, dlg_module *out) {
+  const dlgpu_context *context = program->context;
+  out->compiled = *program->ready_variant;
+  out->compiled.arena = (dlg_arena){0};
+  return context->backend->module_load(&context->driver, &out->compiled, "", &out->handle);
+}
+
 /* Threads that race here each build, and one result is kept: no lock is held for that long. */
 dlgpu_status dlg_program_variant(dlgpu_program *program, const dlg_module **out) {
   if ((*out = atomic_load(&program->variant))) return DLGPU_OK;
@@ -125,8 +132,7 @@ dlgpu_status dlg_program_variant(dlgpu_program *program, const dlg_module **out)
   if (!made) return dlg_no_memory();
   dlgpu_context *context = program->context;
   dlgpu_status status = program->ready_variant
-                            ? context->backend->module_load(
-                                  &context->driver, program->ready_variant, "", &made->handle)
+                            ? load_ready_variant(program, made)
                             : dlg_module_build(context, &program->snapshot, true, made);
   if (status != DLGPU_OK || !atomic_compare_exchange_strong(&program->variant, &none, made)) {
     dlg_module_close(context, made);
@@ -134,23 +140,4 @@ dlgpu_status dlg_program_variant(dlgpu_program *program, const dlg_module **out)
   }
   *out = atomic_load(&program->variant);
   return status;
-}
-
-bool dlg_same_name(const char *a, const char *b) {
-  a += strspn(a, " &");
-  b += strspn(b, " &");
-  while (*a && *a == *b) {
-    a += 1 + strspn(a + 1, " ");
-    b += 1 + strspn(b + 1, " ");
-  }
-  return *a == *b;
-}
-
-const char *dlg_compiled_symbol(const dlg_compiled *compiled, const char *name) {
-  for (size_t i = 0; i < compiled->instance_count; i++)
-    if (dlg_same_name(compiled->instances[i].expression, name))
-      return compiled->instances[i].lowered;
-  for (size_t i = 0; i < compiled->kernel_count; i++)
-    if (dlg_same_name(compiled->kernels[i].name, name)) return compiled->kernels[i].entry;
-  return NULL;
 }

@@ -2,7 +2,6 @@
 
 #include "core/memory/staging.h"
 #include "core/queue/recording.h"
-#include "core/wait/managed.h"
 
 static DLG_NOINLINE dlgpu_status join_crowd(dlgpu_stream *stream, dlg_block *block) {
   if (dlg_block_is_exposed(block) || dlg_crowd_has(atomic_load(&block->crowd), stream->seat))
@@ -25,7 +24,7 @@ static dlgpu_status order_after_previous_owner(dlgpu_stream *stream, dlg_block *
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses) {
+dlgpu_status dlg_uses_prepare(dlgpu_stream *stream, const dlg_uses *uses) {
   dlgpu_status status = DLGPU_OK;
   for (size_t i = 0; i < uses->count && status == DLGPU_OK; i++)
     status = order_after_previous_owner(stream, uses->blocks[i]);
@@ -34,19 +33,6 @@ dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses) {
   /* The waits that were queued now stand for the previous owners' work. */
   if (status != DLGPU_OK) dlg_uses_stamp(stream, uses);
   return status;
-}
-
-void dlg_uses_end(dlgpu_stream *stream, const dlg_uses *uses) {
-  dlg_uses_stamp(stream, uses);
-  if (uses->has_managed) dlg_managed_end_use(stream);
-}
-
-dlgpu_status dlg_run_command(dlgpu_stream *stream, const dlg_command *command) {
-  const dlg_backend *backend = stream->context->backend;
-  if (command->kind == DLG_COPY) return backend->copy(&stream->driver, &command->copy, false);
-  if (command->kind == DLG_FILL) return backend->fill(&stream->driver, &command->fill);
-  dlg_context_guard_exit(stream->context); /* a program's first launch always comes this way */
-  return backend->launch(&stream->driver, &command->launch);
 }
 
 static void end_span(dlgpu_stream *stream, void *start, const dlg_command *command,
@@ -59,31 +45,18 @@ static void end_span(dlgpu_stream *stream, void *start, const dlg_command *comma
     dlg_trace_end(stream, start, "copy", name, command->copy.width * command->copy.rows);
 }
 
-static DLG_NOINLINE dlgpu_status run_traced(dlgpu_stream *stream, const dlg_command *command,
-                                            const char *name) {
+dlgpu_status dlg_run_traced(dlgpu_stream *stream, const dlg_command *command, const char *name) {
   void *start = dlg_trace_begin(stream);
   dlgpu_status status = dlg_run_command(stream, command);
   end_span(stream, start, command, name);
   return status;
 }
 
-static dlgpu_status queue_once(dlgpu_stream *stream, const dlg_command *command,
-                               const dlg_uses *uses, const char *name) {
-  DLG_TRY(dlg_uses_begin(stream, uses));
-  dlgpu_status status = stream->context->is_traced ? run_traced(stream, command, name)
-                                                   : dlg_run_command(stream, command);
-  dlg_uses_end(stream, uses);
-  return status;
-}
-
-DLG_NOINLINE dlgpu_status dlg_submit(dlgpu_stream *stream, const dlg_command *command,
-                                     const dlg_uses *uses, const char *name) {
+dlgpu_status dlg_submit(dlgpu_stream *stream, const dlg_command *command, const dlg_uses *uses,
+                        const char *name) {
   if (stream->recording)
     return dlg_record_transfer(stream->recording, command, uses->blocks, uses->count);
-  dlgpu_status status = queue_once(stream, command, uses, name);
-  /* OpenCL drivers may take a buffer's memory only at its first use. */
-  if (status != DLGPU_ERR_OUT_OF_MEMORY || !dlg_pools_make_room(stream->context)) return status;
-  return queue_once(stream, command, uses, name);
+  return dlg_queue(stream, command, uses, name);
 }
 
 /* In one call to the back end, which for small copies is measurably faster than two. */

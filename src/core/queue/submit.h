@@ -3,6 +3,7 @@
 #define DLG_SUBMIT_H
 
 #include "core/memory/block.h"
+#include "core/wait/managed.h"
 
 /* The blocks that one call has pinned. The caller provides the room. */
 typedef struct dlg_uses {
@@ -39,14 +40,50 @@ static inline void dlg_uses_stamp(dlgpu_stream *stream, const dlg_uses *uses) {
   }
 }
 
+/* The rare parts of what follows. */
+dlgpu_status dlg_uses_prepare(dlgpu_stream *stream, const dlg_uses *uses);
+dlgpu_status dlg_run_traced(dlgpu_stream *stream, const dlg_command *command, const char *name);
+
 /* Between these two, work that uses the blocks may be queued. `end` follows a successful `begin`.
- */
-dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses);
-void dlg_uses_end(dlgpu_stream *stream, const dlg_uses *uses);
+ * There is nothing to prepare for device memory that the stream has used before. */
+static inline dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses) {
+  bool is_new = uses->has_managed;
+  for (size_t i = 0; i < uses->count; i++)
+    is_new |=
+        !(atomic_load_explicit(&uses->blocks[i]->users, memory_order_acquire) & stream->own_bit);
+  return DLG_UNLIKELY(is_new) ? dlg_uses_prepare(stream, uses) : DLGPU_OK;
+}
+
+static inline void dlg_uses_end(dlgpu_stream *stream, const dlg_uses *uses) {
+  dlg_uses_stamp(stream, uses);
+  if (DLG_UNLIKELY(uses->has_managed)) dlg_managed_end_use(stream);
+}
 
 /* Straight to the back end. */
-dlgpu_status dlg_run_command(dlgpu_stream *stream, const dlg_command *command);
-/* Queues the command, or on a recorder records a copy or a fill. `name` is for the trace. */
+static inline dlgpu_status dlg_run_command(dlgpu_stream *stream, const dlg_command *command) {
+  const dlg_backend *backend = stream->context->backend;
+  if (command->kind == DLG_LAUNCH) return backend->launch(&stream->driver, &command->launch);
+  return command->kind == DLG_COPY ? backend->copy(&stream->driver, &command->copy, false)
+                                   : backend->fill(&stream->driver, &command->fill);
+}
+
+/* Queues a command on a stream that is no recorder. `name` is for the trace. */
+static DLG_ALWAYS_INLINE dlgpu_status dlg_queue(dlgpu_stream *stream, const dlg_command *command,
+                                                const dlg_uses *uses, const char *name) {
+  for (bool is_retry = false;; is_retry = true) {
+    dlgpu_status status = dlg_uses_begin(stream, uses);
+    if (status == DLGPU_OK) {
+      status = DLG_UNLIKELY(stream->context->is_traced) ? dlg_run_traced(stream, command, name)
+                                                        : dlg_run_command(stream, command);
+      dlg_uses_end(stream, uses);
+    }
+    /* OpenCL drivers may take a buffer's memory only at its first use. */
+    if (status != DLGPU_ERR_OUT_OF_MEMORY || is_retry || !dlg_pools_make_room(stream->context))
+      return status;
+  }
+}
+
+/* Queues a copy or a fill, or on a recorder records it. */
 dlgpu_status dlg_submit(dlgpu_stream *stream, const dlg_command *command, const dlg_uses *uses,
                         const char *name);
 /* Returns with the copy complete. */

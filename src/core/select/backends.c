@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "nvrtc/nvrtc.h"
 
 #include <string.h>
 
@@ -78,27 +77,10 @@ static const char *keep_cause(dlg_discovery *found) {
   return copy ? copy : "out of host memory";
 }
 
-static void find_compiler(dlg_discovery *found, dlg_device *device) {
-  dlgpu_backend_info *info = &found->info;
-  int arch = device->info.compute_major * 10 + device->info.compute_minor;
-  if (dlg_nvrtc_for_device(arch, info->version_major * 100 + info->version_minor, &device->nvrtc) !=
-      DLGPU_OK) {
-    info->reason = device->no_compiler_reason = keep_cause(found);
-    return;
-  }
-  device->info.has_compiler = true;
-  if (*info->compiler_path) return;
-  info->compiler_path = device->nvrtc->path;
-  info->compiler_major = device->nvrtc->major;
-  info->compiler_minor = device->nvrtc->minor;
-}
-
 static dlgpu_status complete_device(dlgpu_backend id, dlg_discovery *found, dlg_device *device) {
   dlgpu_device *info = &device->info;
   device->backend = KNOWN[id].backend;
-  device->no_compiler_reason = "its driver has none.";
   info->backend = id;
-  if (!device->backend->module_build) find_compiler(found, device);
   info->category = RANK_WORDS[dlg_device_rank(device)];
 
   /* One card can appear under two OpenCL drivers, with one UUID. */

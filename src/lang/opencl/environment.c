@@ -1,7 +1,6 @@
 #include "lang/opencl/environment.h"
 
 #include "lang/pp/constant.h"
-#include "lang/rewrite/for_driver.h"
 
 extern const char dlg_cl_standard_macros[];
 extern const char dlg_cl_cuda_macros[];

@@ -14,15 +14,12 @@ void dlg_pp_foresee(dlg_lang_unit *unit, const char *condition, bool holds) {
   mark->assumed_as = holds;
 }
 
-static void add_guard(dlg_pp *pp, const dlg_token *at, const char *test) {
+static void add_guard(dlg_pp *pp, const dlg_token *at, dlg_guess guess) {
   dlg_preprocessed *out = pp->out;
-  const char *text = dlg_lang_format(pp->unit,
-                                     "%s\n#error \"" DLG_UNFORESEEN_MACRO " that dlgpu could not "
-                                     "foresee; set the macro with -D or -U\"\n#endif",
-                                     test);
-  dlg_kept_line *all = dlg_lang_grow(pp->unit, out->guards, out->guard_count, sizeof *all);
+  guess.text = dlg_lang_format(pp->unit, "%s", guess.text);
+  dlg_guard *all = dlg_lang_grow(pp->unit, out->guards, out->guard_count, sizeof *all);
   if (pp->unit->status != DLGPU_OK) return;
-  all[out->guard_count++] = (dlg_kept_line){.at = *at, .text = text};
+  all[out->guard_count++] = (dlg_guard){*at, guess};
   out->guards = all;
 }
 
@@ -30,7 +27,7 @@ bool dlg_pp_decide(dlg_pp *pp, const dlg_token *at, const char *condition, bool 
   dlg_spelling *mark = mark_of(pp->unit, condition);
   if (mark->is_assumed) return mark->assumed_as;
   if (!mark->is_settled)
-    add_guard(pp, at, dlg_lang_format(pp->unit, "#if %s(%s)", guess ? "!" : "", condition));
+    add_guard(pp, at, (dlg_guess){guess ? DLG_GUESSED_TRUE : DLG_GUESSED_FALSE, condition});
   mark->is_settled = true;
   return guess;
 }
@@ -42,5 +39,5 @@ void dlg_pp_rely_on_spelling(dlg_pp *pp, const dlg_token *token) {
       name->is_settled || name->keeps_spelling)
     return;
   name->keeps_spelling = true;
-  add_guard(pp, token, dlg_lang_format(pp->unit, "#ifdef %s", name->text));
+  add_guard(pp, token, (dlg_guess){DLG_GUESSED_NO_MACRO, name->text});
 }

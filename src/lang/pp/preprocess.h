@@ -37,13 +37,18 @@ typedef struct dlg_kept_line {
   const char *text;
 } dlg_kept_line;
 
+typedef struct dlg_guard {
+  dlg_token at;
+  dlg_guess guess;
+} dlg_guard;
+
 typedef struct dlg_preprocessed {
   dlg_tokens tokens; /* the caller releases these; the last is DLG_TOKEN_END */
   dlg_kept_line *directives;
   size_t directive_count;
-  /* Each is an #if or an #ifdef, an #error and an #endif, and belongs before the program. Those
-   * that led up to a failure are there too, since a wrong assumption may have caused it. */
-  dlg_kept_line *guards;
+  /* Each must be checked ahead of the program. Those that led up to a failure are there too, since
+   * a wrong guess may have caused it. */
+  dlg_guard *guards;
   size_t guard_count;
   const char *text; /* of the main file, as the lexer read it: with its lines joined */
 } dlg_preprocessed;

@@ -45,6 +45,6 @@ const char *dlg_opencl_kernel_name(printer *p, const ir_kernel *kernel);
 /* Appends all that the kernel calls, fills in what a launch must know, and returns the kernel's own
  * text. `opening` comes before its first statement. */
 const char *dlg_opencl_print_kernel(printer *p, ir_routine *routine, const char *entry,
-                                    const char *opening, dlg_translated_kernel *out);
+                                    const char *opening, dlg_signature *out);
 
 #endif

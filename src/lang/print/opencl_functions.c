@@ -184,11 +184,10 @@ static const char *hidden_parameter(printer *p, dlg_hidden_arg arg) {
   }
 }
 
-static void put_kernel_parameters(printer *p, dlg_translated_kernel *out) {
+static void put_kernel_parameters(printer *p, dlg_signature *signature) {
   const ir_function *f = p->f;
   for (size_t i = 0; i < f->params.count; i++)
     add_kernel_parameter(p, f->params.items[i]);
-  dlg_signature *signature = &out->signature;
   bool takes_variables = dlg_takes(signature, DLG_HIDDEN_VARIABLES),
        takes_shared = dlg_takes(signature, DLG_HIDDEN_SHARED),
        can_fail = dlg_takes(signature, DLG_HIDDEN_FAILURE);
@@ -255,7 +254,7 @@ static void start_kernel(printer *p, ir_routine *routine) {
 }
 
 const char *dlg_opencl_print_kernel(printer *p, ir_routine *routine, const char *entry,
-                                    const char *opening, dlg_translated_kernel *out) {
+                                    const char *opening, dlg_signature *out) {
   ir_function *f = routine->entry;
   start_kernel(p, routine);
   put_kernel_parameters(p, out);

@@ -5,8 +5,6 @@
 #include "lang/pp/in_place.h"
 #include "lang/rewrite/outline.h"
 
-typedef enum form { PREPROCESSED, WITH_OFFSETS, AS_WRITTEN } form;
-
 /* Clang keeps these warnings to itself where the code came from a macro, which it can no longer
  * tell once we have expanded them. */
 static const char MACRO_WARNINGS[] =
@@ -26,35 +24,53 @@ bool dlg_opencl_needs_remedies(const dlg_quirks *quirks, const char *text) {
 
 static void write_guards(const dlg_preprocessed *program, dlg_text *out) {
   for (size_t i = 0; i < program->guard_count; i++) {
-    const dlg_kept_line *guard = &program->guards[i];
+    const dlg_guard *guard = &program->guards[i];
     dlg_text_format(out, "#line %zu ", dlg_max(guard->at.line, 1));
     dlg_text_quote(out, guard->at.file);
-    dlg_text_format(out, "\n%s\n", guard->text);
+    if (guard->guess.kind == DLG_GUESSED_NO_MACRO)
+      dlg_text_format(out, "\n#ifdef %s", guard->guess.text);
+    else
+      dlg_text_format(out, "\n#if %s(%s)", guard->guess.kind == DLG_GUESSED_TRUE ? "!" : "",
+                      guard->guess.text);
+    dlg_text_add(out, "\n#error \"this condition rests on a predefined macro that dlgpu could not "
+                      "foresee; set the macro with -D or -U\"\n#endif\n");
   }
+}
+
+static bool keep_guesses(const dlg_preprocessed *program, dlg_arena *arena, dlg_guesses *out) {
+  *out = (dlg_guesses){dlg_arena_array(arena, program->guard_count, sizeof *out->items), 0};
+  for (; out->items && out->count < program->guard_count; out->count++) {
+    dlg_guess guess = program->guards[out->count].guess;
+    if (!(guess.text = dlg_arena_string(arena, guess.text))) return false;
+    out->items[out->count] = guess;
+  }
+  return out->items;
 }
 
 /* `preface` gets what the edits need ahead of the program. */
 static dlgpu_status edit(cl_outline *o, const dlg_lang_input *input,
-                         const char *const *device_macros, form wanted, dlg_text *preface) {
+                         const char *const *device_macros, dlg_driver_form wanted,
+                         dlg_text *preface) {
   const dlg_quirks *quirks = &input->quirks;
   bool has_remedies = quirks->starts_with_decoy || quirks->needs_meetings ||
                       quirks->prints_doubles_with_l || quirks->redeclares_built_ins;
-  o->unit.marks_origins = wanted == AS_WRITTEN;
+  o->unit.marks_origins = wanted == DLG_AS_WRITTEN;
   DLG_TRY(dlg_cl_preprocess_for_driver(&o->unit, input, device_macros,
-                                       has_remedies && wanted != WITH_OFFSETS, &o->program));
+                                       has_remedies && wanted != DLG_WITH_OFFSETS, &o->program));
   DLG_TRY(dlg_rewrite_start(&o->edits, &o->unit, &o->program));
-  if (has_remedies || wanted == WITH_OFFSETS) DLG_TRY(dlg_cl_outline(o));
+  if (has_remedies || wanted == DLG_WITH_OFFSETS) DLG_TRY(dlg_cl_outline(o));
   if (quirks->starts_with_decoy) dlg_cl_add_decoys(o, preface);
   if (quirks->needs_meetings) dlg_cl_add_meetings(o, preface);
   if (quirks->prints_doubles_with_l) dlg_cl_lengthen_formats(o, preface);
   if (quirks->redeclares_built_ins) dlg_cl_redeclare_built_ins(o, preface);
-  if (wanted == WITH_OFFSETS) dlg_cl_add_offsets(o);
+  if (wanted == DLG_WITH_OFFSETS) dlg_cl_add_offsets(o);
   if (preface->failed) dlg_lang_no_memory(&o->unit);
   return o->unit.status;
 }
 
-static dlgpu_status print(cl_outline *o, const dlg_lang_input *input, form wanted, dlg_text *out) {
-  if (wanted == AS_WRITTEN && !o->has_edited_directives &&
+static dlgpu_status print(cl_outline *o, const dlg_lang_input *input, dlg_driver_form wanted,
+                          dlg_text *out) {
+  if (wanted == DLG_AS_WRITTEN && !o->has_edited_directives &&
       dlg_rewrite_in_place(&o->edits, input->file.text, out))
     return o->unit.status;
   if (dlg_cl_read_options(input->options).warnings_are_errors) dlg_text_add(out, MACRO_WARNINGS);
@@ -71,9 +87,9 @@ static void write_unread(const dlg_lang_input *input, dlg_text *out) {
   dlg_text_add(out, "\n");
 }
 
-static dlgpu_status write_for_driver(dlg_arena *arena, const dlg_lang_input *input,
-                                     const char *const *device_macros, form wanted,
-                                     const char **out) {
+dlgpu_status dlg_opencl_for_driver(dlg_arena *arena, const dlg_lang_input *input,
+                                   const char *const *device_macros, dlg_driver_form wanted,
+                                   const char **out, dlg_guesses *guesses) {
   cl_outline o = {0};
   dlg_text text = {0};
   dlg_text preface = {0};
@@ -83,32 +99,18 @@ static dlgpu_status write_for_driver(dlg_arena *arena, const dlg_lang_input *inp
   if (status == DLGPU_OK) {
     dlg_text_add(&text, dlg_text_get(&preface));
     status = print(&o, input, wanted, &text);
-  } else if (status == DLGPU_ERR_COMPILE && wanted == AS_WRITTEN) {
+  } else if (status == DLGPU_ERR_COMPILE && wanted == DLG_AS_WRITTEN) {
     write_unread(input, &text);
     status = DLGPU_OK;
   }
-  bool has_text = status == DLGPU_OK || status == DLGPU_ERR_COMPILE;
-  *out = has_text ? dlg_text_finish(&text, arena) : NULL;
+  *out = status == DLGPU_OK ? dlg_text_finish(&text, arena) : NULL;
+  bool is_kept =
+      (*out || status != DLGPU_OK) && (!guesses || keep_guesses(&o.program, arena, guesses));
   dlg_text_release(&text);
   dlg_text_release(&preface);
   dlg_tokens_release(&o.unit, &o.program.tokens);
   dlg_lang_release(&o.unit);
-  return has_text && !*out ? dlg_no_memory() : status;
-}
-
-dlgpu_status dlg_opencl_with_offsets(dlg_arena *arena, const dlg_lang_input *input,
-                                     const char *const *device_macros, const char **out) {
-  return write_for_driver(arena, input, device_macros, WITH_OFFSETS, out);
-}
-
-dlgpu_status dlg_opencl_preprocessed(dlg_arena *arena, const dlg_lang_input *input,
-                                     const char *const *device_macros, const char **out) {
-  return write_for_driver(arena, input, device_macros, PREPROCESSED, out);
-}
-
-dlgpu_status dlg_opencl_with_remedies(dlg_arena *arena, const dlg_lang_input *input,
-                                      const char *const *device_macros, const char **out) {
-  return write_for_driver(arena, input, device_macros, AS_WRITTEN, out);
+  return is_kept ? status : dlg_no_memory();
 }
 
 dlgpu_status dlg_opencl_private_needs(dlg_arena *arena, const dlg_lang_input *input,

@@ -1,28 +1,37 @@
-/* OpenCL C on its way to an OpenCL driver. lang.h has the two functions that preprocess it.
+/* OpenCL C on its way to an OpenCL driver.
  *
- * Each text starts with its guards, if it has any. A guard is four lines: a #line, a test, an
- * #error that starts with DLG_UNFORESEEN_MACRO, and an #endif. The test is one of #if (CONDITION)
- * which was taken for false, #if !(CONDITION)   which was taken for true, and #ifdef NAME where the
- * name was quoted or pasted as it stands. After DLGPU_ERR_COMPILE those two functions give the
- * guards alone, since a wrong guess may be the cause. What the driver says goes into
- * `device_macros` in these forms, and needs no guard then. */
+ * Where we must preprocess it, we can only guess at the macros that the driver predefines. So the
+ * text starts with a guard for each guess that mattered, and fails to compile rather than mean
+ * something else. */
 #ifndef DLG_OPENCL_FOR_DRIVER_H
 #define DLG_OPENCL_FOR_DRIVER_H
 
 #include "lang/lang.h"
 
-#define DLG_HOLDS "+"          /* and the condition */
-#define DLG_DOES_NOT_HOLD "-"  /* and the condition */
-#define DLG_EXPANDS "#define " /* and a name, a space, and all that it expands to, even itself */
-
 /* Whether a driver with these faults cannot be given this text as it was written. */
 bool dlg_opencl_needs_remedies(const dlg_quirks *quirks, const char *text);
 
-/* The input, which includes nothing, with what its quirks ask for. Macros are left to the driver
- * wherever the changes can be made in the text as it was written. Text that we cannot read is left
- * for the driver to criticise, and ends in an #error in case it does not. */
-dlgpu_status dlg_opencl_with_remedies(dlg_arena *arena, const dlg_lang_input *input,
-                                      const char *const *device_macros, const char **out);
+typedef enum dlg_driver_form {
+  /* The input includes nothing. Macros are left to the driver wherever the changes can be made in
+   * the text as it was written. Text that we cannot read is left for the driver to criticise, and
+   * ends in an #error in case it does not. */
+  DLG_AS_WRITTEN,
+  DLG_PREPROCESSED,
+  /* Preprocessed, and each kernel takes, after its own parameters, a ulong for each __global or
+   * __constant pointer: the bytes to add to it. */
+  DLG_WITH_OFFSETS
+} dlg_driver_form;
+
+typedef struct dlg_guesses {
+  dlg_guess *items;
+  size_t count;
+} dlg_guesses;
+
+/* The input in that form, with what its quirks ask for. `guesses` may be NULL; it is filled in
+ * after DLGPU_ERR_COMPILE too, since a wrong one may be the cause. */
+dlgpu_status dlg_opencl_for_driver(dlg_arena *arena, const dlg_lang_input *input,
+                                   const char *const *device_macros, dlg_driver_form wanted,
+                                   const char **out, dlg_guesses *guesses);
 
 enum { DLG_NOTABLE_PRIVATE_BYTES = 256 };
 

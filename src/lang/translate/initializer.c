@@ -46,7 +46,7 @@ static void translate(ir_compiler *c, void *data) {
       dlg_ir_append(c, f->body, initialization(c, variable, &table_bytes));
   }
   static const dlg_hidden_arg BUFFER = {.kind = DLG_HIDDEN_VARIABLES};
-  dlg_translated_kernel kernel = {.signature = {.hidden = &BUFFER, .hidden_count = 1}};
+  dlg_signature kernel = {.hidden = &BUFFER, .hidden_count = 1};
   a->printed = dlg_kernel_to_opencl(a->p, a->quirks, f, f->name, &kernel);
 }
 

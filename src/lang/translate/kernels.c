@@ -7,7 +7,7 @@ typedef struct kernel_job {
   printer *p;
   ir_function *kernel;
   const char *opening;
-  dlg_translated_kernel *out;
+  dlg_signature *out;
   printed_kernel printed;
 } kernel_job;
 
@@ -61,8 +61,14 @@ static const char *print_in_order(kernel_job *j, ir_routine *routine, ir_order o
                                                                                           : NULL;
 }
 
+/* A second form of the kernel. Its analysis is the first one's, and is not dumped again. */
 static const char *print_in_turns(kernel_job *j, const char *entry) {
-  return print_in_order(j, analyse(j->p->c, j->kernel), IR_IN_TURNS, entry);
+  ir_compiler *c = j->p->c;
+  const char *dump_after = c->dump_after;
+  c->dump_after = NULL;
+  ir_routine *routine = analyse(c, j->kernel);
+  c->dump_after = dump_after;
+  return print_in_order(j, routine, IR_IN_TURNS, entry);
 }
 
 static bool has_conditional_barriers(ir_plan plan) {
@@ -93,7 +99,7 @@ static const char *print_for_device(kernel_job *j, ir_routine *routine, ir_plan 
 }
 
 printed_kernel dlg_kernel_to_opencl(printer *p, const dlg_quirks *quirks, ir_function *kernel,
-                                    const char *entry, dlg_translated_kernel *out) {
+                                    const char *entry, dlg_signature *out) {
   kernel_job j = {p, kernel, quirks->starts_with_decoy ? " " DLG_DECOY : "", out, {0}};
   if (!opencl_of(p)->device_macros) j.opening = IF_POCL DLG_DECOY "\n#endif\n";
   ir_routine *routine = analyse(p->c, kernel);
@@ -103,7 +109,7 @@ printed_kernel dlg_kernel_to_opencl(printer *p, const dlg_quirks *quirks, ir_fun
     plan.order = IR_IN_TURNS;
   const char *text = opencl_of(p)->device_macros ? print_for_device(&j, routine, plan, entry)
                                                  : print_for_any_device(&j, routine, plan, entry);
-  out->signature.entry = entry;
+  out->entry = entry;
   j.printed.text = text;
   return j.printed;
 }

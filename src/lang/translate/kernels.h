@@ -12,7 +12,7 @@ typedef struct printed_kernel {
 
 /* Also fills in what a launch must know, but for the signature's name and parameters. */
 printed_kernel dlg_kernel_to_opencl(printer *p, const dlg_quirks *quirks, ir_function *kernel,
-                                    const char *entry, dlg_translated_kernel *out);
+                                    const char *entry, dlg_signature *out);
 
 /* In initializer.c. Prints DLG_VARIABLES_KERNEL, and sets the failure of each variable that it has
  * to leave out. */

@@ -70,7 +70,7 @@ static void print_functions(ir_compiler *c, job *j, const cl_program *program) {
 
 static void add_kernel(ir_compiler *c, job *j, const ir_kernel *kernel) {
   static const dlg_hidden_arg RANGE = {.kind = DLG_HIDDEN_RANGE};
-  dlg_signature *signature = &dlg_translation_add(&j->t, kernel)->signature;
+  dlg_signature *signature = dlg_translation_add(&j->t, kernel);
   if (kernel->failure) {
     signature->refusal = kernel->failure->message;
     return;

@@ -16,7 +16,7 @@ typedef struct job {
 typedef struct kernel_job {
   job *j;
   ir_kernel *kernel;
-  dlg_translated_kernel *out;
+  dlg_signature *out;
   ir_list variables;
 } kernel_job;
 
@@ -36,7 +36,7 @@ static void translate_kernel(ir_compiler *c, void *data) {
   ir_function *f = k->kernel->function;
   for (size_t i = 0; i < f->params.count; i++)
     check_parameter(c, f->params.items[i]);
-  dlg_translation_describe(c, k->kernel, &k->out->signature);
+  dlg_translation_describe(c, k->kernel, k->out);
   printed_kernel printed = dlg_kernel_to_opencl(p, &k->j->t.input->quirks, f,
                                                 dlg_opencl_kernel_name(p, k->kernel), k->out);
   dlg_opencl_add_lines(p, &p->functions, printed.needs_double, printed.text);
@@ -60,7 +60,7 @@ static void judge(ir_compiler *c, const kernel_job *jobs, size_t count) {
   for (const kernel_job *k = jobs; k < jobs + count; k++) {
     const ir_failure *failure = failure_of(k);
     has_success |= !failure;
-    if (failure) k->out->signature.refusal = failure->message;
+    if (failure) k->out->refusal = failure->message;
     if (!failure || failure->blame == IR_REFUSAL) continue;
     if (!mistake) mistake = failure;
     dlg_text_format(&c->unit.log, "%s\n", failure->message);

@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 
-dlg_translated_kernel *dlg_translation_add(translation *t, const ir_kernel *kernel) {
-  dlg_translated_kernel *added = dlg_ir_alloc(&t->compiler, sizeof *added);
-  added->signature = (dlg_signature){.name = kernel->name, .entry = ""};
+dlg_signature *dlg_translation_add(translation *t, const ir_kernel *kernel) {
+  dlg_signature *added = dlg_ir_alloc(&t->compiler, sizeof *added);
+  *added = (dlg_signature){.name = kernel->name, .entry = ""};
   dlg_ir_push(&t->compiler, &t->kernels, added);
   return added;
 }
@@ -44,16 +44,11 @@ static bool keep_kernels(const translation *t, dlg_arena *arena, dlg_translation
   out->kernel_count = t->kernels.count;
   out->kernels = dlg_arena_array(arena, out->kernel_count, sizeof *out->kernels);
   for (size_t i = 0; out->kernels && i < out->kernel_count; i++) {
-    const dlg_translated_kernel *made = t->kernels.items[i];
-    const dlg_signature *signature = &made->signature;
-    dlg_translated_kernel *kept = &out->kernels[i];
-    if (!signature->refusal) *kept = *made;
-    kept->signature =
-        signature->refusal
-            ? (dlg_signature){.name = signature->name, .entry = "", .refusal = signature->refusal}
-            : *signature;
-    if (!dlg_signature_keep(arena, &kept->signature) || !keep(arena, &kept->ragged_entry))
-      return false;
+    const dlg_signature *made = t->kernels.items[i];
+    out->kernels[i] =
+        made->refusal ? (dlg_signature){.name = made->name, .entry = "", .refusal = made->refusal}
+                      : *made;
+    if (!dlg_signature_keep(arena, &out->kernels[i])) return false;
   }
   return out->kernels;
 }

@@ -12,7 +12,7 @@ typedef struct translation {
   printer *printer;
 
   /* The work fills these in. They live in the compiler's memory. */
-  ir_list kernels;               /* of dlg_translated_kernel */
+  ir_list kernels;               /* of dlg_signature */
   ir_list options;               /* for the compiler of the text */
   const char *preamble, *ending; /* the text is the printer's, between these two */
 } translation;
@@ -22,7 +22,7 @@ dlgpu_status dlg_translate(translation *t, void (*work)(ir_compiler *c, void *da
                            dlg_arena *arena, dlg_translation *out);
 
 /* Lists a kernel, with its name and nothing else. */
-dlg_translated_kernel *dlg_translation_add(translation *t, const ir_kernel *kernel);
+dlg_signature *dlg_translation_add(translation *t, const ir_kernel *kernel);
 /* Fills in the parameters of its signature. */
 void dlg_translation_describe(ir_compiler *c, const ir_kernel *kernel, dlg_signature *out);
 

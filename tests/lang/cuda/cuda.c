@@ -23,14 +23,13 @@ static dlg_translation translated(const char *source) {
 const char *text_of(const char *source) {
   dlg_translation out = translated(source);
   for (size_t i = 0; i < out.kernel_count; i++)
-    if (out.kernels[i].signature.refusal)
-      fail_msg("%s\n%s", source, out.kernels[i].signature.refusal);
+    if (out.kernels[i].refusal) fail_msg("%s\n%s", source, out.kernels[i].refusal);
   return out.text;
 }
 
 const char *refusal_of(const char *source) {
   dlg_translation out = translated(source);
-  const char *refusal = out.kernels[out.kernel_count - 1].signature.refusal;
+  const char *refusal = out.kernels[out.kernel_count - 1].refusal;
   if (!refusal) fail_msg("this is not refused: %s", source);
   return refusal;
 }

@@ -41,7 +41,7 @@ static dlg_translation for_device(const char *const *macros, dlg_quirks quirks, 
 static void assert_turns(const char *const *macros, const char *const *cases, bool expected) {
   for (; *cases; cases++) {
     dlg_translation out = for_device(macros, (dlg_quirks){0}, *cases);
-    assert_null(out.kernels[0].signature.refusal);
+    assert_null(out.kernels[0].refusal);
     bool takes_turns = strstr(out.text, "dlg_take_turns") && !out.kernels[0].ragged_entry;
     if (takes_turns != expected) fail_msg("%s turns: %s", expected ? "no" : "needless", *cases);
   }
@@ -150,23 +150,23 @@ TEST(only_a_loop_that_does_nothing_but_wait_is_given_up) {
 
 TEST(a_kernel_that_counts_on_whole_warps_has_a_twin_where_there_is_room) {
 #define BY_WARPS "if (t < 32) __syncwarp(); __syncwarp();"
-  dlg_translated_kernel *kernel = for_device(GPU, (dlg_quirks){0}, KERNEL(BY_WARPS)).kernels;
+  dlg_signature *kernel = for_device(GPU, (dlg_quirks){0}, KERNEL(BY_WARPS)).kernels;
   assert_true(kernel->needs_whole_warps);
   assert_non_null(kernel->ragged_entry);
   kernel = for_device(GPU, (dlg_quirks){0}, KERNEL("__shared__ int s[11000]; *o = s[t];" BY_WARPS))
                .kernels;
 #undef BY_WARPS
-  assert_null(kernel->signature.refusal);
+  assert_null(kernel->refusal);
   assert_null(kernel->ragged_entry);
   kernel = for_device(GPU, (dlg_quirks){0}, KERNEL("__shared__ int s[13000]; *o = s[t];")).kernels;
-  assert_contains(kernel->signature.refusal, "52000 bytes of shared memory");
+  assert_contains(kernel->refusal, "52000 bytes of shared memory");
 }
 
 TEST(only_a_kernel_that_can_fail_takes_a_record) {
   dlg_translation out = for_device(GPU, (dlg_quirks){0}, KERNEL("if (n) __trap();"));
-  assert_true(dlg_takes(&out.kernels->signature, DLG_HIDDEN_FAILURE));
+  assert_true(dlg_takes(out.kernels, DLG_HIDDEN_FAILURE));
   out = for_device(GPU, (dlg_quirks){0}, KERNEL("*o = n;"));
-  assert_false(dlg_takes(&out.kernels->signature, DLG_HIDDEN_FAILURE));
+  assert_false(dlg_takes(out.kernels, DLG_HIDDEN_FAILURE));
   assert_null(strstr(out.text, "failure"));
 }
 

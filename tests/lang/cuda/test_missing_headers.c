@@ -125,9 +125,8 @@ TEST(it_costs_only_the_kernels_that_depend_on_it) {
   const char *source = GONE "#ifndef N\n#define N 4\n#endif\n"
                             "__global__ void unsure(int *o) { *o = N; }" USES("7");
   assert_int_equal(translate(source, NULL, &out), DLGPU_OK);
-  assert_contains(out.kernels[0].signature.refusal,
-                  "test.cu:2: error: device code depends on the macro 'N'");
-  assert_null(out.kernels[1].signature.refusal);
+  assert_contains(out.kernels[0].refusal, "test.cu:2: error: device code depends on the macro 'N'");
+  assert_null(out.kernels[1].refusal);
 }
 
 TEST(an_option_settles_the_macro) {

@@ -105,9 +105,9 @@ TEST(a_mistake_does_not_stop_a_good_neighbour) {
   dlg_translation out;
   assert_int_equal(translate("__global__ void bad() { missing(); }" KERNEL(""), NULL, &out),
                    DLGPU_OK);
-  assert_contains(out.kernels[0].signature.refusal, "'missing' is not declared");
+  assert_contains(out.kernels[0].refusal, "'missing' is not declared");
   assert_contains(out.log, "'missing' is not declared");
-  assert_null(out.kernels[1].signature.refusal);
+  assert_null(out.kernels[1].refusal);
 }
 
 TEST(a_name_means_what_it_meant_where_it_is_used) {

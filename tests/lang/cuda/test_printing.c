@@ -38,7 +38,7 @@ TEST(the_signature_is_whole) {
                  "float3 v, double x) { extern __shared__ int s[]; *s = b; }");
   dlg_translation out;
   assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, NULL, true, &out), DLGPU_OK);
-  const dlg_signature *signature = &out.kernels[0].signature;
+  const dlg_signature *signature = &out.kernels[0];
   assert_int_equal(signature->param_count, DLG_COUNT(wanted));
   for (size_t i = 0; i < DLG_COUNT(wanted); i++) {
     assert_int_equal(signature->params[i].kind, wanted[i].kind);
@@ -46,7 +46,7 @@ TEST(the_signature_is_whole) {
   }
   assert_int_equal(signature->params[0].alignment, 16);
   assert_int_equal(out.kernels[0].max_block_threads, 128);
-  assert_true(dlg_takes(&out.kernels[0].signature, DLG_HIDDEN_SHARED));
+  assert_true(dlg_takes(&out.kernels[0], DLG_HIDDEN_SHARED));
   assert_contains(out.text, "double x_, ulong dlg_offset0, __local uint4 *dlg_shared)");
 }
 
@@ -57,9 +57,9 @@ TEST(a_kernel_that_needs_what_the_device_lacks_is_refused) {
   dlg_translation out;
   assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, LIST("cl_khr_fp16=1"), false, &out),
                    DLGPU_OK);
-  assert_contains(out.kernels[0].signature.refusal, "'double', which this device lacks");
-  assert_null(out.kernels[1].signature.refusal);
-  assert_contains(out.kernels[2].signature.refusal, "64-bit atomic");
+  assert_contains(out.kernels[0].refusal, "'double', which this device lacks");
+  assert_null(out.kernels[1].refusal);
+  assert_contains(out.kernels[2].refusal, "64-bit atomic");
 }
 
 int main(void) {

@@ -46,8 +46,8 @@ TEST(variables_lie_in_one_buffer) {
   assert_string_equal(out.variables[1].name, "a::d");
   assert_int_equal(out.variables[1].size, 24);
   assert_int_equal(out.variable_bytes, out.variables[1].offset + 24);
-  assert_false(dlg_takes(&out.kernels[0].signature, DLG_HIDDEN_VARIABLES));
-  assert_true(dlg_takes(&out.kernels[1].signature, DLG_HIDDEN_VARIABLES));
+  assert_false(dlg_takes(&out.kernels[0], DLG_HIDDEN_VARIABLES));
+  assert_true(dlg_takes(&out.kernels[1], DLG_HIDDEN_VARIABLES));
   assert_contains(out.text, "void " DLG_VARIABLES_KERNEL "(__global char *dlg_variables)");
 }
 

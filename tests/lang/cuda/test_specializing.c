@@ -9,8 +9,8 @@ TEST(each_instance_is_a_kernel_under_the_name_that_was_given) {
   assert_int_equal(translate(SCALE, LIST("blas::scale<float>", "&blas::scale< int, 1+2 >"), &out),
                    DLGPU_OK);
   assert_int_equal(out.kernel_count, 2);
-  assert_string_equal(out.kernels[1].signature.name, "&blas::scale< int, 1+2 >");
-  assert_string_not_equal(out.kernels[0].signature.entry, out.kernels[1].signature.entry);
+  assert_string_equal(out.kernels[1].name, "&blas::scale< int, 1+2 >");
+  assert_string_not_equal(out.kernels[0].entry, out.kernels[1].entry);
   assert_contains(out.text, "(__global float *x_) { *x_ *= (float)2; }");
   assert_contains(out.text, "(__global int *x_) { *x_ *= 3; }");
 }

@@ -19,8 +19,7 @@ static dlg_translation translated(const char *source) {
 static const char *text_without_doubles(const char *source) {
   dlg_translation out = translated(source);
   for (size_t i = 0; i < out.kernel_count; i++)
-    if (out.kernels[i].signature.refusal)
-      fail_msg("%s: %s", out.kernels[i].signature.name, out.kernels[i].signature.refusal);
+    if (out.kernels[i].refusal) fail_msg("%s: %s", out.kernels[i].name, out.kernels[i].refusal);
   return out.text;
 }
 
@@ -61,7 +60,7 @@ TEST(what_a_float_would_change_is_refused) {
   for (const char *const *source = LIST(KERNEL("*f = *f * 0.1;"), KERNEL("*f = *f * 0.5 + 1;"),
                                         KERNEL("*o = n < 0.5;"), KERNEL("printf(\"%f\", 0.1);"));
        *source; source++)
-    assert_contains(translated(*source).kernels[0].signature.refusal, "'double'");
+    assert_contains(translated(*source).kernels[0].refusal, "'double'");
 }
 
 /* Appends a value of the parameter's type, and returns the comma or bracket after it. */

@@ -73,9 +73,14 @@ __global__ void pitched_rows(const int *in, int *out, int n) { // grid 2 2 1, bl
   row[x] = ((const unsigned short *)in)[y * 16 + x];
 }
 
-__global__ void pointer_through_an_integer(const int *in, int *out, int n) { // refused on OpenCL
+__global__ void pointer_through_an_integer(const int *in, int *out, int n) {
   const int *next = (const int *)((size_t)in + 4 * GLOBAL_ID);
   out[GLOBAL_ID] = *next + ((size_t)next & 3);
+}
+
+__global__ void pointer_kept_in_an_integer(const int *in, int *out, int n) { // refused on OpenCL
+  size_t address = (size_t)in;
+  out[GLOBAL_ID] = *(const int *)(address + 4 * GLOBAL_ID);
 }
 
 struct View {

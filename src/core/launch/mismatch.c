@@ -1,0 +1,49 @@
+/* The words for an argument that does not suit its parameter. */
+#include "core/launch/call.h"
+
+static void describe_param(dlg_text *text, const dlgpu_param *param) {
+  static const char *const KINDS[] = {[DLGPU_PARAM_UNKNOWN] = "a value",
+                                      [DLGPU_PARAM_POINTER] = "a pointer (dlgpu_mem)",
+                                      [DLGPU_PARAM_LOCAL] = "a __local pointer (dlgpu_arg_local)",
+                                      [DLGPU_PARAM_INT] = "a signed integer",
+                                      [DLGPU_PARAM_UINT] = "an unsigned integer",
+                                      [DLGPU_PARAM_FLOAT] = "a float",
+                                      [DLGPU_PARAM_BOOL] = "a bool",
+                                      [DLGPU_PARAM_BYTES] = "a struct or vector (dlgpu_arg_bytes)"};
+  dlg_text_add(text, KINDS[param->kind]);
+  if (param->kind == DLGPU_PARAM_POINTER || param->kind == DLGPU_PARAM_LOCAL) return;
+  if (param->size)
+    dlg_text_format(text, " of %zu bytes", param->size);
+  else
+    dlg_text_add(text, " of unknown size (dlgpu_mem or dlgpu_arg_bytes)");
+}
+
+static void describe_arg(dlg_text *text, const dlgpu_arg *arg) {
+  switch (arg->kind) {
+  case DLGPU_ARG_INT: dlg_text_format(text, "the integer %lld", (long long)arg->value[0]); break;
+  case DLGPU_ARG_UINT:
+    dlg_text_format(text, "the integer %llu", (unsigned long long)arg->value[0]);
+    break;
+  case DLGPU_ARG_FLOAT:
+    dlg_text_format(text, "the float %g", (dlg_scalar){.u64 = arg->value[0]}.f64);
+    break;
+  case DLGPU_ARG_MEM: dlg_text_add(text, "memory"); break;
+  case DLGPU_ARG_BYTES: dlg_text_format(text, "%u bytes", (unsigned)arg->size); break;
+  case DLGPU_ARG_LOCAL: dlg_text_add(text, "a __local size"); break;
+  default:
+    dlg_text_add(text, "no value: NULL or empty bytes, or not made by a dlgpu_arg_ function");
+  }
+}
+
+void dlg_note_mismatch(const dlgpu_param *param, const dlgpu_arg *arg) {
+  dlg_text text = {0};
+  dlg_text_add(&text, "expected ");
+  describe_param(&text, param);
+  dlg_text_add(&text, ", given ");
+  describe_arg(&text, arg);
+  bool is_integer = arg->kind == DLGPU_ARG_INT || arg->kind == DLGPU_ARG_UINT;
+  dlg_slot slot = dlg_slot_for(param);
+  bool is_out_of_range = is_integer && dlg_slot_takes(&slot, arg);
+  dlg_note_cause("%s%s", dlg_text_get(&text), is_out_of_range ? ", which is out of its range" : "");
+  dlg_text_release(&text);
+}

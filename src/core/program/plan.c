@@ -1,0 +1,77 @@
+#include "core/program/program.h"
+
+enum {
+  INTEGERS = 1 << DLGPU_ARG_INT | 1 << DLGPU_ARG_UINT,
+  REALS = 1 << DLGPU_ARG_FLOAT,
+  MEMORY = 1 << DLGPU_ARG_MEM,
+  BYTES = 1 << DLGPU_ARG_BYTES,
+  LOCAL = 1 << DLGPU_ARG_LOCAL
+};
+
+static uint32_t kinds_for(const dlgpu_param *param) {
+  size_t size = param->size;
+  uint32_t integers = size && size <= sizeof(uint64_t) && !(size & (size - 1)) ? INTEGERS : 0;
+  uint32_t reals = size == sizeof(float) || size == sizeof(double) ? REALS : 0;
+  switch (param->kind) {
+  case DLGPU_PARAM_POINTER: return MEMORY;
+  case DLGPU_PARAM_LOCAL: return LOCAL;
+  case DLGPU_PARAM_INT:
+  case DLGPU_PARAM_UINT:
+  case DLGPU_PARAM_BOOL: return BYTES | integers;
+  case DLGPU_PARAM_FLOAT: return BYTES | (reals ? reals | INTEGERS : 0);
+  case DLGPU_PARAM_UNKNOWN:
+    return BYTES | integers | reals | (!size || size == sizeof(void *) ? MEMORY : 0);
+  default: return BYTES;
+  }
+}
+
+dlg_slot dlg_slot_for(const dlgpu_param *param) {
+  dlg_slot slot = {.kinds = kinds_for(param),
+                   .is_real = param->kind == DLGPU_PARAM_FLOAT,
+                   .takes_offset = param->kind == DLGPU_PARAM_POINTER,
+                   .size = param->size,
+                   .odd_offset = dlg_max(param->alignment, 1) - 1};
+  if (!(slot.kinds & INTEGERS)) return slot;
+  /* A parameter of unknown sign takes what either reading holds. */
+  uint64_t all_bits = UINT64_MAX >> (64 - 8 * param->size);
+  bool may_be_negative = param->kind == DLGPU_PARAM_INT || param->kind == DLGPU_PARAM_UNKNOWN;
+  slot.least = may_be_negative ? -(int64_t)(all_bits / 2) - 1 : 0;
+  slot.most = param->kind == DLGPU_PARAM_BOOL  ? 1
+              : param->kind == DLGPU_PARAM_INT ? all_bits / 2
+                                               : all_bits;
+  return slot;
+}
+
+static dlgpu_status plan_slots(dlgpu_kernel *kernel) {
+  static const dlgpu_param UNTOLD = {.kind = DLGPU_PARAM_UNKNOWN};
+  dlg_plan *plan = &kernel->plan;
+  plan->slot_count = plan->is_unchecked ? DLG_MAX_PARAMS : kernel->signature.param_count;
+  plan->slots = dlg_arena_array(&kernel->arena, plan->slot_count, sizeof *plan->slots);
+  if (!plan->slots) return dlg_no_memory();
+  for (size_t i = 0; i < plan->slot_count; i++) {
+    const dlgpu_param *param = plan->is_unchecked ? &UNTOLD : &kernel->signature.params[i];
+    plan->slots[i] = dlg_slot_for(param);
+    if (plan->is_opencl_c && param->kind == DLGPU_PARAM_UNKNOWN && !param->size)
+      plan->slots[i].kinds |= LOCAL;
+  }
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_plan_launches(dlgpu_kernel *kernel) {
+  static const size_t CUDA_GRID[3] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
+  const dlg_backend *backend = kernel->context->backend;
+  const dlgpu_device *device = dlg_info(kernel->context);
+  const dlg_driver_kernel *driver = &kernel->usual.driver;
+  dlgpu_language language = kernel->program->snapshot.language;
+  bool is_translated = language && language != backend->language;
+  dlg_plan *plan = &kernel->plan;
+  plan->is_opencl_c = language == DLGPU_LANGUAGE_OPENCL;
+  plan->folds_grid = plan->local_is_offset = is_translated && plan->is_opencl_c;
+  plan->has_addresses = backend->has_addresses;
+  plan->max_grid = is_translated && !plan->is_opencl_c ? CUDA_GRID : device->max_grid;
+  bool takes_any_row =
+      !kernel->signature.required_block[0] && !kernel->signature.needs_whole_warps &&
+      driver->max_block_threads <= device->max_block[0] && plan->max_grid[0] >= INT32_MAX;
+  plan->usual_block = takes_any_row ? driver->best_block_threads : 0;
+  return plan_slots(kernel);
+}

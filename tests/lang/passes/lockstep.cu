@@ -1,0 +1,10 @@
+__global__ void k(int *out, int n) {
+  __shared__ int s[64];
+  int t = threadIdx.x;
+  s[t] = n;
+  __syncthreads();
+  if (t < 32) {
+    s[t] += s[t + 32];
+    s[t] += s[t + 16];
+  }
+}

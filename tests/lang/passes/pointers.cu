@@ -1,0 +1,5 @@
+__global__ void k(int *out, int n) {
+  __shared__ int tile[4];
+  int *p = tile;
+  if (p != nullptr && out != nullptr) out[0] = *p;
+}

@@ -1,0 +1,3 @@
+__global__ void k(int *out, int n) {
+  out[threadIdx.x] = __syncthreads_count(n);
+}
