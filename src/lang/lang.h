@@ -60,6 +60,22 @@ dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
                                 const char *const *instances, const char *const *device_macros,
                                 bool with_offsets, dlg_translation *out);
 
+typedef struct dlg_stand_in {
+  const char *kernel;
+  const char *call; /* one line of statements, which do the kernel's work and return from it */
+} dlg_stand_in;
+
+typedef struct dlg_stand_ins {
+  dlg_stand_in *items;
+  size_t count;
+  const char *definitions; /* OpenCL C that must stand ahead of the program */
+} dlg_stand_ins;
+
+/* For those kernels of OpenCL C that have a barrier in a branch, and that we can read: the same
+ * work in OpenCL C, with the threads taking turns. */
+dlgpu_status dlg_opencl_stand_ins(dlg_arena *arena, const dlg_lang_input *input,
+                                  const char *const *device_macros, dlg_stand_ins *out);
+
 /* What we took a driver's preprocessor to do, where we had to preprocess for it. */
 typedef struct dlg_guess {
   enum {

@@ -19,7 +19,8 @@ sources += files(
   'rewrite/offsets.c',
   'rewrite/outline.c',
   'rewrite/private_arrays.c',
-  'rewrite/redeclarations.c')
+  'rewrite/redeclarations.c',
+  'rewrite/turns.c')
 texts += {
   'dlg_device_header': files('library/opencl/dlgpu_device.cl'),
   'dlg_cl_standard_macros': files('library/opencl/standard_macros.cl'),
@@ -116,6 +117,7 @@ sources += files(
   'print/statements.c',
   'translate/initializer.c',
   'translate/kernels.c',
+  'translate/stand_ins.c',
   'translate/to_cuda.c',
   'translate/to_opencl.c',
   'translate/translation.c')

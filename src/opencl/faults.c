@@ -46,6 +46,8 @@ static const fault FAULTS[] = {
      REMEDY(mistakes_conditional_barriers)},
     {&POCL, ALL, "sends all threads the first one's way out of a branch with a barrier",
      REMEDY(needs_meetings)},
+    {&POCL, BEFORE(6, 0), "miscompiles, or crashes on, some nested branches with barriers",
+     REMEDY(needs_stand_ins)},
     {&POCL, BEFORE(6, 0), "miscompiles a barrier after a switch that has a case for every value",
      REMEDY(mistakes_dead_ends)},
     {&POCL, BEFORE(7, 0), "prints a double as a float unless its conversion has an l",

@@ -9,6 +9,8 @@ typedef struct cl_program {
   ir_list kernels;          /* of ir_kernel; the failure of one is always a refusal */
   bool asks_for_rank;       /* it calls get_work_dim */
   bool has_embedded_blocks; /* IR_EMBEDDED */
+  bool
+      forbids_contraction; /* somewhere; it is never more than allowed, so it may be off anywhere */
 } cl_program;
 
 /* Reads `c->source`, which has been preprocessed. A mistake anywhere is thrown. */

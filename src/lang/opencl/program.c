@@ -149,9 +149,18 @@ static void read_declaration(ir_compiler *c, void *data) {
   dlg_cl_read_declaration(c, (cl_attributes){0}, NULL);
 }
 
+static bool forbids_contraction(const dlg_preprocessed *program) {
+  for (size_t i = 0; i < program->directive_count; i++) {
+    const char *text = program->directives[i].text;
+    if (strstr(text, " FP_CONTRACT OFF") || strstr(text, " contract ( off )")) return true;
+  }
+  return false;
+}
+
 cl_program dlg_cl_parse(ir_compiler *c, dlg_cl_options options) {
   cl_parser *parser = c->opencl = dlg_ir_alloc(c, sizeof *parser);
   parser->options = options;
+  parser->program.forbids_contraction = forbids_contraction(&c->source->program);
   /* So that looking a few tokens ahead is always safe. */
   for (size_t i = 0; i < CL_LOOKAHEAD; i++)
     dlg_tokens_add(&c->unit, &c->source->program.tokens, dlg_end_token(&c->unit));

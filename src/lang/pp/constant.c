@@ -92,7 +92,6 @@ typedef struct evaluation {
   dlg_token past_end;
   int depth;
   int unevaluated; /* how many of the enclosing operands are not evaluated */
-  bool leaves_int;
 } evaluation;
 
 static const dlg_token *peek(const evaluation *e) {
@@ -170,11 +169,6 @@ static bool is_less(number a, number b) {
   return is_negative(a) != is_negative(b) ? is_negative(a) : a.bits < b.bits;
 }
 
-static number watched(evaluation *e, number value) {
-  e->leaves_int |= magnitude(value) > (uint64_t)INT32_MAX + is_negative(value);
-  return value;
-}
-
 static number shift(bool leftward, number a, uint64_t count) {
   uint64_t fill = !leftward && is_negative(a) ? UINT64_MAX : 0;
   if (count >= 64) return (number){fill, a.is_unsigned};
@@ -193,14 +187,9 @@ static uint64_t divide(evaluation *e, const dlg_token *op, number a, number b) {
 }
 
 static number apply(evaluation *e, const dlg_token *op, number a, number b) {
-  if (dlg_is(op, "<<") || dlg_is(op, ">>")) {
-    e->leaves_int |= b.bits >= 32;
-    return shift(dlg_is(op, "<<"), a, b.bits);
-  }
+  if (dlg_is(op, "<<") || dlg_is(op, ">>")) return shift(dlg_is(op, "<<"), a, b.bits);
   bool is_unsigned = a.is_unsigned || b.is_unsigned;
   a.is_unsigned = b.is_unsigned = is_unsigned;
-  watched(e, a);
-  watched(e, b);
   bool is_long = op->symbol->length == 2;
   switch (op->symbol->text[0]) {
   case '|': return is_long ? truth(a.bits || b.bits) : (number){a.bits | b.bits, is_unsigned};
@@ -218,7 +207,7 @@ static number apply(evaluation *e, const dlg_token *op, number a, number b) {
 }
 
 static number binary(evaluation *e, int loosest) {
-  number left = watched(e, unary(e));
+  number left = unary(e);
   for (int level; (level = dlg_precedence(peek(e))) >= loosest;) {
     const dlg_token *op = take(e);
     bool is_decided = left.bits ? dlg_is(op, "||") : dlg_is(op, "&&");
@@ -227,7 +216,7 @@ static number binary(evaluation *e, int loosest) {
     number right = binary(e, level + 1);
     e->depth--;
     e->unevaluated -= is_decided;
-    left = watched(e, apply(e, op, left, right));
+    left = apply(e, op, left, right);
   }
   return left;
 }
@@ -251,23 +240,13 @@ static number conditional(evaluation *e) {
   return (number){condition.bits ? yes.bits : no.bits, yes.is_unsigned || no.is_unsigned};
 }
 
-static int64_t evaluate(evaluation *e, const dlg_token *at, const dlg_token *tokens, size_t count) {
-  e->next = tokens;
-  e->end = count ? tokens + count : tokens;
-  e->past_end = dlg_respell(e->unit, *at, DLG_TOKEN_END, "");
-  number value = watched(e, conditional(e));
-  if (peek(e) != &e->past_end) unexpected(e, peek(e));
-  return (int64_t)value.bits;
-}
-
 int64_t dlg_evaluate(dlg_lang_unit *unit, const dlg_token *at, const dlg_token *tokens,
                      size_t count) {
-  return evaluate(&(evaluation){.unit = unit}, at, tokens, count);
-}
-
-bool dlg_evaluate_as_int(dlg_lang_unit *unit, const dlg_token *tokens, size_t count,
-                         int64_t *value) {
-  evaluation e = {.unit = unit};
-  *value = evaluate(&e, tokens, tokens, count);
-  return !e.leaves_int;
+  evaluation e = {.unit = unit,
+                  .next = tokens,
+                  .end = count ? tokens + count : tokens,
+                  .past_end = dlg_respell(unit, *at, DLG_TOKEN_END, "")};
+  number value = conditional(&e);
+  if (peek(&e) != &e.past_end) unexpected(&e, peek(&e));
+  return (int64_t)value.bits;
 }

@@ -9,10 +9,6 @@
 int64_t dlg_evaluate(dlg_lang_unit *unit, const dlg_token *at, const dlg_token *tokens,
                      size_t count);
 
-/* The same, and whether C gives that too: every step fits in an int, so no type matters. */
-bool dlg_evaluate_as_int(dlg_lang_unit *unit, const dlg_token *tokens, size_t count,
-                         int64_t *value);
-
 /* How tightly a binary operator binds, from 1 for || upward; 0 if the token is none. */
 int dlg_precedence(const dlg_token *token);
 

@@ -55,13 +55,6 @@ void dlg_wrap(dlg_rewrite *rewrite, size_t first, size_t end, const char *before
   dlg_append(rewrite, end - 1, after);
 }
 
-void dlg_erase(dlg_rewrite *rewrite, size_t first, size_t end) {
-  for (size_t token = first; token < end; token++) {
-    edit *change = edit_of(rewrite, token);
-    if (change) *change = (edit){.text = ""};
-  }
-}
-
 /* Whether two characters side by side might be read as part of one token. */
 static bool would_join(char left, char right) {
   static const char operators[] = "+-*/%<>=!&|^:";
@@ -102,12 +95,6 @@ const char *dlg_excerpt(dlg_rewrite *rewrite, size_t first, size_t end) {
   for (size_t token = first; token < end && rewrite->unit->status == DLGPU_OK; token++)
     put_token(rewrite, token, &text);
   return dlg_lang_keep(rewrite->unit, &text);
-}
-
-const char *dlg_cut(dlg_rewrite *rewrite, size_t first, size_t end) {
-  const char *text = dlg_excerpt(rewrite, first, end);
-  dlg_erase(rewrite, first, end);
-  return text;
 }
 
 /* Where the next compiler believes that it is. */

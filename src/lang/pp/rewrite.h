@@ -23,12 +23,8 @@ void dlg_prepend(dlg_rewrite *rewrite, size_t token, const char *text);
 void dlg_append(dlg_rewrite *rewrite, size_t token, const char *text);
 void dlg_wrap(dlg_rewrite *rewrite, size_t first, size_t end, const char *before,
               const char *after);
-/* Removes the tokens together with their edits. */
-void dlg_erase(dlg_rewrite *rewrite, size_t first, size_t end);
 /* The range as edited so far, on one line. */
 const char *dlg_excerpt(dlg_rewrite *rewrite, size_t first, size_t end);
-/* An excerpt that is then erased, to be put elsewhere. */
-const char *dlg_cut(dlg_rewrite *rewrite, size_t first, size_t end);
 
 /* Appends the whole program, with those of its directives whose text is not NULL. */
 void dlg_rewrite_print(const dlg_rewrite *rewrite, dlg_text *out);

@@ -22,6 +22,8 @@ const char *dlg_print_unique_name(printer *p, const void *scope, const char *nam
   void **uses = dlg_ir_slot(p->c, scope, name, (uint64_t)*sort + 1);
   size_t count = (uintptr_t)*uses + 1;
   *uses = (void *)(uintptr_t)count;
+  if (p->prefix && (scope == p || scope == p->routine))
+    name = dlg_ir_format(p->c, "%s%s", p->prefix, name);
   if (count == 1) return dlg_ir_format(p->c, "%s_%s", name, sort);
   return dlg_ir_format(p->c, "%s_%s%zu", name, *sort ? sort : "v", count);
 }

@@ -46,5 +46,7 @@ const char *dlg_opencl_kernel_name(printer *p, const ir_kernel *kernel);
  * text. `opening` comes before its first statement. */
 const char *dlg_opencl_print_kernel(printer *p, ir_routine *routine, const char *entry,
                                     const char *opening, dlg_signature *out);
+/* Appends the kernel too, as a function that is handed its shared variables. */
+void dlg_opencl_print_as_function(printer *p, ir_routine *routine);
 
 #endif

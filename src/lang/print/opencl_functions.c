@@ -253,6 +253,16 @@ static void start_kernel(printer *p, ir_routine *routine) {
   start_function(p, routine->entry);
 }
 
+void dlg_opencl_print_as_function(printer *p, ir_routine *routine) {
+  ir_function *kernel = routine->entry, caller = *kernel;
+  routine->entry = &caller;
+  p->routine = routine;
+  p->pending = (ir_list){0};
+  for (size_t i = 0; i < routine->functions.count; i++)
+    print_helper(p, routine->functions.items[i]);
+  routine->entry = kernel;
+}
+
 const char *dlg_opencl_print_kernel(printer *p, ir_routine *routine, const char *entry,
                                     const char *opening, dlg_signature *out) {
   ir_function *f = routine->entry;

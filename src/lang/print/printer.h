@@ -37,6 +37,7 @@ typedef struct print_target {
 struct printer {
   ir_compiler *c;
   const print_target *target;
+  const char *prefix;    /* of the names outside functions, or NULL */
   dlg_text declarations; /* types, tables and helpers */
   dlg_text functions;
   dlg_text text; /* the function being written */

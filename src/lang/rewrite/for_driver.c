@@ -59,11 +59,14 @@ static dlgpu_status edit(cl_outline *o, const dlg_lang_input *input,
                                        has_remedies && wanted != DLG_WITH_OFFSETS, &o->program));
   DLG_TRY(dlg_rewrite_start(&o->edits, &o->unit, &o->program));
   if (has_remedies || wanted == DLG_WITH_OFFSETS) DLG_TRY(dlg_cl_outline(o));
+  dlg_stand_ins stand_ins = {0};
+  if (quirks->needs_stand_ins) stand_ins = dlg_cl_find_stand_ins(o, input, device_macros);
   if (quirks->starts_with_decoy) dlg_cl_add_decoys(o, preface);
   if (quirks->needs_meetings) dlg_cl_add_meetings(o, preface);
   if (quirks->prints_doubles_with_l) dlg_cl_lengthen_formats(o, preface);
   if (quirks->redeclares_built_ins) dlg_cl_redeclare_built_ins(o, preface);
   if (wanted == DLG_WITH_OFFSETS) dlg_cl_add_offsets(o);
+  dlg_cl_add_stand_ins(o, &stand_ins, preface);
   if (preface->failed) dlg_lang_no_memory(&o->unit);
   return o->unit.status;
 }

@@ -22,3 +22,9 @@ dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
   (void)arena, (void)instances, (void)device_macros, (void)with_offsets, (void)out;
   return refuse(input, "CUDA C++");
 }
+
+dlgpu_status dlg_opencl_stand_ins(dlg_arena *arena, const dlg_lang_input *input,
+                                  const char *const *device_macros, dlg_stand_ins *out) {
+  (void)arena, (void)device_macros, (void)out;
+  return refuse(input, "OpenCL C");
+}

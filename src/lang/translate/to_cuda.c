@@ -9,7 +9,6 @@ typedef struct job {
   translation t;
   cuda_printer printer;
   dlg_cl_options options;
-  bool forbids_contraction;
 } job;
 
 /* OpenCL C 3.0 is 1.2 with optional features, of which we announce none. */
@@ -30,23 +29,21 @@ static void check_extension(ir_compiler *c, const dlg_token *at, const char *tex
     dlg_lang_warn(&c->unit, at, "the extension %s is not supported on CUDA", name->text);
 }
 
-static void read_pragmas(ir_compiler *c, job *j) {
+static void check_pragmas(ir_compiler *c) {
   const dlg_preprocessed *program = &c->source->program;
   for (size_t i = 0; i < program->directive_count; i++) {
     const char *text = program->directives[i].text + strlen("#pragma ");
-    /* Contraction is never more than allowed, so it may be off in more places than were asked. */
-    j->forbids_contraction |= strstr(text, " FP_CONTRACT OFF") || strstr(text, " contract ( off )");
     if (dlg_starts_with(text, "OPENCL EXTENSION "))
       check_extension(c, &program->directives[i].at, text + strlen("OPENCL EXTENSION "));
   }
 }
 
-static void choose_options(ir_compiler *c, job *j) {
+static void choose_options(ir_compiler *c, job *j, const cl_program *program) {
   ir_list *options = &j->t.options;
   dlg_ir_push(c, options, "--std=c++17");
   dlg_ir_push(c, options, "--device-as-default-execution-space");
   if (j->options.flushes_denormals) dlg_ir_push(c, options, "--ftz=true");
-  if (j->forbids_contraction) dlg_ir_push(c, options, "--fmad=false");
+  if (program->forbids_contraction) dlg_ir_push(c, options, "--fmad=false");
   if (j->options.quiet) dlg_ir_push(c, options, "--disable-warnings");
   if (!j->options.fast_math) return;
   /* Not --use_fast_math, under which pow of a negative number is wrong. */
@@ -88,7 +85,7 @@ static void run(ir_compiler *c, void *data) {
   check_version(c, j);
   dlg_cl_preprocess_for_cuda(&c->unit, j->t.input, &c->source->program);
   dlg_ir_check(c);
-  read_pragmas(c, j);
+  check_pragmas(c);
   cl_program program = dlg_cl_parse(c, j->options);
   if (j->options.warnings_are_errors && c->unit.warning_count)
     dlg_lang_error(&c->unit, NULL, "%swarnings are errors under -Werror",
@@ -99,7 +96,7 @@ static void run(ir_compiler *c, void *data) {
   print_functions(c, j, &program);
   for (size_t i = 0; i < program.kernels.count; i++)
     add_kernel(c, j, program.kernels.items[i]);
-  choose_options(c, j);
+  choose_options(c, j, &program);
   const char *library = dlg_cuda_target.library;
   j->t.preamble = dlg_ir_format(c, "#line 1 \"<dlgpu>\"\n%.*snamespace dlg_program {\n",
                                 (int)dlg_section_preamble(library), library);
