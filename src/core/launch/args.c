@@ -1,4 +1,4 @@
-/* Arguments: made, held against a signature, and converted. */
+/* Arguments that need more than launch.c does for the usual ones: a conversion, or a refusal. */
 #include "core/launch/call.h"
 
 dlgpu_arg dlgpu_arg_bytes(const void *value, size_t size) {
@@ -31,14 +31,14 @@ static void integer_to_real(const dlg_slot *slot, bool is_signed, dlg_scalar *va
 }
 
 /* False if it is out of range. The slot takes its kind. */
-static inline bool convert_number(const dlg_slot *slot, const dlgpu_arg *arg, dlg_scalar *out) {
+static bool convert_number(const dlg_slot *slot, const dlgpu_arg *arg, dlg_scalar *out) {
   out->u64 = arg->value[0];
   if (arg->kind == DLGPU_ARG_FLOAT) {
     if (slot->size == sizeof(float)) out->f32 = (float)out->f64;
     return true;
   }
   bool is_signed = arg->kind == DLGPU_ARG_INT;
-  if (DLG_UNLIKELY(slot->is_real)) {
+  if (slot->is_real) {
     integer_to_real(slot, is_signed, out);
     return true;
   }
@@ -55,8 +55,8 @@ dlgpu_status dlg_convert_number(const dlgpu_param *param, const dlgpu_arg *arg, 
 
 /* ---- Memory ---- */
 
-static DLG_NOINLINE dlgpu_status lower_slice(const dlgpu_kernel *kernel, size_t index,
-                                             uint64_t offset, dlg_call *call) {
+static dlgpu_status lower_slice(const dlgpu_kernel *kernel, size_t index, uint64_t offset,
+                                dlg_call *call) {
   const dlg_slot *slot = &kernel->plan.slots[index];
   if (offset & slot->odd_offset)
     return dlg_invalid(
@@ -73,30 +73,20 @@ static DLG_NOINLINE dlgpu_status lower_slice(const dlgpu_kernel *kernel, size_t 
       "this driver does not tell which parameters are pointers, so it cannot take a slice");
 }
 
-static inline dlgpu_status lower_memory(const dlgpu_kernel *kernel, const dlgpu_arg *arg,
-                                        size_t index, dlg_call *call) {
-  dlgpu_mem mem = dlg_arg_memory(arg);
-  call->sizes[index] = sizeof(void *);
-  if (DLG_UNLIKELY(!mem.id && dlg_is_null(mem))) {
-    call->scalars[index].u64 = call->offsets[index] = 0;
-    return DLGPU_OK;
-  }
-  dlg_block *block;
-  DLG_TRY(dlg_uses_add(&call->uses, mem, &block));
-  if (DLG_UNLIKELY(block->context != kernel->context))
+dlgpu_status dlg_finish_memory(const dlgpu_kernel *kernel, const dlg_block *block, size_t index,
+                               dlg_call *call) {
+  if (block->context != kernel->context)
     return dlg_invalid("the memory belongs to another context");
-  if (DLG_UNLIKELY(block->buffer.kind == DLG_BUFFER_PINNED))
+  if (block->buffer.kind == DLG_BUFFER_PINNED)
     return dlg_invalid(
         "pinned memory is host memory; copy it to the device, or use managed memory");
-  call->scalars[index].u64 = block->buffer.handle;
-  uint64_t offset = call->offsets[index] = block->base + mem.offset;
-  return offset ? lower_slice(kernel, index, offset, call) : DLGPU_OK;
+  return call->offsets[index] ? lower_slice(kernel, index, call->offsets[index], call) : DLGPU_OK;
 }
 
 /* ---- The rest ---- */
 
-static DLG_NOINLINE dlgpu_status lower_local(const dlgpu_kernel *kernel, const dlgpu_arg *arg,
-                                             size_t index, dlg_call *call) {
+static dlgpu_status lower_local(const dlgpu_kernel *kernel, const dlgpu_arg *arg, size_t index,
+                                dlg_call *call) {
   size_t *shared = &call->command.launch.shared_bytes;
   size_t size = dlg_max((size_t)arg->value[0], 1); /* OpenCL refuses 0 */
   DLG_TRY(dlg_check_shared(kernel, size));
@@ -119,21 +109,18 @@ static bool lower_bytes(const dlg_slot *slot, const dlgpu_arg *arg, size_t index
   return !slot->size || slot->size == arg->size;
 }
 
-static inline dlgpu_status lower(const dlgpu_kernel *kernel, const dlgpu_arg *arg, size_t index,
-                                 dlg_call *call) {
+dlgpu_status dlg_lower_value(const dlgpu_kernel *kernel, const dlgpu_arg *arg, size_t index,
+                             dlg_call *call) {
   const dlg_slot *slot = &kernel->plan.slots[index];
-  call->values[index] = &call->scalars[index];
-  call->sizes[index] = slot->size;
-  if (DLG_UNLIKELY(!dlg_slot_takes(slot, arg))) return mismatch(param_at(kernel, index), arg);
-  if (arg->kind == DLGPU_ARG_MEM) return lower_memory(kernel, arg, index, call);
-  if (DLG_UNLIKELY(arg->kind == DLGPU_ARG_LOCAL)) return lower_local(kernel, arg, index, call);
-  bool fits = DLG_UNLIKELY(arg->kind == DLGPU_ARG_BYTES)
-                  ? lower_bytes(slot, arg, index, call)
-                  : convert_number(slot, arg, &call->scalars[index]);
+  if (!dlg_slot_takes(slot, arg)) return mismatch(param_at(kernel, index), arg);
+  if (arg->kind == DLGPU_ARG_LOCAL) return lower_local(kernel, arg, index, call);
+  bool fits = arg->kind == DLGPU_ARG_BYTES ? lower_bytes(slot, arg, index, call)
+                                           : convert_number(slot, arg, &call->scalars[index]);
   return fits ? DLGPU_OK : mismatch(param_at(kernel, index), arg);
 }
 
-static DLG_COLD void name_parameter(const dlgpu_param *param, size_t index) {
+void dlg_name_parameter(const dlgpu_kernel *kernel, size_t index) {
+  const dlgpu_param *param = param_at(kernel, index);
   if (*param->name)
     dlg_note_cause("parameter %zu (%s %s): %s", index, param->type_name, param->name, dlg_cause());
   else
@@ -142,8 +129,7 @@ static DLG_COLD void name_parameter(const dlgpu_param *param, size_t index) {
 
 /* Where nothing tells their number, the driver reads as many values as the kernel has, however few
  * were given. */
-static DLG_COLD dlgpu_status take_other_count(const dlgpu_kernel *kernel, size_t count,
-                                              dlg_call *call) {
+dlgpu_status dlg_take_other_count(const dlgpu_kernel *kernel, size_t count, dlg_call *call) {
   static char zeros[4096]; /* not const, which would put it in the file */
   size_t expected = kernel->signature.param_count;
   if (!kernel->plan.is_unchecked || count > DLG_MAX_PARAMS)
@@ -152,21 +138,6 @@ static DLG_COLD dlgpu_status take_other_count(const dlgpu_kernel *kernel, size_t
   for (size_t i = count; i < DLG_MAX_PARAMS; i++) {
     call->values[i] = zeros;
     call->sizes[i] = 0;
-  }
-  return DLGPU_OK;
-}
-
-dlgpu_status dlg_lower_args(const dlgpu_kernel *kernel, const dlgpu_arg *args, size_t count,
-                            dlg_call *call) {
-  call->command.launch.count = kernel->plan.slot_count;
-  if (DLG_UNLIKELY(count != kernel->plan.slot_count))
-    DLG_TRY(take_other_count(kernel, count, call));
-  if (DLG_UNLIKELY(!args && count)) return dlg_invalid("the arguments are NULL");
-  for (size_t i = 0; i < count; i++) {
-    dlgpu_status status = lower(kernel, &args[i], i, call);
-    if (status == DLGPU_OK) continue;
-    name_parameter(param_at(kernel, i), i);
-    return status;
   }
   return DLGPU_OK;
 }

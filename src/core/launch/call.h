@@ -35,10 +35,20 @@ typedef struct dlg_call {
 dlgpu_status dlg_call_lower(dlgpu_kernel *kernel, const dlgpu_dims *dims, const dlgpu_arg *args,
                             size_t count, dlg_call *call);
 
-/* Its two halves. Arguments come second, and add their __local memory to the shared bytes. */
+/* Its steps. Arguments come after the dimensions, and add their __local memory to the shared bytes.
+ */
 dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_call *call);
-dlgpu_status dlg_lower_args(const dlgpu_kernel *kernel, const dlgpu_arg *args, size_t count,
-                            dlg_call *call);
+/* Any argument that is not memory. */
+dlgpu_status dlg_lower_value(const dlgpu_kernel *kernel, const dlgpu_arg *arg, size_t index,
+                             dlg_call *call);
+/* For memory that is a slice, or that the kernel may not be able to take. */
+dlgpu_status dlg_finish_memory(const dlgpu_kernel *kernel, const dlg_block *block, size_t index,
+                               dlg_call *call);
+/* For another number of arguments than the plan has slots. */
+dlgpu_status dlg_take_other_count(const dlgpu_kernel *kernel, size_t count,
+                                  dlg_call *call) DLG_COLD;
+/* Puts the parameter in front of the cause. */
+void dlg_name_parameter(const dlgpu_kernel *kernel, size_t index) DLG_COLD;
 dlgpu_status dlg_check_shared(const dlgpu_kernel *kernel, size_t bytes);
 
 /* Converts a number for a parameter of kind INT, UINT, FLOAT, BOOL or UNKNOWN. */

@@ -114,8 +114,7 @@ dlgpu_status dlg_check_shared(const dlgpu_kernel *kernel, size_t bytes) {
                   bytes, fixed, most);
 }
 
-static DLG_NOINLINE dlgpu_status lower_grid(const dlgpu_kernel *kernel, const dlgpu_dims *dims,
-                                            dlg_call *call) {
+dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_call *call) {
   enum { WARP = 32 };
   if (dims->flags & DLGPU_DIMS_EMPTY_BLOCK)
     return dlg_invalid("the block has a size of 0; an axis that is not used is 1");
@@ -128,6 +127,7 @@ static DLG_NOINLINE dlgpu_status lower_grid(const dlgpu_kernel *kernel, const dl
   if (dims->flags & DLGPU_DIMS_OVERFLOWED)
     return dlg_fail(DLGPU_ERR_LIMIT, "the grid's threads do not fit in a size_t");
   dlg_launch *launch = &call->command.launch;
+  call->form = 0;
   call->is_empty = !dims->threads[0] || !dims->threads[1] || !dims->threads[2];
   launch->shared_bytes = kernel->plan.is_opencl_c ? 0 : dims->shared_bytes;
   DLG_TRY(choose_block(kernel, dims, call->is_empty, launch->block));
@@ -136,33 +136,6 @@ static DLG_NOINLINE dlgpu_status lower_grid(const dlgpu_kernel *kernel, const dl
   DLG_TRY(count_groups(dims, launch));
   DLG_TRY(check_grid(kernel, call));
   return dlg_check_shared(kernel, launch->shared_bytes);
-}
-
-/* Most launches are one row of threads, for which the plan has done the work of lower_grid. False
- * for any other, and for one that is wrong. */
-static bool lower_row(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_launch *launch) {
-  size_t threads = dims->threads[0], usual = kernel->plan.usual_block;
-  size_t block = dims->block[0] ? dims->block[0] : usual;
-  uint64_t extras = (dims->threads[1] ^ 1) | (dims->threads[2] ^ 1) |
-                    (dims->block[1] | dims->block[2]) >> (dims->block[0] != 0) | dims->offset[0] |
-                    dims->offset[1] | dims->offset[2] | dims->shared_bytes | dims->max_block |
-                    (dims->rank ^ 1) | (dims->flags & ~(uint32_t)DLGPU_DIMS_EXACT) |
-                    dims->reserved[0] | dims->reserved[1] | dims->reserved[2] | dims->reserved[3];
-  if (DLG_UNLIKELY(extras || !usual || threads - 1 >= INT32_MAX ||
-                   block > kernel->usual.driver.max_block_threads))
-    return false;
-  launch->rank = 1;
-  launch->groups[0] = dlg_quotient(threads + block - 1, block);
-  launch->block[0] = block;
-  launch->groups[1] = launch->groups[2] = launch->block[1] = launch->block[2] = 1;
-  launch->offset[0] = launch->offset[1] = launch->offset[2] = launch->shared_bytes = 0;
-  return !dims->flags || launch->groups[0] * block == threads;
-}
-
-dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_call *call) {
-  call->form = 0;
-  call->is_empty = false;
-  return lower_row(kernel, dims, &call->command.launch) ? DLGPU_OK : lower_grid(kernel, dims, call);
 }
 
 static dlgpu_status fit(const dlgpu_kernel *kernel, dlgpu_dims *dims) {

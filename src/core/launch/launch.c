@@ -1,5 +1,80 @@
-/* A launch: check the call, lower it by the kernel's plan, and submit or record it. */
+/* A launch: check the call, lower it by the kernel's plan, and submit or record it. Each step does
+ * the usual case here, inline, and calls dims.c or args.c for the rest and for every message. */
 #include "core/launch/step.h"
+
+/* ---- The user's dimensions and arguments ---- */
+
+/* Most launches are one row of threads, for which the plan has done the work of dlg_lower_dims.
+ * False for any other, and for one that is wrong. */
+static inline bool lower_row(const dlgpu_kernel *kernel, const dlgpu_dims *dims,
+                             dlg_launch *launch) {
+  size_t threads = dims->threads[0], usual = kernel->plan.usual_block;
+  size_t block = dims->block[0] ? dims->block[0] : usual;
+  uint64_t extras = (dims->threads[1] ^ 1) | (dims->threads[2] ^ 1) |
+                    (dims->block[1] | dims->block[2]) >> (dims->block[0] != 0) | dims->offset[0] |
+                    dims->offset[1] | dims->offset[2] | dims->shared_bytes | dims->max_block |
+                    (dims->rank ^ 1) | (dims->flags & ~(uint32_t)DLGPU_DIMS_EXACT) |
+                    dims->reserved[0] | dims->reserved[1] | dims->reserved[2] | dims->reserved[3];
+  if (DLG_UNLIKELY(extras || !usual || threads - 1 >= INT32_MAX ||
+                   block > kernel->usual.driver.max_block_threads))
+    return false;
+  launch->rank = 1;
+  launch->groups[0] = dlg_quotient(threads + block - 1, block);
+  launch->block[0] = block;
+  launch->groups[1] = launch->groups[2] = launch->block[1] = launch->block[2] = 1;
+  launch->offset[0] = launch->offset[1] = launch->offset[2] = launch->shared_bytes = 0;
+  return !dims->flags || launch->groups[0] * block == threads;
+}
+
+static DLG_ALWAYS_INLINE dlgpu_status lower_memory(const dlgpu_kernel *kernel, const dlgpu_arg *arg,
+                                                   size_t index, dlg_call *call) {
+  dlgpu_mem mem = dlg_arg_memory(arg);
+  call->sizes[index] = sizeof(void *);
+  call->offsets[index] = 0;
+  if (DLG_UNLIKELY(!mem.id) && dlg_is_null(mem)) return DLGPU_OK;
+  dlg_block *block;
+  DLG_TRY(dlg_uses_add(&call->uses, mem, &block));
+  uint64_t offset = block->base + mem.offset;
+  call->scalars[index].u64 = block->buffer.handle;
+  if (!DLG_UNLIKELY(offset || block->context != kernel->context || block->buffer.host))
+    return DLGPU_OK;
+  call->offsets[index] = offset;
+  return dlg_finish_memory(kernel, block, index, call);
+}
+
+static DLG_ALWAYS_INLINE dlgpu_status lower_arg(const dlgpu_kernel *kernel, const dlg_slot *slot,
+                                                const dlgpu_arg *arg, size_t index,
+                                                dlg_call *call) {
+  dlg_scalar *scalar = call->values[index] = &call->scalars[index];
+  scalar->u64 = arg->value[0];
+  if (arg->kind == DLGPU_ARG_MEM && slot->kinds & 1 << DLGPU_ARG_MEM)
+    return lower_memory(kernel, arg, index, call);
+  call->sizes[index] = slot->size;
+  bool is_integer = arg->kind == DLGPU_ARG_INT || arg->kind == DLGPU_ARG_UINT;
+  if (is_integer && scalar->u64 < slot->plain_integers) return DLGPU_OK;
+  if (DLG_UNLIKELY(arg->kind != DLGPU_ARG_FLOAT || !(slot->kinds & 1 << DLGPU_ARG_FLOAT)))
+    return dlg_lower_value(kernel, arg, index, call);
+  if (slot->size == sizeof(float)) scalar->f32 = (float)scalar->f64;
+  return DLGPU_OK;
+}
+
+static DLG_ALWAYS_INLINE dlgpu_status lower_args(const dlgpu_kernel *kernel, const dlgpu_arg *args,
+                                                 size_t count, dlg_call *call) {
+  const dlg_slot *slot = kernel->plan.slots;
+  call->command.launch.count = kernel->plan.slot_count;
+  if (DLG_UNLIKELY(count != kernel->plan.slot_count))
+    DLG_TRY(dlg_take_other_count(kernel, count, call));
+  if (DLG_UNLIKELY(!args) && count) return dlg_invalid("the arguments are NULL");
+  for (size_t i = 0; i < count; i++) {
+    dlgpu_status status = lower_arg(kernel, slot++, &args[i], i, call);
+    if (!DLG_UNLIKELY(status != DLGPU_OK)) continue;
+    dlg_name_parameter(kernel, i);
+    return status;
+  }
+  return DLGPU_OK;
+}
+
+/* ---- The hidden arguments ---- */
 
 static void add_arg(dlg_call *call, void *value, size_t size) {
   size_t index = call->command.launch.count++;
@@ -42,6 +117,8 @@ static DLG_NOINLINE dlgpu_status take_form(dlgpu_kernel *kernel, dlg_call *call)
   return DLGPU_OK;
 }
 
+/* ---- The whole launch ---- */
+
 static DLG_COLD DLG_NOINLINE void note_first_launch(const dlgpu_kernel *kernel) {
   atomic_store(&kernel->program->was_launched, true);
   dlg_context_guard_exit(kernel->context);
@@ -54,8 +131,10 @@ static DLG_ALWAYS_INLINE dlgpu_status lower(dlgpu_kernel *kernel, const dlgpu_di
   call->command.launch.kernel = &kernel->usual.driver;
   call->command.launch.values = call->values;
   call->command.launch.sizes = call->sizes;
-  DLG_TRY(dlg_lower_dims(kernel, dims, call));
-  DLG_TRY(dlg_lower_args(kernel, args, count, call));
+  call->form = 0;
+  call->is_empty = false;
+  if (!lower_row(kernel, dims, &call->command.launch)) DLG_TRY(dlg_lower_dims(kernel, dims, call));
+  DLG_TRY(lower_args(kernel, args, count, call));
   if (!atomic_load_explicit(&kernel->program->was_launched, memory_order_relaxed))
     note_first_launch(kernel);
   bool has_more = call->form || kernel->usual.hidden_count;

@@ -39,6 +39,7 @@ dlg_slot dlg_slot_for(const dlgpu_param *param) {
   slot.most = param->kind == DLGPU_PARAM_BOOL  ? 1
               : param->kind == DLGPU_PARAM_INT ? all_bits / 2
                                                : all_bits;
+  slot.plain_integers = slot.is_real ? 0 : dlg_min(slot.most, INT64_MAX) + 1;
   return slot;
 }
 

@@ -10,12 +10,13 @@
 
 /* What one parameter takes. */
 typedef struct dlg_slot {
-  uint32_t kinds;      /* a bit for each kind of dlgpu_arg */
-  bool is_real;        /* an integer is converted */
-  bool takes_offset;   /* it may be given a slice */
-  size_t size;         /* 0 if any will do */
-  uint64_t odd_offset; /* the bits that a slice's offset may not have */
-  int64_t least;       /* of an integer */
+  size_t size;             /* 0 if any will do */
+  uint64_t plain_integers; /* those below this need no check and no conversion */
+  uint32_t kinds;          /* a bit for each kind of dlgpu_arg */
+  bool is_real;            /* an integer is converted */
+  bool takes_offset;       /* it may be given a slice */
+  uint64_t odd_offset;     /* the bits that a slice's offset may not have */
+  int64_t least;           /* of an integer */
   uint64_t most;
 } dlg_slot;
 

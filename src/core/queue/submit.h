@@ -9,13 +9,15 @@
 typedef struct dlg_uses {
   dlg_block **blocks;
   size_t count;
-  bool has_managed; /* some must be handed over to the device first */
+  uint64_t strangers; /* the streams, as in dlg_past, to which some of them are new */
+  bool has_managed;   /* some must be handed over to the device first */
 } dlg_uses;
 
 /* Pins the block behind `mem`, which is not the null pointer, and checks the range. */
 static inline dlgpu_status dlg_uses_add(dlg_uses *uses, dlgpu_mem mem, dlg_block **block) {
   DLG_TRY(dlg_block_pin(mem, block));
   uses->blocks[uses->count++] = *block;
+  uses->strangers |= ~atomic_load_explicit(&(*block)->users, memory_order_acquire);
   uses->has_managed |= (*block)->needs_hand_over;
   return DLGPU_OK;
 }
@@ -47,10 +49,7 @@ dlgpu_status dlg_run_traced(dlgpu_stream *stream, const dlg_command *command, co
 /* Between these two, work that uses the blocks may be queued. `end` follows a successful `begin`.
  * There is nothing to prepare for device memory that the stream has used before. */
 static inline dlgpu_status dlg_uses_begin(dlgpu_stream *stream, const dlg_uses *uses) {
-  bool is_new = uses->has_managed;
-  for (size_t i = 0; i < uses->count; i++)
-    is_new |=
-        !(atomic_load_explicit(&uses->blocks[i]->users, memory_order_acquire) & stream->own_bit);
+  bool is_new = uses->has_managed || !(~uses->strangers & stream->own_bit);
   return DLG_UNLIKELY(is_new) ? dlg_uses_prepare(stream, uses) : DLGPU_OK;
 }
 
