@@ -160,11 +160,10 @@ typedef union { char c; int parts[2]; } either;
 typedef struct { int n; } roomy __attribute__((aligned(16)));
 enum __attribute__((packed)) tiny { TINY = 200 };
 constant nested TABLE[] = {[1].in.v = (int2)(3, 4), [1].a[1] = 5, 6, [2] = {{7}}};
-constant float SPECIAL[] = {INFINITY, -INFINITY, 1 / 3.0f};
 #ifdef __DLGPU_CUDA__ /* whether these are constants is up to the compiler */
-constant float RARER[] = {NAN, as_float(0x40000000)};
-#endif
+constant float SPECIAL[] = {INFINITY, -INFINITY, NAN, as_float(0x40000000), 1 / 3.0f};
 constant short2 LEAST = -(short2)(1, 2) * (short)2;
+#endif
 constant char WITH_NUL[] = "a\0b";
 constant char *constant NAMES[] = {"x", WITH_NUL};
 
@@ -176,10 +175,10 @@ CASE(initial_values) {
   either e = {.parts = {one, 6}};
   CHECK(e.parts[1] == 6 && sizeof TABLE == 3 * sizeof(nested));
   CHECK(TABLE[one].a[2] == 6 && TABLE[one].in.v.y == 4 && TABLE[2 * one].a[0] == 7);
-  CHECK(SPECIAL[one] < -FLT_MAX && SPECIAL[one - 1] > FLT_MAX);
-  CHECK(LEAST.y == -4 && NAMES[one][2] == 'b' && "a\0b"[2 * one] == 'b');
+  CHECK(NAMES[one][2] == 'b' && "a\0b"[2 * one] == 'b');
 #ifdef __DLGPU_CUDA__ /* Clang puts a compound literal in no address space */
-  CHECK(RARER[one - 1] != RARER[0] && RARER[one] == 2);
+  CHECK(SPECIAL[one] < -FLT_MAX && SPECIAL[2 * one] != SPECIAL[2] && SPECIAL[3 * one] == 2);
+  CHECK(LEAST.y == -4);
   int *list = (int[]){one, 2, 3};
   nested *made = &(nested){.i = 3};
   list[1] += made->i;

@@ -23,51 +23,55 @@ static DLG_COLD dlgpu_status mismatch(const dlgpu_param *param, const dlgpu_arg 
 
 /* ---- Numbers ---- */
 
-static void integer_to_real(const dlg_slot *slot, bool is_signed, dlg_scalar *value) {
-  if (slot->size == sizeof(float))
-    value->f32 = is_signed ? (float)(int64_t)value->u64 : (float)value->u64;
+static void to_real(size_t size, const dlgpu_arg *arg, dlg_scalar *out) {
+  dlg_scalar given = {.u64 = arg->value[0]};
+  bool is_float = arg->kind == DLGPU_ARG_FLOAT, is_signed = arg->kind == DLGPU_ARG_INT;
+  if (size == sizeof(float))
+    out->f32 = is_float    ? (float)given.f64
+               : is_signed ? (float)(int64_t)given.u64
+                           : (float)given.u64;
   else
-    value->f64 = is_signed ? (double)(int64_t)value->u64 : (double)value->u64;
+    out->f64 = is_float ? given.f64 : is_signed ? (double)(int64_t)given.u64 : (double)given.u64;
 }
 
-/* False if it is out of range. The slot takes its kind. */
-static bool convert_number(const dlg_slot *slot, const dlgpu_arg *arg, dlg_scalar *out) {
+static bool is_in_range(const dlgpu_param *param, const dlgpu_arg *arg) {
+  uint64_t value = arg->value[0];
+  if (arg->kind == DLGPU_ARG_UINT || (int64_t)value >= 0)
+    return value <= dlg_largest_integer(param);
+  return (param->kind == DLGPU_PARAM_INT || param->kind == DLGPU_PARAM_UNKNOWN) &&
+         ~value <= UINT64_MAX >> (65 - 8 * param->size);
+}
+
+/* The parameter takes its kind. */
+static dlgpu_status convert(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out) {
   out->u64 = arg->value[0];
-  if (arg->kind == DLGPU_ARG_FLOAT) {
-    if (slot->size == sizeof(float)) out->f32 = (float)out->f64;
-    return true;
-  }
-  bool is_signed = arg->kind == DLGPU_ARG_INT;
-  if (slot->is_real) {
-    integer_to_real(slot, is_signed, out);
-    return true;
-  }
-  return is_signed && (int64_t)out->u64 < 0 ? (int64_t)out->u64 >= slot->least
-                                            : out->u64 <= slot->most;
+  if (arg->kind != DLGPU_ARG_FLOAT && param->kind != DLGPU_PARAM_FLOAT)
+    return is_in_range(param, arg) ? DLGPU_OK : mismatch(param, arg);
+  to_real(param->size, arg, out);
+  return DLGPU_OK;
 }
 
 dlgpu_status dlg_convert_number(const dlgpu_param *param, const dlgpu_arg *arg, dlg_scalar *out) {
   dlg_slot slot = dlg_slot_for(param);
-  bool fits =
-      arg->kind <= DLGPU_ARG_FLOAT && dlg_slot_takes(&slot, arg) && convert_number(&slot, arg, out);
-  return fits ? DLGPU_OK : mismatch(param, arg);
+  return arg->kind <= DLGPU_ARG_FLOAT && dlg_slot_takes(&slot, arg) ? convert(param, arg, out)
+                                                                    : mismatch(param, arg);
 }
 
 /* ---- Memory ---- */
 
 static dlgpu_status lower_slice(const dlgpu_kernel *kernel, size_t index, uint64_t offset,
                                 dlg_call *call) {
-  const dlg_slot *slot = &kernel->plan.slots[index];
-  if (offset & slot->odd_offset)
+  const dlgpu_param *param = param_at(kernel, index);
+  if (param->alignment && (offset & (param->alignment - 1)))
     return dlg_invalid(
-        "the slice's offset of %llu bytes does not suit its elements, whose alignment is %llu",
-        (unsigned long long)offset, (unsigned long long)slot->odd_offset + 1);
+        "the slice's offset of %llu bytes does not suit its elements, whose alignment is %zu",
+        (unsigned long long)offset, param->alignment);
   if (kernel->plan.has_addresses) {
     call->scalars[index].u64 += offset;
     return DLGPU_OK;
   }
   call->form |= DLG_FORM_OF_VARIANT;
-  if (slot->takes_offset) return DLGPU_OK;
+  if (param->kind == DLGPU_PARAM_POINTER) return DLGPU_OK;
   return dlg_fail(
       DLGPU_ERR_UNSUPPORTED,
       "this driver does not tell which parameters are pointers, so it cannot take a slice");
@@ -93,30 +97,24 @@ static dlgpu_status lower_local(const dlgpu_kernel *kernel, const dlgpu_arg *arg
   if (kernel->plan.local_is_offset) {
     *shared = dlg_round_up(*shared, DLG_LOCAL_ALIGNMENT);
     call->scalars[index].u32 = (uint32_t)*shared;
-    call->sizes[index] = sizeof(uint32_t);
+    call->command.launch.sizes[index] = sizeof(uint32_t);
   } else {
-    call->values[index] = NULL;
-    call->sizes[index] = size;
+    call->command.launch.values[index] = NULL;
+    call->command.launch.sizes[index] = size;
   }
   *shared += size;
   return dlg_check_shared(kernel, *shared);
 }
 
-/* False if it has another size. */
-static bool lower_bytes(const dlg_slot *slot, const dlgpu_arg *arg, size_t index, dlg_call *call) {
-  call->values[index] = (void *)dlg_arg_data(arg);
-  call->sizes[index] = arg->size;
-  return !slot->size || slot->size == arg->size;
-}
-
 dlgpu_status dlg_lower_value(const dlgpu_kernel *kernel, const dlgpu_arg *arg, size_t index,
                              dlg_call *call) {
-  const dlg_slot *slot = &kernel->plan.slots[index];
-  if (!dlg_slot_takes(slot, arg)) return mismatch(param_at(kernel, index), arg);
+  const dlgpu_param *param = param_at(kernel, index);
+  if (!dlg_slot_takes(&kernel->plan.slots[index], arg)) return mismatch(param, arg);
   if (arg->kind == DLGPU_ARG_LOCAL) return lower_local(kernel, arg, index, call);
-  bool fits = arg->kind == DLGPU_ARG_BYTES ? lower_bytes(slot, arg, index, call)
-                                           : convert_number(slot, arg, &call->scalars[index]);
-  return fits ? DLGPU_OK : mismatch(param_at(kernel, index), arg);
+  if (arg->kind != DLGPU_ARG_BYTES) return convert(param, arg, &call->scalars[index]);
+  call->command.launch.values[index] = (void *)dlg_arg_data(arg);
+  call->command.launch.sizes[index] = arg->size;
+  return !param->size || param->size == arg->size ? DLGPU_OK : mismatch(param, arg);
 }
 
 void dlg_name_parameter(const dlgpu_kernel *kernel, size_t index) {
@@ -136,8 +134,8 @@ dlgpu_status dlg_take_other_count(const dlgpu_kernel *kernel, size_t count, dlg_
     return dlg_invalid("expected %zu argument%s, given %zu", expected, expected == 1 ? "" : "s",
                        count);
   for (size_t i = count; i < DLG_MAX_PARAMS; i++) {
-    call->values[i] = zeros;
-    call->sizes[i] = 0;
+    call->command.launch.values[i] = zeros;
+    call->command.launch.sizes[i] = 0;
   }
   return DLGPU_OK;
 }

@@ -20,14 +20,14 @@ static dlgpu_status keep_call(dlg_step *step, const dlg_call *call) {
   step->command = call->command;
   step->is_empty = call->is_empty;
   dlg_launch *launch = &step->command.launch;
-  launch->values =
-      (void *)dlg_arena_copy(&step->arena, call->values, launch->count * sizeof *call->values);
+  void *const *values = launch->values;
+  launch->values = (void *)dlg_arena_copy(&step->arena, values, launch->count * sizeof *values);
   launch->sizes =
-      (void *)dlg_arena_copy(&step->arena, call->sizes, launch->count * sizeof *call->sizes);
+      (void *)dlg_arena_copy(&step->arena, launch->sizes, launch->count * sizeof *launch->sizes);
   if (!launch->values || !launch->sizes) return dlg_no_memory();
   for (size_t i = 0; i < launch->count; i++)
-    if (call->values[i] && call->sizes[i] &&
-        !(launch->values[i] = dlg_arena_copy(&step->arena, call->values[i], call->sizes[i])))
+    if (values[i] && launch->sizes[i] &&
+        !(launch->values[i] = dlg_arena_copy(&step->arena, values[i], launch->sizes[i])))
       return dlg_no_memory();
   return DLGPU_OK;
 }
@@ -39,7 +39,8 @@ static dlgpu_status make_launch(dlgpu_kernel *kernel, const dlgpu_dims *dims,
   *out = (dlg_step){.kernel = kernel, .dims = *dims};
   atomic_fetch_add(&kernel->holds, 1);
   dlg_call call;
-  dlgpu_status status = dlg_call_lower(kernel, dims, lowered, count, &call);
+  void *room = __builtin_alloca(dlg_call_room(&kernel->plan));
+  dlgpu_status status = dlg_call_lower(kernel, dims, lowered, count, room, &call);
   if (status == DLGPU_OK) status = keep_call(out, &call);
   if (status == DLGPU_OK) status = keep_args(out, given, count);
   dlg_uses_release(&call.uses);

@@ -25,21 +25,16 @@ static uint32_t kinds_for(const dlgpu_param *param) {
   }
 }
 
+uint64_t dlg_largest_integer(const dlgpu_param *param) {
+  if (param->kind == DLGPU_PARAM_BOOL) return 1;
+  return UINT64_MAX >> (64 - 8 * param->size + (param->kind == DLGPU_PARAM_INT));
+}
+
 dlg_slot dlg_slot_for(const dlgpu_param *param) {
-  dlg_slot slot = {.kinds = kinds_for(param),
-                   .is_real = param->kind == DLGPU_PARAM_FLOAT,
-                   .takes_offset = param->kind == DLGPU_PARAM_POINTER,
-                   .size = param->size,
-                   .odd_offset = dlg_max(param->alignment, 1) - 1};
-  if (!(slot.kinds & INTEGERS)) return slot;
-  /* A parameter of unknown sign takes what either reading holds. */
-  uint64_t all_bits = UINT64_MAX >> (64 - 8 * param->size);
-  bool may_be_negative = param->kind == DLGPU_PARAM_INT || param->kind == DLGPU_PARAM_UNKNOWN;
-  slot.least = may_be_negative ? -(int64_t)(all_bits / 2) - 1 : 0;
-  slot.most = param->kind == DLGPU_PARAM_BOOL  ? 1
-              : param->kind == DLGPU_PARAM_INT ? all_bits / 2
-                                               : all_bits;
-  slot.plain_integers = slot.is_real ? 0 : dlg_min(slot.most, INT64_MAX) + 1;
+  dlg_slot slot = {.size = (uint32_t)param->size, .kinds = kinds_for(param)};
+  /* With the top bit set, it may be a negative one. */
+  if (slot.kinds & INTEGERS && param->kind != DLGPU_PARAM_FLOAT)
+    slot.plain_integers = (dlg_largest_integer(param) & INT64_MAX) + 1;
   return slot;
 }
 

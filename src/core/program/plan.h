@@ -8,16 +8,11 @@
 
 #include "base/backend.h"
 
-/* What one parameter takes. */
+/* What one parameter takes, in few bytes. */
 typedef struct dlg_slot {
-  size_t size;             /* 0 if any will do */
   uint64_t plain_integers; /* those below this need no check and no conversion */
+  uint32_t size;           /* 0 if any will do */
   uint32_t kinds;          /* a bit for each kind of dlgpu_arg */
-  bool is_real;            /* an integer is converted */
-  bool takes_offset;       /* it may be given a slice */
-  uint64_t odd_offset;     /* the bits that a slice's offset may not have */
-  int64_t least;           /* of an integer */
-  uint64_t most;
 } dlg_slot;
 
 typedef struct dlg_plan {
@@ -49,5 +44,7 @@ typedef struct dlg_form {
 
 dlgpu_status dlg_plan_launches(dlgpu_kernel *kernel);
 dlg_slot dlg_slot_for(const dlgpu_param *param);
+/* Of a parameter that takes integers. One of unknown sign takes what either reading holds. */
+uint64_t dlg_largest_integer(const dlgpu_param *param);
 
 #endif
