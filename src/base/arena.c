@@ -49,7 +49,7 @@ static struct dlg_arena_chunk *add_chunk(dlg_arena *arena, size_t size) {
 
 void *dlg_arena_alloc(dlg_arena *arena, size_t size) {
   if (size > SIZE_MAX / 2) return NULL;
-  size_t room = dlg_round_up(size + GAP, alignof(max_align_t));
+  size_t room = dlg_round_up(size + GAP, alignof(uint64_t));
   struct dlg_arena_chunk *chunk = arena->chunks;
   if (!chunk || chunk->capacity - chunk->used < room) chunk = add_chunk(arena, room);
   if (!chunk) return NULL;

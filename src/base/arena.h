@@ -10,7 +10,7 @@ typedef struct dlg_arena {
   size_t total; /* bytes taken from the host so far */
 } dlg_arena;
 
-/* Zeroed, and aligned for any type. */
+/* Zeroed, and aligned for any type of up to 64 bits. */
 void *dlg_arena_alloc(dlg_arena *arena, size_t size);
 void *dlg_arena_array(dlg_arena *arena, size_t count, size_t size);
 /* The copy is followed by a NUL. */

@@ -34,7 +34,7 @@ def test_every_pass_has_a_pair():
 
 def test_a_pass_that_did_not_run_is_an_error_that_lists_the_others(dlgpu):
     Path("k.cu").write_text("__global__ void k() {}")
-    done = dlgpu("compile", "k.cu", "--dump-after", "mask", status=1)
+    done = dlgpu("compile", "k.cu", "--dump-after", "mask", status=2)
     assert "no pass called 'mask' ran" in done.stderr
     assert " spaces" in done.stderr
 
@@ -42,5 +42,5 @@ def test_a_pass_that_did_not_run_is_an_error_that_lists_the_others(dlgpu):
 @pytest.mark.parametrize("target", ["cuda", "sm_90", "bundle"])
 def test_a_tree_is_never_given_to_a_compiler(dlgpu, target):
     Path("k.cu").write_text("__global__ void k() {}")
-    done = dlgpu("compile", "k.cu", "--dump-after=parse", "--target", target, "-o", "k", status=1)
+    done = dlgpu("compile", "k.cu", "--dump-after=parse", "--target", target, "-o", "k", status=2)
     assert "only a translation" in done.stderr

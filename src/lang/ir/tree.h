@@ -45,9 +45,9 @@ typedef struct ir_variable {
   const char *name;
   const ir_type *type;
   ir_storage storage;
+  bool names_lanes;      /* a parameter of the library that holds the mask of a warp's operation */
   size_t alignment;      /* as the source asks, or 0 */
   ir_node *initial;      /* if it is known before any thread runs */
-  bool names_lanes;      /* a parameter of the library that holds the mask of a warp's operation */
   const char *type_name; /* of a parameter, as the source spells it; or NULL */
   const dlg_token *default_argument; /* the parser's */
 

@@ -29,11 +29,8 @@ static void take_parameters(ir_compiler *c, cl_function *f, const ir_list *param
   f->ir.params = (ir_list){0};
   for (size_t i = 0; i < params->count; i++) {
     const cl_declarator *d = params->items[i];
-    ir_variable *param =
-        dlg_ir_new_variable(c, d->name ? d->name : d->first, d->name ? d->name->symbol->text : "",
-                            d->type, IR_AUTOMATIC);
-    if (f->is_kernel) param->type_name = type_name_of(c, d);
-    dlg_ir_push(c, &f->ir.params, param);
+    if (f->is_kernel) d->variable->type_name = type_name_of(c, d);
+    dlg_ir_push(c, &f->ir.params, d->variable);
   }
 }
 

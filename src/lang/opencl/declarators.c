@@ -23,6 +23,9 @@ static cl_declarator *read_parameter(ir_compiler *c) {
   if (param->type->kind == IR_ARRAY) param->type = dlg_ir_pointer(c, param->type->of);
   if (param->type->kind == IR_VOID) ir_error(c, first, "a parameter cannot be void");
   dlg_cl_check_not_half(c, first, param->type);
+  param->variable =
+      dlg_ir_new_variable(c, param->name ? param->name : first,
+                          param->name ? param->name->symbol->text : "", param->type, IR_AUTOMATIC);
   return param;
 }
 
@@ -36,9 +39,7 @@ static void read_parameters(ir_compiler *c, cl_declarator *d) {
     cl_declarator *param = read_parameter(c);
     dlg_ir_push(c, &d->params, param);
     /* A later parameter's type may name it. */
-    if (param->name)
-      dlg_cl_bind(c, param->name->symbol, CL_VARIABLE)->variable =
-          dlg_ir_new_variable(c, param->name, param->name->symbol->text, param->type, IR_AUTOMATIC);
+    if (param->name) dlg_cl_bind(c, param->name->symbol, CL_VARIABLE)->variable = param->variable;
   }
   dlg_cl_close_scope(c);
   dlg_parse_expect(c, ")");

@@ -12,15 +12,20 @@ void dlg_cl_open_scope(ir_compiler *c) {
 
 void dlg_cl_close_scope(ir_compiler *c) {
   cl_parser *parser = c->opencl;
-  for (; parser->bindings && parser->bindings->scope == parser->scope;
-       parser->bindings = parser->bindings->earlier)
-    *newest_of(parser->bindings->name, parser->bindings->role) = parser->bindings->hidden;
+  for (cl_binding *last; (last = parser->bindings) && last->scope == parser->scope;) {
+    *newest_of(last->name, last->role) = last->hidden;
+    parser->bindings = last->earlier;
+    last->earlier = parser->spare_bindings;
+    parser->spare_bindings = last;
+  }
   parser->scope--;
 }
 
 cl_binding *dlg_cl_bind(ir_compiler *c, dlg_spelling *name, cl_role role) {
   cl_parser *parser = c->opencl;
-  cl_binding *binding = dlg_ir_alloc(c, sizeof *binding);
+  cl_binding *binding = parser->spare_bindings;
+  if (binding) parser->spare_bindings = binding->earlier;
+  if (!binding) binding = dlg_ir_alloc(c, sizeof *binding);
   void **newest = newest_of(name, role);
   *binding = (cl_binding){.role = role,
                           .name = name,

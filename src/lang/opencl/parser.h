@@ -19,8 +19,9 @@ typedef struct cl_parser {
   ir_list unset_constants; /* that were defined without a value */
   ir_list early_uses;      /* of constants that had no value yet */
 
-  struct cl_binding *bindings; /* the newest that is in scope */
-  size_t scope;                /* how many are open */
+  struct cl_binding *bindings;       /* the newest that is in scope */
+  struct cl_binding *spare_bindings; /* of scopes that have closed */
+  size_t scope;                      /* how many are open */
   size_t floor;                /* while our library is read, the program's scopes are below this */
   struct cl_switch *selection; /* the innermost switch */
   bool is_in_constant;         /* no temporary or function may be made for what is being read */
@@ -131,6 +132,7 @@ typedef struct cl_declarator {
   bool is_function;
   ir_list params; /* of cl_declarator */
   cl_attributes attributes;
+  ir_variable *variable; /* of a parameter */
 } cl_declarator;
 
 cl_declarator dlg_cl_read_declarator(ir_compiler *c, const cl_specifiers *specifiers);

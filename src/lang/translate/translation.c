@@ -123,11 +123,11 @@ dlgpu_status dlg_translate(translation *t, void (*work)(ir_compiler *c, void *da
   const ir_failure *failure = dlg_ir_try(c, work, t);
   if (failure) dlg_ir_report(c, failure);
   check_dump(c);
+  dlg_tokens_release(&c->unit, &t->source.program.tokens);
   dlgpu_status status = c->unit.status == DLGPU_OK ? hand_over(t, arena, out) : c->unit.status;
   if (status != DLGPU_OK) *out = (dlg_translation){0};
   dlg_print_release(t->printer);
   dlg_text_release(&c->dump);
-  dlg_tokens_release(&c->unit, &t->source.program.tokens);
   dlg_lang_release(&c->unit);
   return status;
 }
