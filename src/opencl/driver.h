@@ -178,6 +178,11 @@ typedef struct dlg_opencl_prefaced {
 } dlg_opencl_prefaced;
 dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, const char *options,
                                     dlg_arena *arena, dlg_opencl_prefaced *out);
+/* `text`, or a copy in which no file's name has a quote that would mislead the driver; or NULL. */
+const char *dlg_opencl_hide_quotes(const dlg_device *device, const char *text, dlg_arena *arena);
+/* Appends what the driver says of such a text, with the quotes back in place. */
+void dlg_opencl_add_log(const dlg_device *device, const char *text, dlg_text *log);
+
 /* `text`, or a copy in which the assembly that the device cannot run fails the build; or NULL. */
 const char *dlg_opencl_without_assembly(const dlg_device *device, const char *text,
                                         dlg_arena *arena);

@@ -97,6 +97,8 @@ static const fault FAULTS[] = {
      REMEDY(mistakes_arrays_in_lanes)},
     {&INTEL_CPU, ALL, "miscompiles some kernels whose threads take turns, once they are optimised",
      REMEDY(must_not_optimise_turns)},
+    {&INTEL_CPU, ALL, "garbles its messages about a file with a quote in its name",
+     REMEDY(ends_names_at_quotes)},
     {&INTEL_CPU, ALL, "normalizes a vector of zeros to NaN", REMEDY(guards_normalize)},
     {&INTEL_CPU, ALL, "drops inline PTX in silence", REMEDY(refuses_ptx)},
 

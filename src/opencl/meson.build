@@ -5,5 +5,6 @@ is_built = get_option('opencl').require(cc.has_header('CL/cl.h'),
 if is_built
   sources += files('assembly.c', 'backend.c', 'device.c', 'faults.c', 'handles.c', 'lanes.c',
                    'launch.c', 'limits.c', 'linking.c', 'loader.c', 'markers.c', 'memory.c',
-                   'names.c', 'preface.c', 'program.c', 'signatures.c', 'stream.c', 'turns.c', 'watch.c')
+                   'names.c', 'preface.c', 'program.c', 'quotes.c', 'signatures.c', 'stream.c',
+                   'turns.c', 'watch.c')
 endif

@@ -9,7 +9,8 @@
 #define ARGUMENT_INFO "-cl-kernel-arg-info"
 #define UNOPTIMISED " -cl-opt-disable -Dalways_inline=noinline -D__always_inline__=noinline"
 
-static void append_log(cl_program program, cl_device_id device, dlg_text *log) {
+static void append_log(cl_program program, const dlg_device *owner, dlg_text *log) {
+  cl_device_id device = owner->handle;
   size_t size = 0;
   if (dlg_cl.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) !=
       CL_SUCCESS)
@@ -19,7 +20,7 @@ static void append_log(cl_program program, cl_device_id device, dlg_text *log) {
   log->failed |= dlg_answer_room(&arena, size, &text) == DLGPU_ERR_OUT_OF_MEMORY;
   if (text && dlg_cl.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, text,
                                            NULL) == CL_SUCCESS)
-    dlg_text_add(log, text + strspn(text, " \n"));
+    dlg_opencl_add_log(owner, text + strspn(text, " \n"), log);
   dlg_arena_release(&arena);
 }
 
@@ -34,7 +35,7 @@ static dlgpu_status build(const dlg_driver_context *context, cl_program program,
                            : dlg_cl.clBuildProgram(program, 1, &device,
                                                    all.length ? all.data : options, NULL, NULL);
   dlg_text_release(&all);
-  if (log) append_log(program, device, log);
+  if (log) append_log(program, context->device, log);
   if (code == CL_SUCCESS) return DLGPU_OK;
   dlg_cl.clReleaseProgram(program);
   dlgpu_status status = dlg_opencl_check("clBuildProgram", code);
@@ -165,6 +166,7 @@ static dlgpu_status build_with_remedies(const dlg_driver_context *context, const
                                         cl_program *program) {
   const char *text = dlg_opencl_without_assembly(context->device, source, &compiled->arena);
   if (text) text = dlg_opencl_with_short_names(context->device, text, &compiled->arena);
+  if (text) text = dlg_opencl_hide_quotes(context->device, text, &compiled->arena);
   if (!text) return dlg_no_memory();
   dlg_opencl_prefaced tries;
   DLG_TRY(dlg_opencl_add_preface(context->device, text, options, &compiled->arena, &tries));

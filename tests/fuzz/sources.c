@@ -116,6 +116,7 @@ static void translate_opencl(dlg_arena *arena, const dlg_snapshot *snapshot,
     dlg_lang_input faulty = *input;
     faulty.quirks = (dlg_quirks){.starts_with_decoy = true,
                                  .needs_meetings = true,
+                                 .needs_stand_ins = true,
                                  .prints_doubles_with_l = true,
                                  .redeclares_built_ins = true};
     accepted(dlg_opencl_private_needs(arena, input, DEVICE_MACROS, &(dlg_private_needs){0}), 0);

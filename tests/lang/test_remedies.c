@@ -134,14 +134,34 @@ TEST(text_that_cannot_be_read_does_not_build) {
                   "kernel void k() {}\n\n#line 1 \"<dlgpu>\"\n#error dlgpu must read this program");
 }
 
+static const char *with_stand_ins(const char *text) {
+  dlg_lang_input input = input_of(text, NULL);
+  input.quirks = (dlg_quirks){.needs_meetings = true, .needs_stand_ins = true};
+  const char *out;
+  assert_int_equal(dlg_opencl_for_driver(&arena, &input, NULL, DLG_AS_WRITTEN, &out, NULL),
+                   DLGPU_OK);
+  return out;
+}
+
+TEST(only_a_kernel_with_a_barrier_in_a_branch_gets_a_stand_in) {
+  const char *text = with_stand_ins("kernel void a(int n) { barrier(1); }\n"
+                                    "kernel void b(int n) { if (n) barrier(1); }\n"
+                                    "kernel void c(image2d_t i, int n) { if (n) barrier(1); }");
+  assert_contains(text, "a(int n) { barrier(1); }");
+  assert_contains(text, "b_f(n, dlgpu_own_dlg_board_g); return; if (n)");
+  assert_contains(text, "c(image2d_t i, int n) { if (n)");
+}
+
 TEST(every_failed_allocation_is_reported) {
   dlg_lang_input input =
       input_of("#define Q(a) #a\n#define T(a) Q(a)\n#pragma push_macro(\"Q\")\n#if A(1)\n#endif\n"
-               "kernel void k() \\\n{ " LOOP " T(name); printf(\"%f\"); }\n"
+               "kernel void k() \\\n{ " LOOP " T(name); printf(\"%f\", 1.0); }\n"
+               "kernel void branches(global int *p) { if (*p) barrier(1); }\n"
                "void f() { for (;;) { barrier(1); break; } }\n"
                "__attribute__((overloadable)) int sin(int x);",
                NULL);
   input.quirks = (dlg_quirks){.starts_with_decoy = true,
+                              .needs_stand_ins = true,
                               .needs_meetings = true,
                               .prints_doubles_with_l = true,
                               .redeclares_built_ins = true};
@@ -171,6 +191,7 @@ int main(void) {
       cmocka_unit_test(private_arrays_are_counted),
       cmocka_unit_test(only_the_formats_of_printf_are_lengthened),
       cmocka_unit_test(text_that_cannot_be_read_does_not_build),
+      cmocka_unit_test(only_a_kernel_with_a_barrier_in_a_branch_gets_a_stand_in),
       cmocka_unit_test(every_failed_allocation_is_reported)};
   return cmocka_run_group_tests(tests, NULL, release_arena);
 }

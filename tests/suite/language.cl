@@ -64,7 +64,7 @@ CASE(comparisons) {
   SAME(select((int4)(6), (int4)(5), v), (int4)(6, 6, 5, 6));
   CHECK(select(6, 5, one) == 5 && any(v) && !all(v) && !any(one) && !any(v.xy));
   SAME(isnan((float2)(NAN, one)), (int2)(-1, 0));
-  CHECK(isnan(NAN * one) == 1 && signbit(-0.0f * one) == 1);
+  CHECK(isnan(NAN * one) == 1 && signbit(-(float)(one - 1)) == 1);
   int calls = 0;
   int2 chosen = one ? v.xy : (int2)(++calls);
   CHECK(calls == 0 && chosen.y == 1);
@@ -120,7 +120,7 @@ CASE(conversions) {
   CHECK(convert_int(-x) == -2 && convert_int_rte(x) == 2 && convert_int_rte(x + 1) == 4);
   CHECK(convert_int_rtp(x) == 3 && convert_int_rtn(-x) == -3);
   CHECK(convert_uchar_sat(-x) == 0 && convert_char_sat(x * 100) == 127);
-  CHECK(convert_int_sat(NAN * x) == 0 && convert_int_sat(1e30f * x) == INT_MAX);
+  CHECK(convert_int_sat(as_float(-one)) == 0 && convert_int_sat(1e30f * x) == INT_MAX);
   CHECK(convert_uint_sat(-one) == 0 && convert_long_sat(ULONG_MAX * one) == LONG_MAX);
   CHECK(convert_float_rtz(INT_MAX * one) == 2147483520.0f && convert_float(INT_MAX * one) == 0x1p31f);
   CHECK(convert_float_rtp(16777217 * one) == 16777218.0f && convert_float_rtn(-16777217 * one) == -16777218.0f);
@@ -148,7 +148,8 @@ CASE(mathematics) {
   CHECK(sizeof pown(2.0f, 3.0) == 4 && sizeof rootn(2.0f, 3.0) == 4);
   float unit = one, whole;
   int n;
-  CHECK(pown(-unit, 16777217) == -1 && ldexp(unit, 10) == 1024);
+  CLOSE(pown(-unit, 16777217), -1.0f); /* OpenCL allows it 16 ulps */
+  CHECK((DLGPU_ON_OPENCL || pown(-unit, 16777217) == -1) && ldexp(unit, 10) == 1024);
   CLOSE(rootn(-8 * unit, 3), -2.0f);
   CHECK(isnan(rootn(-unit, 2)) && isnan(powr(-unit, 2.0f)));
   CHECK(fract(-1e-30f * unit, &whole) == 0x1.fffffep-1f && whole == -1);

@@ -23,6 +23,10 @@ bool on_simulator(void) {
   return strstr(device->name, "Oclgrind") != NULL;
 }
 
+bool on_llvmpipe(void) {
+  return strstr(device->name, "llvmpipe") != NULL;
+}
+
 bool on_gpu(void) {
   return device->type == DLGPU_DEVICE_GPU && !on_simulator();
 }

@@ -39,6 +39,7 @@ extern const char *temporary_folder;
 
 bool on_cuda(void);
 bool on_simulator(void); /* Oclgrind, which is very slow */
+bool on_llvmpipe(void);
 bool on_gpu(void);
 void skip_unless(bool condition, const char *what_is_needed);
 

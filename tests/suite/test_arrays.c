@@ -219,7 +219,8 @@ TEST(bad_axpy_is_refused) {
   assert_invalid(dlgpu_array_axpy(stream, 3, 1, x, PTRDIFF_MIN, y, 1), "elements");
   assert_invalid(dlgpu_array_axpy(stream, 2, 1, x, 1, y, 0), "incy");
   assert_invalid(dlgpu_array_axpy(stream, 4, 1, ints, 1, ints, 1), "F32");
-  assert_invalid(dlgpu_array_axpy(stream, 4, 1, zeros(DLGPU_F64, 4), 1, y, 1), "type");
+  dlgpu_array other = device->has_fp64 ? zeros(DLGPU_F64, 4) : ints;
+  assert_invalid(dlgpu_array_axpy(stream, 4, 1, other, 1, y, 1), "type");
   assert_values(y.mem, float, 0, 0, 0, 0);
 }
 

@@ -60,6 +60,7 @@ TEST(source_need_not_outlive_the_call) {
 
 TEST(log_holds_warnings_also_from_the_cache) {
   skip_unless(on_cuda() || !device->compute_major, "a compiler for which #warning is no error");
+  skip_unless(!on_llvmpipe(), "a driver that keeps the log of a build that succeeds");
   /* An answer of its own: to PoCL's cache, a warning does not make another program. */
   dlgpu_source source = {.name = "warned.cl", .text = "\n#warning mind the gap\n" ANSWER_IS("606")};
   for (int round = 0; round < 2; round++) {

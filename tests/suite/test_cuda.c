@@ -103,6 +103,7 @@ TEST(pointer_is_told_from_a_long_long) {
 }
 
 TEST(parameters_of_cpp_types) {
+  skip_unless(device->has_fp64, "a device with doubles");
   dlgpu_kernel *kinds = kernel_of(build(LANGUAGE), "kinds");
   struct {
     char tag;

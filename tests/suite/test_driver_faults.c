@@ -317,3 +317,45 @@ TEST(a_missing_linker_is_named) {
   run_child("driver_faults/answer_or_name_the_linker",
             LIST(format("POCL_CACHE_DIR=%s", folder), format("PATH=%s", folder)));
 }
+
+TEST(a_constant_zero_is_still_a_float) {
+  skip_unless(!on_llvmpipe(), "a driver without this fault, which dlgpu cannot work round");
+  dlgpu_source source = {
+      .name = "zero.cl",
+      .text = "kernel void answer(global int *out) { float one = get_global_size(0);"
+              "  *out = signbit(-0.0f * one) + 2 * isnan(0.0f * (one / (one - 1))) +"
+              "         4 * !signbit(-(one - 1) + 0.0f) + 8 * !convert_int_sat(NAN * one); }"};
+  assert_int_equal(answer_of(source), 15);
+}
+
+/* On PoCL before 6 such a kernel runs as a stand-in, which must be handed all that it takes. */
+TEST(a_kernel_with_a_barrier_in_a_branch_takes_any_argument) {
+  enum { THREADS = 8 };
+  dlgpu_source source = {
+      .name = "branch.cl",
+      .options = LIST("-Werror"),
+      .text =
+          "typedef struct { char tag; int2 pair; } record;\n"
+          "constant int TABLE[] = {100, 200};\n"
+          "kernel void k(global int *out, constant int *in, local int *extra, record r, int4 v,"
+          "              uchar n) {\n"
+          "  local int fixed[8], total;\n"
+          "  int t = get_local_id(0);\n"
+          "  fixed[t] = t, extra[t] = 10 * t, total = *in;\n"
+          "  if (n) { barrier(CLK_LOCAL_MEM_FENCE); out[t] = fixed[7 - t] + extra[(t + 1) % 8]; }\n"
+          "  out[t] += total + TABLE[t & 1] + r.tag + r.pair.y + (v.wzyx << n).x;\n"
+          "}\n"};
+  dlgpu_kernel *kernel = kernel_of(build(source), "k");
+  dlgpu_mem whole = device_zeros((THREADS + 1) * sizeof(int)), in = device_zeros(sizeof(int));
+  int wanted[THREADS];
+  for (int t = 0; t < THREADS; t++)
+    wanted[t] = 7 - t + 10 * ((t + 1) % 8) + 100 * (1 + t % 2) + 3 + 5000 + 80000;
+  for (size_t offset = 0; offset <= sizeof(int); offset += sizeof(int)) {
+    dlgpu_mem out = dlgpu_slice(whole, offset, sizeof wanted);
+    assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_grid(1, 1, 1, THREADS, 1, 1), out, in,
+                           dlgpu_arg_local(sizeof wanted),
+                           dlgpu_arg_bytes((int[]){3, 0, 0, 5000}, 16),
+                           dlgpu_arg_bytes((int[]){0, 0, 0, 40000}, 16), 1));
+    assert_holds(out, wanted, sizeof wanted);
+  }
+}

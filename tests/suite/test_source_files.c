@@ -54,6 +54,17 @@ TEST(utf_16_in_both_byte_orders) {
   assert_int_equal(answer_of(source), 42);
 }
 
+TEST(utf_16_that_is_damaged_or_has_no_mark_is_refused) {
+  const char *folder = new_folder();
+  dlgpu_program *program;
+  dlgpu_source source = {.name = write_file(folder, "bare.cl", "k\0e\0r\0", 6)};
+  assert_invalid(dlgpu_program_build(context, &source, &program), "no byte-order mark");
+  source.name = write_file(folder, "cut.cl", "\xFF\xFEk\0e", 5);
+  assert_invalid(dlgpu_program_build(context, &source, &program), "cut short");
+  source.name = write_file(folder, "half.cl", "\xFF\xFE\0\xD8k\0", 6);
+  assert_invalid(dlgpu_program_build(context, &source, &program), "damaged");
+}
+
 TEST(upper_case_extension_tells_the_language) {
   /* By its text alone this would be taken for CUDA C++. */
   const char *text = "#define __global__ __kernel\n"
