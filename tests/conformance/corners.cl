@@ -219,6 +219,44 @@ CASE(long_chains) {
   }
 }
 
+typedef int __attribute__((aligned(16))) spaced;
+
+CASE(places_and_ranges) {
+  int4 a[2] = {(int4)(0), (int4)(7)}, v = (int4)(1, 2, 3, 4);
+  a[a[0].x].xy = (int2)(one, 5);
+  CHECK(a[0].y == 5 && a[1].y == 7);
+  v.hi[one] = 9;
+  CHECK(v.w == 9 && v.wzyx[2 * one] == 2);
+  int rows[3][2] = {[0 ... 2] = {1, 2}, [1][0] = 5};
+  CHECK(rows[0][0] == 1 && rows[1][0] == 5 && rows[2][0] == 1);
+  const int fixed[2] = {1, 2};
+  __typeof__(1 ? fixed[0] : fixed[1]) chosen = 0;
+  int top = INT_MAX * one;
+  top += 1u;
+  CHECK(++chosen == 1 && top < 0);
+  struct __attribute__((packed)) { char c; spaced s; } tight;
+  CHECK(sizeof tight == 5 && sizeof "C:\\users" == 9);
+  CHECK((size_t)((global int *)0 + 3) == 12 && (global int *)16 - (global int *)0 == 4);
+}
+
+constant ulong LARGE = 1e18;
+constant float LOWEST = -1 * INFINITY;
+constant int IS_MORE = INFINITY > 1;
+
+CASE(constants_at_the_edge) {
+  CHECK(LARGE > 999000000000000000 * one && LOWEST < -FLT_MAX && IS_MORE);
+}
+
+CASE(a_jump_into_a_loop) {
+  int i = 0, rounds = 0;
+  if (one) goto inside;
+  for (; ({ int more = i < 3; more; }); i++) {
+  inside:
+    rounds++;
+  }
+  CHECK(rounds == 3);
+}
+
 kernel void run(global const uchar *in, global ulong *out) {
   if (get_global_id(0)) return;
   int one = in[0];
@@ -232,4 +270,7 @@ kernel void run(global const uchar *in, global ulong *out) {
   initial_values(one, out);
   address_spaces(one, out);
   long_chains(one, out);
+  places_and_ranges(one, out);
+  constants_at_the_edge(one, out);
+  a_jump_into_a_loop(one, out);
 }

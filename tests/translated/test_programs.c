@@ -55,6 +55,7 @@ static void check_program(dlgpu_program *program) {
 }
 
 TEST(variables_are_memory_of_their_program) {
+  skip_unless(device->has_fp64, "double precision");
   dlgpu_program *program = build(PROGRAM);
   dlgpu_mem factors = global(program, "factors"), pull = global(program, "physics::pull"), absent;
   assert_int_equal(pull.size, 12);
@@ -72,6 +73,7 @@ TEST(variables_are_memory_of_their_program) {
 }
 
 TEST(variables_are_ready_on_every_stream_and_may_be_arguments) {
+  skip_unless(device->has_fp64, "double precision");
   dlgpu_program *program = build(PROGRAM);
   dlgpu_stream *other = new_stream(context);
   dlgpu_mem pull = global(program, "physics::pull"), to = device_zeros(8);
@@ -82,6 +84,7 @@ TEST(variables_are_ready_on_every_stream_and_may_be_arguments) {
 }
 
 TEST(slices_share_the_variables_of_whole_buffers) {
+  skip_unless(device->has_fp64, "double precision");
   dlgpu_program *program = build(PROGRAM);
   dlgpu_kernel *flip = kernel_of(program, "flip< short int >");
   dlgpu_mem all = upload((short[]){1, 2, 3, 4, 5, 6}, 12);
@@ -93,6 +96,7 @@ TEST(slices_share_the_variables_of_whole_buffers) {
 }
 
 TEST(kernels_are_described_as_they_were_written) {
+  skip_unless(device->has_fp64, "double precision");
   dlgpu_program *program = build(PROGRAM);
   dlgpu_kernel *flip = kernel_of(program, "flip<float>"), *absent;
   assert_int_equal(dlgpu_kernel_describe(flip)->param_count, 2);
@@ -111,6 +115,7 @@ TEST(kernels_are_described_as_they_were_written) {
 }
 
 TEST(arguments_are_checked_and_arrive_whole) {
+  skip_unless(device->has_fp64, "double precision");
   dlgpu_kernel *kinds = kernel_of(build(PROGRAM), "kinds");
   struct {
     bool flag;
@@ -135,6 +140,7 @@ TEST(arguments_are_checked_and_arrive_whole) {
 }
 
 TEST(second_build_comes_whole_from_the_cache) {
+  skip_unless(device->has_fp64, "double precision");
   uint64_t before, after;
   check_program(build(PROGRAM));
   assert_ok(dlgpu_cache_query(DLGPU_CACHE_HITS, &before));
@@ -154,6 +160,7 @@ static dlgpu_program *loaded(dlgpu_binary *bundle) {
 }
 
 TEST(bundles_hold_all_of_it) {
+  skip_unless(device->has_fp64, "double precision");
   dlgpu_binary *compiled, *exported;
   assert_ok(dlgpu_compile(&PROGRAM, "bundle", &compiled));
   assert_ok(dlgpu_program_export(build(PROGRAM), &exported));

@@ -141,6 +141,7 @@ static void dump_expression(dumper *d, const ir_node *node) {
 /* ---- Statements ---- */
 
 static void put_variable(dumper *d, const ir_variable *variable) {
+  if (dlg_ir_element(variable->type)->qualifiers & IR_VOLATILE) put(d, "volatile ");
   dlg_text_format(d->out, "%s ", dlg_ir_type_name(d->c, variable->type));
   ir_region *target = variable->region ? dlg_region_root(variable->region)->target : NULL;
   if (target && ir_space_of(target))

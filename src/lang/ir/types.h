@@ -72,6 +72,7 @@ typedef struct ir_field {
   const ir_type *type;
   size_t index, offset, alignment;
   struct ir_record *owner;
+  size_t type_alignment; /* that its typedef asks for, or 0 */
   bool is_mutable, is_packed;
   const dlg_token *initializer; /* the parser's */
 } ir_field;

@@ -9,9 +9,15 @@ static void check_writable(ir_compiler *c, const dlg_token *at, const ir_node *p
   dlg_cl_check_not_half(c, at, dlg_cl_complete(c, at, place->type));
 }
 
+/* The store to one lane may change what the address of the next is made of, as in
+ * `a[a[0].x].xy = v`. A member is reached through its object, which may be packed. */
 static ir_node *steady(ir_compiler *c, ir_node *steps, ir_node *place) {
-  if (place->kind != IR_SWIZZLE) return dlg_ir_steady(c, steps, place);
-  place->swizzle.vector = dlg_ir_steady(c, steps, place->swizzle.vector);
+  if (place->kind == IR_DEREFERENCE)
+    return dlg_ir_dereference(c, dlg_ir_hold(c, steps, place->pointer));
+  if (place->kind == IR_MEMBER)
+    return dlg_ir_member(c, steady(c, steps, place->member.object), place->member.field);
+  if (place->kind != IR_SWIZZLE) return place;
+  place->swizzle.vector = steady(c, steps, place->swizzle.vector);
   return dlg_ir_finish(c, place);
 }
 

@@ -137,7 +137,7 @@ static ir_variable *bind_variable(ir_compiler *c, const cl_specifiers *specifier
   if (is_here && !is_same) ir_error(c, d->name, "'%s' is declared twice", variable->name);
   if (!is_same) variable = dlg_ir_new_variable(c, d->name, d->name->symbol->text, d->type, storage);
   if (d->type->kind == IR_ARRAY && d->type->length) variable->type = d->type;
-  variable->alignment = dlg_max(variable->alignment, d->attributes.alignment);
+  variable->alignment = dlg_max(variable->alignment, cl_alignment_asked(d));
   return dlg_cl_bind(c, d->name->symbol, CL_VARIABLE)->variable = variable;
 }
 
@@ -184,7 +184,7 @@ static void declare_deduced(ir_compiler *c, ir_node *block) {
 
 static void declare_typedef(ir_compiler *c, const cl_declarator *d) {
   ir_record *record = d->type->record;
-  size_t alignment = d->attributes.alignment;
+  size_t alignment = cl_alignment_asked(d);
   if (d->is_function) ir_refuse(c, d->name, "the type of a function");
   if (alignment && alignment < dlg_ir_alignment(d->type))
     ir_refuse(c, d->name, "a typedef that lowers an alignment");

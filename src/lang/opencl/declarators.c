@@ -124,7 +124,7 @@ cl_declarator dlg_cl_read_declarator(ir_compiler *c, const cl_specifiers *specif
   dlg_cl_read_attributes(c, &d.attributes);
   if (d.attributes.lanes) d.type = as_vector(c, &d);
   if (dlg_ir_element(d.type)->bare == dlg_ir_element(specifiers->type)->bare)
-    d.attributes.alignment = dlg_max(d.attributes.alignment, specifiers->type_alignment);
+    d.type_alignment = specifiers->type_alignment;
   return d;
 }
 
@@ -135,6 +135,6 @@ const ir_type *dlg_cl_read_type(ir_compiler *c, size_t *alignment) {
   if (d.is_function) ir_refuse(c, d.first, "the type of a function");
   if (alignment)
     *alignment =
-        dlg_max(d.attributes.alignment, dlg_ir_alignment(dlg_cl_complete(c, d.first, d.type)));
+        dlg_max(cl_alignment_asked(&d), dlg_ir_alignment(dlg_cl_complete(c, d.first, d.type)));
   return d.type;
 }

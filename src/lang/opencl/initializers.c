@@ -153,6 +153,16 @@ static position *read_item(ir_compiler *c, position *p) {
   return p;
 }
 
+/* A later designator may reach into any one element of a range. */
+static ir_node *own_copy(ir_compiler *c, const ir_node *value) {
+  ir_node *copy = dlg_ir_copy(c, value);
+  if (value->kind != IR_AGGREGATE) return copy;
+  if (is_union(value->type)) *chosen_field(c, copy) = *chosen_field(c, value);
+  IR_FOR_CHILDREN (element, copy)
+    *element = own_copy(c, *element);
+  return copy;
+}
+
 static position *read_designated_item(ir_compiler *c, position *p) {
   uint64_t more = 0;
   position *designated = p = read_designators(c, p, &more);
@@ -163,7 +173,7 @@ static position *read_designated_item(ir_compiler *c, position *p) {
     ir_refuse(c, value->at, "this value for a range of elements");
   for (; more; more--) {
     p->index++;
-    put_at(c, p, dlg_ir_copy(c, value));
+    put_at(c, p, own_copy(c, value));
   }
   return p;
 }
@@ -226,13 +236,22 @@ static ir_node *read_braced(ir_compiler *c, const ir_type *type) {
 
 /* ---- The whole ---- */
 
+/* NVRTC's stack does not hold an expression of many more commas. */
+enum { MAX_STORES = 2048 };
+
+static void store_each(ir_compiler *c, ir_node *steps, ir_node *place, ir_node *value) {
+  dlg_ir_store_each(c, steps, place, value, false);
+  if (steps->sequence.count > MAX_STORES)
+    ir_refuse(c, value->at, "so large an array in a compound literal or a union's later member");
+}
+
 /* An IR_AGGREGATE gives only a union's first field, so any other is assigned. */
 static ir_node *with_later_field(ir_compiler *c, const ir_node *list, ir_field *field) {
   if (c->opencl->is_in_constant)
     ir_refuse(c, list->at, "initialising a constant union's later member");
   ir_node *steps = dlg_ir_sequence(c, list->at, IR_NO_NODES);
   ir_node *held = dlg_ir_hold(c, steps, dlg_ir_zero(c, list->at, list->type));
-  dlg_ir_store_each(c, steps, dlg_ir_member(c, held, field), list->elements.items[0], false);
+  store_each(c, steps, dlg_ir_member(c, held, field), list->elements.items[0]);
   return dlg_ir_append(c, steps, held);
 }
 
@@ -296,6 +315,6 @@ ir_node *dlg_cl_read_compound_literal(ir_compiler *c, const ir_type *type) {
   if (c->opencl->is_in_constant) ir_refuse(c, value->at, "this compound literal in a constant");
   ir_node *steps = dlg_ir_sequence(c, value->at, IR_NO_NODES);
   ir_node *held = dlg_ir_held(c, value->at, value->type);
-  dlg_ir_store_each(c, steps, held, value, false);
+  store_each(c, steps, held, value);
   return dlg_ir_dereference(c, dlg_ir_append(c, steps, dlg_ir_address(c, held)));
 }

@@ -201,13 +201,24 @@ ir_node *dlg_cl_choose(ir_compiler *c, ir_node *condition, ir_node *yes, ir_node
     yes = dlg_cl_convert(c, yes, type);
     no = dlg_cl_convert(c, no, type);
   }
-  if (condition->kind == IR_INTEGER) return condition->integer ? yes : no;
+  ir_node *chosen = condition->kind != IR_INTEGER ? NULL : condition->integer ? yes : no;
+  if (chosen && chosen->type == type) return chosen;
   return dlg_ir_choice(c, type, condition, yes, no);
+}
+
+/* Which lane of the whole vector a lane of the swizzle is. */
+static ir_node *picked_lane(ir_compiler *c, const ir_node *swizzle, ir_node *index) {
+  ir_node *picks = dlg_ir_number(c, index->at, IR_ULONG, swizzle->swizzle.picks);
+  index = dlg_cl_binary(c, index->at, IR_MULTIPLY, index, dlg_ir_number(c, index->at, IR_INT, 4));
+  return in_type(c, IR_BIT_AND, picks->type, shift(c, IR_SHIFT_RIGHT, picks->type, picks, index),
+                 dlg_ir_number(c, index->at, IR_INT, 15));
 }
 
 /* Clang lets a vector be indexed like an array. */
 static ir_node *index_vector(ir_compiler *c, ir_node *vector, ir_node *index) {
-  if (vector->kind == IR_SWIZZLE) vector = dlg_cl_read_swizzle(c, vector);
+  if (!dlg_ir_is_integer(index->type)) bad_operands(c, vector->at, "[]", vector, index);
+  if (vector->kind == IR_SWIZZLE)
+    return index_vector(c, vector->swizzle.vector, picked_lane(c, vector, index));
   if (index->kind == IR_INTEGER && index->integer < cl_lanes(vector->type))
     return dlg_cl_lane(c, vector, (unsigned)index->integer);
   const ir_type *lane = dlg_ir_qualified(c, cl_lane_type(vector->type), vector->type->qualifiers);

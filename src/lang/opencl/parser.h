@@ -133,7 +133,12 @@ typedef struct cl_declarator {
   ir_list params; /* of cl_declarator */
   cl_attributes attributes;
   ir_variable *variable; /* of a parameter */
+  size_t type_alignment; /* that its typedef asks for, or 0 */
 } cl_declarator;
+
+static inline size_t cl_alignment_asked(const cl_declarator *d) {
+  return dlg_max(d->attributes.alignment, d->type_alignment);
+}
 
 cl_declarator dlg_cl_read_declarator(ir_compiler *c, const cl_specifiers *specifiers);
 /* A type without a name. `alignment` may be NULL. */

@@ -43,6 +43,7 @@ static void add_field(ir_compiler *c, ir_record *record, const cl_declarator *d)
   if (inner && !inner->fields.count) ir_refuse(c, at, "a field that is an empty struct");
   ir_field *field = dlg_ir_add_field(c, record, at, d->name ? at->symbol->text : NULL, d->type);
   field->alignment = d->attributes.alignment;
+  field->type_alignment = d->type_alignment;
   field->is_packed = d->attributes.is_packed;
   list_names(c, field, field);
 }
@@ -65,12 +66,14 @@ static void read_fields(ir_compiler *c, ir_record *record) {
   dlg_parse_expect(c, ";");
 }
 
-/* `packed` gives way to a field's own alignment, and `#pragma pack` does not. */
+/* `packed` gives way to a field's own alignment, though not to its typedef's, and `#pragma pack`
+ * does not. */
 static void lay_out(ir_compiler *c, ir_record *record, const cl_attributes *attributes,
                     size_t packing) {
   for (size_t i = 0; i < record->fields.count; i++) {
     ir_field *field = record->fields.items[i];
-    size_t natural = field->is_packed || attributes->is_packed ? 1 : dlg_ir_alignment(field->type);
+    size_t natural = dlg_max(dlg_ir_alignment(field->type), field->type_alignment);
+    if (field->is_packed || attributes->is_packed) natural = 1;
     field->alignment = dlg_min(dlg_max(field->alignment, natural), packing ? packing : SIZE_MAX);
   }
   record->alignment = dlg_max(attributes->alignment, 1);
@@ -103,6 +106,8 @@ const ir_type *dlg_cl_read_record(ir_compiler *c) {
                                        name ? name->symbol->text : "unnamed");
   if (name && !known) dlg_cl_bind(c, name->symbol, CL_TAG)->type = d.record->type;
   if (!d.record->is_complete) d.record->is_union = dlg_is(keyword, "union");
+  if (dlg_parse_sees(c, ";") && (d.attributes.is_packed || d.attributes.alignment))
+    ir_refuse(c, keyword, "a layout that is given before its struct's definition");
   if (!dlg_parse_sees(c, "{")) return d.record->type;
   if (!dlg_ir_is_first(c, c->opencl, d.record))
     ir_error(c, name, "'%s' is defined twice", d.record->name);

@@ -104,10 +104,10 @@ bool dlg_cl_read_qualifier(ir_compiler *c, unsigned *qualifiers) {
 static const ir_type *read_typeof(ir_compiler *c) {
   dlg_parse_take(c);
   dlg_parse_expect(c, "(");
-  const ir_type *type = dlg_cl_starts_type(c, c->here.at) ? dlg_cl_read_type(c, NULL)
-                                                          : dlg_cl_read_expression(c)->type;
+  const ir_node *value = dlg_cl_starts_type(c, c->here.at) ? NULL : dlg_cl_read_expression(c);
+  const ir_type *type = value ? value->type : dlg_cl_read_type(c, NULL);
   dlg_parse_expect(c, ")");
-  return type;
+  return value && !dlg_ir_is_lvalue(value) ? type->bare : type;
 }
 
 /* Reads one specifier that says nothing of the type, if there is one. */

@@ -39,7 +39,7 @@ static double quotient(double a, double b) {
 
 static bool apply_to_reals(ir_operator op, const ir_type *type, double a, double b, uint64_t *out) {
   /* The host's NaN need not be the device's. */
-  bool is_number = op >= IR_PLUS || (__builtin_isfinite(a) && __builtin_isfinite(b));
+  bool is_number = op >= IR_PLUS || (!__builtin_isnan(a) && !__builtin_isnan(b));
   if (!is_number) return false;
   switch (op) {
   case IR_ADD: *out = rounded_to(type, a + b); break;
@@ -48,9 +48,9 @@ static bool apply_to_reals(ir_operator op, const ir_type *type, double a, double
   case IR_DIVIDE: *out = rounded_to(type, quotient(a, b)); break;
   case IR_PLUS: *out = rounded_to(type, a); break;
   case IR_NEGATE: *out = rounded_to(type, -a); break;
-  default: *out = compare(op, a < b, b < a);
+  default: *out = compare(op, a < b, b < a); return true;
   }
-  return true;
+  return op >= IR_PLUS || !__builtin_isnan(dlg_parse_as_real(*out)) || (a == 0 && b == 0);
 }
 
 static uint64_t shift(ir_operator op, const ir_type *type, uint64_t a, uint64_t count) {
@@ -91,12 +91,12 @@ bool dlg_parse_apply(ir_operator op, const ir_type *type, uint64_t a, uint64_t b
   return true;
 }
 
-/* Only what is far from every edge counts as constant. */
+/* Devices differ on a number that the type does not hold, so that is no constant. */
 static bool to_integer(const ir_type *to, double real, uint64_t *out) {
-  const double edge = 0x1p53;
-  if (!(real > -edge && real < edge)) return false;
-  *out = (uint64_t)(int64_t)real;
-  return dlg_ir_wrapped(to, *out) == *out && (real > -1 || dlg_ir_is_signed(to));
+  bool is_signed = dlg_ir_is_signed(to);
+  if (!(is_signed ? real >= -0x1p63 && real < 0x1p63 : real > -1 && real < 0x1p64)) return false;
+  *out = is_signed ? (uint64_t)(int64_t)real : (uint64_t)real;
+  return dlg_ir_wrapped(to, *out) == *out;
 }
 
 bool dlg_parse_convert(const ir_type *from, const ir_type *to, uint64_t value, uint64_t *out) {

@@ -139,6 +139,7 @@ static bool evaluate_operator(evaluation *e, const ir_node *node, uint64_t *out)
   case IR_CAST: return dlg_parse_convert(type, node->type, *out, out);
   case IR_UNARY: return dlg_parse_apply(node->unary.op, type, *out, 0, out);
   case IR_BINARY:
+    if (type->kind == IR_POINTER && !dlg_ir_operators[node->binary.op].compares) return false;
     return evaluate(e, node->binary.right, &second) &&
            dlg_parse_apply(node->binary.op, type, *out, second, out);
   case IR_LOGICAL:

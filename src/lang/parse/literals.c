@@ -68,9 +68,15 @@ static ir_node *read_real(ir_compiler *c, const dlg_token *at, const char *text,
   return node;
 }
 
+static bool has_unicode_escape(const char *text) {
+  for (text = strchr(text, '\\'); text && text[1]; text = strchr(text + 2, '\\'))
+    if (dlg_lower(text[1]) == 'u') return true;
+  return false;
+}
+
 static void require_plain(ir_compiler *c, const dlg_token *at) {
   const char *text = at->symbol->text;
-  if (!dlg_is_one_of(text[0], "'\"") || strstr(text, "\\u") || strstr(text, "\\U"))
+  if (!dlg_is_one_of(text[0], "'\"") || has_unicode_escape(text))
     ir_refuse(c, at, "a wide, raw or Unicode literal");
 }
 

@@ -212,9 +212,10 @@ static void lower_loop_head(hoister *h, const ir_node *node, ir_node *block) {
   dlg_ir_append(c, test, dlg_ir_if(c, ends, dlg_ir_node(c, IR_BREAK, at, NULL), NULL));
   dlg_ir_append(c, body, dlg_ir_if(c, again, later, NULL));
   if (!node->loop.tests_last) dlg_ir_append(c, body, test);
-  dlg_ir_append(c, body, dlg_ir_store(c, again, dlg_ir_truth(c, at, true)));
   dlg_ir_append(c, block, dlg_ir_store(c, again, dlg_ir_truth(c, at, false)));
-  ir_node *lowered = dlg_ir_forever(c, dlg_ir_append(c, body, lower_block(h, node->loop.body)));
+  ir_node *lowered = dlg_ir_loop(c, at, dlg_ir_truth(c, at, true),
+                                 dlg_ir_append(c, body, lower_block(h, node->loop.body)),
+                                 dlg_ir_store(c, again, dlg_ir_truth(c, at, true)));
   lowered->loop.may_wait = node->loop.may_wait;
   lowered->loop.works_meanwhile = node->loop.works_meanwhile;
   dlg_ir_append(c, block, lowered);

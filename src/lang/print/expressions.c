@@ -162,9 +162,13 @@ static bool is_subscript(const ir_node *node) {
   return node->kind == IR_DEREFERENCE && ir_is_binary(node->pointer, IR_ADD);
 }
 
+/* An int that has 1u added to it wraps, where ++ would overflow. */
 static bool is_increment(const ir_node *node) {
-  return node->kind == IR_ASSIGN && (node->store.op == IR_ADD || node->store.op == IR_SUBTRACT) &&
-         ir_is_integer_of(node->store.value, 1);
+  if (node->kind != IR_ASSIGN || (node->store.op != IR_ADD && node->store.op != IR_SUBTRACT))
+    return false;
+  const ir_type *type = node->store.value->type;
+  return ir_is_integer_of(node->store.value, 1) &&
+         (type->kind == IR_INT || type->bare == node->type->bare);
 }
 
 static int binding_of(const ir_node *node) {

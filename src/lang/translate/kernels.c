@@ -16,7 +16,7 @@ static ir_routine *analyse(ir_compiler *c, ir_function *kernel) {
   dlg_pass_start(c, routine);
   DLG_RUN_PASSES(c, routine, &dlg_pass_specialize, &dlg_pass_failures, &dlg_pass_spaces,
                  &dlg_pass_pointers, &dlg_pass_lockstep, &dlg_pass_hoist);
-  if (routine->entry->syncs) dlg_pass_spaces.run(c, routine);
+  if (routine->entry->syncs) DLG_RUN_PASSES(c, routine, &dlg_pass_spaces);
   DLG_RUN_PASSES(c, routine, &dlg_pass_variance);
   return routine;
 }
@@ -27,8 +27,8 @@ static void put_in_order(ir_compiler *c, ir_routine *routine, ir_order order) {
   DLG_RUN_PASSES(c, routine,
                  order == IR_TOGETHER ? &dlg_pass_scratch
                  : order == IR_MASKED ? &dlg_pass_mask
-                                      : &dlg_pass_turns);
-  dlg_pass_spaces.run(c, routine);
+                                      : &dlg_pass_turns,
+                 &dlg_pass_spaces);
 }
 
 /* A loop that waits can be left as it is only on a device whose threads all run by themselves, and
