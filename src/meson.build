@@ -13,7 +13,7 @@ subdir('nvrtc')
 
 # Each folder sets `is_built`, and if it is, adds its sources. A new one goes last: a back end's
 # place here is its dlgpu_backend.
-backend_names = ['cuda', 'opencl']
+backend_names = ['cuda', 'opencl', 'host']
 
 backends = {}
 listed = []

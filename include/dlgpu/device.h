@@ -1,9 +1,12 @@
 /* Finding devices.
  *
  * A selector is a comma-separated list of choices, best first; NULL and "" mean "auto". A choice is
- * colon-separated filters: auto, none, cuda, opencl, gpu, cpu, fp64, compiler, name=TEXT,
+ * colon-separated filters: auto, none, cuda, opencl, host, gpu, cpu, fp64, compiler, name=TEXT,
  * uuid=TEXT, ordinal=N, and last a position among the matches: a number or local-rank. Letter case
  * and spaces do not matter. For example: "gpu", "cuda:1", "opencl:cpu", "gpu:fp64,cpu".
+ *
+ * "host" is this machine's CPU with no driver. Only a choice that names it finds it, as in
+ * "gpu,host", unless DLGPU_DEVICES does; with DLGPU_DEVICES=host:as-gpu even "gpu" finds it.
  *
  * Asking starts a driver, which can take a few hundred milliseconds, once. A process that will
  * fork should ask in the child. */
@@ -12,7 +15,11 @@
 
 #include "status.h"
 
-typedef enum dlgpu_backend { DLGPU_BACKEND_CUDA = 1, DLGPU_BACKEND_OPENCL } dlgpu_backend;
+typedef enum dlgpu_backend {
+  DLGPU_BACKEND_CUDA = 1,
+  DLGPU_BACKEND_OPENCL,
+  DLGPU_BACKEND_HOST
+} dlgpu_backend;
 
 typedef enum dlgpu_device_type {
   DLGPU_DEVICE_GPU = 1,
@@ -43,7 +50,7 @@ typedef struct dlgpu_device {
 
 /* Owned by the library for the life of the process, read-only; grows at its end. */
 typedef struct dlgpu_backend_info {
-  const char *name; /* "cuda" or "opencl" */
+  const char *name; /* "cuda", "opencl" or "host" */
   bool loaded;      /* its driver library was loaded */
   bool usable;      /* and has a device */
   /* What is missing, what was tried and what to do about it; "" if all is well. A usable back end

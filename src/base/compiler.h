@@ -7,6 +7,9 @@
 
 #include <dlgpu/program.h>
 
+/* What the host's compiler takes. No source is in it. */
+#define DLG_LANGUAGE_C ((dlgpu_language)(DLGPU_LANGUAGE_CUDA + 1))
+
 /* An architecture that a bundle can hold code for. */
 typedef struct dlg_target {
   int arch;    /* 90 for sm_90 and compute_90 */

@@ -14,8 +14,8 @@ if host_system == 'windows'
     command: [find_program('windows/exports.py'), meson.project_source_root() / 'include', '@OUTPUT@'])
   only_the_api = {'vs_module_defs': exports, 'link_args': '-static-libgcc'}
 else
-  sources += files('posix/files.c', 'posix/libraries.c', 'posix/process.c', 'posix/signals.c',
-                   'posix/stacks.c', 'posix/threads.c', 'posix/unicode.c')
+  sources += files('posix/files.c', 'posix/libraries.c', 'posix/process.c', 'posix/programs.c',
+                   'posix/signals.c', 'posix/stacks.c', 'posix/threads.c', 'posix/unicode.c')
   sources += host_system == 'macos' ? [] : files('posix/elf.c')
   # Both are part of libc from glibc 2.34 on.
   system = [dependency('threads'), cc.find_library('dl', required: false)]

@@ -96,6 +96,7 @@ static inline void *dlg_library_open(const char *name) {
 
 void dlg_library_close(void *library);
 dlg_function dlg_library_symbol(void *library, const char *name);
+const void *dlg_library_variable(void *library, const char *name);
 /* The file that `library` came from, found through one of its symbols; NULL if unknown. */
 const char *dlg_library_path(void *library, const char *symbol);
 /* The file that is loaded at this address; NULL if unknown. */
@@ -182,6 +183,27 @@ void dlg_keeping_locale(void (*step)(void *), void *argument);
 /* Runs `step`, then undoes what it did to the text of one environment variable. */
 void dlg_keeping_variable(const char *name, void (*step)(void *), void *argument);
 bool dlg_children_are_ignored(void);
+
+/* ---- Other programs; not yet on Windows ---- */
+
+/* The file that a shell would run for this name, or NULL. */
+const char *dlg_program_find(dlg_arena *arena, const char *name);
+/* Runs the file `words[0]`, with no shell, and waits for it. All that it prints goes to the file
+ * `log`. It is no failure if the program reports one. */
+dlgpu_status dlg_program_run(const char *const *words, const char *log);
+/* Makes an empty folder that only this user can enter. The caller removes it. */
+dlgpu_status dlg_folder_for_now(dlg_arena *arena, const char **out);
+
+typedef struct dlg_processor {
+  const char *name, *vendor, *architecture;
+  const char *features; /* the same on two machines only if they run the same instructions */
+  uint64_t memory_bytes;
+} dlg_processor;
+
+/* False if memory ran out. */
+bool dlg_describe_processor(dlg_arena *arena, dlg_processor *out);
+
+/* ---- Memory ---- */
 
 /* Whole pages of ordinary memory, or NULL. */
 void *dlg_pages_alloc(size_t size);

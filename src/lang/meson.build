@@ -24,7 +24,7 @@ sources += files(
 texts += {
   'dlg_device_header': files('library/opencl/dlgpu_device.cl'),
   'dlg_cl_standard_macros': files('library/opencl/standard_macros.cl'),
-  'dlg_cl_cuda_macros': files('library/opencl/cuda_macros.cl')}
+  'dlg_cl_translated_macros': files('library/opencl/translated_macros.cl')}
 
 if not get_option('translators')
   sources += files('translate/left_out.c')
@@ -90,24 +90,33 @@ sources += files(
   'parse/tokens.c',
   'passes/facts.c',
   'passes/failures.c',
+  'passes/flatten.c',
+  'passes/formulas.c',
   'passes/hoist.c',
+  'passes/indices.c',
   'passes/lockstep.c',
+  'passes/loops.c',
   'passes/mask.c',
   'passes/narrowing.c',
   'passes/order.c',
   'passes/pointers.c',
   'passes/relax.c',
   'passes/run.c',
+  'passes/scalars.c',
   'passes/scratch.c',
   'passes/spaces.c',
   'passes/specialize.c',
   'passes/split_declarations.c',
+  'passes/storage.c',
   'passes/turns.c',
   'passes/variance.c',
   'passes/waiting.c',
+  'print/c_expressions.c',
+  'print/c_functions.c',
+  'print/c_threads.c',
+  'print/c_types.c',
   'print/cuda_expressions.c',
   'print/cuda_functions.c',
-  'print/cuda_types.c',
   'print/expressions.c',
   'print/names.c',
   'print/opencl_device.c',
@@ -115,9 +124,12 @@ sources += files(
   'print/opencl_functions.c',
   'print/opencl_types.c',
   'print/statements.c',
+  'translate/from_cuda.c',
+  'translate/from_opencl.c',
   'translate/initializer.c',
   'translate/kernels.c',
   'translate/stand_ins.c',
+  'translate/to_c.c',
   'translate/to_cuda.c',
   'translate/to_opencl.c',
   'translate/translation.c')
@@ -126,5 +138,7 @@ texts += {
   'dlg_cuda_library': files(
     'library/cuda/basics.cuh', 'library/cuda/math.cuh', 'library/cuda/threads.cuh'),
   'dlg_cl_library': files('library/opencl/built_ins.cl'),
+  'dlg_c_helpers': files('library/targets/c.inc'),
+  'dlg_host_block_text': files('../base/host_block.h'),
   'dlg_cuda_helpers': files('library/targets/cuda.cuh'),
   'dlg_opencl_library': files('library/targets/opencl.cl')}

@@ -30,6 +30,10 @@ void dlg_library_close(void *library) {
   dlclose(library);
 }
 
+const void *dlg_library_variable(void *library, const char *name) {
+  return dlsym(library, name);
+}
+
 dlg_function dlg_library_symbol(void *library, const char *name) {
   /* ISO C has no cast from an object pointer to a function pointer. */
   void *address = dlsym(library, name);

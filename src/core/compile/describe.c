@@ -3,10 +3,13 @@
 #include "core/compile/unit.h"
 
 static const char *backend_called(dlgpu_language compiler) {
-  return compiler == DLGPU_LANGUAGE_CUDA ? "CUDA" : "OpenCL";
+  return compiler == DLGPU_LANGUAGE_CUDA ? "CUDA"
+         : compiler == DLG_LANGUAGE_C    ? "the host"
+                                         : "OpenCL";
 }
 
 static const char *remedy_for(dlgpu_language compiler) {
+  if (compiler == DLG_LANGUAGE_C) return "do without that, or put it under an #if";
   return compiler == DLGPU_LANGUAGE_CUDA
              ? "write it in CUDA C++ too, and give that as the source's `alternative`"
              : "write it in OpenCL C too, and give that as the source's `alternative`";

@@ -141,7 +141,7 @@ dlgpu_status dlg_module_load(dlgpu_context *context, const void *data, size_t si
   if (status == DLGPU_OK && context->backend->language != DLGPU_LANGUAGE_CUDA)
     status =
         dlg_fail(DLGPU_ERR_UNSUPPORTED,
-                 "PTX, cubins and fatbins load only on CUDA; on OpenCL, use source or a bundle");
+                 "PTX, cubins and fatbins load only on CUDA; elsewhere, use source or a bundle");
   if (status == DLGPU_OK)
     status = context->backend->module_load(&context->driver, &out->compiled, "", &out->handle);
   if (status != DLGPU_OK) dlg_compiled_release(&out->compiled);

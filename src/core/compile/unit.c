@@ -94,6 +94,12 @@ static dlgpu_status prepare_cuda(const dlg_snapshot *snapshot, dlg_unit *unit,
 }
 
 static dlgpu_status take_translation(dlg_unit *unit, dlg_strings *options) {
+  const dlg_snapshot *snapshot = unit->snapshot;
+  /* The translator takes what it cannot read for host code. */
+  if (snapshot->language == DLGPU_LANGUAGE_CUDA && !unit->translation.kernel_count &&
+      snapshot->files[0]->looks_like_opencl && !snapshot->files[0]->looks_like_cuda)
+    return dlg_fail(DLGPU_ERR_COMPILE, "%s: error: this is OpenCL C, but it was given as CUDA C++",
+                    unit->job.name);
   unit->job.text = unit->translation.text;
   unit->job.is_translated = true;
   for (const char *const *option = unit->translation.options; *option; option++)
@@ -118,16 +124,21 @@ static dlgpu_status translate_to_opencl(const dlg_snapshot *snapshot, dlg_unit *
   dlg_lang_input input = dlg_snapshot_input(&(dlg_includer){snapshot, &unit->arena, NULL});
   DLG_TRY(dlg_cuda_to_opencl(&unit->arena, &input, dlg_strings_get(&snapshot->instances),
                              unit->goal.device_macros, unit->goal.is_variant, &unit->translation));
-  /* The translator takes what it cannot read for host code. */
-  if (!unit->translation.kernel_count && snapshot->files[0]->looks_like_opencl &&
-      !snapshot->files[0]->looks_like_cuda)
-    return dlg_fail(DLGPU_ERR_COMPILE, "%s: error: this is OpenCL C, but it was given as CUDA C++",
-                    unit->job.name);
+  return take_translation(unit, options);
+}
+
+static dlgpu_status translate_to_c(const dlg_snapshot *snapshot, dlg_unit *unit,
+                                   dlg_strings *options) {
+  dlg_lang_input input = dlg_snapshot_input(&(dlg_includer){snapshot, &unit->arena, NULL});
+  DLG_TRY(dlg_kernels_to_c(&unit->arena, &input, snapshot->language,
+                           dlg_strings_get(&snapshot->instances), unit->goal.is_variant,
+                           &unit->translation));
   return take_translation(unit, options);
 }
 
 static dlgpu_status prepare(const dlg_snapshot *snapshot, dlg_unit *unit, dlg_strings *options) {
   bool is_cuda = snapshot->language == DLGPU_LANGUAGE_CUDA;
+  if (unit->goal.language == DLG_LANGUAGE_C) return translate_to_c(snapshot, unit, options);
   if (snapshot->language == unit->goal.language)
     return (is_cuda ? prepare_cuda : prepare_opencl)(snapshot, unit, options);
   return (is_cuda ? translate_to_opencl : translate_to_cuda)(snapshot, unit, options);

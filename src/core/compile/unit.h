@@ -10,8 +10,8 @@
 /* What a unit is to be made for. */
 typedef struct dlg_unit_goal {
   dlgpu_language language; /* of the compiler */
-  /* A program's variant takes what the compiler's own launches cannot say: slices on OpenCL, and
-   * OpenCL C's whole range on CUDA. */
+  /* A program's variant takes what the compiler's own launches cannot say: slices on OpenCL,
+   * OpenCL C's whole range on CUDA, and a very wide grid on the host. */
   bool is_variant;
   const char *const *device_macros; /* NULL if the text is for any device */
   bool is_text;                     /* it is to be read, and meets no compiler here */

@@ -99,6 +99,9 @@ static dlgpu_status check_grid(const dlgpu_kernel *kernel, dlg_call *call) {
                     "a grid of %zu x %zu x %zu blocks is past the limit of %zu in all", groups[0],
                     groups[1], groups[2], most[0]);
   }
+  if (kernel->plan.has_wide_variant &&
+      launch->offset[0] + groups[0] * launch->block[0] > DLG_NARROW_THREADS)
+    call->form |= DLG_FORM_OF_VARIANT;
   if (fits) return DLGPU_OK;
   return dlg_fail(DLGPU_ERR_LIMIT,
                   "a grid of %zu x %zu x %zu blocks is past the limit of %zu x %zu x %zu",

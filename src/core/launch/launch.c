@@ -15,7 +15,7 @@ static inline bool lower_row(const dlgpu_kernel *kernel, const dlgpu_dims *dims,
                     dims->offset[1] | dims->offset[2] | dims->shared_bytes | dims->max_block |
                     (dims->rank ^ 1) | (dims->flags & ~(uint32_t)DLGPU_DIMS_EXACT) |
                     dims->reserved[0] | dims->reserved[1] | dims->reserved[2] | dims->reserved[3];
-  if (DLG_UNLIKELY(extras || !usual || threads - 1 >= INT32_MAX ||
+  if (DLG_UNLIKELY(extras || !usual || threads - 1 >= DLG_NARROW_THREADS - UINT16_MAX ||
                    block > kernel->usual.driver.max_block_threads))
     return false;
   launch->rank = 1;

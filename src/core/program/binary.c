@@ -48,13 +48,15 @@ static dlgpu_status parse_target(const char *text, goal *out) {
   *out = (goal){.language = strcmp(text, "opencl") ? DLGPU_LANGUAGE_CUDA : DLGPU_LANGUAGE_OPENCL,
                 .is_bundle = dlg_starts_with(text, "bundle"),
                 .plan.tries_opencl = true};
-  if (!strcmp(text, "opencl") || !strcmp(text, "cuda")) return DLGPU_OK;
+  if (!strcmp(text, "host")) out->language = DLG_LANGUAGE_C;
+  if (dlg_is_listed(text, "opencl cuda host")) return DLGPU_OK;
   const char *rest = out->is_bundle ? parse_plan(text + strlen("bundle"), &out->plan)
                                     : parse_arch(text, &out->target);
   if (rest && !*rest) return DLGPU_OK;
-  return dlg_invalid("\"%s\" is not a target such as compute_75, sm_90, cuda, opencl, bundle or "
-                     "bundle:sm_75,sm_90",
-                     text);
+  return dlg_invalid(
+      "\"%s\" is not a target such as compute_75, sm_90, cuda, opencl, host, bundle or "
+      "bundle:sm_75,sm_90",
+      text);
 }
 
 /* The architecture that an option names, or NULL. */

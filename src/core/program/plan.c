@@ -62,7 +62,9 @@ dlgpu_status dlg_plan_launches(dlgpu_kernel *kernel) {
   bool is_translated = language && language != backend->language;
   dlg_plan *plan = &kernel->plan;
   plan->is_opencl_c = language == DLGPU_LANGUAGE_OPENCL;
-  plan->folds_grid = plan->local_is_offset = is_translated && plan->is_opencl_c;
+  plan->local_is_offset = is_translated && plan->is_opencl_c;
+  plan->folds_grid = plan->local_is_offset && backend->language == DLGPU_LANGUAGE_CUDA;
+  plan->has_wide_variant = backend->language == DLG_LANGUAGE_C;
   plan->has_addresses = backend->has_addresses;
   plan->max_grid = is_translated && !plan->is_opencl_c ? CUDA_GRID : device->max_grid;
   bool takes_any_row =

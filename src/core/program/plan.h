@@ -23,9 +23,10 @@ typedef struct dlg_plan {
   size_t usual_block;     /* for a row of threads; 0 if even that needs thought */
   const size_t *max_grid; /* its language's, or else its device's */
   bool is_opencl_c;
-  bool folds_grid;      /* DLG_HIDDEN_RANGE can stand for a global offset or a large grid */
-  bool has_addresses;   /* as in dlg_backend; without them, a slice needs DLG_HIDDEN_OFFSET */
-  bool local_is_offset; /* a __local argument is a place in the launch's shared memory */
+  bool folds_grid;       /* DLG_HIDDEN_RANGE can stand for a global offset or a large grid */
+  bool has_wide_variant; /* for more than DLG_NARROW_THREADS along x */
+  bool has_addresses;    /* as in dlg_backend; without them, a slice needs DLG_HIDDEN_OFFSET */
+  bool local_is_offset;  /* a __local argument is a place in the launch's shared memory */
 } dlg_plan;
 
 /* The bits that tell the forms of a kernel apart. Form 0 is the usual one. */

@@ -28,6 +28,7 @@ static const char *const RANK_WORDS[DLG_RANK_END] = {
     [DLG_RANK_GPU_WITHOUT_COMPILER] = "a GPU without a compiler",
     [DLG_RANK_OTHER] = "neither a GPU nor a CPU",
     [DLG_RANK_CPU] = "a CPU",
+    [DLG_RANK_HOST] = "a CPU with no driver, which must be asked for by name",
 };
 
 /* One lock for all, because drivers do not survive being started from several threads. */
@@ -60,6 +61,7 @@ const dlg_discovery *dlg_backend_hidden(dlgpu_backend id) {
 
 dlg_rank dlg_device_rank(const dlg_device *device) {
   const dlgpu_device *info = &device->info;
+  if (DLG_OPT_IN_BACKENDS >> info->backend & 1) return DLG_RANK_HOST;
   if (info->type != DLGPU_DEVICE_GPU)
     return info->type == DLGPU_DEVICE_CPU ? DLG_RANK_CPU : DLG_RANK_OTHER;
   if (!info->has_compiler) return DLG_RANK_GPU_WITHOUT_COMPILER;
@@ -68,7 +70,10 @@ dlg_rank dlg_device_rank(const dlg_device *device) {
 }
 
 bool dlg_backend_may_have(dlgpu_backend id, dlg_rank rank) {
-  if (!KNOWN[id].backend || rank == DLG_RANK_GPU_WITHOUT_COMPILER) return KNOWN[id].backend;
+  if (!KNOWN[id].backend) return false;
+  bool is_opt_in = DLG_OPT_IN_BACKENDS >> id & 1;
+  if (is_opt_in || rank == DLG_RANK_HOST) return is_opt_in && rank == DLG_RANK_HOST;
+  if (rank == DLG_RANK_GPU_WITHOUT_COMPILER) return true;
   return KNOWN[id].backend->has_only_gpus == (rank == DLG_RANK_NATIVE_GPU);
 }
 

@@ -16,6 +16,7 @@ typedef enum dlg_rank {
   DLG_RANK_GPU_WITHOUT_COMPILER,
   DLG_RANK_OTHER,
   DLG_RANK_CPU,
+  DLG_RANK_HOST,
   DLG_RANK_END
 } dlg_rank;
 
@@ -28,6 +29,9 @@ const dlg_backend *dlg_backend_of(dlgpu_backend id);
 const dlg_discovery *dlg_backend_start(dlgpu_backend id);
 /* What stands for it where DLGPU_DEVICES rules it out. */
 const dlg_discovery *dlg_backend_hidden(dlgpu_backend id);
+
+/* The set of those that a selector must name, whether or not they were built. */
+enum { DLG_OPT_IN_BACKENDS = 1 << DLGPU_BACKEND_HOST };
 
 dlg_rank dlg_device_rank(const dlg_device *device);
 /* Whether the back end could have such a device, which is known without starting it. */

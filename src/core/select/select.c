@@ -60,7 +60,8 @@ static const dlg_device *offered(const stage *current, unsigned backends, size_t
 static unsigned backends_of(const dlg_choice *choice) {
   unsigned backends = choice->backends;
   for (dlgpu_backend id = 1; (int)id < DLG_BACKEND_END; id++)
-    if (!(choice->types >> DLGPU_DEVICE_GPU & 1) && !dlg_backend_may_have(id, DLG_RANK_CPU))
+    if (!(choice->types >> DLGPU_DEVICE_GPU & 1) && !dlg_backend_may_have(id, DLG_RANK_CPU) &&
+        !(DLG_OPT_IN_BACKENDS >> id & 1))
       backends &= ~(1U << id);
   return backends;
 }
@@ -110,8 +111,25 @@ static const char *visible_text(void) {
   return *text ? text : NULL;
 }
 
+/* Unless it is told of them by DLGPU_DEVICES, a choice does not see the back ends that it must
+ * name. */
+static void settle_opt_in(dlg_selector *selector, const dlg_selector *visible) {
+  bool is_offered = false, poses_as_gpu = false;
+  for (size_t i = 0; visible && i < visible->count; i++) {
+    const dlg_choice *choice = &visible->choices[i];
+    is_offered |= (choice->backends & DLG_OPT_IN_BACKENDS) != 0;
+    poses_as_gpu |= choice->poses_as_gpu;
+  }
+  for (dlg_choice *choice = selector->choices; choice < selector->choices + selector->count;
+       choice++) {
+    if (!choice->names_backend && !is_offered) choice->backends &= ~(unsigned)DLG_OPT_IN_BACKENDS;
+    choice->poses_as_gpu |= poses_as_gpu;
+  }
+}
+
 static dlgpu_status parse_visible(dlg_selector *out) {
   dlgpu_status status = dlg_selector_parse(visible_text(), out);
+  if (status == DLGPU_OK && visible_text()) settle_opt_in(out, NULL);
   return status == DLGPU_OK ? DLGPU_OK
                             : dlg_fail(status, "DLGPU_DEVICES is malformed: %s", dlg_cause());
 }
@@ -160,6 +178,7 @@ dlgpu_status dlg_select(const char *selector, size_t wanted, dlg_devices *out) {
   dlg_selector visible, chosen;
   DLG_TRY(dlg_selector_parse(selector, &chosen));
   DLG_TRY(parse_visible(&visible));
+  settle_opt_in(&chosen, visible_text() ? &visible : NULL);
   const stage narrowing = {&visible, NULL, true};
   const stage choosing = {&chosen, visible_text() ? &narrowing : NULL, false};
   size_t shortages = dlg_shortages();

@@ -31,6 +31,8 @@ static bool parse_plain_filter(const char *word, dlg_choice *choice) {
     choice->backends = 0;
   } else if (!strcmp(word, "gpu") || !strcmp(word, "cpu")) {
     choice->types &= 1U << (*word == 'g' ? DLGPU_DEVICE_GPU : DLGPU_DEVICE_CPU);
+  } else if (!strcmp(word, "as-gpu")) {
+    choice->poses_as_gpu = true;
   } else if (!strcmp(word, "fp64")) {
     choice->needs_fp64 = true;
   } else if (!strcmp(word, "compiler")) {
@@ -65,7 +67,7 @@ static dlgpu_status parse_filter(const char *word, dlg_choice *choice) {
     return DLGPU_OK;
   return dlg_invalid("\"%s\" is not a filter; there are auto, none, " DLG_BACKEND_NAMES
                      ", gpu, cpu, fp64, "
-                     "compiler, name=TEXT, uuid=TEXT, ordinal=N, a number and local-rank",
+                     "compiler, as-gpu, name=TEXT, uuid=TEXT, ordinal=N, a number and local-rank",
                      word);
 }
 
@@ -114,7 +116,9 @@ static bool contains_loosely(const char *text, const char *part) {
 }
 
 bool dlg_choice_admits(const dlg_choice *choice, const dlgpu_device *device) {
-  return (choice->backends >> device->backend & 1) && (choice->types >> device->type & 1) &&
+  bool poses = choice->poses_as_gpu && DLG_OPT_IN_BACKENDS >> device->backend & 1;
+  return (choice->backends >> device->backend & 1) &&
+         (choice->types >> (poses ? DLGPU_DEVICE_GPU : device->type) & 1) &&
          (device->has_fp64 || !choice->needs_fp64) &&
          (device->has_compiler || !choice->needs_compiler) &&
          (choice->ordinal == DLG_ANY || choice->ordinal == device->ordinal) &&

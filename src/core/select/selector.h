@@ -13,6 +13,7 @@ enum { DLG_ANY = -1, DLG_LOCAL_RANK = -2 };
 typedef struct dlg_choice {
   unsigned backends, types; /* sets of what may match */
   bool names_backend, needs_fp64, needs_compiler;
+  bool poses_as_gpu;       /* in DLGPU_DEVICES: the host passes for a GPU */
   const char *name, *uuid; /* or NULL */
   long ordinal, position;  /* or DLG_ANY; the position may be DLG_LOCAL_RANK */
 } dlg_choice;

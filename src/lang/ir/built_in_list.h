@@ -268,6 +268,30 @@ OURS(WAITS_IN_VAIN, waits_in_vain, WRITES, "dlg_waits_in_vain", NULL)
 OURS(COPY_PRIVATE, copy_private, WRITES, "dlg_copy_private", "::memcpy")
 OURS(COPY_TABLE, copy_table, WRITES, "dlg_copy_table", NULL)
 
+/* What only the passes for a CPU call; library/targets/c.inc says what each does. */
+#define ON_CPU(NAME, name, nature) OURS(NAME, name, nature, NULL, NULL)
+ON_CPU(THREAD, thread, POSITION)
+ON_CPU(THREAD_COUNT, thread_count, POSITION)
+ON_CPU(GLOBAL_X, global_x, POSITION)
+ON_CPU(X_IN_GRID, x_in_grid, POSITION)
+ON_CPU(X_IN_WARP, x_in_warp, POSITION)
+ON_CPU(WARP_IN_ROW, warp_in_row, POSITION)
+ON_CPU(OF_LANE, of_lane, POSITION)
+ON_CPU(LANES_WITH, lanes_with, POSITION)
+ON_CPU(SHARED_AREA, shared_area, POSITION)
+ON_CPU(DYNAMIC_AREA, dynamic_area, POSITION)
+ON_CPU(KEPT_AREA, kept_area, POSITION)
+ON_CPU(LARGE_AREA, large_area, POSITION)
+ON_CPU(VARIABLES_AREA, variables_area, POSITION)
+ON_CPU(FAILURE_AREA, failure_area, POSITION)
+ON_CPU(CLEAR, clear, WRITES)
+ON_CPU(CLEAR_ALL, clear_all, WRITES)
+/* of_all(variable) is the array of every thread's. It ends in passes/storage.c. */
+ON_CPU(OF_ALL, of_all, PURE)
+/* The rest of the loop over threads is skipped for this one. */
+ON_CPU(NEXT_THREAD, next_thread, WRITES)
+#undef ON_CPU
+
 #undef OPENCL
 #undef LIKE_C
 #undef WRITTEN

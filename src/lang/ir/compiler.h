@@ -49,6 +49,7 @@ typedef struct ir_compiler {
   dlg_lang_unit unit;
   const char *target; /* as refusals name it: "OpenCL" or "CUDA" */
   bool lacks_doubles; /* the device does */
+  bool has_addresses; /* a pointer of the target's is a number, and may point anywhere */
 
   jmp_buf *handler;
   const ir_failure *failure;              /* on its way to the handler */
@@ -62,6 +63,7 @@ typedef struct ir_compiler {
 
   ir_list variables; /* of ir_variable: those that are IR_IN_BUFFER */
   size_t variable_bytes;
+  size_t large_bytes; /* see passes/storage.c */
 
   /* See passes/run.c. */
   bool verifies;

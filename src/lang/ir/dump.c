@@ -172,6 +172,10 @@ static void dump_compound(dumper *d, const ir_node *node) {
   if (node->kind == IR_BLOCK) dump_block(d, node);
   if (node->kind == IR_SWITCH) put_head(d, "switch (", node, node->selection.value);
   if (node->kind == IR_SWITCH) dump_block(d, node->selection.body);
+  if (node->kind == IR_EACH_THREAD) {
+    put(d, node->each.is_off->kind == IR_INTEGER ? "each thread " : "each thread that is on ");
+    dump_block(d, node->each.body);
+  }
   if (node->kind != IR_IF) return;
   put_head(d, "if (", node, node->branch.condition);
   dump_block(d, node->branch.then);

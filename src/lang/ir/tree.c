@@ -10,7 +10,7 @@ static const uint8_t CHILDREN[IR_ASSEMBLY + 1] = {
     [IR_CALL] = MANY,   [IR_BUILT_IN] = MANY, [IR_AGGREGATE] = MANY, [IR_EMBEDDED] = 1,
     [IR_BRACES] = MANY, [IR_SWIZZLE] = 1,     [IR_BLOCK] = MANY,     [IR_DECLARE] = 1,
     [IR_IF] = 3,        [IR_LOOP] = 3,        [IR_SWITCH] = 2,       [IR_CASE] = 1,
-    [IR_RETURN] = 1,    [IR_ASSEMBLY] = MANY};
+    [IR_RETURN] = 1,    [IR_EACH_THREAD] = 3, [IR_ASSEMBLY] = MANY};
 
 ir_nodes dlg_ir_children(const ir_node *node) {
   size_t count = CHILDREN[node->kind];

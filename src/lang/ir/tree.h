@@ -25,7 +25,10 @@ enum {
   IR_MAY_WAIT = 8,          /* in a loop, until another thread writes */
   IR_MAY_FAIL = 16,
   IR_HOLDS_STATEMENTS = 32,
-  IR_SYNCS = IR_SYNCS_BLOCK | IR_SYNCS_WARP | IR_SYNCS_NAMED_LANES
+  IR_SYNCS = IR_SYNCS_BLOCK | IR_SYNCS_WARP | IR_SYNCS_NAMED_LANES,
+  /* passes/scalars.c sets these two. */
+  IR_IS_SPLIT = 64,
+  IR_ENDS_LOOP = 128 /* threads leave at it, and the others go on in a new loop over threads */
 };
 
 /* ---- Variables and functions ---- */
@@ -128,6 +131,9 @@ typedef struct ir_routine {
   bool is_free_to_hang; /* its language does not promise that one thread can wait for another */
   bool may_wait;        /* it has a loop that waits for another thread */
   bool takes_turns;
+  ir_region
+      *one_space; /* if set, every pointer may point anywhere, and this is what they point to */
+  size_t shared_bytes, kept_bytes; /* on a CPU: of a block, and of each of its threads */
 } ir_routine;
 
 /* ---- Nodes ---- */
@@ -161,18 +167,19 @@ typedef enum ir_kind {
   IR_SWIZZLE,    /* swizzle */
 
   /* Statements, which have no type. An expression is a statement too. */
-  IR_BLOCK,    /* block */
-  IR_DECLARE,  /* declare */
-  IR_IF,       /* branch */
-  IR_LOOP,     /* loop */
-  IR_SWITCH,   /* selection */
-  IR_CASE,     /* case_value, which is NULL for the default */
-  IR_LABEL,    /* mark */
-  IR_GOTO,     /* mark */
-  IR_BREAK,    /* jump */
-  IR_CONTINUE, /* jump */
-  IR_RETURN,   /* jump */
-  IR_ASSEMBLY  /* assembly */
+  IR_BLOCK,       /* block */
+  IR_DECLARE,     /* declare */
+  IR_IF,          /* branch */
+  IR_LOOP,        /* loop */
+  IR_SWITCH,      /* selection */
+  IR_CASE,        /* case_value, which is NULL for the default */
+  IR_LABEL,       /* mark */
+  IR_GOTO,        /* mark */
+  IR_BREAK,       /* jump */
+  IR_CONTINUE,    /* jump */
+  IR_RETURN,      /* jump */
+  IR_EACH_THREAD, /* each: only in a function for a whole block */
+  IR_ASSEMBLY     /* assembly */
 } ir_kind;
 
 typedef struct ir_nodes {
@@ -244,6 +251,7 @@ struct ir_node {
     struct {
       ir_nodes args;
       ir_built_in which;
+      bool is_within_block; /* an atomic operation that no other block can take part in */
     } built_in;
     struct {
       ir_node *vector;
@@ -253,6 +261,7 @@ struct ir_node {
     struct {
       ir_nodes statements;
       const dlg_token *close; /* its brace, or NULL */
+      bool is_function;       /* it is the body of one, which a return leaves */
     } block;
     struct {
       ir_node *value; /* or NULL */
@@ -269,6 +278,10 @@ struct ir_node {
       bool may_wait;                    /* it may go round until another thread writes... */
       bool works_meanwhile;             /* ...and does more than wait */
     } loop;
+    struct {
+      ir_node *is_off, *any_is_off, *body; /* a thread that is off skips the body */
+      bool is_independent;                 /* the threads may run as the lanes of a vector */
+    } each;
     struct {
       ir_node *value, *body;
     } selection;

@@ -3,7 +3,7 @@
 #include "lang/pp/constant.h"
 
 extern const char dlg_cl_standard_macros[];
-extern const char dlg_cl_cuda_macros[];
+extern const char dlg_cl_translated_macros[];
 
 /* Only we know the headers, so this test is ours on every device. */
 static const char HAS_INCLUDE[] = "#define __has_include __has_include\n";
@@ -46,10 +46,14 @@ static dlgpu_status preprocess(dlg_lang_unit *unit, dlg_pp_setup setup, dlg_prep
   return dlg_preprocess(unit, &setup, out);
 }
 
-dlgpu_status dlg_cl_preprocess_for_cuda(dlg_lang_unit *unit, const dlg_lang_input *input,
-                                        dlg_preprocessed *out) {
-  const char *macros = dlg_lang_format(unit, "%s%s%s", standard_macros(unit, input, 120),
-                                       dlg_cl_cuda_macros, HAS_INCLUDE);
+dlgpu_status dlg_cl_preprocess_to_translate(dlg_lang_unit *unit, const dlg_lang_input *input,
+                                            dlg_cl_place place, dlg_preprocessed *out) {
+  static const char *const OWN[] = {[DLG_CL_ON_CUDA] =
+                                        "#define __DLGPU_CUDA__ 1\n#define cl_nv_pragma_unroll 1\n"
+                                        "#define FP_FAST_FMA 1\n#define FP_FAST_FMAF 1\n",
+                                    [DLG_CL_ON_HOST] = "#define __DLGPU_HOST__ 1\n"};
+  const char *macros = dlg_lang_format(unit, "%s%s%s%s", standard_macros(unit, input, 120),
+                                       dlg_cl_translated_macros, OWN[place], HAS_INCLUDE);
   return preprocess(unit, (dlg_pp_setup){.input = input, .predefined = macros}, out);
 }
 

@@ -13,9 +13,11 @@ typedef struct dlg_cl_options {
 
 dlg_cl_options dlg_cl_read_options(const char *const *options);
 
-/* Preprocesses with OpenCL's macros as a CUDA device has them. */
-dlgpu_status dlg_cl_preprocess_for_cuda(dlg_lang_unit *unit, const dlg_lang_input *input,
-                                        dlg_preprocessed *out);
+typedef enum dlg_cl_place { DLG_CL_ON_CUDA, DLG_CL_ON_HOST } dlg_cl_place;
+
+/* Preprocesses with OpenCL's macros as we give them to a translation. */
+dlgpu_status dlg_cl_preprocess_to_translate(dlg_lang_unit *unit, const dlg_lang_input *input,
+                                            dlg_cl_place place, dlg_preprocessed *out);
 /* Preprocesses ahead of an OpenCL driver, which is assumed to define the standard's macros and
  * `device_macros`. With `leaves_messages`, #error and #warning are passed on to it. */
 dlgpu_status dlg_cl_preprocess_for_driver(dlg_lang_unit *unit, const dlg_lang_input *input,

@@ -24,10 +24,9 @@ typedef struct reader {
   ir_plan plan;
   const ir_function *f;
   landing after_break, after_continue, after_return;
-  size_t clock;    /* counts accesses of memory, from the kernel's end */
-  size_t bypass;   /* its time where the innermost way round a barrier ends, or 0 */
-  size_t stretch;  /* counts the stretches of code between waits */
-  bool has_switch; /* with a wait inside */
+  size_t clock;   /* counts accesses of memory, from the kernel's end */
+  size_t bypass;  /* its time where the innermost way round a barrier ends, or 0 */
+  size_t stretch; /* counts the stretches of code between waits */
 } reader;
 
 static unsigned read_statement(reader *r, const ir_node *node, unsigned next);
@@ -161,7 +160,7 @@ static unsigned read_loop(reader *r, const ir_node *node, unsigned next) {
 
 static unsigned read_switch(reader *r, const ir_node *node, unsigned next) {
   landing after_break = r->after_break;
-  r->has_switch |= node->syncs != 0;
+  r->plan.has_switch |= node->syncs != 0;
   note_parting(r, node->variance, node->syncs, next);
   r->after_break = (landing){next, 0};
   read_statement(r, node->selection.body, next);
@@ -212,6 +211,6 @@ static unsigned read_statement(reader *r, const ir_node *node, unsigned next) {
 ir_plan dlg_choose_order(ir_compiler *c, const ir_routine *routine) {
   reader r = {.c = c};
   if (routine->entry->syncs) read_function(&r, routine->entry, 0);
-  if (r.has_switch && r.plan.order == IR_MASKED) require(&r, IR_IN_TURNS);
+  if (r.plan.has_switch && r.plan.order == IR_MASKED) require(&r, IR_IN_TURNS);
   return r.plan;
 }

@@ -27,6 +27,8 @@ void dlg_pass_start(ir_compiler *c, const ir_routine *routine);
 /* For a simple pass: puts what `replace` gives in the place of every node, children first. */
 void dlg_pass_replace(ir_compiler *c, ir_routine *routine,
                       ir_node *(*replace)(ir_compiler *c, ir_node *node));
+/* Once the functions that wait have been written out in the kernel. */
+void dlg_pass_drop_waiting(ir_routine *routine);
 /* A use of a new temporary of that function. */
 ir_node *dlg_pass_temporary(ir_compiler *c, ir_function *f, const dlg_token *at, const char *name,
                             const ir_type *type);
@@ -34,6 +36,8 @@ ir_node *dlg_pass_temporary(ir_compiler *c, ir_function *f, const dlg_token *at,
 /* ---- spaces.c ---- */
 
 ir_region *dlg_region_of(ir_compiler *c, ir_routine *routine, ir_variable *variable);
+/* For a routine's `one_space`. */
+ir_region *dlg_region_for_all(ir_compiler *c);
 ir_region *dlg_region_target(ir_compiler *c, ir_region *region);
 ir_region *dlg_region_field_target(ir_compiler *c, const ir_routine *routine,
                                    const ir_field *field);
@@ -85,6 +89,7 @@ typedef enum ir_order { IR_TOGETHER, IR_MASKED, IR_IN_TURNS } ir_order;
 typedef struct ir_plan {
   ir_order order;
   bool needs_whole_warps;     /* masking is right only if a block's rows are whole warps */
+  bool has_switch;            /* with a wait inside */
   bool branches_around_waits; /* even if all threads go the same way */
 } ir_plan;
 

@@ -44,3 +44,12 @@ ir_node *dlg_pass_temporary(ir_compiler *c, ir_function *f, const dlg_token *at,
   dlg_ir_push(c, &f->temporaries, variable);
   return dlg_ir_use(c, at, variable);
 }
+
+void dlg_pass_drop_waiting(ir_routine *routine) {
+  size_t kept = 0;
+  for (size_t i = 0; i < routine->functions.count; i++) {
+    ir_function *f = routine->functions.items[i];
+    if (!f->syncs || f == routine->entry) routine->functions.items[kept++] = f;
+  }
+  routine->functions.count = kept;
+}

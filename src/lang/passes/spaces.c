@@ -51,6 +51,22 @@ ir_region *dlg_region_of(ir_compiler *c, ir_routine *routine, ir_variable *varia
   return variable->region;
 }
 
+/* With one space there are no conflicts, and no region is known to be private or unchanging. */
+static void merge_into_one(ir_region *one, ir_region *region) {
+  while (region && (region = dlg_region_root(region)) != one) {
+    region->merged_into = one;
+    one->uses |= region->uses;
+    region = region->target;
+  }
+}
+
+ir_region *dlg_region_for_all(ir_compiler *c) {
+  ir_region *one = new_region(c, IR_GLOBAL);
+  one->target = one;
+  one->uses = IR_IS_WRITTEN | IR_IS_ATOMIC | IR_IS_MORE_THAN_COUNTED;
+  return one;
+}
+
 static void merge(ir_compiler *c, const dlg_token *at, ir_region *a, ir_region *b) {
   while (a && b && (a = dlg_region_root(a)) != (b = dlg_region_root(b))) {
     if (a->space && b->space && a->space != b->space)
@@ -170,7 +186,12 @@ static void infer(inference *n, ir_node *node) {
     if ((*child)->kind == IR_INTEGER && (*child)->target && node->kind != IR_BINARY)
       dlg_region_root((*child)->target)->uses |= IR_MAY_BE_NULL;
   }
-  infer_own(n, node);
+  ir_region *one = n->routine->one_space ? dlg_region_root(n->routine->one_space) : NULL;
+  if (one && node->kind == IR_CAST && node->type->kind == IR_POINTER)
+    node->target = one;
+  else
+    infer_own(n, node);
+  if (one) merge_into_one(one, node->target);
 }
 
 static ir_space space_of_argument(const ir_type *pointer) {
@@ -184,7 +205,7 @@ static void run(ir_compiler *c, ir_routine *routine) {
   inference n = {c, routine, routine->entry};
   for (size_t i = 0; i < n.f->params.count; i++) {
     ir_variable *param = n.f->params.items[i];
-    if (param->type->kind == IR_POINTER)
+    if (param->type->kind == IR_POINTER && !routine->one_space)
       merge(c, param->at, target_of_variable(&n, param),
             new_region(c, space_of_argument(param->type)));
   }

@@ -325,15 +325,6 @@ static ir_node *take_turns(weaver *w) {
   return dlg_ir_break_if(c, dlg_ir_not(c, goes_on));
 }
 
-static void drop_written_out(ir_routine *routine) {
-  size_t kept = 0;
-  for (size_t i = 0; i < routine->functions.count; i++) {
-    ir_function *f = routine->functions.items[i];
-    if (!f->syncs || f == routine->entry) routine->functions.items[kept++] = f;
-  }
-  routine->functions.count = kept;
-}
-
 static void run(ir_compiler *c, ir_routine *routine) {
   ir_function *f = routine->entry;
   weaver w = {.c = c, .routine = routine, .f = f, .cases = dlg_ir_block(c, f->at)};
@@ -348,7 +339,7 @@ static void run(ir_compiler *c, ir_routine *routine) {
   dlg_ir_append(c, round, dlg_ir_mark(c, IR_LABEL, f->at, &PAUSE));
   dlg_ir_append(c, round, take_turns(&w));
   f->body = dlg_ir_block_of(c, f->at, IR_NODES(dlg_ir_forever(c, round)));
-  drop_written_out(routine);
+  dlg_pass_drop_waiting(routine);
   routine->takes_turns = true;
 }
 

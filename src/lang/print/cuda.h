@@ -3,7 +3,7 @@
 #ifndef DLG_PRINT_CUDA_H
 #define DLG_PRINT_CUDA_H
 
-#include "lang/print/printer.h"
+#include "lang/print/c_types.h"
 
 typedef struct cuda_printer {
   printer base;
@@ -15,12 +15,6 @@ extern const print_target dlg_cuda_target;
 static inline bool cuda_takes_range(const printer *p) {
   return ((const cuda_printer *)p)->takes_range;
 }
-
-/* ---- cuda_types.c ---- */
-
-/* Declares `inner`, which may be "", as an object of that type. */
-const char *dlg_cuda_declarator(printer *p, const ir_type *type, const char *inner);
-void dlg_cuda_define_pending(printer *p);
 
 /* ---- cuda_functions.c ---- */
 

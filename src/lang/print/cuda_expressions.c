@@ -7,10 +7,6 @@ static const char *spelling(const ir_built_in_info *row) {
   return row->cuda;
 }
 
-static const char *type_of(printer *p, const ir_node *node) {
-  return dlg_cuda_declarator(p, node->type->bare, "");
-}
-
 static void define_constant(printer *p, ir_variable *variable) {
   const char *head = dlg_cuda_declaration(p, variable);
   const char *value = dlg_print_initializer_aside(p, variable->initial);
@@ -22,15 +18,6 @@ static void put_range(printer *p, const ir_node *call) {
   if (!is_position && (call->kind != IR_CALL || !cuda_takes_range(p))) return;
   dlg_print_separator(p);
   dlg_print(p, cuda_takes_range(p) ? "dlg_space" : "dlg_grid()");
-}
-
-/* A literal has a type of its own, which C++ does not convert. */
-static bool put_converted(printer *p, const ir_node *node, print_slot slot) {
-  dlg_print_bracket(p, slot, PRINT_PREFIX, "(");
-  dlg_text_format(&p->text, "(%s)", type_of(p, node));
-  dlg_print_plainly(p, node, (print_slot){PRINT_POSTFIX, false});
-  dlg_print_bracket(p, slot, PRINT_PREFIX, ")");
-  return true;
 }
 
 /* C++ does not copy a volatile struct. */
@@ -105,8 +92,8 @@ static bool put_assembly(printer *p, const ir_node *node) {
 
 static bool put_own(printer *p, const ir_node *node, print_slot slot) {
   switch (node->kind) {
-  case IR_INTEGER: return node->type->kind == IR_POINTER && put_converted(p, node, slot);
-  case IR_DECAY: return node->place->kind == IR_STRING && put_converted(p, node, slot);
+  case IR_INTEGER: return node->type->kind == IR_POINTER && dlg_print_converted(p, node, slot);
+  case IR_DECAY: return node->place->kind == IR_STRING && dlg_print_converted(p, node, slot);
   case IR_VARIABLE:
   case IR_MEMBER:
   case IR_DEREFERENCE:
@@ -115,7 +102,7 @@ static bool put_own(printer *p, const ir_node *node, print_slot slot) {
   case IR_ASSIGN:
     return is_volatile_record(node->store.place) &&
            put_volatile_copy(p, "dlg_write_volatile", node->store.place, node->store.value);
-  case IR_AGGREGATE: dlg_print(p, type_of(p, node)); return false;
+  case IR_AGGREGATE: dlg_print(p, dlg_c_type_of(p, node)); return false;
   case IR_BUILT_IN: return ir_is_built_in(node, IR_FN_PRINTF) && put_printf(p, node);
   case IR_ASSEMBLY: return put_assembly(p, node);
   default: return false;
@@ -127,8 +114,9 @@ const print_target dlg_cuda_target = {.library = dlg_cuda_helpers,
                                       .zeros = "{}",
                                       .infinity = "dlg_infinity()",
                                       .not_a_number = "dlg_not_a_number()",
+                                      .unroll = "unroll",
                                       .spelling = spelling,
-                                      .type_of = type_of,
+                                      .type_of = dlg_c_type_of,
                                       .declaration = dlg_cuda_declaration,
                                       .define_constant = define_constant,
                                       .put_own = put_own,

@@ -5,7 +5,7 @@
 enum { MAX_BLOCK_THREADS = 1024, ARRAY_ALIGNMENT = 16 };
 
 const char *dlg_cuda_declaration(printer *p, ir_variable *variable) {
-  const char *text = dlg_cuda_declarator(p, variable->type, dlg_print_variable_name(p, variable));
+  const char *text = dlg_c_declarator(p, variable->type, dlg_print_variable_name(p, variable));
   size_t alignment = variable->alignment;
   /* Programs read arrays of small elements through wider types, and drivers let them. */
   if (variable->storage > IR_TEMPORARY && variable->type->kind == IR_ARRAY)
@@ -41,14 +41,14 @@ static const char *head_of(printer *p, ir_function *f) {
   dlg_print_start_function(p, f);
   for (size_t i = 0; i < f->params.count; i++) {
     ir_variable *param = f->params.items[i];
-    put_parameter(p, dlg_cuda_declarator(p, param->type, dlg_print_variable_name(p, param)));
+    put_parameter(p, dlg_c_declarator(p, param->type, dlg_print_variable_name(p, param)));
   }
   if (cuda_takes_range(p)) put_parameter(p, "const dlg_range &dlg_space");
   const char *inner = dlg_ir_format(p->c, "%s%s)", f->printed, dlg_text_get(&p->text));
   const char *manner = f->must_stay_a_call  ? "__noinline__ "
                        : f->must_be_inlined ? "__forceinline__ "
                                             : "";
-  return dlg_ir_format(p->c, "%s%s", manner, dlg_cuda_declarator(p, f->result->bare, inner));
+  return dlg_ir_format(p->c, "%s%s", manner, dlg_c_declarator(p, f->result->bare, inner));
 }
 
 /* Each is declared ahead, so their order does not matter. */
@@ -73,7 +73,7 @@ void dlg_cuda_print_routine(printer *p, ir_routine *routine) {
   }
   for (size_t i = routine->functions.count; i-- > 0;)
     print_function(p, routine->functions.items[i]);
-  dlg_cuda_define_pending(p);
+  dlg_c_define_pending(p);
 }
 
 /* Such a parameter comes as an offset into CUDA's one dynamic block. */
@@ -89,7 +89,7 @@ static void put_entry_call(printer *p, const ir_function *f) {
     if (is_local(param)) dlg_print_require(p, "dlg_local_block");
     if (is_local(param))
       dlg_text_format(&p->text, "(%s)(dlg_local_block + %s)",
-                      dlg_cuda_declarator(p, param->type->bare, ""), param->printed);
+                      dlg_c_declarator(p, param->type->bare, ""), param->printed);
     else
       dlg_print(p, param->printed);
   }
@@ -102,9 +102,9 @@ void dlg_cuda_print_entry(printer *p, const ir_kernel *kernel, const char *entry
   dlg_print_start_function(p, f);
   for (size_t i = 0; i < f->params.count; i++) {
     const ir_variable *param = f->params.items[i];
-    put_parameter(
-        p, dlg_cuda_declarator(p, is_local(param) ? dlg_ir_basic(p->c, IR_UINT) : param->type->bare,
-                               param->printed));
+    put_parameter(p,
+                  dlg_c_declarator(p, is_local(param) ? dlg_ir_basic(p->c, IR_UINT) : param->type->bare,
+                                   param->printed));
   }
   if (cuda_takes_range(p)) put_parameter(p, "dlg_range dlg_space");
   dlg_print(p, ")");

@@ -125,13 +125,17 @@ static void put_arguments(printer *p, const ir_node *call) {
   dlg_print(p, ")");
 }
 
+void dlg_print_require_all(printer *p, const char *helpers) {
+  for (size_t length; (length = dlg_word_length(helpers));
+       helpers += length + (helpers[length] == ' '))
+    dlg_print_require(p, dlg_ir_format(p->c, "%.*s", (int)length, helpers));
+}
+
 void dlg_print_require(printer *p, const char *helper) {
   if (!dlg_print_is_new(p, helper)) return;
   dlg_section section = dlg_section_named(p->target->library, helper);
   if (!section.text || !dlg_ir_is_first(p->c, p, section.text)) return;
-  for (const char *at = section.needs; dlg_word_length(at);
-       at += dlg_word_length(at) + (at[dlg_word_length(at)] == ' '))
-    dlg_print_require(p, dlg_ir_format(p->c, "%.*s", (int)dlg_word_length(at), at));
+  dlg_print_require_all(p, section.needs);
   dlg_text_append(&p->declarations, section.text, section.length);
 }
 
@@ -276,6 +280,14 @@ void dlg_print_plainly(printer *p, const ir_node *node, print_slot slot) {
   default: put_operator(p, node, binding);
   }
   dlg_print_bracket(p, slot, binding, ")");
+}
+
+bool dlg_print_converted(printer *p, const ir_node *node, print_slot slot) {
+  dlg_print_bracket(p, slot, PRINT_PREFIX, "(");
+  dlg_text_format(&p->text, "(%s)", p->target->type_of(p, node));
+  dlg_print_plainly(p, node, (print_slot){PRINT_POSTFIX, false});
+  dlg_print_bracket(p, slot, PRINT_PREFIX, ")");
+  return true;
 }
 
 static void put_in(printer *p, const ir_node *node, print_slot slot) {

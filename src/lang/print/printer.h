@@ -21,6 +21,7 @@ typedef struct print_target {
   const char *library;     /* its file in library/targets/ */
   const char *long_suffix; /* of a 64-bit literal */
   const char *zeros;       /* what initialises an aggregate to zero */
+  const char *unroll;      /* the pragma */
   const char *infinity, *not_a_number;
   const char *(*spelling)(const ir_built_in_info *row);
   const char *(*type_of)(printer *p, const ir_node *node);
@@ -71,6 +72,8 @@ void dlg_print_operand(printer *p, const ir_node *node, int least);
 void dlg_print_place(printer *p, const ir_node *node, int least);
 /* The same, without asking the target. */
 void dlg_print_plainly(printer *p, const ir_node *node, print_slot slot);
+/* The same with a cast to its own type, which a literal does not have. Returns true. */
+bool dlg_print_converted(printer *p, const ir_node *node, print_slot slot);
 /* For what binds like that: a bracket, if the slot needs it. */
 void dlg_print_bracket(printer *p, print_slot slot, int binding, const char *bracket);
 /* Adds a comma, unless this is the first argument or parameter. */
@@ -82,12 +85,15 @@ const char *dlg_print_initializer_aside(printer *p, const ir_node *node);
 void dlg_print_spelled(printer *p, const ir_node *node, const char *spelling);
 /* Adds a helper from the target's library to the declarations, once. */
 void dlg_print_require(printer *p, const char *helper);
+/* The same for names with spaces between them, up to the end of a line. */
+void dlg_print_require_all(printer *p, const char *helpers);
 
 /* ---- statements.c ---- */
 
 /* Starts `text` anew, with the bracket before the function's parameters. */
 void dlg_print_start_function(printer *p, ir_function *f);
 void dlg_print_declaration(printer *p, ir_variable *variable, const ir_node *value);
+void dlg_print_statement(printer *p, const ir_node *node);
 /* The statements of the function, and its closing brace. */
 void dlg_print_body(printer *p);
 /* Appends a #line that says where the function is. */

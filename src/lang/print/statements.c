@@ -3,8 +3,6 @@
 
 enum { MAX_BLANK_LINES = 3 };
 
-static void put_statement(printer *p, const ir_node *node);
-
 void dlg_print_release(printer *p) {
   dlg_text_release(&p->declarations);
   dlg_text_release(&p->functions);
@@ -70,7 +68,7 @@ void dlg_print_declaration(printer *p, ir_variable *variable, const ir_node *val
 static void put_statements(printer *p, const ir_node *block) {
   const dlg_token *close = block->block.close;
   IR_FOR_CHILDREN (statement, block)
-    put_statement(p, *statement);
+    dlg_print_statement(p, *statement);
   p->indent--;
   if (close && close->file == p->file && close->line > p->line)
     move_to(p, close);
@@ -94,14 +92,16 @@ static void put_between(printer *p, const char *before, const ir_node *value, co
 
 static void put_unroll(printer *p, unsigned count) {
   new_line(p);
-  dlg_text_format(&p->text, count == IR_UNROLL_ALL ? "#pragma unroll" : "#pragma unroll %u", count);
+  dlg_text_format(&p->text, count == IR_UNROLL_ALL ? "#pragma %s" : "#pragma %s %u",
+                  p->target->unroll, count);
   new_line(p);
 }
 
 /* `start` is NULL, or the declaration of its counter. */
 static void put_loop(printer *p, const ir_node *node, const ir_node *start) {
   const ir_node *condition = node->loop.condition;
-  if (node->loop.unroll) put_unroll(p, node->loop.unroll);
+  bool is_understood = node->loop.unroll != IR_UNROLL_ALL || !p->c->has_addresses;
+  if (node->loop.unroll && is_understood) put_unroll(p, node->loop.unroll);
   move_to(p, node->at);
   if (node->loop.tests_last) {
     dlg_print(p, "do ");
@@ -132,7 +132,7 @@ static void put_if(printer *p, const ir_node *node) {
   bool is_chained = dlg_ir_unwrapped(otherwise)->kind == IR_IF;
   dlg_print(p, is_chained ? " else" : " else ");
   if (is_chained)
-    put_statement(p, dlg_ir_unwrapped(otherwise));
+    dlg_print_statement(p, dlg_ir_unwrapped(otherwise));
   else
     put_block(p, otherwise);
 }
@@ -162,6 +162,7 @@ static void put_by_kind(printer *p, const ir_node *node) {
   case IR_RETURN:
     put_between(p, node->jump.value ? "return " : "return", node->jump.value, ";");
     break;
+  case IR_EACH_THREAD:
   case IR_ASSEMBLY:
     if (!p->target->put_own(p, node, (print_slot){0})) ir_refuse(p->c, node->at, "inline PTX");
     break;
@@ -169,7 +170,7 @@ static void put_by_kind(printer *p, const ir_node *node) {
   }
 }
 
-static void put_statement(printer *p, const ir_node *node) {
+void dlg_print_statement(printer *p, const ir_node *node) {
   if (node->kind == IR_LOOP) {
     put_loop(p, node, NULL);
   } else if (is_counted_loop(node)) {

@@ -1,5 +1,6 @@
 /* The kernel that gives __device__ and __constant__ variables their initial values. */
 #include "lang/translate/kernels.h"
+#include "lang/translate/languages.h"
 
 enum { SMALL_TABLE_BYTES = 64, MAX_TABLE_BYTES = 32 << 10 };
 
@@ -29,8 +30,7 @@ static ir_node *initialization(ir_compiler *c, ir_variable *variable, size_t *ta
                        IR_NODES(to, from, dlg_ir_number(c, at, IR_UINT, size)));
 }
 
-static void translate(ir_compiler *c, void *data) {
-  attempt *a = data;
+ir_function *dlg_initializer_of(ir_compiler *c, ir_list variables) {
   const dlg_token *at = ((ir_variable *)c->variables.items[0])->at;
   ir_function *f = dlg_ir_alloc(c, sizeof *f);
   *f = (ir_function){.at = at,
@@ -38,13 +38,19 @@ static void translate(ir_compiler *c, void *data) {
                      .result = dlg_ir_basic(c, IR_VOID),
                      .body = dlg_ir_block(c, at)};
   size_t table_bytes = 0;
-  for (size_t i = 0; i < a->variables.count; i++) {
-    ir_variable *variable = a->variables.items[i];
+  for (size_t i = 0; i < variables.count; i++) {
+    ir_variable *variable = variables.items[i];
     const ir_node *value = variable->initial;
     if (value && !variable->in_buffer.failure &&
         (value->kind != IR_AGGREGATE || value->elements.count))
       dlg_ir_append(c, f->body, initialization(c, variable, &table_bytes));
   }
+  return f;
+}
+
+static void translate(ir_compiler *c, void *data) {
+  attempt *a = data;
+  ir_function *f = dlg_initializer_of(c, a->variables);
   static const dlg_hidden_arg BUFFER = {.kind = DLG_HIDDEN_VARIABLES};
   dlg_signature kernel = {.hidden = &BUFFER, .hidden_count = 1};
   a->printed = dlg_kernel_to_opencl(a->p, a->quirks, f, f->name, &kernel);

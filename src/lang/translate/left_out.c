@@ -28,3 +28,10 @@ dlgpu_status dlg_opencl_stand_ins(dlg_arena *arena, const dlg_lang_input *input,
   (void)arena, (void)device_macros, (void)out;
   return refuse(input, "OpenCL C");
 }
+
+dlgpu_status dlg_kernels_to_c(dlg_arena *arena, const dlg_lang_input *input,
+                              dlgpu_language language, const char *const *instances, bool is_wide,
+                              dlg_translation *out) {
+  (void)arena, (void)instances, (void)is_wide, (void)out;
+  return refuse(input, language == DLGPU_LANGUAGE_CUDA ? "CUDA C++" : "OpenCL C");
+}

@@ -100,7 +100,7 @@ static void hand_over(ir_compiler *c, job *j) {
 
 static void run(ir_compiler *c, void *data) {
   job *j = data;
-  dlg_cl_preprocess_for_cuda(&c->unit, j->t.input, &c->source->program);
+  dlg_cl_preprocess_to_translate(&c->unit, j->t.input, DLG_CL_ON_HOST, &c->source->program);
   dlg_ir_check(c);
   cl_program program = dlg_cl_parse(c, dlg_cl_read_options(j->t.input->options));
   j->has_embedded_blocks = program.has_embedded_blocks;

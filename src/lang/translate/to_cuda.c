@@ -1,42 +1,14 @@
 /* OpenCL C as CUDA C++: parse the program, and take all that its kernels reach through the passes.
  */
 #include "lang/library/sections.h"
-#include "lang/opencl/opencl.h"
 #include "lang/print/cuda.h"
-#include "lang/translate/translation.h"
+#include "lang/translate/languages.h"
 
 typedef struct job {
   translation t;
   cuda_printer printer;
   dlg_cl_options options;
 } job;
-
-/* OpenCL C 3.0 is 1.2 with optional features, of which we announce none. */
-static void check_version(ir_compiler *c, const job *j) {
-  int version = j->options.version;
-  if (!version || (version > 120 && version != 300))
-    dlg_lang_fail(
-        &c->unit, DLGPU_ERR_UNSUPPORTED, NULL,
-        "%s:1: error: %s is not supported on CUDA, where dlgpu takes OpenCL C 1.2 and not OpenCL 2",
-        j->t.input->file.name, j->options.standard);
-  dlg_ir_check(c);
-}
-
-/* Enabling an extension is harmless; using one that we lack is refused where it is used. */
-static void check_extension(ir_compiler *c, const dlg_token *at, const char *text) {
-  const dlg_spelling *name = dlg_intern(&c->unit, text, strcspn(text, " "));
-  if (!name->macro && strcmp(name->text, "all") != 0 && strstr(text, ": enable"))
-    dlg_lang_warn(&c->unit, at, "the extension %s is not supported on CUDA", name->text);
-}
-
-static void check_pragmas(ir_compiler *c) {
-  const dlg_preprocessed *program = &c->source->program;
-  for (size_t i = 0; i < program->directive_count; i++) {
-    const char *text = program->directives[i].text + strlen("#pragma ");
-    if (dlg_starts_with(text, "OPENCL EXTENSION "))
-      check_extension(c, &program->directives[i].at, text + strlen("OPENCL EXTENSION "));
-  }
-}
 
 static void choose_options(ir_compiler *c, job *j, const cl_program *program) {
   ir_list *options = &j->t.options;
@@ -82,15 +54,7 @@ static void add_kernel(ir_compiler *c, job *j, const ir_kernel *kernel) {
 
 static void run(ir_compiler *c, void *data) {
   job *j = data;
-  check_version(c, j);
-  dlg_cl_preprocess_for_cuda(&c->unit, j->t.input, &c->source->program);
-  dlg_ir_check(c);
-  check_pragmas(c);
-  cl_program program = dlg_cl_parse(c, j->options);
-  if (j->options.warnings_are_errors && c->unit.warning_count)
-    dlg_lang_error(&c->unit, NULL, "%swarnings are errors under -Werror",
-                   dlg_text_get(&c->unit.log));
-  if (j->options.quiet) dlg_text_release(&c->unit.log);
+  cl_program program = dlg_read_opencl(c, j->t.input, DLG_CL_ON_CUDA);
   /* That is the one question which CUDA's grid cannot answer. */
   j->printer.takes_range |= program.asks_for_rank;
   print_functions(c, j, &program);

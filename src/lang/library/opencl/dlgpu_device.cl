@@ -1,4 +1,4 @@
-/* <dlgpu_device.h>: what OpenCL C 1.2 lacks, for kernels on either back end. */
+/* <dlgpu_device.h>: what OpenCL C 1.2 lacks, for kernels on any back end. */
 #ifndef DLGPU_DEVICE_HEADER
 #define DLGPU_DEVICE_HEADER
 
@@ -13,6 +13,7 @@
 
 #define DLGPU_ON_CUDA 1
 #define DLGPU_ON_OPENCL 0
+#define DLGPU_ON_HOST 0
 #define DLGPU_WARP_SIZE 32
 #define DLGPU_BLOCK_SCRATCH 33
 #define DLGPU_FOLD_(op, T, value, scratch) __dlgpu_block_##op((T)(value), scratch)
@@ -22,7 +23,13 @@
 #else
 
 #define DLGPU_ON_CUDA 0
+#ifdef __DLGPU_HOST__
+#define DLGPU_ON_OPENCL 0
+#define DLGPU_ON_HOST 1
+#else
 #define DLGPU_ON_OPENCL 1
+#define DLGPU_ON_HOST 0
+#endif
 /* OpenCL does not promise that any two work-items run in step. */
 #ifndef DLGPU_WARP_SIZE
 #define DLGPU_WARP_SIZE 1

@@ -1,13 +1,14 @@
-/* Types in CUDA C++. Only what a pointer points to keeps its `const`: C++ asks more of a const
- * object than C does, and the parser has made the checks. */
-#include "lang/print/cuda.h"
+/* Only what a pointer points to keeps its `const`: C++ asks more of a const object than C does, and
+ * the parser has made the checks. */
+#include "lang/print/c_types.h"
 
 /* Its suffix is not _t, with which `char16` would become a keyword. */
 static const char *tag_of(printer *p, const ir_record *record) {
   void **slot = dlg_ir_slot(p->c, record, p, 0);
   if (*slot) return *slot;
   const char *tag = dlg_print_unique_name(p, p, record->name, "s");
-  dlg_text_format(&p->declarations, "%s %s;\n", record->is_union ? "union" : "struct", tag);
+  dlg_text_format(&p->declarations, "typedef %s %s %s;\n", record->is_union ? "union" : "struct",
+                  tag, tag);
   dlg_ir_push(p->c, &p->pending, record);
   return *slot = (void *)tag;
 }
@@ -17,7 +18,7 @@ static bool add_fields(printer *p, const ir_record *record, ir_list *lines) {
   bool is_unusual = false;
   for (size_t i = 0; i < record->fields.count; i++) {
     const ir_field *field = record->fields.items[i];
-    const char *text = dlg_cuda_declarator(p, field->type, dlg_print_field_name(p, field));
+    const char *text = dlg_c_declarator(p, field->type, dlg_print_field_name(p, field));
     if (field->alignment != dlg_ir_alignment(field->type)) {
       text =
           dlg_ir_format(p->c, "%s __attribute__((packed, aligned(%zu)))", text, field->alignment);
@@ -29,7 +30,7 @@ static bool add_fields(printer *p, const ir_record *record, ir_list *lines) {
 }
 
 static void define_record(printer *p, const ir_record *record) {
-  if (!record->is_complete || !dlg_ir_is_first(p->c, p, record)) return;
+  if (!record->is_complete || record->failure || !dlg_ir_is_first(p->c, p, record)) return;
   ir_list lines = {0};
   dlg_ir_descend(p->c);
   bool is_unusual = add_fields(p, record, &lines);
@@ -40,14 +41,14 @@ static void define_record(printer *p, const ir_record *record) {
                   record->is_union ? "union" : "struct", record->alignment, tag);
   for (size_t i = 0; i < lines.count; i++)
     dlg_text_format(out, " %s;", (const char *)lines.items[i]);
-  dlg_text_add(out, " };\n");
+  dlg_text_add(out, lines.count || !record->size ? " };\n" : " char dlg_nothing; };\n");
   if (is_unusual)
     dlg_text_format(
         out, "static_assert(sizeof(%s) == %zu, \"this compiler lays the struct out otherwise\");\n",
         tag, record->size);
 }
 
-void dlg_cuda_define_pending(printer *p) {
+void dlg_c_define_pending(printer *p) {
   for (size_t i = 0; i < p->pending.count; i++)
     define_record(p, p->pending.items[i]);
   p->pending = (ir_list){0};
@@ -69,7 +70,8 @@ static const char *base_name(printer *p, const ir_type *type) {
                                       "long long",
                                       "unsigned long long",
                                       "float",
-                                      "double"};
+                                      "double",
+                                      "unsigned long long"};
   return type->kind == IR_RECORD ? tag_of(p, type->record) : names[dlg_ir_scalar_kind(type)];
 }
 
@@ -97,9 +99,13 @@ static const char *declarator(printer *p, const ir_type *type, const char *inner
 }
 
 /* Casts name the same few types again and again. */
-const char *dlg_cuda_declarator(printer *p, const ir_type *type, const char *inner) {
+const char *dlg_c_declarator(printer *p, const ir_type *type, const char *inner) {
   if (*inner) return declarator(p, type, inner);
   void **known = dlg_ir_slot(p->c, type, p, 0);
   if (!*known) *known = (void *)declarator(p, type, "");
   return *known;
+}
+
+const char *dlg_c_type_of(printer *p, const ir_node *node) {
+  return dlg_c_declarator(p, node->type->bare, "");
 }

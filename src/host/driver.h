@@ -1,0 +1,84 @@
+/* The host back end is its own driver: it runs kernels that were translated to C on this machine's
+ * cores. This is what its files share. */
+#ifndef DLG_HOST_DRIVER_H
+#define DLG_HOST_DRIVER_H
+
+#include "base/backend.h"
+#include "base/error.h"
+#include "base/failure.h"
+#include "base/host_block.h"
+
+/* So many blocks of a kernel that waits for other blocks run at once. */
+enum { DLG_RESIDENT_BLOCKS = 256 };
+
+/* ---- workers.c: the threads, which all contexts share ---- */
+
+/* Has an idle thread, or a new one, call `work`. False if no thread could be started. */
+bool dlg_host_hire(void (*work)(void *argument), void *argument);
+/* Spins for a moment until `*count` is at least `wanted`, since waking from sleep takes longer than
+ * a small kernel does. Whether it got there. */
+bool dlg_host_spin_until(const atomic_size_t *count, size_t wanted);
+
+/* ---- device.c ---- */
+
+dlgpu_status dlg_host_discover(dlg_discovery *found);
+dlgpu_status dlg_host_device_attribute(const dlg_device *device, int attribute, void *value,
+                                       size_t size);
+dlgpu_status dlg_host_identify(void **context, void **device);
+
+/* ---- compiler.c ---- */
+
+/* Gives the device the system's C compiler, or the reason why it has none. `processor` is all that
+ * tells this machine's from another. */
+dlgpu_status dlg_host_find_compiler(dlg_discovery *found, dlg_device *device,
+                                    const char *processor);
+
+/* ---- program.c ---- */
+
+dlgpu_status dlg_host_module_load(const dlg_driver_context *context, const dlg_compiled *compiled,
+                                  const char *options, void **module);
+void dlg_host_module_close(const dlg_driver_context *context, void *module);
+
+/* ---- memory.c ---- */
+
+dlgpu_status dlg_host_buffer_open(const dlg_driver_context *context, dlg_buffer *buffer);
+void dlg_host_buffer_close(const dlg_driver_context *context, const dlg_buffer *buffer);
+void dlg_host_run_copy(const dlg_copy *copy);
+void dlg_host_run_fill(const dlg_fill *fill);
+
+/* ---- launch.c ---- */
+
+/* A launch with its own copy of everything. */
+typedef struct dlg_host_launch dlg_host_launch;
+
+dlgpu_status dlg_host_kernel_open(const dlg_driver_context *context, void *module,
+                                  const char *entry, size_t arg_count, dlg_driver_kernel *kernel);
+void dlg_host_kernel_close(dlg_driver_kernel *kernel);
+/* NULL if memory ran out. */
+dlg_host_launch *dlg_host_launch_new(const dlg_device *device, const dlg_launch *launch);
+/* How much memory a thread of ours needs to run its blocks. */
+size_t dlg_host_scratch_bytes(const dlg_host_launch *launch);
+/* Returns when all its blocks have run, or one has filled in the record. */
+void dlg_host_launch_run(dlg_host_launch *launch, void *scratch, dlg_failure_record *record);
+void dlg_host_launch_release(dlg_host_launch *launch);
+
+/* ---- stream.c ---- */
+
+dlgpu_status dlg_host_context_open(dlg_driver_context *context);
+void dlg_host_context_close(dlg_driver_context *context);
+dlgpu_status dlg_host_stream_open(dlg_driver_stream *stream, bool high_priority);
+void dlg_host_stream_close(dlg_driver_stream *stream);
+dlgpu_status dlg_host_stream_finish(const dlg_driver_stream *stream);
+dlgpu_status dlg_host_stream_query(const dlg_driver_stream *stream, bool *idle);
+dlgpu_status dlg_host_stream_wait(const dlg_driver_stream *stream, void *handle);
+dlgpu_status dlg_host_copy(const dlg_driver_stream *stream, const dlg_copy *copy, bool wait);
+dlgpu_status dlg_host_fill(const dlg_driver_stream *stream, const dlg_fill *fill);
+dlgpu_status dlg_host_queue_launch(const dlg_driver_stream *stream, const dlg_launch *launch);
+dlgpu_status dlg_host_event_record(const dlg_driver_stream *stream, unsigned flags, void **handle);
+void dlg_host_event_close(const dlg_driver_context *context, void *handle);
+dlgpu_status dlg_host_event_finish(const dlg_driver_context *context, void *handle);
+dlgpu_status dlg_host_event_query(const dlg_driver_context *context, void *handle, bool *done);
+dlgpu_status dlg_host_event_elapsed(const dlg_driver_context *context, void *start, void *end,
+                                    double *milliseconds);
+
+#endif

@@ -1,0 +1,214 @@
+/* Running a launch. The stream's own thread starts on the blocks, and hires others only if they
+ * would be done sooner for it. */
+#include "host/driver.h"
+
+enum {
+  WORTH_SHARING_NS = 20000,
+  CHUNKS_FOR_EACH_CORE = 16,
+  PAGE = 4096,
+  WARP = 32,
+  ARG_ALIGNMENT = 16
+};
+
+typedef struct kernel_state {
+  const dlg_host_kernel *code;
+  atomic_size_t holds;            /* the kernel's, and each queued launch's */
+  atomic_uint_least64_t block_ns; /* how long a block took last time; 0 if none has run */
+} kernel_state;
+
+struct dlg_host_launch {
+  kernel_state *kernel;
+  dlg_host_kernel code;
+  dlg_host_block block; /* but for the group and the memory */
+  size_t dynamic_bytes, cores;
+  size_t block_count, chunk;
+  atomic_size_t next, done; /* blocks */
+  atomic_size_t holds;      /* the stream's, and each helper's */
+  dlg_mutex lock;
+  dlg_condition finished;
+  void *args[]; /* and after them, their values */
+};
+
+/* ---- Kernels ---- */
+
+dlgpu_status dlg_host_kernel_open(const dlg_driver_context *context, void *module,
+                                  const char *entry, size_t arg_count, dlg_driver_kernel *kernel) {
+  enum { USUAL_BLOCK = 256 };
+  (void)arg_count;
+  const dlgpu_device *device = &context->device->info;
+  const dlg_host_kernel *code = dlg_library_variable(module, entry);
+  if (!code) return dlg_fail(DLGPU_ERR_NOT_FOUND, "the compiled code lacks it");
+  if (code->shared_bytes > device->max_shared_bytes)
+    return dlg_fail(DLGPU_ERR_LIMIT, "its %llu bytes of shared memory are past the limit of %zu",
+                    code->shared_bytes, device->max_shared_bytes);
+  kernel_state *state = kernel->state = dlg_alloc(sizeof *state);
+  if (!state) return dlg_no_memory();
+  state->code = kernel->handle = (void *)code;
+  atomic_init(&state->holds, 1);
+  kernel->max_block_threads = device->max_block_threads;
+  kernel->best_block_threads = USUAL_BLOCK;
+  kernel->shared_bytes = (size_t)code->shared_bytes;
+  kernel->private_bytes = (size_t)code->kept_bytes;
+  return DLGPU_OK;
+}
+
+static void release_kernel(kernel_state *state) {
+  if (atomic_fetch_sub(&state->holds, 1) == 1) dlg_release(state);
+}
+
+void dlg_host_kernel_close(dlg_driver_kernel *kernel) {
+  release_kernel(kernel->state);
+}
+
+/* ---- A launch's own copy ---- */
+
+static void keep_shape(const dlg_launch *given, dlg_host_launch *launch) {
+  dlg_host_block *block = &launch->block;
+  block->rank = given->rank;
+  block->threads = 1;
+  launch->block_count = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    block->offset[axis] = given->offset[axis];
+    block->groups[axis] = (unsigned)given->groups[axis];
+    block->threads *= block->size[axis] = (unsigned)given->block[axis];
+    /* No machine would live to see the end of so many. */
+    if (__builtin_mul_overflow(launch->block_count, given->groups[axis], &launch->block_count))
+      launch->block_count = SIZE_MAX / 2;
+  }
+  /* The extra warp keeps the arrays of a usual block from all falling into one set of the cache. */
+  block->pitch = (unsigned)dlg_round_up(block->threads, WARP) + WARP;
+  block->yield = dlg_thread_yield;
+  launch->dynamic_bytes = given->shared_bytes;
+  launch->chunk = launch->code.may_wait
+                      ? 1
+                      : dlg_max(launch->block_count / (CHUNKS_FOR_EACH_CORE * launch->cores), 1);
+}
+
+dlg_host_launch *dlg_host_launch_new(const dlg_device *device, const dlg_launch *given) {
+  size_t size = given->count * sizeof(void *);
+  for (size_t i = 0; i < given->count; i++)
+    size += dlg_round_up(given->sizes[i], sizeof(void *));
+  dlg_host_launch *launch = dlg_alloc(sizeof *launch + size);
+  if (!launch) return NULL;
+  char *values = (char *)(launch->args + given->count);
+  for (size_t i = 0; i < given->count; values += dlg_round_up(given->sizes[i++], sizeof(void *)))
+    launch->args[i] = memcpy(values, given->values[i], given->sizes[i]);
+  launch->kernel = given->kernel->state;
+  launch->code = *launch->kernel->code;
+  launch->cores = device->info.compute_units;
+  launch->block.args = launch->args;
+  keep_shape(given, launch);
+  atomic_fetch_add(&launch->kernel->holds, 1);
+  atomic_init(&launch->holds, 1);
+  dlg_mutex_init(&launch->lock);
+  dlg_condition_init(&launch->finished);
+  return launch;
+}
+
+void dlg_host_launch_release(dlg_host_launch *launch) {
+  if (atomic_fetch_sub(&launch->holds, 1) != 1) return;
+  release_kernel(launch->kernel);
+  dlg_release(launch);
+}
+
+/* Points the block into `scratch`, and returns how much of it that takes. */
+static size_t share_out(const dlg_host_launch *launch, uintptr_t scratch, dlg_host_block *block) {
+  unsigned char **const areas[] = {&block->shared, &block->dynamic, &block->kept, &block->large};
+  const uint64_t sizes[] = {launch->code.shared_bytes, launch->dynamic_bytes,
+                            launch->code.kept_bytes * launch->block.pitch,
+                            launch->code.large_bytes};
+  size_t used = 0;
+  for (size_t i = 0; i < DLG_COUNT(areas); used += dlg_round_up((size_t)sizes[i++], PAGE))
+    *areas[i] = (unsigned char *)(scratch + used);
+  return used;
+}
+
+size_t dlg_host_scratch_bytes(const dlg_host_launch *launch) {
+  return share_out(launch, 0, &(dlg_host_block){0});
+}
+
+/* ---- Running ---- */
+
+static bool has_failed(const dlg_host_launch *launch) {
+  return __atomic_load_n(launch->block.failure, __ATOMIC_RELAXED);
+}
+
+static void run_blocks(const dlg_host_launch *launch, dlg_host_block *block, size_t first,
+                       size_t end) {
+  size_t row = first / block->groups[0];
+  unsigned *group = block->group;
+  group[0] = (unsigned)(first % block->groups[0]);
+  group[1] = (unsigned)(row % block->groups[1]);
+  group[2] = (unsigned)(row / block->groups[1]);
+  for (; first < end && !has_failed(launch); first++) {
+    launch->code.run(block);
+    for (int axis = 0; axis < 3 && ++group[axis] == block->groups[axis]; axis++)
+      group[axis] = 0;
+  }
+}
+
+/* Returns how many blocks it took, which is 0 once there are none left. */
+static size_t run_chunk(dlg_host_launch *launch, dlg_host_block *block) {
+  size_t first = atomic_fetch_add_explicit(&launch->next, launch->chunk, memory_order_relaxed);
+  if (first >= launch->block_count) return 0;
+  size_t count = dlg_min(launch->chunk, launch->block_count - first);
+  run_blocks(launch, block, first, first + count);
+  atomic_fetch_add(&launch->done, count);
+  return count;
+}
+
+/* One that finds no memory leaves the blocks to the others. */
+static void help(void *argument) {
+  dlg_host_launch *launch = argument;
+  dlg_host_block block = launch->block;
+  size_t size = dlg_host_scratch_bytes(launch);
+  void *scratch = size ? dlg_pages_alloc(size) : NULL;
+  share_out(launch, (uintptr_t)scratch, &block);
+  while ((scratch || !size) && run_chunk(launch, &block)) {
+  }
+  dlg_lock(&launch->lock);
+  dlg_wake_all(&launch->finished);
+  dlg_unlock(&launch->lock);
+  dlg_pages_release(scratch);
+  dlg_host_launch_release(launch);
+}
+
+static void hire_helpers(dlg_host_launch *launch) {
+  size_t wanted = dlg_min(launch->code.may_wait ? DLG_RESIDENT_BLOCKS : launch->cores,
+                          dlg_divide_up(launch->block_count, launch->chunk));
+  for (size_t i = 1; i < wanted && atomic_load(&launch->next) < launch->block_count; i++) {
+    atomic_fetch_add(&launch->holds, 1);
+    if (dlg_host_hire(help, launch)) continue;
+    atomic_fetch_sub(&launch->holds, 1);
+    return;
+  }
+}
+
+static void await_helpers(dlg_host_launch *launch) {
+  if (dlg_host_spin_until(&launch->done, launch->block_count)) return;
+  dlg_lock(&launch->lock);
+  while (atomic_load(&launch->done) < launch->block_count)
+    dlg_wait(&launch->finished, &launch->lock);
+  dlg_unlock(&launch->lock);
+}
+
+void dlg_host_launch_run(dlg_host_launch *launch, void *scratch, dlg_failure_record *record) {
+  launch->block.failure = (unsigned *)record;
+  dlg_host_block block = launch->block;
+  share_out(launch, (uintptr_t)scratch, &block);
+  uint64_t start = dlg_now_ns(),
+           block_ns = atomic_load_explicit(&launch->kernel->block_ns, memory_order_relaxed);
+  bool has_hired =
+      launch->code.may_wait || !block_ns || launch->block_count > WORTH_SHARING_NS / block_ns;
+  if (has_hired) hire_helpers(launch);
+  size_t own = 0;
+  for (size_t count; (count = run_chunk(launch, &block)); own += count) {
+    if (has_hired || dlg_now_ns() - start < WORTH_SHARING_NS) continue;
+    has_hired = true;
+    hire_helpers(launch);
+  }
+  if (own)
+    atomic_store_explicit(&launch->kernel->block_ns, (dlg_now_ns() - start) / own + 1,
+                          memory_order_relaxed);
+  await_helpers(launch);
+}

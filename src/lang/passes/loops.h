@@ -1,0 +1,61 @@
+/* What the passes share that turn a kernel into a function for a whole block, on a CPU. They run in
+ * this order: flatten, scalars, loops, indices, storage. */
+#ifndef DLG_PASSES_LOOPS_H
+#define DLG_PASSES_LOOPS_H
+
+#include "lang/passes/passes.h"
+
+extern const ir_pass dlg_pass_flatten, dlg_pass_scalars, dlg_pass_loops, dlg_pass_loop_in_turns,
+    dlg_pass_indices, dlg_pass_storage;
+
+/* What is known of a private variable. */
+typedef struct ir_usage {
+  size_t stores; /* in the text, with its declaration's */
+  bool is_pointed_to;
+  bool is_of_block;   /* there is one for the whole block, and not one for each thread */
+  bool counts_rounds; /* scalars.c made it, for a loop in which each thread has its own index */
+  ir_node *formula;   /* stands for every use of it */
+
+  /* storage.c's. */
+  const ir_node *loop; /* over threads: the last that uses it */
+  bool is_declared, is_kept;
+  ir_node *home;
+} ir_usage;
+
+ir_usage *dlg_usage_of(ir_compiler *c, const ir_variable *variable);
+
+static inline bool ir_is_private(const ir_variable *variable) {
+  return variable->storage <= IR_TEMPORARY;
+}
+
+/* The variable that a place is a part of, or NULL. */
+static inline ir_variable *ir_variable_behind(const ir_node *place) {
+  while (place->kind == IR_MEMBER)
+    place = place->member.object;
+  return place->kind == IR_VARIABLE ? place->variable : NULL;
+}
+
+/* ---- scalars.c ---- */
+
+/* Whether the block can work it out once, outside the loops over threads. */
+bool dlg_is_of_block(ir_compiler *c, const ir_node *value);
+bool dlg_reads_memory(const ir_node *value);
+/* Whether threads that run it cannot tell in which order they do. */
+bool dlg_is_independent(ir_compiler *c, const ir_node *node);
+/* The private variable that a statement declares or stores to as a whole, or NULL. */
+ir_variable *dlg_defined_by(const ir_node *statement);
+
+/* ---- formulas.c ---- */
+
+/* Puts each formula in the place of its variable. */
+ir_node *dlg_with_formulas(ir_compiler *c, ir_node *node);
+/* Gives the variable that `statement` defines a formula, if it is cheaper to work out again than to
+ * keep. What the formula needs of the block's variables is copied by statements added to `out`. */
+bool dlg_make_formula(ir_compiler *c, ir_function *f, const ir_node *statement, ir_node *out);
+
+/* ---- loops.c ---- */
+
+/* A use of a new variable of the block. */
+ir_node *dlg_block_temporary(ir_compiler *c, ir_function *f, const char *name, const ir_type *type);
+
+#endif

@@ -1,0 +1,54 @@
+/* The loops over a block's threads, in C. The macros are in library/targets/c.inc. */
+#include "lang/print/c.h"
+
+bool dlg_c_asks_for_thread(const ir_node *call) {
+  ir_built_in which = call->built_in.which;
+  return ir_has_nature(call, IR_POSITION) || which == IR_FN_REPORT || which == IR_FN_CLEAR_ALL ||
+         which == IR_FN_TAKE_TURNS || which == IR_FN_WAITS_IN_VAIN;
+}
+
+enum { NEEDS_THREAD = 1, NEEDS_WARPS = 2, IS_KNOWN = 4 };
+
+static unsigned needs_of(printer *p, const ir_node *node) {
+  dlg_ir_spend(p->c, 1);
+  unsigned needs = 0;
+  if (node->kind == IR_BUILT_IN && dlg_c_asks_for_thread(node)) needs = NEEDS_THREAD;
+  if (ir_is_built_in(node, IR_FN_X_IN_WARP) || ir_is_built_in(node, IR_FN_WARP_IN_ROW))
+    needs |= NEEDS_WARPS;
+  if (node->kind == IR_CALL) needs = dlg_c_needs_of(p, node->call.function);
+  IR_FOR_CHILDREN (child, node)
+    needs |= needs_of(p, *child);
+  return needs;
+}
+
+unsigned dlg_c_needs_of(printer *p, const ir_function *f) {
+  void **known = dlg_ir_slot(p->c, f, p, IS_KNOWN);
+  if (!*known) *known = (void *)(uintptr_t)(needs_of(p, f->body) | IS_KNOWN);
+  return (unsigned)(uintptr_t)*known & ~(unsigned)IS_KNOWN;
+}
+
+static void put_loop(printer *p, const ir_node *loop, bool is_masked) {
+  size_t number = ++c_printer_of(p)->loops;
+  dlg_text_format(&p->text, "DLG_EACH_%s(%s)", needs_of(p, loop) & NEEDS_WARPS ? "LANE" : "THREAD",
+                  loop->each.is_independent ? "DLG_IN_ANY_ORDER" : "");
+  if (is_masked) {
+    dlg_print(p, " if (");
+    dlg_print_operand(p, loop->each.is_off, PRINT_COMMA);
+    dlg_print(p, ") continue;");
+  }
+  dlg_print_statement(p, loop->each.body);
+  dlg_text_format(&p->text, " dlg_next%zu: DLG_END_EACH", number);
+}
+
+/* With every thread on, a loop needs no masks, which some processors lack and all pay for. */
+void dlg_c_print_each_thread(printer *p, const ir_node *loop) {
+  bool is_masked = loop->each.is_off->kind != IR_INTEGER;
+  if (is_masked && loop->each.is_independent) {
+    dlg_print(p, "if (!(");
+    dlg_print_operand(p, loop->each.any_is_off, PRINT_COMMA);
+    dlg_print(p, ")) ");
+    put_loop(p, loop, false);
+    dlg_print(p, " else ");
+  }
+  put_loop(p, loop, is_masked);
+}
