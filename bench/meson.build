@@ -30,3 +30,16 @@ endforeach
 executable('translation', translation_sources, dependencies: internals_dep)
 
 executable('scale', 'scale.c', dependencies: [internals_dep, dependency('threads')])
+
+# Linked to the shared library where there is one, so that it can time an older release too.
+openmp = dependency('openmp', required: false)
+if openmp.found() and cc.has_argument('-march=native')
+  executable('on_host', 'host/main.c', 'host/loops.c',
+    custom_target(input: 'host/kernels.cu', output: 'host_kernels.c',
+                  command: [embed, 'host_kernels', '@OUTPUT@', '@INPUT@']),
+    c_args: ['-march=native', '-ffp-contract=fast', '-Wno-unused-parameter'],
+    override_options: ['optimization=3'],
+    include_directories: public_includes,
+    link_with: libdlgpu,
+    dependencies: [openmp, cc.find_library('m')])
+endif

@@ -17,8 +17,10 @@ static void write_device(FILE *out, const dlgpu_device *device) {
   fprintf(out, "%s (%s)\n  %s, %s, %llu MiB\n  driver %s, through %s\n", device->name,
           device->selector, device->vendor, device->arch,
           (unsigned long long)(device->total_memory >> 20), device->driver_version,
-          backend->library_path);
-  if (device->has_compiler && *backend->compiler_path)
+          *backend->library_path ? backend->library_path : "dlgpu itself");
+  if (device->has_compiler && device->backend == DLGPU_BACKEND_HOST)
+    fprintf(out, "  C compiler %s\n", backend->compiler_path);
+  else if (device->has_compiler && *backend->compiler_path)
     fprintf(out, "  NVRTC %d.%d, %s\n", backend->compiler_major, backend->compiler_minor,
             backend->compiler_path);
   if (!device->has_compiler && *backend->reason)

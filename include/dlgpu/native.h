@@ -39,7 +39,8 @@ DLGPU_API dlgpu_status dlgpu_context_push(dlgpu_context *context);
 DLGPU_API dlgpu_status dlgpu_context_pop(dlgpu_context *context);
 DLGPU_API bool dlgpu_context_is_current(const dlgpu_context *context);
 
-/* The driver's own handles, borrowed. A CUdevice is an int, held in the pointer's value. */
+/* The driver's own handles, borrowed. A CUdevice is an int, held in the pointer's value. The
+ * host has no driver, so there these are NULL, and only memory can be wrapped. */
 DLGPU_API void *dlgpu_device_native(const dlgpu_device *device);    /* CUdevice, cl_device_id */
 DLGPU_API void *dlgpu_context_native(const dlgpu_context *context); /* CUcontext, cl_context */
 DLGPU_API void *dlgpu_stream_native(const dlgpu_stream *stream);    /* CUstream, cl_command_queue */
@@ -47,7 +48,7 @@ DLGPU_API void *dlgpu_event_native(const dlgpu_event *event);       /* CUevent, 
 DLGPU_API void *dlgpu_program_native(const dlgpu_program *program); /* CUmodule, cl_program */
 DLGPU_API void *dlgpu_kernel_native(dlgpu_kernel *kernel);          /* CUfunction, cl_kernel */
 
-/* A CUdeviceptr with an offset of 0, or a cl_mem and the offset into it. From now on the memory is
+/* A CUdeviceptr or the host's address, with an offset of 0; or a cl_mem and the offset into it. From now on the memory is
  * safe for foreign work on any stream, so this may wait for its previous user; it will not be
  * pooled, and dlgpu_free waits for all of the context's streams. Managed memory on OpenCL is
  * DLGPU_ERR_UNSUPPORTED, since foreign work would find it mapped. */

@@ -1,6 +1,13 @@
 #include "base/backend.h"
 
+#include "base/error.h"
+
 #include <string.h>
+
+dlgpu_status dlg_require_driver(const dlg_backend *backend) {
+  if (!backend->is_own_driver) return DLGPU_OK;
+  return dlg_fail(DLGPU_ERR_UNSUPPORTED, "the host has no driver, and so no native objects");
+}
 
 char *dlg_format_uuid(dlg_arena *arena, const unsigned char bytes[16]) {
   /* Several cards may give all zeros, and would be taken for one. */

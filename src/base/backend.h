@@ -116,12 +116,14 @@ enum { DLG_EVENT_TIMED = 1, DLG_EVENT_SLEEPS = 2 /* waiting for it must not spin
 struct dlg_backend {
   dlgpu_language language; /* that its compilers take */
   bool has_only_gpus;
+  bool is_own_driver; /* its handles mean nothing to a user, and there are none to wrap */
   bool has_addresses;         /* a buffer's handle is an address, to which offsets can be added */
   bool events_cross_contexts; /* a stream can wait for an event of another context */
   size_t widest_fill;         /* the longest pattern that `fill` takes; at least 4 */
 
   /* Called once, under a lock. If it finds no device it fails, and the cause is the reason. */
   dlgpu_status (*discover)(dlg_discovery *found);
+  /* These two are NULL if it is its own driver. */
   dlgpu_status (*device_attribute)(const dlg_device *device, int attribute, void *value,
                                    size_t size);
   /* Completes what a user gave to dlgpu_context_wrap. */
@@ -200,6 +202,13 @@ struct dlg_backend {
                                const dlg_launch *launch);
   dlgpu_status (*graph_launch)(const dlg_driver_stream *stream, void *graph);
 };
+
+/* A back end's handle, as a user may have it. */
+static inline void *dlg_native(const dlg_backend *backend, void *handle) {
+  return backend->is_own_driver ? NULL : handle;
+}
+
+dlgpu_status dlg_require_driver(const dlg_backend *backend);
 
 /* Identities, written the same way by every back end so that one card is recognised in both. */
 char *dlg_format_uuid(dlg_arena *arena, const unsigned char bytes[16]);

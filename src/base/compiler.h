@@ -10,6 +10,12 @@
 /* What the host's compiler takes. No source is in it. */
 #define DLG_LANGUAGE_C ((dlgpu_language)(DLGPU_LANGUAGE_CUDA + 1))
 
+/* Of a source's alternatives, the one for a compiler of this language. OpenCL C is the one that was
+ * written without NVIDIA's hardware in mind. */
+static inline dlgpu_language dlg_preferred_for(dlgpu_language compiler) {
+  return compiler == DLG_LANGUAGE_C ? DLGPU_LANGUAGE_OPENCL : compiler;
+}
+
 /* An architecture that a bundle can hold code for. */
 typedef struct dlg_target {
   int arch;    /* 90 for sm_90 and compute_90 */

@@ -193,6 +193,8 @@ const char *dlg_program_find(dlg_arena *arena, const char *name);
 dlgpu_status dlg_program_run(const char *const *words, const char *log);
 /* Makes an empty folder that only this user can enter. The caller removes it. */
 dlgpu_status dlg_folder_for_now(dlg_arena *arena, const char **out);
+/* If it is empty. */
+void dlg_folder_remove(const char *path);
 
 typedef struct dlg_processor {
   const char *name, *vendor, *architecture;

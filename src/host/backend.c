@@ -2,12 +2,11 @@
 
 const dlg_backend dlg_host_backend = {
     .language = DLG_LANGUAGE_C,
+    .is_own_driver = true,
     .has_addresses = true,
     .events_cross_contexts = true,
     .widest_fill = 16,
     .discover = dlg_host_discover,
-    .device_attribute = dlg_host_device_attribute,
-    .identify = dlg_host_identify,
     .context_open = dlg_host_context_open,
     .context_close = dlg_host_context_close,
     .buffer_open = dlg_host_buffer_open,

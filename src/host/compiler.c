@@ -75,9 +75,10 @@ static dlgpu_status compile(const dlg_compiler *compiler, const dlg_job *job, dl
   bool has_paths = files.source && files.library && files.log;
   dlgpu_status status =
       has_paths ? run((const c_compiler *)compiler, job, files, out) : dlg_no_memory();
-  const char *const made[] = {files.source, files.library, files.log, folder};
+  const char *const made[] = {files.source, files.library, files.log};
   for (size_t i = 0; i < DLG_COUNT(made); i++)
     if (made[i]) dlg_file_remove(made[i]);
+  dlg_folder_remove(folder);
   return status;
 }
 

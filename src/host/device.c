@@ -23,22 +23,11 @@ dlgpu_status dlg_host_discover(dlg_discovery *found) {
                                 .max_grid = {INT32_MAX, INT32_MAX, INT32_MAX},
                                 .max_shared_bytes = SHARED_BYTES,
                                 .default_shared_bytes = SHARED_BYTES,
-                                .warp_size = 32,
+                                .warp_size = 1,
                                 .compute_units = dlg_usable_cores(),
                                 .has_fp64 = true,
                                 .is_integrated = true};
   found->device_count = 1;
   found->info.loaded = true;
   return dlg_host_find_compiler(found, device, processor.features);
-}
-
-dlgpu_status dlg_host_device_attribute(const dlg_device *device, int attribute, void *value,
-                                       size_t size) {
-  (void)device, (void)attribute, (void)value, (void)size;
-  return dlg_fail(DLGPU_ERR_UNSUPPORTED, "the host has no driver to ask for attributes");
-}
-
-dlgpu_status dlg_host_identify(void **context, void **device) {
-  (void)context, (void)device;
-  return dlg_fail(DLGPU_ERR_UNSUPPORTED, "the host has no native contexts to wrap");
 }

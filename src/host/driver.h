@@ -22,9 +22,6 @@ bool dlg_host_spin_until(const atomic_size_t *count, size_t wanted);
 /* ---- device.c ---- */
 
 dlgpu_status dlg_host_discover(dlg_discovery *found);
-dlgpu_status dlg_host_device_attribute(const dlg_device *device, int attribute, void *value,
-                                       size_t size);
-dlgpu_status dlg_host_identify(void **context, void **device);
 
 /* ---- compiler.c ---- */
 

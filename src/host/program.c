@@ -24,7 +24,7 @@ dlgpu_status dlg_host_module_load(const dlg_driver_context *context, const dlg_c
              : NULL;
   if (status == DLGPU_OK) status = path ? load_from(path, compiled, module) : dlg_no_memory();
   if (path) dlg_file_remove(path);
-  if (folder) dlg_file_remove(folder);
+  if (folder) dlg_folder_remove(folder);
   dlg_arena_release(&arena);
   return status;
 }

@@ -227,8 +227,6 @@ dlgpu_status dlg_host_queue_launch(const dlg_driver_stream *stream, const dlg_la
 
 dlgpu_status dlg_host_stream_open(dlg_driver_stream *stream, bool high_priority) {
   (void)high_priority;
-  if (stream->is_foreign)
-    return dlg_fail(DLGPU_ERR_UNSUPPORTED, "the host has no native streams to wrap");
   queue *q = stream->handle = dlg_alloc(sizeof *q);
   if (!q) return dlg_no_memory();
   q->context = stream->context->handle;

@@ -19,6 +19,14 @@ bool on_cuda(void) {
   return device->backend == DLGPU_BACKEND_CUDA;
 }
 
+bool on_opencl(void) {
+  return device->backend == DLGPU_BACKEND_OPENCL;
+}
+
+bool on_host(void) {
+  return device->backend == DLGPU_BACKEND_HOST;
+}
+
 bool on_simulator(void) {
   return strstr(device->name, "Oclgrind") != NULL;
 }

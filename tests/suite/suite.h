@@ -38,6 +38,8 @@ extern dlgpu_stream *stream;
 extern const char *temporary_folder;
 
 bool on_cuda(void);
+bool on_opencl(void);
+bool on_host(void);
 bool on_simulator(void); /* Oclgrind, which is very slow */
 bool on_llvmpipe(void);
 bool on_gpu(void);

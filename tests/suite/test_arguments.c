@@ -235,7 +235,7 @@ TEST(type_names_may_start_like_an_image) {
 }
 
 TEST(memory_is_not_an_image) {
-  skip_unless(!on_cuda(), "OpenCL");
+  skip_unless(on_opencl(), "OpenCL");
   dlgpu_source source = {.text = "kernel void width(global int *out, read_only image2d_t image) { "
                                  "*out = get_image_width(image); }\n"};
   dlgpu_mem out = device_zeros(sizeof(int));

@@ -11,7 +11,7 @@ TEST(facts_are_consistent) {
   assert_true(device->uuid && device->pci_address);
   assert_contains(device->arch,
                   on_cuda() ? format("sm_%d%d", device->compute_major, device->compute_minor)
-                            : "OpenCL ");
+                  : on_host() ? "64"          : "OpenCL ");
   assert_in_range(device->max_allocation, MIB, device->total_memory);
   assert_in_range(device->default_shared_bytes, KIB, device->max_shared_bytes);
   assert_true(device->compute_units > 0 && device->constant_memory > 0);
@@ -40,9 +40,9 @@ TEST(no_context_without_a_match) {
 
 TEST(back_end_is_usable) {
   const dlgpu_backend_info *info = dlgpu_backend_get(device->backend);
-  assert_string_equal(info->name, on_cuda() ? "cuda" : "opencl");
-  assert_true(info->loaded && info->usable && info->version_major > 0);
-  assert_contains(info->library_path, info->name);
+  assert_string_equal(info->name, on_cuda() ? "cuda" : on_host() ? "host" : "opencl");
+  assert_true(info->loaded && info->usable && (info->version_major > 0) != on_host());
+  if (!on_host()) assert_contains(info->library_path, info->name);
   if (on_cuda() && device->has_compiler) assert_contains(info->compiler_path, "nvrtc");
   assert_null(dlgpu_backend_get((dlgpu_backend)99));
 }

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 static bool on_opencl_cpu(void) {
-  return !on_cuda() && !on_simulator() && device->type == DLGPU_DEVICE_CPU;
+  return on_opencl() && !on_simulator() && device->type == DLGPU_DEVICE_CPU;
 }
 
 static void check_private_array(const char *name, const char *text, int length) {
@@ -220,7 +220,7 @@ TEST(inline_ptx_is_refused_on_a_cpu_where_it_is_used) {
 
 TEST(a_new_sampler_is_not_taken_for_an_old_one) {
   /* Oclgrind deletes an image as if it were a buffer, which ends a run under a sanitizer. */
-  skip_unless(!on_cuda() && !on_simulator(), "a real OpenCL driver");
+  skip_unless(on_opencl() && !on_simulator(), "a real OpenCL driver");
   enum { IMAGE_SUPPORT = 0x1016, CLAMP_TO_EDGE = 0x1131, CLAMP = 0x1132, NEAREST = 0x1140 };
   enum { RGBA = 0x10B5, SIGNED_INT32 = 0x10D9, READ_A_COPY = 0x24 };
   uint32_t has_images = 0;
@@ -255,7 +255,7 @@ TEST(a_new_sampler_is_not_taken_for_an_old_one) {
 static void skip_unless_on_pocl(void) {
   enum { DEVICE_VERSION = 0x102F };
   char version[256] = "";
-  if (!on_cuda())
+  if (on_opencl())
     assert_ok(dlgpu_device_attribute(device, DEVICE_VERSION, version, sizeof version));
   skip_unless(strstr(version, "PoCL"), "PoCL");
 }

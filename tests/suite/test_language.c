@@ -70,13 +70,13 @@ TEST(device_header_names_the_back_end) {
   static const char text[] =
       "#include <dlgpu_device.h>\n"
       "kernel void k(global int *out) {\n"
-      "  out[0] = DLGPU_ON_CUDA, out[1] = DLGPU_ON_OPENCL;\n"
+      "  out[0] = DLGPU_ON_CUDA, out[1] = DLGPU_ON_OPENCL + 2 * DLGPU_ON_HOST;\n"
       "  out[2] = DLGPU_ON_CUDA ? DLGPU_WARP_SIZE == 32 : DLGPU_WARP_SIZE > 0;\n"
       "}";
   dlgpu_mem out = device_zeros(4 * sizeof(int));
   dlgpu_mem slice = dlgpu_slice(out, sizeof(int), 3 * sizeof(int));
   assert_ok(DLGPU_LAUNCH(stream, shared_kernel(text, "k"), dlgpu_exactly(1, 1, 1), slice));
-  assert_values(out, int, 0, on_cuda(), !on_cuda(), 1);
+  assert_values(out, int, 0, on_cuda(), on_opencl() + 2 * on_host(), 1);
 }
 
 static const char POSITIONS[] =

@@ -64,6 +64,7 @@ static void release_memory(uint64_t handle) {
 }
 
 TEST(device_attribute_is_the_drivers) {
+  skip_unless(!on_host(), "a driver");
   int threads = 0;
   size_t items = 0;
   assert_ok(on_cuda()
@@ -74,6 +75,7 @@ TEST(device_attribute_is_the_drivers) {
 }
 
 TEST(unknown_device_attribute_leaves_the_drivers_code) {
+  skip_unless(!on_host(), "a driver");
   skip_without_faults();
   int value;
   assert_int_not_equal(dlgpu_device_attribute(device, 999999, &value, sizeof value), DLGPU_OK);
@@ -112,6 +114,7 @@ TEST(cuda_context_is_the_primary_one_and_is_not_left_current) {
 }
 
 TEST(program_and_kernel_are_the_drivers) {
+  skip_unless(!on_host(), "a driver");
   push_for_this_test();
   dlgpu_program *program = build((dlgpu_source){.text = COMMON_KERNELS});
   dlgpu_kernel *add = kernel_of(program, "add");
@@ -134,6 +137,7 @@ TEST(program_and_kernel_are_the_drivers) {
 }
 
 TEST(foreign_work_keeps_its_place_in_our_stream) {
+  skip_unless(!on_host(), "a driver");
   push_for_this_test();
   uint64_t handle, offset;
   dlgpu_mem mem = device_zeros(12);
@@ -154,12 +158,12 @@ TEST(exposed_memory_is_not_pooled) {
   assert_int_equal(memory_stat(fresh, DLGPU_MEMORY_POOLED), 0);
 }
 
-TEST(managed_memory_has_a_handle_on_cuda_alone) {
+TEST(managed_memory_has_no_handle_on_opencl) {
   void *host;
   uint64_t handle, offset;
   dlgpu_status status = dlgpu_mem_native(managed(4, &host), &handle, &offset);
-  assert_int_equal(status, on_cuda() ? DLGPU_OK : DLGPU_ERR_UNSUPPORTED);
-  assert_int_equal(handle, on_cuda() ? (uintptr_t)host : 0);
+  assert_int_equal(status, on_opencl() ? DLGPU_ERR_UNSUPPORTED : DLGPU_OK);
+  assert_int_equal(handle, on_opencl() ? 0 : (uintptr_t)host);
 }
 
 static void count_release(void *count) {
@@ -167,6 +171,7 @@ static void count_release(void *count) {
 }
 
 TEST(wrapped_memory_is_released_once_and_left_to_its_owner) {
+  skip_unless(!on_host(), "a driver");
   push_for_this_test();
   atomic_int *releases = host_zeros(sizeof *releases);
   uint64_t handle = foreign_memory(12);
@@ -188,6 +193,7 @@ TEST(wrapped_memory_is_released_once_and_left_to_its_owner) {
 }
 
 TEST(wrapped_stream_is_left_to_its_owner) {
+  skip_unless(!on_host(), "a driver");
   push_for_this_test();
   uint64_t handle, offset;
   dlgpu_mem mem = device_zeros(8);
@@ -205,6 +211,7 @@ TEST(wrapped_stream_is_left_to_its_owner) {
 }
 
 TEST(null_is_the_legacy_stream_on_cuda_alone) {
+  skip_unless(!on_host(), "a driver");
   dlgpu_stream *legacy;
   dlgpu_status status = dlgpu_stream_wrap(context, NULL, &legacy);
   assert_int_equal(status, on_cuda() ? DLGPU_OK : DLGPU_ERR_INVALID);
@@ -216,6 +223,7 @@ TEST(null_is_the_legacy_stream_on_cuda_alone) {
 }
 
 TEST(out_of_order_queue_is_refused) {
+  skip_unless(!on_host(), "a driver");
   void *queue = on_cuda() ? NULL : opencl_queue(CL_OUT_OF_ORDER);
   skip_unless(queue != NULL, "an out-of-order OpenCL queue");
   dlgpu_stream *wrapped;
@@ -224,6 +232,7 @@ TEST(out_of_order_queue_is_refused) {
 }
 
 TEST(wrapped_event_orders_streams_and_is_left_to_its_owner) {
+  skip_unless(!on_host(), "a driver");
   push_for_this_test();
   dlgpu_stream *producer = new_stream(context);
   dlgpu_mem mem = device_zeros(4);
@@ -258,15 +267,41 @@ static void check_wrapped_context(void *native_context) {
 }
 
 TEST(wrapped_context_shares_memory_and_is_left_to_its_owner) {
+  skip_unless(!on_host(), "a driver");
   check_wrapped_context(dlgpu_context_native(context));
 }
 
 TEST(null_context_is_the_current_one_on_cuda_alone) {
+  skip_unless(!on_host(), "a driver");
   dlgpu_context *wrapped;
   assert_invalid(dlgpu_context_wrap(device->backend, NULL, NULL, &wrapped), "context");
   assert_invalid(dlgpu_context_wrap((dlgpu_backend)99, NULL, NULL, &wrapped), "99");
   push_for_this_test();
   if (on_cuda()) check_wrapped_context(NULL);
+}
+
+TEST(the_host_has_no_handles_but_addresses) {
+  skip_unless(on_host(), "the host");
+  dlgpu_stream *no_stream;
+  dlgpu_event *no_event;
+  dlgpu_context *no_context;
+  int *own = host_zeros(3 * sizeof *own);
+  assert_true(!dlgpu_context_native(context) && !dlgpu_stream_native(stream));
+  assert_null(dlgpu_event_native(record(stream, 0)));
+  assert_fails(dlgpu_device_attribute(device, 1, own, 4), DLGPU_ERR_UNSUPPORTED, "driver");
+  assert_fails(dlgpu_stream_wrap(context, own, &no_stream), DLGPU_ERR_UNSUPPORTED, "driver");
+  assert_fails(dlgpu_event_wrap(context, own, &no_event), DLGPU_ERR_UNSUPPORTED, "driver");
+  assert_fails(dlgpu_context_wrap(device->backend, own, own, &no_context), DLGPU_ERR_UNSUPPORTED,
+               "driver");
+  dlgpu_mem wrapped;
+  uint64_t address, offset;
+  assert_ok(dlgpu_mem_wrap(context, (uintptr_t)own, 4, 4, NULL, NULL, &wrapped));
+  assert_ok(dlgpu_mem_native(wrapped, &address, &offset));
+  assert_int_equal(address, (uintptr_t)&own[1]);
+  queue_add(stream, wrapped, 7);
+  assert_ok(dlgpu_stream_synchronize(stream));
+  assert_ok(dlgpu_free(wrapped));
+  assert_memory_equal(own, ((int[]){0, 7, 0}), 3 * sizeof *own);
 }
 
 TEST(profiler_starts_and_stops_around_work) {

@@ -36,7 +36,8 @@ static bool read_case(const char *signature, kernel_case *c) {
   if (sscanf(line, "%127[^(](const %31[^,], %31[^,]", c->name, in, out) != 3) return false;
   c->in = element_named(in);
   c->out = element_named(out);
-  c->is_refused = strstr(line, "refused on OpenCL") != NULL;
+  c->is_refused_on_host = strstr(line, "refused when translated") != NULL;
+  c->is_refused_on_opencl = c->is_refused_on_host || strstr(line, "refused on OpenCL");
   c->skips_simulator = strstr(line, "not on Oclgrind") != NULL;
   read_axes(line, " grid ", c->grid);
   read_axes(line, " block ", c->block);

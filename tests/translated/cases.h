@@ -6,7 +6,7 @@
  * The second is for an instance, or a kernel in a namespace. `in` holds random bits, or numbers
  * from -4 to 4 if IN is float or double; `out` starts as zeros. Results must be equal, or close if
  * OUT is float or double. The launch is <<<3, 128, SHARED_BYTES>>>, unless the line says
- * "grid X Y Z, block X Y Z". If it says "refused on OpenCL", it must be, and no other may. If it
+ * "grid X Y Z, block X Y Z". If it says "refused on OpenCL" or "refused when translated", it must be, and no other may. If it
  * says "not on Oclgrind", it meets a fault of that simulator. */
 #ifndef CASES_H
 #define CASES_H
@@ -28,7 +28,7 @@ typedef struct kernel_case {
   char name[128];
   element in, out;
   unsigned grid[3], block[3];
-  bool is_refused, skips_simulator;
+  bool is_refused_on_opencl, is_refused_on_host, skips_simulator;
 } kernel_case;
 
 /* Fills in at most MAX_CASES. Returns how many, or 0 if a line is malformed or there are more. */

@@ -10,7 +10,7 @@ typedef struct refusal {
 #define REFUSED(parameters, body) "__global__ void refused(int *out" parameters ") { " body " }"
 
 static dlgpu_program *beside_a_good_kernel(const char *line) {
-  skip_unless(!on_cuda(), "OpenCL");
+  skip_unless(!on_cuda(), "a translation");
   char *text = format("#include <cooperative_groups.h>\n\n%s\n\n" CUDA_ANSWER_IS("42"), line);
   return build((dlgpu_source){.name = "mine.cu", .text = text});
 }
@@ -66,6 +66,7 @@ TEST(what_opencl_c_forbids) {
 
 /* An OpenCL buffer has no address that lasts from one launch to the next. */
 TEST(pointers_stored_in_buffers) {
+  skip_unless(on_opencl(), "OpenCL");
   static const refusal REFUSALS[] = {
       {REFUSED(", int **rows", "*out = rows[0][0];"), "pointer"},
       {"struct Node { Node *next; int x; }; " REFUSED(", Node *list", "*out = list->next->x;"),
@@ -79,7 +80,7 @@ TEST(pointers_stored_in_buffers) {
 }
 
 TEST(place_is_in_the_header_that_has_the_construct) {
-  skip_unless(!on_cuda(), "OpenCL");
+  skip_unless(!on_cuda(), "a translation");
   dlgpu_header headers[] = {
       {"lane.cuh", "\n__device__ int lane() {\n  int x;\n  asm(\"\" : \"=r\"(x));\n  return x;\n}"},
       {0}};
@@ -96,7 +97,7 @@ TEST(what_no_kernel_reaches_is_no_matter) {
 }
 
 TEST(build_fails_if_every_kernel_is_refused_unless_there_is_an_alternative) {
-  skip_unless(!on_cuda(), "OpenCL");
+  skip_unless(!on_cuda(), "a translation");
   dlgpu_source source = {.name = "mine.cu", .text = "\n" CUDA_ANSWER_IS("clock64()")};
   assert_fails(try_build(source), DLGPU_ERR_UNSUPPORTED, "mine.cu:2:");
   assert_contains(dlgpu_last_error(), "alternative");
@@ -173,6 +174,6 @@ TEST(endless_work_at_compile_time_ends) {
 
 TEST(includes_meet_their_limit) {
   const char *endless = write_text(new_folder(), "self.cu", "#include \"self.cu\"\n");
-  skip_unless(!on_cuda(), "OpenCL");
+  skip_unless(!on_cuda(), "a translation");
   assert_fails(try_build((dlgpu_source){.name = endless}), DLGPU_ERR_LIMIT, "self.cu");
 }

@@ -79,6 +79,10 @@ dlgpu_status dlg_folder_for_now(dlg_arena *arena, const char **out) {
                   parent, strerror(errno));
 }
 
+void dlg_folder_remove(const char *path) {
+  rmdir(path);
+}
+
 /* What follows the colon on the first line with this key, or `otherwise`. */
 static const char *field_of(dlg_arena *arena, const char *text, const char *key,
                             const char *otherwise) {

@@ -8,16 +8,16 @@ static const char *backend_called(dlgpu_language compiler) {
                                          : "OpenCL";
 }
 
-static const char *remedy_for(dlgpu_language compiler) {
-  if (compiler == DLG_LANGUAGE_C) return "do without that, or put it under an #if";
+static const char *remedy_for(dlgpu_language source, dlgpu_language compiler) {
+  if (source == dlg_preferred_for(compiler)) return "do without that, or put it under an #if";
   return compiler == DLGPU_LANGUAGE_CUDA
              ? "write it in CUDA C++ too, and give that as the source's `alternative`"
              : "write it in OpenCL C too, and give that as the source's `alternative`";
 }
 
-dlgpu_status dlg_explain_refusal(const dlg_signature *kernel, dlgpu_language compiler) {
+dlgpu_status dlg_explain_refusal(const dlg_signature *kernel, dlgpu_language source, dlgpu_language compiler) {
   return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%s; to run the kernel %s on %s, %s", kernel->refusal,
-                  kernel->name, backend_called(compiler), remedy_for(compiler));
+                  kernel->name, backend_called(compiler), remedy_for(source, compiler));
 }
 
 dlgpu_status dlg_unit_judge(dlg_unit *unit) {
@@ -35,7 +35,7 @@ dlgpu_status dlg_unit_judge(dlg_unit *unit) {
   if (!(unit->log = dlg_text_finish(&text, &unit->arena))) return dlg_no_memory();
   if (!refused || refused < translation->kernel_count) return DLGPU_OK;
   return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%sTo run it there, %s", unit->log,
-                  remedy_for(unit->goal.language));
+                  remedy_for(unit->snapshot->language, unit->goal.language));
 }
 
 /* The compiler's word on a translation, its warnings and its signatures, would only mislead. */

@@ -94,6 +94,7 @@ static dlgpu_status wrap_context(dlgpu_backend id, void *context, void *device,
   if (!found->info.usable)
     return dlg_fail(DLGPU_ERR_UNAVAILABLE, "%s is not usable: %s", found->info.name,
                     found->info.reason);
+  DLG_TRY(dlg_require_driver(dlg_backend_of(id)));
   DLG_TRY(dlg_backend_of(id)->identify(&context, &device));
   for (size_t i = 0; i < found->device_count; i++)
     if (found->devices[i].handle == device) return open_context(&found->devices[i], context, out);

@@ -72,6 +72,7 @@ dlgpu_status dlgpu_stream_create(dlgpu_context *context, uint32_t flags, dlgpu_s
 static dlgpu_status wrap_stream(dlgpu_context *context, void *native, dlgpu_stream **out) {
   DLG_TRY(DLG_OUTPUT(out));
   DLG_TRY(dlg_check_context(context));
+  DLG_TRY(dlg_require_driver(context->backend));
   return open_users_stream(context, (dlg_driver_stream){.handle = native, .is_foreign = true},
                            false, out);
 }

@@ -9,11 +9,11 @@ void *dlgpu_device_native(const dlgpu_device *device) {
 }
 
 void *dlgpu_context_native(const dlgpu_context *context) {
-  return context ? context->driver.handle : NULL;
+  return context ? dlg_native(context->backend, context->driver.handle) : NULL;
 }
 
 void *dlgpu_stream_native(const dlgpu_stream *stream) {
-  if (!stream) return NULL;
+  if (!stream || stream->context->backend->is_own_driver) return NULL;
   if (!stream->recording && !dlg_forked()) dlg_stream_expose((dlgpu_stream *)stream);
   return stream->driver.handle;
 }
@@ -21,14 +21,14 @@ void *dlgpu_stream_native(const dlgpu_stream *stream) {
 void *dlgpu_program_native(const dlgpu_program *program) {
   if (!program) return NULL;
   atomic_store(&((dlgpu_program *)program)->was_launched, true);
-  return program->module.handle;
+  return dlg_native(program->context->backend, program->module.handle);
 }
 
 void *dlgpu_kernel_native(dlgpu_kernel *kernel) {
   if (!kernel) return NULL;
   atomic_store(&kernel->program->was_launched, true);
   atomic_store(&kernel->usual.driver.is_exposed, true);
-  return kernel->usual.driver.handle;
+  return dlg_native(kernel->context->backend, kernel->usual.driver.handle);
 }
 
 static dlgpu_status expose(dlg_block *block, dlgpu_mem mem, uint64_t *handle, uint64_t *offset) {
@@ -66,6 +66,7 @@ static dlgpu_status device_attribute(const dlg_device *device, int attribute, vo
   DLG_TRY(dlg_check_process());
   if (!device || !value) return dlg_invalid("the %s is NULL", device ? "value" : "device");
   memset(value, 0, size);
+  DLG_TRY(dlg_require_driver(device->backend));
   return device->backend->device_attribute(device, attribute, value, size);
 }
 

@@ -182,7 +182,7 @@ static dlgpu_status compile(const dlgpu_source *source, const char *target, dlgp
   goal wanted;
   DLG_TRY(parse_target(target, &wanted));
   dlg_snapshot snapshot = {0}, other = {0};
-  dlgpu_status status = dlg_snapshot_load(source, wanted.language, &snapshot);
+  dlgpu_status status = dlg_snapshot_load(source, dlg_preferred_for(wanted.language), &snapshot);
   if (status == DLGPU_OK && wanted.target.arch)
     status = check_arch_options(&snapshot, target, wanted.target);
   if (status == DLGPU_OK && wanted.is_bundle)

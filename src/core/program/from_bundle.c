@@ -58,7 +58,7 @@ static dlgpu_status load_code(dlgpu_program *program, dlg_part *part) {
 }
 
 static dlgpu_status load_source(dlgpu_program *program) {
-  dlg_part *part = dlg_bundle_source(&program->bundle, program->context->backend->language);
+  dlg_part *part = dlg_bundle_source(&program->bundle, dlg_preferred_for(program->context->backend->language));
   if (!part)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED, "the bundle has none that dlgpu %s can read",
                     dlgpu_version());

@@ -82,7 +82,7 @@ dlgpu_status dlg_program_from_snapshot(dlgpu_program *program) {
 
 static dlgpu_status build(dlgpu_context *context, const dlgpu_source *source, dlgpu_program **out) {
   DLG_TRY(new_program(context, DLG_CALL_BUILD, out));
-  DLG_TRY(dlg_snapshot_load(source, context->backend->language, &(*out)->snapshot));
+  DLG_TRY(dlg_snapshot_load(source, dlg_preferred_for(context->backend->language), &(*out)->snapshot));
   /* Only an export wants the other, so it need not be readable. */
   dlgpu_status status = dlg_snapshot_load_other(source, &(*out)->snapshot, &(*out)->other_snapshot);
   return status == DLGPU_ERR_OUT_OF_MEMORY ? status : dlg_program_from_snapshot(*out);

@@ -39,6 +39,7 @@ dlgpu_status dlgpu_event_record(dlgpu_stream *stream, uint32_t flags, dlgpu_even
 static dlgpu_status wrap(dlgpu_context *context, void *native, dlgpu_event **out) {
   DLG_TRY(DLG_OUTPUT(out));
   DLG_TRY(dlg_check_context(context));
+  DLG_TRY(dlg_require_driver(context->backend));
   if (!native) return dlg_invalid("the native event is NULL");
   if (context->backend->event_adopt)
     DLG_TRY(context->backend->event_adopt(&context->driver, native));
@@ -50,7 +51,7 @@ dlgpu_status dlgpu_event_wrap(dlgpu_context *context, void *native, dlgpu_event 
 }
 
 void *dlgpu_event_native(const dlgpu_event *event) {
-  return event ? event->handle : NULL;
+  return event ? dlg_native(event->context->backend, event->handle) : NULL;
 }
 
 void dlgpu_event_destroy(dlgpu_event *event) {

@@ -36,15 +36,17 @@ static void write_table(dlg_text *text, const dlg_device *picked) {
 static void write_backend(dlg_text *text, const dlg_discovery *found) {
   const dlgpu_backend_info *info = &found->info;
   dlg_text_format(text, "\n%s: %s\n", info->name, info->usable ? "usable" : "not usable");
-  if (info->loaded) dlg_text_format(text, "  library   %s\n", info->library_path);
-  if (info->usable)
+  if (*info->library_path && info->loaded) dlg_text_format(text, "  library   %s\n", info->library_path);
+  if (info->usable && info->version_major)
     dlg_text_format(text, "  version   %d.%d\n", info->version_major, info->version_minor);
   for (size_t i = 0; i < found->device_count; i++) {
     const dlgpu_device *device = &found->devices[i].info;
     dlg_text_format(text, "  driver    %s for %s (%s)\n", device->driver_version, device->name,
                     device->vendor);
   }
-  if (*info->compiler_path)
+  if (*info->compiler_path && !info->compiler_major)
+    dlg_text_format(text, "  compiler  %s\n", info->compiler_path);
+  else if (*info->compiler_path)
     dlg_text_format(text, "  compiler  NVRTC %d.%d, %s\n", info->compiler_major,
                     info->compiler_minor, info->compiler_path);
   if (*info->reason)

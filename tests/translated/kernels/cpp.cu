@@ -250,7 +250,7 @@ struct Guard {
   __device__ ~Guard() { *target += 1; }
 };
 
-__global__ void destructors(const int *in, int *out, int n) { // refused on OpenCL
+__global__ void destructors(const int *in, int *out, int n) { // refused when translated
   Guard guard = {out + GLOBAL_ID};
   out[GLOBAL_ID] = 5;
 }
@@ -268,7 +268,7 @@ struct Odds {
   Odd both[2];
 };
 
-__global__ void assignment_of_members(const Odds *in, Odds *out, int n) { // refused on OpenCL
+__global__ void assignment_of_members(const Odds *in, Odds *out, int n) { // refused when translated
   out[GLOBAL_ID] = in[GLOBAL_ID];
 }
 
@@ -303,7 +303,7 @@ __global__ void class_templates(const int *in, int *out, int n) {
   out[GLOBAL_ID] = several.values[GLOBAL_ID % several.SIZE] + sizeof several;
 }
 
-__global__ void lambdas(const int *in, int *out, int n) { // refused on OpenCL
+__global__ void lambdas(const int *in, int *out, int n) { // refused when translated
   int sum = 0;
   auto add = [&sum, n](int x) { sum += x + n; };
   n = 0;

@@ -106,7 +106,7 @@ struct Flags {
   int sign : 2;
 };
 
-__global__ void bit_fields(const Flags *in, int *out, int n) { // refused on OpenCL
+__global__ void bit_fields(const Flags *in, int *out, int n) { // refused when translated
   Flags flags = in[GLOBAL_ID];
   flags.low += 5;
   out[GLOBAL_ID] = flags.low + 8 * flags.high + 10000 * flags.sign;

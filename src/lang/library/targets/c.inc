@@ -377,6 +377,12 @@ DLG_INLINE R F(T x, T y) { return x < y ? y : x; }
 //: dlg_abs
 DLG_INLINE R F(T x) { return x < 0 ? 0 - (U)x : (U)x; }
 
+//: dlg_hadd
+DLG_INLINE R F(T x, T y) { return (x >> 1) + (y >> 1) + (x & y & 1); }
+
+//: dlg_rhadd
+DLG_INLINE R F(T x, T y) { return (x >> 1) + (y >> 1) + ((x | y) & 1); }
+
 //: dlg_clz
 DLG_INLINE R F(T x) { return x ? __builtin_clzll((U)x) - (64 - 8 * sizeof x) : 8 * sizeof x; }
 
