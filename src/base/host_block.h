@@ -10,6 +10,8 @@ typedef struct dlg_host_block {
   unsigned groups[3], group[3], size[3], rank;
   unsigned threads, pitch; /* the second is the length of an array that has a value for each */
 
+  int is_first; /* of this launch's blocks to be given the memory below */
+
   /* These start at a page. */
   unsigned char *shared, *dynamic; /* shared memory: the kernel's own, and the launch's */
   unsigned char *kept;             /* what the threads keep from one loop over them to the next */

@@ -77,6 +77,7 @@ static void keep_shape(const dlg_launch *given, dlg_host_launch *launch) {
   }
   /* The extra warp keeps the arrays of a usual block from all falling into one set of the cache. */
   block->pitch = (unsigned)dlg_round_up(block->threads, WARP) + WARP;
+  block->is_first = true;
   block->yield = dlg_thread_yield;
   launch->dynamic_bytes = given->shared_bytes;
   launch->chunk = launch->code.may_wait
@@ -142,6 +143,7 @@ static void run_blocks(const dlg_host_launch *launch, dlg_host_block *block, siz
   group[2] = (unsigned)(row / block->groups[1]);
   for (; first < end && !has_failed(launch); first++) {
     launch->code.run(block);
+    block->is_first = false;
     for (int axis = 0; axis < 3 && ++group[axis] == block->groups[axis]; axis++)
       group[axis] = 0;
   }

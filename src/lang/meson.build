@@ -96,6 +96,8 @@ sources += files(
   'passes/indices.c',
   'passes/lockstep.c',
   'passes/loops.c',
+  'passes/registers.c',
+  'passes/runs.c',
   'passes/mask.c',
   'passes/narrowing.c',
   'passes/order.c',

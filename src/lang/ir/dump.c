@@ -174,6 +174,7 @@ static void dump_compound(dumper *d, const ir_node *node) {
   if (node->kind == IR_SWITCH) dump_block(d, node->selection.body);
   if (node->kind == IR_EACH_THREAD) {
     put(d, node->each.is_off->kind == IR_INTEGER ? "each thread " : "each thread that is on ");
+    if (node->each.run->kind != IR_INTEGER) put_operand(d, "in runs of ", node->each.run, " ");
     dump_block(d, node->each.body);
   }
   if (node->kind != IR_IF) return;

@@ -26,7 +26,8 @@ enum {
   IR_MAY_FAIL = 16,
   IR_HOLDS_STATEMENTS = 32,
   IR_SYNCS = IR_SYNCS_BLOCK | IR_SYNCS_WARP | IR_SYNCS_NAMED_LANES,
-  /* passes/scalars.c sets these two. */
+  /* passes/scalars.c sets these, once the others but IR_SYNCS have served. */
+  IR_MAY_GO_IN_RUNS = 32, /* an `if` that is worth a loop over threads of its own */
   IR_IS_SPLIT = 64,
   IR_ENDS_LOOP = 128 /* threads leave at it, and the others go on in a new loop over threads */
 };
@@ -279,8 +280,10 @@ struct ir_node {
       bool works_meanwhile;             /* ...and does more than wait */
     } loop;
     struct {
-      ir_node *is_off, *any_is_off, *body; /* a thread that is off skips the body */
-      bool is_independent;                 /* the threads may run as the lanes of a vector */
+      ir_node *is_off; /* false, or `any is off && this one is`; it then skips the body */
+      ir_node *run;    /* so many threads from this one on take part, or if negative, do not */
+      ir_node *body;
+      bool is_independent; /* the threads may run as the lanes of a vector */
     } each;
     struct {
       ir_node *value, *body;

@@ -26,8 +26,8 @@ typedef struct looper {
   ir_node *out;  /* the block's statements */
   ir_node *open; /* the loop over threads that is being filled, or NULL */
   junction *top;
-  unsigned junctions, awaited, exchanges;
-  ir_node *off, *idle, *offers[2];
+  unsigned junctions, awaited;
+  ir_node *off, *idle, *offer, *wanted;
 } looper;
 
 static void lower(looper *l, ir_node *node);
@@ -57,11 +57,16 @@ static ir_node *compare(looper *l, ir_operator op, ir_node *left, uint64_t right
   return dlg_ir_binary(l->c, op, left, number(l, right));
 }
 
+static ir_node *if_any_is_off(looper *l, ir_node *statement) {
+  return dlg_ir_if(l->c, compare(l, IR_UNEQUAL, l->idle, 0), statement, NULL);
+}
+
 /* ---- Loops over threads ---- */
 
 static ir_node *new_loop(ir_compiler *c, const dlg_token *at) {
   ir_node *loop = dlg_ir_node(c, IR_EACH_THREAD, at, NULL);
-  loop->each.is_off = loop->each.any_is_off = dlg_ir_truth(c, at, false);
+  loop->each.is_off = dlg_ir_truth(c, at, false);
+  loop->each.run = dlg_whole_rows(c, at);
   loop->each.body = dlg_ir_block(c, at);
   return loop;
 }
@@ -80,8 +85,8 @@ static void open_loop(looper *l, const dlg_token *at) {
   if (l->open) return;
   l->open = new_loop(l->c, at);
   if (!l->awaited) return;
-  l->open->each.is_off = compare(l, IR_UNEQUAL, l->off, 0);
-  l->open->each.any_is_off = compare(l, IR_UNEQUAL, l->idle, 0);
+  l->open->each.is_off = dlg_ir_logical(l->c, IR_AND, compare(l, IR_UNEQUAL, l->idle, 0),
+                                        compare(l, IR_UNEQUAL, l->off, 0));
 }
 
 static ir_node *is_anyone_on(looper *l) {
@@ -139,10 +144,22 @@ static void add_for_threads(looper *l, ir_node *statement) {
   dlg_ir_append(l->c, l->open->each.body, statement);
 }
 
-static void leave_unless(looper *l, ir_node *condition, junction *to) {
+/* Opens a loop over those threads for which it holds, if they come in runs. */
+static bool open_runs(looper *l, ir_node *condition) {
+  ir_node *run = dlg_runs_of(l->c, dlg_with_formulas(l->c, condition));
+  if (!run) return false;
+  close_loop(l);
   open_loop(l, condition->at);
-  add_for_threads(
-      l, dlg_ir_if(l->c, dlg_ir_not(l->c, condition), switch_off(l, to, condition->at), NULL));
+  l->open->each.run = run;
+  return true;
+}
+
+static void leave_unless(looper *l, ir_node *condition, junction *to) {
+  ir_node *leaves = dlg_ir_not(l->c, condition);
+  bool is_in_runs = open_runs(l, leaves);
+  open_loop(l, condition->at);
+  ir_node *leaving = switch_off(l, to, condition->at);
+  add_for_threads(l, is_in_runs ? leaving : dlg_ir_if(l->c, leaves, leaving, NULL));
   close_loop(l);
 }
 
@@ -165,8 +182,7 @@ static void rejoin(looper *l, junction *here) {
                                            dlg_ir_update(c, IR_SUBTRACT, l->idle, number(l, 1))));
   dlg_ir_append(c, loop->each.body,
                 dlg_ir_if(c, compare(l, IR_EQUAL, l->off, here->number), wake, NULL));
-  add_for_block(l, dlg_ir_if(c, compare(l, IR_UNEQUAL, l->idle, 0), finish_loop(c, loop), NULL),
-                false);
+  add_for_block(l, if_any_is_off(l, finish_loop(c, loop)), false);
   l->awaited--;
 }
 
@@ -241,6 +257,15 @@ static void lower_if(looper *l, ir_node *node) {
   if (!runs_then_first) lower_side(l, condition, node->branch.then);
 }
 
+/* A branch with nothing in it to split gets a loop of its own, if only some runs take it. */
+static bool lower_in_runs(looper *l, ir_node *node) {
+  bool is_whole = node->kind == IR_IF && node->syncs & IR_MAY_GO_IN_RUNS;
+  if (!is_whole || !open_runs(l, node->branch.condition)) return false;
+  add_for_threads(l, node->branch.then);
+  close_loop(l);
+  return true;
+}
+
 static void break_unless(looper *l, ir_node *condition) {
   add_for_block(l, dlg_ir_break_if(l->c, dlg_ir_not(l->c, condition)), false);
 }
@@ -283,24 +308,26 @@ static void lower_count(looper *l, const ir_node *statement, const ir_node *call
   if (statement != call) lower(l, dlg_ir_store(c, statement->store.place, votes));
 }
 
-/* Two arrays serve in turn, so that one loop can take an answer and make the next offer. */
+/* The block turns what each thread wants into its answer. A thread that is off offers zero. */
 static void lower_exchange(looper *l, const ir_node *statement, const ir_node *call) {
   ir_compiler *c = l->c;
   ir_node *const *args = call->built_in.args.items;
-  ir_node **offer = &l->offers[l->exchanges++ % 2];
-  if (!*offer) *offer = dlg_pass_temporary(c, l->f, call->at, "offer", call->type);
-  if (l->awaited)
-    add_for_block(l, dlg_ir_if(c, compare(l, IR_UNEQUAL, l->idle, 0), clear_all(c, *offer), NULL),
-                  false);
-  add_for_threads(l, dlg_ir_store(c, *offer, args[1]));
-  close_loop(l);
+  if (!l->offer) {
+    l->offer = dlg_pass_temporary(c, l->f, call->at, "offer", call->type);
+    l->wanted = dlg_pass_temporary(c, l->f, call->at, "wanted", call->type);
+  }
+  if (l->awaited) add_for_block(l, if_any_is_off(l, clear_all(c, l->offer)), false);
+  add_for_threads(l, dlg_ir_store(c, l->offer, args[1]));
+  add_for_threads(l, dlg_ir_store(c, l->wanted, args[2]));
   bool matches = ir_is_built_in(call, IR_FN_WARP_MATCH);
-  ir_node *answer = dlg_ir_built_in(c, call->at, matches ? IR_FN_LANES_WITH : IR_FN_OF_LANE,
-                                    call->type, IR_NODES(of_all(c, *offer), args[2]));
-  if (matches) dlg_ir_append_all(c, answer, IR_NODES(args[0], of_all(c, l->off)));
+  ir_node *meeting = dlg_ir_action(c, call->at, matches ? IR_FN_MATCH_ALL : IR_FN_EXCHANGE_ALL,
+                                   IR_NODES(of_all(c, l->wanted), of_all(c, l->offer)));
+  add_for_block(l, matches ? dlg_ir_append(c, meeting, of_all(c, l->off)) : meeting, false);
+  ir_node *answer = l->wanted;
+  if (matches)
+    answer = dlg_ir_choice(c, call->type, compare(l, IR_EQUAL, args[0], 0), answer,
+                           dlg_ir_binary(c, IR_BIT_AND, answer, args[0]));
   if (statement != call) add_for_threads(l, dlg_ir_store(c, statement->store.place, answer));
-  /* A match looks at who is off, which what follows may change. */
-  if (matches) close_loop(l);
 }
 
 static void lower_meeting(looper *l, ir_node *statement) {
@@ -348,6 +375,7 @@ static void lower_block(looper *l, const ir_node *node) {
 
 static void lower(looper *l, ir_node *node) {
   dlg_ir_spend(l->c, 1);
+  if (lower_in_runs(l, node)) return;
   if (node->kind == IR_BLOCK || node->kind == IR_SEQUENCE)
     lower_block(l, node);
   else if (node->kind == IR_BREAK || node->kind == IR_CONTINUE || node->kind == IR_RETURN)
@@ -370,10 +398,14 @@ static void run(ir_compiler *c, ir_routine *routine) {
   l.off = dlg_pass_temporary(c, f, f->at, "off", word);
   l.idle = dlg_block_temporary(c, f, "idle", word);
   ir_node *statements = lowered(&l, f->body);
-  ir_node *const starts_at_zero[] = {l.off, l.offers[0], l.offers[1]};
-  for (size_t i = 0; i < DLG_COUNT(starts_at_zero); i++)
-    if (starts_at_zero[i]) dlg_ir_append(c, l.out, clear_all(c, starts_at_zero[i]));
-  f->body = dlg_ir_append_all(c, l.out, statements->block.statements);
+  /* A block leaves every thread on, so only a worker's first finds anything else there. */
+  ir_node *first = dlg_ir_block_of(c, f->at, IR_NODES(clear_all(c, l.off)));
+  if (l.offer) dlg_ir_append(c, first, clear_all(c, l.offer));
+  ir_node *is_first =
+      dlg_ir_built_in(c, f->at, IR_FN_IS_FIRST_BLOCK, dlg_ir_basic(c, IR_BOOL), IR_NO_NODES);
+  dlg_ir_append(c, l.out, dlg_ir_if(c, is_first, first, NULL));
+  dlg_ir_append_all(c, l.out, statements->block.statements);
+  f->body = dlg_ir_append(c, l.out, if_any_is_off(&l, clear_all(c, l.off)));
 }
 
 const ir_pass dlg_pass_loops = {"loops", run};

@@ -8,6 +8,8 @@
 extern const ir_pass dlg_pass_flatten, dlg_pass_scalars, dlg_pass_loops, dlg_pass_loop_in_turns,
     dlg_pass_indices, dlg_pass_storage;
 
+enum { WARP_LANES = 32, LONGEST_ROW = 2048 };
+
 /* What is known of a private variable. */
 typedef struct ir_usage {
   size_t stores; /* in the text, with its declaration's */
@@ -52,6 +54,21 @@ ir_node *dlg_with_formulas(ir_compiler *c, ir_node *node);
 /* Gives the variable that `statement` defines a formula, if it is cheaper to work out again than to
  * keep. What the formula needs of the block's variables is copied by statements added to `out`. */
 bool dlg_make_formula(ir_compiler *c, ir_function *f, const ir_node *statement, ir_node *out);
+
+/* ---- registers.c ---- */
+
+/* For a loop over threads, once it is known which variables are kept. */
+void dlg_work_on_copies(ir_compiler *c, ir_node *loop);
+
+/* ---- runs.c ---- */
+
+/* The `run` of a loop over those threads for which the condition holds; or NULL if it does not go
+ * by their places alone. The formulas have been put in. */
+ir_node *dlg_runs_of(ir_compiler *c, ir_node *condition);
+
+static inline ir_node *dlg_whole_rows(ir_compiler *c, const dlg_token *at) {
+  return dlg_ir_number(c, at, IR_INT, LONGEST_ROW);
+}
 
 /* ---- loops.c ---- */
 

@@ -215,17 +215,18 @@ static bool mark(ir_compiler *c, ir_node *node, bool is_dense);
 /* Each of these returns whether threads may jump out of the statement. */
 static bool mark_if(ir_compiler *c, ir_node *node, bool is_dense) {
   bool is_of_block = !node->variance && dlg_is_of_block(c, node->branch.condition);
-  is_dense &= !node->variance || tests_bounds(node);
-  bool jumps = mark(c, node->branch.then, is_dense);
-  jumps |= mark(c, node->branch.otherwise, is_dense);
+  bool stays_dense = is_dense && (!node->variance || tests_bounds(node));
+  bool jumps = mark(c, node->branch.then, stays_dense);
+  jumps |= mark(c, node->branch.otherwise, stays_dense);
   node->syncs |= (node->branch.then->syncs | node->branch.otherwise->syncs) & IR_IS_SPLIT;
-  if (!is_dense) return jumps;
-  if (jumps) {
+  bool has_work = jumps || dlg_ir_contains(c, node->branch.then, IR_KIND(IR_DEREFERENCE));
+  if (is_dense && has_work && !is_of_block && !node->syncs && ir_is_empty(node->branch.otherwise))
+    node->syncs |= IR_MAY_GO_IN_RUNS;
+  if (stays_dense && jumps)
     node->syncs |= is_of_block ? IR_IS_SPLIT : IR_ENDS_LOOP;
-  } else if (is_of_block || tests_bounds(node)) {
-    bool has_work = dlg_ir_contains(c, node->branch.then, IR_KIND(IR_DEREFERENCE));
-    if (has_work && dlg_is_independent(c, node)) node->syncs |= IR_IS_SPLIT;
-  }
+  else if (stays_dense && has_work && (is_of_block || tests_bounds(node)) &&
+           dlg_is_independent(c, node))
+    node->syncs |= IR_IS_SPLIT;
   return jumps;
 }
 
@@ -234,7 +235,9 @@ static bool mark_loop(ir_compiler *c, ir_node *node, bool is_dense) {
   mark(c, node->loop.body, is_dense && (!is_short(node) || node->syncs & IR_SYNCS));
   node->loop.unroll = is_short(node) ? LONGEST_UNROLLED + 1 : 0;
   node->syncs |= node->loop.body->syncs & IR_IS_SPLIT;
-  if (is_dense && !is_short(node) && dlg_is_independent(c, node)) node->syncs |= IR_IS_SPLIT;
+  /* Threads that stride along take their rounds together, so that memory is read in order. */
+  if (is_dense && !is_short(node) && (has_counter(c, node) || dlg_is_independent(c, node)))
+    node->syncs |= IR_IS_SPLIT;
   return dlg_ir_contains(c, node, IR_KIND(IR_RETURN));
 }
 
@@ -288,7 +291,7 @@ static void check_stores(planner *p, const ir_node *node) {
   } else if (node->kind == IR_BLOCK || node->kind == IR_SEQUENCE) {
     IR_FOR_CHILDREN (each, node)
       check_stores(p, *each);
-  } else if (node->type || !(node->syncs & IR_IS_SPLIT)) {
+  } else if (node->type || (node->syncs & (IR_IS_SPLIT | IR_MAY_GO_IN_RUNS)) != IR_IS_SPLIT) {
     demote_stored(p, node);
   } else {
     ir_nodes parts = dlg_ir_children(node);

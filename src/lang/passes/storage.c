@@ -179,6 +179,7 @@ static ir_node *first_value(ir_compiler *c, const ir_node *declaration) {
 static ir_node *settle(storer *s, ir_node *node) {
   ir_compiler *c = s->c;
   dlg_ir_spend(c, 1);
+  if (node->kind == IR_EACH_THREAD) dlg_work_on_copies(c, node);
   if (node->kind == IR_DECLARE) {
     dlg_usage_of(c, node->declare.variable)->is_declared = true;
     if (home(s, node->declare.variable)) node = first_value(c, node);

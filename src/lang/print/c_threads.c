@@ -4,7 +4,8 @@
 bool dlg_c_asks_for_thread(const ir_node *call) {
   ir_built_in which = call->built_in.which;
   return ir_has_nature(call, IR_POSITION) || which == IR_FN_REPORT || which == IR_FN_CLEAR_ALL ||
-         which == IR_FN_TAKE_TURNS || which == IR_FN_WAITS_IN_VAIN;
+         which == IR_FN_EXCHANGE_ALL || which == IR_FN_MATCH_ALL || which == IR_FN_TAKE_TURNS ||
+         which == IR_FN_WAITS_IN_VAIN;
 }
 
 enum { NEEDS_THREAD = 1, NEEDS_WARPS = 2, IS_KNOWN = 4 };
@@ -27,13 +28,16 @@ unsigned dlg_c_needs_of(printer *p, const ir_function *f) {
   return (unsigned)(uintptr_t)*known & ~(unsigned)IS_KNOWN;
 }
 
-static void put_loop(printer *p, const ir_node *loop, bool is_masked) {
+static void put_loop(printer *p, const ir_node *loop, ir_node *is_off) {
   size_t number = ++c_printer_of(p)->loops;
-  dlg_text_format(&p->text, "DLG_EACH_%s(%s)", needs_of(p, loop) & NEEDS_WARPS ? "LANE" : "THREAD",
-                  loop->each.is_independent ? "DLG_IN_ANY_ORDER" : "");
-  if (is_masked) {
+  dlg_print(p, "DLG_EACH_RUN ");
+  dlg_print_operand(p, loop->each.run, PRINT_ASSIGNMENT);
+  dlg_text_format(&p->text, "; DLG_EACH_THREAD(%s, %s)",
+                  needs_of(p, loop) & NEEDS_WARPS ? "DLG_TO_END_OF_WARP" : "DLG_TO_END_OF_ROW",
+                  loop->each.is_independent && !is_off ? "DLG_IN_ANY_ORDER" : "");
+  if (is_off) {
     dlg_print(p, " if (");
-    dlg_print_operand(p, loop->each.is_off, PRINT_COMMA);
+    dlg_print_operand(p, is_off, PRINT_COMMA);
     dlg_print(p, ") continue;");
   }
   dlg_print_statement(p, loop->each.body);
@@ -42,13 +46,14 @@ static void put_loop(printer *p, const ir_node *loop, bool is_masked) {
 
 /* With every thread on, a loop needs no masks, which some processors lack and all pay for. */
 void dlg_c_print_each_thread(printer *p, const ir_node *loop) {
-  bool is_masked = loop->each.is_off->kind != IR_INTEGER;
+  const ir_node *mask = loop->each.is_off;
+  bool is_masked = mask->kind == IR_LOGICAL;
   if (is_masked && loop->each.is_independent) {
     dlg_print(p, "if (!(");
-    dlg_print_operand(p, loop->each.any_is_off, PRINT_COMMA);
+    dlg_print_operand(p, mask->binary.left, PRINT_COMMA);
     dlg_print(p, ")) ");
-    put_loop(p, loop, false);
+    put_loop(p, loop, NULL);
     dlg_print(p, " else ");
   }
-  put_loop(p, loop, is_masked);
+  put_loop(p, loop, is_masked ? mask->binary.right : NULL);
 }

@@ -73,9 +73,8 @@ __WIDE(long) __WIDE(unsigned long) __WIDE(long long) __WIDE(unsigned long long)
 #undef __WIDE
 double __from_lane(unsigned mask, double x, unsigned lane) { return __longlong_as_double(__from_lane(mask, __double_as_longlong(x), lane)); }
 #define __SHUFFLE(name, source)                                                           \
-  template <class T> auto name##_sync(unsigned mask, T x, unsigned n, int width = 32) {   \
-    unsigned lane = __lane(), first = lane & -width, last = first + width - 1;            \
-    n &= 31;                                                                              \
+  template <class T> auto name##_sync(unsigned mask, T x, unsigned by, int width = 32) {  \
+    unsigned n = by & 31, lane = __lane(), first = lane & -width, last = first + width - 1; \
     return __from_lane(mask, x, source);                                                  \
   }                                                                                       \
   template <class T> auto name(T x, unsigned n, int width = 32) { return name##_sync(0, x, n, width); }
@@ -90,7 +89,7 @@ __SHUFFLE(__shfl_xor, (lane ^ n) <= last ? lane ^ n : lane)
     unsigned present = __ballot_sync(mask, 1);                            \
     T all = __from_lane(mask, x, __ffs(present) - 1);                     \
     for (int lane = 0; lane < 32; lane++) {                               \
-      T next = __from_lane(mask, x, lane);                                \
+      T next = __from_lane(mask, x, present >> lane & 1 ? lane : __lane()); \
       if ((present & (present - 1)) >> lane & 1) all = step;              \
     }                                                                     \
     return all;                                                           \

@@ -16,9 +16,9 @@ typedef unsigned long long dlg_ulong, dlg_uint64;
 typedef float dlg_float;
 typedef double dlg_double;
 
-/* Once all is inlined, this lives in registers. `row` counts the threads before this one's row, and
- * x is `warp` * 32 + `lane` in those loops that go by warps. */
-typedef struct dlg_thread { dlg_host_block block; int x, y, z, row, warp, lane; } dlg_thread;
+/* Once all is inlined, this lives in registers. `row` counts the threads before this one's row. `warp`
+ * counts along the row, and holds only in those loops whose runs end with their warp. */
+typedef struct dlg_thread { dlg_host_block block; int x, y, z, row, warp; } dlg_thread;
 #define DLG_START dlg_thread dlg_self = {*dlg_given}, *const dlg_at = &dlg_self;
 #define DLG_TAKE(name, index) __builtin_memcpy((void *)&name, dlg_given->args[index], sizeof name)
 #define DLG_TAKE_LOCAL(name, index) name = (void *)(dlg_given->dynamic + *(unsigned *)dlg_given->args[index])
@@ -32,15 +32,17 @@ typedef struct dlg_thread { dlg_host_block block; int x, y, z, row, warp, lane; 
   for (int dlg_row = dlg_self.y = dlg_self.z = 0, dlg_width = dlg_self.block.size[0] & 2047; \
        dlg_row < (int)dlg_self.block.threads; \
        dlg_row += dlg_width, ++dlg_self.y < (int)dlg_self.block.size[1] || (dlg_self.y = 0, dlg_self.z++))
-#define DLG_EACH_THREAD(order) \
-  { DLG_EACH_ROW { dlg_self.row = dlg_row; \
-      order for (int dlg_x = 0; dlg_x < dlg_width; dlg_x++) { dlg_self.x = dlg_x;
-#define DLG_EACH_LANE(order) \
-  { DLG_EACH_ROW for (int dlg_warp = 0; dlg_warp * 32 < dlg_width; dlg_warp++) { \
-      int dlg_lanes = dlg_width - dlg_warp * 32 < 32 ? dlg_width - dlg_warp * 32 : 32; \
-      dlg_self.row = dlg_row, dlg_self.warp = dlg_warp; \
-      order for (int dlg_lane = 0; dlg_lane < dlg_lanes; dlg_lane++) { \
-        dlg_self.lane = dlg_lane, dlg_self.x = dlg_warp * 32 + dlg_lane;
+/* Between these two stands the run's length, which is negative if it takes no part. */
+#define DLG_EACH_RUN \
+  { DLG_EACH_ROW for (int dlg_first = 0, dlg_end; dlg_first < dlg_width; dlg_first = dlg_end) { \
+      dlg_self.row = dlg_row, dlg_self.x = dlg_first, dlg_self.warp = dlg_first >> 5; \
+      int dlg_run =
+#define DLG_EACH_THREAD(limit, order) \
+      dlg_end = DLG_LEAST(dlg_first + (dlg_run < 0 ? -dlg_run : dlg_run), limit); \
+      if (dlg_run > 0) order for (int dlg_x = dlg_first; dlg_x < dlg_end; dlg_x++) { dlg_self.x = dlg_x;
+#define DLG_TO_END_OF_ROW dlg_width
+#define DLG_TO_END_OF_WARP DLG_LEAST((dlg_first | 31) + 1, dlg_width)
+#define DLG_LEAST(a, b) ((a) < (b) ? (a) : (b))
 #define DLG_END_EACH ;}}}
 
 #define DLG_BITS(To, x) (((union { __typeof__(x) from; To to; }){x}).to)
@@ -98,10 +100,21 @@ DLG_INLINE R F(const dlg_thread *at) { return (int)(at->block.group[0] * at->blo
 DLG_INLINE R F(const dlg_thread *at) { return (int)((at->block.group[0] * at->block.size[0] + at->block.offset[0]) & 0x7fffffff) + at->x; }
 
 //: dlg_x_in_warp
-DLG_INLINE R F(const dlg_thread *at) { return at->lane; }
+DLG_INLINE R F(const dlg_thread *at) { return at->x - 32 * at->warp; }
 
 //: dlg_warp_in_row
 DLG_INLINE R F(const dlg_thread *at) { return at->warp; }
+
+//: dlg_is_first_block
+DLG_INLINE R F(const dlg_thread *at) { return at->block.is_first; }
+
+//: dlg_run_length
+// For how many threads a value that rises stays on this side of the limit, and does not wrap.
+DLG_INLINE R F(T value, T limit) {
+  U highest = (U)-1 >> DLG_IS_SIGNED(T);
+  U more = value < limit ? (U)limit - (U)value - 1 : value == limit ? 0 : highest - (U)value;
+  return more < 2047 ? (int)more + 1 : 2048;
+}
 
 // ---- Memory ----
 
@@ -237,16 +250,33 @@ DLG_OWN(F, old == expected ? x : old, T expected, T x)
 
 // ---- Threads that meet ----
 
-//: dlg_of_lane
-DLG_INLINE R F(const dlg_thread *at, const R *offers, unsigned lane) { return offers[((at->row + at->x) & ~31) | (int)(lane & 31)]; }
+//: dlg_exchange_all
+// Each thread names a lane, and gets that one's offer in its place. A gather would take far longer.
+DLG_INLINE void F(const dlg_thread *at, unsigned *wanted, const unsigned *offers) {
+  for (const unsigned *end = wanted + at->block.threads; wanted < end; wanted += 32, offers += 32) {
+#ifdef __AVX2__
+    typedef int eight __attribute__((vector_size(32)));
+#define DLG_FROM(part) (__builtin_ia32_permvarsi256(((const eight *)offers)[part], lanes) & ((lanes & 24) == 8 * part))
+    for (int i = 0; i < 4; i++) {
+      eight lanes = ((eight *)wanted)[i];
+      ((eight *)wanted)[i] = DLG_FROM(0) | DLG_FROM(1) | DLG_FROM(2) | DLG_FROM(3);
+    }
+#else
+    for (int i = 0; i < 32; i++) wanted[i] = offers[wanted[i] & 31];
+#endif
+  }
+}
 
-//: dlg_lanes_with
-// The lanes of the mask that are on, and offer what is wanted.
-DLG_INLINE R F(const dlg_thread *at, const R *offers, R wanted, R mask, const R *off) {
-  unsigned first = (at->row + at->x) & ~31, left = at->block.threads - first, found = 0;
-  for (unsigned lane = 0; lane < 32; lane++)
-    found |= (unsigned)((offers[first + lane] == wanted) & !off[first + lane] & (lane < left)) << lane;
-  return mask ? found & mask : found;
+//: dlg_match_all
+// Each thread names a value, and gets in its place the lanes that are on and offer it.
+DLG_INLINE void F(const dlg_thread *at, unsigned *wanted, const unsigned *offers, const unsigned *off) {
+  for (unsigned t = 0, value = 0, found = 0; t < at->block.threads; wanted[t++] = found) {
+    if (t % 32 && wanted[t] == value) continue;
+    unsigned first = t & ~31u, left = at->block.threads - first;
+    value = wanted[t], found = 0;
+    for (unsigned lane = 0; lane < 32; lane++)
+      found |= (unsigned)((offers[first + lane] == value) & !off[first + lane] & (lane < left)) << lane;
+  }
 }
 
 //: dlg_turns
@@ -485,10 +515,19 @@ DLG_INLINE R F(T x, T y, T z) { return x * y + z; }
 #endif
 
 //: dlg_fmin
-DLG_INLINE R F(T x, T y) { return y < x || x != x ? y : x; }
+// GCC would call the C library for it on x86.
+#if defined __clang__ || defined __aarch64__
+DLG_INLINE R F(T x, T y) { return M(fmin)(x, y); }
+#else
+DLG_INLINE R F(T x, T y) { T least = y < x ? y : x; return __builtin_expect(x != x, 0) ? y : least; }
+#endif
 
 //: dlg_fmax
-DLG_INLINE R F(T x, T y) { return y > x || x != x ? y : x; }
+#if defined __clang__ || defined __aarch64__
+DLG_INLINE R F(T x, T y) { return M(fmax)(x, y); }
+#else
+DLG_INLINE R F(T x, T y) { T most = y > x ? y : x; return __builtin_expect(x != x, 0) ? y : most; }
+#endif
 
 //: dlg_isnan
 DLG_INLINE R F(T x) { return x != x; }
