@@ -28,6 +28,7 @@ subdir('fuzz')
 subdir('stress')
 subdir('conformance')
 subdir('translated')
+subdir('host')
 subdir('tools')
 subdir('headers')
 if get_option('b_sanitize') == 'none' # these read files, and run none of the library

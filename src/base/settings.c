@@ -15,6 +15,7 @@ static const struct {
     [DLG_SETTING_LOG] = {"DLGPU_LOG", false},
     [DLG_SETTING_TRACE] = {"DLGPU_TRACE", true},
     [DLG_SETTING_FAULT] = {"DLGPU_FAULT", false},
+    [DLG_SETTING_CHECK] = {"DLGPU_CHECK", false},
     [DLG_SETTING_CACHE_DIR] = {"DLGPU_CACHE_DIR", false},
     [DLG_SETTING_CACHE_SIZE] = {"DLGPU_CACHE_SIZE", false},
     [DLG_SETTING_CUDA_LIBRARY] = {"DLGPU_CUDA_LIBRARY", true},
@@ -48,7 +49,7 @@ dlgpu_status dlg_setting_find(const char *key, dlg_setting *out) {
     if (dlg_same_ignoring_case(key, KNOWN[i].variable + strlen("DLGPU_"))) return DLGPU_OK;
   }
   return dlg_invalid("there is no setting called \"%s\"; there are devices, log, trace, fault, "
-                     "cache_dir, cache_size, cuda_library, nvrtc_library and opencl_library",
+                     "check, cache_dir, cache_size, cuda_library, nvrtc_library and opencl_library",
                      key);
 }
 
@@ -64,6 +65,12 @@ int dlg_setting_log_level(void) {
   int level = parse_log_level(text);
   /* Whoever sets DLGPU_LOG=1 wants to see something. */
   return level == DLG_LOG_UNSET ? DLGPU_LOG_INFO : level;
+}
+
+/* Any other value is taken for a wish to check, since that is the safer mistake. */
+bool dlg_setting_checks(void) {
+  const char *text = dlg_setting_get(DLG_SETTING_CHECK);
+  return text && strcmp(text, "0") != 0 && !dlg_same_ignoring_case(text, "off");
 }
 
 bool dlg_parse_size(const char *text, uint64_t *out) {

@@ -9,6 +9,7 @@ typedef enum dlg_setting {
   DLG_SETTING_LOG,
   DLG_SETTING_TRACE,
   DLG_SETTING_FAULT,
+  DLG_SETTING_CHECK,
   DLG_SETTING_CACHE_DIR,
   DLG_SETTING_CACHE_SIZE,
   DLG_SETTING_CUDA_LIBRARY,
@@ -27,6 +28,8 @@ enum { DLG_LOG_UNSET = -2, DLG_LOG_OFF = -1 };
 extern const char *const dlg_log_level_names[4];
 /* The most talkative level wanted, or one of the two values above. */
 int dlg_setting_log_level(void);
+
+bool dlg_setting_checks(void);
 
 /* Reads a count of bytes such as "4096", "64M" or "1 GiB". */
 bool dlg_parse_size(const char *text, uint64_t *out);

@@ -12,6 +12,7 @@ enum { DLG_MAX_PARAMS = 256 };
 /* A hidden argument is one that a kernel takes after the user's, and that a launch supplies. */
 typedef enum dlg_hidden_kind {
   DLG_HIDDEN_OFFSET,    /* a 64-bit count of bytes to add to one pointer parameter */
+  DLG_HIDDEN_SIZE,      /* in place of that, a 64-bit count of the bytes that it may use */
   DLG_HIDDEN_RANGE,     /* a dlg_range */
   DLG_HIDDEN_VARIABLES, /* the buffer that holds the program's variables */
   DLG_HIDDEN_SHARED,    /* a __local pointer: the block of `extern __shared__` */
@@ -20,11 +21,11 @@ typedef enum dlg_hidden_kind {
 
 typedef struct dlg_hidden_arg {
   dlg_hidden_kind kind;
-  size_t param; /* for an offset, the index of the pointer that it belongs to */
+  size_t param; /* for an offset or a size, the index of the pointer that it belongs to */
 } dlg_hidden_arg;
 
-/* No kernel has more: an offset for each parameter, and one of each other kind. */
-#define DLG_MOST_HIDDEN(params) ((params) + DLG_HIDDEN_FAILURE)
+/* No kernel has more: an offset or a size for each parameter, and one of each other kind. */
+#define DLG_MOST_HIDDEN(params) ((params) + DLG_HIDDEN_FAILURE - DLG_HIDDEN_SIZE)
 
 typedef struct dlg_signature {
   const char *name;  /* as the source spells it: "saxpy", "blas::scale<float>" */

@@ -6,7 +6,7 @@
 #include "base/backend.h"
 #include "base/error.h"
 #include "base/failure.h"
-#include "base/host_block.h"
+#include "host/check/check.h"
 
 /* So many blocks of a kernel that waits for other blocks run at once. */
 enum { DLG_RESIDENT_BLOCKS = 256 };
@@ -42,6 +42,10 @@ dlgpu_status dlg_host_buffer_open(const dlg_driver_context *context, dlg_buffer 
 void dlg_host_buffer_close(const dlg_driver_context *context, const dlg_buffer *buffer);
 void dlg_host_run_copy(const dlg_copy *copy);
 void dlg_host_run_fill(const dlg_fill *fill);
+
+/* ---- turns.c ---- */
+
+int dlg_host_take_turns(dlg_checker *checker, const dlg_host_turns *turns);
 
 /* ---- launch.c ---- */
 

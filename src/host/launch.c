@@ -20,7 +20,8 @@ struct dlg_host_launch {
   kernel_state *kernel;
   dlg_host_kernel code;
   dlg_host_block block; /* but for the group and the memory */
-  size_t dynamic_bytes, cores;
+  dlg_checks *checks; /* NULL unless it is checked */
+  size_t cores;
   size_t block_count, chunk;
   atomic_size_t next, done; /* blocks */
   atomic_size_t holds;      /* the stream's, and each helper's */
@@ -28,6 +29,13 @@ struct dlg_host_launch {
   dlg_condition finished;
   void *args[]; /* and after them, their values */
 };
+
+static const dlg_host_calls CALLS = {dlg_host_take_turns, dlg_check_tag, dlg_check_access,
+                                     dlg_check_arrive};
+
+static bool may_wait(const dlg_host_launch *launch) {
+  return launch->code.flags & DLG_MAY_WAIT_FOR_BLOCKS;
+}
 
 /* ---- Kernels ---- */
 
@@ -78,9 +86,9 @@ static void keep_shape(const dlg_launch *given, dlg_host_launch *launch) {
   /* The extra warp keeps the arrays of a usual block from all falling into one set of the cache. */
   block->pitch = (unsigned)dlg_round_up(block->threads, WARP) + WARP;
   block->is_first = true;
-  block->yield = dlg_thread_yield;
-  launch->dynamic_bytes = given->shared_bytes;
-  launch->chunk = launch->code.may_wait
+  block->calls = &CALLS;
+  block->dynamic_bytes = given->shared_bytes;
+  launch->chunk = may_wait(launch)
                       ? 1
                       : dlg_max(launch->block_count / (CHUNKS_FOR_EACH_CORE * launch->cores), 1);
 }
@@ -96,26 +104,32 @@ dlg_host_launch *dlg_host_launch_new(const dlg_device *device, const dlg_launch 
     launch->args[i] = memcpy(values, given->values[i], given->sizes[i]);
   launch->kernel = given->kernel->state;
   launch->code = *launch->kernel->code;
-  launch->cores = device->info.compute_units;
+  launch->cores = launch->code.flags & DLG_IS_CHECKED ? 1 : device->info.compute_units;
   launch->block.args = launch->args;
   keep_shape(given, launch);
   atomic_fetch_add(&launch->kernel->holds, 1);
   atomic_init(&launch->holds, 1);
   dlg_mutex_init(&launch->lock);
   dlg_condition_init(&launch->finished);
-  return launch;
+  if (!(launch->code.flags & DLG_IS_CHECKED)) return launch;
+  launch->checks = dlg_checks_new(&launch->code, launch->block_count);
+  if (launch->checks && (launch->block.checker = dlg_checker_new(launch->checks))) return launch;
+  dlg_host_launch_release(launch);
+  return NULL;
 }
 
 void dlg_host_launch_release(dlg_host_launch *launch) {
   if (atomic_fetch_sub(&launch->holds, 1) != 1) return;
   release_kernel(launch->kernel);
+  dlg_release(launch->block.checker);
+  dlg_checks_release(launch->checks);
   dlg_release(launch);
 }
 
 /* Points the block into `scratch`, and returns how much of it that takes. */
 static size_t share_out(const dlg_host_launch *launch, uintptr_t scratch, dlg_host_block *block) {
   unsigned char **const areas[] = {&block->shared, &block->dynamic, &block->kept, &block->large};
-  const uint64_t sizes[] = {launch->code.shared_bytes, launch->dynamic_bytes,
+  const uint64_t sizes[] = {launch->code.shared_bytes, launch->block.dynamic_bytes,
                             launch->code.kept_bytes * launch->block.pitch,
                             launch->code.large_bytes};
   size_t used = 0;
@@ -126,6 +140,31 @@ static size_t share_out(const dlg_host_launch *launch, uintptr_t scratch, dlg_ho
 
 size_t dlg_host_scratch_bytes(const dlg_host_launch *launch) {
   return share_out(launch, 0, &(dlg_host_block){0});
+}
+
+/* ---- How floats are rounded ---- */
+
+/* A thread inherits its mode, and a program that was linked with -ffast-math flushes denormals. */
+#ifdef __x86_64__
+enum { USUAL_MODE = 0x1f80, FLUSH = 0x8040 };
+
+static uint64_t swap_float_mode(uint64_t mode) {
+  uint64_t before = __builtin_ia32_stmxcsr();
+  __builtin_ia32_ldmxcsr((unsigned)mode);
+  return before;
+}
+#else
+enum { USUAL_MODE = 0, FLUSH = 1 << 24 };
+
+static uint64_t swap_float_mode(uint64_t mode) {
+  uint64_t before;
+  __asm__ volatile("mrs %0, fpcr\n\tmsr fpcr, %1" : "=&r"(before) : "r"(mode));
+  return before;
+}
+#endif
+
+static uint64_t float_mode_for(const dlg_host_kernel *code) {
+  return USUAL_MODE | (code->flags & DLG_FLUSHES_DENORMALS ? FLUSH : 0);
 }
 
 /* ---- Running ---- */
@@ -142,7 +181,10 @@ static void run_blocks(const dlg_host_launch *launch, dlg_host_block *block, siz
   group[1] = (unsigned)(row % block->groups[1]);
   group[2] = (unsigned)(row / block->groups[1]);
   for (; first < end && !has_failed(launch); first++) {
-    launch->code.run(block);
+    if (block->checker)
+      dlg_check_block(block, first);
+    else
+      launch->code.run(block);
     block->is_first = false;
     for (int axis = 0; axis < 3 && ++group[axis] == block->groups[axis]; axis++)
       group[axis] = 0;
@@ -154,7 +196,9 @@ static size_t run_chunk(dlg_host_launch *launch, dlg_host_block *block) {
   size_t first = atomic_fetch_add_explicit(&launch->next, launch->chunk, memory_order_relaxed);
   if (first >= launch->block_count) return 0;
   size_t count = dlg_min(launch->chunk, launch->block_count - first);
+  uint64_t callers_mode = swap_float_mode(float_mode_for(&launch->code));
   run_blocks(launch, block, first, first + count);
+  swap_float_mode(callers_mode);
   atomic_fetch_add(&launch->done, count);
   return count;
 }
@@ -166,17 +210,19 @@ static void help(void *argument) {
   size_t size = dlg_host_scratch_bytes(launch);
   void *scratch = size ? dlg_pages_alloc(size) : NULL;
   share_out(launch, (uintptr_t)scratch, &block);
-  while ((scratch || !size) && run_chunk(launch, &block)) {
+  if (launch->checks) block.checker = dlg_checker_new(launch->checks);
+  while ((scratch || !size) && (block.checker || !launch->checks) && run_chunk(launch, &block)) {
   }
   dlg_lock(&launch->lock);
   dlg_wake_all(&launch->finished);
   dlg_unlock(&launch->lock);
+  dlg_release(block.checker);
   dlg_pages_release(scratch);
   dlg_host_launch_release(launch);
 }
 
 static void hire_helpers(dlg_host_launch *launch) {
-  size_t wanted = dlg_min(launch->code.may_wait ? DLG_RESIDENT_BLOCKS : launch->cores,
+  size_t wanted = dlg_min(may_wait(launch) ? DLG_RESIDENT_BLOCKS : launch->cores,
                           dlg_divide_up(launch->block_count, launch->chunk));
   for (size_t i = 1; i < wanted && atomic_load(&launch->next) < launch->block_count; i++) {
     atomic_fetch_add(&launch->holds, 1);
@@ -201,7 +247,7 @@ void dlg_host_launch_run(dlg_host_launch *launch, void *scratch, dlg_failure_rec
   uint64_t start = dlg_now_ns(),
            block_ns = atomic_load_explicit(&launch->kernel->block_ns, memory_order_relaxed);
   bool has_hired =
-      launch->code.may_wait || !block_ns || launch->block_count > WORTH_SHARING_NS / block_ns;
+      may_wait(launch) || !block_ns || launch->block_count > WORTH_SHARING_NS / block_ns;
   if (has_hired) hire_helpers(launch);
   size_t own = 0;
   for (size_t count; (count = run_chunk(launch, &block)); own += count) {

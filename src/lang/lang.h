@@ -60,13 +60,17 @@ dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
                                 const char *const *instances, const char *const *device_macros,
                                 bool with_offsets, dlg_translation *out);
 
-/* Either language as C, in which each kernel's symbol names a dlg_host_kernel. Unless it `is_wide`,
- * that is right only for grids with at most DLG_NARROW_THREADS along x, counting the offset. */
-dlgpu_status dlg_kernels_to_c(dlg_arena *arena, const dlg_lang_input *input,
-                              dlgpu_language language, const char *const *instances, bool is_wide,
-                              dlg_translation *out);
-
 enum { DLG_NARROW_THREADS = INT32_MAX };
+
+typedef struct dlg_c_form {
+  bool is_wide; /* for grids of more than DLG_NARROW_THREADS along x, counting the offset */
+  bool is_checked;
+} dlg_c_form;
+
+/* Either language as C, in which each kernel's symbol names a dlg_host_kernel. */
+dlgpu_status dlg_kernels_to_c(dlg_arena *arena, const dlg_lang_input *input,
+                              dlgpu_language language, const char *const *instances,
+                              dlg_c_form form, dlg_translation *out);
 
 typedef struct dlg_stand_in {
   const char *kernel;

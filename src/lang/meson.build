@@ -90,6 +90,7 @@ sources += files(
   'parse/tokens.c',
   'passes/facts.c',
   'passes/failures.c',
+  'passes/checks.c',
   'passes/flatten.c',
   'passes/formulas.c',
   'passes/hoist.c',

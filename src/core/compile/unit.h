@@ -15,6 +15,7 @@ typedef struct dlg_unit_goal {
   bool is_variant;
   const char *const *device_macros; /* NULL if the text is for any device */
   bool is_text;                     /* it is to be read, and meets no compiler here */
+  bool is_checked;                  /* for the host */
 } dlg_unit_goal;
 
 typedef struct dlg_unit {

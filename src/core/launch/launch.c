@@ -92,8 +92,13 @@ static void fold_grid(dlg_launch *launch, dlg_range *range) {
   range->rank = launch->rank;
 }
 
-static void add_hidden(const dlgpu_kernel *kernel, dlg_hidden_arg hidden, dlg_call *call) {
+static void add_hidden(const dlgpu_kernel *kernel, dlg_hidden_arg hidden, const dlgpu_arg *args, dlg_call *call) {
   switch (hidden.kind) {
+  case DLG_HIDDEN_SIZE:
+    args += hidden.param;
+    call->offsets[hidden.param] = args->kind == DLGPU_ARG_MEM ? dlg_arg_memory(args).size : args->value[0];
+    add_arg(call, &call->offsets[hidden.param], sizeof(uint64_t));
+    break;
   case DLG_HIDDEN_OFFSET: add_arg(call, &call->offsets[hidden.param], sizeof(uint64_t)); break;
   case DLG_HIDDEN_RANGE:
     fold_grid(&call->command.launch, &call->range);
@@ -108,12 +113,12 @@ static void add_hidden(const dlgpu_kernel *kernel, dlg_hidden_arg hidden, dlg_ca
   }
 }
 
-static DLG_NOINLINE dlgpu_status take_form(dlgpu_kernel *kernel, dlg_call *call) {
+static DLG_NOINLINE dlgpu_status take_form(dlgpu_kernel *kernel, const dlgpu_arg *args, dlg_call *call) {
   dlg_form *form = &kernel->usual;
   if (call->form) DLG_TRY(dlg_kernel_form(kernel, call->form, &form));
   call->command.launch.kernel = &form->driver;
   for (size_t i = 0; i < form->hidden_count; i++)
-    add_hidden(kernel, form->hidden[i], call);
+    add_hidden(kernel, form->hidden[i], args, call);
   return DLGPU_OK;
 }
 
@@ -147,7 +152,7 @@ static DLG_ALWAYS_INLINE dlgpu_status lower(dlgpu_kernel *kernel, const dlgpu_di
   if (!atomic_load_explicit(&kernel->program->was_launched, memory_order_relaxed))
     note_first_launch(kernel);
   bool has_more = call->form || kernel->usual.hidden_count;
-  return DLG_UNLIKELY(has_more) && !call->is_empty ? take_form(kernel, call) : DLGPU_OK;
+  return DLG_UNLIKELY(has_more) && !call->is_empty ? take_form(kernel, args, call) : DLGPU_OK;
 }
 
 dlgpu_status dlg_call_lower(dlgpu_kernel *kernel, const dlgpu_dims *dims, const dlgpu_arg *args,

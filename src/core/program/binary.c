@@ -1,5 +1,6 @@
 /* Compiling with no device, and exporting. */
 #include "base/alloc.h"
+#include "base/settings.h"
 #include "core/compile/unit.h"
 #include "core/program/program.h"
 
@@ -102,7 +103,7 @@ static dlgpu_status compile_unit(dlg_unit *unit, dlg_target wanted, dlg_compiled
  * mistake. This finds a missing header or an #error, as a usual device would. */
 static dlgpu_status check_opencl(const dlg_snapshot *snapshot) {
   dlg_unit trial = {0};
-  dlg_unit_goal usual = {DLGPU_LANGUAGE_OPENCL, true, dlg_usual_macros, true};
+  dlg_unit_goal usual = {DLGPU_LANGUAGE_OPENCL, true, dlg_usual_macros, .is_text = true};
   dlgpu_status status = dlg_unit_prepare(snapshot, usual, &trial);
   dlg_arena_release(&trial.arena);
   return status == DLGPU_ERR_COMPILE ? status : DLGPU_OK;
@@ -113,7 +114,7 @@ static dlgpu_status compile_snapshot(const dlg_snapshot *snapshot, const goal *w
   if (wanted->language == DLGPU_LANGUAGE_OPENCL && snapshot->language == DLGPU_LANGUAGE_OPENCL)
     DLG_TRY(check_opencl(snapshot));
   dlg_unit unit;
-  dlg_unit_goal anywhere = {.language = wanted->language, .is_text = !wanted->target.arch};
+  dlg_unit_goal anywhere = {.language = wanted->language, .is_text = !wanted->target.arch, .is_checked = snapshot->dumps_tree && dlg_setting_checks()};
   dlgpu_status status = dlg_unit_prepare(snapshot, anywhere, &unit);
   if (status == DLGPU_OK) status = compile_unit(&unit, wanted->target, compiled);
   if (status == DLGPU_OK) status = dlg_unit_describe(&unit, compiled);

@@ -288,6 +288,11 @@ ON_CPU(IS_FIRST_BLOCK, is_first_block, POSITION)
 ON_CPU(RUN_LENGTH, run_length, PURE)
 ON_CPU(CLEAR, clear, WRITES)
 ON_CPU(CLEAR_ALL, clear_all, WRITES)
+ON_CPU(DYNAMIC_BYTES, dynamic_bytes, POSITION)
+ON_CPU(TAG, tag, POSITION)
+ON_CPU(UNTAG, untag, PURE)
+ON_CPU(CHECK, check, WRITES)
+ON_CPU(ARRIVE, arrive, WRITES)
 /* of_all(variable) is the array of every thread's. It ends in passes/storage.c. */
 ON_CPU(OF_ALL, of_all, PURE)
 /* The rest of the loop over threads is skipped for this one. */

@@ -125,6 +125,9 @@ typedef struct ir_routine {
   ir_function *entry;
   ir_list functions; /* passes/specialize.c puts each after all that it calls */
 
+  bool is_checked;    /* it will go through passes/checks.c */
+  bool all_must_meet; /* its language forbids a thread to end before a barrier */
+
   /* What the passes find out. */
   ir_region *dynamic_shared; /* every `extern __shared__` array is the same memory */
   const ir_type *dynamic_type;

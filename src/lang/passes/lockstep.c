@@ -18,6 +18,7 @@ typedef struct finder {
   size_t store_count;
   bool passes_values;       /* one of them was read by a neighbour */
   const ir_region *counted; /* shared memory that an atomic has changed since then */
+  bool only_volatile;       /* in checked mode, anything else is left to show as a race */
   bool has_lock;            /* a loop of the user's spins on an atomic */
 } finder;
 
@@ -114,7 +115,7 @@ static bool is_neighbour(ir_compiler *c, const ir_node *read, const ir_node *wri
 }
 
 static void forget_stores(finder *f) {
-  *f = (finder){.c = f->c, .has_lock = f->has_lock};
+  *f = (finder){.c = f->c, .only_volatile = f->only_volatile, .has_lock = f->has_lock};
 }
 
 /* What an atomic operation works on, or NULL for any other node. */
@@ -143,7 +144,7 @@ static void follow_neighbours(finder *f, ir_node *node) {
 /* ---- The walk ---- */
 
 static void check_read(const finder *f, const ir_node *node) {
-  if (node->region && (node->type->qualifiers & IR_VOLATILE) && !f->has_lock &&
+  if (f->counted && node->region && (node->type->qualifiers & IR_VOLATILE) && !f->has_lock &&
       dlg_region_root(node->region) == f->counted && f->counted->space == IR_LOCAL)
     ir_refuse(f->c, node->at,
               "reading volatile shared memory after an atomic, with no barrier between,");
@@ -159,7 +160,7 @@ static bool is_in_lockstep(const finder *f, const ir_node *place, bool in_warp) 
 static void find(finder *f, ir_node *node, bool in_warp) {
   dlg_ir_spend(f->c, 1);
   if (node->kind == IR_AGGREGATE) return;
-  in_warp = in_warp || is_meant_for_one_warp(f->c, node);
+  in_warp = in_warp || (!f->only_volatile && is_meant_for_one_warp(f->c, node));
   /* The element that a plain store writes is not read, and its address comes after the value. */
   bool writes_element = ir_is_plain_store(node) && index_of(node->store.place);
   IR_FOR_CHILDREN (child, node) {
@@ -168,13 +169,13 @@ static void find(finder *f, ir_node *node, bool in_warp) {
     find(f, *child, in_warp);
   }
   if (writes_element) find(f, node->store.place->pointer, in_warp);
-  follow_neighbours(f, node);
+  if (!f->only_volatile) follow_neighbours(f, node);
   if (node->kind == IR_CALL) node->call.function->is_in_warp |= in_warp;
   if (ir_is_store(node)) node->store.is_in_lockstep = is_in_lockstep(f, node->store.place, in_warp);
 }
 
 static void run(ir_compiler *c, ir_routine *routine) {
-  finder f = {.c = c};
+  finder f = {.c = c, .only_volatile = routine->is_checked};
   for (size_t i = 0; i < routine->functions.count; i++)
     find_lock(&f, ((ir_function *)routine->functions.items[i])->body);
   for (size_t i = routine->functions.count; i-- > 0;) {

@@ -159,19 +159,26 @@ static ir_node *place_of(storer *s, const ir_node *use, ir_node *address) {
   return object_at(c, dlg_ir_binary(c, IR_ADD, address, offset), use);
 }
 
-/* The first value of a large array is copied from a table, and never lies on the stack. */
+/* The first value of a large array never lies on the stack. */
 static ir_node *first_value(ir_compiler *c, const ir_node *declaration) {
-  const ir_node *value = declaration->declare.value;
+  ir_node *value = declaration->declare.value;
   const dlg_token *at = declaration->at;
   if (!value) return dlg_ir_block(c, at);
-  if (value->kind != IR_AGGREGATE) return dlg_ir_initialization(c, declaration);
+  if (value->kind != IR_AGGREGATE || dlg_ir_size(value->type) <= LARGEST_ON_STACK)
+    return dlg_ir_initialization(c, declaration);
+  ir_node *place = dlg_ir_use(c, at, declaration->declare.variable);
   const ir_type *bytes = dlg_ir_pointer(c, dlg_ir_basic(c, IR_UCHAR));
   ir_node *to =
-      dlg_ir_cast(c, dlg_ir_address(c, dlg_ir_use(c, at, declaration->declare.variable)), bytes);
+      dlg_ir_cast(c, dlg_ir_address(c, place), bytes);
   ir_node *size = dlg_ir_number(c, at, IR_UINT, dlg_ir_size(value->type));
-  if (!value->elements.count) return dlg_ir_action(c, at, IR_FN_CLEAR, IR_NODES(to, size));
+  if (!value->elements.count || !dlg_ir_is_literal(c, value)) {
+    ir_node *steps =
+        dlg_ir_block_of(c, at, IR_NODES(dlg_ir_action(c, at, IR_FN_CLEAR, IR_NODES(to, size))));
+    dlg_ir_store_each(c, steps, place, value, true);
+    return steps;
+  }
   ir_variable *table = dlg_ir_new_variable(c, at, "initial", value->type->bare, IR_CONSTANT);
-  table->initial = declaration->declare.value;
+  table->initial = value;
   ir_node *from = dlg_ir_cast(c, dlg_ir_address(c, dlg_ir_use(c, at, table)), bytes);
   return dlg_ir_action(c, at, IR_FN_COPY_TABLE, IR_NODES(to, from, size));
 }

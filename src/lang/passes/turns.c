@@ -16,20 +16,9 @@
  *                                 }
  *
  * Functions that wait are written out in the kernel, and whatever must outlast a pause is declared
- * at its start. dlg_take_turns, in library/targets/opencl.cl, decides who goes on. */
+ * at its start. Who goes on is decided in library/targets/opencl.cl, or host/turns.c. */
+#include "base/thread_states.h"
 #include "lang/passes/passes.h"
-
-/* As in library/targets/opencl.cl. */
-typedef enum state {
-  READY,
-  DONE,
-  SPINS,
-  AT_BARRIER,
-  AT_GROUP_BARRIER,
-  AT_WARP_BARRIER,
-  AT_EXCHANGE,
-  AT_MATCH
-} state;
 
 /* A pause costs far more than one try. */
 enum { TRIES_IN_A_TURN = 16 };
@@ -80,7 +69,7 @@ static ir_node *is(weaver *w, ir_node *value, uint64_t wanted) {
   return dlg_ir_binary(w->c, IR_EQUAL, value, number(w, value->at, wanted));
 }
 
-static void pause_as(weaver *w, const dlg_token *at, state waits, ir_node *out) {
+static void pause_as(weaver *w, const dlg_token *at, dlg_thread_state waits, ir_node *out) {
   set(w, w->waits, number(w, at, waits), out);
   dlg_ir_append(w->c, out, dlg_ir_mark(w->c, IR_GOTO, at, &PAUSE));
 }
@@ -99,11 +88,11 @@ static ir_node *number_place(weaver *w, ir_node *place) {
   return dlg_ir_mark(c, IR_LABEL, place->at, label);
 }
 
-/* A thread that stays READY goes on at once. */
-static void stop_at(weaver *w, const dlg_token *at, state waits, ir_node *out) {
+/* A thread that stays DLG_READY goes on at once. */
+static void stop_at(weaver *w, const dlg_token *at, dlg_thread_state waits, ir_node *out) {
   ir_node *place = number(w, at, 0);
   set(w, w->place, place, out);
-  if (waits == READY)
+  if (waits == DLG_READY)
     dlg_ir_append(w->c, out, dlg_ir_mark(w->c, IR_GOTO, at, &DISPATCH));
   else
     pause_as(w, at, waits, out);
@@ -124,7 +113,7 @@ static void give_up_in_the_end(weaver *w, const dlg_token *at, ir_node *idle, ir
       dlg_pass_report(c, w->routine, at,
                       "this loop waits for another thread, and has been given up: that thread "
                       "has ended, or is in a block that the device cannot run meanwhile"));
-  pause_as(w, at, DONE, give_up);
+  pause_as(w, at, DLG_DONE, give_up);
   ir_node *spinners = dlg_ir_address(c, new_word(w, "spinners"));
   ir_node *is_in_vain =
       ask(w, IR_FN_WAITS_IN_VAIN, IR_NODES(dlg_ir_address(c, idle), spinners, w->answer));
@@ -135,7 +124,7 @@ static void let_others_run(weaver *w, const ir_node *head, ir_node *idle, ir_nod
   ir_compiler *c = w->c;
   const dlg_token *at = head->at;
   ir_node *turn = dlg_ir_block(c, at);
-  stop_at(w, at, SPINS, turn);
+  stop_at(w, at, DLG_SPINS, turn);
   if (head->kind != IR_LOOP || !head->loop.works_meanwhile) give_up_in_the_end(w, at, idle, turn);
   ir_node *tries = new_word(w, "tries");
   ir_node *count = dlg_ir_update(c, IR_ADD, tries, number(w, at, 1));
@@ -148,7 +137,7 @@ static void let_others_run(weaver *w, const ir_node *head, ir_node *idle, ir_nod
 static void start_round(weaver *w, const ir_node *head, ir_node *idle, ir_node *out) {
   if (idle) let_others_run(w, head, idle, out);
   if (head->syncs & IR_SYNCS_WARP) set(w, w->mask, number(w, head->at, 0), out);
-  stop_at(w, head->at, head->syncs & IR_SYNCS_WARP ? AT_WARP_BARRIER : READY, out);
+  stop_at(w, head->at, head->syncs & IR_SYNCS_WARP ? DLG_AT_WARP_BARRIER : DLG_READY, out);
 }
 
 static void weave_loop(weaver *w, const ir_node *node, ir_node *out) {
@@ -168,23 +157,23 @@ static void weave_loop(weaver *w, const ir_node *node, ir_node *out) {
 
 /* ---- Calls ---- */
 
-static state state_during(ir_compiler *c, const ir_node *call) {
+static dlg_thread_state state_during(ir_compiler *c, const ir_node *call) {
   switch (call->built_in.which) {
   case IR_FN_BARRIER:
-  case IR_FN_BLOCK_COUNT: return AT_BARRIER;
-  case IR_FN_GROUP_BARRIER: return AT_GROUP_BARRIER;
-  case IR_FN_WARP_BARRIER: return AT_WARP_BARRIER;
-  case IR_FN_WARP_EXCHANGE: return AT_EXCHANGE;
-  case IR_FN_WARP_MATCH: return AT_MATCH;
+  case IR_FN_BLOCK_COUNT: return DLG_AT_BARRIER;
+  case IR_FN_GROUP_BARRIER: return DLG_AT_GROUP_BARRIER;
+  case IR_FN_WARP_BARRIER: return DLG_AT_WARP_BARRIER;
+  case IR_FN_WARP_EXCHANGE: return DLG_AT_EXCHANGE;
+  case IR_FN_WARP_MATCH: return DLG_AT_MATCH;
   default: ir_refuse(c, call->at, "'%s'", dlg_ir_built_ins[call->built_in.which].name);
   }
 }
 
 /* The arguments go into these words in turn, but an operation of the block has no mask. */
 static void weave_wait(weaver *w, const ir_node *call, ir_node *out) {
-  state waits = state_during(w->c, call);
+  dlg_thread_state waits = state_during(w->c, call);
   const ir_node *words[] = {w->mask, w->offer, w->wanted};
-  const ir_node **word = waits == AT_BARRIER ? words + 1 : words;
+  const ir_node **word = waits == DLG_AT_BARRIER ? words + 1 : words;
   IR_FOR_CHILDREN (arg, call)
     set(w, *word++, dlg_ir_convert(w->c, *arg, w->mask->type), out);
   stop_at(w, call->at, waits, out);
@@ -238,7 +227,7 @@ static void weave_return(weaver *w, const ir_node *node, ir_node *out) {
   if (w->ending)
     dlg_ir_append(c, out, dlg_ir_mark(c, IR_GOTO, node->at, w->ending));
   else
-    pause_as(w, node->at, DONE, out);
+    pause_as(w, node->at, DLG_DONE, out);
 }
 
 /* Two copies of a function that are written out have the same labels. */
@@ -302,7 +291,7 @@ static ir_node *one_turn(weaver *w) {
   ir_node *turn = dlg_ir_block(c, at);
   if (w->routine->failure) {
     ir_node *stop = dlg_ir_block(c, at);
-    pause_as(w, at, DONE, stop);
+    pause_as(w, at, DLG_DONE, stop);
     ir_node *record = dlg_ir_decay(c, dlg_pass_failure_record(c, w->routine, at));
     ir_node *has_failed = ask(w, IR_FN_HAS_FAILED, IR_NODES(record));
     dlg_ir_append(c, turn, dlg_ir_if(c, has_failed, stop, NULL));
@@ -310,8 +299,8 @@ static ir_node *one_turn(weaver *w) {
   dlg_ir_append(c, turn, dlg_ir_mark(c, IR_LABEL, at, &DISPATCH));
   dlg_ir_append(c, turn, dlg_ir_switch(c, at, w->place, w->cases));
   dlg_ir_append(c, turn, statements);
-  set(w, w->waits, number(w, at, DONE), turn);
-  return dlg_ir_if(c, is(w, w->waits, READY), turn, NULL);
+  set(w, w->waits, number(w, at, DLG_DONE), turn);
+  return dlg_ir_if(c, is(w, w->waits, DLG_READY), turn, NULL);
 }
 
 static ir_node *take_turns(weaver *w) {

@@ -7,7 +7,7 @@
 typedef struct c_printer {
   printer base;
   size_t loops; /* over threads, so far; the last names the label that ends a thread's round */
-  bool forbids_contraction;
+  bool forbids_contraction, flushes_denormals;
 } c_printer;
 
 extern const print_target dlg_c_target;

@@ -1,5 +1,6 @@
 /* Functions in C. A kernel is a function for one block, with a dlg_host_kernel that describes it.
  */
+#include "base/host_block.h"
 #include "lang/print/c.h"
 
 enum { PUN_ALIGNMENT = 16 };
@@ -61,20 +62,27 @@ static bool uses_variables(const ir_routine *routine) {
   return routine->entry->outer.count;
 }
 
+static void put_description(printer *p, const ir_routine *routine, const char *symbol) {
+  unsigned flags = (routine->may_wait ? DLG_MAY_WAIT_FOR_BLOCKS : 0) |
+                   (routine->is_checked ? DLG_IS_CHECKED : 0) |
+                   (c_printer_of(p)->flushes_denormals ? DLG_FLUSHES_DENORMALS : 0);
+  dlg_text_format(&p->text, " DLG_DESCRIBE(%s, %zu, %zu, %zu, %u, \"%s\");", symbol,
+                  routine->shared_bytes, routine->kept_bytes, p->c->large_bytes, flags,
+                  routine->entry->name);
+}
+
 static void print_entry(printer *p, ir_routine *routine, const char *symbol) {
   ir_function *f = routine->entry;
   dlg_print_start_function(p, f);
   p->text.length = 0;
-  dlg_text_format(&p->text, "static void %s_run(const dlg_host_block *dlg_given) { DLG_START",
+  dlg_text_format(&p->text, "DLG_ENTRY(%s) { DLG_START",
                   symbol);
   for (size_t i = 0; i < f->params.count; i++)
     take_argument(p, f->params.items[i], i);
   if (uses_variables(routine))
     dlg_text_format(&p->text, " DLG_TAKE(dlg_at->block.variables, %zu);", f->params.count);
   put_body(p, f);
-  dlg_text_format(&p->text, "\nDLG_KERNEL dlg_host_kernel %s = {%s_run, %zu, %zu, %zu, %d};",
-                  symbol, symbol, routine->shared_bytes, routine->kept_bytes, p->c->large_bytes,
-                  routine->may_wait);
+  put_description(p, routine, symbol);
   dlg_text_add(&p->functions, dlg_print_at_its_line(p, dlg_text_get(&p->text)));
 }
 

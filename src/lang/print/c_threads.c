@@ -2,10 +2,17 @@
 #include "lang/print/c.h"
 
 bool dlg_c_asks_for_thread(const ir_node *call) {
-  ir_built_in which = call->built_in.which;
-  return ir_has_nature(call, IR_POSITION) || which == IR_FN_REPORT || which == IR_FN_CLEAR_ALL ||
-         which == IR_FN_EXCHANGE_ALL || which == IR_FN_MATCH_ALL || which == IR_FN_TAKE_TURNS ||
-         which == IR_FN_WAITS_IN_VAIN;
+  switch (call->built_in.which) {
+  case IR_FN_REPORT:
+  case IR_FN_CLEAR_ALL:
+  case IR_FN_EXCHANGE_ALL:
+  case IR_FN_MATCH_ALL:
+  case IR_FN_TAKE_TURNS:
+  case IR_FN_WAITS_IN_VAIN:
+  case IR_FN_CHECK:
+  case IR_FN_ARRIVE: return true;
+  default: return ir_has_nature(call, IR_POSITION);
+  }
 }
 
 enum { NEEDS_THREAD = 1, NEEDS_WARPS = 2, IS_KNOWN = 4 };

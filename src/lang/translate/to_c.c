@@ -13,13 +13,14 @@ typedef struct job {
   c_printer printer;
   dlgpu_language language;
   const char *const *instances;
-  bool is_wide, has_embedded_blocks;
+  dlg_c_form form;
+  bool has_embedded_blocks;
 } job;
 
 typedef struct kernel_job {
   job *j;
   ir_function *kernel;
-  bool has_one_space;
+  bool is_checked, has_one_space;
   ir_routine *routine;
 } kernel_job;
 
@@ -27,6 +28,8 @@ static void analyse(ir_compiler *c, void *data) {
   kernel_job *k = data;
   ir_routine *routine = k->routine = dlg_ir_routine_of(c, (ir_list){(void *[]){k->kernel}, 1});
   if (k->has_one_space) routine->one_space = dlg_region_for_all(c);
+  routine->is_checked = k->is_checked;
+  routine->all_must_meet = k->j->language == DLGPU_LANGUAGE_OPENCL;
   dlg_pass_start(c, routine);
   DLG_RUN_PASSES(c, routine, &dlg_pass_specialize);
   if (k->j->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
@@ -47,13 +50,15 @@ static ir_routine *analysed(ir_compiler *c, kernel_job *k) {
 
 static const char *print_form(job *j, ir_routine *routine, bool takes_turns, const char *symbol) {
   ir_compiler *c = &j->t.compiler;
-  if (takes_turns) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_waiting, &dlg_pass_turns);
+  if (takes_turns) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_waiting);
+  if (routine->is_checked) DLG_RUN_PASSES(c, routine, &dlg_pass_checks);
+  if (takes_turns) DLG_RUN_PASSES(c, routine, &dlg_pass_turns);
   DLG_RUN_PASSES(c, routine, &dlg_pass_flatten);
   if (takes_turns)
     DLG_RUN_PASSES(c, routine, &dlg_pass_loop_in_turns);
   else
     DLG_RUN_PASSES(c, routine, &dlg_pass_scalars, &dlg_pass_loops);
-  if (!j->is_wide) DLG_RUN_PASSES(c, routine, &dlg_pass_indices);
+  if (!j->form.is_wide) DLG_RUN_PASSES(c, routine, &dlg_pass_indices);
   DLG_RUN_PASSES(c, routine, &dlg_pass_storage);
   dlg_c_print_kernel(j->t.printer, routine, symbol);
   return symbol;
@@ -63,31 +68,41 @@ static const char *new_symbol(printer *p, const char *name) {
   return dlg_ir_format(p->c, "dlgpu_%s", dlg_print_unique_name(p, p, name, "k"));
 }
 
-static ir_list print_function(job *j, ir_function *kernel, const char *symbol, dlg_signature *out) {
-  static const dlg_hidden_arg VARIABLES = {.kind = DLG_HIDDEN_VARIABLES};
+/* The sizes come in the order in which passes/checks.c has added their parameters. */
+static void list_hidden(ir_compiler *c, const ir_function *kernel, const ir_routine *routine,
+                        dlg_signature *out) {
+  dlg_hidden_arg *hidden = dlg_ir_alloc(c, (kernel->params.count + 1) * sizeof *hidden);
+  out->hidden = hidden;
+  for (size_t i = 0; routine->is_checked && i < kernel->params.count; i++)
+    if (((const ir_variable *)kernel->params.items[i])->type->kind == IR_POINTER)
+      hidden[out->hidden_count++] = (dlg_hidden_arg){DLG_HIDDEN_SIZE, i};
+  if (routine->entry->outer.count) hidden[out->hidden_count++].kind = DLG_HIDDEN_VARIABLES;
+}
+
+/* Only threads that take turns can be told apart at every access. */
+static ir_list print_function(kernel_job k, const char *symbol, dlg_signature *out) {
+  job *j = k.j;
   ir_compiler *c = &j->t.compiler;
-  kernel_job k = {.j = j, .kernel = kernel};
   ir_routine *routine = analysed(c, &k);
   ir_plan plan = dlg_choose_order(c, routine);
-  bool takes_turns = plan.order == IR_IN_TURNS || plan.has_switch || routine->may_wait;
+  bool takes_turns =
+      plan.order == IR_IN_TURNS || plan.has_switch || routine->may_wait || k.is_checked;
   out->entry = print_form(j, routine, takes_turns, symbol);
-  out->hidden = &VARIABLES;
-  out->hidden_count = routine->entry->outer.count > 0;
+  list_hidden(c, k.kernel, routine, out);
   out->needs_whole_warps = plan.needs_whole_warps && !takes_turns;
   if (out->needs_whole_warps)
     out->ragged_entry =
-        print_form(j, analysed(c, &k), true, new_symbol(j->t.printer, kernel->name));
+        print_form(j, analysed(c, &k), true, new_symbol(j->t.printer, k.kernel->name));
   return routine->entry->outer;
 }
 
 static ir_list print_kernel(void *data, const ir_kernel *kernel, dlg_signature *out) {
   job *j = data;
-  return print_function(j, kernel->function, new_symbol(j->t.printer, kernel->function->name), out);
+  return print_function((kernel_job){j, kernel->function, .is_checked = j->form.is_checked}, new_symbol(j->t.printer, kernel->function->name), out);
 }
 
 static void try_initializer(ir_compiler *c, void *data) {
-  job *j = data;
-  print_function(j, dlg_initializer_of(c, c->variables), DLG_VARIABLES_KERNEL, &(dlg_signature){0});
+  print_function((kernel_job){.j = data, .kernel = dlg_initializer_of(c, c->variables)}, DLG_VARIABLES_KERNEL, &(dlg_signature){0});
 }
 
 static void add_initializer(ir_compiler *c, void *data) {
@@ -105,6 +120,7 @@ static ir_list parse(ir_compiler *c, job *j) {
   }
   cl_program program = dlg_read_opencl(c, j->t.input, DLG_CL_ON_HOST);
   j->printer.forbids_contraction = program.forbids_contraction;
+  j->printer.flushes_denormals = dlg_cl_read_options(j->t.input->options).flushes_denormals;
   j->has_embedded_blocks = program.has_embedded_blocks;
   return program.kernels;
 }
@@ -119,7 +135,7 @@ static void run(ir_compiler *c, void *data) {
 }
 
 dlgpu_status dlg_kernels_to_c(dlg_arena *arena, const dlg_lang_input *input,
-                              dlgpu_language language, const char *const *instances, bool is_wide,
+                              dlgpu_language language, const char *const *instances, dlg_c_form form,
                               dlg_translation *out) {
   job j = {.t = {.compiler = {.target = "the host", .has_addresses = true},
                  .input = input,
@@ -127,6 +143,6 @@ dlgpu_status dlg_kernels_to_c(dlg_arena *arena, const dlg_lang_input *input,
            .printer.base.target = &dlg_c_target,
            .language = language,
            .instances = instances,
-           .is_wide = is_wide};
+           .form = form};
   return dlg_translate(&j.t, run, arena, out);
 }

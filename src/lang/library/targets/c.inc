@@ -3,7 +3,10 @@
 #define static_assert _Static_assert
 #define __restrict__
 #define DLG_INLINE static inline __attribute__((always_inline))
-#define DLG_KERNEL __attribute__((visibility("default"))) const
+#ifndef DLG_ENTRY
+#define DLG_ENTRY(symbol) static void symbol##_run(const dlg_host_block *dlg_given)
+#define DLG_DESCRIBE(symbol, ...) __attribute__((visibility("default"))) const dlg_host_kernel symbol = {symbol##_run, __VA_ARGS__}
+#endif
 typedef void dlg_void, *dlg_pointer;
 typedef signed char dlg_char;
 typedef unsigned char dlg_uchar, dlg_uint8;
@@ -279,87 +282,9 @@ DLG_INLINE void F(const dlg_thread *at, unsigned *wanted, const unsigned *offers
   }
 }
 
-//: dlg_turns
-// The threads of a block take turns; see passes/turns.c, whose states these are.
-enum { DLG_READY, DLG_DONE, DLG_SPINS, DLG_AT_BARRIER, DLG_AT_GROUP_BARRIER, DLG_AT_WARP_BARRIER, DLG_AT_EXCHANGE, DLG_AT_MATCH };
-typedef struct { unsigned *waits, *answer, *held_back, *place, *mask, *offer, *wanted; } dlg_words;
-static unsigned dlg_lanes_where(const unsigned *words, unsigned lanes, unsigned word) {
-  unsigned found = 0;
-  for (; lanes; lanes &= lanes - 1)
-    if (words[__builtin_ctz(lanes)] == word) found |= lanes & -lanes;
-  return found;
-}
-static void dlg_release_lanes(const dlg_words *w, unsigned first, unsigned lanes) {
-  for (unsigned left = lanes; left; left &= left - 1) {
-    unsigned t = first + __builtin_ctz(left), source = w->wanted[t] & 31;
-    if (w->waits[t] == DLG_AT_MATCH) w->answer[t] = dlg_lanes_where(w->offer + first, lanes, w->wanted[t]);
-    else w->answer[t] = lanes >> source & 1 ? w->offer[first + source] : 0;
-    w->waits[t] = DLG_READY;
-  }
-}
-/* Lets those lanes go on whose warp operation is complete. Returns whether any was at one. */
-static int dlg_schedule_warp(const dlg_words *w, unsigned first, unsigned count) {
-  unsigned living = 0, named = 0, present = 0, first_place = ~0u, first_spin = ~0u;
-  for (unsigned lane = 0; lane < count; lane++) {
-    unsigned t = first + lane, state = w->waits[t], place = w->place[t];
-    if (state == DLG_AT_GROUP_BARRIER && w->mask[t] <= 32) {
-      w->mask[t] = ~0u >> (32 - w->mask[t]) << (lane & -w->mask[t]);
-      state = w->waits[t] = DLG_AT_WARP_BARRIER;
-    }
-    living |= (unsigned)(state != DLG_DONE) << lane;
-    if (state == DLG_SPINS && place < first_spin) first_spin = place;
-    if (state < DLG_AT_WARP_BARRIER) continue;
-    *(w->mask[t] ? &named : &present) |= 1u << lane;
-    if (!w->mask[t] && place < first_place) first_place = place;
-  }
-  unsigned is_spinning = first_spin != ~0u, released = 0, together = 0, *held_back = w->held_back + first;
-  for (unsigned left = named; left; left &= ~together) {
-    unsigned mask = w->mask[first + 31 - __builtin_clz(left)];
-    together = dlg_lanes_where(w->mask + first, left, mask);
-    if (mask & living & ~together) continue;
-    dlg_release_lanes(w, first, together);
-    released = 1;
-  }
-  /* Lanes that name none wait for those behind them, but not for ever for one that spins. */
-  *held_back = present ? *held_back + is_spinning : 0;
-  if (!released && present && (first_place < first_spin || *held_back > 64)) {
-    dlg_release_lanes(w, first, dlg_lanes_where(w->place + first, present, first_place));
-    if (first_place > first_spin) *held_back = 0;
-  }
-  /* A mask that names lanes which will never come is a mistake that GPUs forgive. */
-  if (!released && !present && !is_spinning && named) dlg_release_lanes(w, first, together);
-  return named || present;
-}
-/* How many threads the barrier is for that this one is at, or all ones if it is at none. */
-static unsigned dlg_barrier_width(const dlg_words *w, unsigned t, unsigned threads) {
-  if (w->waits[t] == DLG_AT_GROUP_BARRIER && w->mask[t] < threads) return w->mask[t];
-  return w->waits[t] == DLG_AT_BARRIER || w->waits[t] == DLG_AT_GROUP_BARRIER ? threads : ~0u;
-}
-/* Returns whether any thread is left. */
-static int dlg_schedule(const dlg_words *w, unsigned threads, void (*yield)(void)) {
-  unsigned is_busy = 0, spinners = 0, votes = 0, narrowest = ~0u;
-  for (unsigned first = 0; first < threads; first += 32)
-    is_busy |= dlg_schedule_warp(w, first, threads - first < 32 ? threads - first : 32);
-  for (unsigned t = 0; t < threads; t++) {
-    unsigned width = dlg_barrier_width(w, t, threads);
-    spinners += w->waits[t] == DLG_SPINS;
-    votes += width != ~0u ? w->offer[t] : 0;
-    narrowest = width < narrowest ? width : narrowest;
-  }
-  if (is_busy || spinners) narrowest = 0;
-  for (unsigned t = 0; t < threads && narrowest != ~0u; t++) {
-    if (w->waits[t] != DLG_SPINS && dlg_barrier_width(w, t, threads) != narrowest) continue;
-    w->answer[t] = w->waits[t] == DLG_SPINS ? spinners : votes;
-    w->waits[t] = DLG_READY;
-  }
-  if (spinners && !is_busy) yield();
-  return narrowest != ~0u;
-}
-
 //: dlg_take_turns
-//+ dlg_turns
 DLG_INLINE R F(const dlg_thread *at, T waits, T answer, T held_back, T place, T mask, T offer, T wanted) {
-  return dlg_schedule(&(dlg_words){waits, answer, held_back, place, mask, offer, wanted}, at->block.threads, at->block.yield);
+  return at->block.calls->take_turns(at->block.checker, &(dlg_host_turns){waits, answer, held_back, place, mask, offer, wanted, at->block.threads});
 }
 
 //: dlg_waits_in_vain
@@ -382,6 +307,30 @@ DLG_INLINE void F(const dlg_thread *at, unsigned *record, const void *text) {
 
 //: dlg_has_failed
 DLG_INLINE R F(unsigned *record) { return __atomic_load_n(record, __ATOMIC_RELAXED) != 0; }
+
+// ---- Checked mode ----
+
+//: dlg_dynamic_bytes
+DLG_INLINE R F(const dlg_thread *at) { return at->block.dynamic_bytes; }
+
+//: dlg_tag
+DLG_INLINE R F(const dlg_thread *at, const volatile void *address, dlg_ulong size, const void *name, unsigned how) {
+  return at->block.calls->tag(at->block.checker, address, size, name, how);
+}
+
+//: dlg_untag
+DLG_INLINE R F(const volatile void *pointer) { return (R)((dlg_ulong)pointer << 16 >> 16); }
+
+//: dlg_check
+static __attribute__((noinline)) R F(const dlg_thread *at, const volatile void *pointer, dlg_ulong offset, dlg_ulong size,
+                                     unsigned alignment, unsigned how, const void *line, void *value) {
+  return at->block.calls->check(at->block.checker, at->row + at->x, &(dlg_host_access){pointer, offset, size, alignment, how, line, value});
+}
+
+//: dlg_arrive
+DLG_INLINE void F(const dlg_thread *at, const void *line, int needs_all) {
+  at->block.calls->arrive(at->block.checker, at->row + at->x, line, needs_all);
+}
 
 // ---- Integers ----
 
