@@ -124,7 +124,9 @@ static ir_node *checked_place(guard *g, ir_node *place, unsigned how, ir_node *v
   if (place->type->qualifiers & IR_VOLATILE) a.how |= DLG_IS_ATOMIC;
   if (dlg_ir_is_aggregate(place->type)) a.how |= DLG_IS_AGGREGATE;
   if (dlg_ir_has_pointers(place->type)) a.how |= DLG_HOLDS_POINTERS;
-  return with_root(g, place, ask(g, place->at, pointer_to_root(g, root), a));
+  ir_node *pointer = ask(g, place->at, pointer_to_root(g, root), a);
+  pointer->type = dlg_ir_pointer(g->c, dlg_writable(g->c, root->type));
+  return with_root(g, place, pointer);
 }
 
 static ir_node *checked_store(guard *g, const ir_node *node) {

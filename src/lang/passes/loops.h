@@ -70,6 +70,11 @@ static inline ir_node *dlg_whole_rows(ir_compiler *c, const dlg_token *at) {
   return dlg_ir_number(c, at, IR_INT, LONGEST_ROW);
 }
 
+/* ---- storage.c ---- */
+
+/* The type without its `const`, since a constant may get its first value by a store. */
+const ir_type *dlg_writable(ir_compiler *c, const ir_type *type);
+
 /* ---- loops.c ---- */
 
 /* A use of a new variable of the block. */

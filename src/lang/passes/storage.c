@@ -105,14 +105,13 @@ static ir_node *area_at(ir_compiler *c, const dlg_token *at, ir_built_in area, s
   return dlg_ir_built_in(c, at, area, bytes, IR_NODES(dlg_ir_number(c, at, IR_ULONG, offset)));
 }
 
-/* A constant gets its first value by a store. */
-static const ir_type *writable(ir_compiler *c, const ir_type *type) {
-  if (type->kind == IR_ARRAY) return dlg_ir_array(c, writable(c, type->of), type->length);
+const ir_type *dlg_writable(ir_compiler *c, const ir_type *type) {
+  if (type->kind == IR_ARRAY) return dlg_ir_array(c, dlg_writable(c, type->of), type->length);
   return dlg_ir_qualified(c, type->bare, type->qualifiers & ~(unsigned)IR_CONST);
 }
 
 static ir_node *object_at(ir_compiler *c, ir_node *address, const ir_node *use) {
-  return dlg_ir_dereference(c, dlg_ir_cast(c, address, dlg_ir_pointer(c, writable(c, use->type))));
+  return dlg_ir_dereference(c, dlg_ir_cast(c, address, dlg_ir_pointer(c, dlg_writable(c, use->type))));
 }
 
 static ir_node *home_of(storer *s, ir_variable *variable) {
