@@ -15,10 +15,10 @@ static inline void check(dlgpu_status status) {
   exit(status == DLGPU_ERR_UNAVAILABLE ? EXIT_SKIPPED : EXIT_FAILURE);
 }
 
-/* The device that the program's argument selects, or the best one. */
-static inline dlgpu_context *open_device(int argc, char **argv) {
+/* The device that the program's argument selects, or else `usual`. */
+static inline dlgpu_context *open_device(int argc, char **argv, const char *usual) {
   dlgpu_context *context;
-  check(dlgpu_context_create(argc > 1 ? argv[1] : "auto", &context));
+  check(dlgpu_context_create(argc > 1 ? argv[1] : usual, &context));
   printf("Running on %s\n", dlgpu_context_device(context)->name);
   return context;
 }

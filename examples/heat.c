@@ -159,8 +159,8 @@ static bool run(int rank, const char *selector) {
   dlgpu_context *gpu;
   check(dlgpu_context_create(selector, &gpu));
   const dlgpu_device *device = dlgpu_context_device(gpu);
-  printf("Rank %d is running on %s device %d, %s\n", rank,
-         device->backend == DLGPU_BACKEND_CUDA ? "CUDA" : "OpenCL", device->ordinal, device->name);
+  printf("Rank %d is running on %s device %d, %s\n", rank, dlgpu_backend_get(device->backend)->name,
+         device->ordinal, device->name);
 
   dlgpu_program *program;
   dlgpu_kernel *diffuse;

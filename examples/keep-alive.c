@@ -35,7 +35,7 @@ static uint32_t *count_from(size_t first) {
 }
 
 int main(int argc, char **argv) {
-  dlgpu_context *context = open_device(argc, argv);
+  dlgpu_context *context = open_device(argc, argv, "gpu,host");
   dlgpu_stream *stream = dlgpu_context_stream(context);
   dlgpu_array all;
   check(dlgpu_array_create(stream, DLGPU_U32, LENGTH, &all));

@@ -81,7 +81,7 @@ int main(int argc, char **argv) {
   fill(host_a, A_LENGTH, 13);
   fill(host_b, B_LENGTH, 17);
 
-  dlgpu_context *context = open_device(argc, argv);
+  dlgpu_context *context = open_device(argc, argv, "auto");
   dlgpu_stream *stream = dlgpu_context_stream(context);
   dlgpu_array a, b, c;
   check(dlgpu_array_from_host(stream, DLGPU_F32, host_a, A_LENGTH, &a));

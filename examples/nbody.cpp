@@ -1,7 +1,7 @@
 // Usage: nbody [SELECTOR]
 //
 // A cloud of stars collapses under its own gravity. Ten leapfrog steps are recorded as a graph and
-// replayed. The result must agree with the same steps on the host, and keep its energy.
+// replayed. The cloud must shrink, and keep its energy.
 #include "nbody.cu.h"
 
 #include <algorithm>
@@ -85,7 +85,7 @@ Stars cloud() {
   return stars;
 }
 
-Stars evolve_on_device(const char *selector, Stars stars) {
+Stars evolve(const char *selector, Stars stars) {
   auto context = make<dlgpu_context>(dlgpu_context_create, selector);
   auto program = make<dlgpu_program>(dlgpu_program_load, context.get(), nbody_cu, nbody_cu_size);
   auto kick = make<dlgpu_kernel>(dlgpu_kernel_create, program.get(), "kick");
@@ -129,24 +129,11 @@ float softened_length(Float4 v) {
   return std::sqrt(square(v) + SOFTENING * SOFTENING);
 }
 
-void add(Float4 &sum, float scale, Float4 v) {
-  sum = {sum.x + scale * v.x, sum.y + scale * v.y, sum.z + scale * v.z, sum.w};
-}
-
-Stars evolve_on_host(Stars stars) {
-  for (int step = 0; step < REPLAYS * STEPS_PER_GRAPH; step++) {
-    for (int i = 0; i < STARS; i++)
-      add(stars.position[i], DT / 2, stars.velocity[i]);
-    for (int i = 0; i < STARS; i++)
-      for (Float4 other : stars.position) {
-        Float4 toward = other - stars.position[i];
-        float length = softened_length(toward);
-        add(stars.velocity[i], DT * other.w / (length * length * length), toward);
-      }
-    for (int i = 0; i < STARS; i++)
-      add(stars.position[i], DT / 2, stars.velocity[i]);
-  }
-  return stars;
+double spread(const Stars &stars) {
+  double sum = 0;
+  for (Float4 star : stars.position)
+    sum += square(star);
+  return std::sqrt(sum / STARS);
 }
 
 double energy(const Stars &stars) {
@@ -163,19 +150,17 @@ double energy(const Stars &stars) {
 } // namespace
 
 int main(int argc, char **argv) {
-  const Stars start = cloud(), expected = evolve_on_host(start);
-  Stars end = expected;
+  const Stars start = cloud();
+  Stars end;
   try {
-    end = evolve_on_device(argc > 1 ? argv[1] : "auto", start);
+    end = evolve(argc > 1 ? argv[1] : "cuda,gpu,host", start);
   } catch (const std::runtime_error &error) {
-    std::printf("Falling back to the host's result: %s\n", error.what());
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
   }
 
-  int agreeing = 0;
-  for (int i = 0; i < STARS; i++)
-    agreeing += std::sqrt(square(end.position[i] - expected.position[i])) < 1e-4;
-  double change = std::fabs(energy(end) / energy(start) - 1);
-  std::printf("%d of %d stars are where the host has them; the energy changed by %.1e of itself\n",
-              agreeing, STARS, change);
-  return agreeing == STARS && change < 1e-3 ? 0 : 1;
+  double size = spread(end) / spread(start), change = std::fabs(energy(end) / energy(start) - 1);
+  std::printf("The cloud has %.3f of its size; the energy changed by %.1e of itself\n", size,
+              change);
+  return size < 1 && change < 1e-3 ? 0 : 1;
 }

@@ -5,12 +5,13 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/build-venv
 meson=meson
 
-# What it takes to build everything but the tests, and to have a device: PoCL runs on the CPU.
-BUILD_PACKAGES=(gcc g++ libc6-dev meson ninja-build pkg-config opencl-c-headers libstb-dev
-  ocl-icd-libopencl1 pocl-opencl-icd dpkg-dev) # the last tells Meson where libraries are installed
+# What it takes to build everything but the tests. The last tells Meson where libraries are installed.
+BUILD_PACKAGES=(gcc g++ libc6-dev meson ninja-build pkg-config opencl-c-headers libstb-dev dpkg-dev)
+# PoCL, an OpenCL driver for the CPU.
+DRIVER_PACKAGES=(ocl-icd-libopencl1 pocl-opencl-icd)
 # shellcheck disable=SC2034 # the scripts use it
-TEST_PACKAGES=(libcmocka-dev libjansson-dev oclgrind libclblast1 libgpuarray-dev
-  python3-pytest abigail-tools python3-pil libopenmpi-dev openmpi-bin)
+TEST_PACKAGES=("${DRIVER_PACKAGES[@]}" libcmocka-dev libjansson-dev oclgrind libclblast1 gdb
+  libgpuarray-dev python3-pytest abigail-tools python3-pil libopenmpi-dev openmpi-bin)
 
 # Older leak checkers guess where a loaded library's thread-local memory is, and crash on a bad guess.
 export ASAN_OPTIONS=intercept_tls_get_addr=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}

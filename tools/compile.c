@@ -17,8 +17,8 @@ static int save(const char *path, const void *data, size_t size) {
                                      : fail("cannot write %s: %s", path, strerror(errno));
 }
 
-static int save_c_array(const compile_request *job, const dlgpu_binary *binary) {
-  char *text = make_c_array(job->output, job->name, binary);
+static int save_c_file(const compile_request *job, const dlgpu_binary *binary) {
+  char *text = make_c_file(job->output, job->name, binary, strcmp(job->target, "host") == 0);
   int status = text ? save(job->output, text, strlen(text)) : fail("out of memory");
   free(text);
   return status;
@@ -53,7 +53,7 @@ static int write_files(const compile_request *job, const dlgpu_binary *binary) {
     status = save(job->depfile, rule, strlen(rule));
   }
   if (status != EXIT_SUCCESS) return status;
-  if (job->wants_c) return save_c_array(job, binary);
+  if (job->wants_c) return save_c_file(job, binary);
   size_t size;
   const void *data = dlgpu_binary_data(binary, &size);
   if (strcmp(job->output, "-") != 0) return save(job->output, data, size);
@@ -128,13 +128,15 @@ const command compile_command = {
         "  --target compute_75  PTX, for that architecture and later ones; needs NVRTC\n"
         "  --target sm_90       a cubin, for that architecture; needs NVRTC\n"
         "  --target opencl      OpenCL C, with its headers and macros written in\n"
+        "  --target host        C to link into a program, which then needs no compiler on the "
+        "host\n"
         "  -arch ARCH           that target, or a bundle with it; must agree with --target\n"
         "  --emit-source        the CUDA C++ that NVRTC would be given\n"
         "  --dump-after PASS    the translator's tree after that pass, or after \"parse\"\n"
         "  -o OUT               the file to write, or - for standard output, where text goes by\n"
         "                       default; NAME.h or NAME.c is a C array, of a bundle unless\n"
         "                       --target says otherwise\n"
-        "  --name NAME          of that array; its size is NAME_size\n"
+        "  --name NAME          of that array, whose size is NAME_size; or of the host's code\n"
         "  --depfile FILE       list the files that were read, for Make and Ninja\n"
         "  --depfile-for TOOL   make or ninja, for a path that the two spell differently\n"
         "  -D NAME[=VALUE], -U NAME, -I FOLDER\n"

@@ -152,6 +152,8 @@ static const char *find_flaw(const compile_request *job) {
   if (!job->input) return "name the file to compile, or - for standard input";
   if (!job->target) return "give --target, such as bundle, sm_90 or opencl";
   if (!job->output) return "this target is not text: give -o FILE, or -o - for standard output";
+  if (is(job->target, "host") && is(strrchr(job->output, '.'), ".h"))
+    return "the code for the host goes in a .c file";
   if (job->name && !job->wants_c) return "--name is for an output that ends in .h or .c";
   if (job->name && !is_usable_name(job->name))
     return "the name must be an identifier that C and C++ leave free";

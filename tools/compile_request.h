@@ -9,7 +9,7 @@ typedef struct {
   const char *input, *output; /* "-" is standard input or output */
   const char *target;         /* as dlgpu_compile takes it */
   const char *name, *depfile; /* NULL if not given */
-  bool wants_c;               /* the output is a C array */
+  bool wants_c;               /* the output is a C file */
   depfile_reader reader;
   dlgpu_language language;
   word_list options, instances;

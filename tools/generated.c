@@ -1,5 +1,6 @@
 #include "generated.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -84,10 +85,23 @@ static char *fill_in(const char *pattern, const char *name, const dlgpu_binary *
   return text;
 }
 
-char *make_c_array(const char *output, const char *name, const dlgpu_binary *binary) {
+static char *name_host_code(const char *name, const dlgpu_binary *binary) {
+  static const char PATTERN[] = "#define DLGPU_HOST_NAME %s\n%s";
+  size_t size;
+  const char *code = dlgpu_binary_data(binary, &size);
+  size += sizeof PATTERN + strlen(name);
+  char *text = malloc(size);
+  if (text) snprintf(text, size, PATTERN, name, code);
+  return text;
+}
+
+char *make_c_file(const char *output, const char *name, const dlgpu_binary *binary,
+                  bool is_for_host) {
   char *derived = name ? NULL : derive_name(output);
   if (!name && !(name = derived)) return NULL;
-  char *text = fill_in(output[strlen(output) - 1] == 'h' ? HEADER : SOURCE, name, binary);
+  char *text = is_for_host
+                   ? name_host_code(name, binary)
+                   : fill_in(output[strlen(output) - 1] == 'h' ? HEADER : SOURCE, name, binary);
   free(derived);
   return text;
 }

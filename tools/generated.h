@@ -1,4 +1,4 @@
-/* The C arrays that `dlgpu compile` writes. */
+/* The C files that `dlgpu compile` writes. */
 #ifndef GENERATED_H
 #define GENERATED_H
 
@@ -6,8 +6,9 @@
 
 bool is_usable_name(const char *name);
 
-/* A header or a source file, as `output` ends. Without a `name`, it is taken from `output`. The
- * caller frees it. NULL if memory ran out. */
-char *make_c_array(const char *output, const char *name, const dlgpu_binary *binary);
+/* The code for the host; or else an array, in a header or a source file as `output` ends. Without a
+ * `name`, it is taken from `output`. The caller frees it. NULL if memory ran out. */
+char *make_c_file(const char *output, const char *name, const dlgpu_binary *binary,
+                  bool is_for_host);
 
 #endif

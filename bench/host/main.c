@@ -1,7 +1,7 @@
 /* Usage: on_host [SELECTOR [KERNEL]]
  *
- * Times the kernels of kernels.cu on a device, by default the host, each beside the C loop that does
- * the same work on the same cores. It fails if their results differ. */
+ * Times the kernels of kernels.cu on a device, by default the host, each beside the C loop that
+ * does the same work on the same cores. It fails if their results differ. */
 #include "loops.h"
 
 #include <dlgpu.h>
@@ -24,7 +24,8 @@ typedef struct contest {
   size_t grid[2], block[2];
 } contest;
 
-#define CONTEST(name, ...) {#name, name, __VA_ARGS__}
+#define CONTEST(name, ...) \
+  { #name, name, __VA_ARGS__ }
 static const contest CONTESTS[] = {
     CONTEST(saxpy, LENGTH, false, {LENGTH / 256, 1}, {256, 1}),
     CONTEST(sigmoid, LENGTH, false, {LENGTH / 256, 1}, {256, 1}),
@@ -89,7 +90,8 @@ static void compare_results(const contest *c) {
   check(dlgpu_memcpy_dtoh(stream, got, buffers[2], sizeof got));
   for (size_t i = 0; i < LENGTH; i++) {
     if (fabsf(got[i] - expected[i]) <= 1e-3F * (1 + fabsf(expected[i]))) continue;
-    fprintf(stderr, "on_host: %s gives %g at %zu, and the loop %g\n", c->name, got[i], i, expected[i]);
+    fprintf(stderr, "on_host: %s gives %g at %zu, and the loop %g\n", c->name, got[i], i,
+            expected[i]);
     exit(1);
   }
 }

@@ -21,10 +21,9 @@ int main(int argc, char **argv) {
   if (argc > 1)
     check(load_on(argv[1], &context, &program));
   else if (load_on("cuda", &context, &program) != DLGPU_OK)
-    check(load_on("opencl", &context, &program));
+    check(load_on("opencl,host", &context, &program));
   const dlgpu_device *device = dlgpu_context_device(context);
-  printf("Running on %s through %s\n", device->name,
-         device->backend == DLGPU_BACKEND_CUDA ? "CUDA" : "OpenCL");
+  printf("Running on %s through %s\n", device->name, dlgpu_backend_get(device->backend)->name);
 
   dlgpu_kernel *mark_primes;
   check(dlgpu_kernel_create(program, "mark_primes", &mark_primes));

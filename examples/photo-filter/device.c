@@ -36,6 +36,16 @@ static dlgpu_status upload(dlgpu_context *context, resources *on, picture photo)
   return dlgpu_memcpy_htod(dlgpu_context_stream(context), on->photo, photo.pixels, on->photo.size);
 }
 
+/* The strongest edges, a twentieth of the picture, are black; but faint noise never is. */
+static int full_ink_level(const uint32_t histogram[LEVELS], size_t area) {
+  enum { FAINTEST = 24 };
+  size_t inked = 0;
+  int level = LEVELS - 1;
+  while (level > FAINTEST && (inked += histogram[level]) < area / 20)
+    level--;
+  return level;
+}
+
 static dlgpu_status run_kernels(dlgpu_stream *stream, const resources *on, filtered *out) {
   enum { PIXELS_PER_COUNTER = 16 };
   int width = out->image.width, height = out->image.height;

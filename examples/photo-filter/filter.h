@@ -17,11 +17,7 @@ typedef struct {
   double build, upload, kernels, download; /* in seconds */
 } device_times;
 
-void filter_in_plain_c(picture photo, filtered *out);
 dlgpu_status filter_on_device(dlgpu_context *context, picture photo, filtered *out,
                               device_times *times);
-
-/* The strength at which an edge is drawn in black. Both paths work it out on the host. */
-int full_ink_level(const uint32_t histogram[LEVELS], size_t area);
 
 #endif

@@ -1,19 +1,16 @@
-/* Turns a photo into an inked drawing on whatever device there is, and checks the result against
- * the same filter in plain C. With no device, plain C does the job. */
+/* Turns a photo into an inked drawing: on a GPU if there is one, and else on the CPU. */
 #include "files.h"
 #include "filter.h"
-#include "stopwatch.h"
 
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { EXIT_USAGE = 2 };
 
 static const char USAGE[] = "Usage: photo-filter [-d SELECTOR] [-o OUT.png] [IMAGE]\n"
                             "  IMAGE  a PNG or a JPEG; without one, it draws a picture\n"
-                            "  -d     the device, such as gpu or opencl:cpu; the default is auto\n"
+                            "  -d     the device, such as opencl:cpu; the default is gpu,host\n"
                             "  -o     the file to write; the default is filtered.png\n";
 
 typedef struct {
@@ -25,7 +22,7 @@ static request parse(int argc, char **argv) {
                                                {"output", required_argument, NULL, 'o'},
                                                {"help", no_argument, NULL, 'h'},
                                                {0}};
-  request job = {.output = "filtered.png", .selector = "auto"};
+  request job = {.output = "filtered.png", .selector = "gpu,host"};
   int option;
   while ((option = getopt_long(argc, argv, "d:o:h", LONG_OPTIONS, NULL)) == 'd' || option == 'o')
     *(option == 'd' ? &job.selector : &job.output) = optarg;
@@ -37,51 +34,22 @@ static request parse(int argc, char **argv) {
   return job;
 }
 
-static bool are_equal(const filtered *a, const filtered *b) {
-  return memcmp(a->histogram, b->histogram, sizeof a->histogram) == 0 &&
-         memcmp(a->image.pixels, b->image.pixels, picture_area(a->image) * sizeof(pixel)) == 0;
-}
-
-static void run_plain(picture photo, filtered *out) {
-  double start = seconds_now();
-  filter_in_plain_c(photo, out);
-  printf("Plain C:  %.1f ms\n", (seconds_now() - start) * 1e3);
-}
-
-static bool run_and_check(dlgpu_context *context, picture photo, filtered *out) {
-  const dlgpu_device *device = dlgpu_context_device(context);
-  printf("Device:   %s, through %s\n", device->name, dlgpu_backend_get(device->backend)->name);
-  device_times took;
-  if (filter_on_device(context, photo, out, &took) != DLGPU_OK) {
-    fprintf(stderr, "photo-filter: %s\n", dlgpu_last_error());
-    return false;
-  }
-  printf("Times:    build %.1f ms, upload %.1f ms, kernels %.1f ms, download %.1f ms\n",
-         took.build * 1e3, took.upload * 1e3, took.kernels * 1e3, took.download * 1e3);
-
-  filtered expected = {.image = picture_create(photo.width, photo.height)};
-  run_plain(photo, &expected);
-  bool equal = are_equal(out, &expected);
-  printf("Check:    the device and plain C %s\n", equal ? "agree on every pixel" : "DIFFER");
-  free(expected.image.pixels);
-  return equal;
-}
-
 static bool run(const char *selector, picture photo, filtered *out) {
   dlgpu_context *context;
+  device_times took;
   dlgpu_status status = dlgpu_context_create(selector, &context);
-  if (status == DLGPU_ERR_INVALID) {
+  if (status == DLGPU_OK) {
+    const dlgpu_device *device = dlgpu_context_device(context);
+    printf("Device:   %s, through %s\n", device->name, dlgpu_backend_get(device->backend)->name);
+    status = filter_on_device(context, photo, out, &took);
+  }
+  if (status == DLGPU_OK)
+    printf("Times:    build %.1f ms, upload %.1f ms, kernels %.1f ms, download %.1f ms\n",
+           took.build * 1e3, took.upload * 1e3, took.kernels * 1e3, took.download * 1e3);
+  else
     fprintf(stderr, "photo-filter: %s\n", dlgpu_last_error());
-    return false;
-  }
-  if (status != DLGPU_OK) {
-    printf("Falling back to plain C: %s\n", dlgpu_last_error());
-    run_plain(photo, out);
-    return true;
-  }
-  bool is_right = run_and_check(context, photo, out);
   dlgpu_context_destroy(context);
-  return is_right;
+  return status == DLGPU_OK;
 }
 
 static bool load(const char *path, picture *photo) {

@@ -48,10 +48,10 @@ DLGPU_API void *dlgpu_event_native(const dlgpu_event *event);       /* CUevent, 
 DLGPU_API void *dlgpu_program_native(const dlgpu_program *program); /* CUmodule, cl_program */
 DLGPU_API void *dlgpu_kernel_native(dlgpu_kernel *kernel);          /* CUfunction, cl_kernel */
 
-/* A CUdeviceptr or the host's address, with an offset of 0; or a cl_mem and the offset into it. From now on the memory is
- * safe for foreign work on any stream, so this may wait for its previous user; it will not be
- * pooled, and dlgpu_free waits for all of the context's streams. Managed memory on OpenCL is
- * DLGPU_ERR_UNSUPPORTED, since foreign work would find it mapped. */
+/* A CUdeviceptr or the host's address, with an offset of 0; or a cl_mem and the offset into it.
+ * From now on the memory is safe for foreign work on any stream, so this may wait for its previous
+ * user; it will not be pooled, and dlgpu_free waits for all of the context's streams. Managed
+ * memory on OpenCL is DLGPU_ERR_UNSUPPORTED, since foreign work would find it mapped. */
 DLGPU_API dlgpu_status dlgpu_mem_native(dlgpu_mem mem, uint64_t *handle, uint64_t *offset);
 
 /* cuDeviceGetAttribute, whose value is an int, or clGetDeviceInfo. */

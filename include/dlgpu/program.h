@@ -84,6 +84,16 @@ DLGPU_API dlgpu_status dlgpu_program_build(dlgpu_context *context, const dlgpu_s
 DLGPU_API dlgpu_status dlgpu_program_load(dlgpu_context *context, const void *data, size_t size,
                                           dlgpu_program **out);
 
+/* What the C file defines that `dlgpu compile --target host` writes. */
+typedef struct dlgpu_host_code dlgpu_host_code;
+
+/* The same, but on the host it takes the bundle's kernels from `code`, and so needs no compiler.
+ * That may be NULL. Fails with DLGPU_ERR_INVALID if the two come from different sources or options.
+ */
+DLGPU_API dlgpu_status dlgpu_program_load_with(dlgpu_context *context, const void *data,
+                                               size_t size, const dlgpu_host_code *code,
+                                               dlgpu_program **out);
+
 /* Whichever goes last, of a program and its kernels, waits for the context's streams if any of them
  * was ever launched. */
 DLGPU_API void dlgpu_program_destroy(dlgpu_program *program);
@@ -110,10 +120,11 @@ DLGPU_API void dlgpu_kernel_destroy(dlgpu_kernel *kernel);
 DLGPU_API const dlgpu_kernel_info *dlgpu_kernel_describe(const dlgpu_kernel *kernel);
 
 /* Compiles with no device or driver. The target is "compute_75" (PTX), "sm_90" (a cubin), "cuda"
- * (the CUDA C++ that NVRTC would be given) or "opencl" (OpenCL C that includes nothing). The first
- * two need NVRTC. Fails as dlgpu_program_build does. "bundle" packs the source and PTX for
- * dlgpu_program_load on any device, and "bundle:sm_75,sm_90" those cubins too. Without NVRTC it
- * packs source only, and warns in the log. */
+ * (the CUDA C++ that NVRTC would be given), "opencl" (OpenCL C that includes nothing) or "host" (C
+ * that defines a dlgpu_host_code called DLGPU_HOST_NAME). The first two need NVRTC. Fails as
+ * dlgpu_program_build does. "bundle" packs the source and PTX for dlgpu_program_load on any device,
+ * and "bundle:sm_75,sm_90" those cubins too. Without NVRTC it packs source only, and warns in the
+ * log. */
 DLGPU_API dlgpu_status dlgpu_compile(const dlgpu_source *source, const char *target,
                                      dlgpu_binary **out);
 

@@ -1,5 +1,6 @@
 project('starter', 'c', meson_version: '>= 1.0')
 
 subdir('dlgpu')
-executable('starter', 'main.c', dlgpu_embed.process('apply.cl'), dependencies: dlgpu_dep,
-           install: true)
+on_host = static_library('on-host', dlgpu_for_host.process('apply.cl'), kwargs: dlgpu_host_library)
+executable('starter', 'main.c', dlgpu_embed.process('apply.cl'), link_with: on_host,
+           dependencies: dlgpu_dep, install: true)

@@ -24,4 +24,7 @@ extern const char dlg_axpy_kernels[];
 extern const char dlg_sum_kernels[];
 extern const char dlg_array_ptx[];
 
+/* The program that has the kernel of this slot, for the host. */
+const dlgpu_host_code *dlg_array_host_code(size_t slot);
+
 #endif

@@ -1,4 +1,5 @@
-/* The array calls' kernels. CUDA gets them from kernels.ptx, which needs no compiler. */
+/* The array calls' kernels. CUDA gets them from kernels.ptx and the host from on_host.c, which need
+ * no compiler. */
 #include "array/array.h"
 #include "core/program/program.h"
 
@@ -57,7 +58,9 @@ dlgpu_status dlg_built_in_kernel(dlgpu_context *context, size_t slot, const dlgp
   DLG_TRY(dlg_check_context(context));
   if ((*out = dlg_hold_built_in(context, slot, NULL))) return DLGPU_OK;
   dlgpu_program *program = NULL;
-  dlgpu_status status = make_program(context, source, &program);
+  dlgpu_status status = context->backend->module_adopt
+                            ? dlg_built_in_for_host(context, dlg_array_host_code(slot), &program)
+                            : make_program(context, source, &program);
   if (status == DLGPU_OK) status = dlg_adopt_failure(dlgpu_kernel_create(program, name, out));
   dlgpu_program_destroy(program);
   if (status == DLGPU_OK) dlg_hold_built_in(context, slot, *out);

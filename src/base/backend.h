@@ -116,7 +116,7 @@ enum { DLG_EVENT_TIMED = 1, DLG_EVENT_SLEEPS = 2 /* waiting for it must not spin
 struct dlg_backend {
   dlgpu_language language; /* that its compilers take */
   bool has_only_gpus;
-  bool is_own_driver; /* its handles mean nothing to a user, and there are none to wrap */
+  bool is_own_driver;         /* its handles mean nothing to a user, and there are none to wrap */
   bool has_addresses;         /* a buffer's handle is an address, to which offsets can be added */
   bool events_cross_contexts; /* a stream can wait for an event of another context */
   size_t widest_fill;         /* the longest pattern that `fill` takes; at least 4 */
@@ -137,7 +137,8 @@ struct dlg_backend {
   dlgpu_status (*context_current)(void **handle);
   /* Optional: replaces the cause of a DLGPU_ERR_DEVICE_LOST, if a kernel has said more. */
   void (*explain_loss)(const dlg_driver_context *context);
-  /* Optional. */
+  /* Both optional. The first ends threads of its own, which start again when they are needed. */
+  void (*end_threads)(void);
   dlgpu_status (*profile)(const dlg_driver_context *context, bool on);
 
   /* The buffer comes with its kind and size, and a foreign one with its handle. */
@@ -178,6 +179,8 @@ struct dlg_backend {
   dlgpu_status (*module_load)(const dlg_driver_context *context, const dlg_compiled *compiled,
                               const char *options, void **module);
   /* No queued work uses it, and its kernels are closed. */
+  /* Optional: a module of code that is part of the program. */
+  dlgpu_status (*module_adopt)(const dlgpu_host_code *code, void **module);
   void (*module_close)(const dlg_driver_context *context, void *module);
   /* Optional. */
   dlgpu_status (*module_global)(const dlg_driver_context *context, void *module, const char *symbol,

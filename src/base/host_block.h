@@ -19,8 +19,8 @@ typedef struct dlg_host_turns {
 enum {
   DLG_READS = 1,
   DLG_WRITES = 2,
-  DLG_IS_ATOMIC = 4,    /* or volatile */
-  DLG_SWAPS = 8,        /* it is a compare-and-swap, which a plain read may prepare */
+  DLG_IS_ATOMIC = 4,     /* or volatile */
+  DLG_SWAPS = 8,         /* it is a compare-and-swap, which a plain read may prepare */
   DLG_FENCES_BLOCK = 16, /* what the thread has done may now be handed to another of its block... */
   DLG_FENCES_ALL = 32,   /* ...or of any */
   DLG_IS_AGGREGATE = 64,
@@ -28,7 +28,7 @@ enum {
 };
 
 typedef struct dlg_host_access {
-  const volatile void *pointer; /* with its tag */
+  const volatile void *pointer;    /* with its tag */
   unsigned long long offset, size; /* of the member that is used; a fence has no size */
   unsigned alignment, how;
   const char *line; /* "solve.cu:12" */

@@ -8,7 +8,8 @@ host_system = {'windows': 'windows', 'darwin': 'macos'}.get(host_machine.system(
 sources += files('places' / host_system + '.c')
 if host_system == 'windows'
   sources += files('windows/files.c', 'windows/folders.c', 'windows/libraries.c', 'windows/owner.c',
-                   'windows/process.c', 'windows/threads.c', 'windows/unicode.c')
+                   'windows/process.c', 'windows/processor.c',
+                   'windows/threads.c', 'windows/unicode.c')
   system = []
   exports = custom_target(output: 'dlgpu.def', build_always_stale: true,
     command: [find_program('windows/exports.py'), meson.project_source_root() / 'include', '@OUTPUT@'])

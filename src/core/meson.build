@@ -9,8 +9,8 @@ sources += files(
   'queue/callbacks.c', 'queue/copy.c', 'queue/event.c', 'queue/fill.c', 'queue/parts.c',
   'queue/recording.c', 'queue/stream.c', 'queue/submit.c',
   'source/encoding.c', 'source/options.c', 'source/scan.c', 'source/snapshot.c', 'source/splice.c',
-  'compile/archive.c', 'compile/build.c', 'compile/cache.c', 'compile/describe.c',
-  'compile/foreign.c', 'compile/macros.c', 'compile/unit.c',
+  'compile/ahead.c', 'compile/archive.c', 'compile/build.c', 'compile/cache.c',
+  'compile/describe.c', 'compile/foreign.c', 'compile/macros.c', 'compile/unit.c',
   'bundle/list.c', 'bundle/make.c', 'bundle/read.c', 'bundle/write.c',
   'program/binary.c', 'program/from_bundle.c', 'program/globals.c', 'program/kernel.c',
   'program/plan.c', 'program/program.c', 'program/variables.c',
@@ -18,3 +18,5 @@ sources += files(
   'launch/mismatch.c', 'launch/step.c',
   'native/handles.c', 'native/libraries.c',
   'lifetime/configure.c', 'lifetime/context.c', 'lifetime/stream.c')
+texts += {'dlg_ahead_preamble': files('compile/ahead.inc'),
+          'dlg_host_code_text': files('../base/host_code.h')}

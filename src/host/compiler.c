@@ -20,7 +20,7 @@ static const char *const OPTIONS[] = {"-std=gnu11",
 #ifdef __x86_64__
                                       "-march=native"
 #else
-                                       "-mcpu=native"
+                                      "-mcpu=native"
 #endif
 };
 
@@ -56,9 +56,10 @@ static dlgpu_status run(const c_compiler *cc, const dlg_job *job, paths files, d
       read_into(files.library, MOST_CODE_BYTES, &out->arena, &out->code, &out->size);
   out->log = "";
   if (status != DLGPU_ERR_NOT_FOUND) return status;
-  if (read_into(files.log, MOST_LOG_BYTES, &out->arena, &out->log, &(size_t){0}) ==
-      DLGPU_ERR_OUT_OF_MEMORY)
-    return DLGPU_ERR_OUT_OF_MEMORY;
+  DLG_TRY(read_into(files.log, MOST_LOG_BYTES, &out->arena, &out->log, &(size_t){0}));
+  if (!*out->log)
+    return dlg_fail(DLGPU_ERR_UNAVAILABLE, "%s could not compile, and did not say why: %s",
+                    words[0], dlg_cause());
   return dlg_fail(DLGPU_ERR_COMPILE, "%s could not compile the C that %s was translated to:\n%s",
                   words[0], job->name, out->log);
 }

@@ -27,6 +27,7 @@ dlgpu_status dlg_host_discover(dlg_discovery *found) {
                                 .compute_units = dlg_usable_cores(),
                                 .has_fp64 = true,
                                 .is_integrated = true};
+  dlg_host_keep_workers(device->info.compute_units + 1);
   found->device_count = 1;
   found->info.loaded = true;
   return dlg_host_find_compiler(found, device, processor.features);

@@ -15,6 +15,10 @@ enum { DLG_RESIDENT_BLOCKS = 256 };
 
 /* Has an idle thread, or a new one, call `work`. False if no thread could be started. */
 bool dlg_host_hire(void (*work)(void *argument), void *argument);
+/* So many stay when they are idle. It is set before any is hired. */
+void dlg_host_keep_workers(size_t count);
+/* Ends them all, each once its work is done. */
+void dlg_host_dismiss_workers(void);
 /* Spins for a moment until `*count` is at least `wanted`, since waking from sleep takes longer than
  * a small kernel does. Whether it got there. */
 bool dlg_host_spin_until(const atomic_size_t *count, size_t wanted);
@@ -23,18 +27,22 @@ bool dlg_host_spin_until(const atomic_size_t *count, size_t wanted);
 
 dlgpu_status dlg_host_discover(dlg_discovery *found);
 
-/* ---- compiler.c ---- */
+/* ---- compiler.c and loader.c ---- */
 
 /* Gives the device the system's C compiler, or the reason why it has none. `processor` is all that
  * tells this machine's from another. */
 dlgpu_status dlg_host_find_compiler(dlg_discovery *found, dlg_device *device,
                                     const char *processor);
+dlgpu_status dlg_host_library_load(const dlg_compiled *compiled, void **library);
 
 /* ---- program.c ---- */
 
 dlgpu_status dlg_host_module_load(const dlg_driver_context *context, const dlg_compiled *compiled,
-                                  const char *options, void **module);
-void dlg_host_module_close(const dlg_driver_context *context, void *module);
+                                  const char *options, void **out);
+dlgpu_status dlg_host_module_adopt(const dlgpu_host_code *code, void **out);
+void dlg_host_module_close(const dlg_driver_context *context, void *handle);
+/* NULL if it has no such kernel. */
+const dlg_host_kernel *dlg_host_module_find(void *handle, const char *entry);
 
 /* ---- memory.c ---- */
 
@@ -55,8 +63,9 @@ typedef struct dlg_host_launch dlg_host_launch;
 dlgpu_status dlg_host_kernel_open(const dlg_driver_context *context, void *module,
                                   const char *entry, size_t arg_count, dlg_driver_kernel *kernel);
 void dlg_host_kernel_close(dlg_driver_kernel *kernel);
-/* NULL if memory ran out. */
-dlg_host_launch *dlg_host_launch_new(const dlg_device *device, const dlg_launch *launch);
+/* NULL if memory ran out. It counts among `users` for as long as it lasts. */
+dlg_host_launch *dlg_host_launch_new(const dlg_device *device, const dlg_launch *given,
+                                     atomic_size_t *users);
 /* How much memory a thread of ours needs to run its blocks. */
 size_t dlg_host_scratch_bytes(const dlg_host_launch *launch);
 /* Returns when all its blocks have run, or one has filled in the record. */

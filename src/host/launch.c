@@ -2,13 +2,7 @@
  * would be done sooner for it. */
 #include "host/driver.h"
 
-enum {
-  WORTH_SHARING_NS = 20000,
-  CHUNKS_FOR_EACH_CORE = 16,
-  PAGE = 4096,
-  WARP = 32,
-  ARG_ALIGNMENT = 16
-};
+enum { WORTH_SHARING_NS = 20000, CHUNKS_FOR_EACH_CORE = 16, PAGE = 4096 };
 
 typedef struct kernel_state {
   const dlg_host_kernel *code;
@@ -17,10 +11,11 @@ typedef struct kernel_state {
 } kernel_state;
 
 struct dlg_host_launch {
+  atomic_size_t *users;
   kernel_state *kernel;
   dlg_host_kernel code;
   dlg_host_block block; /* but for the group and the memory */
-  dlg_checks *checks; /* NULL unless it is checked */
+  dlg_checks *checks;   /* NULL unless it is checked */
   size_t cores;
   size_t block_count, chunk;
   atomic_size_t next, done; /* blocks */
@@ -44,7 +39,7 @@ dlgpu_status dlg_host_kernel_open(const dlg_driver_context *context, void *modul
   enum { USUAL_BLOCK = 256 };
   (void)arg_count;
   const dlgpu_device *device = &context->device->info;
-  const dlg_host_kernel *code = dlg_library_variable(module, entry);
+  const dlg_host_kernel *code = dlg_host_module_find(module, entry);
   if (!code) return dlg_fail(DLGPU_ERR_NOT_FOUND, "the compiled code lacks it");
   if (code->shared_bytes > device->max_shared_bytes)
     return dlg_fail(DLGPU_ERR_LIMIT, "its %llu bytes of shared memory are past the limit of %zu",
@@ -84,7 +79,7 @@ static void keep_shape(const dlg_launch *given, dlg_host_launch *launch) {
       launch->block_count = SIZE_MAX / 2;
   }
   /* The extra warp keeps the arrays of a usual block from all falling into one set of the cache. */
-  block->pitch = (unsigned)dlg_round_up(block->threads, WARP) + WARP;
+  block->pitch = (unsigned)dlg_round_up(block->threads, DLG_LANES) + DLG_LANES;
   block->is_first = true;
   block->calls = &CALLS;
   block->dynamic_bytes = given->shared_bytes;
@@ -93,7 +88,8 @@ static void keep_shape(const dlg_launch *given, dlg_host_launch *launch) {
                       : dlg_max(launch->block_count / (CHUNKS_FOR_EACH_CORE * launch->cores), 1);
 }
 
-dlg_host_launch *dlg_host_launch_new(const dlg_device *device, const dlg_launch *given) {
+dlg_host_launch *dlg_host_launch_new(const dlg_device *device, const dlg_launch *given,
+                                     atomic_size_t *users) {
   size_t size = given->count * sizeof(void *);
   for (size_t i = 0; i < given->count; i++)
     size += dlg_round_up(given->sizes[i], sizeof(void *));
@@ -108,6 +104,7 @@ dlg_host_launch *dlg_host_launch_new(const dlg_device *device, const dlg_launch 
   launch->block.args = launch->args;
   keep_shape(given, launch);
   atomic_fetch_add(&launch->kernel->holds, 1);
+  atomic_fetch_add(launch->users = users, 1);
   atomic_init(&launch->holds, 1);
   dlg_mutex_init(&launch->lock);
   dlg_condition_init(&launch->finished);
@@ -123,7 +120,9 @@ void dlg_host_launch_release(dlg_host_launch *launch) {
   release_kernel(launch->kernel);
   dlg_release(launch->block.checker);
   dlg_checks_release(launch->checks);
+  atomic_size_t *users = launch->users;
   dlg_release(launch);
+  atomic_fetch_sub(users, 1);
 }
 
 /* Points the block into `scratch`, and returns how much of it that takes. */

@@ -6,7 +6,7 @@ dlgpu_status dlg_host_buffer_open(const dlg_driver_context *context, dlg_buffer 
   if (buffer->kind == DLG_BUFFER_FOREIGN) return DLGPU_OK;
   void *memory = dlg_pages_alloc(buffer->size);
   if (!memory)
-    return dlg_fail(DLGPU_ERR_OUT_OF_MEMORY, "the system has no %zu bytes to give", buffer->size);
+    return dlg_fail(DLGPU_ERR_OUT_OF_MEMORY, "out of host memory, for %zu bytes", buffer->size);
   buffer->handle = (uintptr_t)memory;
   buffer->host = buffer->kind == DLG_BUFFER_DEVICE ? NULL : memory;
   return DLGPU_OK;

@@ -1,8 +1,10 @@
-# Its kernels are always translated, and it starts the C compiler as POSIX does.
-is_built = get_option('host').require(get_option('translators') and host_system != 'windows',
-  error_message: 'The host back end needs the translators, and does not yet run on Windows.').allowed()
+# Its kernels are always translated, and share the layouts of a little-endian GPU with 64-bit pointers.
+is_built = get_option('host').require(
+  get_option('translators') and host_machine.cpu_family() in ['x86_64', 'aarch64'],
+  error_message: 'The host back end needs the translators, and x86-64 or AArch64.').allowed()
 if is_built
-  sources += files('backend.c', 'compiler.c', 'device.c', 'launch.c', 'memory.c', 'program.c',
-                   'stream.c', 'turns.c', 'workers.c', 'check/blocks.c', 'check/bounds.c',
-                   'check/meetings.c', 'check/races.c')
+  sources += files('backend.c', 'device.c', 'launch.c', 'memory.c', 'program.c', 'stream.c',
+                   'turns.c', 'workers.c',
+                   'check/blocks.c', 'check/bounds.c', 'check/meetings.c', 'check/races.c')
+  sources += host_system == 'windows' ? files('no_compiler.c') : files('compiler.c', 'loader.c')
 endif

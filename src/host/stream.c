@@ -4,6 +4,7 @@
 
 typedef struct context_state {
   dlg_mutex lock;
+  atomic_size_t users; /* streams and launches, which a worker may be the last to let go of */
   atomic_bool is_lost;
   dlg_failure_record failure; /* the first; written before that is set */
 } context_state;
@@ -49,6 +50,8 @@ typedef struct queue {
 
 static void run_queue(void *argument);
 
+static atomic_size_t open_contexts;
+
 /* ---- Contexts ---- */
 
 dlgpu_status dlg_host_context_open(dlg_driver_context *context) {
@@ -56,11 +59,16 @@ dlgpu_status dlg_host_context_open(dlg_driver_context *context) {
   if (!state) return dlg_no_memory();
   dlg_mutex_init(&state->lock);
   dlg_process_commit();
+  atomic_fetch_add(&open_contexts, 1);
   return DLGPU_OK;
 }
 
 void dlg_host_context_close(dlg_driver_context *context) {
-  dlg_release(context->handle);
+  context_state *state = context->handle;
+  while (atomic_load(&state->users))
+    dlg_thread_yield();
+  dlg_release(state);
+  if (atomic_fetch_sub(&open_contexts, 1) == 1) dlg_host_dismiss_workers();
 }
 
 static void lose(context_state *context, const dlg_failure_record *failure) {
@@ -134,8 +142,10 @@ static void run_task(queue *q, task *t) {
 }
 
 static void release_queue(queue *q) {
+  context_state *context = q->context;
   dlg_pages_release(q->scratch);
   dlg_release(q);
+  atomic_fetch_sub(&context->users, 1);
 }
 
 /* Takes `done` off the list, and returns the next task; or NULL, and then the stream has no thread.
@@ -144,6 +154,7 @@ static task *next_task(queue *q, task *done) {
   dlg_lock(&q->lock);
   if (done) {
     dlg_list_remove(&done->link);
+    dlg_release(done);
     atomic_fetch_add(&q->finished, 1);
     dlg_wake_all(&q->progressed);
   }
@@ -151,7 +162,6 @@ static task *next_task(queue *q, task *done) {
   q->is_running = next;
   bool is_over = !next && q->is_closed;
   dlg_unlock(&q->lock);
-  dlg_release(done);
   if (is_over) release_queue(q);
   return next;
 }
@@ -202,9 +212,9 @@ static dlgpu_status add_launch(queue *q, task *t) {
   dlg_lock(&q->lock);
   if (size > q->scratch_bytes && !(t->scratch = dlg_pages_alloc(size))) {
     dlg_unlock(&q->lock);
-    return dlg_fail(DLGPU_ERR_OUT_OF_MEMORY,
-                    "the system has no %zu bytes for a block's variables; try a smaller block",
-                    size);
+    return dlg_fail(
+        DLGPU_ERR_OUT_OF_MEMORY,
+        "out of host memory, for the %zu bytes of a block's variables; try a smaller block", size);
   }
   q->scratch_bytes = dlg_max(q->scratch_bytes, size);
   add_and_unlock(q, t);
@@ -215,8 +225,9 @@ dlgpu_status dlg_host_queue_launch(const dlg_driver_stream *stream, const dlg_la
   task *t = dlg_alloc(sizeof *t);
   if (!t) return dlg_no_memory();
   t->kind = LAUNCH;
-  t->launch = dlg_host_launch_new(stream->context->device, launch);
-  dlgpu_status status = t->launch ? add_launch(stream->handle, t) : dlg_no_memory();
+  queue *q = stream->handle;
+  t->launch = dlg_host_launch_new(stream->context->device, launch, &q->context->users);
+  dlgpu_status status = t->launch ? add_launch(q, t) : dlg_no_memory();
   if (status == DLGPU_OK) return DLGPU_OK;
   if (t->launch) dlg_host_launch_release(t->launch);
   dlg_release(t);
@@ -230,6 +241,7 @@ dlgpu_status dlg_host_stream_open(dlg_driver_stream *stream, bool high_priority)
   queue *q = stream->handle = dlg_alloc(sizeof *q);
   if (!q) return dlg_no_memory();
   q->context = stream->context->handle;
+  atomic_fetch_add(&q->context->users, 1);
   q->tasks = (dlg_link){&q->tasks, &q->tasks};
   dlg_mutex_init(&q->lock);
   dlg_condition_init(&q->progressed);

@@ -2,6 +2,7 @@
 if not meson.is_cross_build()
   executable('starter', '../../packaging/starter/main.c',
     dlgpu_embed.process('../../packaging/starter/apply.cl'),
-    include_directories: '../../packaging/starter',
+    link_with: static_library('starter-on-host', kwargs: dlgpu_host_library,
+                              sources: dlgpu_for_host.process('../../packaging/starter/apply.cl')),
     dependencies: dlgpu_static_dep)
 endif

@@ -26,7 +26,7 @@ def replace(path, old, new):
 
 
 def kernel_result(program, **env):
-    output = sh(program, DLGPU_DEVICES="opencl:cpu", **env)
+    output = sh(program, DLGPU_DEVICES="host", CC="absent", **env)
     assert output.startswith("Ran on "), output
     return output.splitlines()[-1]
 

@@ -1,5 +1,6 @@
 """The starter project against an installed dlgpu."""
 
+import re
 import shlex
 
 import pytest
@@ -31,7 +32,11 @@ def test_pkg_config(prefix, starter, static):
     if static:
         flags = flags.replace("-ldlgpu", "-l:libdlgpu.a")
     sh(prefix / "bin/dlgpu", "compile", "apply.cl", "-o", "apply.cl.h", cwd=starter)
-    sh("cc", "-rdynamic", "main.c", *shlex.split(flags), cwd=starter)
+    sh(prefix / "bin/dlgpu", "compile", "apply.cl", "--target=host", "-oapply.cl.host.c", cwd=starter)
+    told = sh("cc", "-c", "apply.cl.host.c", cwd=starter, fails=True)
+    needed = re.search(r'Compile this with: (.*?)"', told)[1].split()
+    sh("cc", "-c", "apply.cl.host.c", *needed, cwd=starter)
+    sh("cc", "-rdynamic", "main.c", "apply.cl.host.o", *shlex.split(flags), cwd=starter)
     assert kernel_result(starter / "a.out", LD_LIBRARY_PATH=prefix / "lib") == "4 7 10"
     assert (has_a_private_copy if static else links_shared)(starter / "a.out")
 
@@ -54,11 +59,11 @@ def test_cmake_with_the_static_library_and_every_keyword(prefix, starter):
     replace(starter / "kernels/my kernel.cl", "FORMULA(values[i])", "FORMULA(values[i]) + EXTRA")
     replace(starter / "CMakeLists.txt", "dlgpu::dlgpu", "dlgpu::static")
     replace(
-        starter / "CMakeLists.txt", "dlgpu_embed(starter apply.cl)", "add_subdirectory(kernels)"
+        starter / "CMakeLists.txt", "dlgpu_embed(starter apply.cl HOST)", "add_subdirectory(kernels)"
     )
     (starter / "kernels/CMakeLists.txt").write_text(
         "find_package(dlgpu REQUIRED)\n"
-        'dlgpu_embed(starter "my kernel.cl" NAME apply.cl ARCHITECTURES sm_75 sm_90\n'
+        'dlgpu_embed(starter "my kernel.cl" HOST NAME apply.cl ARCHITECTURES sm_75 sm_90\n'
         '            INCLUDE_DIRECTORIES .. OPTIONS "-DEXTRA=(60 + 40)")\n'
     )
     configure_with_cmake(starter, prefix, "-DCMAKE_EXE_LINKER_FLAGS=-rdynamic")

@@ -10,8 +10,9 @@ TEST(facts_are_consistent) {
   assert_true(*device->name && *device->vendor && *device->driver_version && *device->category);
   assert_true(device->uuid && device->pci_address);
   assert_contains(device->arch,
-                  on_cuda() ? format("sm_%d%d", device->compute_major, device->compute_minor)
-                  : on_host() ? "64"          : "OpenCL ");
+                  on_cuda()   ? format("sm_%d%d", device->compute_major, device->compute_minor)
+                  : on_host() ? "64"
+                              : "OpenCL ");
   assert_in_range(device->max_allocation, MIB, device->total_memory);
   assert_in_range(device->default_shared_bytes, KIB, device->max_shared_bytes);
   assert_true(device->compute_units > 0 && device->constant_memory > 0);

@@ -60,6 +60,7 @@ TEST(context_is_refused) {
   assert_refused_and_zeroed(uint64_t, dlgpu_memory_query(NULL, DLGPU_MEMORY_PEAK, &out));
   assert_refused_and_zeroed(dlgpu_program *, dlgpu_program_build(NULL, &source, &out));
   assert_refused_and_zeroed(dlgpu_program *, dlgpu_program_load(NULL, "x", 1, &out));
+  assert_refused_and_zeroed(dlgpu_program *, dlgpu_program_load_with(NULL, "x", 1, NULL, &out));
 }
 
 TEST(stream_is_refused) {

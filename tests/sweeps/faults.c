@@ -88,6 +88,7 @@ WRAP_FILE(ssize_t, write, (int file, const void *bytes, size_t size), -1, file, 
 WRAP_FILE(ssize_t, readlink, (const char *path, char *out, size_t size), -1, path, out, size)
 WRAP_FILE(int, stat64, (const char *path, struct stat64 *out), -1, path, out)
 WRAP_FILE(int, mkostemp64, (char *pattern, int flags), -1, pattern, flags)
+WRAP_FILE(int, access, (const char *path, int mode), -1, path, mode)
 WRAP_FILE(int, mkdir, (const char *path, mode_t mode), -1, path, mode)
 WRAP_FILE(int, rename, (const char *from, const char *to), -1, from, to)
 WRAP_FILE(int, unlink, (const char *path), -1, path)
@@ -120,6 +121,6 @@ WRAP(int, glob64,
 /* The machine's own libraries are never opened. */
 WRAP(void *, dlopen, (const char *name, int flags)) {
   if (!name) return __real_dlopen(NULL, flags);
-  bool is_ours = !strncmp(name, BUILD_FOLDER, strlen(BUILD_FOLDER));
+  bool is_ours = !strncmp(name, BUILD_FOLDER, strlen(BUILD_FOLDER)) || strstr(name, "/kernels-");
   return __real_dlopen(is_ours && !file_fails("dlopen") ? name : "/absent/library", flags);
 }

@@ -33,7 +33,8 @@ static const int CRASHES[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 typedef struct sweep {
   char name[64];
   void (*body)(void);
-  bool on_cuda, is_costly;
+  const char *backend;
+  bool is_costly;
 } sweep;
 
 const char *backend;
@@ -47,12 +48,13 @@ static const char *program;
 static char folder[] = BUILD_FOLDER "/sweeps/scratch-XXXXXX";
 
 void add_scenario(const char *name, void (*body)(void), unsigned drivers) {
-  for (unsigned driver = ON_CUDA; driver <= ON_OPENCL; driver++) {
-    if (!(drivers & driver)) continue;
+  static const char *const BACKENDS[] = {"cuda", "opencl", "host"};
+  for (size_t i = 0; i < COUNT(BACKENDS); i++) {
+    if (!(drivers >> i & 1)) continue;
     if (sweep_count == MAX_SWEEPS) abort();
     sweep *added = &sweeps[sweep_count++];
-    *added = (sweep){.body = body, .on_cuda = driver == ON_CUDA, .is_costly = drivers & COSTLY};
-    snprintf(added->name, sizeof added->name, "%s/%s", name, added->on_cuda ? "cuda" : "opencl");
+    *added = (sweep){.body = body, .backend = BACKENDS[i], .is_costly = drivers & COSTLY};
+    snprintf(added->name, sizeof added->name, "%s/%s", name, added->backend);
   }
 }
 
@@ -66,8 +68,8 @@ static void empty_folder(void) {
 }
 
 static void choose(const sweep *chosen, const cause *made) {
-  on_cuda = chosen->on_cuda;
-  backend = on_cuda ? "cuda" : "opencl";
+  backend = chosen->backend;
+  on_cuda = !strcmp(backend, "cuda");
   planned = (plan){.body = chosen->body, .cause = made};
   memset(shared, 0, sizeof *shared);
 }
@@ -167,6 +169,7 @@ static bool isolate(void) {
       {"DLGPU_OPENCL_LIBRARY", BUILD_FOLDER "/drivers/fake/libfake-opencl.so"},
       {"DLGPU_NVRTC_LIBRARY", BUILD_FOLDER "/drivers/fake/libfake-nvrtc.so"}};
   clearenv();
+  setenv("PATH", "/usr/local/bin:/usr/bin:/bin", 1); /* for the host's compiler */
   setenv("DLGPU_CACHE_DIR", CACHE_FOLDER, 1);
   setenv("DLGPU_CACHE_SIZE", "0", 1);
   for (size_t i = 0; i < COUNT(FAKES); i++)

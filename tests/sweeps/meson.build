@@ -3,12 +3,20 @@ if not is_variable('fakes') or not cc.has_function('backtrace', prefix: '#includ
   subdir_done()
 endif
 
-wrapped = ['calloc', 'close', 'dlopen', 'fflush', 'fopen64', 'free', 'fseek', 'glob64', 'malloc',
+wrapped = ['access', 'calloc', 'close', 'dlopen', 'fflush', 'fopen64', 'free', 'fseek', 'glob64', 'malloc',
            'mkdir', 'mkostemp64', 'open64', 'posix_memalign', 'pread64', 'pthread_create',
            'read', 'readlink', 'realloc', 'realpath', 'rename', 'stat64', 'unlink',
            'utimensat', 'write']
 scenarios = files('test_bundles.c', 'test_compilers.c', 'test_devices.c', 'test_memory.c',
                   'test_programs.c', 'test_work.c')
+
+swept = ['cuda', 'opencl']
+host_code = []
+if backends['host']
+  swept += 'host'
+  scenarios += [files('test_host.c'), dlgpu_embed.process('add.cu')]
+  host_code = static_library('swept-kernels', dlgpu_for_host.process('add.cu'), kwargs: dlgpu_host_library)
+endif
 
 fake_cublas = shared_library('cublas', 'fake_cublas.c', dependencies: fake_dep, soversion: 13)
 
@@ -18,10 +26,11 @@ sweeps = executable('sweeps', scenarios, stored_bundles,
   c_args: ['-DBUILD_FOLDER="@0@"'.format(meson.project_build_root() / 'tests'),
            '-DDLG_LARGEST_CHUNK=1',
            '-DIS_SANITIZED=@0@'.format(get_option('b_sanitize') == 'none' ? 0 : 1)],
+  link_with: host_code,
   dependencies: [cmocka, fake_dep, internals_dep],
   link_args: ['-Wl,-z,now', '-Wl,--wrap=' + ',--wrap='.join(wrapped)])
 
-foreach driver : ['cuda', 'opencl']
+foreach driver : swept
   test('sweeps on ' + driver, sweeps, args: '*/' + driver, depends: [fakes, fake_cublas],
        suite: 'sweeps', timeout: 600)
 endforeach

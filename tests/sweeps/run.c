@@ -65,7 +65,8 @@ static bool is_right_failure(dlgpu_status status) {
   case ALLOCATION: return status == made->status && says("out of host memory");
   case THREAD_START: return status == made->status && says("thread");
   case FILE_OPERATION:
-    return (status == DLGPU_ERR_NOT_FOUND || status == DLGPU_ERR_UNAVAILABLE) && says("cannot");
+    return (status == DLGPU_ERR_NOT_FOUND || status == DLGPU_ERR_UNAVAILABLE) &&
+           (says("cannot") || says("could not"));
   default:
     /* The libraries have no code for a lost device. */
     return names_the_drivers_code() &&

@@ -20,10 +20,10 @@
 
 /* ---- Defining scenarios ---- */
 
-enum { ON_CUDA = 1, ON_OPENCL = 2, ON_BOTH = ON_CUDA | ON_OPENCL };
+enum { ON_CUDA = 1, ON_OPENCL = 2, ON_BOTH = ON_CUDA | ON_OPENCL, ON_HOST = 4 };
 /* Of the steps that have the same callers, only the first is failed. Under a sanitizer, where a run
  * takes ten times as long, that holds for every scenario. */
-enum { COSTLY = 4 };
+enum { COSTLY = 8 };
 
 void add_scenario(const char *name, void (*body)(void), unsigned drivers);
 #define SCENARIO(name, drivers)                               \

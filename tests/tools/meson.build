@@ -13,7 +13,8 @@ if host_system == 'linux' and get_option('opencl').allowed()
 endif
 
 foreach topic : ['broken_drivers', 'bundles', 'command', 'compile', 'count', 'examples',
-                 'fallbacks', 'heat', 'manual', 'passes', 'photo_filter', 'scripts', 'translate']
+                 'fallbacks', 'heat', 'host', 'manual', 'passes', 'photo_filter', 'scripts',
+                 'translate']
   if not pytest.found() or photo_filter.length() == 0
     test(topic, find_program('sh'), suite: 'tools',
       args: ['-c', 'echo This needs pytest and the stb headers.; exit 77'])

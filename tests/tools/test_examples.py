@@ -8,28 +8,26 @@ import pytest
 EXIT_SKIPPED = 77
 
 
-def test_saxpy_on_a_device(run, device):
-    output = run("examples/saxpy").stdout
-    assert re.fullmatch(r"Running on .+\n12 24 36\n", output)
+@pytest.mark.parametrize("args", [[], ["auto"]])
+def test_saxpy(run, device, args):
+    assert re.fullmatch(r"Running on .+\n12 24 36\n", run("examples/saxpy", *args).stdout)
 
 
-def test_saxpy_falls_back_and_says_why(run):
-    output = run("examples/saxpy", DLGPU_DEVICES="none").stdout
-    assert re.fullmatch(r"Falling back .*DLGPU_DEVICES.*\n12 24 36\n", output, re.DOTALL)
+def test_saxpy_says_why_it_has_no_device(run):
+    assert "DLGPU_DEVICES" in run("examples/saxpy", status=1, DLGPU_DEVICES="none").stderr
 
 
-def test_the_manual_shows_what_an_injected_fault_does(run, device, project):
+def test_the_manual_shows_what_an_injected_fault_does(run, project):
     manual = (project / "docs/settings.md").read_text()
     rule, shown = re.search(r"^\$ DLGPU_FAULT=(\S+) .*?\n(.*?)^```", manual, re.M | re.S).groups()
-    assert run("examples/saxpy", DLGPU_FAULT=rule).stdout.endswith("\n" + shown)
+    assert run("examples/saxpy", status=1, DLGPU_FAULT=rule).stderr == shown
 
 
 @pytest.mark.parametrize(
     "rule", ["context", "build", "kernel", "malloc", "copy:3", "launch:1:device_lost", "mallock"]
 )
-def test_saxpy_survives_an_injected_fault(run, device, rule):
-    output = run("examples/saxpy", DLGPU_FAULT=rule).stdout
-    assert re.search(r"^Falling back .*DLGPU_FAULT.*\n12 24 36\n", output, re.M)
+def test_saxpy_reports_an_injected_fault(run, rule):
+    assert "DLGPU_FAULT" in run("examples/saxpy", status=1, DLGPU_FAULT=rule).stderr
 
 
 def test_callbacks_release_every_buffer(run, device):

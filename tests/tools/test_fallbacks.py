@@ -30,7 +30,7 @@ def encode(run):
 def nbody(run, build):
     if not (build / "examples/nbody").exists():
         pytest.skip("there is no C++ compiler")
-    return lambda *args, **env: run("examples/nbody", *args, **env).stdout
+    return lambda *args, **env: run("examples/nbody", *args, **env)
 
 
 @pytest.mark.parametrize("length", [0, 1, 2, CHUNK - 1, CHUNK, 2 * CHUNK, len(STREAM)])
@@ -90,18 +90,11 @@ def test_pipeline_stops_an_endless_stream_when_the_disk_is_full(run):
     assert "Cannot write" in done.stderr
 
 
-def test_nbody_agrees_with_the_host(device, nbody):
-    output = nbody()
-    assert "Falling back" not in output
-    assert "500 of 500 stars" in output
-
-
-def test_nbody_needs_no_device(nbody):
-    assert "Falling back" in nbody("none")
+@pytest.mark.parametrize("selector", ["auto", "host"])
+def test_nbody_shrinks_its_cloud_and_keeps_its_energy(device, nbody, selector):
+    assert "The cloud has 0.903 of its size" in nbody(selector).stdout
 
 
 @pytest.mark.parametrize("fault", ["launch:5", "launch:35:device_lost"], ids=["record", "replay"])
-def test_nbody_unwinds_from_a_fault(device, nbody, fault):
-    output = nbody(DLGPU_FAULT=fault)
-    assert "Falling back" in output
-    assert "injected by DLGPU_FAULT" in output
+def test_nbody_unwinds_from_a_fault(nbody, fault):
+    assert "injected by DLGPU_FAULT" in nbody(status=1, DLGPU_FAULT=fault).stderr

@@ -21,7 +21,8 @@ def pass_of(path):
 def test_pass_leaves_the_expected_tree(dlgpu, path):
     Path(path.name).write_text(path.read_text())
     options = re.match(r"(?:// Options:(.*))?", path.read_text())[1] or ""
-    done = dlgpu("compile", path.name, "--dump-after", pass_of(path), *options.split())
+    args = ["compile", path.name, "--dump-after", pass_of(path), *options.split()]
+    done = dlgpu(*args, DLGPU_CHECK=str(int(pass_of(path) == "checks")))
     assert done.stdout == Path(f"{path}.tree").read_text()
     assert not done.stderr
 

@@ -6,8 +6,8 @@
  * The second is for an instance, or a kernel in a namespace. `in` holds random bits, or numbers
  * from -4 to 4 if IN is float or double; `out` starts as zeros. Results must be equal, or close if
  * OUT is float or double. The launch is <<<3, 128, SHARED_BYTES>>>, unless the line says
- * "grid X Y Z, block X Y Z". If it says "refused on OpenCL" or "refused when translated", it must be, and no other may. If it
- * says "not on Oclgrind", it meets a fault of that simulator. */
+ * "grid X Y Z, block X Y Z". If it says "refused on OpenCL" or "refused when translated", it must
+ * be, and no other may. If it says "not on Oclgrind", it meets a fault of that simulator. */
 #ifndef CASES_H
 #define CASES_H
 

@@ -71,7 +71,8 @@ static void run_case(void **state) {
     skip();
   }
   dlgpu_status status = dlgpu_kernel_create(program, c->name, &kernel);
-  if ((c->is_refused_on_opencl && device->backend == DLGPU_BACKEND_OPENCL) || (c->is_refused_on_host && device->backend == DLGPU_BACKEND_HOST)) {
+  if ((c->is_refused_on_opencl && device->backend == DLGPU_BACKEND_OPENCL) ||
+      (c->is_refused_on_host && device->backend == DLGPU_BACKEND_HOST)) {
     assert_int_equal(status, DLGPU_ERR_UNSUPPORTED);
     printf("%s\n", dlgpu_last_error());
     assert_non_null(strstr(dlgpu_last_error(), ".cu:"));

@@ -65,8 +65,19 @@ def test_an_example_runs_a_kernel():
     assert b"Running on" in run("examples/saxpy", "opencl").stdout
 
 
-def test_an_example_falls_back():
-    assert b"Falling back" in run("examples/saxpy", DLGPU_DEVICES="none").stdout
+def test_the_host_says_that_it_has_no_compiler():
+    assert b"--target host" in run("examples/saxpy", "host", status=1).stderr
+
+
+def test_the_starter_runs_on_the_host_with_code_made_ahead(tmp_path):
+    root = Path(__file__).resolve().parents[2]
+    kernel = windows_path(root / "packaging/starter/apply.cl")
+    dlgpu("compile", kernel, "-o", "apply.cl.h")
+    dlgpu("compile", kernel, "--target", "host", "-o", "apply.cl.host.c")
+    flags = re.search(r'Compile this with: (.*?)"', Path("apply.cl.host.c").read_text())[1].split()
+    sources = [root / "packaging/starter/main.c", "apply.cl.host.c", BUILD / "src/libdlgpu.a"]
+    subprocess.run(["x86_64-w64-mingw32-gcc", *flags, "-I.", f"-I{root}/include", *sources], check=True)
+    assert run(tmp_path / "a", DLGPU_DEVICES="host").stdout.splitlines()[-1] == b"4 7 10"
 
 
 def test_arguments_may_have_any_letters_and_output_is_not_translated(source):

@@ -102,7 +102,7 @@ bool dlg_describe_processor(dlg_arena *arena, dlg_processor *out) {
   const char *all = dlg_text_get(&text);
   *out = (dlg_processor){
       .name = field_of(arena, all, "model name", "CPU"),
-      .vendor = field_of(arena, all, "vendor_id", ""),
+      .vendor = field_of(arena, all, "vendor_id", "unknown"),
       .architecture = dlg_arena_string(arena, system.machine),
       /* Without a list, the machine's name must stand for it. */
       .features = field_of(arena, all, strstr(all, "\nflags") ? "\nflags" : "\nFeatures",

@@ -66,6 +66,10 @@ void dlg_library_close(void *library) {
   FreeLibrary(library);
 }
 
+const void *dlg_library_variable(void *library, const char *name) {
+  return (const void *)(uintptr_t)dlg_library_symbol(library, name);
+}
+
 dlg_function dlg_library_symbol(void *library, const char *name) {
   return (dlg_function)GetProcAddress(library, name);
 }

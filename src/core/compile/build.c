@@ -96,9 +96,11 @@ dlgpu_status dlg_module_build(dlgpu_context *context, const dlg_snapshot *snapsh
   uint64_t start_ns = dlg_now_ns();
   size_t shortages = dlg_shortages();
   dlg_arena learnt = {0};
-  dlg_unit_goal goal = {context->backend->language, is_variant, device->macros, .is_checked = dlg_setting_checks()};
+  dlg_unit_goal goal = {context->backend->language, is_variant, device->macros,
+                        .is_checked = dlg_setting_checks()};
   if (goal.is_checked && goal.language != DLG_LANGUAGE_C)
-    dlg_log(DLGPU_LOG_WARN, "DLGPU_CHECK checks kernels on the host only, and not on %s", device->info.name);
+    dlg_log(DLGPU_LOG_WARN, "DLGPU_CHECK checks kernels on the host only, and not on %s",
+            device->info.name);
   dlgpu_status status = DLGPU_OK;
   /* What is learnt can open a branch that tests more macros. */
   for (int attempts = MAX_ATTEMPTS; attempts > 0; attempts--) {

@@ -15,7 +15,8 @@ static const char *remedy_for(dlgpu_language source, dlgpu_language compiler) {
              : "write it in OpenCL C too, and give that as the source's `alternative`";
 }
 
-dlgpu_status dlg_explain_refusal(const dlg_signature *kernel, dlgpu_language source, dlgpu_language compiler) {
+dlgpu_status dlg_explain_refusal(const dlg_signature *kernel, dlgpu_language source,
+                                 dlgpu_language compiler) {
   return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%s; to run the kernel %s on %s, %s", kernel->refusal,
                   kernel->name, backend_called(compiler), remedy_for(source, compiler));
 }

@@ -130,9 +130,9 @@ static dlgpu_status translate_to_opencl(const dlg_snapshot *snapshot, dlg_unit *
 static dlgpu_status translate_to_c(const dlg_snapshot *snapshot, dlg_unit *unit,
                                    dlg_strings *options) {
   dlg_lang_input input = dlg_snapshot_input(&(dlg_includer){snapshot, &unit->arena, NULL});
-  DLG_TRY(dlg_kernels_to_c(&unit->arena, &input, snapshot->language,
-                           dlg_strings_get(&snapshot->instances), (dlg_c_form){unit->goal.is_variant, unit->goal.is_checked},
-                           &unit->translation));
+  DLG_TRY(dlg_kernels_to_c(
+      &unit->arena, &input, snapshot->language, dlg_strings_get(&snapshot->instances),
+      (dlg_c_form){unit->goal.is_variant, unit->goal.is_checked}, &unit->translation));
   return take_translation(unit, options);
 }
 

@@ -39,7 +39,8 @@ dlgpu_status dlg_unit_compile(const dlg_unit *unit, const dlg_compiler *compiler
  * know: a translation's own signatures and variables, and the hidden arguments. */
 dlgpu_status dlg_unit_describe(const dlg_unit *unit, dlg_compiled *compiled);
 /* Says, in a failure, why a kernel was refused and what to do. */
-dlgpu_status dlg_explain_refusal(const dlg_signature *kernel, dlgpu_language source, dlgpu_language compiler);
+dlgpu_status dlg_explain_refusal(const dlg_signature *kernel, dlgpu_language source,
+                                 dlgpu_language compiler);
 /* Sets the unit's log. Fails if the translation has kernels and all were refused. */
 dlgpu_status dlg_unit_judge(dlg_unit *unit);
 

@@ -92,11 +92,13 @@ static void fold_grid(dlg_launch *launch, dlg_range *range) {
   range->rank = launch->rank;
 }
 
-static void add_hidden(const dlgpu_kernel *kernel, dlg_hidden_arg hidden, const dlgpu_arg *args, dlg_call *call) {
+static void add_hidden(const dlgpu_kernel *kernel, dlg_hidden_arg hidden, const dlgpu_arg *args,
+                       dlg_call *call) {
   switch (hidden.kind) {
   case DLG_HIDDEN_SIZE:
     args += hidden.param;
-    call->offsets[hidden.param] = args->kind == DLGPU_ARG_MEM ? dlg_arg_memory(args).size : args->value[0];
+    call->offsets[hidden.param] =
+        args->kind == DLGPU_ARG_MEM ? dlg_arg_memory(args).size : args->value[0];
     add_arg(call, &call->offsets[hidden.param], sizeof(uint64_t));
     break;
   case DLG_HIDDEN_OFFSET: add_arg(call, &call->offsets[hidden.param], sizeof(uint64_t)); break;
@@ -113,7 +115,8 @@ static void add_hidden(const dlgpu_kernel *kernel, dlg_hidden_arg hidden, const 
   }
 }
 
-static DLG_NOINLINE dlgpu_status take_form(dlgpu_kernel *kernel, const dlgpu_arg *args, dlg_call *call) {
+static DLG_NOINLINE dlgpu_status take_form(dlgpu_kernel *kernel, const dlgpu_arg *args,
+                                           dlg_call *call) {
   dlg_form *form = &kernel->usual;
   if (call->form) DLG_TRY(dlg_kernel_form(kernel, call->form, &form));
   call->command.launch.kernel = &form->driver;

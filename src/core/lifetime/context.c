@@ -181,6 +181,7 @@ static void quiet_context(dlgpu_context *context, void *unused) {
   if (atomic_exchange(&context->is_profiling, false))
     context->backend->profile(&context->driver, false);
   dlg_staging_stop(context);
+  if (context->backend->end_threads) context->backend->end_threads();
 }
 
 void dlgpu_shutdown(void) {

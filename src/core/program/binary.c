@@ -1,6 +1,7 @@
 /* Compiling with no device, and exporting. */
 #include "base/alloc.h"
 #include "base/settings.h"
+#include "core/compile/ahead.h"
 #include "core/compile/unit.h"
 #include "core/program/program.h"
 
@@ -84,8 +85,13 @@ static dlgpu_status check_arch_options(const dlg_snapshot *snapshot, const char 
 }
 
 static dlgpu_status keep_text(const dlg_unit *unit, dlg_compiled *compiled) {
-  compiled->code = dlg_arena_string(&compiled->arena, unit->job.text);
-  compiled->size = strlen(unit->job.text);
+  dlg_text text = {0};
+  if (unit->goal.language == DLG_LANGUAGE_C && !unit->snapshot->dumps_tree)
+    dlg_ahead_write(unit, &text);
+  else
+    dlg_text_add(&text, unit->job.text);
+  compiled->size = text.length;
+  compiled->code = dlg_text_finish(&text, &compiled->arena);
   compiled->log = "";
   return compiled->code ? DLGPU_OK : dlg_no_memory();
 }
@@ -114,7 +120,9 @@ static dlgpu_status compile_snapshot(const dlg_snapshot *snapshot, const goal *w
   if (wanted->language == DLGPU_LANGUAGE_OPENCL && snapshot->language == DLGPU_LANGUAGE_OPENCL)
     DLG_TRY(check_opencl(snapshot));
   dlg_unit unit;
-  dlg_unit_goal anywhere = {.language = wanted->language, .is_text = !wanted->target.arch, .is_checked = snapshot->dumps_tree && dlg_setting_checks()};
+  dlg_unit_goal anywhere = {.language = wanted->language,
+                            .is_text = !wanted->target.arch,
+                            .is_checked = snapshot->dumps_tree && dlg_setting_checks()};
   dlgpu_status status = dlg_unit_prepare(snapshot, anywhere, &unit);
   if (status == DLGPU_OK) status = compile_unit(&unit, wanted->target, compiled);
   if (status == DLGPU_OK) status = dlg_unit_describe(&unit, compiled);

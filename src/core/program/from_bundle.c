@@ -1,6 +1,9 @@
 /* Choosing the part of a bundle that a device runs: a cubin, then PTX, then source. */
+#include "base/host_code.h"
 #include "base/log.h"
+#include "base/settings.h"
 #include "core/bundle/bundle.h"
+#include "core/compile/ahead.h"
 #include "core/program/program.h"
 
 #include <stdlib.h>
@@ -57,18 +60,28 @@ static dlgpu_status load_code(dlgpu_program *program, dlg_part *part) {
   return DLGPU_OK;
 }
 
-static dlgpu_status load_source(dlgpu_program *program) {
-  dlg_part *part = dlg_bundle_source(&program->bundle, dlg_preferred_for(program->context->backend->language));
+/* To be checked, a kernel is compiled anew. */
+static bool takes_code(const dlgpu_context *context, const dlgpu_host_code *code) {
+  return context->backend->module_adopt && code->contract == DLG_HOST_CONTRACT &&
+         !dlg_setting_checks();
+}
+
+static dlgpu_status load_source(dlgpu_program *program, const dlgpu_host_code *code) {
+  dlg_part *part =
+      dlg_bundle_source(&program->bundle, dlg_preferred_for(program->context->backend->language));
   if (!part)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED, "the bundle has none that dlgpu %s can read",
                     dlgpu_version());
   program->snapshot = part->snapshot;
   part->snapshot = (dlg_snapshot){0};
-  return dlg_program_from_snapshot(program);
+  if (!code || !takes_code(program->context, code)) return dlg_program_from_snapshot(program);
+  DLG_TRY(dlg_ahead_check(code, &program->snapshot));
+  DLG_TRY(dlg_ahead_open(program->context, code, &program->module));
+  return dlg_variables_open(program);
 }
 
 /* Notes in `why` each part that would not do. */
-static dlgpu_status load_best(dlgpu_program *program, dlg_text *why) {
+static dlgpu_status load_best(dlgpu_program *program, const dlgpu_host_code *code, dlg_text *why) {
   dlg_bundle *bundle = &program->bundle;
   const dlgpu_device *device = dlg_info(program->context);
   bool was_tried[DLG_MAX_PARTS] = {false};
@@ -84,7 +97,7 @@ static dlgpu_status load_best(dlgpu_program *program, dlg_text *why) {
     dlg_text_format(why, "\n  %s %s %s", part->target.is_cubin ? "cubin" : "PTX", name,
                     dlg_cause());
   }
-  dlgpu_status status = load_source(program);
+  dlgpu_status status = load_source(program, code);
   if (status == DLGPU_OK || (!why->length && program->snapshot.file_count)) return status;
   return dlg_fail_native(status == DLGPU_ERR_UNAVAILABLE ? DLGPU_ERR_UNSUPPORTED : status,
                          dlg_cause_native(),
@@ -92,10 +105,11 @@ static dlgpu_status load_best(dlgpu_program *program, dlg_text *why) {
                          device->name, device->driver_version, dlg_text_get(why), dlg_cause());
 }
 
-dlgpu_status dlg_program_from_bundle(dlgpu_program *program, const void *data, size_t size) {
+dlgpu_status dlg_program_from_bundle(dlgpu_program *program, const void *data, size_t size,
+                                     const dlgpu_host_code *code) {
   DLG_TRY(dlg_bundle_read(data, size, &program->bundle));
   dlg_text why = {0};
-  dlgpu_status status = load_best(program, &why);
+  dlgpu_status status = load_best(program, code, &why);
   dlg_text_release(&why);
   for (size_t i = 0; i < program->bundle.part_count; i++)
     if (&program->bundle.parts[i].ranged != program->ready_variant)

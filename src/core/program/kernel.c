@@ -110,7 +110,8 @@ static dlgpu_status take_signature(dlgpu_kernel *kernel, const dlg_compiled *com
   size_t index = 0;
   DLG_TRY(find_signature(compiled, name, &index));
   *signature = compiled->kernels[index];
-  return signature->refusal ? dlg_explain_refusal(signature, kernel->program->snapshot.language, kernel->context->backend->language)
+  return signature->refusal ? dlg_explain_refusal(signature, kernel->program->snapshot.language,
+                                                  kernel->context->backend->language)
                             : DLGPU_OK;
 }
 

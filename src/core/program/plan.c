@@ -27,6 +27,7 @@ static uint32_t kinds_for(const dlgpu_param *param) {
 
 uint64_t dlg_largest_integer(const dlgpu_param *param) {
   if (param->kind == DLGPU_PARAM_BOOL) return 1;
+  if (!param->size) return UINT64_MAX;
   return UINT64_MAX >> (64 - 8 * param->size + (param->kind == DLGPU_PARAM_INT));
 }
 
@@ -64,7 +65,7 @@ dlgpu_status dlg_plan_launches(dlgpu_kernel *kernel) {
   plan->is_opencl_c = language == DLGPU_LANGUAGE_OPENCL;
   plan->local_is_offset = is_translated && plan->is_opencl_c;
   plan->folds_grid = plan->local_is_offset && backend->language == DLGPU_LANGUAGE_CUDA;
-  plan->has_wide_variant = backend->language == DLG_LANGUAGE_C;
+  plan->has_wide_variant = is_translated && backend->language == DLG_LANGUAGE_C;
   plan->has_addresses = backend->has_addresses;
   plan->max_grid = is_translated && !plan->is_opencl_c ? CUDA_GRID : device->max_grid;
   bool takes_any_row =

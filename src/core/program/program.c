@@ -1,4 +1,5 @@
 #include "core/program/program.h"
+#include "core/compile/ahead.h"
 
 #include "base/alloc.h"
 #include "core/wait/wait.h"
@@ -82,7 +83,8 @@ dlgpu_status dlg_program_from_snapshot(dlgpu_program *program) {
 
 static dlgpu_status build(dlgpu_context *context, const dlgpu_source *source, dlgpu_program **out) {
   DLG_TRY(new_program(context, DLG_CALL_BUILD, out));
-  DLG_TRY(dlg_snapshot_load(source, dlg_preferred_for(context->backend->language), &(*out)->snapshot));
+  DLG_TRY(
+      dlg_snapshot_load(source, dlg_preferred_for(context->backend->language), &(*out)->snapshot));
   /* Only an export wants the other, so it need not be readable. */
   dlgpu_status status = dlg_snapshot_load_other(source, &(*out)->snapshot, &(*out)->other_snapshot);
   return status == DLGPU_ERR_OUT_OF_MEMORY ? status : dlg_program_from_snapshot(*out);
@@ -93,13 +95,27 @@ dlgpu_status dlgpu_program_build(dlgpu_context *context, const dlgpu_source *sou
   return finish_making(__func__, context, build(context, source, out), out);
 }
 
+static dlgpu_status load(dlgpu_context *context, const void *data, size_t size,
+                         const dlgpu_host_code *code, dlgpu_program **out) {
+  DLG_TRY(new_program(context, DLG_CALL_LOAD, out));
+  return dlg_is_bundle(data, size) ? dlg_program_from_bundle(*out, data, size, code)
+                                   : dlg_module_load(context, data, size, &(*out)->module);
+}
+
 dlgpu_status dlgpu_program_load(dlgpu_context *context, const void *data, size_t size,
                                 dlgpu_program **out) {
-  dlgpu_status status = new_program(context, DLG_CALL_LOAD, out);
-  if (status == DLGPU_OK)
-    status = dlg_is_bundle(data, size) ? dlg_program_from_bundle(*out, data, size)
-                                       : dlg_module_load(context, data, size, &(*out)->module);
-  return finish_making(__func__, context, status, out);
+  return finish_making(__func__, context, load(context, data, size, NULL, out), out);
+}
+
+dlgpu_status dlgpu_program_load_with(dlgpu_context *context, const void *data, size_t size,
+                                     const dlgpu_host_code *code, dlgpu_program **out) {
+  return finish_making(__func__, context, load(context, data, size, code, out), out);
+}
+
+dlgpu_status dlg_built_in_for_host(dlgpu_context *context, const dlgpu_host_code *code,
+                                   dlgpu_program **out) {
+  DLG_TRY(new_program(context, DLG_CALL_LOAD, out));
+  return dlg_ahead_open(context, code, &(*out)->module);
 }
 
 dlgpu_status dlg_built_in_program(dlgpu_context *context, const char *ptx,

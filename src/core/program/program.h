@@ -38,7 +38,8 @@ struct dlgpu_kernel {
 
 /* Builds a new program's snapshot. */
 dlgpu_status dlg_program_from_snapshot(dlgpu_program *program);
-dlgpu_status dlg_program_from_bundle(dlgpu_program *program, const void *data, size_t size);
+dlgpu_status dlg_program_from_bundle(dlgpu_program *program, const void *data, size_t size,
+                                     const dlgpu_host_code *code);
 void dlg_program_release(dlgpu_program *program);
 void dlg_program_drop_hold(void *argument);
 /* Makes the buffer for a translation's variables, if it has any, and waits until they have their
@@ -54,6 +55,8 @@ dlgpu_status dlg_kernel_form(dlgpu_kernel *kernel, unsigned which, dlg_form **ou
  * `source`. The caller destroys the result, even after a failure. */
 dlgpu_status dlg_built_in_program(dlgpu_context *context, const char *ptx,
                                   const dlgpu_source *source, dlgpu_program **out);
+dlgpu_status dlg_built_in_for_host(dlgpu_context *context, const dlgpu_host_code *code,
+                                   dlgpu_program **out);
 /* The kernel that the context keeps in `slot`, held for the caller; or NULL. With `fresh`, keeps
  * that one if the slot is empty and the context is open. */
 dlgpu_kernel *dlg_hold_built_in(dlgpu_context *context, size_t slot, dlgpu_kernel *fresh);

@@ -36,7 +36,8 @@ static void write_table(dlg_text *text, const dlg_device *picked) {
 static void write_backend(dlg_text *text, const dlg_discovery *found) {
   const dlgpu_backend_info *info = &found->info;
   dlg_text_format(text, "\n%s: %s\n", info->name, info->usable ? "usable" : "not usable");
-  if (*info->library_path && info->loaded) dlg_text_format(text, "  library   %s\n", info->library_path);
+  if (*info->library_path && info->loaded)
+    dlg_text_format(text, "  library   %s\n", info->library_path);
   if (info->usable && info->version_major)
     dlg_text_format(text, "  version   %d.%d\n", info->version_major, info->version_minor);
   for (size_t i = 0; i < found->device_count; i++) {

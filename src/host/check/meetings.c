@@ -9,8 +9,9 @@ void dlg_check_arrive(dlg_checker *checker, unsigned thread, const char *line, i
 
 /* ---- Warps ---- */
 
-#define FAIL_IN_WARP(checker, thread, ...) \
-  dlg_check_fail(checker, thread, (checker)->waits_at[thread], "undefined warp operation", __VA_ARGS__)
+#define FAIL_IN_WARP(checker, thread, ...)                                                 \
+  dlg_check_fail(checker, thread, (checker)->waits_at[thread], "undefined warp operation", \
+                 __VA_ARGS__)
 
 /* `other` is another thread that has come with the same mask. */
 static void check_lane(dlg_checker *checker, const dlg_host_turns *turns, unsigned thread,

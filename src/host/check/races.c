@@ -13,7 +13,7 @@ enum { PAGE = 4096, WORD = 4 };
 
 typedef struct record {
   uint32_t block, time;
-  int32_t line; /* from the kernel's name, which lies in the same library */
+  int32_t line;         /* from the kernel's name, which lies in the same library */
   uint16_t thread, how; /* the second is 0 if there has been no access */
 } record;
 
@@ -129,8 +129,7 @@ static void check_against(const visit *v, const record *earlier) {
   dlg_check_fail(checker, v->now.thread, line_of(checker, &v->now),
                  v->is_shared ? "race in shared memory" : "race in global memory",
                  "nothing orders this %s of %.30s and the %s at %s by thread %s%s",
-                 verb_of(&v->now), v->name, verb_of(earlier),
-                 line_of(checker, earlier),
+                 verb_of(&v->now), v->name, verb_of(earlier), line_of(checker, earlier),
                  dlg_place_in(checker->block->size, earlier->thread).text, block);
 }
 
@@ -181,10 +180,12 @@ void dlg_check_history(dlg_checker *checker, unsigned thread, const dlg_host_acc
   if (access->how & DLG_IS_ATOMIC && access->how & DLG_READS)
     checker->listening_warps |= 1U << thread / DLG_LANES;
   int32_t line = (int32_t)((uintptr_t)access->line - (uintptr_t)checker->checks->kernel.name);
-  visit v = {checker,
-             {(uint32_t)checker->number, checker->now, line, (uint16_t)thread, (uint16_t)access->how},
-             name, dlg_is_shared(checker, address),
-             access->value && !memcmp(access->value, (void *)address, access->size)};
+  visit v = {
+      checker,
+      {(uint32_t)checker->number, checker->now, line, (uint16_t)thread, (uint16_t)access->how},
+      name,
+      dlg_is_shared(checker, address),
+      access->value && !memcmp(access->value, (void *)address, access->size)};
   size_t unwritten = visit_all(&v, access, address);
   /* A struct may be copied with its padding, or with fields that are never used. */
   bool is_wrong = access->how & DLG_IS_AGGREGATE ? unwritten == access->size : unwritten > 0;

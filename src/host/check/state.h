@@ -53,7 +53,8 @@ struct dlg_checker {
   const char *waits_at[DLG_MOST_THREADS];
   bool needs_all;
 
-  /* A read of what nothing wrote is held back, since a write that is yet to come makes it a race. */
+  /* A read of what nothing wrote is held back, since a write that is yet to come makes it a race.
+   */
   struct {
     const char *line, *name;
     unsigned thread;

@@ -155,7 +155,7 @@ OURS(FAST_DIVIDE, fast_divide, PURE, "dlg_fast_divide", "::__fdividef")
 
 /* Those that see whole vectors. */
 #define GEOMETRY(NAME, name, elements, letters) \
-  WRITTEN(NAME, name, PURE, elements | IR_TAKES_WHOLE | IR_TAKES_UP_TO_FOUR, letters)
+  BUILT_IN(NAME, #name, IR_PURE, IR_TAKES_##elements | IR_TAKES_WHOLE | IR_TAKES_UP_TO_FOUR, letters, #name, NULL)
 GEOMETRY(DOT, dot, REALS, "s:gg")
 GEOMETRY(CROSS, cross, REALS | IR_TAKES_FROM_THREE, "g:gg")
 GEOMETRY(LENGTH, length, REALS, "s:g")

@@ -315,9 +315,9 @@ struct ir_node {
 ir_nodes dlg_ir_children(const ir_node *node);
 
 /* Runs a statement with `*child` as each child in turn. */
-#define IR_FOR_CHILDREN(child, node)                                  \
-  for (ir_node **child = dlg_ir_children(node).items,                 \
-               **child##_end = (child) + dlg_ir_children(node).count; \
+#define IR_FOR_CHILDREN(child, node)                                    \
+  for (ir_node * *(child) = dlg_ir_children(node).items,                \
+                 **child##_end = (child) + dlg_ir_children(node).count; \
        (child) < child##_end; (child)++)
 
 static inline ir_node *ir_last(ir_nodes nodes) {

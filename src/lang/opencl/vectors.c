@@ -62,7 +62,7 @@ static unsigned lanes_among(ir_nodes operands) {
 
 static ir_node *make_each_lane(ir_compiler *c, const cl_recipe *whole, ir_nodes operands) {
   const cl_recipe *recipe = whole->details;
-  ir_node *lanes[CL_MAX_LANES];
+  ir_node *lanes[CL_MAX_LANES] = {0};
   unsigned count = lanes_among(operands);
   for (unsigned lane = 0; lane < count; lane++) {
     ir_node *own[MOST_OPERANDS];

@@ -125,7 +125,8 @@ uint16_t dlg_parse_unroll(ir_compiler *c, const dlg_token *token) {
   dlg_tokens tokens = {0};
   dlg_lexer_start(&lexer, &c->unit, token->file, text);
   dlg_lexer_renumber(&lexer, token->file, token->line);
-  for (dlg_token next; (next = dlg_lexer_next(&lexer)).kind != DLG_TOKEN_END;)
+  for (dlg_token next = dlg_lexer_next(&lexer); next.kind != DLG_TOKEN_END;
+       next = dlg_lexer_next(&lexer))
     dlg_tokens_add(&c->unit, &tokens, next);
   int64_t count = dlg_evaluate(&c->unit, token, tokens.items, tokens.count);
   dlg_tokens_release(&c->unit, &tokens);

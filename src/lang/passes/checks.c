@@ -3,7 +3,8 @@
  *
  *     __shared__ int s[8];
  *     s[t] = x[t];         held = *check(x + t, 0, 4, 4, READS, "k.cu:2", 0),
- *                          *check(*tag(&s, 32, "'s'", 0) + t, 0, 4, 4, WRITES, "k.cu:2", &held) = held;
+ *                          *check(*tag(&s, 32, "'s'", 0) + t, 0, 4, 4, WRITES, "k.cu:2", &held) =
+ * held;
  *
  * A kernel gets a parameter for the size of each pointer's memory. It runs just before turns.c. */
 #include "base/host_block.h"
@@ -110,7 +111,8 @@ static bool is_packed(const ir_node *pointer) {
 
 static bool is_in_memory(ir_node *place) {
   const ir_node *root = root_of(place);
-  if (root->kind != IR_VARIABLE) return root->kind == IR_DEREFERENCE && place->type->kind != IR_VOID;
+  if (root->kind != IR_VARIABLE)
+    return root->kind == IR_DEREFERENCE && place->type->kind != IR_VOID;
   return root->variable->storage >= IR_SHARED && root->variable->storage <= IR_IN_BUFFER;
 }
 
@@ -139,9 +141,10 @@ static ir_node *checked_store(guard *g, const ir_node *node) {
   if (dlg_ir_size(place->type) > LARGEST_SHOWN && !dlg_ir_has_pointers(place->type))
     return dlg_ir_store(c, checked_place(g, place, DLG_WRITES, NULL), value);
   ir_node *held = dlg_pass_temporary(c, g->f, node->at, "stored", place->type);
-  return dlg_ir_sequence(c, node->at,
-                         IR_NODES(dlg_ir_store(c, held, value),
-                                  dlg_ir_store(c, checked_place(g, place, DLG_WRITES, held), held)));
+  return dlg_ir_sequence(
+      c, node->at,
+      IR_NODES(dlg_ir_store(c, held, value),
+               dlg_ir_store(c, checked_place(g, place, DLG_WRITES, held), held)));
 }
 
 /* ---- Built-ins ---- */
@@ -164,9 +167,9 @@ static ir_node *checked_argument(guard *g, const ir_node *call, size_t index) {
   if (!is_atomic && !ir_is_built_in(call, IR_FN_MODF) && !ir_is_built_in(call, IR_FN_FREXP))
     return untagged(g, arg);
   size_t size = dlg_ir_size(arg->type->of);
-  return ask(g, call->at, arg,
-             (access){0, size, number(g, size), NULL,
-                      is_atomic ? manner_of_atomic(g, call) : DLG_WRITES});
+  return ask(
+      g, call->at, arg,
+      (access){0, size, number(g, size), NULL, is_atomic ? manner_of_atomic(g, call) : DLG_WRITES});
 }
 
 static ir_node *checked_built_in(guard *g, ir_node *call) {
@@ -233,11 +236,11 @@ static void tag_arguments(guard *g) {
     dlg_ir_push(c, &f->params, size);
     unsigned qualifiers = dlg_ir_element(own->type->of)->qualifiers;
     bool is_only_read = (qualifiers & (IR_CONST | IR_VOLATILE | IR_IN_LOCAL)) == IR_CONST;
-    dlg_ir_append(c, body,
-                  dlg_ir_declare(c, own,
-                                 tagged(g, dlg_ir_use(c, own->at, given),
-                                        dlg_ir_use(c, own->at, size), own->name,
-                                        is_only_read ? DLG_READS : DLG_READS | DLG_WRITES)));
+    dlg_ir_append(
+        c, body,
+        dlg_ir_declare(c, own,
+                       tagged(g, dlg_ir_use(c, own->at, given), dlg_ir_use(c, own->at, size),
+                              own->name, is_only_read ? DLG_READS : DLG_READS | DLG_WRITES)));
   }
   f->body = dlg_ir_append(c, body, f->body);
 }

@@ -20,6 +20,8 @@ static ir_node *store_result(flattener *x, const ir_node *jump) {
 
 static ir_node *flatten_return(flattener *x, ir_node *node) {
   if (!node->jump.value) return node;
+  /* Threads may store it in different rounds of a loop, so it is never taken for stored once. */
+  if (x->result) dlg_usage_of(x->c, ir_variable_behind(x->result))->stores++;
   ir_node *jump = dlg_ir_return(x->c, node->at, NULL);
   jump->variance = node->variance;
   return dlg_ir_block_of(x->c, node->at, IR_NODES(store_result(x, node), jump));

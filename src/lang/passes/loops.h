@@ -5,8 +5,8 @@
 
 #include "lang/passes/passes.h"
 
-extern const ir_pass dlg_pass_checks, dlg_pass_flatten, dlg_pass_scalars, dlg_pass_loops, dlg_pass_loop_in_turns,
-    dlg_pass_indices, dlg_pass_storage;
+extern const ir_pass dlg_pass_checks, dlg_pass_flatten, dlg_pass_scalars, dlg_pass_loops,
+    dlg_pass_loop_in_turns, dlg_pass_indices, dlg_pass_storage;
 
 enum { WARP_LANES = 32, LONGEST_ROW = 2048 };
 

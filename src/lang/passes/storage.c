@@ -111,7 +111,8 @@ const ir_type *dlg_writable(ir_compiler *c, const ir_type *type) {
 }
 
 static ir_node *object_at(ir_compiler *c, ir_node *address, const ir_node *use) {
-  return dlg_ir_dereference(c, dlg_ir_cast(c, address, dlg_ir_pointer(c, dlg_writable(c, use->type))));
+  return dlg_ir_dereference(c,
+                            dlg_ir_cast(c, address, dlg_ir_pointer(c, dlg_writable(c, use->type))));
 }
 
 static ir_node *home_of(storer *s, ir_variable *variable) {
@@ -167,8 +168,7 @@ static ir_node *first_value(ir_compiler *c, const ir_node *declaration) {
     return dlg_ir_initialization(c, declaration);
   ir_node *place = dlg_ir_use(c, at, declaration->declare.variable);
   const ir_type *bytes = dlg_ir_pointer(c, dlg_ir_basic(c, IR_UCHAR));
-  ir_node *to =
-      dlg_ir_cast(c, dlg_ir_address(c, place), bytes);
+  ir_node *to = dlg_ir_cast(c, dlg_ir_address(c, place), bytes);
   ir_node *size = dlg_ir_number(c, at, IR_UINT, dlg_ir_size(value->type));
   if (!value->elements.count || !dlg_ir_is_literal(c, value)) {
     ir_node *steps =

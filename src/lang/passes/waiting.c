@@ -42,7 +42,7 @@ static void note_tested(ir_compiler *c, const ir_node *loop, const ir_node *node
                         : is_exit(node) ? node->branch.condition
                                         : NULL;
   IR_FOR_CHILDREN (child, node)
-    note_tested(c, loop, *child, is_test || *child == test);
+    note_tested(c, loop, *child, is_test || (test && *child == test));
 }
 
 /* Swapping is how a lock is asked for, and adding nothing is how a word is read. */

@@ -99,7 +99,7 @@ static bool put_built_in(printer *p, const ir_node *node) {
     name = dlg_ir_format(p->c, "own_%s", name);
   if (has_section(p, name))
     dlg_text_format(&p->text, "%s(", instance_of(p, name, node->type, operand));
-  else if (dlg_ir_is_floating(operand) || ir_has_nature(node, IR_PRINTS))
+  else if (dlg_ir_is_floating(operand))
     dlg_text_format(&p->text, "__builtin_%s%s(", name, operand->kind == IR_FLOAT ? "f" : "");
   else
     return false;
@@ -175,6 +175,7 @@ static bool put_own(printer *p, const ir_node *node, print_slot slot) {
   case IR_AGGREGATE: dlg_text_format(&p->text, "(%s)", dlg_c_type_of(p, node)); return false;
   case IR_EACH_THREAD: dlg_c_print_each_thread(p, node); return true;
   case IR_BUILT_IN:
+    if (ir_is_built_in(node, IR_FN_PRINTF)) return dlg_c_put_printf(p, "__builtin_printf", node);
     if (!ir_is_built_in(node, IR_FN_NEXT_THREAD)) return put_built_in(p, node);
     dlg_text_format(&p->text, "goto dlg_next%zu", c_printer_of(p)->loops);
     return true;

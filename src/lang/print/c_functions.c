@@ -75,8 +75,7 @@ static void print_entry(printer *p, ir_routine *routine, const char *symbol) {
   ir_function *f = routine->entry;
   dlg_print_start_function(p, f);
   p->text.length = 0;
-  dlg_text_format(&p->text, "DLG_ENTRY(%s) { DLG_START",
-                  symbol);
+  dlg_text_format(&p->text, "DLG_ENTRY(%s) { DLG_START", symbol);
   for (size_t i = 0; i < f->params.count; i++)
     take_argument(p, f->params.items[i], i);
   if (uses_variables(routine))

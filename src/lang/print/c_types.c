@@ -109,3 +109,29 @@ const char *dlg_c_declarator(printer *p, const ir_type *type, const char *inner)
 const char *dlg_c_type_of(printer *p, const ir_node *node) {
   return dlg_c_declarator(p, node->type->bare, "");
 }
+
+/* To CUDA on Windows a `long` has 32 bits. */
+static const char *with_long_longs(ir_compiler *c, const char *format) {
+  dlg_text text = {0};
+  bool is_converting = false;
+  for (; *format; format++) {
+    dlg_text_append(&text, format, 1);
+    if (is_converting && *format == 'l' && dlg_is_one_of(format[1], "diouxX"))
+      dlg_text_add(&text, "l");
+    is_converting = is_converting ? dlg_is_one_of(*format, "-+ #.0123456789") : *format == '%';
+  }
+  return dlg_ir_keep(c, &text);
+}
+
+bool dlg_c_put_printf(printer *p, const char *function, const ir_node *call) {
+  ir_nodes args = call->built_in.args;
+  const char *format = with_long_longs(p->c, dlg_ir_string_behind(args.items[0])->string);
+  dlg_text_format(&p->text, "%s(", function);
+  dlg_text_quote(&p->text, format);
+  for (size_t i = 1; i < args.count; i++) {
+    dlg_print(p, ", ");
+    dlg_print_operand(p, args.items[i], PRINT_ASSIGNMENT);
+  }
+  dlg_print(p, ")");
+  return true;
+}

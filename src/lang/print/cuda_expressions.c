@@ -36,32 +36,6 @@ static bool put_volatile_copy(printer *p, const char *helper, const ir_node *pla
   return true;
 }
 
-/* To CUDA on Windows a `long` has 32 bits. */
-static const char *with_long_longs(ir_compiler *c, const char *format) {
-  dlg_text text = {0};
-  bool is_converting = false;
-  for (; *format; format++) {
-    dlg_text_append(&text, format, 1);
-    if (is_converting && *format == 'l' && dlg_is_one_of(format[1], "diouxX"))
-      dlg_text_add(&text, "l");
-    is_converting = is_converting ? dlg_is_one_of(*format, "-+ #.0123456789") : *format == '%';
-  }
-  return dlg_ir_keep(c, &text);
-}
-
-static bool put_printf(printer *p, const ir_node *call) {
-  ir_nodes args = call->built_in.args;
-  const char *format = with_long_longs(p->c, dlg_ir_string_behind(args.items[0])->string);
-  dlg_print(p, "::printf(");
-  dlg_text_quote(&p->text, format);
-  for (size_t i = 1; i < args.count; i++) {
-    dlg_print(p, ", ");
-    dlg_print_operand(p, args.items[i], PRINT_ASSIGNMENT);
-  }
-  dlg_print(p, ")");
-  return true;
-}
-
 static void put_assembly_operands(printer *p, const ir_node *node, size_t first, size_t end) {
   const ir_assembly *form = node->assembly.form;
   dlg_print(p, " :");
@@ -103,7 +77,8 @@ static bool put_own(printer *p, const ir_node *node, print_slot slot) {
     return is_volatile_record(node->store.place) &&
            put_volatile_copy(p, "dlg_write_volatile", node->store.place, node->store.value);
   case IR_AGGREGATE: dlg_print(p, dlg_c_type_of(p, node)); return false;
-  case IR_BUILT_IN: return ir_is_built_in(node, IR_FN_PRINTF) && put_printf(p, node);
+  case IR_BUILT_IN:
+    return ir_is_built_in(node, IR_FN_PRINTF) && dlg_c_put_printf(p, "::printf", node);
   case IR_ASSEMBLY: return put_assembly(p, node);
   default: return false;
   }

@@ -102,9 +102,9 @@ void dlg_cuda_print_entry(printer *p, const ir_kernel *kernel, const char *entry
   dlg_print_start_function(p, f);
   for (size_t i = 0; i < f->params.count; i++) {
     const ir_variable *param = f->params.items[i];
-    put_parameter(p,
-                  dlg_c_declarator(p, is_local(param) ? dlg_ir_basic(p->c, IR_UINT) : param->type->bare,
-                                   param->printed));
+    put_parameter(
+        p, dlg_c_declarator(p, is_local(param) ? dlg_ir_basic(p->c, IR_UINT) : param->type->bare,
+                            param->printed));
   }
   if (cuda_takes_range(p)) put_parameter(p, "dlg_range dlg_space");
   dlg_print(p, ")");

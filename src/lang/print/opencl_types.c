@@ -95,7 +95,7 @@ const char *dlg_opencl_declarator(printer *p, const dlg_token *at, const ir_type
         dlg_ir_push(c, &p->pending, type->record);
       else if (type->kind == IR_RECORD)
         define_record(p, at, type->record);
-      bool is_punned = is_pointed_to && (dlg_region_root(home)->uses & IR_IS_PUNNED);
+      bool is_punned = is_pointed_to && home && (dlg_region_root(home)->uses & IR_IS_PUNNED);
       return dlg_ir_format(c, "%s%s%s%s", qualifiers, base_name(p, at, type, is_punned),
                            *inner ? " " : "", inner);
     }

@@ -30,8 +30,8 @@ dlgpu_status dlg_opencl_stand_ins(dlg_arena *arena, const dlg_lang_input *input,
 }
 
 dlgpu_status dlg_kernels_to_c(dlg_arena *arena, const dlg_lang_input *input,
-                              dlgpu_language language, const char *const *instances, dlg_c_form form,
-                              dlg_translation *out) {
+                              dlgpu_language language, const char *const *instances,
+                              dlg_c_form form, dlg_translation *out) {
   (void)arena, (void)instances, (void)form, (void)out;
   return refuse(input, language == DLGPU_LANGUAGE_CUDA ? "CUDA C++" : "OpenCL C");
 }

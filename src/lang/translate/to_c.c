@@ -98,11 +98,13 @@ static ir_list print_function(kernel_job k, const char *symbol, dlg_signature *o
 
 static ir_list print_kernel(void *data, const ir_kernel *kernel, dlg_signature *out) {
   job *j = data;
-  return print_function((kernel_job){j, kernel->function, .is_checked = j->form.is_checked}, new_symbol(j->t.printer, kernel->function->name), out);
+  return print_function((kernel_job){j, kernel->function, .is_checked = j->form.is_checked},
+                        new_symbol(j->t.printer, kernel->function->name), out);
 }
 
 static void try_initializer(ir_compiler *c, void *data) {
-  print_function((kernel_job){.j = data, .kernel = dlg_initializer_of(c, c->variables)}, DLG_VARIABLES_KERNEL, &(dlg_signature){0});
+  print_function((kernel_job){.j = data, .kernel = dlg_initializer_of(c, c->variables)},
+                 DLG_VARIABLES_KERNEL, &(dlg_signature){0});
 }
 
 static void add_initializer(ir_compiler *c, void *data) {
@@ -135,8 +137,8 @@ static void run(ir_compiler *c, void *data) {
 }
 
 dlgpu_status dlg_kernels_to_c(dlg_arena *arena, const dlg_lang_input *input,
-                              dlgpu_language language, const char *const *instances, dlg_c_form form,
-                              dlg_translation *out) {
+                              dlgpu_language language, const char *const *instances,
+                              dlg_c_form form, dlg_translation *out) {
   job j = {.t = {.compiler = {.target = "the host", .has_addresses = true},
                  .input = input,
                  .printer = &j.printer.base},

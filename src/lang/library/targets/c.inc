@@ -517,8 +517,12 @@ DLG_INLINE R F(T x) { return __builtin_pow(10, x); }
 
 //: dlg_lgamma
 // The C library's own sets a global.
+#ifdef _WIN32
+DLG_INLINE R F(T x) { return __builtin_lgamma(x); }
+#else
 double lgamma_r(double, int *);
 DLG_INLINE R F(T x) { return lgamma_r(x, &(int){0}); }
+#endif
 
 //: dlg_turn
 // The sine of x half turns, for x from -1 to 1.

@@ -1,0 +1,161 @@
+/* What is particular to running kernels on a CPU. */
+#include "../suite/fixtures.h"
+#include "../suite/host.h"
+
+#include <fenv.h>
+#include <math.h>
+
+static dlgpu_kernel *cuda_kernel(const char *text) {
+  return kernel_of(build((dlgpu_source){.name = "k.cu", .text = text}), "k");
+}
+
+/* Each test is made once for a run of threads, and again for each thread with a volatile place. */
+TEST(tests_of_a_threads_place_hold_where_values_wrap) {
+  dlgpu_kernel *kernel = cuda_kernel(
+      "#define BOTH(bit, test) { unsigned t = threadIdx.x; if (test) *fast |= 1 << bit; } \\\n"
+      "  { unsigned t = hidden; if (test) *slow |= 1 << bit; }\n"
+      "__global__ void k(int *out, unsigned base, int limit) {\n"
+      "  volatile unsigned hidden = threadIdx.x;\n"
+      "  int *fast = out + 2 * (threadIdx.y * blockDim.x + threadIdx.x), *slow = fast + 1;\n"
+      "  BOTH(0, t + base < (unsigned)limit) BOTH(1, (int)(t + base) >= limit)\n"
+      "  BOTH(2, (long)(int)(t + base) < limit) BOTH(3, (size_t)(t + base) > 0xffffffe0u)\n"
+      "  BOTH(4, t - base == 7 || t != limit && t > 40) BOTH(5, (t + base) % 32 <= threadIdx.y)\n"
+      "  BOTH(6, (t + base) / 64 == base / 64) BOTH(7, (int)(t + base) % 32 < 0)\n"
+      "  BOTH(8, (unsigned char)(t + base) < 9) BOTH(9, limit - t > 3)\n"
+      "}");
+  static const uint32_t BASES[] = {0, 1, 37, UINT32_MAX - 50, INT32_MAX - 20, UINT32_MAX};
+  enum { WIDTH = 100, HEIGHT = 3, THREADS = WIDTH * HEIGHT };
+  for (size_t i = 0; i < 3 * COUNT(BASES); i++) {
+    dlgpu_mem out = device_zeros(2 * THREADS * sizeof(int));
+    int limit = (int[]){-5, 50, INT32_MAX}[i % 3];
+    assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_grid(1, 1, 1, WIDTH, HEIGHT, 1), out, BASES[i / 3],
+                           limit));
+    const int *got = download(out);
+    for (size_t t = 0; t < THREADS; t++)
+      assert_int_equal(got[2 * t], got[2 * t + 1]);
+  }
+}
+
+TEST(a_result_is_that_of_the_round_in_which_its_warp_returned) {
+  dlgpu_kernel *kernel =
+      cuda_kernel("__device__ int f() {\n"
+                  "  for (int round = 0;; round += 100)\n"
+                  "    if (round >= threadIdx.x / 32 * 100) {\n"
+                  "      __syncwarp();\n"
+                  "      return round + threadIdx.x;\n"
+                  "    }\n}\n"
+                  "__global__ void k(int *out) { out[threadIdx.x / 32] = f() - threadIdx.x; }");
+  dlgpu_mem out = device_zeros(2 * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_grid(1, 1, 1, 64, 1, 1), out));
+  assert_values(out, int, 0, 100);
+}
+
+TEST(first_values_outlast_a_barrier) {
+  const char *text =
+      "kernel void k(global int *out, int n) {\n"
+      "  int t = get_local_id(0), few[3] = {t, n}, many[2000] = {n, t}, table[2000] = {4, 5};\n"
+      "  table[t] += 10;\n"
+      "  barrier(CLK_LOCAL_MEM_FENCE);\n"
+      "  out[t] = few[t] + few[t + 1] + many[t] + many[1999 - t] + table[1];\n"
+      "}";
+  dlgpu_mem out = device_zeros(2 * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, shared_kernel(text, "k"), dlgpu_grid(1, 1, 1, 2, 1, 1), out, 100));
+  assert_values(out, int, 205, 116);
+}
+
+TEST(a_private_array_may_be_larger_than_a_stack) {
+  dlgpu_kernel *kernel =
+      cuda_kernel("__global__ void k(int *out, int n) {\n"
+                  "  int own[1 << 22];\n"
+                  "  for (int i = 0; i < 1 << 22; i++) own[i] = i + threadIdx.x;\n"
+                  "  __syncthreads();\n"
+                  "  out[threadIdx.x] = own[n];\n}");
+  dlgpu_mem out = device_zeros(2 * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_grid(1, 1, 1, 2, 1, 1), out, 4000000));
+  assert_values(out, int, 4000000, 4000001);
+}
+
+TEST(as_many_blocks_as_are_promised_can_wait_for_each_other) {
+  enum { RESIDENT = 256 };
+  dlgpu_kernel *kernel = cuda_kernel("__global__ void k(int *count) {\n"
+                                     "  atomicAdd(count, 1);\n"
+                                     "  while (atomicAdd(count, 0) < gridDim.x) {}\n"
+                                     "  atomicAdd(count + 1, 1);\n}");
+  dlgpu_mem count = device_zeros(2 * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_grid(RESIDENT, 1, 1, 1, 1, 1), count));
+  assert_values(count, int, RESIDENT, RESIDENT);
+}
+
+TEST(pointers_may_be_stored_in_memory) {
+  dlgpu_kernel *kernel = cuda_kernel(
+      "struct Node { Node *next; long x; };\n"
+      "__global__ void k(Node *nodes, int *out, int links) {\n"
+      "  if (links) nodes[0] = {nodes + 2, 1}, nodes[2] = {nodes + 1, 2}, nodes[1].x = 3;\n"
+      "  else for (Node *at = nodes; at; at = at->next) *out = *out * 10 + at->x;\n}");
+  dlgpu_mem nodes = device_zeros(48), out = device_zeros(sizeof(int));
+  for (int links = 1; links >= 0; links--)
+    assert_ok(DLGPU_LAUNCH(stream, kernel, ONE_THREAD, nodes, out, links));
+  assert_values(out, int, 123);
+}
+
+/* The values are an NVIDIA H100's. */
+TEST(dividing_by_zero_raises_no_signal) {
+  dlgpu_kernel *kernel = cuda_kernel(
+      "__global__ void k(int *out, int zero, int lowest) {\n"
+      "  out[0] = 7 / zero, out[1] = 7 % zero, out[2] = 7u / zero, out[3] = 7u % zero;\n"
+      "  out[4] = lowest / (zero - 1), out[5] = lowest % (zero - 1);\n}");
+  dlgpu_mem out = device_zeros(6 * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, kernel, ONE_THREAD, out, 0, INT32_MIN));
+  assert_values(out, int, -1, -1, -1, -1, INT32_MIN, 0);
+}
+
+CHILD(rounding_upward) {
+  dlgpu_kernel *kernel = cuda_kernel("__global__ void k(float *x) { *x += 1; }");
+  dlgpu_mem x = upload(&(float){1e-20F}, sizeof(float));
+  assert_int_equal(fesetround(FE_UPWARD), 0);
+  for (int i = 0; i < 8; i++) {
+    dlgpu_stream *fresh = new_stream(context);
+    assert_ok(dlgpu_memcpy_htod(fresh, x, &(float){1e-20F}, sizeof(float)));
+    assert_ok(DLGPU_LAUNCH(fresh, kernel, ONE_THREAD, x));
+    assert_ok(dlgpu_stream_synchronize(fresh));
+    assert_values(x, float, 1);
+  }
+  assert_int_equal(fegetround(), FE_UPWARD);
+}
+
+TEST(the_programs_way_of_rounding_is_not_the_kernels) {
+  run_child("kernels/rounding_upward", NULL);
+}
+
+/* ---- The functions that we write ourselves, so that they become vectors ---- */
+
+static double error_in_ulps(float got, double exact) {
+  if (isnan(exact) || isinf((float)exact))
+    return isnan(exact) ? !isnan(got) * 1e9 : (got != (float)exact) * 1e9;
+  double ulp = ldexp(1, (int)fmax(logb(exact), -126) - 23);
+  return isnan(got) ? 1e9 : fabs(got - exact) / ulp;
+}
+
+/* The bounds are those that CUDA documents. */
+TEST(math_functions_are_as_exact_as_cudas) {
+  enum { SAMPLES = 1 << 20, STEP = 4093 };
+  static const struct {
+    double (*exact)(double), most_ulps;
+  } FUNCTIONS[] = {{exp, 2}, {exp2, 2}, {tanh, 2}, {log, 1}};
+  dlgpu_kernel *kernel = cuda_kernel("__global__ void k(const float *in, float4 *out) {\n"
+                                     "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                                     "  float x = in[i];\n"
+                                     "  out[i] = {expf(x), exp2f(x), tanhf(x), logf(x)};\n}");
+  float *inputs = host_zeros(SAMPLES * sizeof *inputs);
+  for (uint32_t i = 0; i < SAMPLES; i++)
+    memcpy(&inputs[i], &(uint32_t){i * STEP}, sizeof *inputs);
+  memcpy(inputs + 1, (float[]){-0.0F, 1, INFINITY, -INFINITY, NAN}, 5 * sizeof *inputs);
+  dlgpu_mem out = device_zeros(SAMPLES * COUNT(FUNCTIONS) * sizeof(float));
+  assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_exactly(SAMPLES, 1, 1),
+                         upload(inputs, SAMPLES * sizeof *inputs), out));
+  const float *got = download(out);
+  for (size_t i = 0; i < SAMPLES; i++)
+    for (size_t f = 0; f < COUNT(FUNCTIONS); f++, got++)
+      if (error_in_ulps(*got, FUNCTIONS[f].exact(inputs[i])) > FUNCTIONS[f].most_ulps)
+        fail_msg("function %zu gives %a for %a", f, *got, inputs[i]);
+}
