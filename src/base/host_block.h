@@ -24,7 +24,8 @@ enum {
   DLG_FENCES_BLOCK = 16, /* what the thread has done may now be handed to another of its block... */
   DLG_FENCES_ALL = 32,   /* ...or of any */
   DLG_IS_AGGREGATE = 64,
-  DLG_HOLDS_POINTERS = 128
+  DLG_HOLDS_POINTERS = 128,
+  DLG_ONLY_COPIES = 256 /* a byte that may be padding */
 };
 
 typedef struct dlg_host_access {

@@ -36,7 +36,7 @@ CASE(enumerations) {
 }
 
 /* Drivers differ on whether an overload hides the built-in function. */
-#ifdef __DLGPU_CUDA__
+#if defined __DLGPU_CUDA__ || defined __DLGPU_HOST__
 #define OWN __attribute__((overloadable))
 OWN float4 fmax(float4 a, int b) { return 777; }
 OWN long min(long a, short b) { return 777; }
@@ -160,7 +160,7 @@ typedef union { char c; int parts[2]; } either;
 typedef struct { int n; } roomy __attribute__((aligned(16)));
 enum __attribute__((packed)) tiny { TINY = 200 };
 constant nested TABLE[] = {[1].in.v = (int2)(3, 4), [1].a[1] = 5, 6, [2] = {{7}}};
-#ifdef __DLGPU_CUDA__ /* whether these are constants is up to the compiler */
+#if defined __DLGPU_CUDA__ || defined __DLGPU_HOST__ /* whether these are constants is up to the compiler */
 constant float SPECIAL[] = {INFINITY, -INFINITY, NAN, as_float(0x40000000), 1 / 3.0f};
 constant short2 LEAST = -(short2)(1, 2) * (short)2;
 #endif
@@ -176,7 +176,7 @@ CASE(initial_values) {
   CHECK(e.parts[1] == 6 && sizeof TABLE == 3 * sizeof(nested));
   CHECK(TABLE[one].a[2] == 6 && TABLE[one].in.v.y == 4 && TABLE[2 * one].a[0] == 7);
   CHECK(NAMES[one][2] == 'b' && "a\0b"[2 * one] == 'b');
-#ifdef __DLGPU_CUDA__ /* Clang puts a compound literal in no address space */
+#if defined __DLGPU_CUDA__ || defined __DLGPU_HOST__ /* Clang puts a compound literal in no address space */
   CHECK(SPECIAL[one] < -FLT_MAX && SPECIAL[2 * one] != SPECIAL[2] && SPECIAL[3 * one] == 2);
   CHECK(LEAST.y == -4);
   int *list = (int[]){one, 2, 3};
@@ -240,8 +240,13 @@ CASE(places_and_ranges) {
 }
 
 constant ulong LARGE = 1e18;
+#ifdef __NV_CL_C_VERSION /* its INFINITY is no constant */
+#define LOWEST (-1 * INFINITY)
+#define IS_MORE (INFINITY > 1)
+#else
 constant float LOWEST = -1 * INFINITY;
 constant int IS_MORE = INFINITY > 1;
+#endif
 
 CASE(constants_at_the_edge) {
   CHECK(LARGE > 999000000000000000 * one && LOWEST < -FLT_MAX && IS_MORE);

@@ -70,7 +70,12 @@ static void run_on_cuda(const dlgpu_source *source, uint64_t *results) {
   run_on_device("cuda:compiler", source, results);
 }
 
-static void compile_for_host(const dlgpu_source *source, char *text_path, char *library_path) {
+static void run_on_host(const dlgpu_source *source, uint64_t *results) {
+  if (!dlgpu_available("host:compiler")) skip();
+  run_on_device("host", source, results);
+}
+
+static void compile_as_cpp(const dlgpu_source *source, char *text_path, char *library_path) {
   dlgpu_binary *binary;
   assert_ok(dlgpu_compile(source, "cuda", &binary));
   FILE *file = fopen(text_path, "w");
@@ -89,18 +94,18 @@ static void compile_for_host(const dlgpu_source *source, char *text_path, char *
   assert_int_equal(status, 0);
 }
 
-static void run_on_host(const dlgpu_source *source, uint64_t *results) {
+static void run_as_cpp(const dlgpu_source *source, uint64_t *results) {
   char folder[] = P_tmpdir "/dlgpu-expressions-XXXXXX";
   char text_path[sizeof folder + 16];
   char library_path[sizeof folder + 16];
   assert_non_null(mkdtemp(folder));
   snprintf(text_path, sizeof text_path, "%s/run.cpp", folder);
   snprintf(library_path, sizeof library_path, "%s/run.so", folder);
-  compile_for_host(source, text_path, library_path);
+  compile_as_cpp(source, text_path, library_path);
   void *library = dlopen(library_path, RTLD_NOW);
   unlink(library_path);
   rmdir(folder);
-  void *address = library ? dlsym(library, "run_on_host") : NULL;
+  void *address = library ? dlsym(library, "run_as_cpp") : NULL;
   assert_non_null(address);
   void (*run)(unsigned, const uint8_t *, uint64_t *);
   memcpy(&run, &address, sizeof run);
@@ -138,6 +143,11 @@ static void compare(void (*run_translated)(const dlgpu_source *source, uint64_t 
   }
 }
 
+static void as_cpp(void **state) {
+  (void)state;
+  compare(run_as_cpp);
+}
+
 static void on_the_host(void **state) {
   (void)state;
   compare(run_on_host);
@@ -156,6 +166,11 @@ static void check_corners(void (*run)(const dlgpu_source *source, uint64_t *resu
   for (size_t i = 1; i <= failed[0]; i++)
     print_error("the check at corners.cl:%d does not hold\n", (int)failed[i]);
   assert_int_equal(failed[0], 0);
+}
+
+static void corners_as_cpp(void **state) {
+  (void)state;
+  check_corners(run_as_cpp);
 }
 
 static void corners_on_the_host(void **state) {
@@ -211,8 +226,9 @@ int main(int argc, char **argv) {
   }
   if (argc > 3) cmocka_set_test_filter(argv[3]);
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(on_the_host),         cmocka_unit_test(on_cuda),
-      cmocka_unit_test(corners_on_the_host), cmocka_unit_test(corners_on_opencl),
-      cmocka_unit_test(corners_on_cuda),     cmocka_unit_test(corners_avoid_what_a_gpu_gets_wrong)};
+      cmocka_unit_test(on_the_host),     cmocka_unit_test(corners_on_the_host),
+      cmocka_unit_test(as_cpp),          cmocka_unit_test(on_cuda),
+      cmocka_unit_test(corners_as_cpp),  cmocka_unit_test(corners_on_opencl),
+      cmocka_unit_test(corners_on_cuda), cmocka_unit_test(corners_avoid_what_a_gpu_gets_wrong)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

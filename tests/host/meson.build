@@ -13,6 +13,8 @@ host_tests = executable('host_tests', host_sources,
   link_with: internals,
   dependencies: [cmocka, system, cc.find_library('m')])
 test('host', host_tests, args: 'host', suite: 'host', timeout: 600)
+test('host with Clang', host_tests, args: ['host:compiler', 'kernels/*'], env: {'CC': 'clang'},
+     suite: 'host', timeout: 600)
 test('suite on the host', suite, args: 'host', suite: 'host', timeout: 600)
 
 if is_variable('runs')

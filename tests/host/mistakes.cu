@@ -89,6 +89,12 @@ KERNEL(pointers_may_leave_and_come_back) {
   end[(int)I - n - 100] = same == a && (size_t)b - (size_t)a == 512 ? 0 : a[1000];
 }
 
+KERNEL(a_punned_pointer_is_plain) {
+  int *own = a + I;
+  if (*(size_t *)&own != (size_t)own) *(int *)(size_t)(n - 128) = 1;
+  if (n < 0) printf("%s %p\n", "never", own);
+}
+
 KERNEL(a_stored_pointer_is_plain) {
   if (I == 0) kept = b, *(Span *)a = Span{b, n};
   if (I == 0 && (*(size_t *)a != (size_t)b || *kept)) a[1000] = 1;
@@ -275,6 +281,15 @@ KERNEL(only_the_first_block_writes) {
   if (I == 0) value = 1;
   __syncthreads();
   a[I] = value; // ! uninitialised read
+}
+
+KERNEL(padding_may_be_copied) {
+  struct Padded { char c; int i; } own;
+  __shared__ Padded all[64];
+  all[T].c = 1, all[T].i = 2;
+  memcpy(&own, &all[T], sizeof own);
+  own = all[T];
+  a[I] = own.i;
 }
 
 // ---- Barriers and shuffles ----

@@ -50,6 +50,57 @@ TEST(a_result_is_that_of_the_round_in_which_its_warp_returned) {
   assert_values(out, int, 0, 100);
 }
 
+/* Each thread of three blocks must leave a 1. `zero` is 0, and `scratch` has 4 zeros for each. */
+static void check_each_thread(const char *functions, const char *body) {
+  enum { BLOCK = 128, THREADS = 3 * BLOCK };
+  dlgpu_kernel *kernel =
+      cuda_kernel(format("%s\n__global__ void k(int *out, int *scratch, int zero) {\n"
+                         "  int t = threadIdx.x, g = blockIdx.x * blockDim.x + t;\n%s\n}",
+                         functions, body));
+  dlgpu_mem out = device_zeros(THREADS * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_grid(3, 1, 1, BLOCK, 1, 1), out,
+                         device_zeros(4 * out.size), 0));
+  const int *got = download(out);
+  for (size_t i = 0; i < THREADS; i++)
+    assert_int_equal(got[i], 1);
+}
+
+TEST(a_threads_own_accesses_keep_their_order) {
+  check_each_thread("",
+                    "int *a = scratch; a[2 * g] = g + 10; a[2 * g + zero] += 5; a[2 * g + 1] = 3;"
+                    "__syncthreads(); out[g] = a[2 * g] == g + 15;");
+  check_each_thread("", "int2 *a = (int2 *)scratch, *b = a + zero; a[g].x = g; a[g].y = b[g].x + 1;"
+                        "__syncthreads(); out[g] = a[g].y == g + 1;");
+}
+
+TEST(operands_are_worked_out_in_the_order_of_cpp) {
+  check_each_thread("__device__ int next(int &s) { return ++s; }\n"
+                    "struct P { int x, y; __device__ P(int a, int b) : x(a), y(b) {} };",
+                    "int s = zero, *own = scratch + 4 * g; P p{next(s), next(s)};"
+                    "int shifted = next(s) << next(s); s = 0; own[next(s)] = next(s); s /= next(s);"
+                    "out[g] = p.x == 1 && shifted == 48 && own[2] == 1 && s == 1;");
+}
+
+TEST(a_call_that_no_thread_comes_to_is_not_made) {
+  check_each_thread(
+      "__device__ int zeros(int m) { int k = 0; while (!(m & 1)) m >>= 1, k++; return k; }",
+      "out[g] = 1; if (t >= zero) return; int i = t + zeros(zero); out[i] = 2;");
+}
+
+TEST(a_stride_may_cross_more_than_half_of_an_int) {
+  check_each_thread("", "int rounds = 0;"
+                        "for (int i = -2000000000 + t; i < 1900000000; i += 100000000) rounds++;"
+                        "out[g] = rounds == 39;");
+}
+
+TEST(each_thread_has_its_own_variables_wherever_they_lie) {
+  check_each_thread(
+      "struct Huge { int x, more[2000]; };",
+      "Huge own; own.x = g + scratch[g]; scratch[g + 1000] = 1; out[g] = own.x == g;");
+  check_each_thread("", "__shared__ int *all[128]; int own = g; all[t] = &own;"
+                        "__syncthreads(); out[g] = *all[t] == g;");
+}
+
 TEST(first_values_outlast_a_barrier) {
   const char *text =
       "kernel void k(global int *out, int n) {\n"
@@ -106,7 +157,7 @@ TEST(dividing_by_zero_raises_no_signal) {
       "  out[4] = lowest / (zero - 1), out[5] = lowest % (zero - 1);\n}");
   dlgpu_mem out = device_zeros(6 * sizeof(int));
   assert_ok(DLGPU_LAUNCH(stream, kernel, ONE_THREAD, out, 0, INT32_MIN));
-  assert_values(out, int, -1, -1, -1, -1, INT32_MIN, 0);
+  assert_values(out, int, -1, 7, -1, 7, INT32_MIN, 0);
 }
 
 CHILD(rounding_upward) {

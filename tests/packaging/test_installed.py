@@ -32,7 +32,14 @@ def test_pkg_config(prefix, starter, static):
     if static:
         flags = flags.replace("-ldlgpu", "-l:libdlgpu.a")
     sh(prefix / "bin/dlgpu", "compile", "apply.cl", "-o", "apply.cl.h", cwd=starter)
-    sh(prefix / "bin/dlgpu", "compile", "apply.cl", "--target=host", "-oapply.cl.host.c", cwd=starter)
+    sh(
+        prefix / "bin/dlgpu",
+        "compile",
+        "apply.cl",
+        "--target=host",
+        "-oapply.cl.host.c",
+        cwd=starter,
+    )
     told = sh("cc", "-c", "apply.cl.host.c", cwd=starter, fails=True)
     needed = re.search(r'Compile this with: (.*?)"', told)[1].split()
     sh("cc", "-c", "apply.cl.host.c", *needed, cwd=starter)
@@ -59,7 +66,9 @@ def test_cmake_with_the_static_library_and_every_keyword(prefix, starter):
     replace(starter / "kernels/my kernel.cl", "FORMULA(values[i])", "FORMULA(values[i]) + EXTRA")
     replace(starter / "CMakeLists.txt", "dlgpu::dlgpu", "dlgpu::static")
     replace(
-        starter / "CMakeLists.txt", "dlgpu_embed(starter apply.cl HOST)", "add_subdirectory(kernels)"
+        starter / "CMakeLists.txt",
+        "dlgpu_embed(starter apply.cl HOST)",
+        "add_subdirectory(kernels)",
     )
     (starter / "kernels/CMakeLists.txt").write_text(
         "find_package(dlgpu REQUIRED)\n"

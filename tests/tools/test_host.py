@@ -25,7 +25,8 @@ MAIN = r"""
 extern const dlgpu_host_code k_host;
 int main(void) {
   dlgpu_context *c; dlgpu_program *p; dlgpu_kernel *k; dlgpu_array out; int64_t sum;
-  if (dlgpu_context_create("host", &c) || dlgpu_program_load_with(c, k_cu, k_cu_size, &k_host, &p) ||
+  if (dlgpu_context_create("host", &c) ||
+      dlgpu_program_load_with(c, k_cu, k_cu_size, &k_host, &p) ||
       !dlgpu_kernel_create(p, "refused", &k) || puts(dlgpu_last_error()) < 0 ||
       dlgpu_kernel_create(p, "fold<int>", &k) ||
       dlgpu_array_create(dlgpu_context_stream(c), DLGPU_I32, LENGTH, &out) ||
@@ -112,7 +113,9 @@ def ahead(dlgpu, build, project):
         flags = re.search(r'Compile this with: (.*?)"', told)[1].split()
         subprocess.run([cc, *flags, "-c", "k_host.c"], check=True)
         link = ["k_host.o", library, "-lm", f"-Wl,-rpath,{library.parent}", "-o", "program"]
-        subprocess.run([cc, "main.c", f"-DLENGTH={length}", f"-I{project}/include", *link], check=True)
+        subprocess.run(
+            [cc, "main.c", f"-DLENGTH={length}", f"-I{project}/include", *link], check=True
+        )
         return Path("program").resolve()
 
     return build_program

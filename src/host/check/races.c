@@ -189,7 +189,8 @@ void dlg_check_history(dlg_checker *checker, unsigned thread, const dlg_host_acc
   size_t unwritten = visit_all(&v, access, address);
   /* A struct may be copied with its padding, or with fields that are never used. */
   bool is_wrong = access->how & DLG_IS_AGGREGATE ? unwritten == access->size : unwritten > 0;
-  if (!is_wrong || !v.is_shared || !(access->how & DLG_READS) || checker->unwritten.line) return;
+  bool is_used = (access->how & (DLG_READS | DLG_ONLY_COPIES)) == DLG_READS;
+  if (!is_wrong || !v.is_shared || !is_used || checker->unwritten.line) return;
   checker->unwritten.line = access->line;
   checker->unwritten.name = name;
   checker->unwritten.thread = thread;

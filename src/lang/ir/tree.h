@@ -286,7 +286,8 @@ struct ir_node {
       ir_node *is_off; /* false, or `any is off && this one is`; it then skips the body */
       ir_node *run;    /* so many threads from this one on take part, or if negative, do not */
       ir_node *body;
-      bool is_independent; /* the threads may run as the lanes of a vector */
+      bool is_independent;   /* the threads may run as the lanes of a vector */
+      bool may_be_reordered; /* and so may the accesses of each */
     } each;
     struct {
       ir_node *value, *body;

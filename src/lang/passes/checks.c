@@ -17,6 +17,7 @@ typedef struct guard {
   ir_compiler *c;
   ir_routine *routine;
   ir_function *f;
+  bool would_see_tags;
 } guard;
 
 static ir_node *checked(guard *g, ir_node *node);
@@ -46,7 +47,21 @@ static ir_node *pass_through(guard *g, ir_built_in which, ir_nodes args) {
 
 /* ---- Tags ---- */
 
+/* A kernel that reads a pointer's bytes as something else goes without tags, and so without bounds.
+ */
+static bool puns_pointer(ir_compiler *c, const ir_node *node) {
+  dlg_ir_spend(c, 1);
+  IR_FOR_CHILDREN (child, node)
+    if (puns_pointer(c, *child)) return true;
+  if (node->kind == IR_MEMBER)
+    return node->member.field->owner->is_union && dlg_ir_has_pointers(node->member.object->type);
+  return node->kind == IR_CAST && node->type->kind == IR_POINTER &&
+         node->source->type->kind == IR_POINTER && dlg_ir_has_pointers(node->source->type->of) &&
+         !dlg_ir_has_pointers(node->type->of);
+}
+
 static ir_node *tagged(guard *g, ir_node *pointer, ir_node *size, const char *name, unsigned how) {
+  if (g->would_see_tags) return pointer;
   ir_node *quoted = text(g, pointer->at, dlg_ir_format(g->c, "'%s'", name ? name : ""));
   return pass_through(g, IR_FN_TAG, IR_NODES(pointer, size, quoted, number(g, how)));
 }
@@ -125,6 +140,7 @@ static ir_node *checked_place(guard *g, ir_node *place, unsigned how, ir_node *v
     a.offset += part->member.field->offset;
   if (place->type->qualifiers & IR_VOLATILE) a.how |= DLG_IS_ATOMIC;
   if (dlg_ir_is_aggregate(place->type)) a.how |= DLG_IS_AGGREGATE;
+  if (ir_is_in_library(g->c, place->at) && !strcmp(g->f->name, "memcpy")) a.how |= DLG_ONLY_COPIES;
   if (dlg_ir_has_pointers(place->type)) a.how |= DLG_HOLDS_POINTERS;
   ir_node *pointer = ask(g, place->at, pointer_to_root(g, root), a);
   pointer->type = dlg_ir_pointer(g->c, dlg_writable(g->c, root->type));
@@ -159,7 +175,7 @@ static unsigned manner_of_atomic(const guard *g, const ir_node *call) {
 
 static ir_node *checked_argument(guard *g, const ir_node *call, size_t index) {
   ir_node *arg = call->built_in.args.items[index];
-  if (arg->type->kind != IR_POINTER) return arg;
+  if (arg->type->kind != IR_POINTER || dlg_ir_string_behind(arg)) return arg;
   if (ir_is_built_in(call, IR_FN_COPY_PRIVATE) || ir_is_built_in(call, IR_FN_COPY_TABLE))
     return ask(g, call->at, arg,
                (access){0, 1, ir_last(call->built_in.args), NULL, index ? DLG_READS : DLG_WRITES});
@@ -246,7 +262,9 @@ static void tag_arguments(guard *g) {
 }
 
 static void run(ir_compiler *c, ir_routine *routine) {
-  guard g = {c, routine, NULL};
+  guard g = {.c = c, .routine = routine};
+  for (size_t i = 0; i < routine->functions.count; i++)
+    g.would_see_tags |= puns_pointer(c, ((ir_function *)routine->functions.items[i])->body);
   for (size_t i = 0; i < routine->functions.count; i++) {
     g.f = routine->functions.items[i];
     c->site = g.f->site;

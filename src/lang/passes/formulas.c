@@ -31,8 +31,10 @@ ir_node *dlg_with_formulas(ir_compiler *c, ir_node *node) {
   return dlg_ir_finish(c, node);
 }
 
+/* Its copy is made even if no thread comes there, and a call might then never end. */
 static bool is_steady(ir_compiler *c, const ir_node *node) {
-  return dlg_is_of_block(c, node) && !dlg_reads_memory(node);
+  return dlg_is_of_block(c, node) && !dlg_reads_memory(node) &&
+         !dlg_ir_contains(c, node, IR_KIND(IR_CALL));
 }
 
 /* How many nodes it has, or too many if it can be no formula. */

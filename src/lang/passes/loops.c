@@ -73,6 +73,8 @@ static ir_node *new_loop(ir_compiler *c, const dlg_token *at) {
 
 static ir_node *finish_loop(ir_compiler *c, ir_node *loop) {
   loop->each.is_independent = dlg_is_independent(c, loop->each.body);
+  loop->each.may_be_reordered =
+      loop->each.is_independent && dlg_may_be_reordered(c, loop->each.body);
   return dlg_ir_finish(c, loop);
 }
 

@@ -1,22 +1,23 @@
 /* What the passes share that turn a kernel into a function for a whole block, on a CPU. They run in
- * this order: flatten, scalars, loops, indices, storage. */
+ * this order: flatten, scalars, loops, indices, sequence, storage. */
 #ifndef DLG_PASSES_LOOPS_H
 #define DLG_PASSES_LOOPS_H
 
 #include "lang/passes/passes.h"
 
 extern const ir_pass dlg_pass_checks, dlg_pass_flatten, dlg_pass_scalars, dlg_pass_loops,
-    dlg_pass_loop_in_turns, dlg_pass_indices, dlg_pass_storage;
+    dlg_pass_loop_in_turns, dlg_pass_indices, dlg_pass_sequence, dlg_pass_storage;
 
-enum { WARP_LANES = 32, LONGEST_ROW = 2048 };
+enum { WARP_LANES = 32, LONGEST_ROW = 2048, LARGEST_ON_STACK = 4096 };
 
 /* What is known of a private variable. */
 typedef struct ir_usage {
   size_t stores; /* in the text, with its declaration's */
   bool is_pointed_to;
-  bool is_of_block;   /* there is one for the whole block, and not one for each thread */
-  bool counts_rounds; /* scalars.c made it, for a loop in which each thread has its own index */
-  ir_node *formula;   /* stands for every use of it */
+  bool starts_natural; /* its first value is never negative */
+  bool is_of_block;    /* there is one for the whole block, and not one for each thread */
+  bool counts_rounds;  /* scalars.c made it, for a loop in which each thread has its own index */
+  ir_node *formula;    /* stands for every use of it */
 
   /* storage.c's. */
   const ir_node *loop; /* over threads: the last that uses it */
@@ -54,6 +55,11 @@ ir_node *dlg_with_formulas(ir_compiler *c, ir_node *node);
 /* Gives the variable that `statement` defines a formula, if it is cheaper to work out again than to
  * keep. What the formula needs of the block's variables is copied by statements added to `out`. */
 bool dlg_make_formula(ir_compiler *c, ir_function *f, const ir_node *statement, ir_node *out);
+
+/* ---- overlaps.c ---- */
+
+/* Whether one thread's accesses in it are right in any order. */
+bool dlg_may_be_reordered(ir_compiler *c, const ir_node *body);
 
 /* ---- registers.c ---- */
 

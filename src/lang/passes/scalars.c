@@ -52,6 +52,8 @@ static unsigned traits_of_function(ir_compiler *c, const ir_function *f) {
 static unsigned own_traits(ir_compiler *c, const ir_node *node) {
   if (node->type && node->type->qualifiers & IR_VOLATILE) return SHOWS_ORDER;
   if (node->kind == IR_CALL) return traits_of_function(c, node->call.function);
+  if (node->kind == IR_VARIABLE && ir_is_private(node->variable))
+    return dlg_ir_size(node->type) > LARGEST_ON_STACK ? SHOWS_ORDER : 0;
   if (node->kind == IR_ADDRESS || node->kind == IR_DECAY) {
     const ir_variable *variable = ir_variable_behind(node->place);
     return variable && ir_is_private(variable) ? SHOWS_ORDER : 0;
@@ -122,6 +124,24 @@ static ir_usage *note_variable(planner *p, ir_variable *variable) {
   return dlg_usage_of(p->c, variable);
 }
 
+/* Whether it is never negative, in a program that does not overflow. */
+static bool is_natural(ir_compiler *c, const ir_node *value) {
+  dlg_ir_spend(c, 1);
+  if (value->kind == IR_INTEGER) return value->integer <= INT32_MAX;
+  if (value->kind == IR_CAST) return dlg_ir_size(value->type) >= 4 && is_natural(c, value->source);
+  if (value->kind == IR_VARIABLE)
+    return dlg_usage_of(c, value->variable)->starts_natural &&
+           dlg_usage_of(c, value->variable)->stores == 1 &&
+           !dlg_usage_of(c, value->variable)->is_pointed_to;
+  if (value->kind == IR_CALL && !value->call.args.count) {
+    const ir_node *only = dlg_ir_unwrapped(value->call.function->body);
+    return only->kind == IR_RETURN && is_natural(c, only->jump.value);
+  }
+  if (value->kind != IR_BINARY) return ir_has_nature(value, IR_POSITION);
+  return value->binary.op != IR_SUBTRACT && is_natural(c, value->binary.left) &&
+         is_natural(c, value->binary.right);
+}
+
 static void count_stores(planner *p, const ir_node *node) {
   dlg_ir_spend(p->c, 1);
   IR_FOR_CHILDREN (child, node)
@@ -148,23 +168,37 @@ static bool is_stride(ir_compiler *c, const ir_node *start, const ir_node *loop)
          dlg_ir_is_integer(step->store.value->type) && !(index->type->qualifiers & IR_VOLATILE);
 }
 
+/* From a negative start the counter may pass the largest int, so then it wraps. A compiler no
+ * longer sees that neighbours use neighbouring memory, but memory is still used in order. */
 static void add_counter(planner *p, ir_node *block) {
   ir_compiler *c = p->c;
   ir_node *start = block->block.statements.items[0], *loop = block->block.statements.items[1];
   ir_variable *index = start->declare.variable;
-  ir_variable *first = dlg_ir_new_variable(c, index->at, "first", index->type, IR_AUTOMATIC);
-  ir_variable *counter = dlg_ir_new_variable(c, index->at, "counter", index->type, IR_AUTOMATIC);
+  const ir_type *type = is_natural(c, start->declare.value)
+                            ? index->type->bare
+                            : dlg_ir_integer_of_size(c, dlg_ir_size(index->type), false);
+  ir_variable *first = dlg_ir_new_variable(c, index->at, "first", type, IR_AUTOMATIC);
+  ir_variable *counter = dlg_ir_new_variable(c, index->at, "counter", type, IR_AUTOMATIC);
   ir_node *count = dlg_ir_use(c, loop->at, counter);
   note_variable(p, first)->stores = 1;
   *note_variable(p, counter) = (ir_usage){.stores = 2, .counts_rounds = true};
-  dlg_usage_of(c, index)->formula = dlg_ir_binary(c, IR_ADD, dlg_ir_use(c, loop->at, first), count);
-  loop->loop.step = dlg_ir_update(c, IR_ADD, count, loop->loop.step->store.value);
-  ir_node *declarations[] = {dlg_ir_declare(c, first, start->declare.value),
-                             dlg_ir_declare(c, counter, dlg_ir_zero(c, index->at, index->type))};
+  dlg_usage_of(c, index)->formula = dlg_ir_convert(
+      c, dlg_ir_binary(c, IR_ADD, dlg_ir_use(c, loop->at, first), count), index->type->bare);
+  loop->loop.step =
+      dlg_ir_update(c, IR_ADD, count, dlg_ir_convert(c, loop->loop.step->store.value, type));
+  ir_node *declarations[] = {
+      dlg_ir_declare(c, first, dlg_ir_convert(c, start->declare.value, type)),
+      dlg_ir_declare(c, counter, dlg_ir_zero(c, index->at, type))};
   *block = *dlg_ir_block_of(c, block->at, IR_NODES(declarations[0], declarations[1], loop));
 }
 
 static void count_strides(planner *p, ir_node *node) {
+  ir_variable *defined = dlg_defined_by(node);
+  if (defined &&
+      (node->kind == IR_DECLARE ? node->declare.value != NULL
+                                : ir_is_plain_store(node) && defined->storage == IR_TEMPORARY))
+    dlg_usage_of(p->c, defined)->starts_natural =
+        is_natural(p->c, node->kind == IR_DECLARE ? node->declare.value : node->store.value);
   if (node->type) return;
   IR_FOR_CHILDREN (child, node)
     count_strides(p, *child);

@@ -7,7 +7,7 @@
  *                                            each thread { out[t] = sums[thread()]; } */
 #include "lang/passes/loops.h"
 
-enum { LARGEST_ON_STACK = 4096, LEAST_ALIGNMENT = 16 };
+enum { LEAST_ALIGNMENT = 16 };
 
 typedef struct storer {
   ir_compiler *c;
@@ -48,9 +48,20 @@ static bool may_point_to_private(storer *s, ir_variable *variable) {
   return space == IR_PRIVATE || space == IR_ANYWHERE;
 }
 
-/* What a kept pointer points to must be kept too. */
+static bool stores_pointer(ir_compiler *c, const ir_node *node) {
+  dlg_ir_spend(c, 1);
+  IR_FOR_CHILDREN (child, node)
+    if (stores_pointer(c, *child)) return true;
+  if (!ir_is_store(node) || !dlg_ir_has_pointers(node->type)) return false;
+  const ir_variable *variable = ir_variable_behind(node->store.place);
+  return !variable || !ir_is_private(variable);
+}
+
+/* What a kept pointer points to must be kept too, and so for one in memory. */
 static void keep_what_is_pointed_to(storer *s) {
   bool has_pointer = s->routine->one_space;
+  for (size_t i = 0; i < s->routine->functions.count; i++)
+    has_pointer |= stores_pointer(s->c, ((ir_function *)s->routine->functions.items[i])->body);
   for (size_t i = 0; i < s->used.count; i++)
     has_pointer |=
         dlg_usage_of(s->c, s->used.items[i])->is_kept && may_point_to_private(s, s->used.items[i]);

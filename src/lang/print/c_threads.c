@@ -41,7 +41,7 @@ static void put_loop(printer *p, const ir_node *loop, ir_node *is_off) {
   dlg_print_operand(p, loop->each.run, PRINT_ASSIGNMENT);
   dlg_text_format(&p->text, "; DLG_EACH_THREAD(%s, %s)",
                   needs_of(p, loop) & NEEDS_WARPS ? "DLG_TO_END_OF_WARP" : "DLG_TO_END_OF_ROW",
-                  loop->each.is_independent && !is_off ? "DLG_IN_ANY_ORDER" : "");
+                  loop->each.may_be_reordered && !is_off ? "DLG_IN_ANY_ORDER" : "");
   if (is_off) {
     dlg_print(p, " if (");
     dlg_print_operand(p, is_off, PRINT_COMMA);

@@ -26,8 +26,9 @@ typedef struct dlg_thread { dlg_host_block block; int x, y, z, row, warp; } dlg_
 #define DLG_TAKE(name, index) __builtin_memcpy((void *)&name, dlg_given->args[index], sizeof name)
 #define DLG_TAKE_LOCAL(name, index) name = (void *)(dlg_given->dynamic + *(unsigned *)dlg_given->args[index])
 
+/* Clang's like of this also forgets the overlaps that it can see, as between a struct's fields. */
 #ifdef __clang__
-#define DLG_IN_ANY_ORDER _Pragma("clang loop vectorize(assume_safety)")
+#define DLG_IN_ANY_ORDER
 #else
 #define DLG_IN_ANY_ORDER _Pragma("GCC ivdep")
 #endif
@@ -339,7 +340,8 @@ DLG_INLINE void F(const dlg_thread *at, const void *line, int needs_all) {
 DLG_INLINE R F(T x, T y) { return !y ? (T)-1 : DLG_IS_SIGNED(T) && y == (T)-1 ? (T)(0 - (U)x) : x / y; }
 
 //: dlg_rest
-DLG_INLINE R F(T x, T y) { return !y ? (T)-1 : DLG_IS_SIGNED(T) && y == (T)-1 ? 0 : x % y; }
+// A GPU's rest of a division by zero is x, but all ones for 64 bits.
+DLG_INLINE R F(T x, T y) { return !y ? (sizeof x == 8 ? (T)-1 : x) : DLG_IS_SIGNED(T) && y == (T)-1 ? 0 : x % y; }
 
 //: dlg_shift_left
 DLG_INLINE R F(T x, unsigned n) { return n < 8 * sizeof x ? (U)x << n : 0; }
