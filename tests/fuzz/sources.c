@@ -7,7 +7,7 @@
 #include "lang/rewrite/for_driver.h"
 #include "nvrtc/internal.h"
 
-enum { MAX_LINES = 8 };
+enum { MAX_LINES = 8, WAYS = 6 };
 #define REFUSALS (MAY(COMPILE) | MAY(UNSUPPORTED) | MAY(LIMIT))
 #define DEVICE_MACROS LIST("cl_khr_fp64=1", "__OPENCL_VERSION__=300", "__ENDIAN_LITTLE__=1")
 
@@ -106,10 +106,24 @@ static void read_translation(dlg_translation made) {
   }
 }
 
+/* Two of each six lengths go to the host. Returns whether this is one. */
+static bool translate_for_host(dlg_arena *arena, const dlg_snapshot *snapshot,
+                               const dlg_lang_input *input) {
+  size_t way = snapshot->total_bytes % WAYS;
+  dlg_translation made;
+  if (way < WAYS - 2) return false;
+  dlgpu_status status =
+      dlg_kernels_to_c(arena, input, snapshot->language, dlg_strings_get(&snapshot->instances),
+                       (dlg_c_form){.is_checked = way % 2}, &made);
+  if (accepted(status, REFUSALS | MAY(NOT_FOUND))) read_translation(made);
+  return true;
+}
+
 /* Each way costs as much as the others, so the length picks one. */
 static void translate_opencl(dlg_arena *arena, const dlg_snapshot *snapshot,
                              const dlg_lang_input *input) {
-  size_t way = snapshot->total_bytes % 4;
+  if (translate_for_host(arena, snapshot, input)) return;
+  size_t way = snapshot->total_bytes % WAYS;
   const char *text;
   dlg_translation made;
   if (!way) {
@@ -135,7 +149,8 @@ void fuzz_opencl(const char *bytes, size_t size) {
 
 static void translate_cuda(dlg_arena *arena, const dlg_snapshot *snapshot,
                            const dlg_lang_input *input) {
-  size_t way = snapshot->total_bytes % 4;
+  if (translate_for_host(arena, snapshot, input)) return;
+  size_t way = snapshot->total_bytes % WAYS;
   dlg_translation made;
   dlgpu_status status = dlg_cuda_to_opencl(arena, input, dlg_strings_get(&snapshot->instances),
                                            way < 3 ? NULL : DEVICE_MACROS, way % 2, &made);

@@ -73,9 +73,9 @@ void dlg_ahead_write(const dlg_unit *unit, dlg_text *out) {
   }
   write_symbol(out, made->variable_bytes ? DLG_VARIABLES_KERNEL : NULL);
   dlg_text_add(out, " {0}},\n(const dlg_host_variable[]){");
-  for (const dlg_variable *v = made->variables; v < made->variables + made->variable_count; v++) {
-    write_strings(out, 1, &v->name);
-    dlg_text_format(out, "%zu, %zu},", v->offset, v->size);
+  for (size_t i = 0; i < made->variable_count; i++) {
+    write_strings(out, 1, &made->variables[i].name);
+    dlg_text_format(out, "%zu, %zu},", made->variables[i].offset, made->variables[i].size);
   }
   dlg_text_format(out, " {0}},\n%zu};\n", made->variable_bytes);
 }

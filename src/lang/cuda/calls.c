@@ -110,12 +110,14 @@ static void consider(ir_compiler *c, resolution *r, cu_declaration *d) {
   if (doubt) r->unreadable = doubt;
   if (!is_on_device(c, d) || (call->name->has_arguments && !d->header) || !may_take(c, d, count))
     return;
-  ir_function *f = d->header ? dlg_cu_function_instance(c, d, &call->name->arguments,
-                                                        call->args->given.items + skip, count)
-                             : dlg_cu_signature(c, d, d->scope);
+  ir_function *f = d->header
+                       ? dlg_cu_function_instance(c, d, &call->name->arguments,
+                                                  dlg_ir_children(call->args).items + skip, count)
+                       : dlg_cu_signature(c, d, d->scope);
   if (f && f->failure && !(r->unreadable && r->unreadable->is_doubt)) r->unreadable = f->failure;
   if (f && !f->failure && !ir_is_in_library(c, d->name))
-    r->has_rvalue_rival |= takes_rvalue_for_object(f, call->args->given.items + skip, count);
+    r->has_rvalue_rival |=
+        takes_rvalue_for_object(f, dlg_ir_children(call->args).items + skip, count);
   match *matches = f && !f->failure ? match_operands(c, call, f) : NULL;
   if (!matches) return;
   candidate *added = dlg_ir_alloc(c, sizeof *added);
