@@ -319,7 +319,8 @@ TEST(a_missing_linker_is_named) {
 }
 
 TEST(a_constant_zero_is_still_a_float) {
-  skip_unless(!on_llvmpipe(), "a driver without this fault, which dlgpu cannot work round");
+  skip_unless(!on_llvmpipe() && !on_simulator(),
+              "a driver without these faults, which dlgpu cannot work round");
   dlgpu_source source = {
       .name = "zero.cl",
       .text = "kernel void answer(global int *out) { float one = get_global_size(0);"
