@@ -28,6 +28,8 @@ config = configuration_data()
 config.set_quoted('DLG_VERSION', meson.project_version())
 config.set('DLG_BACKENDS(X)', ' '.join(listed))
 config.set10('DLG_HAS_TRANSLATORS', get_option('translators'))
+# The set of those that a selector must name, whether or not they were built.
+config.set('DLG_OPT_IN_BACKENDS', '(1U << DLGPU_BACKEND_HOST)')
 config.set('DLG_BACKEND_COUNT', backend_names.length())
 config.set_quoted('DLG_BACKEND_NAMES', ', '.join(backend_names))
 configure_file(output: 'config.h', configuration: config)

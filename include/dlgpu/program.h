@@ -84,7 +84,7 @@ DLGPU_API dlgpu_status dlgpu_program_build(dlgpu_context *context, const dlgpu_s
 DLGPU_API dlgpu_status dlgpu_program_load(dlgpu_context *context, const void *data, size_t size,
                                           dlgpu_program **out);
 
-/* What the C file defines that `dlgpu compile --target host` writes. */
+/* What the C file defines that `dlgpu compile FILE --target host` writes. */
 typedef struct dlgpu_host_code dlgpu_host_code;
 
 /* The same, but on the host it takes the bundle's kernels from `code`, and so needs no compiler.

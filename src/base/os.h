@@ -195,6 +195,7 @@ dlgpu_status dlg_program_run(const char *const *words, const char *log);
 dlgpu_status dlg_folder_for_now(dlg_arena *arena, const char **out);
 /* If it is empty. */
 void dlg_folder_remove(const char *path);
+bool dlg_is_being_debugged(void);
 
 typedef struct dlg_processor {
   const char *name, *vendor, *architecture;

@@ -1,5 +1,6 @@
 /* The one device: this machine's cores. Its limits are those of CUDA, so that a kernel that fits
  * there fits here. */
+#include "config.h"
 #include "host/driver.h"
 
 enum { SHARED_BYTES = 256 << 10 };
@@ -11,7 +12,7 @@ dlgpu_status dlg_host_discover(dlg_discovery *found) {
   device->info = (dlgpu_device){.type = DLGPU_DEVICE_CPU,
                                 .name = processor.name,
                                 .vendor = processor.vendor,
-                                .driver_version = dlgpu_version(),
+                                .driver_version = DLG_VERSION,
                                 .arch = processor.architecture,
                                 .uuid = "",
                                 .pci_address = "",

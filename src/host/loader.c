@@ -21,7 +21,8 @@ dlgpu_status dlg_host_library_load(const dlg_compiled *compiled, void **library)
       folder ? dlg_arena_format(&arena, "%s/kernels-%zu.so", folder, atomic_fetch_add(&loads, 1))
              : NULL;
   if (status == DLGPU_OK) status = path ? load_from(path, compiled, library) : dlg_no_memory();
-  if (path) dlg_file_remove(path);
+  /* A debugger opens the file again when it needs more of it. */
+  if (path && (status != DLGPU_OK || !dlg_is_being_debugged())) dlg_file_remove(path);
   if (folder) dlg_folder_remove(folder);
   dlg_arena_release(&arena);
   return status;

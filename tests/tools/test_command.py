@@ -64,6 +64,7 @@ def test_info_without_a_device_says_why(dlgpu):
     assert [(each["name"], each["usable"]) for each in report["backends"]] == [
         ("cuda", False),
         ("opencl", False),
+        ("host", False),
     ]
 
 

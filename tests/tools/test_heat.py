@@ -42,7 +42,7 @@ def test_ranks_take_devices_in_turn_and_match_one_rank(heat, dlgpu, ranks):
     if dlgpu("info", "1", status=None, **two_devices).returncode:
         pytest.skip("there is no PoCL")
     output = heat(ranks, **two_devices).stdout
-    device_of = dict(re.findall(r"Rank (\d) is running on OpenCL device (\d+)", output))
+    device_of = dict(re.findall(r"Rank (\d) is running on opencl device (\d+)", output))
     assert len(device_of) == ranks
     assert device_of["0"] != device_of["1"]
     assert ranks == 2 or device_of["2"] == device_of["0"]

@@ -93,7 +93,7 @@ def test_gdb_stops_at_the_users_line(run, build, check):
     done = run(shutil.which("gdb"), "-batch", *args, build / "examples/saxpy", DLGPU_CHECK=check)
     if "ptrace" in done.stderr:
         pytest.skip("this machine lets no debugger in")
-    assert re.search(r"^#\d .* at saxpy\.cl:3$", done.stdout, re.M)
+    assert re.search(r"^#\d .* at \S*saxpy\.cl:3$", done.stdout, re.M)
 
 
 @pytest.fixture

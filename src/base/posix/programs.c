@@ -83,6 +83,16 @@ void dlg_folder_remove(const char *path) {
   rmdir(path);
 }
 
+bool dlg_is_being_debugged(void) {
+  enum { MOST_BYTES = 1 << 16 };
+  dlg_text status = {0};
+  (void)dlg_file_read("/proc/self/status", MOST_BYTES, &status);
+  const char *line = strstr(dlg_text_get(&status), "\nTracerPid:\t");
+  bool has_tracer = line && line[strlen("\nTracerPid:\t")] != '0';
+  dlg_text_release(&status);
+  return has_tracer;
+}
+
 /* What follows the colon on the first line with this key, or `otherwise`. */
 static const char *field_of(dlg_arena *arena, const char *text, const char *key,
                             const char *otherwise) {

@@ -30,9 +30,6 @@ const dlg_discovery *dlg_backend_start(dlgpu_backend id);
 /* What stands for it where DLGPU_DEVICES rules it out. */
 const dlg_discovery *dlg_backend_hidden(dlgpu_backend id);
 
-/* The set of those that a selector must name, whether or not they were built. */
-enum { DLG_OPT_IN_BACKENDS = 1 << DLGPU_BACKEND_HOST };
-
 dlg_rank dlg_device_rank(const dlg_device *device);
 /* Whether the back end could have such a device, which is known without starting it. */
 bool dlg_backend_may_have(dlgpu_backend id, dlg_rank rank);

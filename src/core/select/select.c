@@ -122,7 +122,7 @@ static void settle_opt_in(dlg_selector *selector, const dlg_selector *visible) {
   }
   for (dlg_choice *choice = selector->choices; choice < selector->choices + selector->count;
        choice++) {
-    if (!choice->names_backend && !is_offered) choice->backends &= ~(unsigned)DLG_OPT_IN_BACKENDS;
+    if (!choice->names_backend && !is_offered) choice->backends &= ~DLG_OPT_IN_BACKENDS;
     choice->poses_as_gpu |= poses_as_gpu;
   }
 }
