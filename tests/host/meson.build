@@ -25,7 +25,7 @@ if is_variable('runs')
   # more with these.
   if get_option('b_sanitize') == 'none'
     foreach name, compiler : {'Clang': 'clang', 'UBSan': 'gcc -fsanitize=undefined -fno-sanitize-recover'}
-      foreach topic : ['language.cu', 'library.cu', 'spaces.cu', 'warps.cu', 'random kernels']
+      foreach topic : ['language.cu', 'library.cu', 'meetings.cu', 'warps.cu', 'random kernels']
         test(topic + ' with ' + name, compare_kernels, args: ['host:compiler', runs[topic][1]],
              env: {'CC': compiler}, suite: 'host', timeout: 600)
       endforeach

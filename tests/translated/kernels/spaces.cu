@@ -10,7 +10,7 @@ __device__ int untouched[3];
 __device__ int mailboxes[384];
 const int BIAS = 11;
 
-__device__ int sum_of_4(const int *values) { return 0u + values[0] + values[1] + values[2] + values[3]; }
+__device__ int sum_of_4(const int *values) { return values[0] + values[1] + values[2] + values[3]; }
 __device__ int forwarded(const int *values) { return sum_of_4(values) ^ 1; }
 
 __global__ void one_function_four_spaces(const int *in, int *out, int n) {
