@@ -37,7 +37,7 @@ if openmp.found() and cc.has_argument('-march=native')
   executable('on_host', 'host/main.c', 'host/loops.c',
     custom_target(input: 'host/kernels.cu', output: 'host_kernels.c',
                   command: [embed, 'host_kernels', '@OUTPUT@', '@INPUT@']),
-    c_args: ['-march=native', '-ffp-contract=fast', '-Wno-unused-parameter'],
+    c_args: ['-march=native', '-ffp-contract=fast'],
     override_options: ['optimization=3'],
     include_directories: public_includes,
     link_with: libdlgpu,

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stddef.h>
 
-#define LOOP(name) \
-  void name(const float *restrict a, const float *restrict b, float *restrict out, int n)
+#define INPUT __attribute__((unused)) const float *restrict
+#define LOOP(name) void name(INPUT a, INPUT b, float *restrict out, int n)
 
 LOOP(saxpy) {
 #pragma omp parallel for

@@ -37,11 +37,15 @@ typedef struct dlg_host_access {
 } dlg_host_access;
 
 typedef struct dlg_checker dlg_checker;
+typedef struct dlg_host_worker dlg_host_worker;
 
 /* What a kernel asks of the library. Those that check do not return from a mistake. */
 typedef struct dlg_host_calls {
   /* Lets those go on whose wait is over. Returns whether any thread is left. */
-  int (*take_turns)(dlg_checker *checker, const dlg_host_turns *turns);
+  int (*take_turns)(dlg_host_worker *worker, const dlg_host_turns *turns);
+  /* Asked at each turn by a thread that does nothing but wait. The two words are its own. */
+  int (*waits_in_vain)(dlg_host_worker *worker, unsigned *turns, unsigned *spinners_before,
+                       unsigned spinners);
   /* Returns the address, with a tag in its top bits that names the object. */
   void *(*tag)(dlg_checker *checker, const volatile void *address, unsigned long long size,
                const char *name, unsigned argument_is_for);
@@ -69,6 +73,7 @@ typedef struct dlg_host_block {
   unsigned char *variables; /* of the program, or NULL */
   unsigned *failure;        /* a dlg_failure_record */
   const dlg_host_calls *calls;
+  dlg_host_worker *worker;
   dlg_checker *checker; /* NULL unless the kernel is checked */
 } dlg_host_block;
 

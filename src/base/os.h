@@ -38,6 +38,7 @@ dlgpu_status dlg_thread_start(dlg_thread *thread, void *(*run)(void *), void *ar
 void dlg_thread_join(dlg_thread thread);
 void dlg_thread_detach(dlg_thread thread);
 void dlg_thread_yield(void);
+void dlg_thread_sleep_us(unsigned microseconds);
 size_t dlg_thread_stack_bytes(void);
 /* Runs `step`. Threads that start meanwhile get very large stacks, where that costs only addresses.
  * One caller at a time. */

@@ -53,7 +53,29 @@ void dlg_host_run_fill(const dlg_fill *fill);
 
 /* ---- turns.c ---- */
 
-int dlg_host_take_turns(dlg_checker *checker, const dlg_host_turns *turns);
+int dlg_host_take_turns(dlg_host_worker *worker, const dlg_host_turns *turns);
+
+/* ---- stalls.c ---- */
+
+/* Of one launch: how many workers run its blocks, and how many of those are stalled. */
+typedef struct dlg_host_stalls {
+  atomic_size_t running, stalled, recoveries;
+} dlg_host_stalls;
+
+/* One thread of ours, while it works on a launch. */
+struct dlg_host_worker {
+  dlg_host_stalls *stalls;
+  dlg_checker *checker;
+  unsigned stuck_threads;         /* in this turn */
+  uint64_t slept_us, hopeless_us; /* since its block stalled, and since all others had too */
+};
+
+int dlg_host_waits_in_vain(dlg_host_worker *worker, unsigned *turns, unsigned *spinners_before,
+                           unsigned spinners);
+/* After a turn in which so many threads spin. */
+void dlg_host_pause(dlg_host_worker *worker, unsigned spinners);
+/* When the block comes to a barrier, or to its end. */
+void dlg_host_note_progress(dlg_host_worker *worker);
 
 /* ---- launch.c ---- */
 

@@ -20,13 +20,14 @@ struct dlg_host_launch {
   size_t block_count, chunk;
   atomic_size_t next, done; /* blocks */
   atomic_size_t holds;      /* the stream's, and each helper's */
+  dlg_host_stalls stalls;
   dlg_mutex lock;
   dlg_condition finished;
   void *args[]; /* and after them, their values */
 };
 
-static const dlg_host_calls CALLS = {dlg_host_take_turns, dlg_check_tag, dlg_check_access,
-                                     dlg_check_arrive};
+static const dlg_host_calls CALLS = {dlg_host_take_turns, dlg_host_waits_in_vain, dlg_check_tag,
+                                     dlg_check_access, dlg_check_arrive};
 
 static bool may_wait(const dlg_host_launch *launch) {
   return launch->code.flags & DLG_MAY_WAIT_FOR_BLOCKS;
@@ -192,12 +193,19 @@ static void run_blocks(const dlg_host_launch *launch, dlg_host_block *block, siz
 
 /* Returns how many blocks it took, which is 0 once there are none left. */
 static size_t run_chunk(dlg_host_launch *launch, dlg_host_block *block) {
-  size_t first = atomic_fetch_add_explicit(&launch->next, launch->chunk, memory_order_relaxed);
+  bool takes_all = has_failed(launch);
+  size_t first = takes_all ? atomic_exchange(&launch->next, launch->block_count)
+                           : atomic_fetch_add(&launch->next, launch->chunk);
   if (first >= launch->block_count) return 0;
-  size_t count = dlg_min(launch->chunk, launch->block_count - first);
+  size_t count = dlg_min(takes_all ? SIZE_MAX : launch->chunk, launch->block_count - first);
+  dlg_host_worker self = {.stalls = &launch->stalls, .checker = block->checker};
+  block->worker = &self;
+  if (may_wait(launch)) atomic_fetch_add(&launch->stalls.running, 1);
   uint64_t callers_mode = swap_float_mode(float_mode_for(&launch->code));
   run_blocks(launch, block, first, first + count);
   swap_float_mode(callers_mode);
+  if (may_wait(launch)) atomic_fetch_sub(&launch->stalls.running, 1);
+  block->worker = NULL;
   atomic_fetch_add(&launch->done, count);
   return count;
 }

@@ -117,7 +117,8 @@ static void release_spinners(const dlg_host_turns *turns, unsigned count) {
 }
 
 /* A barrier opens once no thread can do anything else, and the narrowest opens first. */
-int dlg_host_take_turns(dlg_checker *checker, const dlg_host_turns *turns) {
+int dlg_host_take_turns(dlg_host_worker *worker, const dlg_host_turns *turns) {
+  dlg_checker *checker = worker->checker;
   bool is_busy = false;
   unsigned spinners = 0, narrowest = NOWHERE;
   for (unsigned first = 0; first < turns->threads; first += DLG_LANES)
@@ -127,7 +128,8 @@ int dlg_host_take_turns(dlg_checker *checker, const dlg_host_turns *turns) {
     narrowest = (unsigned)dlg_min(narrowest, barrier_width(turns, t));
   }
   if (spinners) release_spinners(turns, spinners);
-  if (spinners && !is_busy) checker ? dlg_check_yield(checker) : dlg_thread_yield();
+  if (spinners) dlg_host_pause(worker, spinners);
+  if (!spinners && !is_busy) dlg_host_note_progress(worker);
   if (spinners || is_busy) return true;
   if (narrowest == NOWHERE) return false;
   if (checker) dlg_check_barrier(checker, turns, narrowest);

@@ -27,7 +27,7 @@ static dlgpu_status run_checked(const dlgpu_source *source, const char *name, in
   dlgpu_kernel *kernel = kernel_of(program, name);
   dlgpu_program_destroy(program);
   dlgpu_mem all;
-  assert_ok(dlgpu_mem_wrap(own, (uintptr_t)memory, 0, 3 * BYTES, NULL, NULL, &all));
+  assert_ok(dlgpu_mem_wrap(own, (uintptr_t)memory, 0, (size_t)3 * BYTES, NULL, NULL, &all));
   dlgpu_arg args[] = {DLGPU_ARG(dlgpu_slice(all, 0, BYTES)),
                       DLGPU_ARG(dlgpu_slice(all, BYTES, BYTES)), DLGPU_ARG(LENGTH),
                       dlgpu_arg_local(SHARED_BYTES)};

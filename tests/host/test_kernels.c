@@ -26,7 +26,7 @@ TEST(tests_of_a_threads_place_hold_where_values_wrap) {
   static const uint32_t BASES[] = {0, 1, 37, UINT32_MAX - 50, INT32_MAX - 20, UINT32_MAX};
   enum { WIDTH = 100, HEIGHT = 3, THREADS = WIDTH * HEIGHT };
   for (size_t i = 0; i < 3 * COUNT(BASES); i++) {
-    dlgpu_mem out = device_zeros(2 * THREADS * sizeof(int));
+    dlgpu_mem out = device_zeros(THREADS * sizeof(int[2]));
     int limit = (int[]){-5, 50, INT32_MAX}[i % 3];
     assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_grid(1, 1, 1, WIDTH, HEIGHT, 1), out, BASES[i / 3],
                            limit));

@@ -30,7 +30,7 @@ SCENARIO(two_streams, ON_HOST) {
   DO(dlgpu_stream_wait(held.streams[0], held.events[0]));
   expect_words(held.streams[0], held.mems[0], 43);
   DO(dlgpu_array_sum(stream, (dlgpu_array){held.mems[0], DLGPU_U32, WORDS}, &sum));
-  EXPECT(sum == 43 * WORDS);
+  EXPECT(sum == 43ULL * WORDS);
 }
 
 SCENARIO(just_in_time, ON_HOST | COSTLY) {

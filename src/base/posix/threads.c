@@ -105,6 +105,10 @@ void dlg_thread_yield(void) {
   sched_yield();
 }
 
+void dlg_thread_sleep_us(unsigned microseconds) {
+  nanosleep(&(struct timespec){microseconds / 1000000, microseconds % 1000000 * 1000L}, NULL);
+}
+
 void dlg_spin_contended(dlg_spin_lock *lock) {
   enum { SPINS = 200, YIELDS = 50 };
   for (unsigned tries = 0;

@@ -69,6 +69,10 @@ void dlg_thread_yield(void) {
   SwitchToThread();
 }
 
+void dlg_thread_sleep_us(unsigned microseconds) {
+  Sleep((microseconds + 999) / 1000);
+}
+
 void dlg_spin_contended(dlg_spin_lock *lock) {
   /* A sleep takes up to 16 ms here, so it comes late. */
   enum { SPINS = 200, YIELDS = 5000 };

@@ -92,13 +92,16 @@ static void fold_grid(dlg_launch *launch, dlg_range *range) {
   range->rank = launch->rank;
 }
 
+/* Of a slice, or of __local memory. */
+static uint64_t bytes_behind(const dlgpu_arg *arg) {
+  return arg->kind == DLGPU_ARG_MEM ? dlg_arg_memory(arg).size : arg->value[0];
+}
+
 static void add_hidden(const dlgpu_kernel *kernel, dlg_hidden_arg hidden, const dlgpu_arg *args,
                        dlg_call *call) {
   switch (hidden.kind) {
   case DLG_HIDDEN_SIZE:
-    args += hidden.param;
-    call->offsets[hidden.param] =
-        args->kind == DLGPU_ARG_MEM ? dlg_arg_memory(args).size : args->value[0];
+    call->offsets[hidden.param] = args ? bytes_behind(&args[hidden.param]) : 0;
     add_arg(call, &call->offsets[hidden.param], sizeof(uint64_t));
     break;
   case DLG_HIDDEN_OFFSET: add_arg(call, &call->offsets[hidden.param], sizeof(uint64_t)); break;

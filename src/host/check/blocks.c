@@ -48,9 +48,11 @@ void dlg_check_block(const dlg_host_block *block, size_t number) {
   dlg_unlock(&checks->lock);
 }
 
-void dlg_check_yield(dlg_checker *checker) {
+void dlg_check_step_aside(dlg_checker *checker) {
   dlg_unlock(&checker->checks->lock);
-  dlg_thread_yield();
+}
+
+void dlg_check_resume(dlg_checker *checker) {
   dlg_lock(&checker->checks->lock);
 }
 

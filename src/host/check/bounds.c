@@ -35,7 +35,7 @@ void *dlg_check_tag(dlg_checker *checker, const volatile void *address, unsigned
     if (known->start == start && known->size == size && known->name == name)
       return (void *)(start | tag << DLG_TAG_SHIFT);
   }
-  if (checks->object_count == DLG_TAGS / 4 * 3) return (void *)start;
+  if (checks->object_count == DLG_TAGS - DLG_TAGS / 4) return (void *)start;
   checks->object_count++;
   checks->objects[tag] = (dlg_object){start, (size_t)size, name, false};
   if (argument_is_for) add_argument(checks, &checks->objects[tag], argument_is_for == DLG_READS);

@@ -22,8 +22,9 @@ dlg_checker *dlg_checker_new(dlg_checks *checks);
 void dlg_checks_release(dlg_checks *checks);
 /* Runs a block, whose `checker` is set. */
 void dlg_check_block(const dlg_host_block *block, size_t number);
-/* Lets another block run for a while. */
-void dlg_check_yield(dlg_checker *checker);
+/* Between these two, another block may run. */
+void dlg_check_step_aside(dlg_checker *checker);
+void dlg_check_resume(dlg_checker *checker);
 
 /* ---- For dlg_host_calls ---- */
 

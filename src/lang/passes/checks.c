@@ -217,7 +217,8 @@ static ir_node *checked_block(guard *g, const ir_node *block) {
 
 /* Two pointers to one place may have different tags. */
 static bool sees_address(const ir_node *node) {
-  return (node->kind == IR_CAST || node->kind == IR_BINARY) && node->type->kind != IR_POINTER;
+  return node->type && (node->kind == IR_CAST || node->kind == IR_BINARY) &&
+         node->type->kind != IR_POINTER;
 }
 
 static ir_node *checked(guard *g, ir_node *node) {

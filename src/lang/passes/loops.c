@@ -121,7 +121,7 @@ static ir_node *switch_off(looper *l, junction *to, const dlg_token *at) {
 
 static junction *junction_for(const looper *l, ir_kind jump) {
   junction *to = l->top;
-  while (to->jump != jump)
+  while (to->outer && to->jump != jump)
     to = to->outer;
   return to;
 }

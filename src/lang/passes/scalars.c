@@ -162,7 +162,7 @@ static bool is_stride(ir_compiler *c, const ir_node *start, const ir_node *loop)
   const ir_variable *index = start->declare.variable;
   const ir_usage *usage = dlg_usage_of(c, index);
   const ir_node *step = loop->loop.step;
-  return loop->variance && dlg_defined_by(step) == index && step->kind == IR_ASSIGN &&
+  return loop->variance && index && dlg_defined_by(step) == index && step->kind == IR_ASSIGN &&
          step->store.op == IR_ADD && usage->stores == 2 && !usage->is_pointed_to &&
          dlg_ir_is_integer(index->type) && dlg_ir_size(index->type) >= 4 &&
          dlg_ir_is_integer(step->store.value->type) && !(index->type->qualifiers & IR_VOLATILE);

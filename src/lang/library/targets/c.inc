@@ -285,16 +285,12 @@ DLG_INLINE void F(const dlg_thread *at, unsigned *wanted, const unsigned *offers
 
 //: dlg_take_turns
 DLG_INLINE R F(const dlg_thread *at, T waits, T answer, T held_back, T place, T mask, T offer, T wanted) {
-  return at->block.calls->take_turns(at->block.checker, &(dlg_host_turns){waits, answer, held_back, place, mask, offer, wanted, at->block.threads});
+  return at->block.calls->take_turns(at->block.worker, &(dlg_host_turns){waits, answer, held_back, place, mask, offer, wanted, at->block.threads});
 }
 
 //: dlg_waits_in_vain
-// Counts the work of the turns in which no thread of the block has stopped or begun to spin. The limit
-// comes to some seconds of the block's own time.
-DLG_INLINE R F(const dlg_thread *at, unsigned *idle, unsigned *spinners_before, unsigned spinners) {
-  *idle = spinners == *spinners_before ? *idle + 16 * spinners + at->block.threads + 128 : 0;
-  *spinners_before = spinners;
-  return *idle > 1u << 31;
+DLG_INLINE R F(const dlg_thread *at, unsigned *turns, unsigned *spinners_before, unsigned spinners) {
+  return at->block.calls->waits_in_vain(at->block.worker, turns, spinners_before, spinners);
 }
 
 //: dlg_report
