@@ -19,7 +19,7 @@ dlgpu_status dlg_host_discover(dlg_discovery *found) {
                                 .total_memory = processor.memory_bytes,
                                 .max_allocation = processor.memory_bytes,
                                 .constant_memory = processor.memory_bytes,
-                                .max_block_threads = 1024,
+                                .max_block_threads = DLG_HOST_BLOCK_THREADS,
                                 .max_block = {1024, 1024, 1024},
                                 .max_grid = {INT32_MAX, INT32_MAX, INT32_MAX},
                                 .max_shared_bytes = SHARED_BYTES,

@@ -51,6 +51,8 @@ void dlg_host_buffer_close(const dlg_driver_context *context, const dlg_buffer *
 void dlg_host_run_copy(const dlg_copy *copy);
 void dlg_host_run_fill(const dlg_fill *fill);
 
+enum { DLG_HOST_BLOCK_THREADS = 1024 };
+
 /* ---- turns.c ---- */
 
 int dlg_host_take_turns(dlg_host_worker *worker, const dlg_host_turns *turns);
@@ -68,12 +70,14 @@ struct dlg_host_worker {
   dlg_checker *checker;
   unsigned stuck_threads;         /* in this turn */
   uint64_t slept_us, hopeless_us; /* since its block stalled, and since all others had too */
+  /* For each thread, the turns that it has spent on operations of its warp since it last spun. */
+  unsigned char turns_at_work[DLG_HOST_BLOCK_THREADS];
 };
 
 int dlg_host_waits_in_vain(dlg_host_worker *worker, unsigned *turns, unsigned *spinners_before,
                            unsigned spinners);
-/* After a turn in which so many threads spin. */
-void dlg_host_pause(dlg_host_worker *worker, unsigned spinners);
+/* After a turn in which so many threads spin, and before they are let go. */
+void dlg_host_pause(dlg_host_worker *worker, const dlg_host_turns *turns, unsigned spinners);
 /* When the block comes to a barrier, or to its end. */
 void dlg_host_note_progress(dlg_host_worker *worker);
 

@@ -1,10 +1,12 @@
 /* Blocks that wait for other blocks. One that has got nowhere for a while sleeps between its turns,
  * which leaves the cores to those that work. When every block that runs has been stalled for some
  * seconds, the one that they wait for cannot start, and the wait is given up. */
+#include "base/thread_states.h"
 #include "host/driver.h"
 
 enum {
   FRUITLESS_TURNS = 64,
+  LONGEST_ROUND = 8, /* the turns that one round of a waiting loop may take */
   SHORTEST_SLEEP_US = 50,
   LONGEST_SLEEP_US = 50000,
   PATIENCE_US = 5000000
@@ -40,9 +42,25 @@ static void sleep_for_a_while(dlg_host_worker *worker) {
   worker->stuck_threads = 0;
 }
 
-void dlg_host_pause(dlg_host_worker *worker, unsigned spinners) {
+/* Whether a thread goes from one operation of its warp to the next, and in no waiting loop. */
+static bool is_any_at_work(dlg_host_worker *worker, const dlg_host_turns *turns) {
+  bool found = false;
+  for (unsigned t = 0; t < turns->threads; t++) {
+    unsigned char *count = &worker->turns_at_work[t];
+    bool is_held_back = turns->waits[t] >= DLG_AT_WARP_BARRIER && !turns->mask[t];
+    if (turns->waits[t] == DLG_SPINS) *count = 0;
+    if (turns->waits[t] != DLG_READY && !is_held_back) continue;
+    if (*count < LONGEST_ROUND)
+      ++*count;
+    else
+      found = true;
+  }
+  return found;
+}
+
+void dlg_host_pause(dlg_host_worker *worker, const dlg_host_turns *turns, unsigned spinners) {
   if (worker->checker) dlg_check_step_aside(worker->checker);
-  if (worker->stuck_threads >= spinners) {
+  if (!is_any_at_work(worker, turns) && worker->stuck_threads >= spinners) {
     sleep_for_a_while(worker);
   } else {
     dlg_host_note_progress(worker);

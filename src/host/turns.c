@@ -127,8 +127,8 @@ int dlg_host_take_turns(dlg_host_worker *worker, const dlg_host_turns *turns) {
     spinners += turns->waits[t] == DLG_SPINS;
     narrowest = (unsigned)dlg_min(narrowest, barrier_width(turns, t));
   }
+  if (spinners) dlg_host_pause(worker, turns, spinners);
   if (spinners) release_spinners(turns, spinners);
-  if (spinners) dlg_host_pause(worker, spinners);
   if (!spinners && !is_busy) dlg_host_note_progress(worker);
   if (spinners || is_busy) return true;
   if (narrowest == NOWHERE) return false;

@@ -47,6 +47,12 @@ static const char WAITS[] =
     "__global__ void for_every_block(int *out) {\n"
     "  atomicAdd(out, 1);\n"
     "  while (atomicAdd(out, 0) < gridDim.x * blockDim.x) {}\n"
+    "}\n"
+    "__global__ void for_a_busy_warp(int *out) {\n"
+    "  if (threadIdx.x < 32) { while (!atomicAdd(out, 0)) {} return; }\n"
+    "  int value = threadIdx.x;\n"
+    "  for (int i = 0; i < 1001; i++) value = __shfl_xor_sync(~0u, value, 1);\n"
+    "  if (threadIdx.x == 32) atomicExch(out, value);\n"
     "}\n";
 
 static int result_in(const char *name, size_t blocks, size_t threads) {
@@ -61,6 +67,10 @@ static int result_in(const char *name, size_t blocks, size_t threads) {
 TEST(a_thread_waits_for_another_of_its_block) {
   assert_int_equal(result_in("for_a_later_warp", 1, 64), 7);
   assert_int_equal(result_in("for_the_next_lane", 1, 40), 40);
+}
+
+TEST(a_wait_is_not_given_up_while_another_warp_works) {
+  assert_int_equal(result_in("for_a_busy_warp", 1, 64), 33);
 }
 
 TEST(locks_let_every_thread_through) {

@@ -75,7 +75,11 @@ def test_the_starter_runs_on_the_host_with_code_made_ahead(tmp_path):
     dlgpu("compile", kernel, "-o", "apply.cl.h")
     dlgpu("compile", kernel, "--target", "host", "-o", "apply.cl.host.c")
     flags = re.search(r'Compile this with: (.*?)"', Path("apply.cl.host.c").read_text())[1].split()
-    sources = [root / "packaging/starter/main.c", "apply.cl.host.c", BUILD / "src/libdlgpu-internals.a"]
+    sources = [
+        root / "packaging/starter/main.c",
+        "apply.cl.host.c",
+        BUILD / "src/libdlgpu-internals.a",
+    ]
     subprocess.run(
         ["x86_64-w64-mingw32-gcc", *flags, "-I.", f"-I{root}/include", *sources], check=True
     )
