@@ -57,6 +57,7 @@ typedef struct dlg_driver_kernel {
   /* Set before it is opened: after a launch's arguments it takes a buffer of the back end's, which
    * holds a dlg_failure_record. */
   bool can_fail;
+  bool is_one_item; /* it is a signature's `loops_entry` */
   size_t max_block_threads, best_block_threads, shared_bytes, private_bytes, registers;
 } dlg_driver_kernel;
 

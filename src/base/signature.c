@@ -20,7 +20,7 @@ bool dlg_signature_keep(dlg_arena *arena, dlg_signature *signature) {
       return false;
   return signature->params && signature->hidden && keep(arena, &signature->name) &&
          keep(arena, &signature->entry) && keep(arena, &signature->refusal) &&
-         keep(arena, &signature->ragged_entry);
+         keep(arena, &signature->ragged_entry) && keep(arena, &signature->loops_entry);
 }
 
 dlgpu_status dlg_signature_describe(dlg_arena *arena, const dlg_signature *signature,

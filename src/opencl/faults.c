@@ -70,6 +70,8 @@ static const fault FAULTS[] = {
      REMEDY(needs_constant_axes)},
     {&POCL_CPU, VERSION(5, 0), VERSION(6, 0), "crashes when a branch ends in a barrier",
      REMEDY(pads_barriers)},
+    {&POCL_CPU, ALL, "is many times slower at barriers than loops over threads are",
+     REMEDY(prefers_loops)},
     {&POCL_CPU, ALL, "drops inline PTX in silence", REMEDY(refuses_ptx)},
     {&POCL_CPU, VERSION(5, 0), VERSION(6, 0), "aborts on inline assembly",
      REMEDY(refuses_assembly)},
@@ -100,6 +102,7 @@ static const fault FAULTS[] = {
     {&INTEL_CPU, ALL, "garbles its messages about a file with a quote in its name",
      REMEDY(ends_names_at_quotes)},
     {&INTEL_CPU, ALL, "normalizes a vector of zeros to NaN", REMEDY(guards_normalize)},
+    {&INTEL_CPU, ALL, "is slower at barriers than loops over threads are", REMEDY(prefers_loops)},
     {&INTEL_CPU, ALL, "drops inline PTX in silence", REMEDY(refuses_ptx)},
 
     {&NVIDIA, ALL, "fails the wait after a failed command, and events slow its launches",

@@ -92,8 +92,23 @@ static dlgpu_status enqueue(const dlg_driver_stream *stream, const dlg_launch *l
                          dlg_cause());
 }
 
+/* Its kernel reads the block's size from the global offset, which CUDA C++ has no use for. */
+static dlg_launch with_one_item_for_each_block(dlg_launch launch) {
+  launch.rank = 3;
+  for (int axis = 0; axis < 3; axis++) {
+    launch.offset[axis] = launch.block[axis];
+    launch.block[axis] = 1;
+  }
+  return launch;
+}
+
 dlgpu_status dlg_opencl_launch(const dlg_driver_stream *stream, const dlg_launch *launch) {
   kernel_state *state = launch->kernel->state;
+  dlg_launch in_loops;
+  if (launch->kernel->is_one_item) {
+    in_loops = with_one_item_for_each_block(*launch);
+    launch = &in_loops;
+  }
   cl_mem record = NULL;
   if (launch->kernel->can_fail) DLG_TRY(dlg_opencl_watch_record(stream, &record));
   dlg_opencl_turn *turn = state->turn;

@@ -170,7 +170,10 @@ static dlgpu_status open_other_form(dlgpu_kernel *kernel, unsigned which, dlg_fo
   const dlg_signature *signature = dlg_compiled_entry(&module->compiled, kernel->signature.entry);
   if (!signature || signature->param_count != kernel->signature.param_count)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED, "it could not be built to take slices or a range");
-  const char *entry = which & DLG_FORM_RAGGED ? signature->ragged_entry : signature->entry;
+  out->driver.is_one_item = which & DLG_FORM_IN_LOOPS && signature->loops_entry;
+  const char *entry = which & DLG_FORM_RAGGED   ? signature->ragged_entry
+                      : out->driver.is_one_item ? signature->loops_entry
+                                                : signature->entry;
   if (entry) return open_form(kernel->context, module, signature, entry, out);
   return dlg_fail(DLGPU_ERR_LIMIT,
                   "this kernel leaves too little shared memory for its warp operations in a block "

@@ -68,9 +68,10 @@ dlgpu_status dlg_plan_launches(dlgpu_kernel *kernel) {
   plan->has_wide_variant = is_translated && backend->language == DLG_LANGUAGE_C;
   plan->has_addresses = backend->has_addresses;
   plan->max_grid = is_translated && !plan->is_opencl_c ? CUDA_GRID : device->max_grid;
-  bool takes_any_row =
-      !kernel->signature.required_block[0] && !kernel->signature.needs_whole_warps &&
-      driver->max_block_threads <= device->max_block[0] && plan->max_grid[0] >= INT32_MAX;
+  bool takes_any_row = !kernel->signature.required_block[0] &&
+                       !kernel->signature.needs_whole_warps && !kernel->signature.loops_entry &&
+                       driver->max_block_threads <= device->max_block[0] &&
+                       plan->max_grid[0] >= INT32_MAX;
   plan->usual_block = takes_any_row ? driver->best_block_threads : 0;
   return plan_slots(kernel);
 }

@@ -33,7 +33,8 @@ typedef struct dlg_plan {
 enum {
   DLG_FORM_OF_VARIANT = 1, /* see dlg_unit_goal */
   DLG_FORM_RAGGED = 2,     /* see dlg_signature */
-  DLG_FORMS = 4
+  DLG_FORM_IN_LOOPS = 4,   /* the same */
+  DLG_FORMS = 8
 };
 
 /* One compiled form of a kernel, with the arguments that a launch adds for it. */

@@ -90,7 +90,8 @@ struct ir_function {
   struct cu_function *cuda;  /* what only that parser needs to know */
 
   /* The passes'. Those that go by address spaces work on a copy for each call. */
-  ir_function *plain_copy;
+  ir_function
+      *plain_copy[2]; /* by the routine's `is_one_item`, since each is printed its own way */
   const struct ir_routine *routine; /* that this copy is for */
   const dlg_token *site;            /* the user's line that leads to it */
   ir_variable *returned;
@@ -126,6 +127,7 @@ typedef struct ir_routine {
   ir_list functions; /* passes/specialize.c puts each after all that it calls */
 
   bool is_checked;    /* it will go through passes/checks.c */
+  bool is_one_item;   /* in OpenCL C, one work-item will run its whole block */
   bool all_must_meet; /* its language forbids a thread to end before a barrier */
 
   /* What the passes find out. */

@@ -1,12 +1,13 @@
 /* What the passes share that turn a kernel into a function for a whole block, on a CPU. They run in
- * this order: flatten, scalars, loops, indices, sequence, storage. */
+ * this order: flatten, scalars, loops, indices, and then sequence and storage for C, or arrays for
+ * OpenCL C. */
 #ifndef DLG_PASSES_LOOPS_H
 #define DLG_PASSES_LOOPS_H
 
 #include "lang/passes/passes.h"
 
 extern const ir_pass dlg_pass_checks, dlg_pass_flatten, dlg_pass_scalars, dlg_pass_loops,
-    dlg_pass_loop_in_turns, dlg_pass_indices, dlg_pass_sequence, dlg_pass_storage;
+    dlg_pass_loop_in_turns, dlg_pass_indices, dlg_pass_sequence, dlg_pass_storage, dlg_pass_arrays;
 
 enum { WARP_LANES = 32, LONGEST_ROW = 2048, LARGEST_ON_STACK = 4096 };
 
@@ -19,7 +20,7 @@ typedef struct ir_usage {
   bool counts_rounds;  /* scalars.c made it, for a loop in which each thread has its own index */
   ir_node *formula;    /* stands for every use of it */
 
-  /* storage.c's. */
+  /* kept.c's. */
   const ir_node *loop; /* over threads: the last that uses it */
   bool is_declared, is_kept;
   ir_node *home;
@@ -55,6 +56,11 @@ ir_node *dlg_with_formulas(ir_compiler *c, ir_node *node);
 /* Gives the variable that `statement` defines a formula, if it is cheaper to work out again than to
  * keep. What the formula needs of the block's variables is copied by statements added to `out`. */
 bool dlg_make_formula(ir_compiler *c, ir_function *f, const ir_node *statement, ir_node *out);
+
+/* ---- kept.c ---- */
+
+/* Sets `is_kept`, and declares each temporary that is not kept in the loop that uses it. */
+void dlg_find_kept(ir_compiler *c, ir_routine *routine);
 
 /* ---- overlaps.c ---- */
 

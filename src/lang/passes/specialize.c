@@ -146,7 +146,7 @@ static void copy_callees(ir_compiler *c, void *data) {
     c->site = p->f->site;
     ir_note_site(c, call->at);
     if (callee->is_being_copied) ir_refuse(c, call->at, "the recursion of '%s'", callee->name);
-    ir_function *known = callee->plain_copy;
+    ir_function *known = callee->plain_copy[p->routine->is_one_item];
     bool serves = known && (known->routine == p->routine || known->printed);
     call->call.function = serves ? known : copy_function(c, p->routine, callee);
     p->f->is_plain &= call->call.function->is_plain;
@@ -175,7 +175,7 @@ static ir_function *copy_function(ir_compiler *c, ir_routine *routine, ir_functi
   original->is_being_copied = false;
   if (failure) dlg_ir_throw(c, failure);
   dlg_ir_ascend(c);
-  if (f->is_plain) original->plain_copy = f;
+  if (f->is_plain) original->plain_copy[routine->is_one_item] = f;
   dlg_ir_push(c, &routine->functions, f);
   return f;
 }

@@ -6,7 +6,6 @@
 
 typedef struct c_printer {
   printer base;
-  size_t loops; /* over threads, so far; the last names the label that ends a thread's round */
   bool forbids_contraction, flushes_denormals;
 } c_printer;
 
@@ -15,13 +14,6 @@ extern const print_target dlg_c_target;
 static inline c_printer *c_printer_of(printer *p) {
   return (c_printer *)p;
 }
-
-/* ---- c_threads.c ---- */
-
-/* Whether a built-in, or a function, must be handed the thread's place. */
-bool dlg_c_asks_for_thread(const ir_node *call);
-unsigned dlg_c_needs_of(printer *p, const ir_function *f);
-void dlg_c_print_each_thread(printer *p, const ir_node *loop);
 
 /* ---- c_functions.c ---- */
 

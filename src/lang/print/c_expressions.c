@@ -17,12 +17,6 @@ static void define_constant(printer *p, ir_variable *variable) {
   dlg_text_format(&p->declarations, "static %s = %s;\n", head, value);
 }
 
-static void put_thread(printer *p, const ir_node *call) {
-  if (call->kind != IR_CALL || !dlg_c_needs_of(p, call->call.function)) return;
-  dlg_print_separator(p);
-  dlg_print(p, "dlg_at");
-}
-
 /* ---- Helpers ---- */
 
 static const char *short_name(const ir_type *type) {
@@ -103,7 +97,7 @@ static bool put_built_in(printer *p, const ir_node *node) {
     dlg_text_format(&p->text, "__builtin_%s%s(", name, operand->kind == IR_FLOAT ? "f" : "");
   else
     return false;
-  if (dlg_c_asks_for_thread(node)) dlg_print(p, "dlg_at");
+  if (dlg_print_asks_for_thread(node)) dlg_print(p, "dlg_at");
   put_operands(p, args);
   return true;
 }
@@ -173,12 +167,11 @@ static bool put_own(printer *p, const ir_node *node, print_slot slot) {
   case IR_BINARY: return put_binary(p, node);
   case IR_ASSIGN: return node->store.op != IR_SET && put_update(p, node);
   case IR_AGGREGATE: dlg_text_format(&p->text, "(%s)", dlg_c_type_of(p, node)); return false;
-  case IR_EACH_THREAD: dlg_c_print_each_thread(p, node); return true;
+  case IR_EACH_THREAD: dlg_print_each_thread(p, node); return true;
   case IR_BUILT_IN:
     if (ir_is_built_in(node, IR_FN_PRINTF)) return dlg_c_put_printf(p, "__builtin_printf", node);
-    if (!ir_is_built_in(node, IR_FN_NEXT_THREAD)) return put_built_in(p, node);
-    dlg_text_format(&p->text, "goto dlg_next%zu", c_printer_of(p)->loops);
-    return true;
+    return ir_is_built_in(node, IR_FN_NEXT_THREAD) ? dlg_print_next_thread(p)
+                                                   : put_built_in(p, node);
   default: return false;
   }
 }
@@ -194,4 +187,4 @@ const print_target dlg_c_target = {.library = dlg_c_helpers,
                                    .declaration = dlg_c_declaration,
                                    .define_constant = define_constant,
                                    .put_own = put_own,
-                                   .put_hidden_arguments = put_thread};
+                                   .put_hidden_arguments = dlg_print_thread_argument};

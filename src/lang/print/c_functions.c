@@ -39,8 +39,10 @@ static void print_helper(printer *p, ir_function *f) {
     dlg_print_separator(p);
     dlg_print(p, dlg_c_declarator(p, param->type, dlg_print_variable_name(p, param)));
   }
-  if (dlg_c_needs_of(p, f)) dlg_print_separator(p);
-  dlg_print(p, dlg_c_needs_of(p, f) ? "const dlg_thread *dlg_at" : f->params.count ? "" : "void");
+  if (dlg_print_needs_of(p, f)) dlg_print_separator(p);
+  dlg_print(p, dlg_print_needs_of(p, f) ? "const dlg_thread *dlg_at"
+               : f->params.count        ? ""
+                                        : "void");
   f->printed = dlg_print_unique_name(p, p, f->name, "f");
   const char *head = dlg_c_declarator(
       p, f->result->bare, dlg_ir_format(p->c, "%s%s)", f->printed, dlg_text_get(&p->text)));

@@ -27,7 +27,7 @@ static bool is_handed(const printer *p, const ir_node *node) {
   return storage > IR_SHARED || (storage == IR_SHARED && p->f != p->routine->entry);
 }
 
-static void put_outer_variables(printer *p, const ir_node *call) {
+static void put_hidden_arguments(printer *p, const ir_node *call) {
   for (size_t i = 0; call->kind == IR_CALL && i < call->call.function->outer.count; i++) {
     ir_variable *variable = call->call.function->outer.items[i];
     bool is_pointer = variable->type->kind == IR_ARRAY || variable->storage != IR_SHARED ||
@@ -36,6 +36,7 @@ static void put_outer_variables(printer *p, const ir_node *call) {
     dlg_print(p, is_pointer ? "" : "&");
     dlg_print(p, dlg_print_variable_name(p, variable));
   }
+  if (p->routine->is_one_item) dlg_print_thread_argument(p, call);
 }
 
 /* Writes `prefix`, and then the node as if that were not there. */
@@ -120,6 +121,21 @@ static void check_doubles(printer *p, const ir_node *node) {
     if ((*arg)->type->kind == IR_DOUBLE) type_of(p, *arg);
 }
 
+/* What a work-item that stands for a whole block must not ask its driver. */
+static bool put_in_loops(printer *p, const ir_node *node) {
+  switch (node->built_in.which) {
+  case IR_FN_NEXT_THREAD: return dlg_print_next_thread(p);
+  case IR_FN_LOCAL_ID: dlg_print_spelled(p, node, "dlg_local_id(dlg_at, $1)"); return true;
+  case IR_FN_LOCAL_SIZE: dlg_print_spelled(p, node, "dlg_local_size(dlg_at, $1)"); return true;
+  case IR_FN_GLOBAL_ID:
+  case IR_FN_GLOBAL_SIZE:
+  case IR_FN_GLOBAL_OFFSET:
+  case IR_FN_WORK_DIM:
+  case IR_FN_REPORT: ir_refuse(p->c, node->at, "this built-in, in loops over threads,");
+  default: return false;
+  }
+}
+
 static bool put_own(printer *p, const ir_node *node, print_slot slot) {
   check_doubles(p, node);
   switch (node->kind) {
@@ -131,7 +147,9 @@ static bool put_own(printer *p, const ir_node *node, print_slot slot) {
            put_after(p, cast_to(p, node), node->place, slot);
   case IR_CAST: return put_cast(p, node, slot);
   case IR_BINARY: return is_open_shift(node) && put_shift(p, node);
+  case IR_EACH_THREAD: dlg_print_each_thread(p, node); return true;
   case IR_BUILT_IN:
+    if (p->routine->is_one_item && put_in_loops(p, node)) return true;
     opencl_of(p)->has_device_fence |= ir_is_built_in(node, IR_FN_FENCE);
     return ir_has_nature(node, IR_ATOMIC) && dlg_ir_size(node->type) == 8 &&
            put_long_atomic(p, node);
@@ -150,4 +168,4 @@ const print_target dlg_opencl_target = {.library = dlg_opencl_library,
                                         .declaration = dlg_opencl_declaration,
                                         .define_constant = define_table,
                                         .put_own = put_own,
-                                        .put_hidden_arguments = put_outer_variables};
+                                        .put_hidden_arguments = put_hidden_arguments};

@@ -89,7 +89,9 @@ static void print_helper(printer *p, ir_function *f) {
   }
   for (size_t i = 0; i < f->outer.count; i++)
     add_parameter(p, declaration_of(p, f->outer.items[i], handle_type(c, f->outer.items[i]), NULL));
-  dlg_print(p, f->params.count || f->outer.count ? ") {" : "void) {");
+  bool takes_thread = p->routine->is_one_item && dlg_print_needs_of(p, f);
+  if (takes_thread) add_parameter(p, "const dlg_thread *dlg_at");
+  dlg_print(p, f->params.count || f->outer.count || takes_thread ? ") {" : "void) {");
   size_t head_length = p->text.length - strlen(" {");
   ir_region *target = dlg_region_target(c, dlg_region_of(c, p->routine, f->returned));
   const char *result = dlg_opencl_declarator(p, f->at, f->result->bare, NULL, target, "@");
@@ -266,6 +268,7 @@ void dlg_opencl_print_as_function(printer *p, ir_routine *routine) {
 const char *dlg_opencl_print_kernel(printer *p, ir_routine *routine, const char *entry,
                                     const char *opening, dlg_signature *out) {
   ir_function *f = routine->entry;
+  if (routine->is_one_item) dlg_print_require(p, "dlg_at");
   start_kernel(p, routine);
   put_kernel_parameters(p, out);
   for (size_t i = 0; i < f->outer.count; i++)
@@ -274,7 +277,9 @@ const char *dlg_opencl_print_kernel(printer *p, ir_routine *routine, const char 
     prepare_parameter(p, f->params.items[i], i);
   put_body(p, opening);
   out->private_bytes = dlg_max(out->private_bytes, f->private_bytes);
-  const char *hint = routine->takes_turns ? DLG_IN_TURNS " " : "";
+  const char *hint = routine->takes_turns   ? DLG_IN_TURNS " "
+                     : routine->is_one_item ? "__attribute__((reqd_work_group_size(1, 1, 1))) "
+                                            : "";
   return dlg_print_at_its_line(
       p, dlg_ir_format(p->c, "__kernel %svoid %s%s", hint, entry, dlg_text_get(&p->text)));
 }

@@ -49,6 +49,7 @@ struct printer {
   const char *file;
   uint32_t line;
   size_t indent;
+  size_t loops; /* over threads, so far; the last names the label that ends a thread's round */
 };
 
 void dlg_print_release(printer *p);
@@ -100,5 +101,15 @@ void dlg_print_body(printer *p);
 void dlg_print_line_of_function(const printer *p, dlg_text *out);
 /* The text, after such a line. */
 const char *dlg_print_at_its_line(printer *p, const char *function);
+
+/* ---- threads.c ---- */
+
+/* Whether a built-in, or a function, must be handed the thread's place in a loop over threads. */
+bool dlg_print_asks_for_thread(const ir_node *call);
+unsigned dlg_print_needs_of(printer *p, const ir_function *f);
+void dlg_print_thread_argument(printer *p, const ir_node *call);
+void dlg_print_each_thread(printer *p, const ir_node *loop);
+/* Returns true. */
+bool dlg_print_next_thread(printer *p);
 
 #endif

@@ -1,5 +1,7 @@
 #include "lang/translate/kernels.h"
 
+#include "lang/passes/loops.h"
+
 /* Text for any device has a part for PoCL, which it knows by this macro. */
 #define IF_POCL "\n#ifdef POCL_DEVICE_ADDRESS_BITS\n"
 
@@ -11,8 +13,9 @@ typedef struct kernel_job {
   printed_kernel printed;
 } kernel_job;
 
-static ir_routine *analyse(ir_compiler *c, ir_function *kernel) {
+static ir_routine *analyse(ir_compiler *c, ir_function *kernel, bool is_one_item) {
   ir_routine *routine = dlg_ir_routine_of(c, (ir_list){(void *[]){kernel}, 1});
+  routine->is_one_item = is_one_item;
   dlg_pass_start(c, routine);
   DLG_RUN_PASSES(c, routine, &dlg_pass_specialize, &dlg_pass_failures, &dlg_pass_spaces,
                  &dlg_pass_pointers, &dlg_pass_lockstep, &dlg_pass_hoist);
@@ -61,14 +64,39 @@ static const char *print_in_order(kernel_job *j, ir_routine *routine, ir_order o
                                                                                           : NULL;
 }
 
-/* A second form of the kernel. Its analysis is the first one's, and is not dumped again. */
-static const char *print_in_turns(kernel_job *j, const char *entry) {
+/* For another form of the kernel. It repeats the first one's, and is not dumped again. */
+static ir_routine *analyse_again(const kernel_job *j, bool is_one_item) {
   ir_compiler *c = j->p->c;
   const char *dump_after = c->dump_after;
   c->dump_after = NULL;
-  ir_routine *routine = analyse(c, j->kernel);
+  ir_routine *routine = analyse(c, j->kernel, is_one_item);
   c->dump_after = dump_after;
-  return print_in_order(j, routine, IR_IN_TURNS, entry);
+  return routine;
+}
+
+static const char *print_in_turns(kernel_job *j, const char *entry) {
+  return print_in_order(j, analyse_again(j, false), IR_IN_TURNS, entry);
+}
+
+/* Adds the form in which one work-item runs the whole block, unless it might overflow a stack. */
+static void add_form_in_loops(ir_compiler *c, void *data) {
+  enum { FITS_ANY_STACK = 256 << 10 };
+  kernel_job *j = data;
+  ir_routine *routine = analyse_again(j, true);
+  ir_plan plan = dlg_choose_order(c, routine);
+  if (plan.order == IR_IN_TURNS || plan.has_switch || routine->may_wait || routine->failure) return;
+  DLG_RUN_PASSES(c, routine, &dlg_pass_flatten, &dlg_pass_scalars, &dlg_pass_loops,
+                 &dlg_pass_indices, &dlg_pass_arrays, &dlg_pass_spaces);
+  dlg_signature own = {0};
+  const char *entry = dlg_print_unique_name(j->p, j->p, j->out->entry, "k");
+  const char *text = dlg_opencl_print_kernel(j->p, routine, entry,
+                                             dlg_ir_format(c, "%s DLG_START", j->opening), &own);
+  if (own.private_bytes > FITS_ANY_STACK || own.hidden_count != j->out->hidden_count) return;
+  j->printed.text = dlg_ir_format(c, "%s%s", j->printed.text, text);
+  j->out->loops_entry = entry;
+  if (!plan.needs_whole_warps || j->out->needs_whole_warps) return;
+  j->out->needs_whole_warps = true;
+  j->out->ragged_entry = j->out->entry;
 }
 
 static bool has_conditional_barriers(ir_plan plan) {
@@ -102,7 +130,7 @@ printed_kernel dlg_kernel_to_opencl(printer *p, const dlg_quirks *quirks, ir_fun
                                     const char *entry, dlg_signature *out) {
   kernel_job j = {p, kernel, quirks->starts_with_decoy ? " " DLG_DECOY : "", out, {0}};
   if (!opencl_of(p)->device_macros) j.opening = IF_POCL DLG_DECOY "\n#endif\n";
-  ir_routine *routine = analyse(p->c, kernel);
+  ir_routine *routine = analyse(p->c, kernel, false);
   ir_plan plan = dlg_choose_order(p->c, routine);
   if (may_starve(p, routine, plan.order) ||
       (quirks->mistakes_conditional_barriers && has_conditional_barriers(plan)))
@@ -111,5 +139,6 @@ printed_kernel dlg_kernel_to_opencl(printer *p, const dlg_quirks *quirks, ir_fun
                                                  : print_for_any_device(&j, routine, plan, entry);
   out->entry = entry;
   j.printed.text = text;
+  if (quirks->prefers_loops && routine->entry->syncs) dlg_ir_try(p->c, add_form_in_loops, &j);
   return j.printed;
 }

@@ -244,3 +244,51 @@ DLG_INLINE float dlg_fast_log10(float x) { return DLG_FAST(native_log10(x), log1
 DLG_INLINE float dlg_fast_divide(float x, float y) {
   return DLG_FAST(native_divide(x, y), fabs(y) > 0x1p126f ? x * copysign(0.0f, y) : x / y);
 }
+
+// ---- A kernel that runs its whole block in loops; c.inc says what each of these does ----
+
+//: dlg_at
+// One work-item stands for the block, whose size comes in the place of the global offset.
+typedef struct dlg_thread { struct { uint size[3], threads; } block; int x, y, z, row, warp; } dlg_thread;
+#define DLG_START \
+  dlg_thread dlg_self = {{{get_global_offset(0), get_global_offset(1), get_global_offset(2)}, \
+                          get_global_offset(0) * get_global_offset(1) * get_global_offset(2)}}, *dlg_at = &dlg_self;
+
+//: dlg_local_id dlg_local_size dlg_x_in_grid
+//+ dlg_at
+DLG_INLINE ulong dlg_local_id(const dlg_thread *at, uint axis) { return axis == 0 ? at->x : axis == 1 ? at->y : at->z; }
+DLG_INLINE ulong dlg_local_size(const dlg_thread *at, uint axis) { return at->block.size[axis]; }
+DLG_INLINE int dlg_x_in_grid(const dlg_thread *at) { return (int)(get_group_id(0) * at->block.size[0] & 0x7fffffff) + at->x; }
+
+//: dlg_run_length
+#define DLG_RUN_LENGTH(T, U, highest) \
+  DLG_INLINE __attribute__((overloadable)) int dlg_run_length(T value, T limit) { \
+    U more = value < limit ? (U)limit - (U)value - 1 : value == limit ? 0 : (U)highest - (U)value; \
+    return more < 2047 ? (int)more + 1 : 2048; \
+  }
+DLG_RUN_LENGTH(int, uint, INT_MAX) DLG_RUN_LENGTH(uint, uint, UINT_MAX)
+DLG_RUN_LENGTH(long, ulong, LONG_MAX) DLG_RUN_LENGTH(ulong, ulong, ULONG_MAX)
+
+//: dlg_clear_all
+//+ dlg_at
+DLG_INLINE void dlg_clear_all(const dlg_thread *at, uint *all) {
+  for (int t = 0; t < (int)(at->block.threads + 31 & ~31u); t++) all[t] = 0;
+}
+
+//: dlg_exchange_all
+//+ dlg_at
+DLG_INLINE void dlg_exchange_all(const dlg_thread *at, uint *wanted, const uint *offers) {
+  for (int t = 0; t < (int)at->block.threads; t++) wanted[t] = offers[t & ~31 | wanted[t] & 31];
+}
+
+//: dlg_match_all
+//+ dlg_at
+DLG_INLINE void dlg_match_all(const dlg_thread *at, uint *wanted, const uint *offers, const uint *off) {
+  for (uint t = 0, value = 0, found = 0; t < at->block.threads; wanted[t++] = found) {
+    if (t % 32 && wanted[t] == value) continue;
+    uint first = t & ~31u, left = at->block.threads - first;
+    value = wanted[t], found = 0;
+    for (uint lane = 0; lane < 32; lane++)
+      found |= (uint)((offers[first + lane] == value) & !off[first + lane] & (lane < left)) << lane;
+  }
+}

@@ -1,7 +1,8 @@
-/* The loops over a block's threads, in C. The macros are in library/targets/c.inc. */
-#include "lang/print/c.h"
+/* The loops over a block's threads, in C and in OpenCL C. The macros are in
+ * library/targets/each_thread.inc. */
+#include "lang/print/printer.h"
 
-bool dlg_c_asks_for_thread(const ir_node *call) {
+bool dlg_print_asks_for_thread(const ir_node *call) {
   switch (call->built_in.which) {
   case IR_FN_REPORT:
   case IR_FN_CLEAR_ALL:
@@ -20,23 +21,24 @@ enum { NEEDS_THREAD = 1, NEEDS_WARPS = 2, IS_KNOWN = 4 };
 static unsigned needs_of(printer *p, const ir_node *node) {
   dlg_ir_spend(p->c, 1);
   unsigned needs = 0;
-  if (node->kind == IR_BUILT_IN && dlg_c_asks_for_thread(node)) needs = NEEDS_THREAD;
+  if (node->kind == IR_BUILT_IN && dlg_print_asks_for_thread(node)) needs = NEEDS_THREAD;
   if (ir_is_built_in(node, IR_FN_X_IN_WARP) || ir_is_built_in(node, IR_FN_WARP_IN_ROW))
     needs |= NEEDS_WARPS;
-  if (node->kind == IR_CALL) needs = dlg_c_needs_of(p, node->call.function);
+  if (node->kind == IR_CALL) needs = dlg_print_needs_of(p, node->call.function);
   IR_FOR_CHILDREN (child, node)
     needs |= needs_of(p, *child);
   return needs;
 }
 
-unsigned dlg_c_needs_of(printer *p, const ir_function *f) {
+unsigned dlg_print_needs_of(printer *p, const ir_function *f) {
   void **known = dlg_ir_slot(p->c, f, p, IS_KNOWN);
   if (!*known) *known = (void *)(uintptr_t)(needs_of(p, f->body) | IS_KNOWN);
   return (unsigned)(uintptr_t)*known & ~(unsigned)IS_KNOWN;
 }
 
 static void put_loop(printer *p, const ir_node *loop, ir_node *is_off) {
-  size_t number = ++c_printer_of(p)->loops;
+  size_t number = ++p->loops;
+  dlg_print_require(p, "dlg_each_thread");
   dlg_print(p, "DLG_EACH_RUN ");
   dlg_print_operand(p, loop->each.run, PRINT_ASSIGNMENT);
   dlg_text_format(&p->text, "; DLG_EACH_THREAD(%s, %s)",
@@ -52,7 +54,7 @@ static void put_loop(printer *p, const ir_node *loop, ir_node *is_off) {
 }
 
 /* With every thread on, a loop needs no masks, which some processors lack and all pay for. */
-void dlg_c_print_each_thread(printer *p, const ir_node *loop) {
+void dlg_print_each_thread(printer *p, const ir_node *loop) {
   const ir_node *mask = loop->each.is_off;
   bool is_masked = mask->kind == IR_LOGICAL;
   if (is_masked && loop->each.is_independent) {
@@ -63,4 +65,15 @@ void dlg_c_print_each_thread(printer *p, const ir_node *loop) {
     dlg_print(p, " else ");
   }
   put_loop(p, loop, is_masked ? mask->binary.right : NULL);
+}
+
+bool dlg_print_next_thread(printer *p) {
+  dlg_text_format(&p->text, "goto dlg_next%zu", p->loops);
+  return true;
+}
+
+void dlg_print_thread_argument(printer *p, const ir_node *call) {
+  if (call->kind != IR_CALL || !dlg_print_needs_of(p, call->call.function)) return;
+  dlg_print_separator(p);
+  dlg_print(p, "dlg_at");
 }
