@@ -94,6 +94,11 @@ static void install_old_mesa(void) {
   fake_opencl.devices[0].name = "llvmpipe";
 }
 
+static void install_no_c_compiler(void) {
+  setenv("DLGPU_DEVICES", "host", 1);
+  setenv("CC", scratch("missing"), 1);
+}
+
 static void keep_report(const void *row) {
   void (*const *set_the_scene)(void) = row;
   char report[8192];
@@ -157,6 +162,18 @@ static void keep_errors_of_cpu_driver(const void *unused) {
   keep_error(dlgpu_program_build(context, &source, &program));
 }
 
+/* An object file stands for a library that the system will not map. */
+static void keep_error_of_host(const void *unused) {
+  (void)unused;
+  dlgpu_context *host;
+  dlgpu_program *program;
+  setenv("CC", "cc -c", 1);
+  assert_ok(dlgpu_context_create("host", &host));
+  keep_error(dlgpu_program_build(
+      host, &(dlgpu_source){.name = "a.cl", .text = "kernel void k() {}"}, &program));
+  dlgpu_context_destroy(host);
+}
+
 /* ---- The page ---- */
 
 static void bring_all_about(void) {
@@ -173,7 +190,8 @@ static void bring_all_about(void) {
                                          age_the_driver_and_remove_platforms,
                                          remove_builtins_and_devices,
                                          ignore_children,
-                                         install_old_mesa};
+                                         install_old_mesa,
+                                         install_no_c_compiler};
   for (size_t i = 0; i < COUNT(START_CODES); i++) {
     fake_cuda.start_code = START_CODES[i];
     in_child(keep_report, SCENES);
@@ -185,6 +203,7 @@ static void bring_all_about(void) {
   in_child(keep_errors_of_use, &fake_opencl);
   in_child(keep_fault, NULL);
   in_child(keep_errors_of_cpu_driver, NULL);
+  in_child(keep_error_of_host, NULL);
 }
 
 /* In the page, "..." stands for any text. */
