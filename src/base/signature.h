@@ -7,7 +7,7 @@
 
 #include <dlgpu/launch.h>
 
-enum { DLG_MAX_PARAMS = 256, DLG_THREADS_IN_LOOPS = 1024 };
+enum { DLG_MAX_PARAMS = 256 };
 
 /* A hidden argument is one that a kernel takes after the user's, and that a launch supplies. */
 typedef enum dlg_hidden_kind {
@@ -45,8 +45,8 @@ typedef struct dlg_signature {
    * the same arguments, if the device has room for that; else `ragged_entry` is NULL. */
   bool needs_whole_warps;
   const char *ragged_entry;
-  /* NULL, or a faster twin with the same arguments, in which one work-item runs a whole block of up
-   * to DLG_THREADS_IN_LOOPS threads. It takes no ragged block, and no grid that is not narrow. */
+  /* NULL, or a faster twin with the same arguments, in which one work-item runs a whole block. It
+   * takes no ragged block, and no grid of 2^31 threads along x. */
   const char *loops_entry;
 } dlg_signature;
 

@@ -52,6 +52,7 @@ static const fault FAULTS[] = {
      REMEDY(mistakes_dead_ends)},
     {&POCL, BEFORE(7, 0), "prints a double as a float unless its conversion has an l",
      REMEDY(prints_doubles_with_l)},
+    {&POCL, BEFORE(5, 0), "crashes when it saturates a constant NaN", REMEDY(guards_saturations)},
     {&POCL, FROM(6, 0), "repeats a load after a barrier, even one of its own",
      REMEDY(starts_with_decoy)},
 
@@ -79,6 +80,8 @@ static const fault FAULTS[] = {
     {&LLVMPIPE, BEFORE(25, 0), "ends every loop after 65,535 rounds, in silence", REFUSAL},
     {&LLVMPIPE, ALL, "loses a loop's counter when threads leave after its last barrier",
      REMEDY(needs_meetings)},
+    {&LLVMPIPE, ALL, "saturates a constant NaN to another integer than 0",
+     REMEDY(guards_saturations)},
     {&RUSTICL, BEFORE(24, 0), "returns from clFinish at once after clFlush",
      REMEDY(finishes_by_marker)},
     {&RUSTICL, BEFORE(23, 2), "gives every event the same time", REMEDY(has_no_clock)},
@@ -116,6 +119,7 @@ static const fault FAULTS[] = {
 
     {&OCLGRIND, ALL, "lacks calls that inlining makes, and mistakes an optimised switch",
      REMEDY(must_not_optimise)},
+    {&OCLGRIND, ALL, "saturates a NaN to another integer than 0", REMEDY(guards_saturations)},
 
     {&AMD, ALL, "gives the block that it prefers as the device's limit",
      REMEDY(asks_for_true_block_limit)},

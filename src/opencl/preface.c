@@ -3,6 +3,8 @@
 #include "opencl/driver.h"
 #include "opencl/tokens.h"
 
+#include <stdio.h>
+
 /* ---- The functions that take an axis ---- */
 
 static bool has_computed_axis(const char *text, const char *name) {
@@ -77,6 +79,28 @@ static void add_guarded_normalize(dlg_text *out, const char *text, const char *o
   if (may_call(text, options, "fast_normalize")) add_guarded(out, "fast_normalize");
 }
 
+static const char WITHOUT_NAN[] =
+    "#define dlgpu_without_nan(...) (__extension__({ __auto_type dlgpu_value = (__VA_ARGS__);\\\n"
+    "  dlgpu_value == dlgpu_value ? dlgpu_value : 0;}))\n";
+
+/* All of them, since macros often paste these names together. */
+static void add_guarded_saturations(dlg_text *out) {
+  static const char *const TYPES[] = {"char", "uchar", "short", "ushort",
+                                      "int",  "uint",  "long",  "ulong"};
+  static const char *const WIDTHS[] = {"", "2", "3", "4", "8", "16"};
+  static const char *const ROUNDINGS[] = {"", "_rte", "_rtz", "_rtp", "_rtn"};
+  dlg_text_add(out, WITHOUT_NAN);
+  for (size_t t = 0; t < DLG_COUNT(TYPES); t++)
+    for (size_t w = 0; w < DLG_COUNT(WIDTHS); w++)
+      for (size_t r = 0; r < DLG_COUNT(ROUNDINGS); r++) {
+        char name[32];
+        snprintf(name, sizeof name, "convert_%s%s_sat%s", TYPES[t], WIDTHS[w], ROUNDINGS[r]);
+        dlg_text_format(out,
+                        "#ifndef %s\n#define %s(...) %s(dlgpu_without_nan(__VA_ARGS__))\n#endif\n",
+                        name, name, name);
+      }
+}
+
 /* Where a switch has a case for every value, its default becomes a dead end. PoCL then takes the
  * next barrier for a conditional one, and adds another at the last branch that leads there, which
  * only some threads may reach. This makes that last branch one that no thread takes. */
@@ -119,6 +143,8 @@ dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, 
   if (device->quirks.needs_constant_axes) add_constant_axes(&harmless, text, options);
   DLG_TRY(join(&harmless, text, arena, &out->second));
   if (device->quirks.guards_normalize) add_guarded_normalize(&expressions, text, options);
+  if (device->quirks.guards_saturations && (strstr(text, "_sat") || strstr(options, "_sat")))
+    add_guarded_saturations(&expressions);
   add_mended_barriers(&expressions, &device->quirks, text, options);
   return join(&expressions, out->second, arena, &out->first);
 }

@@ -48,7 +48,7 @@ ROUNDED(__ull2double);
 
 extern "C" void __cl_run(const unsigned char *in, unsigned long long *out);
 
-extern "C" void run_on_host(unsigned threads, const unsigned char *in, unsigned long long *out) {
+extern "C" void run_as_cpp(unsigned threads, const unsigned char *in, unsigned long long *out) {
   for (blockIdx.x = 0; blockIdx.x < threads; blockIdx.x++)
     __cl_run(in, out);
 }

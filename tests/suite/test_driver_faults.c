@@ -319,14 +319,24 @@ TEST(a_missing_linker_is_named) {
 }
 
 TEST(a_constant_zero_is_still_a_float) {
-  skip_unless(!on_llvmpipe() && !on_simulator(),
-              "a driver without these faults, which dlgpu cannot work round");
+  skip_unless(!on_llvmpipe(), "a driver without this fault, which dlgpu cannot work round");
+  dlgpu_source source = {.name = "zero.cl",
+                         .text =
+                             "kernel void answer(global int *out) { float one = get_global_size(0);"
+                             "  *out = signbit(-0.0f * one) + 2 * isnan(0.0f * (one / (one - 1))) +"
+                             "         4 * !signbit(-(one - 1) + 0.0f); }"};
+  assert_int_equal(answer_of(source), 7);
+}
+
+TEST(a_nan_saturates_to_zero) {
   dlgpu_source source = {
-      .name = "zero.cl",
-      .text = "kernel void answer(global int *out) { float one = get_global_size(0);"
-              "  *out = signbit(-0.0f * one) + 2 * isnan(0.0f * (one / (one - 1))) +"
-              "         4 * !signbit(-(one - 1) + 0.0f) + 8 * !convert_int_sat(NAN * one); }"};
-  assert_int_equal(answer_of(source), 15);
+      .name = "nan.cl",
+      .text = "#define TO(type) convert_##type##_sat\n"
+              "kernel void answer(global int *out) { float nan = NAN * get_global_size(0);"
+              "  long2 pair = convert_long2_sat_rte((float2)(nan, 2.5f));"
+              "  *out = !convert_int_sat(nan) + 2 * !convert_int_sat(NAN) + 4 * !TO(short)(nan) +"
+              "         8 * (pair.x == 0 && pair.y == 2) + 16 * (convert_char_sat(300) == 127); }"};
+  assert_int_equal(answer_of(source), 31);
 }
 
 /* On PoCL before 6 such a kernel runs as a stand-in, which must be handed all that it takes. */

@@ -13,7 +13,8 @@ compare_kernels = executable('compare_kernels',
   link_with: internals,
   dependencies: [cmocka, system, cc.find_library('m')])
 
-translated = executable('translated', 'test_programs.c', 'test_refusals.c', 'test_waiting.c',
+translated = executable('translated',
+  'test_blocks.c', 'test_programs.c', 'test_refusals.c', 'test_waiting.c',
   objects: suite.extract_objects('child.c', 'fixtures.c', 'host.c', 'main.c', 'suite.c'),
   include_directories: public_includes,
   link_with: internals,

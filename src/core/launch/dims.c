@@ -117,12 +117,6 @@ dlgpu_status dlg_check_shared(const dlgpu_kernel *kernel, size_t bytes) {
                   bytes, fixed, most);
 }
 
-static bool suits_loops(const dlg_launch *launch) {
-  const size_t *block = launch->block;
-  return block[0] * block[1] * block[2] <= DLG_THREADS_IN_LOOPS &&
-         launch->groups[0] < DLG_NARROW_THREADS / block[0];
-}
-
 dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_call *call) {
   enum { WARP = 32 };
   if (dims->flags & DLGPU_DIMS_EMPTY_BLOCK)
@@ -143,8 +137,8 @@ dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, 
   if (call->is_empty) return DLGPU_OK;
   if (kernel->signature.needs_whole_warps && launch->block[0] % WARP) call->form |= DLG_FORM_RAGGED;
   DLG_TRY(count_groups(dims, launch));
-  if (kernel->signature.loops_entry && !call->form && suits_loops(launch))
-    call->form = DLG_FORM_IN_LOOPS;
+  bool is_narrow = launch->groups[0] < DLG_NARROW_THREADS / launch->block[0];
+  if (kernel->signature.loops_entry && !call->form && is_narrow) call->form = DLG_FORM_IN_LOOPS;
   DLG_TRY(check_grid(kernel, call));
   return dlg_check_shared(kernel, launch->shared_bytes);
 }

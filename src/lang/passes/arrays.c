@@ -7,7 +7,7 @@
 #include "lang/passes/loops.h"
 
 /* The extra warp keeps the arrays from all falling into one set of the cache. */
-enum { LENGTH = DLG_THREADS_IN_LOOPS + WARP_LANES, PUN_ALIGNMENT = 16 };
+enum { LENGTH = CUDA_BLOCK_THREADS + WARP_LANES, PUN_ALIGNMENT = 16 };
 
 static ir_node *new_array(ir_compiler *c, ir_routine *routine, const ir_node *use) {
   ir_variable *variable = use->variable;

@@ -5,6 +5,8 @@
 
 #include "lang/ir/build.h"
 
+enum { CUDA_BLOCK_THREADS = 1024 }; /* the most, on any device */
+
 typedef struct ir_pass {
   const char *name; /* for --dump-after */
   void (*run)(ir_compiler *c, ir_routine *routine);

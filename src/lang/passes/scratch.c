@@ -4,8 +4,6 @@
  *     y = warp_exchange(mask, x, lane);     y = exchange_in_scratch(lanes, mask, x, lane, true); */
 #include "lang/passes/passes.h"
 
-enum { MAX_BLOCK_THREADS = 1024 };
-
 ir_node *dlg_pass_shared_words(ir_compiler *c, ir_routine *routine, const dlg_token *at,
                                const char *name, size_t count) {
   void **slot = dlg_ir_slot(c, routine, dlg_ir_spelling(c, name), count);
@@ -24,7 +22,7 @@ void dlg_pass_give_scratch(ir_compiler *c, ir_routine *routine, ir_node *call, i
   }
   ir_node *scratch = which == IR_FN_COUNT_IN_SCRATCH
                          ? dlg_pass_shared_words(c, routine, call->at, "votes", 1)
-                         : dlg_pass_shared_words(c, routine, call->at, "lanes", MAX_BLOCK_THREADS);
+                         : dlg_pass_shared_words(c, routine, call->at, "lanes", CUDA_BLOCK_THREADS);
   ir_node *given = dlg_ir_built_in(c, call->at, which, call->type, IR_NODES(scratch));
   dlg_ir_append(c, dlg_ir_append_all(c, given, call->built_in.args), active);
   given->syncs = call->syncs;

@@ -3,8 +3,6 @@
 #include "lang/cuda/cuda.h"
 #include "lang/translate/languages.h"
 
-enum { MAX_BLOCK_THREADS = 1024 };
-
 /* NVRTC's options that tune its code mean nothing here; any that might change a meaning is refused.
  */
 static void read_option(ir_compiler *c, const char *option, cu_options *out) {
@@ -59,7 +57,7 @@ static void translate_kernel(ir_compiler *c, void *data) {
   dlg_translation_describe(c, k->kernel, k->out);
   k->variables = k->target.print(k->target.data, k->kernel, k->out);
   size_t bound = k->kernel->max_threads;
-  k->out->max_block_threads = bound ? dlg_min(bound, MAX_BLOCK_THREADS) : MAX_BLOCK_THREADS;
+  k->out->max_block_threads = bound ? dlg_min(bound, CUDA_BLOCK_THREADS) : CUDA_BLOCK_THREADS;
 }
 
 /* A kernel is refused with a variable that it uses. */

@@ -139,6 +139,8 @@ printed_kernel dlg_kernel_to_opencl(printer *p, const dlg_quirks *quirks, ir_fun
                                                  : print_for_any_device(&j, routine, plan, entry);
   out->entry = entry;
   j.printed.text = text;
-  if (quirks->prefers_loops && routine->entry->syncs) dlg_ir_try(p->c, add_form_in_loops, &j);
+  const char *dumped = p->c->dump_after;
+  bool wants_loops = quirks->prefers_loops || (dumped && !strcmp(dumped, dlg_pass_arrays.name));
+  if (wants_loops && routine->entry->syncs) dlg_ir_try(p->c, add_form_in_loops, &j);
   return j.printed;
 }

@@ -1,0 +1,47 @@
+/* On a CPU, a kernel that waits runs its threads in loops, whatever the shape of its block. */
+#include "../suite/fixtures.h"
+
+static const dlgpu_source SHAPES = {
+    .name = "shapes.cu",
+    .text = "__device__ int rank() {\n"
+            "  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;\n"
+            "}\n"
+            "__device__ int size() { return blockDim.x * blockDim.y * blockDim.z; }\n"
+            "__device__ int start() { return (blockIdx.z * gridDim.x + blockIdx.x) * size(); }\n"
+            "__global__ void count(int *out) { out[start() + rank()] = start() + rank(); }\n"
+            "__global__ void reverse(int *out) {\n"
+            "  extern __shared__ int all[];\n"
+            "  int own = all[rank()] = out[start() + rank()];\n"
+            "  __syncthreads();\n"
+            "  out[start() + rank()] = 3 * all[size() - 1 - rank()] + own;\n"
+            "}\n"
+            "__global__ void add_rank(int *out) { out[start() + rank()] += rank(); }\n"};
+
+static void check_block(size_t x, size_t y, size_t z) {
+  enum { BLOCKS = 4 };
+  const char *const steps[] = {"count", "reverse", "add_rank"};
+  size_t threads = x * y * z;
+  dlgpu_program *program = build(SHAPES);
+  skip_unless(dlgpu_kernel_describe(kernel_of(program, "reverse"))->max_block_threads >= threads,
+              "blocks of that size");
+  dlgpu_mem out = device_zeros(BLOCKS * threads * sizeof(int));
+  dlgpu_dims dims = dlgpu_grid(2, 1, 2, x, y, z);
+  dims.shared_bytes = threads * sizeof(int);
+  for (size_t i = 0; i < COUNT(steps); i++)
+    assert_ok(DLGPU_LAUNCH(stream, kernel_of(program, steps[i]), dims, out));
+  const int *results = download(out);
+  for (size_t i = 0; i < BLOCKS * threads; i++) {
+    size_t rank = i % threads, mirror = i - rank + threads - 1 - rank;
+    assert_int_equal(results[i], 3 * mirror + i + rank);
+  }
+}
+
+TEST(kernels_that_wait_and_others_share_their_functions) {
+  check_block(1, 1, 1);
+  check_block(64, 1, 1);
+  check_block(5, 3, 7);
+}
+
+TEST(a_block_may_be_as_large_as_on_cuda) {
+  check_block(32, 8, 4);
+}
