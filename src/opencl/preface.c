@@ -81,9 +81,10 @@ static void add_guarded_normalize(dlg_text *out, const char *text, const char *o
 
 static const char WITHOUT_NAN[] =
     "#define dlgpu_without_nan(...) (__extension__({ __auto_type dlgpu_value = (__VA_ARGS__);\\\n"
-    "  dlgpu_value == dlgpu_value ? dlgpu_value : 0;}))\n";
+    "  dlgpu_value == dlgpu_value ? dlgpu_value : (__typeof__(dlgpu_value))0;}))\n";
 
-/* All of them, since macros often paste these names together. */
+/* All of them, since macros often paste these names together. Where a name is a macro already,
+ * it is PoCL's, for the same name after _cl_. */
 static void add_guarded_saturations(dlg_text *out) {
   static const char *const TYPES[] = {"char", "uchar", "short", "ushort",
                                       "int",  "uint",  "long",  "ulong"};
@@ -96,8 +97,10 @@ static void add_guarded_saturations(dlg_text *out) {
         char name[32];
         snprintf(name, sizeof name, "convert_%s%s_sat%s", TYPES[t], WIDTHS[w], ROUNDINGS[r]);
         dlg_text_format(out,
-                        "#ifndef %s\n#define %s(...) %s(dlgpu_without_nan(__VA_ARGS__))\n#endif\n",
+                        "#ifdef %s\n#define _cl_%s(...) _cl_%s(dlgpu_without_nan(__VA_ARGS__))\n",
                         name, name, name);
+        dlg_text_format(out, "#else\n#define %s(...) %s(dlgpu_without_nan(__VA_ARGS__))\n#endif\n",
+                        name, name);
       }
 }
 

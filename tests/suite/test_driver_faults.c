@@ -335,7 +335,8 @@ TEST(a_nan_saturates_to_zero) {
               "kernel void answer(global int *out) { float nan = NAN * get_global_size(0);"
               "  long2 pair = convert_long2_sat_rte((float2)(nan, 2.5f));"
               "  *out = !convert_int_sat(nan) + 2 * !convert_int_sat(NAN) + 4 * !TO(short)(nan) +"
-              "         8 * (pair.x == 0 && pair.y == 2) + 16 * (convert_char_sat(300) == 127); }"};
+              "         8 * (pair.x == 0 && pair.y == 2) + "
+              "16 * (convert_uchar2_sat((char2)(-1, 3)).x == 0); }"};
   assert_int_equal(answer_of(source), 31);
 }
 
