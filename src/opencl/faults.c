@@ -105,7 +105,6 @@ static const fault FAULTS[] = {
     {&INTEL_CPU, ALL, "garbles its messages about a file with a quote in its name",
      REMEDY(ends_names_at_quotes)},
     {&INTEL_CPU, ALL, "normalizes a vector of zeros to NaN", REMEDY(guards_normalize)},
-    {&INTEL_CPU, ALL, "is slower at barriers than loops over threads are", REMEDY(prefers_loops)},
     {&INTEL_CPU, ALL, "drops inline PTX in silence", REMEDY(refuses_ptx)},
 
     {&NVIDIA, ALL, "fails the wait after a failed command, and events slow its launches",
