@@ -117,6 +117,7 @@ sources += files(
   'passes/storage.c',
   'passes/turns.c',
   'passes/variance.c',
+  'passes/versions.c',
   'passes/waiting.c',
   'print/c_expressions.c',
   'print/c_functions.c',

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -100,9 +101,15 @@ void dlg_keeping_variable(const char *name, void (*step)(void *), void *argument
   dlg_release(before);
 }
 
+/* Kernels stride through large buffers, where small pages would cost a miss at every step. */
 void *dlg_pages_alloc(size_t size) {
+  enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
   void *pages;
-  return posix_memalign(&pages, 4096, dlg_round_up(size, 4096)) == 0 ? pages : NULL;
+  if (posix_memalign(&pages, PAGE, dlg_round_up(size, PAGE)) != 0) return NULL;
+#ifdef MADV_HUGEPAGE
+  if (size >= 2 * (size_t)HUGE_PAGE) madvise(pages, size, MADV_HUGEPAGE);
+#endif
+  return pages;
 }
 
 void dlg_pages_release(void *pages) {

@@ -1,13 +1,14 @@
 /* What the passes share that turn a kernel into a function for a whole block, on a CPU. They run in
- * this order: flatten, scalars, loops, indices, and then sequence and storage for C, or arrays for
- * OpenCL C. */
+ * this order: versions, flatten, scalars, loops, indices, and then sequence and storage for C, or
+ * arrays for OpenCL C. */
 #ifndef DLG_PASSES_LOOPS_H
 #define DLG_PASSES_LOOPS_H
 
 #include "lang/passes/passes.h"
 
-extern const ir_pass dlg_pass_checks, dlg_pass_flatten, dlg_pass_scalars, dlg_pass_loops,
-    dlg_pass_loop_in_turns, dlg_pass_indices, dlg_pass_sequence, dlg_pass_storage, dlg_pass_arrays;
+extern const ir_pass dlg_pass_versions, dlg_pass_checks, dlg_pass_flatten, dlg_pass_scalars,
+    dlg_pass_loops, dlg_pass_loop_in_turns, dlg_pass_indices, dlg_pass_sequence, dlg_pass_storage,
+    dlg_pass_arrays;
 
 enum { WARP_LANES = 32, LONGEST_ROW = 2048, LARGEST_ON_STACK = 4096 };
 

@@ -19,6 +19,7 @@ static ir_routine *analyse(ir_compiler *c, ir_function *kernel, bool is_one_item
   dlg_pass_start(c, routine);
   DLG_RUN_PASSES(c, routine, &dlg_pass_specialize, &dlg_pass_failures, &dlg_pass_spaces,
                  &dlg_pass_pointers, &dlg_pass_lockstep, &dlg_pass_hoist);
+  if (is_one_item) DLG_RUN_PASSES(c, routine, &dlg_pass_versions);
   if (routine->entry->syncs) DLG_RUN_PASSES(c, routine, &dlg_pass_spaces);
   DLG_RUN_PASSES(c, routine, &dlg_pass_variance);
   return routine;

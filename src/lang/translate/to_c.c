@@ -36,7 +36,8 @@ static void analyse(ir_compiler *c, void *data) {
   DLG_RUN_PASSES(c, routine, &dlg_pass_failures, &dlg_pass_spaces);
   if (!k->has_one_space) DLG_RUN_PASSES(c, routine, &dlg_pass_pointers);
   if (k->j->language == DLGPU_LANGUAGE_CUDA) DLG_RUN_PASSES(c, routine, &dlg_pass_lockstep);
-  DLG_RUN_PASSES(c, routine, &dlg_pass_hoist, &dlg_pass_spaces, &dlg_pass_variance);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_hoist, &dlg_pass_versions, &dlg_pass_spaces,
+                 &dlg_pass_variance);
 }
 
 /* The analyses are sharper where each pointer keeps to one address space, so that is tried first.
