@@ -4,7 +4,7 @@
 #include "base/list.h"
 #include "host/driver.h"
 
-enum { SPIN_NS = 50000 };
+enum { SPIN_NS = 50000, YIELD_AFTER_NS = 500 };
 
 typedef struct worker {
   dlg_link among_all, among_idle;
@@ -25,8 +25,8 @@ bool dlg_host_spin_until(const atomic_size_t *count, size_t wanted) {
     uint64_t now = dlg_now_ns();
     if (!start) start = now;
     if (now - start > SPIN_NS) return false;
-    /* With too few cores, the thread that we wait for needs this one. */
-    if (now - start > SPIN_NS / 10) dlg_thread_yield();
+    /* The thread that we wait for may need this very core. */
+    if (now - start > YIELD_AFTER_NS) dlg_thread_yield();
   }
   return true;
 }
