@@ -335,3 +335,28 @@ __global__ void leavers_write_for_those_who_wait(const int *in, int *out, int n)
   }
   tile[t - 64] = in[GLOBAL_ID];
 }
+
+__global__ void variables_are_set_anew(const int *in, int *out, int n) {
+  __shared__ int tile[128];
+  int t = threadIdx.x, x = in[GLOBAL_ID] % 1000, at = t, carried = 1;
+  const int *from = in;
+  tile[at] = x + from[0] % 7;
+  __syncthreads();
+  at = t ^ 1, from = in + 1, x = x + tile[at];
+  for (int round = 0; round < 3; round++) {
+    int step = carried;
+    step = step + at;
+    __syncthreads();
+    if (t & round) at = round;
+    carried = step;
+  }
+  switch (t % 3) {
+    int chosen;
+  case 0: chosen = 4;
+  case 1:
+    if (t % 3) chosen = 5;
+    x += chosen;
+  }
+  x = x + at + carried + *from % 7;
+  out[GLOBAL_ID] = x;
+}
