@@ -102,6 +102,25 @@ static bool put_shift(printer *p, const ir_node *node) {
   return true;
 }
 
+/* A block works out what its threads share, even if none of them would have come to it. */
+static bool may_divide_in_vain(const printer *p, const ir_node *node) {
+  return p->routine->is_one_item && dlg_ir_is_integer(node->type) &&
+         (node->binary.op == IR_DIVIDE || node->binary.op == IR_REMAINDER) &&
+         node->binary.right->kind != IR_INTEGER;
+}
+
+static bool put_division(printer *p, const ir_node *node) {
+  bool is_rest = node->binary.op == IR_REMAINDER;
+  const char *type = type_of(p, node);
+  const char *name = dlg_ir_format(p->c, "dlg_%s_%s", is_rest ? "rest" : "quotient", type);
+  if (dlg_print_is_new(p, name))
+    dlg_text_format(&p->declarations,
+                    "static %s %s(%s x, %s y) { return y > 0 || y + 1 < 0 ? %s; }\n", type, name,
+                    type, type, is_rest ? "x % y : 0" : "x / y : x * y");
+  dlg_print_spelled(p, node, name);
+  return true;
+}
+
 /* Those of 64 bits are two extensions, and have names of their own. */
 static bool put_long_atomic(printer *p, const ir_node *node) {
   bool is_basic = node->built_in.which <= IR_FN_ATOMIC_SUB || ir_swaps(node);
@@ -146,7 +165,9 @@ static bool put_own(printer *p, const ir_node *node, print_slot slot) {
     return is_handed(p, node->place) && node->place->type->kind == IR_ARRAY &&
            put_after(p, cast_to(p, node), node->place, slot);
   case IR_CAST: return put_cast(p, node, slot);
-  case IR_BINARY: return is_open_shift(node) && put_shift(p, node);
+  case IR_BINARY:
+    if (may_divide_in_vain(p, node)) return put_division(p, node);
+    return is_open_shift(node) && put_shift(p, node);
   case IR_EACH_THREAD: dlg_print_each_thread(p, node); return true;
   case IR_BUILT_IN:
     if (p->routine->is_one_item && put_in_loops(p, node)) return true;

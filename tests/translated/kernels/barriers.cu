@@ -360,3 +360,13 @@ __global__ void variables_are_set_anew(const int *in, int *out, int n) {
   x = x + at + carried + *from % 7;
   out[GLOBAL_ID] = x;
 }
+
+__global__ void no_thread_divides_by_zero(const int *in, int *out, int n) {
+  int none = n < 0;
+  out[GLOBAL_ID] = none ? 1 : 2;
+  __syncthreads();
+  if ((in[GLOBAL_ID] & 1) >= none) return;
+  int share = 700 / none, rest = n % (none * 3);
+  __syncthreads();
+  out[GLOBAL_ID] = share + rest;
+}
