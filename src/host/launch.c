@@ -191,13 +191,17 @@ static void run_blocks(const dlg_host_launch *launch, dlg_host_block *block, siz
   }
 }
 
-/* Returns how many blocks it took, which is 0 once there are none left. */
+static size_t take_the_rest(dlg_host_launch *launch) {
+  size_t first = atomic_exchange(&launch->next, launch->block_count);
+  return launch->block_count - dlg_min(first, launch->block_count);
+}
+
+/* Returns how many blocks it took, which is 0 once there are none left. Only who holds a block may
+ * look at the failure record, since the stream may be gone when all are done. */
 static size_t run_chunk(dlg_host_launch *launch, dlg_host_block *block) {
-  bool takes_all = has_failed(launch);
-  size_t first = takes_all ? atomic_exchange(&launch->next, launch->block_count)
-                           : atomic_fetch_add(&launch->next, launch->chunk);
+  size_t first = atomic_fetch_add(&launch->next, launch->chunk);
   if (first >= launch->block_count) return 0;
-  size_t count = dlg_min(takes_all ? SIZE_MAX : launch->chunk, launch->block_count - first);
+  size_t count = dlg_min(launch->chunk, launch->block_count - first);
   dlg_host_worker self = {.stalls = &launch->stalls, .checker = block->checker};
   block->worker = &self;
   if (may_wait(launch)) atomic_fetch_add(&launch->stalls.running, 1);
@@ -206,6 +210,7 @@ static size_t run_chunk(dlg_host_launch *launch, dlg_host_block *block) {
   swap_float_mode(callers_mode);
   if (may_wait(launch)) atomic_fetch_sub(&launch->stalls.running, 1);
   block->worker = NULL;
+  if (has_failed(launch)) count += take_the_rest(launch);
   atomic_fetch_add(&launch->done, count);
   return count;
 }

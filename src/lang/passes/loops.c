@@ -371,7 +371,7 @@ static void lower_block(looper *l, const ir_node *node) {
   IR_FOR_CHILDREN (statement, node)
     lower(l, *statement);
   /* Nobody comes back from the kernel's own return. */
-  if (is_function && !end.outer) end.is_awaited = false;
+  if (is_function && !end.outer->outer) end.is_awaited = false;
   if (is_function) leave(l);
 }
 
@@ -396,7 +396,8 @@ static void lower(looper *l, ir_node *node) {
 static void run(ir_compiler *c, ir_routine *routine) {
   ir_function *f = routine->entry;
   const ir_type *word = dlg_ir_basic(c, IR_UINT);
-  looper l = {.c = c, .f = f, .out = dlg_ir_block(c, f->at)};
+  junction outside = {0};
+  looper l = {.c = c, .f = f, .out = dlg_ir_block(c, f->at), .top = &outside};
   l.off = dlg_pass_temporary(c, f, f->at, "off", word);
   l.idle = dlg_block_temporary(c, f, "idle", word);
   ir_node *statements = lowered(&l, f->body);
