@@ -20,7 +20,7 @@ typedef struct dlg_quirks {
   /* What the back end does when it builds. */
   bool describes_a_twin;
   bool ends_names_at_quotes; /* those of files, in a #line */
-  bool guards_normalize, guards_saturations, needs_constant_axes, pads_barriers;
+  bool guards_normalize, guards_saturations, guards_short_abs, needs_constant_axes, pads_barriers;
   bool mends_driver_cache;
   bool mistakes_arrays_in_lanes, mistakes_dead_ends;
   bool must_not_optimise, must_not_optimise_turns;

@@ -5,6 +5,10 @@
 
 #include <stdio.h>
 
+static bool mentions(const char *text, const char *options, const char *part) {
+  return strstr(text, part) || strstr(options, part);
+}
+
 /* ---- The functions that take an axis ---- */
 
 static bool has_computed_axis(const char *text, const char *name) {
@@ -17,8 +21,8 @@ static bool has_computed_axis(const char *text, const char *name) {
 
 /* A macro may also paste the name together. */
 static bool may_compute_axis(const char *text, const char *options, const char *name) {
-  return has_computed_axis(text, name) || has_computed_axis(options, name) || strstr(text, "##") ||
-         strstr(options, "##");
+  return has_computed_axis(text, name) || has_computed_axis(options, name) ||
+         mentions(text, options, "##");
 }
 
 static void add_constant_axes(dlg_text *out, const char *text, const char *options) {
@@ -60,7 +64,7 @@ static bool defines(const char *text, const char *name) {
 }
 
 static bool may_call(const char *text, const char *options, const char *name) {
-  return (strstr(text, name) || strstr(options, name)) && !defines(text, name);
+  return mentions(text, options, name) && !defines(text, name);
 }
 
 static void add_guarded(dlg_text *out, const char *name) {
@@ -78,6 +82,16 @@ static void add_guarded_normalize(dlg_text *out, const char *text, const char *o
   if (may_call(text, options, "normalize")) add_guarded(out, "normalize");
   if (may_call(text, options, "fast_normalize")) add_guarded(out, "fast_normalize");
 }
+
+/* A 16-bit result that goes through memory has its upper bits made anew. */
+static const char ABS_THROUGH_MEMORY[] =
+    "#ifndef abs\n"
+    "#define abs(...) (__extension__({ __auto_type dlgpu_size = abs(__VA_ARGS__);\\\n"
+    "  if (sizeof dlgpu_size == 2 * vec_step(dlgpu_size)) {\\\n"
+    "    volatile __typeof__(dlgpu_size) dlgpu_stored = dlgpu_size; dlgpu_size = dlgpu_stored; "
+    "}\\\n"
+    "  dlgpu_size;}))\n"
+    "#endif\n";
 
 static const char WITHOUT_NAN[] =
     "#define dlgpu_without_nan(...) (__extension__({ __auto_type dlgpu_value = (__VA_ARGS__);\\\n"
@@ -146,8 +160,11 @@ dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, 
   if (device->quirks.needs_constant_axes) add_constant_axes(&harmless, text, options);
   DLG_TRY(join(&harmless, text, arena, &out->second));
   if (device->quirks.guards_normalize) add_guarded_normalize(&expressions, text, options);
-  if (device->quirks.guards_saturations && (strstr(text, "_sat") || strstr(options, "_sat")))
+  if (device->quirks.guards_saturations && mentions(text, options, "_sat"))
     add_guarded_saturations(&expressions);
+  if (device->quirks.guards_short_abs && mentions(text, options, "short") &&
+      may_call(text, options, "abs"))
+    dlg_text_add(&expressions, ABS_THROUGH_MEMORY);
   add_mended_barriers(&expressions, &device->quirks, text, options);
   return join(&expressions, out->second, arena, &out->first);
 }

@@ -10,10 +10,10 @@ static const dlgpu_source SHAPES = {
             "__device__ int start() { return (blockIdx.z * gridDim.x + blockIdx.x) * size(); }\n"
             "__global__ void count(int *out) { out[start() + rank()] = start() + rank(); }\n"
             "__global__ void reverse(int *out) {\n"
-            "  extern __shared__ int all[];\n"
-            "  int own = all[rank()] = out[start() + rank()];\n"
+            "  extern __shared__ int held[];\n"
+            "  int own = held[rank()] = out[start() + rank()];\n"
             "  __syncthreads();\n"
-            "  out[start() + rank()] = 3 * all[size() - 1 - rank()] + own;\n"
+            "  out[start() + rank()] = 3 * held[size() - 1 - rank()] + own;\n"
             "}\n"
             "__global__ void add_rank(int *out) { out[start() + rank()] += rank(); }\n"};
 
