@@ -83,15 +83,21 @@ static void add_guarded_normalize(dlg_text *out, const char *text, const char *o
   if (may_call(text, options, "fast_normalize")) add_guarded(out, "fast_normalize");
 }
 
-/* A 16-bit result that goes through memory has its upper bits made anew. */
-static const char ABS_THROUGH_MEMORY[] =
-    "#ifndef abs\n"
-    "#define abs(...) (__extension__({ __auto_type dlgpu_size = abs(__VA_ARGS__);\\\n"
-    "  if (sizeof dlgpu_size == 2 * vec_step(dlgpu_size)) {\\\n"
-    "    volatile __typeof__(dlgpu_size) dlgpu_stored = dlgpu_size; dlgpu_size = dlgpu_stored; "
-    "}\\\n"
-    "  dlgpu_size;}))\n"
-    "#endif\n";
+static const char *const INTEGERS[] = {"char", "uchar", "short", "ushort",
+                                       "int",  "uint",  "long",  "ulong"};
+static const char *const WIDTHS[] = {"", "2", "3", "4", "8", "16"};
+
+/* The program's own overloads of abs join these. */
+static void add_own_abs(dlg_text *out) {
+  for (size_t t = 0; t < DLG_COUNT(INTEGERS); t++)
+    for (size_t w = 0; w < DLG_COUNT(WIDTHS); w++)
+      dlg_text_format(
+          out,
+          "static __attribute__((overloadable, unused)) %s%s dlgpu_abs(%s%s x) { return %s; }\n",
+          INTEGERS[t | 1], WIDTHS[w], INTEGERS[t], WIDTHS[w],
+          strcmp(INTEGERS[t], "short") != 0 ? "abs(x)" : "abs_diff(x, (__typeof__(x))0)");
+  dlg_text_add(out, "#define abs(...) dlgpu_abs(__VA_ARGS__)\n");
+}
 
 static const char WITHOUT_NAN[] =
     "#define dlgpu_without_nan(...) (__extension__({ __auto_type dlgpu_value = (__VA_ARGS__);\\\n"
@@ -100,16 +106,13 @@ static const char WITHOUT_NAN[] =
 /* All of them, since macros often paste these names together. Where a name is a macro already,
  * it is PoCL's, for the same name after _cl_. */
 static void add_guarded_saturations(dlg_text *out) {
-  static const char *const TYPES[] = {"char", "uchar", "short", "ushort",
-                                      "int",  "uint",  "long",  "ulong"};
-  static const char *const WIDTHS[] = {"", "2", "3", "4", "8", "16"};
   static const char *const ROUNDINGS[] = {"", "_rte", "_rtz", "_rtp", "_rtn"};
   dlg_text_add(out, WITHOUT_NAN);
-  for (size_t t = 0; t < DLG_COUNT(TYPES); t++)
+  for (size_t t = 0; t < DLG_COUNT(INTEGERS); t++)
     for (size_t w = 0; w < DLG_COUNT(WIDTHS); w++)
       for (size_t r = 0; r < DLG_COUNT(ROUNDINGS); r++) {
         char name[32];
-        snprintf(name, sizeof name, "convert_%s%s_sat%s", TYPES[t], WIDTHS[w], ROUNDINGS[r]);
+        snprintf(name, sizeof name, "convert_%s%s_sat%s", INTEGERS[t], WIDTHS[w], ROUNDINGS[r]);
         dlg_text_format(out,
                         "#ifdef %s\n#define _cl_%s(...) _cl_%s(dlgpu_without_nan(__VA_ARGS__))\n",
                         name, name, name);
@@ -163,8 +166,8 @@ dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, 
   if (device->quirks.guards_saturations && mentions(text, options, "_sat"))
     add_guarded_saturations(&expressions);
   if (device->quirks.guards_short_abs && mentions(text, options, "short") &&
-      may_call(text, options, "abs"))
-    dlg_text_add(&expressions, ABS_THROUGH_MEMORY);
+      mentions(text, options, "abs"))
+    add_own_abs(&expressions);
   add_mended_barriers(&expressions, &device->quirks, text, options);
   return join(&expressions, out->second, arena, &out->first);
 }

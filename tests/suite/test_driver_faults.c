@@ -340,6 +340,15 @@ TEST(a_nan_saturates_to_zero) {
   assert_int_equal(answer_of(source), 31);
 }
 
+TEST(abs_of_the_least_short_has_sixteen_bits) {
+  dlgpu_source source = {
+      .name = "abs.cl",
+      .options = LIST("-Werror"),
+      .text = "kernel void answer(global int *out) { short x = SHRT_MIN * get_global_size(0);"
+              "  *out = (short)abs(x) + (short)abs((short2)(x)).y + abs(x) + abs(x + 1); }"};
+  assert_int_equal(answer_of(source), -1);
+}
+
 /* On PoCL before 6 such a kernel runs as a stand-in, which must be handed all that it takes. */
 TEST(a_kernel_with_a_barrier_in_a_branch_takes_any_argument) {
   enum { THREADS = 8 };
