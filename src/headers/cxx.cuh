@@ -1,5 +1,5 @@
 // The headers of C++. A program's own macros may be defined by now, so all other names are reserved
-// ones. The translator reads no variadic template and no wide character.
+// ones. The translator reads no wide character.
 
 //: dlgpu-declare-std-traits
 #pragma once
@@ -106,13 +106,6 @@ __DLGPU_CHANGE(remove_pointer, conditional_t<is_pointer<_T>::value, __pointee_t<
 __DLGPU_CHANGE(decay, conditional_t<is_array<remove_reference_t<_T>>::value,
                                     remove_extent_t<remove_reference_t<_T>> *, remove_cvref_t<_T>>)
 template <class _T> __device__ _T &&declval();
-#ifdef __DLGPU_TRANSLATOR
-template <class _T, class _U = _T, class _V = _U> struct common_type {
-  typedef decay_t<decltype(true ? (true ? declval<_T>() : declval<_U>()) : declval<_V>())> type;
-};
-template <class _T, class _U = _T, class _V = _U> using common_type_t = typename common_type<_T, _U, _V>::type;
-template <class _T = void, class _U = void, class _V = void> using void_t = void;
-#else
 template <class _T, class... _U> struct common_type : decay<_T> {};
 template <class _T, class _U, class... _V> struct common_type<_T, _U, _V...>
     : common_type<decltype(true ? declval<_T>() : declval<_U>()), _V...> {};
@@ -122,12 +115,15 @@ template <class... _B> struct conjunction : true_type {};
 template <class _A, class... _B> struct conjunction<_A, _B...> : conditional_t<_A::value, conjunction<_B...>, false_type> {};
 template <class... _B> struct disjunction : false_type {};
 template <class _A, class... _B> struct disjunction<_A, _B...> : conditional_t<_A::value, true_type, disjunction<_B...>> {};
+#if __cplusplus >= 201402L || defined __DLGPU_TRANSLATOR
+template <class... _B> constexpr bool conjunction_v = conjunction<_B...>::value;
+template <class... _B> constexpr bool disjunction_v = disjunction<_B...>::value;
+#endif
+#ifndef __DLGPU_TRANSLATOR
 template <class _T> __device__ true_type __converts(_T);
 template <class _T> __device__ false_type __converts(...);
 template <class _T, class _U> struct is_convertible : decltype(__converts<_U>(declval<_T>())) {};
 #if __cplusplus >= 201402L
-template <class... _B> constexpr bool conjunction_v = conjunction<_B...>::value;
-template <class... _B> constexpr bool disjunction_v = disjunction<_B...>::value;
 template <class _T, class _U> constexpr bool is_convertible_v = is_convertible<_T, _U>::value;
 #endif
 __DLGPU_ASK(is_trivial, __is_trivial(_T)) __DLGPU_ASK(is_standard_layout, __is_standard_layout(_T))
@@ -200,6 +196,27 @@ template <class _T> __device__ constexpr _T min __DLGPU_UNEXPANDED(_T __a, _T __
 template <class _T> __device__ constexpr _T max __DLGPU_UNEXPANDED(_T __a, _T __b) { return __a < __b ? __b : __a; }
 template <class _T> __device__ constexpr _T clamp __DLGPU_UNEXPANDED(_T __x, _T __low, _T __high) { return __x < __low ? __low : __high < __x ? __high : __x; }
 template <class _T> __device__ void swap __DLGPU_UNEXPANDED(_T &__a, _T &__b) { _T __first = __a; __a = __b; __b = __first; }
+#ifdef __DLGPU_TRANSLATOR // NVRTC has its own.
+template <class _T> __device__ constexpr remove_reference_t<_T> &&move __DLGPU_UNEXPANDED(_T &&__x) { return static_cast<remove_reference_t<_T> &&>(__x); }
+template <class _T> __device__ constexpr _T &&forward __DLGPU_UNEXPANDED(remove_reference_t<_T> &__x) { return static_cast<_T &&>(__x); }
+#endif
+
+template <class _T, _T... _I> struct integer_sequence {
+  typedef _T value_type;
+  static __device__ constexpr size_t size __DLGPU_UNEXPANDED() { return sizeof...(_I); }
+};
+template <size_t... _I> using index_sequence = integer_sequence<size_t, _I...>;
+// It is made of two halves, so that a long one nests no deeper than a compiler allows.
+template <class _T, class _A, class _B> struct __joined;
+template <class _T, _T... _A, _T... _B> struct __joined<_T, integer_sequence<_T, _A...>, integer_sequence<_T, _B...>> {
+  typedef integer_sequence<_T, _A..., (_T)(sizeof...(_A) + _B)...> type;
+};
+template <class _T, size_t _N> struct __counted : __joined<_T, typename __counted<_T, _N / 2>::type, typename __counted<_T, _N - _N / 2>::type> {};
+template <class _T> struct __counted<_T, 0> { typedef integer_sequence<_T> type; };
+template <class _T> struct __counted<_T, 1> { typedef integer_sequence<_T, 0> type; };
+template <class _T, _T _N> using make_integer_sequence = typename __counted<_T, _N>::type;
+template <size_t _N> using make_index_sequence = make_integer_sequence<size_t, _N>;
+template <class... _T> using index_sequence_for = make_index_sequence<sizeof...(_T)>;
 }
 
 //: dlgpu-utility utility algorithm initializer_list new version

@@ -32,16 +32,20 @@ if not get_option('translators')
 endif
 
 sources += files(
+  'cuda/bindings.c',
   'cuda/calls.c',
   'cuda/conversions.c',
   'cuda/declarations.c',
+  'cuda/deduction.c',
   'cuda/doubts.c',
   'cuda/expressions.c',
   'cuda/functions.c',
   'cuda/includes.c',
   'cuda/initializers.c',
+  'cuda/lambdas.c',
   'cuda/names.c',
   'cuda/operators.c',
+  'cuda/packs.c',
   'cuda/printf.c',
   'cuda/program.c',
   'cuda/reals.c',

@@ -21,7 +21,8 @@ translated = executable('translated',
   dependencies: [cmocka, system])
 
 runs = {'CUDA programs': [translated, []], 'random kernels': [compare_kernels, ['11', '3']]}
-foreach topic : ['barriers', 'cpp', 'language', 'layouts', 'library', 'meetings', 'spaces', 'warps']
+foreach topic : ['barriers', 'cpp', 'language', 'layouts', 'library', 'meetings', 'modern',
+                 'spaces', 'warps']
   runs += {topic + '.cu': [compare_kernels, files('kernels' / topic + '.cu')]}
 endforeach
 

@@ -1,4 +1,4 @@
-/* On a CPU, a kernel that waits runs its threads in loops, whatever the shape of its block. */
+/* What threads do together, which on a CPU they do in loops, whatever the shape of their block. */
 #include "../suite/fixtures.h"
 
 static const dlgpu_source SHAPES = {
@@ -44,4 +44,21 @@ TEST(kernels_that_wait_and_others_share_their_functions) {
 
 TEST(a_block_may_be_as_large_as_on_cuda) {
   check_block(32, 8, 4);
+}
+
+TEST(lanes_match_by_every_bit_of_a_key) {
+  dlgpu_source source = {.name = "match.cu",
+                         .text = "__global__ void k(unsigned *out) {\n"
+                                 "  unsigned long long t = threadIdx.x;\n"
+                                 "  out[t] = __match_any_sync(~0u, t / 4 << 40 | t % 2);\n"
+                                 "  out[32 + t] = __match_any_sync(~0u, t < 8 ? 0.0f : -0.0f);\n"
+                                 "}\n"};
+  dlgpu_mem out = device_zeros(64 * sizeof(unsigned));
+  assert_ok(
+      DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), dlgpu_grid(1, 1, 1, 32, 1, 1), out));
+  const unsigned *found = download(out);
+  for (unsigned t = 0; t < 32; t++) {
+    assert_int_equal(found[t], 5U << (t / 4 * 4 + t % 2));
+    assert_int_equal(found[32 + t], t < 8 ? 0xffU : ~0xffU);
+  }
 }

@@ -72,6 +72,7 @@ static bool is_closer(match a, match b) {
 }
 
 static bool may_take(ir_compiler *c, const cu_declaration *d, size_t count) {
+  if (!d->open) return !count;
   const dlg_token *close = dlg_cu_after(c, d->open) - 1;
   size_t most = 0;
   size_t least = 0;
@@ -94,7 +95,7 @@ static bool is_on_device(const ir_compiler *c, const cu_declaration *d) {
 static bool takes_rvalue_for_object(const ir_function *f, ir_node *const *args, size_t count) {
   for (size_t i = 0; i < dlg_min(count, f->params.count - f->is_method); i++) {
     const ir_type *type = ((ir_variable *)f->params.items[f->is_method + i])->type;
-    if (type->kind == IR_REFERENCE && type->is_rvalue && dlg_ir_designates(args[i])) return true;
+    if (type->kind == IR_REFERENCE && type->is_rvalue && dlg_cu_is_lvalue(args[i])) return true;
   }
   return false;
 }
@@ -110,14 +111,14 @@ static void consider(ir_compiler *c, resolution *r, cu_declaration *d) {
   if (doubt) r->unreadable = doubt;
   if (!is_on_device(c, d) || (call->name->has_arguments && !d->header) || !may_take(c, d, count))
     return;
+  ir_nodes args = {dlg_ir_children(call->args).items + skip, count};
   ir_function *f = d->header
-                       ? dlg_cu_function_instance(c, d, &call->name->arguments,
-                                                  dlg_ir_children(call->args).items + skip, count)
-                       : dlg_cu_signature(c, d, d->scope);
+                       ? dlg_cu_function_instance(c, d, &call->name->arguments, args.items, count)
+                   : d->is_generic ? dlg_cu_generic_signature(c, d, args)
+                                   : dlg_cu_signature(c, d, d->scope);
   if (f && f->failure && !(r->unreadable && r->unreadable->is_doubt)) r->unreadable = f->failure;
   if (f && !f->failure && !ir_is_in_library(c, d->name))
-    r->has_rvalue_rival |=
-        takes_rvalue_for_object(f, dlg_ir_children(call->args).items + skip, count);
+    r->has_rvalue_rival |= takes_rvalue_for_object(f, args.items, count);
   match *matches = f && !f->failure ? match_operands(c, call, f) : NULL;
   if (!matches) return;
   candidate *added = dlg_ir_alloc(c, sizeof *added);
@@ -304,7 +305,7 @@ ir_node *dlg_cu_invoke(ir_compiler *c, const cu_call *call, ir_function *f) {
     dlg_ir_append(c, node, dlg_cu_convert(c, arg, param->type));
   }
   dlg_cu_aim_call(c, node, f);
-  return is_reference ? dlg_ir_dereference(c, node) : dlg_parse_fold(c, node);
+  return is_reference ? dlg_cu_referent(c, node, result) : dlg_parse_fold(c, node);
 }
 
 ir_node *dlg_cu_call_named(ir_compiler *c, const cu_call *call) {

@@ -1,6 +1,21 @@
 /* Implicit conversions, their ranks, and casts. */
 #include "lang/cuda/parser.h"
 
+bool dlg_cu_is_lvalue(const ir_node *node) {
+  if (node->is_expiring) return false;
+  switch (node->kind) {
+  case IR_MEMBER: return dlg_cu_is_lvalue(node->member.object);
+  case IR_SEQUENCE: return dlg_cu_is_lvalue(ir_last(node->sequence));
+  default: return dlg_ir_designates(node);
+  }
+}
+
+ir_node *dlg_cu_referent(ir_compiler *c, ir_node *pointer, const ir_type *reference) {
+  ir_node *node = dlg_ir_copy(c, dlg_ir_dereference(c, pointer));
+  node->is_expiring = reference->is_rvalue;
+  return node;
+}
+
 ir_node *dlg_cu_value(ir_compiler *c, ir_node *node) {
   if (node->kind == IR_BRACES) ir_error(c, node->at, "a list in braces cannot stand here");
   if (node->type->kind == IR_ARRAY) return dlg_ir_decay(c, node);
@@ -121,7 +136,7 @@ static int rank_reference(ir_compiler *c, ir_node *node, const ir_type *referenc
   if (!binds_directly(c, node, to))
     return takes_values ? dlg_cu_rank(c, node, to, allows_user) : CU_NO_MATCH;
   if (node->type->qualifiers & ~to->qualifiers & ~(unsigned)IR_RESTRICT) return CU_NO_MATCH;
-  if (dlg_ir_designates(node) ? reference->is_rvalue : !takes_values) return CU_NO_MATCH;
+  if (dlg_cu_is_lvalue(node) ? reference->is_rvalue : !takes_values) return CU_NO_MATCH;
   if (node->type->bare != to->bare) return CU_STANDARD;
   return CU_EXACT;
 }
@@ -193,9 +208,10 @@ static ir_node *cast_to_reference(ir_compiler *c, ir_node *node, const ir_type *
                   dlg_cu_rank(c, node, to, true) != CU_NO_MATCH;
   if (converts && !binds_directly(c, node, to->of) && dlg_ir_designates(node))
     ir_refuse(c, node->at, "a cast to a const reference of another type");
-  if (converts) return dlg_ir_dereference(c, bind_reference(c, node, to));
-  return dlg_ir_dereference(c,
-                            dlg_cu_coerce(c, dlg_ir_address(c, node), dlg_ir_pointer(c, to->of)));
+  ir_node *pointer = converts
+                         ? bind_reference(c, node, to)
+                         : dlg_cu_coerce(c, dlg_ir_address(c, node), dlg_ir_pointer(c, to->of));
+  return dlg_cu_referent(c, pointer, to);
 }
 
 /* The pointer that an address is worked out from, as `p` in `((size_t)p + 15) & ~15`. */

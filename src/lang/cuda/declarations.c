@@ -42,6 +42,7 @@ static cu_declaration *outline(ir_compiler *c) {
   const dlg_token *at = c->here.at;
   d->scope = d->home = c->here.scope;
   while (dlg_is(at, "template") && dlg_is(at + 1, "<") && dlg_cu_after_angles(c, at + 1)) {
+    d->outer_header = d->header;
     d->is_out_of_line = d->header;
     d->header = at + 1;
     at = dlg_cu_after_angles(c, at + 1);
@@ -163,8 +164,7 @@ static bool find_home(ir_compiler *c, cu_declaration *d) {
     name.symbol = name.symbols.count ? name.symbols.items[0] : NULL;
     if (name.symbol && name.symbol->kind == CU_NAMES_TEMPLATE) {
       /* Of two headers the first is the class's, and only `template <>` names one instance. */
-      if (has_two_headers && !dlg_is(d->header - 3, "<")) return false;
-      if (!has_two_headers && dlg_cu_is_template(d)) {
+      if (has_two_headers ? !dlg_is(d->header - 3, "<") : dlg_cu_is_template(d)) {
         dlg_ir_push(c, &name.symbol->declaration->outside_members, d);
         return false;
       }
@@ -337,6 +337,7 @@ static void spoil_names(ir_compiler *c, const cu_declaration *d, const ir_failur
     bool is_declared = dlg_is_identifier(at) &&
                        (next->symbol->word == CU_WORD_ATTRIBUTE ||
                         dlg_is_one_of(next->symbol->text[0], ";,=[({})")) &&
+                       !(dlg_is(next, "(") && dlg_is(next + 1, "*")) &&
                        (dlg_is(d->start, "using") || !dlg_is(at - 1, "::"));
     const cu_symbol *own = is_declared ? dlg_cu_own_symbol(c, d->scope, at->symbol) : NULL;
     bool is_read = own && own->at == at && own->kind != CU_NAMES_VALUE && !is_enum;

@@ -3,8 +3,6 @@
 
 #include "lang/pp/constant.h"
 
-static ir_node *read_unary(ir_compiler *c);
-
 /* An expression up to the bracket that closes the one just read. */
 static ir_node *read_enclosed(ir_compiler *c, const char *close) {
   bool in_angles = c->here.in_angles;
@@ -15,12 +13,26 @@ static ir_node *read_enclosed(ir_compiler *c, const char *close) {
   return node;
 }
 
+static void *read_element(ir_compiler *c) {
+  return dlg_cu_read_assignment(c);
+}
+
+void dlg_cu_read_into(ir_compiler *c, ir_node *list) {
+  if (!c->here.scope->has_packs) {
+    dlg_ir_append(c, list, dlg_cu_read_assignment(c));
+    return;
+  }
+  ir_list items = {0};
+  dlg_cu_read_item(c, ",", read_element, &items);
+  dlg_ir_append_all(c, list, (ir_nodes){(ir_node **)items.items, items.count});
+}
+
 ir_node *dlg_cu_read_arguments(ir_compiler *c) {
   ir_node *args = dlg_cu_arguments(c, dlg_parse_expect(c, "("), NULL, NULL);
   bool in_angles = c->here.in_angles;
   c->here.in_angles = false;
   for (bool has_more = !dlg_parse_sees(c, ")"); has_more; has_more = dlg_parse_accept(c, ","))
-    dlg_ir_append(c, args, dlg_cu_read_assignment(c));
+    dlg_cu_read_into(c, args);
   c->here.in_angles = in_angles;
   dlg_parse_expect(c, ")");
   return args;
@@ -36,9 +48,13 @@ ir_node *dlg_cu_named_variable(ir_compiler *c, const dlg_token *at, ir_variable 
   return followed(c, dlg_ir_use(c, at, variable), variable->type);
 }
 
-static ir_node *own_object(ir_compiler *c, const dlg_token *at) {
-  const ir_function *f = c->here.function;
-  return f && f->self ? dlg_cu_named_variable(c, at, f->self) : NULL;
+static ir_node *read_callee(ir_compiler *c, const cu_name *name) {
+  ir_function *f = name->symbol->callee;
+  if (!dlg_parse_sees(c, "(")) ir_refuse(c, name->at, "a pointer to a function");
+  cu_call call = {.name = name, .args = dlg_cu_read_arguments(c)};
+  if (call.args->given.count != f->params.count)
+    dlg_ir_fail(c, IR_MISMATCH, name->at, "'%s' takes %zu arguments", f->name, f->params.count);
+  return dlg_cu_invoke(c, &call, f);
 }
 
 static ir_node *read_call(ir_compiler *c, const cu_name *name, ir_node *object) {
@@ -83,7 +99,10 @@ static ir_node *read_named(ir_compiler *c, const cu_name *name, ir_node *object)
   case CU_NAMES_FIELD: return named_field(c, name, object);
   case CU_NAMES_VALUE:
     return dlg_ir_integer(c, name->at, symbol->value->type, symbol->value->integer);
-  case CU_NAMES_VARIABLE: return dlg_cu_named_variable(c, name->at, symbol->variable);
+  case CU_NAMES_CALLEE: return read_callee(c, name);
+  case CU_NAMES_VARIABLE:
+  case CU_NAMES_CAPTURE:
+  case CU_NAMES_PART: return dlg_cu_named_object(c, name->at, symbol);
   default: ir_error(c, name->at, "'%s' is not a value", text);
   }
 }
@@ -116,7 +135,7 @@ static ir_node *read_keyword(ir_compiler *c) {
     return read_named_cast(c);
   if (dlg_is_listed(at->symbol->text, "new delete throw try typeid dynamic_cast noexcept"))
     ir_refuse(c, at, "'%s'", at->symbol->text);
-  ir_node *object = own_object(c, at);
+  ir_node *object = dlg_cu_own_object(c, at);
   if (!object || !dlg_parse_accept(c, "this")) dlg_parse_unexpected(c, "an expression");
   return dlg_ir_address(c, object);
 }
@@ -125,18 +144,17 @@ static ir_node *read_primary(ir_compiler *c) {
   const dlg_token *at = c->here.at;
   if (at->kind == DLG_TOKEN_NUMBER || at->kind == DLG_TOKEN_CHAR || at->kind == DLG_TOKEN_STRING)
     return dlg_parse_literal(c);
-  if (dlg_parse_sees(c, "[")) ir_refuse(c, at, "a lambda");
+  if (dlg_parse_sees(c, "[")) return dlg_cu_read_lambda(c);
   if (dlg_parse_accept(c, "(")) {
     if (dlg_parse_sees(c, "{")) ir_refuse(c, at, "a statement in an expression");
     return read_enclosed(c, ")");
   }
   if (dlg_cu_sees_type(c)) return read_construction(c);
-  if (!dlg_is_identifier(at) && !dlg_parse_sees(c, "::") && !dlg_parse_sees(c, "operator"))
-    return read_keyword(c);
+  if (!dlg_cu_sees_name(c) && !dlg_parse_sees(c, "operator")) return read_keyword(c);
   const cu_name *name = dlg_cu_read_name(c, NULL);
   bool is_member = name->symbol && (name->symbol->kind == CU_NAMES_FIELD ||
                                     name->symbol->kind == CU_NAMES_FUNCTION);
-  return read_named(c, name, is_member ? own_object(c, at) : NULL);
+  return read_named(c, name, is_member ? dlg_cu_own_object(c, at) : NULL);
 }
 
 /* Whether one of its overloads takes an object; or with false, whether one does not. */
@@ -207,11 +225,12 @@ static const ir_type *read_bracketed_type(ir_compiler *c) {
 
 static ir_node *read_measure(ir_compiler *c) {
   const dlg_token *keyword = dlg_parse_take(c);
-  const ir_type *type = read_bracketed_type(c);
+  if (dlg_parse_accept(c, "...")) return dlg_cu_read_pack_size(c);
+  const ir_type *type = dlg_cu_sees_fold(c) ? NULL : read_bracketed_type(c);
   if (!type) {
     if (!dlg_is(keyword, "sizeof")) ir_refuse(c, keyword, "the alignment of an expression");
     dlg_ir_descend(c);
-    type = read_unary(c)->type;
+    type = dlg_cu_read_unary(c)->type;
     dlg_ir_ascend(c);
   }
   type = dlg_cu_complete(c, keyword, dlg_ir_referred(type));
@@ -226,6 +245,12 @@ const ir_type *dlg_cu_read_typeof(ir_compiler *c) {
   if (type && type->is_dependent) ir_refuse(c, open, "decltype(auto)");
   if (type) return type;
   dlg_parse_expect(c, "(");
+  if (is_decltype && dlg_is_identifier(open + 1) && dlg_is(open + 2, ")")) {
+    const cu_symbol *symbol = dlg_cu_read_name(c, NULL)->symbol;
+    type = symbol ? dlg_cu_declared_type(symbol) : NULL;
+    c->here.at = type && !type->is_dependent ? open + 3 : open + 1;
+    if (type && !type->is_dependent) return type;
+  }
   const ir_node *node = read_enclosed(c, ")");
   if (!is_decltype) return node->type;
   /* A plain name has the type that it was declared with. */
@@ -236,14 +261,17 @@ const ir_type *dlg_cu_read_typeof(ir_compiler *c) {
   if (declared && dlg_is_identifier(c->here.at - 2) &&
       (named == node || declared->kind == IR_REFERENCE))
     return declared;
-  return dlg_ir_designates(node) ? dlg_cu_reference(c, node->type, false) : node->type;
+  return dlg_ir_designates(node) ? dlg_cu_reference(c, node->type, !dlg_cu_is_lvalue(node))
+                                 : node->type;
 }
 
-static ir_node *read_unary(ir_compiler *c) {
+ir_node *dlg_cu_read_unary(ir_compiler *c) {
   const dlg_token *at = c->here.at;
   const char *text = at->symbol->text;
   if (at->symbol->word == CU_WORD_OTHER && (dlg_is(at, "sizeof") || strstr(text, "alignof")))
     return read_measure(c);
+  const dlg_token *dots = dlg_cu_sees_fold(c);
+  if (dots) return read_postfix(c, dlg_cu_read_fold(c, dots));
   const ir_type *type = read_bracketed_type(c);
   if (type && dlg_parse_sees(c, "{"))
     return read_postfix(c, dlg_cu_cast(c, dlg_cu_read_braces(c), type, false));
@@ -251,14 +279,14 @@ static ir_node *read_unary(ir_compiler *c) {
     return read_postfix(c, read_primary(c));
   if (!type) dlg_parse_take(c);
   dlg_ir_descend(c);
-  ir_node *operand = read_unary(c);
+  ir_node *operand = dlg_cu_read_unary(c);
   dlg_ir_ascend(c);
   if (type) return dlg_cu_cast(c, operand, type, false);
   return text[1] ? dlg_cu_step(c, at, operand, false) : dlg_cu_unary(c, at, operand);
 }
 
 static ir_node *read_binary(ir_compiler *c, int loosest) {
-  ir_node *left = read_unary(c);
+  ir_node *left = dlg_cu_read_unary(c);
   for (int level; (level = dlg_precedence(c->here.at)) >= loosest;) {
     if (c->here.in_angles && (dlg_parse_sees(c, ">") || dlg_parse_sees(c, ">>"))) break;
     ir_operator op =
@@ -302,13 +330,16 @@ ir_node *dlg_cu_read_constant(ir_compiler *c) {
   return dlg_cu_require_constant(c, read_conditional(c));
 }
 
+bool dlg_cu_assigns(const dlg_token *token) {
+  return dlg_is_listed(token->symbol->text, "= += -= *= /= %= &= |= ^= <<= >>=");
+}
+
 ir_node *dlg_cu_read_assignment(ir_compiler *c) {
   dlg_ir_descend(c);
   ir_node *node =
       dlg_parse_sees(c, "{") ? dlg_cu_read_braces(c) : read_choice(c, dlg_cu_read_assignment);
   const dlg_token *at = c->here.at;
-  if (node->kind != IR_BRACES &&
-      dlg_is_listed(at->symbol->text, "= += -= *= /= %= &= |= ^= <<= >>=")) {
+  if (node->kind != IR_BRACES && dlg_cu_assigns(at)) {
     dlg_parse_take(c);
     node = dlg_cu_assign(c, at, node, dlg_cu_read_assignment(c));
   }

@@ -5,6 +5,10 @@ static bool is_constructor(const cu_declaration *d) {
   return strcmp(d->spelling->text, CU_CONSTRUCTOR) == 0;
 }
 
+static bool is_lambda(const cu_declaration *d) {
+  return d->home->record && d->home->record->cuda->is_closure;
+}
+
 bool dlg_cu_is_method(const cu_declaration *d) {
   return d->home->record && !(d->flags & CU_IS_STATIC) && !is_constructor(d);
 }
@@ -27,28 +31,79 @@ ir_variable *dlg_cu_read_parameter(ir_compiler *c) {
   return param;
 }
 
+/* Of a lambda's `auto`, the call's argument settles the type. */
+static void add_parameter(ir_compiler *c, ir_function *f, ir_variable *param) {
+  size_t index = f->params.count - f->is_method;
+  if (param->type->is_dependent && index >= f->cuda->given.count)
+    ir_refuse(c, param->at, "an 'auto' parameter");
+  if (param->type->is_dependent)
+    param->type = dlg_cu_deduce_auto(c, param->type, f->cuda->given.items[index]);
+  param->names_lanes = ir_is_in_library(c, f->at) && strcmp(param->name, "mask") == 0;
+  dlg_ir_push(c, &f->params, param);
+}
+
+/* It is read to its end, and then the parser is put back to its dots. */
+static void *read_parameter_of_pack(ir_compiler *c) {
+  const dlg_token *dots = dlg_cu_find_dots(c, c->here.at, ",");
+  ir_variable *param = dlg_cu_read_parameter(c);
+  c->here.at = dots;
+  return param;
+}
+
+/* `auto... rest` takes the arguments that are left. */
+static ir_list read_generic_pack(ir_compiler *c, const ir_function *f) {
+  const ir_place start = c->here;
+  ir_list params = {0};
+  for (size_t i = f->params.count - f->is_method; i < f->cuda->given.count; i++) {
+    c->here.scope = dlg_cu_new_scope(c, start.scope);
+    c->here.scope->has_packs = true;
+    dlg_ir_push(c, &params, dlg_cu_read_parameter(c));
+    c->here = start;
+  }
+  return params;
+}
+
+static void read_parameter_pack(ir_compiler *c, ir_function *f, const dlg_token *dots) {
+  bool is_generic = false;
+  for (const dlg_token *at = c->here.at; at < dots; at++)
+    is_generic |= dlg_is(at, "auto");
+  ir_list params =
+      is_generic ? read_generic_pack(c, f) : dlg_cu_expand(c, dots, read_parameter_of_pack);
+  ir_list symbols = {0};
+  for (size_t i = 0; i < params.count; i++) {
+    add_parameter(c, f, params.items[i]);
+    dlg_ir_push(c, &symbols, dlg_cu_bind(c, NULL, NULL, CU_NAMES_VARIABLE, dots, params.items[i]));
+  }
+  c->here.at = dots + 1;
+  if (dlg_is_identifier(c->here.at)) dlg_cu_bind_pack(c, c->here.scope, dlg_parse_take(c), symbols);
+}
+
 static void read_parameters(ir_compiler *c, ir_function *f) {
   dlg_parse_expect(c, "(");
   if (dlg_parse_sees(c, "void") && dlg_is(c->here.at + 1, ")")) dlg_parse_take(c);
   for (bool is_first = true; !dlg_parse_accept(c, ")"); is_first = false) {
     if (!is_first) dlg_parse_expect(c, ",");
-    if (ir_is_in_library(c, f->at) && dlg_parse_accept(c, "...")) {
+    if (dlg_parse_accept(c, "...")) {
+      if (!ir_is_in_library(c, f->at))
+        ir_refuse(c, f->at, "a function with C's variable arguments");
       f->cuda->is_variadic = true;
       continue;
     }
-    ir_variable *param = dlg_cu_read_parameter(c);
-    if (param->type->is_dependent) ir_refuse(c, param->at, "an 'auto' parameter");
-    param->names_lanes = ir_is_in_library(c, f->at) && strcmp(param->name, "mask") == 0;
-    dlg_ir_push(c, &f->params, param);
+    bool may_be_pack = c->here.scope->has_packs || f->cuda->declaration->is_generic;
+    const dlg_token *dots = may_be_pack ? dlg_cu_find_dots(c, c->here.at, ", =") : NULL;
+    if (dots)
+      read_parameter_pack(c, f, dots);
+    else
+      add_parameter(c, f, dlg_cu_read_parameter(c));
   }
 }
 
 static void read_after_parameters(ir_compiler *c, ir_function *f, cu_specifiers *specifiers) {
-  unsigned qualifiers = 0;
+  unsigned flags = 0;
   for (;;) {
     dlg_cu_read_attributes(c, specifiers);
     if (dlg_cu_flag_of(c->here.at)) {
-      qualifiers |= dlg_cu_flag_of(dlg_parse_take(c)) & (IR_CONST | IR_VOLATILE);
+      flags |= dlg_cu_flag_of(dlg_parse_take(c));
     } else if (dlg_parse_accept(c, "noexcept") || dlg_parse_accept(c, "throw")) {
       if (dlg_parse_sees(c, "(")) c->here.at = dlg_cu_after(c, c->here.at);
     } else if (dlg_parse_accept(c, "->")) {
@@ -59,6 +114,8 @@ static void read_after_parameters(ir_compiler *c, ir_function *f, cu_specifiers 
   }
   if (dlg_parse_sees(c, "&") || dlg_parse_sees(c, "&&") || dlg_parse_sees(c, "requires"))
     ir_refuse(c, c->here.at, "'%s' after a function's parameters", c->here.at->symbol->text);
+  unsigned qualifiers = flags & (IR_CONST | IR_VOLATILE);
+  if (is_lambda(f->cuda->declaration) && !(flags & CU_IS_MUTABLE)) qualifiers = IR_CONST;
   if (f->is_method)
     f->self->type = dlg_cu_reference(c, dlg_ir_qualified(c, f->self->type, qualifiers), false);
   if (ir_is_in_library(c, f->at) && dlg_parse_accept(c, "asm")) {
@@ -81,8 +138,11 @@ static void read_signature(ir_compiler *c, void *data) {
     f->cuda->arguments = dlg_cu_read_template_arguments(c);
     dlg_cu_go(c, d->start, f->cuda->scope);
   }
-  cu_specifiers specifiers = dlg_cu_read_specifiers(c, d->qualified);
-  if (strcmp(d->spelling->text, CU_CONVERSION) == 0) {
+  cu_specifiers specifiers =
+      is_lambda(d) ? (cu_specifiers){0} : dlg_cu_read_specifiers(c, d->qualified);
+  if (is_lambda(d)) {
+    f->result = dlg_cu_auto(c);
+  } else if (strcmp(d->spelling->text, CU_CONVERSION) == 0) {
     c->here.at = d->name + 1;
     f->result = dlg_cu_read_pointers(c, dlg_cu_read_specifiers(c, NULL).type, &specifiers);
   } else if (f->is_constructor) {
@@ -95,8 +155,8 @@ static void read_signature(ir_compiler *c, void *data) {
   if (f->is_method || f->is_constructor)
     f->self = dlg_ir_new_variable(c, f->at, "self", record->type, IR_AUTOMATIC);
   if (f->is_method) dlg_ir_push(c, &f->params, f->self);
-  c->here.at = d->open;
-  read_parameters(c, f);
+  if (d->open) c->here.at = d->open;
+  if (d->open) read_parameters(c, f);
   read_after_parameters(c, f, &specifiers);
   f->cuda->max_threads = specifiers.max_threads;
 }
@@ -117,6 +177,13 @@ static ir_function *new_function(ir_compiler *c, cu_declaration *d, cu_scope *sc
   return f;
 }
 
+static ir_function *with_signature(ir_compiler *c, ir_function *f) {
+  ir_place place = dlg_cu_go(c, f->cuda->declaration->start, f->cuda->scope);
+  f->failure = dlg_ir_try(c, read_signature, f);
+  c->here = place;
+  return f;
+}
+
 static ir_function *signature_as(ir_compiler *c, cu_declaration *d, cu_scope *scope,
                                  bool is_method) {
   void **slot = dlg_ir_slot(c, d, scope, is_method);
@@ -124,11 +191,18 @@ static ir_function *signature_as(ir_compiler *c, cu_declaration *d, cu_scope *sc
   if (f && !f->cuda->rest && !f->failure)
     ir_refuse(c, d->name, "a signature that depends on itself");
   if (f) return f;
-  f = *slot = new_function(c, d, scope, is_method);
-  ir_place place = dlg_cu_go(c, d->start, f->cuda->scope);
-  f->failure = dlg_ir_try(c, read_signature, f);
-  c->here = place;
-  return f;
+  return with_signature(c, *slot = new_function(c, d, scope, is_method));
+}
+
+/* Calls that come to the same types share one function, and so its static variables. */
+ir_function *dlg_cu_generic_signature(ir_compiler *c, cu_declaration *d, ir_nodes args) {
+  ir_function *f = new_function(c, d, d->scope, true);
+  f->cuda->given = args;
+  if (with_signature(c, f)->failure) return f->failure->blame == IR_MISMATCH ? NULL : f;
+  void **slot = dlg_ir_slot(c, d, NULL, 0);
+  for (size_t i = 0; i < f->params.count; i++)
+    slot = dlg_ir_slot(c, slot, ((ir_variable *)f->params.items[i])->type, 0);
+  return *slot ? *slot : (*slot = f);
 }
 
 ir_function *dlg_cu_signature(ir_compiler *c, cu_declaration *d, cu_scope *scope) {
@@ -145,10 +219,11 @@ bool dlg_cu_same_parameters(const ir_function *a, const ir_function *b) {
   return strcmp(a->name, CU_CONVERSION) != 0 || a->result == b->result;
 }
 
-static bool starts_with(const ir_list *all, const ir_list *first) {
-  for (size_t i = 0; i < first->count; i++) {
-    const ir_type *own = i < all->count ? all->items[i] : NULL;
-    const ir_type *other = first->items[i];
+static bool starts_with(ir_compiler *c, const ir_list *arguments, const ir_list *stated) {
+  const ir_list all = dlg_cu_unpacked(c, arguments), first = dlg_cu_unpacked(c, stated);
+  for (size_t i = 0; i < first.count; i++) {
+    const ir_type *own = i < all.count ? all.items[i] : NULL;
+    const ir_type *other = first.items[i];
     bool are_values = own && own->kind == IR_VALUE && other->kind == IR_VALUE;
     if (are_values ? own->constant != other->constant : own != other) return false;
   }
@@ -183,38 +258,51 @@ static ir_function *as_definition(ir_compiler *c, ir_function *f, cu_declaration
   }
   ir_function *other = scope ? signature_as(c, d, scope, f->is_method) : NULL;
   if (other && other->failure &&
-      (other->cuda->arguments.count ? starts_with(&f->cuda->arguments, &other->cuda->arguments)
+      (other->cuda->arguments.count ? starts_with(c, &f->cuda->arguments, &other->cuda->arguments)
                                     : other->failure->is_doubt))
     dlg_ir_throw(c, other->failure);
   if (!other || !dlg_cu_same_parameters(f, other)) return NULL;
   if (d->header && other->result != f->result && !f->result->is_dependent) return NULL;
   if (!dlg_cu_is_specialization(d)) return other;
-  return starts_with(&f->cuda->arguments, &other->cuda->arguments) && !is_for_another(c, f, other)
+  return starts_with(c, &f->cuda->arguments, &other->cuda->arguments) &&
+                 !is_for_another(c, f, other)
              ? other
              : NULL;
 }
 
-/* `template <class T> void A<T>::f() {}` */
+/* The scope of a member's first header, if that is for this instance of its class; or NULL. */
+static cu_scope *class_scope_of(ir_compiler *c, const cu_declaration *member,
+                                const ir_record *record) {
+  cu_declaration *head = dlg_ir_alloc(c, sizeof *head);
+  *head = (cu_declaration){.header = member->outer_header ? member->outer_header : member->header,
+                           .start = member->outer_header ? member->header - 1 : member->start,
+                           .scope = record->cuda->scope};
+  ir_list arguments = record->cuda->own_arguments;
+  cu_scope *scope = dlg_cu_bind_arguments(c, head, &arguments);
+  if (!scope || !dlg_is(member->qualified + 1, "<")) return NULL;
+  ir_place place = dlg_cu_go(c, member->qualified + 1, scope);
+  arguments = dlg_cu_read_template_arguments(c);
+  c->here = place;
+  return starts_with(c, &record->cuda->arguments, &arguments) ? scope : NULL;
+}
+
+/* `template <class T> void A<T>::f() {}`, which may have a second header of its own. */
 static ir_function *outside_definition(ir_compiler *c, ir_function *f, const ir_record *record) {
+  const cu_declaration *own = f->cuda->declaration;
   const ir_list *members = &record->cuda->origin->outside_members;
-  for (size_t i = 0; i < members->count && !f->cuda->declaration->header; i++) {
+  for (size_t i = 0; i < members->count; i++) {
     const cu_declaration *member = members->items[i];
     dlg_ir_spend(c, 1);
-    if (member->spelling != f->cuda->declaration->spelling || !member->has_body) continue;
+    if (member->spelling != own->spelling || !member->has_body ||
+        !member->outer_header != !own->header)
+      continue;
     cu_declaration *d = dlg_ir_alloc(c, sizeof *d);
     *d = *member;
-    d->home = d->scope = record->cuda->scope;
-    ir_list arguments = record->cuda->arguments;
-    cu_scope *scope = dlg_cu_bind_arguments(c, d, &arguments);
-    if (!scope) continue;
-    ir_place place = dlg_cu_go(c, d->qualified + 1, scope);
-    bool is_own = dlg_parse_sees(c, "<");
-    if (is_own) arguments = dlg_cu_read_template_arguments(c);
-    c->here = place;
-    ir_function *other = signature_as(c, d, scope, f->is_method);
-    if (is_own && starts_with(&record->cuda->arguments, &arguments) &&
-        dlg_cu_same_parameters(f, other))
-      return other;
+    d->home = record->cuda->scope;
+    d->scope = class_scope_of(c, member, record);
+    if (!own->header) d->header = NULL;
+    ir_function *other = d->scope ? as_definition(c, f, d) : NULL;
+    if (other) return other;
   }
   return NULL;
 }

@@ -19,7 +19,7 @@ ir_node *dlg_cu_read_braces(ir_compiler *c) {
                     dlg_ir_node(c, IR_DESIGNATOR, dlg_parse_expect_identifier(c), braces->type));
       dlg_parse_accept(c, "=");
     }
-    dlg_ir_append(c, braces, dlg_cu_read_assignment(c));
+    dlg_cu_read_into(c, braces);
     if (!dlg_parse_sees(c, "}")) dlg_parse_expect(c, ",");
   }
   c->here.in_angles = in_angles;

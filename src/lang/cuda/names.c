@@ -5,6 +5,7 @@ cu_scope *dlg_cu_new_scope(ir_compiler *c, cu_scope *outer) {
   cu_scope *scope = dlg_ir_alloc(c, sizeof *scope);
   scope->outer = outer;
   scope->is_instance = outer && outer->is_instance;
+  scope->has_packs = outer && outer->has_packs;
   return scope;
 }
 
@@ -33,11 +34,16 @@ typedef struct search {
   const dlg_spelling *name;
   ir_list *found;
   bool sees_ahead;
-  bool merges; /* the overloads of used namespaces join a scope's own */
+  bool wants_scope; /* the name stands before ::, where variables and functions hide nothing */
+  bool merges;      /* the overloads of used namespaces join a scope's own */
 } search;
 
 static bool is_function(const ir_list *found) {
   return found->count && ((cu_symbol *)found->items[0])->kind == CU_NAMES_FUNCTION;
+}
+
+static bool may_have_members(const cu_symbol *symbol) {
+  return symbol->kind <= CU_NAMES_TEMPLATE || symbol->kind >= CU_NAMES_PACK;
 }
 
 /* Bodies are read late, and must not see what was declared after them. */
@@ -47,7 +53,8 @@ static bool collect_own(ir_compiler *c, const search *s, cu_scope *scope) {
     dlg_ir_throw(c, s->name->tag);
   for (cu_symbol *symbol = dlg_cu_own_symbol(c, scope, s->name); symbol; symbol = symbol->older) {
     dlg_ir_spend(c, 1);
-    if (scope->prefix && symbol->at >= c->here.at && !s->sees_ahead) continue;
+    if ((scope->prefix || scope->is_block) && symbol->at >= c->here.at && !s->sees_ahead) continue;
+    if (s->wants_scope && !may_have_members(symbol)) continue;
     if (s->found->count && symbol->kind != CU_NAMES_FUNCTION) continue;
     if (s->found->count && !is_function(s->found)) break;
     dlg_ir_push(c, s->found, symbol);
@@ -73,8 +80,8 @@ void dlg_cu_find_in(ir_compiler *c, cu_scope *scope, const dlg_spelling *name, i
 }
 
 /* What a using-directive brings in counts as declared further out than the directive. */
-void dlg_cu_find(ir_compiler *c, const dlg_spelling *name, ir_list *found) {
-  search s = {.name = name, .found = found, .merges = true};
+static void find(ir_compiler *c, const dlg_spelling *name, bool wants_scope, ir_list *found) {
+  search s = {.name = name, .found = found, .wants_scope = wants_scope, .merges = true};
   ir_list used = {0};
   c->cuda->search++;
   for (cu_scope *scope = c->here.scope; scope; scope = scope->outer) {
@@ -99,13 +106,19 @@ void dlg_cu_find(ir_compiler *c, const dlg_spelling *name, ir_list *found) {
   }
 }
 
+void dlg_cu_find(ir_compiler *c, const dlg_spelling *name, ir_list *found) {
+  find(c, name, false, found);
+}
+
 static void collect_associated(ir_compiler *c, search *s, const ir_type *type) {
   dlg_ir_spend(c, 1);
   dlg_ir_descend(c);
   while (type->of)
     type = type->of;
-  for (size_t i = 0; type->record && i < type->record->cuda->arguments.count; i++) {
-    const ir_type *argument = type->record->cuda->arguments.items[i];
+  ir_list arguments =
+      type->record ? dlg_cu_unpacked(c, &type->record->cuda->arguments) : (ir_list){0};
+  for (size_t i = 0; i < arguments.count; i++) {
+    const ir_type *argument = arguments.items[i];
     if (argument && argument->kind != IR_VALUE) collect_associated(c, s, argument);
   }
   for (; type && type->record && type->record->cuda->scope; type = type->record->base)
@@ -221,15 +234,36 @@ static void read_part(ir_compiler *c, cu_name *name, cu_scope *qualifier) {
   if (qualifier)
     dlg_cu_find_in(c, qualifier, name->spelling, &name->symbols);
   else
-    dlg_cu_find(c, name->spelling, &name->symbols);
+    find(c, name->spelling, dlg_parse_sees(c, "::"), &name->symbols);
   if (!name->symbols.count) return;
   name->symbol = name->symbols.items[0];
   if (name->symbol->kind == CU_NAMES_FAILURE) dlg_ir_throw(c, name->symbol->failure);
+  if (name->symbol->kind == CU_NAMES_PACK)
+    ir_refuse(c, name->at, "expanding the pack '%s' here", name->spelling->text);
   cu_declaration *origin = template_named(name->symbol);
   if (!dlg_parse_sees(c, "<") || (!origin && !has_function_template(name))) return;
   name->arguments = dlg_cu_read_template_arguments(c);
   name->has_arguments = true;
   if (origin) name->symbol = dlg_cu_instance(c, origin, name);
+}
+
+static bool sees_typeof(const ir_compiler *c) {
+  return c->here.at->symbol->word == CU_WORD_TYPEOF && dlg_is(c->here.at + 1, "(");
+}
+
+bool dlg_cu_sees_name(ir_compiler *c) {
+  if (sees_typeof(c)) return dlg_is(dlg_cu_after(c, c->here.at + 1), "::");
+  return dlg_is_identifier(c->here.at) || dlg_parse_sees(c, "::");
+}
+
+static void read_first_part(ir_compiler *c, cu_name *name, cu_scope *within) {
+  const dlg_token *at = c->here.at;
+  if (!sees_typeof(c)) {
+    read_part(c, name, dlg_parse_accept(c, "::") ? c->cuda->global : within);
+    return;
+  }
+  *name = (cu_name){.at = at, .spelling = at->symbol};
+  name->symbol = dlg_cu_bind(c, NULL, NULL, CU_NAMES_TYPE, at, dlg_cu_read_typeof(c));
 }
 
 /* A name is read once to tell a type from an expression and then again, at every level of its
@@ -251,7 +285,7 @@ cu_name *dlg_cu_read_name(ir_compiler *c, cu_scope *within) {
   }
   known = dlg_ir_alloc(c, sizeof *known);
   ir_note_site(c, start);
-  read_part(c, &known->name, dlg_parse_accept(c, "::") ? c->cuda->global : within);
+  read_first_part(c, &known->name, within);
   while (dlg_parse_sees(c, "::")) {
     if (dlg_is(c->here.at + 1, "*")) ir_refuse(c, start, "a pointer to a member");
     dlg_parse_take(c);

@@ -33,6 +33,9 @@ typedef struct cu_record {
   bool needs_construction;       /* leaving it uninitialised does something */
   struct cu_declaration *origin; /* the template that it is an instance of, with... */
   ir_list arguments;
+  ir_list own_arguments;     /* of the specialisation that defines it, or else the same */
+  bool is_closure;           /* of a lambda */
+  ir_field *captured_object; /* that lambda's `*this`, or NULL */
 } cu_record;
 
 /* What it adds to an ir_function. */
@@ -40,6 +43,7 @@ typedef struct cu_function {
   struct cu_declaration *declaration;
   cu_scope *scope;
   ir_list arguments;     /* of its template */
+  ir_nodes given;        /* the arguments that settle the `auto` parameters of a lambda */
   const dlg_token *rest; /* what follows the signature */
   ir_function *definition;
   const ir_built_in_info *built_in; /* which it is, if the library says so with asm("name") */
@@ -158,6 +162,8 @@ struct cu_scope {
   ir_record *record;
   ir_list used; /* namespaces that it uses; a record's base and anonymous members */
   bool is_instance, is_built_in;
+  bool is_block;  /* of statements */
+  bool has_packs; /* or one further out has */
   size_t search;
 };
 
@@ -167,22 +173,35 @@ typedef enum cu_symbol_kind {
   CU_NAMES_TEMPLATE, /* of a class, an alias or a variable */
   CU_NAMES_FUNCTION,
   CU_NAMES_VARIABLE,
+  CU_NAMES_CAPTURE, /* of a lambda */
+  CU_NAMES_PART,    /* of what a structured binding holds */
   CU_NAMES_VALUE,
+  CU_NAMES_CALLEE, /* the function that is a template's argument */
   CU_NAMES_FIELD,
+  CU_NAMES_PACK,
   CU_NAMES_FAILURE /* its declaration could not be read */
 } cu_symbol_kind;
+
+typedef struct cu_capture {
+  ir_field *field;
+  const ir_type *declared; /* which `decltype` still gives */
+} cu_capture;
 
 typedef struct cu_symbol {
   cu_symbol_kind kind;
   const dlg_token *at;
-  struct cu_symbol *older; /* of the same name and scope */
+  struct cu_symbol *older;   /* of the same name and scope */
+  const ir_list *element_of; /* the pack, within its expansion */
   union {
     const void *any;
     cu_scope *scope;
     const ir_type *type;
     struct cu_declaration *declaration;
     ir_variable *variable;
-    const ir_node *value;
+    const cu_capture *capture;
+    const ir_node *part, *value;
+    ir_function *callee;
+    const ir_list *pack; /* of symbols */
     ir_field *field;
     const ir_failure *failure;
   };
@@ -213,6 +232,8 @@ void dlg_cu_find_in(ir_compiler *c, cu_scope *scope, const dlg_spelling *name, i
 void dlg_cu_find(ir_compiler *c, const dlg_spelling *name, ir_list *found);
 void dlg_cu_find_by_arguments(ir_compiler *c, const dlg_spelling *name, const ir_node *args,
                               ir_list *found);
+/* Whether a name starts here, be it with `::` or with `decltype(x)::`. */
+bool dlg_cu_sees_name(ir_compiler *c);
 /* Reads a name. With `within`, it is a member of that scope. */
 cu_name *dlg_cu_read_name(ir_compiler *c, cu_scope *within);
 /* The name of the operator that is spelled after this `operator`. */
@@ -261,7 +282,8 @@ ir_node *dlg_cu_part_of(ir_compiler *c, ir_node *object, const ir_record *part);
 
 /* A function or a template, as tokens. */
 typedef struct cu_declaration {
-  const dlg_token *header; /* the < of `template <`, or NULL */
+  const dlg_token *header;       /* the < of `template <`, or NULL */
+  const dlg_token *outer_header; /* the class's, if there are two */
   const dlg_token *start, *end;
   const dlg_token *qualified, *name; /* where the name starts, and its last part */
   const dlg_token *open;             /* the bracket before a function's parameters */
@@ -270,11 +292,12 @@ typedef struct cu_declaration {
   cu_scope *home;  /* what it is a member of */
   unsigned flags;
   bool has_body, is_out_of_line;
+  bool is_generic; /* a lambda with `auto` parameters */
 
   ir_list params; /* of the template */
   bool has_params;
   ir_list patterns; /* the function's parameters, with placeholders; NULL where that fails */
-  bool has_patterns;
+  bool has_patterns, ends_in_pack, has_inner_pack;
   ir_list specializations, outside_members;
   const ir_failure *doubt;           /* about what one of its members is specialised for */
   struct cu_declaration *definition; /* of a class template that was first only declared */
@@ -289,11 +312,51 @@ ir_variable *dlg_cu_read_condition_variable(ir_compiler *c, ir_node *block);
 ir_variable *dlg_cu_add_local(ir_compiler *c, const dlg_token *name, const ir_type *type,
                               ir_node *value, ir_node *block);
 
+/* ---- bindings.c ---- */
+
+/* Whether the declarator ahead is that of a structured binding. */
+bool dlg_cu_sees_bindings(const ir_compiler *c);
+/* Declares the object, and the names in the brackets at `open` as its parts. */
+void dlg_cu_bind_parts(ir_compiler *c, const dlg_token *open, const ir_type *type, ir_node *value,
+                       ir_node *block);
+/* From after its specifiers. */
+void dlg_cu_read_bindings(ir_compiler *c, cu_specifiers specifiers, ir_node *block);
+
+/* ---- lambdas.c ---- */
+
+ir_node *dlg_cu_read_lambda(ir_compiler *c);
+/* `*this`, or NULL. */
+ir_node *dlg_cu_own_object(ir_compiler *c, const dlg_token *at);
+/* These take a variable, a capture or a part. The second gives NULL for any other symbol. */
+ir_node *dlg_cu_named_object(ir_compiler *c, const dlg_token *at, const cu_symbol *symbol);
+const ir_type *dlg_cu_declared_type(const cu_symbol *symbol);
+
+/* ---- packs.c ---- */
+
+const ir_type *dlg_cu_pack(ir_compiler *c, ir_list elements);
+/* With the elements of each pack in its place. */
+ir_list dlg_cu_unpacked(ir_compiler *c, const ir_list *arguments);
+void dlg_cu_bind_pack(ir_compiler *c, cu_scope *scope, const dlg_token *name, ir_list symbols);
+/* The `...` ahead, outside brackets and before any token that is listed in `ends`; or NULL. */
+const dlg_token *dlg_cu_find_dots(ir_compiler *c, const dlg_token *at, const char *ends);
+/* Reads the pattern from here to `end` once for each element of its packs. */
+ir_list dlg_cu_expand(ir_compiler *c, const dlg_token *end, void *(*read)(ir_compiler *c));
+/* Adds one item of a list, or all that it expands to. */
+void dlg_cu_read_item(ir_compiler *c, const char *ends, void *(*read)(ir_compiler *c),
+                      ir_list *into);
+/* From after `sizeof...`. */
+ir_node *dlg_cu_read_pack_size(ir_compiler *c);
+/* The dots of the fold that starts here, or NULL. */
+const dlg_token *dlg_cu_sees_fold(ir_compiler *c);
+ir_node *dlg_cu_read_fold(ir_compiler *c, const dlg_token *dots);
+
 /* ---- functions.c ---- */
 
 ir_variable *dlg_cu_read_parameter(ir_compiler *c);
 /* The signature, read in `scope`, which holds the arguments of its template. */
 ir_function *dlg_cu_signature(ir_compiler *c, cu_declaration *declaration, cu_scope *scope);
+/* That of a lambda with `auto` parameters, for these arguments; NULL if they do not fit. */
+ir_function *dlg_cu_generic_signature(ir_compiler *c, cu_declaration *declaration, ir_nodes args);
 bool dlg_cu_is_method(const cu_declaration *declaration);
 bool dlg_cu_same_parameters(const ir_function *a, const ir_function *b);
 /* The function of that signature that has the body, which is then read; NULL if there is none. */
@@ -301,6 +364,13 @@ ir_function *dlg_cu_definition(ir_compiler *c, ir_function *function);
 
 /* ---- templates.c ---- */
 
+typedef struct cu_parameter {
+  const dlg_token *start, *name, *default_argument;
+  bool is_type, is_pack;
+} cu_parameter;
+
+const ir_list *dlg_cu_template_parameters(ir_compiler *c, cu_declaration *declaration);
+const ir_type *dlg_cu_read_template_argument(ir_compiler *c);
 bool dlg_cu_is_template(const cu_declaration *declaration);
 bool dlg_cu_is_specialization(const cu_declaration *declaration);
 ir_list dlg_cu_read_template_arguments(ir_compiler *c);
@@ -313,6 +383,15 @@ ir_function *dlg_cu_function_instance(ir_compiler *c, cu_declaration *origin, co
 /* A scope with the template's parameters bound to `arguments`, which the defaults complete; NULL if
  * they do not fit. */
 cu_scope *dlg_cu_bind_arguments(ir_compiler *c, cu_declaration *origin, ir_list *arguments);
+
+/* ---- deduction.c ---- */
+
+/* These two fill `out` by the template's parameters, with NULL for each that is not known. They are
+ * false if the call's arguments, or those of an instance of the primary template, do not fit. */
+bool dlg_cu_deduce_from_call(ir_compiler *c, cu_declaration *origin, const ir_list *given,
+                             ir_nodes args, ir_list *out);
+bool dlg_cu_deduce_from_instance(ir_compiler *c, cu_declaration *specialization,
+                                 const ir_list *arguments, ir_list *out);
 bool dlg_cu_is_more_specialized(ir_compiler *c, cu_declaration *a, cu_declaration *b);
 const ir_type *dlg_cu_deduce_auto(ir_compiler *c, const ir_type *pattern, ir_node *value);
 
@@ -345,6 +424,10 @@ ir_node *dlg_cu_call_library(ir_compiler *c, const char *name, ir_node *args);
 
 enum { CU_EXACT = 0, CU_PROMOTION = 4, CU_STANDARD = 8, CU_BY_USER = 16, CU_NO_MATCH = 64 };
 
+/* As C++ has it: not the result of a cast to `T &&`, or of a function that returns one. */
+bool dlg_cu_is_lvalue(const ir_node *node);
+/* What the pointer behind a reference of that type leads to. */
+ir_node *dlg_cu_referent(ir_compiler *c, ir_node *pointer, const ir_type *reference);
 /* As an operand: arrays decay, and constants are replaced by what they hold. */
 ir_node *dlg_cu_value(ir_compiler *c, ir_node *node);
 /* The same, and an object of a class becomes what the class converts to. */
@@ -412,6 +495,10 @@ ir_node *dlg_cu_printf(ir_compiler *c, ir_node *args);
 ir_node *dlg_cu_require_constant(ir_compiler *c, ir_node *node);
 ir_node *dlg_cu_read_expression(ir_compiler *c);
 ir_node *dlg_cu_read_assignment(ir_compiler *c); /* or braces */
+/* Adds to the arguments or the braces one of those, or a pack's. */
+void dlg_cu_read_into(ir_compiler *c, ir_node *list);
+ir_node *dlg_cu_read_unary(ir_compiler *c);
+bool dlg_cu_assigns(const dlg_token *token);
 ir_node *dlg_cu_read_constant(ir_compiler *c);
 ir_node *dlg_cu_read_arguments(ir_compiler *c);
 const ir_type *dlg_cu_read_typeof(ir_compiler *c);

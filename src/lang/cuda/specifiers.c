@@ -12,9 +12,7 @@ const ir_type *dlg_cu_reference(ir_compiler *c, const ir_type *to, bool is_rvalu
 }
 
 bool dlg_cu_sees_type(ir_compiler *c) {
-  const dlg_token *at = c->here.at;
-  if (at->symbol->word > CU_WORD_OTHER) return true;
-  if (!dlg_is_identifier(at) && !dlg_parse_sees(c, "::")) return false;
+  if (!dlg_cu_sees_name(c)) return c->here.at->symbol->word > CU_WORD_OTHER;
   ir_place start = c->here;
   const cu_symbol *symbol = dlg_cu_read_name(c, NULL)->symbol;
   c->here = start;
@@ -89,7 +87,8 @@ void dlg_cu_read_attributes(ir_compiler *c, cu_specifiers *into) {
 static const ir_type *read_named_type(ir_compiler *c) {
   if (c->here.at->symbol->word == CU_WORD_RECORD) return dlg_cu_read_record(c);
   if (dlg_parse_sees(c, "__underlying_type")) return dlg_cu_read_underlying_type(c);
-  if (c->here.at->symbol->word == CU_WORD_TYPEOF) return dlg_cu_read_typeof(c);
+  if (c->here.at->symbol->word == CU_WORD_TYPEOF && !dlg_cu_sees_name(c))
+    return dlg_cu_read_typeof(c);
   if (dlg_parse_sees(c, "enum")) return dlg_cu_read_enum(c);
   if (dlg_parse_accept(c, "auto")) return dlg_cu_auto(c);
   dlg_parse_accept(c, "typename");
@@ -186,7 +185,8 @@ static const ir_type *read_declarator(ir_compiler *c, const ir_type *type,
   type = dlg_cu_read_pointers(c, type, specifiers);
   const dlg_token *open = c->here.at;
   if (!dlg_parse_sees(c, "(") || !(dlg_is(open + 1, "*") || dlg_is(open + 1, "&"))) {
-    if (name && dlg_is_identifier(open)) *name = dlg_parse_take(c);
+    if (name && c->here.scope->has_packs) dlg_parse_accept(c, "...");
+    if (name && dlg_is_identifier(c->here.at)) *name = dlg_parse_take(c);
     dlg_cu_read_attributes(c, specifiers);
     return read_bounds(c, type);
   }

@@ -5,6 +5,7 @@ static void read_statement(ir_compiler *c, ir_node *block);
 
 static void open_scope(ir_compiler *c) {
   c->here.scope = dlg_cu_new_scope(c, c->here.scope);
+  c->here.scope->is_block = true;
 }
 
 static void close_scope(ir_compiler *c) {
@@ -179,7 +180,10 @@ static ir_node *read_loop_condition(ir_compiler *c, ir_node *start) {
 static ir_node *read_range_loop(ir_compiler *c, ir_node *wrapper, const dlg_token *at) {
   cu_specifiers specifiers = dlg_cu_read_specifiers(c, NULL);
   const dlg_token *name = NULL;
-  const ir_type *type = dlg_cu_read_declarator(c, &specifiers, &name);
+  bool has_parts = dlg_cu_sees_bindings(c);
+  const ir_type *type = has_parts ? dlg_cu_read_pointers(c, specifiers.type, &specifiers)
+                                  : dlg_cu_read_declarator(c, &specifiers, &name);
+  if (has_parts) c->here.at = dlg_cu_after(c, name = c->here.at);
   if (!name) dlg_parse_unexpected(c, "a name");
   dlg_parse_expect(c, ":");
   ir_node *range = dlg_cu_read_assignment(c);
@@ -192,8 +196,11 @@ static ir_node *read_range_loop(ir_compiler *c, ir_node *wrapper, const dlg_toke
   ir_node *index =
       dlg_ir_use(c, at, dlg_cu_add_local(c, at, integer, dlg_ir_zero(c, at, integer), wrapper));
   ir_node *body = dlg_ir_block(c, at);
-  dlg_cu_bind(c, c->here.scope, name->symbol, CU_NAMES_VARIABLE, name,
-              dlg_cu_add_local(c, name, type, dlg_cu_index(c, first, index), body));
+  if (has_parts)
+    dlg_cu_bind_parts(c, name, type, dlg_cu_index(c, first, index), body);
+  else
+    dlg_cu_bind(c, c->here.scope, name->symbol, CU_NAMES_VARIABLE, name,
+                dlg_cu_add_local(c, name, type, dlg_cu_index(c, first, index), body));
   return make_loop(c, at, dlg_cu_binary(c, at, IR_LESS, index, length), read_loop_body(c, body),
                    dlg_ir_update(c, IR_ADD, index, NULL));
 }

@@ -1,18 +1,6 @@
-/* Templates: their parameters, deducing their arguments, and choosing among specialisations. An
+/* Templates: their parameters, their arguments, and choosing among specialisations. An
  * instance is the template's tokens, read again in a scope that binds its parameters. */
 #include "lang/cuda/parser.h"
-
-typedef struct parameter {
-  const dlg_token *start, *name, *default_argument;
-  bool is_type;
-} parameter;
-
-/* By parameter; NULL where it is not known yet. */
-typedef struct deduction {
-  const ir_type **arguments;
-  size_t count;
-  size_t given; /* so many were stated, and are not deduced */
-} deduction;
 
 bool dlg_cu_is_specialization(const cu_declaration *d) {
   return d->header && dlg_is(d->header + 1, ">");
@@ -27,13 +15,24 @@ static const dlg_token *parameter_end(ir_compiler *c, const cu_declaration *d, c
   const dlg_token *close = d->start - 1;
   while (at < close && !dlg_is(at, ",") && !dlg_is(at, also)) {
     const dlg_token *after = dlg_is(at, "<") ? dlg_cu_after_angles(c, at) : NULL;
-    if (dlg_is(at, "...")) ir_refuse(c, at, "a variadic template");
     at = after && (after <= close || dlg_is(close, ">>")) ? after : dlg_cu_after(c, at);
   }
   return at < close ? at : close;
 }
 
-static const ir_list *parameters_of(ir_compiler *c, cu_declaration *d) {
+/* It comes last, but for that of a function: `int (*F)(int)` and `int F(int)`. */
+static const dlg_token *parameter_name(ir_compiler *c, const dlg_token *start,
+                                       const dlg_token *end) {
+  if (dlg_is(end - 1, ")")) {
+    const dlg_token *open = start;
+    while (!dlg_is(open, "("))
+      open = dlg_cu_after(c, open);
+    end = dlg_cu_after(c, open) < end ? dlg_cu_after(c, open) - 1 : open;
+  }
+  return end > start + 1 && dlg_is_identifier(end - 1) && !dlg_is(end - 2, "::") ? end - 1 : NULL;
+}
+
+const ir_list *dlg_cu_template_parameters(ir_compiler *c, cu_declaration *d) {
   if (d->has_params) return &d->params;
   ir_list all = {0};
   for (const dlg_token *at = d->header + 1; at < d->start - 1;) {
@@ -41,10 +40,12 @@ static const ir_list *parameters_of(ir_compiler *c, cu_declaration *d) {
     if (dlg_is(at, "template")) ir_refuse(c, at, "a template as a template's parameter");
     if (all.count == CU_MAX_TEMPLATE_PARAMS)
       dlg_ir_exceed(c, at, "the number of a template's parameters", CU_MAX_TEMPLATE_PARAMS);
-    parameter *added = dlg_ir_alloc(c, sizeof *added);
+    cu_parameter *added = dlg_ir_alloc(c, sizeof *added);
     added->start = at;
-    added->is_type = (dlg_is(at, "class") || dlg_is(at, "typename")) && end <= at + 2;
-    if (end > at + 1 && dlg_is_identifier(end - 1) && !dlg_is(end - 2, "::")) added->name = end - 1;
+    added->name = parameter_name(c, at, end);
+    added->is_pack = dlg_is(added->name ? added->name - 1 : end - 1, "...");
+    added->is_type =
+        (dlg_is(at, "class") || dlg_is(at, "typename")) && end <= at + 2 + added->is_pack;
     if (dlg_is(end, "=")) added->default_argument = end + 1;
     dlg_ir_push(c, &all, added);
     at = parameter_end(c, d, end, ",") + 1;
@@ -54,10 +55,40 @@ static const ir_list *parameters_of(ir_compiler *c, cu_declaration *d) {
   return &d->params;
 }
 
-static const ir_type *read_argument(ir_compiler *c) {
+/* Nothing here looks at the parameter's type, so the name must stand for one function alone. */
+static ir_function *function_named(ir_compiler *c, const cu_name *name) {
+  if (name->symbol->kind == CU_NAMES_CALLEE) return name->symbol->callee;
+  ir_function *found = NULL;
+  for (size_t i = 0; i < name->symbols.count; i++) {
+    cu_declaration *d = ((cu_symbol *)name->symbols.items[i])->declaration;
+    if (dlg_cu_is_specialization(d) || (d->is_out_of_line && d->home->record)) continue;
+    ir_function *f = d->header ? dlg_cu_function_instance(c, d, &name->arguments, NULL, 0)
+                               : dlg_cu_signature(c, d, d->scope);
+    if (f && f->failure) dlg_ir_throw(c, f->failure);
+    bool is_other = f && found && (d->header || !dlg_cu_same_parameters(f, found)) && f != found;
+    if (!f || is_other || f->is_method || f->cuda->is_variadic || !d->header == name->has_arguments)
+      ir_refuse(c, name->at, "choosing the '%s' that is a template's argument",
+                name->spelling->text);
+    found = f;
+  }
+  return found;
+}
+
+/* NULL if the argument ahead is no function. */
+static const ir_type *read_function_argument(ir_compiler *c) {
+  dlg_parse_accept(c, "&");
+  if (!dlg_cu_sees_name(c)) return NULL;
+  const cu_name *name = dlg_cu_read_name(c, NULL);
+  bool is_function = name->symbol && (name->symbol->kind == CU_NAMES_FUNCTION ||
+                                      name->symbol->kind == CU_NAMES_CALLEE);
+  if (!is_function || dlg_parse_sees(c, "(")) return NULL;
+  return dlg_ir_derived(c, IR_VALUE, dlg_ir_basic(c, IR_VOID), (uintptr_t)function_named(c, name));
+}
+
+const ir_type *dlg_cu_read_template_argument(ir_compiler *c) {
   ir_place start = c->here;
   c->here.in_angles = true;
-  const ir_type *argument = dlg_cu_sees_type(c) ? dlg_cu_read_type(c) : NULL;
+  const ir_type *argument = dlg_cu_sees_type(c) ? dlg_cu_read_type(c) : read_function_argument(c);
   if (!argument || dlg_parse_sees(c, "(") || dlg_parse_sees(c, "{")) {
     c->here.at = start.at;
     c->here.is_half_read = false;
@@ -70,13 +101,17 @@ static const ir_type *read_argument(ir_compiler *c) {
   return argument;
 }
 
+static void *read_argument(ir_compiler *c) {
+  return (void *)dlg_cu_read_template_argument(c);
+}
+
 ir_list dlg_cu_read_template_arguments(ir_compiler *c) {
   ir_list arguments = {0};
   dlg_parse_expect(c, "<");
   dlg_ir_descend(c);
   for (bool has_more = !dlg_parse_sees(c, ">") && !dlg_parse_sees(c, ">>"); has_more;
        has_more = dlg_parse_accept(c, ","))
-    dlg_ir_push(c, &arguments, read_argument(c));
+    dlg_cu_read_item(c, ", > >>", read_argument, &arguments);
   dlg_ir_ascend(c);
   if (dlg_parse_sees(c, ">>"))
     c->here.is_half_read = true;
@@ -85,23 +120,65 @@ ir_list dlg_cu_read_template_arguments(ir_compiler *c) {
   return arguments;
 }
 
-/* The argument as the parameter takes it, or NULL if it is of the wrong sort. */
-static const ir_type *bind_one(ir_compiler *c, const parameter *p, const ir_type *argument) {
-  cu_symbol_kind kind = CU_NAMES_TYPE;
-  const void *meaning = argument;
-  if (argument->kind != IR_PLACEHOLDER && p->is_type == (argument->kind == IR_VALUE)) return NULL;
-  if (argument->kind == IR_VALUE) {
-    c->here.at = p->start;
-    cu_specifiers specifiers = dlg_cu_read_specifiers(c, NULL);
-    const ir_type *type = dlg_cu_read_pointers(c, specifiers.type, &specifiers)->bare;
-    if (type->is_dependent || type->kind == IR_POINTER) type = argument->of;
-    if (!dlg_ir_is_integer(type)) ir_refuse(c, p->start, "a template parameter of this type");
-    meaning = dlg_ir_integer(c, p->start, type, argument->constant);
-    argument = dlg_ir_derived(c, IR_VALUE, type, dlg_ir_wrapped(type, argument->constant));
-    kind = CU_NAMES_VALUE;
+static const ir_type *integer_type_for(ir_compiler *c, const cu_parameter *p,
+                                       const ir_type *given) {
+  c->here.at = p->start;
+  cu_specifiers specifiers = dlg_cu_read_specifiers(c, NULL);
+  const ir_type *type = dlg_cu_read_pointers(c, specifiers.type, &specifiers)->bare;
+  if (type->is_dependent || type->kind == IR_POINTER) type = given;
+  if (!dlg_ir_is_integer(type) || dlg_parse_sees(c, "("))
+    ir_refuse(c, p->start, "a template parameter of this type");
+  return type;
+}
+
+/* What the parameter's name is to stand for, or NULL if the argument is of the wrong sort. That
+ * becomes what the parameter takes it as. */
+static const cu_symbol *symbol_for(ir_compiler *c, const cu_parameter *p,
+                                   const ir_type **argument) {
+  const ir_type *given = *argument;
+  if (given->kind != IR_PLACEHOLDER && p->is_type == (given->kind == IR_VALUE)) return NULL;
+  if (given->kind != IR_VALUE) return dlg_cu_bind(c, NULL, NULL, CU_NAMES_TYPE, p->name, given);
+  if (given->of->kind == IR_VOID)
+    return dlg_cu_bind(c, NULL, NULL, CU_NAMES_CALLEE, p->name, (void *)(uintptr_t)given->constant);
+  const ir_type *type = integer_type_for(c, p, given->of);
+  *argument = dlg_ir_derived(c, IR_VALUE, type, dlg_ir_wrapped(type, given->constant));
+  return dlg_cu_bind(c, NULL, NULL, CU_NAMES_VALUE, p->name,
+                     dlg_ir_integer(c, p->start, type, given->constant));
+}
+
+/* These two return the argument as the parameter takes it, or NULL. */
+static const ir_type *bind_one(ir_compiler *c, const cu_parameter *p, const ir_type *argument) {
+  cu_scope *scope = c->here.scope;
+  if (!argument && p->default_argument) {
+    dlg_cu_go(c, p->default_argument, scope);
+    argument = dlg_cu_read_template_argument(c);
+    c->here.is_half_read = false;
   }
-  if (p->name) dlg_cu_bind(c, c->here.scope, p->name->symbol, kind, p->name, meaning);
-  return argument;
+  const cu_symbol *symbol = argument ? symbol_for(c, p, &argument) : NULL;
+  if (symbol && p->name) dlg_cu_bind(c, scope, p->name->symbol, symbol->kind, p->name, symbol->any);
+  return symbol ? argument : NULL;
+}
+
+static const ir_type *bind_pack(ir_compiler *c, const cu_parameter *p, ir_list elements) {
+  ir_list symbols = {0};
+  for (size_t i = 0; i < elements.count; i++) {
+    const cu_symbol *symbol =
+        elements.items[i] ? symbol_for(c, p, (const ir_type **)&elements.items[i]) : NULL;
+    if (!symbol) return NULL;
+    dlg_ir_push(c, &symbols, symbol);
+  }
+  if (p->name) dlg_cu_bind_pack(c, c->here.scope, p->name, symbols);
+  return dlg_cu_pack(c, elements);
+}
+
+/* One that has been deduced is one argument, or NULL; one that was written is all that are left. */
+static ir_list take_pack(ir_compiler *c, const ir_list *arguments, size_t *next) {
+  if (*next >= arguments->count) return (ir_list){0};
+  const ir_type *first = arguments->items[*next];
+  size_t count = !first || first->kind == IR_PACK ? 1 : arguments->count - *next;
+  ir_list taken = {arguments->items + *next, first ? count : 0};
+  *next += count;
+  return dlg_cu_unpacked(c, &taken);
 }
 
 /* The same arguments give the same key. */
@@ -116,184 +193,27 @@ static void **instance_slot(ir_compiler *c, const cu_declaration *d, const ir_li
 enum { FOR_SCOPE = 2, FOR_SYMBOL };
 
 cu_scope *dlg_cu_bind_arguments(ir_compiler *c, cu_declaration *origin, ir_list *arguments) {
-  const ir_list *params = parameters_of(c, origin);
-  if (arguments->count > params->count) return NULL;
+  const ir_list *params = dlg_cu_template_parameters(c, origin);
   cu_scope *scope = dlg_cu_new_scope(c, origin->scope);
   scope->is_instance = true;
   ir_place place = dlg_cu_go(c, origin->header, scope);
   ir_list bound = {0};
+  size_t next = 0;
   dlg_ir_descend(c);
   for (size_t i = 0; i < params->count; i++) {
-    const parameter *p = params->items[i];
-    const ir_type *argument = i < arguments->count ? arguments->items[i] : NULL;
-    if (!argument && p->default_argument) {
-      dlg_cu_go(c, p->default_argument, scope);
-      argument = read_argument(c);
-      c->here.is_half_read = false;
-    }
-    if (!argument || !(argument = bind_one(c, p, argument))) break;
+    const cu_parameter *p = params->items[i];
+    const ir_type *argument =
+        p->is_pack ? bind_pack(c, p, take_pack(c, arguments, &next))
+                   : bind_one(c, p, next < arguments->count ? arguments->items[next++] : NULL);
+    if (!argument) break;
     dlg_ir_push(c, &bound, argument);
   }
   dlg_ir_ascend(c);
   c->here = place;
-  if (bound.count < params->count) return NULL;
+  if (bound.count < params->count || next < arguments->count) return NULL;
   *arguments = bound;
   void **slot = instance_slot(c, origin, &bound, FOR_SCOPE);
   return *slot ? *slot : (*slot = scope);
-}
-
-/* ---- Deduction ---- */
-
-static bool agree(const ir_type *a, const ir_type *b) {
-  return a == b || (a->kind == IR_VALUE && b->kind == IR_VALUE && a->constant == b->constant);
-}
-
-static bool settle(deduction *d, uint64_t index, const ir_type *argument) {
-  if (index < d->given || index >= d->count) return true;
-  if (!d->arguments[index]) d->arguments[index] = argument;
-  return agree(d->arguments[index], argument);
-}
-
-static bool deduce(ir_compiler *c, deduction *d, const ir_type *pattern, const ir_type *type);
-
-static bool deduce_all(ir_compiler *c, deduction *d, const ir_list *patterns,
-                       const ir_list *types) {
-  dlg_ir_descend(c);
-  bool fits = patterns->count == types->count;
-  for (size_t i = 0; fits && i < patterns->count; i++) {
-    const ir_type *pattern = patterns->items[i];
-    const ir_type *type = types->items[i];
-    if (!pattern || !type) continue;
-    fits = pattern->is_dependent
-               ? !(pattern->qualifiers & ~type->qualifiers) && deduce(c, d, pattern, type)
-               : agree(pattern, type);
-  }
-  dlg_ir_ascend(c);
-  return fits;
-}
-
-static const ir_type *without(ir_compiler *c, const ir_type *type, unsigned qualifiers) {
-  return dlg_ir_qualified(c, type->bare, type->qualifiers & ~qualifiers);
-}
-
-static bool deduce_length(ir_compiler *c, deduction *d, uint64_t pattern, uint64_t length) {
-  if (pattern < IR_DEPENDENT_LENGTH) return pattern == length;
-  return settle(d, pattern - IR_DEPENDENT_LENGTH,
-                dlg_ir_derived(c, IR_VALUE, dlg_ir_basic(c, IR_ULONG), length));
-}
-
-/* What does not depend on the parameters is left for the caller to check. */
-static bool deduce(ir_compiler *c, deduction *d, const ir_type *pattern, const ir_type *type) {
-  dlg_ir_spend(c, 1);
-  if (!pattern->is_dependent) return true;
-  if (pattern->kind == IR_PLACEHOLDER)
-    return settle(d, pattern->parameter % CU_MAX_TEMPLATE_PARAMS,
-                  without(c, type, pattern->qualifiers));
-  if (pattern->kind != type->kind) return false;
-  if (pattern->kind == IR_ARRAY && !deduce_length(c, d, pattern->length, type->length))
-    return false;
-  if (pattern->kind != IR_RECORD) return deduce(c, d, pattern->of, type->of);
-  while (type && type->record->cuda->origin != pattern->record->cuda->origin)
-    type = type->record->base;
-  return type &&
-         deduce_all(c, d, &pattern->record->cuda->arguments, &type->record->cuda->arguments);
-}
-
-static bool deduce_from_value(ir_compiler *c, deduction *d, const ir_type *pattern,
-                              const ir_node *value) {
-  const ir_type *type = value->type;
-  if (value->kind == IR_BRACES) return true;
-  if (pattern->kind != IR_REFERENCE)
-    return deduce(c, d, pattern, type->kind == IR_ARRAY ? dlg_ir_pointer(c, type->of) : type->bare);
-  bool forwards =
-      pattern->is_rvalue && pattern->of->kind == IR_PLACEHOLDER && !pattern->of->qualifiers;
-  return deduce(c, d, pattern->of,
-                forwards && dlg_ir_designates(value) ? dlg_cu_reference(c, type, false) : type);
-}
-
-static const ir_type *substitute(ir_compiler *c, const ir_type *pattern, const ir_type *argument) {
-  if (pattern->kind == IR_REFERENCE)
-    return dlg_cu_reference(c, substitute(c, pattern->of, argument), pattern->is_rvalue);
-  const ir_type *type =
-      pattern->of
-          ? dlg_ir_derived(c, pattern->kind, substitute(c, pattern->of, argument), pattern->key)
-          : argument;
-  return dlg_ir_qualified(c, type, pattern->qualifiers);
-}
-
-const ir_type *dlg_cu_deduce_auto(ir_compiler *c, const ir_type *pattern, ir_node *value) {
-  const ir_type *argument = NULL;
-  if (!deduce_from_value(c, &(deduction){&argument, 1, 0}, pattern, value) || !argument)
-    ir_error(c, value->at, "'auto' cannot be deduced from this");
-  return substitute(c, pattern, argument);
-}
-
-static deduction start_deduction(ir_compiler *c, cu_declaration *origin) {
-  size_t count = parameters_of(c, origin)->count;
-  return (deduction){dlg_ir_alloc(c, (count + 1) * sizeof(ir_type *)), count, 0};
-}
-
-static ir_list deduced(const deduction *d) {
-  return (ir_list){(void **)d->arguments, d->count};
-}
-
-static cu_scope *placeholder_scope(ir_compiler *c, cu_declaration *d) {
-  const ir_list *params = parameters_of(c, d);
-  cu_scope *scope = dlg_cu_new_scope(c, d->scope);
-  for (size_t i = 0; i < params->count; i++) {
-    const dlg_token *name = ((parameter *)params->items[i])->name;
-    if (name)
-      dlg_cu_bind(c, scope, name->symbol, CU_NAMES_TYPE, name,
-                  dlg_ir_derived(c, IR_PLACEHOLDER, NULL, i));
-  }
-  return scope;
-}
-
-static void read_parameter_pattern(ir_compiler *c, void *data) {
-  *(const ir_type **)data = dlg_cu_read_parameter(c)->type->bare;
-}
-
-static void read_argument_pattern(ir_compiler *c, void *data) {
-  *(const ir_type **)data = read_argument(c);
-}
-
-/* A function template's parameters, or a specialisation's arguments. */
-static const ir_list *patterns_of(ir_compiler *c, cu_declaration *d) {
-  if (d->has_patterns) return &d->patterns;
-  const dlg_token *open = d->open ? d->open : d->name + 1;
-  const dlg_token *end = d->open ? dlg_cu_after(c, open) : dlg_cu_after_angles(c, open);
-  cu_scope *scope = placeholder_scope(c, d);
-  ir_place place = c->here;
-  d->has_patterns = true;
-  for (const dlg_token *at = open + 1; end && at < end - 1; at = dlg_cu_item_end(c, at) + 1) {
-    const ir_type *pattern = NULL;
-    dlg_cu_go(c, at, scope);
-    dlg_ir_try(c, d->open ? read_parameter_pattern : read_argument_pattern, (void *)&pattern);
-    dlg_ir_push(c, &d->patterns, pattern);
-  }
-  c->here = place;
-  return &d->patterns;
-}
-
-/* Whether every use that fits `a` fits `b` too. */
-static bool is_covered(ir_compiler *c, cu_declaration *a, cu_declaration *b) {
-  const ir_list *own = patterns_of(c, a);
-  const ir_list *other = patterns_of(c, b);
-  deduction d = start_deduction(c, b);
-  for (size_t i = 0; i < dlg_min(own->count, other->count); i++) {
-    const ir_type *type = own->items[i];
-    const ir_type *pattern = other->items[i];
-    if (!type || !pattern) continue;
-    if (a->open) type = dlg_ir_referred(type)->bare, pattern = dlg_ir_referred(pattern)->bare;
-    if (pattern->is_dependent ? !deduce(c, &d, pattern, type) : type->is_dependent) return false;
-    for (; pattern && type; pattern = pattern->of, type = type->of)
-      if (pattern->qualifiers & ~type->qualifiers) return false;
-  }
-  return true;
-}
-
-bool dlg_cu_is_more_specialized(ir_compiler *c, cu_declaration *a, cu_declaration *b) {
-  return is_covered(c, a, b) && !is_covered(c, b, a);
 }
 
 /* ---- Instances ---- */
@@ -312,17 +232,9 @@ static void try_binding(ir_compiler *c, void *data) {
 
 ir_function *dlg_cu_function_instance(ir_compiler *c, cu_declaration *origin, const ir_list *given,
                                       ir_node *const *args, size_t count) {
-  deduction d = start_deduction(c, origin);
-  const ir_list *patterns = patterns_of(c, origin);
-  if (given->count > d.count || count > patterns->count) return NULL;
-  for (; d.given < given->count; d.given++)
-    d.arguments[d.given] = given->items[d.given];
-  for (size_t i = 0; i < count; i++) {
-    const ir_type *pattern = patterns->items[i];
-    /* With stated arguments a parameter may be reached by a conversion instead. */
-    if (pattern && !deduce_from_value(c, &d, pattern, args[i]) && d.given < d.count) return NULL;
-  }
-  binding b = {.origin = origin, .arguments = deduced(&d)};
+  binding b = {.origin = origin};
+  if (!dlg_cu_deduce_from_call(c, origin, given, (ir_nodes){(ir_node **)args, count}, &b.arguments))
+    return NULL;
   const ir_failure *failure = dlg_ir_try(c, try_binding, &b);
   if (failure && failure->blame != IR_MISMATCH) dlg_ir_throw(c, failure);
   ir_function *instance = b.scope ? dlg_cu_signature(c, origin, b.scope) : NULL;
@@ -335,12 +247,7 @@ ir_function *dlg_cu_function_instance(ir_compiler *c, cu_declaration *origin, co
 static void try_specialization(ir_compiler *c, void *data) {
   binding *b = data;
   const ir_list *wanted = &b->record->cuda->arguments;
-  const ir_list *patterns = patterns_of(c, b->origin);
-  deduction d = start_deduction(c, b->origin);
-  if (!deduce_all(c, &d, patterns,
-                  &(ir_list){wanted->items, dlg_min(wanted->count, patterns->count)}))
-    return;
-  b->arguments = deduced(&d);
+  if (!dlg_cu_deduce_from_instance(c, b->origin, wanted, &b->arguments)) return;
   cu_scope *scope = dlg_cu_bind_arguments(c, b->origin, &b->arguments);
   if (!scope) return;
   dlg_cu_go(c, b->origin->name + 1, scope);
@@ -386,6 +293,7 @@ void dlg_cu_instantiate_record(ir_compiler *c, ir_record *record) {
     ir_place place = dlg_cu_go(c, b.origin->start + 1, b.scope);
     cu_specifiers attributes = {0};
     dlg_cu_read_attributes(c, &attributes);
+    record->cuda->own_arguments = b.arguments;
     record->is_union = dlg_is(b.origin->start, "union");
     c->here.at = b.origin->name + 1;
     if (dlg_parse_sees(c, "<")) dlg_cu_read_template_arguments(c);

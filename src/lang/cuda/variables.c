@@ -179,8 +179,10 @@ void dlg_cu_read_simple_declaration(ir_compiler *c, ir_node *block) {
   if (dlg_parse_sees(c, ";")) end_without_name(c, &common, block);
   for (bool is_first = true; !dlg_parse_accept(c, ";"); is_first = false) {
     if (!is_first && !dlg_parse_accept(c, ",")) dlg_parse_unexpected(c, "';'");
-    if (dlg_is(c->here.at + dlg_parse_sees(c, "&"), "["))
-      ir_refuse(c, c->here.at, "a structured binding");
+    if (dlg_cu_sees_bindings(c)) {
+      dlg_cu_read_bindings(c, common, block);
+      continue;
+    }
     cu_specifiers specifiers = common;
     const dlg_token *name = NULL;
     const ir_type *type = dlg_cu_read_declarator(c, &specifiers, &name);

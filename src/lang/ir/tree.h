@@ -214,6 +214,7 @@ struct ir_node {
   uint16_t height;
   uint8_t syncs;    /* with those of its children */
   bool has_effects; /* it, or a child of it, stores or calls */
+  bool is_expiring; /* to the parser for C++, this place is an rvalue */
   const dlg_token *at;
   const ir_type *type;        /* NULL for a statement */
   ir_region *region, *target; /* where an lvalue is, and where a pointer points */

@@ -29,7 +29,8 @@ typedef enum ir_type_kind {
 
   /* These end in the parser for CUDA C++. */
   IR_PLACEHOLDER, /* a template's parameter, or `auto` */
-  IR_VALUE        /* no type, but an integer as a template's argument */
+  IR_PACK,        /* no type, but any number of a template's arguments */
+  IR_VALUE        /* an integer as a template's argument; or if it is `of` void, a function */
 } ir_type_kind;
 
 /* The qualifiers. A parser may use the bits between them for its own flags. */

@@ -39,6 +39,14 @@ TEST(constructs_are_refused_by_name_and_line) {
       {"struct S { static __device__ void g(int); __device__ void g(); };" KERNEL(
            "((S *)o++)->g(1);"),
        "only some are static"},
+      {"__device__ int g(int); __device__ int g(float);\n"
+       "template <int (*F)(float)> __device__ int h() { return F(1); }" KERNEL("*o = h<g>();"),
+       "choosing the 'g' that is a template's argument"},
+      {"template <class... T, class U> __device__ void g(T..., U);" KERNEL("g(1);"),
+       "a pack that is not the last parameter"},
+      {"struct S { int a, b; }; template <> struct std::tuple_size<S> {};" KERNEL(
+           "auto [a, b] = S{};"),
+       "a structured binding of this 'S'"},
       {KERNEL("*o = clock();"), "'clock'"},
       {KERNEL("o = new int;"), "'new'"},
       {KERNEL("cooperative_groups::this_grid().sync();"), "'grid_group::sync'"},

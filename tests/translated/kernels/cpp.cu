@@ -303,7 +303,7 @@ __global__ void class_templates(const int *in, int *out, int n) {
   out[GLOBAL_ID] = several.values[GLOBAL_ID % several.SIZE] + sizeof several;
 }
 
-__global__ void lambdas(const int *in, int *out, int n) { // refused when translated
+__global__ void lambdas(const int *in, int *out, int n) {
   int sum = 0;
   auto add = [&sum, n](int x) { sum += x + n; };
   n = 0;

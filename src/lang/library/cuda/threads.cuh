@@ -59,6 +59,12 @@ int __all(int holds) { return __all_sync(0, holds); }
 unsigned __activemask() { return __ballot(1); }
 unsigned __match_any_sync(unsigned mask, int x) { return __warp_match(mask, x, x) & __ballot_sync(mask, 1); }
 unsigned __match_any_sync(unsigned mask, unsigned x) { return __match_any_sync(mask, (int)x); }
+unsigned __match_any_sync(unsigned mask, long long x) { return __match_any_sync(mask, (int)x) & __match_any_sync(mask, (int)(x >> 32)); }
+unsigned __match_any_sync(unsigned mask, unsigned long long x) { return __match_any_sync(mask, (long long)x); }
+unsigned __match_any_sync(unsigned mask, long x) { return __match_any_sync(mask, (long long)x); }
+unsigned __match_any_sync(unsigned mask, unsigned long x) { return __match_any_sync(mask, (long long)x); }
+unsigned __match_any_sync(unsigned mask, float x) { return __match_any_sync(mask, __float_as_int(x)); }
+unsigned __match_any_sync(unsigned mask, double x) { return __match_any_sync(mask, __double_as_longlong(x)); }
 
 unsigned __from_lane(unsigned mask, unsigned x, unsigned lane) { return __warp_exchange(mask, x, lane); }
 int __from_lane(unsigned mask, int x, unsigned lane) { return __warp_exchange(mask, x, lane); }
