@@ -13,8 +13,13 @@ compare_kernels = executable('compare_kernels',
   link_with: internals,
   dependencies: [cmocka, system, cc.find_library('m')])
 
-translated = executable('translated',
-  'test_blocks.c', 'test_programs.c', 'test_refusals.c', 'test_waiting.c',
+kernel_texts = []
+foreach name : ['collectives', 'small_floats']
+  kernel_texts += custom_target(input: name + '.cu', output: name + '.c',
+                                command: [embed, name, '@OUTPUT@', '@INPUT@'])
+endforeach
+translated = executable('translated', kernel_texts,
+  'test_blocks.c', 'test_libraries.c', 'test_programs.c', 'test_refusals.c', 'test_waiting.c',
   objects: suite.extract_objects('child.c', 'fixtures.c', 'host.c', 'main.c', 'suite.c'),
   include_directories: public_includes,
   link_with: internals,

@@ -263,14 +263,17 @@ static ir_node *pass_object(ir_compiler *c, ir_node *object, const ir_type *self
   return dlg_cu_coerce(c, dlg_ir_address(c, part), dlg_ir_pointer(c, self));
 }
 
-/* The library makes a half of a double in a way that needs doubles. A constant needs none. */
-static ir_node *half_of_constant(ir_compiler *c, const cu_call *call, const ir_function *f) {
-  if (!ir_is_in_library(c, f->at) || !dlg_is_listed(f->name, "__half __double2half") ||
+/* The library makes a small float of a double in a way that needs doubles. A constant needs none.
+ */
+static ir_node *small_float_of_constant(ir_compiler *c, const cu_call *call, const ir_function *f) {
+  if (!ir_is_in_library(c, f->at) ||
+      !dlg_is_listed(f->name, "__half __double2half __nv_bfloat16 __double2bfloat16") ||
       call->args->given.count != 1 || call->args->given.items[0]->type->kind != IR_DOUBLE)
     return NULL;
   ir_node *value = dlg_cu_narrowed(c, dlg_cu_value(c, call->args->given.items[0]), CU_TO_ODD);
   if (!value) return NULL;
-  return dlg_cu_call_library(c, "__float2half", dlg_cu_arguments(c, call->name->at, value, NULL));
+  return dlg_cu_call_library(c, strstr(f->name, "half") ? "__float2half" : "__float2bfloat16",
+                             dlg_cu_arguments(c, call->name->at, value, NULL));
 }
 
 void dlg_cu_aim_call(ir_compiler *c, ir_node *call, ir_function *f) {
@@ -285,8 +288,8 @@ ir_node *dlg_cu_invoke(ir_compiler *c, const cu_call *call, ir_function *f) {
   if (f->cuda->declaration->flags & CU_IS_KERNEL)
     ir_refuse(c, at, "calling a kernel from a kernel");
   if (f->cuda->is_variadic) return dlg_cu_printf(c, call->args);
-  ir_node *half = half_of_constant(c, call, f);
-  if (half) return half;
+  ir_node *small = small_float_of_constant(c, call, f);
+  if (small) return small;
   const ir_type *result = f->result;
   if (result->is_dependent) {
     const ir_function *defined = dlg_cu_definition(c, f);

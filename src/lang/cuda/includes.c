@@ -4,9 +4,10 @@
 #include "lang/cuda/parser.h"
 
 #include "headers/headers.h"
+#include "lang/library/sections.h"
 #include "lang/pp/constant.h"
 
-extern const char dlg_cuda_predefined[], dlg_cuda_library[];
+extern const char dlg_cuda_predefined[], dlg_cuda_library[], dlg_cuda_extras[];
 
 /* ---- The library ---- */
 
@@ -85,11 +86,26 @@ static void declare_used_macros(ir_compiler *c, const char *name, dlg_text *out)
                       (int)macro.value_length, macro.value);
 }
 
+static void add_extra(dlg_text *out, const char *name) {
+  dlg_section section = dlg_section_named(dlg_cuda_extras, name);
+  dlg_text_append(out, section.text, section.length);
+}
+
+/* A small float cannot be had without a name that holds its own. */
 static const char *used_declarations(ir_compiler *c, size_t user_start) {
   dlg_tokens *tokens = &c->source->program.tokens;
-  for (size_t i = user_start; i < tokens->count; i++)
-    tokens->items[i].symbol->built_in = c;
+  bool has_half = false, has_bfloat = false;
+  for (size_t i = user_start; i < tokens->count; i++) {
+    dlg_spelling *word = tokens->items[i].symbol;
+    has_half |= !word->built_in && strstr(word->text, "half");
+    has_bfloat |= !word->built_in && strstr(word->text, "bfloat16");
+    word->built_in = c;
+  }
   dlg_text text = {0};
+  if (has_half || has_bfloat) add_extra(&text, "small_floats");
+  if (has_half) add_extra(&text, "half");
+  if (has_bfloat) add_extra(&text, "bfloat16");
+  if (dlg_spelling_of(&c->unit, "cub")->built_in) add_extra(&text, "cub");
   if (dlg_spelling_of(&c->unit, "std")->built_in) {
     dlg_text_add(&text, "#define __DLGPU_TRANSLATOR\n#define __LP64__\n");
     add_headers(&text, "dlgpu-predefined", NULL);
@@ -178,7 +194,7 @@ dlgpu_status dlg_cu_include(void *user, const dlg_source_file *from, const char 
   if (find_standard(self->c, name, out)) return DLGPU_OK;
   if (!angled && !is_of_toolkit(name, true) && !dlg_cu_is_systems(name)) return DLGPU_ERR_NOT_FOUND;
   /* To __has_include, a header without an identity is not there. */
-  bool is_in_library = dlg_is_listed(name, "cuda_fp16.h cooperative_groups.h");
+  bool is_in_library = dlg_is_listed(name, "cuda_fp16.h cuda_bf16.h cooperative_groups.h");
   *out = (dlg_source_file){name, is_in_library ? name : "", passed_over, strlen(passed_over)};
   return DLGPU_OK;
 }

@@ -148,9 +148,6 @@ static const char *construct_named(const char *name) {
       {"surf1D surf2D surf3D surfCubemap surface cudaSurface CUsurf", "the surface"},
       {"curand", "cuRAND's"},
       {"cuC cuFloatComplex cuDoubleComplex cufft", "the complex arithmetic of"},
-      {"hexp hlog hsqrt hrsqrt hrcp hsin hcos htanh hceil hfloor hrint htrunc h2exp h2log h2sqrt "
-       "h2rsqrt h2rcp h2sin h2cos",
-       "the built-in"},
       {"cuda CUDA CUtensor", "the CUDA runtime's"},
       {"__ atomic make_ nv_", "the built-in"}};
   for (size_t i = 0; i < DLG_COUNT(prefixes); i++) {
@@ -161,7 +158,7 @@ static const char *construct_named(const char *name) {
     }
   }
   if (dlg_is_listed(name, "malloc free alloca")) return "allocating memory with";
-  if (dlg_is_listed(name, "cub thrust nvcuda wmma")) return "the library";
+  if (dlg_is_listed(name, "thrust nvcuda wmma")) return "the library";
   if (dlg_is_listed(name, "clock clock64 j0 j0f j1 j1f jn jnf y0 y0f y1 y1f yn ynf erfcx erfcxf "
                           "cyl_bessel_i0 cyl_bessel_i0f cyl_bessel_i1 cyl_bessel_i1f norm normf "
                           "rnorm rnormf wchar_t char16_t char32_t va_list"))

@@ -14,6 +14,7 @@ static const char SAMPLE[] =
     "template <class T> __global__ void k(T *p, int n) { extern __shared__ volatile int s[];\n"
     "  S<T, twice(B)> v(table[n]); if (threadIdx.x > n) return;\n"
     "  for (auto x : v.a) switch (n) { case A: cg::this_thread_block().sync(); default: s[n]++; }\n"
+    "  [&](auto... by) { auto [a, b] = make_int2(by...); n += (a + ... + by); }(1, n);\n"
     "  printf(\"%f\", atomicAdd(p, __shfl_sync(~0u, v[1], n << n))); }\n";
 
 static dlgpu_status translate_into(dlg_arena *results, const char *text,
@@ -40,6 +41,7 @@ TEST(nesting_has_a_limit_well_above_real_use) {
       {(OPEN "x = "), "(long)", "x", "", "; }"},
       {(OPEN "x = "), "x ? 1 : ", "1", "", "; }"},
       {(OPEN "x = "), "sizeof ", "x", "", "; }"},
+      {(OPEN "x = "), "[&] { return ", "x", "; }()", "; }"},
       {OPEN, "x = ", "1", "", "; }"},
       {OPEN, "{", "", "}", "}"},
       {OPEN, "while (threadIdx.x) ", "__syncthreads();", "", "}"},
@@ -72,6 +74,9 @@ TEST(endless_templates_and_constants_end) {
       {"template <int N> struct S { enum { v = S<N + 1>::v }; };" OPEN "x = S<0>::v; }", "nesting"},
       {"template <int N> __device__ void g() { g<N + 1>(); }" OPEN "g<0>(); }", "nesting"},
       {"template <int N> __device__ auto g() { return g<N + 1>(); }" OPEN "g<0>(); }", "nesting"},
+      {"template <class... T> __device__ auto g(T... t) { return g(t..., t...); }" OPEN "g(1); }",
+       "steps"},
+      {"template <class... T> struct S : S<int, T...> {};" OPEN "S<> s; }", "nesting"},
       {"template <int N> __device__ void g(int *p) { g<N - 1>(p); g<N - 1>(p); }"
        "template <> __device__ void g<0>(int *) {}" OPEN "g<60>(&x); }",
        "steps"}};

@@ -61,7 +61,7 @@ TEST(conditions_see_headers_and_their_macros) {
       {"", "!__has_include(\"gone.h\") && !__has_include(<sys/gone.h>)"},
       {"#include <stdint.h>", "UINTPTR_MAX > UINT32_MAX"},
       {"", "defined __global__ && defined __shared__ && defined __align__"},
-      {"", "__has_include(<cuda_fp16.h>) && !__has_include(<cuda_bf16.h>)"},
+      {"", "__has_include(<cuda_fp16.h>) && !__has_include(<cuda_fp8.h>)"},
       {"#include <cfloat>", "defined FLT_MAX"},
       {"#include \"cuda.h\"\n#include \"cuda/barrier\"", "1"}};
   for (size_t i = 0; i < DLG_COUNT(truths); i++)

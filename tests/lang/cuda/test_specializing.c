@@ -104,7 +104,7 @@ TEST(lookups_that_cxx_may_settle_otherwise_are_refused) {
        "x(9) {} };" KERNEL("S a(1); S b(a); *o = b.x;"),
        "may copy"},
       {"__device__ int g(int &) { return 1; } __device__ int g(int &&) { return 3; }" KERNEL(
-           "*o = g(static_cast<int &&>(t));"),
+           "*o = g(t);"),
        "rvalue references"},
       {"struct S { friend __device__ int g(S, int) { return 1; } }; struct T { __device__ operator "
        "S() { return {}; } }; __device__ int g(S, long) { return 2; }" KERNEL("*o = g(T(), 1);"),

@@ -177,6 +177,7 @@ template <class... T> __device__ int kinds_of(T &&...x) {
   return later() + 10 * [x...] { return (0 + ... + x); }();
 }
 __device__ int take(int &&x) { return x + 1; }
+__device__ int take(int &x) { return x + 2; }
 
 __global__ void forwarding(const int *in, int *out, int n) {
   int x = in[GLOBAL_ID] % 100;

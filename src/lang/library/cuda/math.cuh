@@ -1,4 +1,4 @@
-// The math library, the intrinsics and half precision.
+// The math library and the intrinsics.
 #define __INFINITY __dlgpu_float(0x7f800000)
 #define __NAN __dlgpu_float(0x7fc00000)
 #define __AS(name, From, To, row) To name(From) asm(#row);
@@ -176,76 +176,12 @@ unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
   return sum;
 }
 
-// Half precision is stored as bits, and computed in float, which rounds + - * / the same.
-float __from_half(ushort) asm("from_half");
-ushort __to_half(float) asm("half_rte");
-// An inexact result is made odd, so that rounding it again does no harm.
-float __odd_float(double x) {
-  float near = x;
-  uint bits = __float_as_uint(near);
-  if (bits & 1 || !(near < x || near > x)) return near;
-  return __uint_as_float(fabs(x) < fabs(near) ? bits - 1 : bits + 1);
-}
-// An integer that a float would round is far too large for a half anyway.
-#define __FROM(T) __half(T x) : __bits(__to_half(x)) {} __half(unsigned T x) : __bits(__to_half(x)) {}
-struct __half {
-  ushort __bits;
-  __half() = default;
-  __half(float x) : __bits(__to_half(x)) {}
-  __half(double x) : __bits(__to_half(__odd_float(x))) {}
-  __FROM(int) __FROM(long) __FROM(long long)
-  operator float() const { return __from_half(__bits); }
-};
-struct alignas(4) __half2 {
-  __half x, y;
-  __half2() = default;
-  __half2(__half x, __half y) : x(x), y(y) {}
-};
-typedef __half half;
-typedef __half2 half2;
-half __float2half(float x) { return x; }
-half __float2half_rn(float x) { return x; }
-half __double2half(double x) { return x; }
-half __int2half_rn(int x) { return x; }
-half __uint2half_rn(unsigned x) { return x; }
-half __ll2half_rn(long long x) { return x; }
-half __ull2half_rn(unsigned long long x) { return x; }
-float __half2float(half x) { return x; }
-ushort __half_as_ushort(half x) { return x.__bits; }
-half __ushort_as_half(ushort bits) { half x; x.__bits = bits; return x; }
-half2 __floats2half2_rn(float x, float y) { return {x, y}; }
-half2 __float2half2_rn(float x) { return {x, x}; }
-half2 __halves2half2(half x, half y) { return {x, y}; }
-half2 make_half2(half x, half y) { return {x, y}; }
-float2 __half22float2(half2 v) { return {v.x, v.y}; }
-float __low2float(half2 v) { return v.x; }
-float __high2float(half2 v) { return v.y; }
-half operator-(half x) { return __ushort_as_half(x.__bits ^ 0x8000); }
-#define __HALF(name, op)                                                  \
-  half __h##name(half a, half b) { return (float)a op(float) b; }         \
-  half2 __h##name##2(half2 a, half2 b) { return {__h##name(a.x, b.x), __h##name(a.y, b.y)}; } \
-  half operator op(half a, half b) { return __h##name(a, b); }            \
-  half2 operator op(half2 a, half2 b) { return __h##name##2(a, b); }      \
-  half &operator op##=(half &a, half b) { return a = a op b; }            \
-  half2 &operator op##=(half2 &a, half2 b) { return a = a op b; }
-__HALF(add, +) __HALF(sub, -) __HALF(mul, *) __HALF(div, /)
-// The product is exact. An inexact sum is made odd, so that rounding it again does no harm.
-half __hfma(half a, half b, half c) {
-  float product = (float)a * (float)b, sum = product + (float)c, share = sum - product;
-  float error = (product - (sum - share)) + ((float)c - share);
-  if (fabs(error) > 0 && !(__float_as_int(sum) & 1)) sum = nextafter(sum, error * __INFINITY);
-  return sum;
-}
-half2 __hfma2(half2 a, half2 b, half2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
-
 #undef __1
 #undef __2
 #undef __AS
 #undef __BOTH
 #undef __FAST
 #undef __FOR
-#undef __FROM
-#undef __HALF
 #undef __INFINITY
 #undef __NAN
 #undef __SAME

@@ -69,7 +69,6 @@ unsigned __match_any_sync(unsigned mask, double x) { return __match_any_sync(mas
 unsigned __from_lane(unsigned mask, unsigned x, unsigned lane) { return __warp_exchange(mask, x, lane); }
 int __from_lane(unsigned mask, int x, unsigned lane) { return __warp_exchange(mask, x, lane); }
 float __from_lane(unsigned mask, float x, unsigned lane) { return __uint_as_float(__from_lane(mask, __float_as_uint(x), lane)); }
-half __from_lane(unsigned mask, half x, unsigned lane) { return __ushort_as_half(__from_lane(mask, x.__bits, lane)); }
 #define __WIDE(T)                                                    \
   T __from_lane(unsigned mask, T x, unsigned lane) {                 \
     ulong high = __from_lane(mask, (uint)(x >> 32), lane);           \

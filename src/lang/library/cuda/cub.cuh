@@ -1,0 +1,196 @@
+
+//: cub
+// CUB's reductions, scans, loads and stores for a warp and a block. The algorithm that a program
+// asks for changes nothing here. Values are joined in the order of their threads.
+namespace cub {
+struct NullType {};
+struct Sum { template <class A, class B> auto operator()(A a, B b) const { return a + b; } };
+struct Max { template <class A, class B> auto operator()(A a, B b) const { return b > a ? b : a; } };
+struct Min { template <class A, class B> auto operator()(A a, B b) const { return b < a ? b : a; } };
+enum BlockReduceAlgorithm { BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY, BLOCK_REDUCE_RAKING, BLOCK_REDUCE_WARP_REDUCTIONS };
+enum BlockScanAlgorithm { BLOCK_SCAN_RAKING, BLOCK_SCAN_RAKING_MEMOIZE, BLOCK_SCAN_WARP_SCANS };
+enum BlockLoadAlgorithm { BLOCK_LOAD_DIRECT, BLOCK_LOAD_STRIPED, BLOCK_LOAD_VECTORIZE, BLOCK_LOAD_TRANSPOSE,
+                          BLOCK_LOAD_WARP_TRANSPOSE, BLOCK_LOAD_WARP_TRANSPOSE_TIMESLICED };
+enum BlockStoreAlgorithm { BLOCK_STORE_DIRECT, BLOCK_STORE_STRIPED, BLOCK_STORE_VECTORIZE, BLOCK_STORE_TRANSPOSE,
+                           BLOCK_STORE_WARP_TRANSPOSE, BLOCK_STORE_WARP_TRANSPOSE_TIMESLICED };
+
+// ---- Among `width` lanes, of which the caller is number `rank` ----
+
+template <class T> T __moved(unsigned mask, T x, unsigned lane) {
+  if constexpr (sizeof x == sizeof(uint)) {
+    return __dlgpu_bit_cast<T>(__from_lane(mask, __dlgpu_bit_cast<uint>(x), lane));
+  } else {
+    uint words[(sizeof x + 3) / 4] = {};
+    memcpy(words, &x, sizeof x);
+    for (uint &word : words) word = __from_lane(mask, word, lane);
+    memcpy(&x, words, sizeof x);
+    return x;
+  }
+}
+
+struct __lanes {
+  unsigned mask;
+  int rank, width;
+  // The first of them gets the result. Only the first `valid` count.
+  template <int MOST, class T, class F> T reduced(T x, F join, int valid) const {
+    for (int step = 1; step < MOST; step *= 2) {
+      T next = __moved(mask, x, __lane() + (rank + step < width ? step : 0));
+      if (rank + step < min(valid, width)) x = join(x, next);
+    }
+    return x;
+  }
+  template <class T> T from(T x, int other) const { return __moved(mask, x, __lane() - rank + other); }
+  template <int MOST, class T, class F> T scanned(T x, F join) const {
+    for (int step = 1; step < MOST; step *= 2) {
+      T before = from(x, rank >= step ? rank - step : rank);
+      if (rank >= step) x = join(before, x);
+    }
+    return x;
+  }
+};
+unsigned __first_lanes(int count) { return count < 32 ? (1U << count) - 1 : ~0U; }
+// A width that is no power of two leaves the rest of the warp idle.
+template <int WIDTH> __lanes __part_of_warp() {
+  int rank = WIDTH & (WIDTH - 1) ? __lane() : __lane() % WIDTH;
+  return {WIDTH == 32 ? ~0U : __first_lanes(WIDTH) << (__lane() - rank), rank, WIDTH};
+}
+template <int THREADS> __lanes __warp_of_block() {
+  int width = THREADS % 32 ? min(THREADS - (int)(__thread_rank() & ~31U), 32) : 32;
+  return {THREADS % 32 ? __first_lanes(width) : ~0U, (int)__lane(), width};
+}
+template <class T, int N, class F> T __joined(const T (&items)[N], F join) {
+  T all = items[0];
+  for (int i = 1; i < N; i++) all = join(all, items[i]);
+  return all;
+}
+
+// ---- A warp ----
+
+template <class T, int WIDTH = 32> struct WarpReduce {
+  struct TempStorage {};
+  explicit WarpReduce(TempStorage &) {}
+  template <class F> T Reduce(T x, F join, int valid = WIDTH) { return __part_of_warp<WIDTH>().template reduced<WIDTH>(x, join, valid); }
+  T Sum(T x, int valid = WIDTH) { return Reduce(x, cub::Sum(), valid); }
+};
+
+template <class T, int WIDTH = 32> struct WarpScan {
+  struct TempStorage {};
+  explicit WarpScan(TempStorage &) {}
+  T Broadcast(T x, unsigned rank) { return __part_of_warp<WIDTH>().from(x, rank); }
+  template <class F> void InclusiveScan(T x, T &out, F join) { out = __part_of_warp<WIDTH>().template scanned<WIDTH>(x, join); }
+  template <class F> void InclusiveScan(T x, T &out, F join, T &all) {
+    InclusiveScan(x, out, join);
+    all = Broadcast(out, WIDTH - 1);
+  }
+  template <class F> void ExclusiveScan(T x, T &out, T first, F join, T &all) {
+    int rank = __part_of_warp<WIDTH>().rank;
+    InclusiveScan(x, x, join, all);
+    x = Broadcast(x, max(rank - 1, 0));
+    out = rank ? (T)join(first, x) : first;
+  }
+  template <class F> void ExclusiveScan(T x, T &out, T first, F join) { T all = x; ExclusiveScan(x, out, first, join, all); }
+  void InclusiveSum(T x, T &out) { InclusiveScan(x, out, cub::Sum()); }
+  void InclusiveSum(T x, T &out, T &all) { InclusiveScan(x, out, cub::Sum(), all); }
+  void ExclusiveSum(T x, T &out) { ExclusiveScan(x, out, T(), cub::Sum()); }
+  void ExclusiveSum(T x, T &out, T &all) { ExclusiveScan(x, out, T(), cub::Sum(), all); }
+};
+
+// ---- A block ----
+
+template <class T, int X, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, int Y = 1, int Z = 1> struct BlockReduce {
+  static constexpr int __THREADS = X * Y * Z, __WARPS = (__THREADS + 31) / 32;
+  struct TempStorage { T of_warps[__WARPS]; };
+  TempStorage &__storage;
+  explicit BlockReduce(TempStorage &storage) : __storage(storage) {}
+  // Only the first thread gets the result.
+  template <class F> T Reduce(T x, F join, int valid = __THREADS) {
+    int warp = __thread_rank() / 32;
+    x = __warp_of_block<__THREADS>().template reduced<32>(x, join, valid - 32 * warp);
+    if (__lane() == 0) __storage.of_warps[warp] = x;
+    __syncthreads();
+    for (int other = 1; __thread_rank() == 0 && other < __WARPS && 32 * other < valid; other++)
+      x = join(x, __storage.of_warps[other]);
+    return x;
+  }
+  template <int N, class F> T Reduce(T (&items)[N], F join) { return Reduce(__joined(items, join), join); }
+  T Sum(T x, int valid = __THREADS) { return Reduce(x, cub::Sum(), valid); }
+  template <int N> T Sum(T (&items)[N]) { return Reduce(items, cub::Sum()); }
+};
+
+template <class T, int X, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int Y = 1, int Z = 1> struct BlockScan {
+  static constexpr int __THREADS = X * Y * Z, __WARPS = (__THREADS + 31) / 32;
+  struct TempStorage { T of_warps[__WARPS]; };
+  TempStorage &__storage;
+  explicit BlockScan(TempStorage &storage) : __storage(storage) {}
+  // What the threads before this one come to, which for the first is nothing in particular.
+  template <class F> T __before(T x, F join, T &all) {
+    __lanes lanes = __warp_of_block<__THREADS>();
+    int warp = __thread_rank() / 32;
+    x = lanes.template scanned<32>(x, join);
+    if (lanes.rank == lanes.width - 1) __storage.of_warps[warp] = x;
+    x = lanes.from(x, max(lanes.rank - 1, 0));
+    __syncthreads();
+    all = __storage.of_warps[0];
+    for (int other = 1; other < __WARPS; other++) {
+      if (other == warp) x = lanes.rank ? (T)join(all, x) : all;
+      all = join(all, __storage.of_warps[other]);
+    }
+    return x;
+  }
+  template <int N, class F> void InclusiveScan(T (&items)[N], T (&out)[N], F join, T &all) {
+    T sum = __before(__joined(items, join), join, all);
+    for (int i = 0; i < N; i++) out[i] = sum = i || __thread_rank() ? (T)join(sum, items[i]) : items[i];
+  }
+  template <int N, class F> void ExclusiveScan(T (&items)[N], T (&out)[N], T first, F join, T &all) {
+    T sum = __before(__joined(items, join), join, all);
+    sum = __thread_rank() ? (T)join(first, sum) : first;
+    for (int i = 0; i < N; i++) {
+      T item = items[i];
+      out[i] = sum;
+      sum = join(sum, item);
+    }
+  }
+  template <class F> void InclusiveScan(T x, T &out, F join, T &all) { T one[] = {x}; InclusiveScan(one, one, join, all); out = one[0]; }
+  template <class F> void ExclusiveScan(T x, T &out, T first, F join, T &all) { T one[] = {x}; ExclusiveScan(one, one, first, join, all); out = one[0]; }
+  template <class In, class Out, class F> void InclusiveScan(In &&x, Out &out, F join) { T all; InclusiveScan(x, out, join, all); }
+  template <class In, class Out, class F> void ExclusiveScan(In &&x, Out &out, T first, F join) { T all; ExclusiveScan(x, out, first, join, all); }
+  template <class In, class Out> void InclusiveSum(In &&x, Out &out, T &all) { InclusiveScan(x, out, cub::Sum(), all); }
+  template <class In, class Out> void ExclusiveSum(In &&x, Out &out, T &all) { ExclusiveScan(x, out, T(), cub::Sum(), all); }
+  template <class In, class Out> void InclusiveSum(In &&x, Out &out) { InclusiveScan(x, out, cub::Sum()); }
+  template <class In, class Out> void ExclusiveSum(In &&x, Out &out) { ExclusiveScan(x, out, T(), cub::Sum()); }
+};
+
+template <int THREADS, int N> int __place_of(int item, bool is_striped) {
+  return is_striped ? item * THREADS + __thread_rank() : __thread_rank() * N + item;
+}
+
+template <class T, int X, int N, BlockLoadAlgorithm HOW = BLOCK_LOAD_DIRECT, int Y = 1, int Z = 1> struct BlockLoad {
+  struct TempStorage {};
+  BlockLoad() {}
+  explicit BlockLoad(TempStorage &) {}
+  template <class From> void Load(From from, T (&items)[N], int valid = X * Y * Z * N) {
+    for (int i = 0; i < N; i++) {
+      int place = __place_of<X * Y * Z, N>(i, HOW == BLOCK_LOAD_STRIPED);
+      if (place < valid) items[i] = from[place];
+    }
+    if (HOW == BLOCK_LOAD_TRANSPOSE) __syncthreads();
+  }
+  template <class From, class V> void Load(From from, T (&items)[N], int valid, V otherwise) {
+    for (T &item : items) item = otherwise;
+    Load(from, items, valid);
+  }
+};
+
+template <class T, int X, int N, BlockStoreAlgorithm HOW = BLOCK_STORE_DIRECT, int Y = 1, int Z = 1> struct BlockStore {
+  struct TempStorage {};
+  BlockStore() {}
+  explicit BlockStore(TempStorage &) {}
+  template <class To> void Store(To to, T (&items)[N], int valid = X * Y * Z * N) {
+    if (HOW == BLOCK_STORE_TRANSPOSE) __syncthreads();
+    for (int i = 0; i < N; i++) {
+      int place = __place_of<X * Y * Z, N>(i, HOW == BLOCK_STORE_STRIPED);
+      if (place < valid) to[place] = items[i];
+    }
+  }
+};
+}
