@@ -112,7 +112,7 @@ static void read_kernel(ir_compiler *c, void *data) {
 }
 
 static void add_kernel(ir_compiler *c, ir_list *kernels, const char *name, request r) {
-  if (!dlg_ir_is_first(c, kernels, dlg_ir_spelling(c, name)) && r.instance) return;
+  if (!dlg_ir_is_first(c, &c->cuda->kernels, dlg_ir_spelling(c, name)) && r.instance) return;
   r.kernel = dlg_ir_alloc(c, sizeof *r.kernel);
   r.kernel->name = name;
   const ir_failure *failure = r.kernel->failure = dlg_ir_try(c, read_kernel, &r);

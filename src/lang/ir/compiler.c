@@ -163,6 +163,10 @@ void **dlg_ir_slot(ir_compiler *c, const void *first, const void *second, uint64
   return &added->value;
 }
 
+const void *dlg_ir_new_key(ir_compiler *c) {
+  return dlg_ir_alloc(c, 1);
+}
+
 bool dlg_ir_is_first(ir_compiler *c, const void *owner, const void *item) {
   void **slot = dlg_ir_slot(c, owner, item, UINT64_MAX);
   bool is_first = !*slot;

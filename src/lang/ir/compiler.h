@@ -113,8 +113,10 @@ const char *dlg_ir_format(ir_compiler *c, const char *format, ...) DLG_PRINTF(2,
 const char *dlg_ir_keep(ir_compiler *c, dlg_text *text);
 dlg_spelling *dlg_ir_spelling(ir_compiler *c, const char *text);
 /* The one map of the compiler: a place, NULL at first, that belongs to these three keys. It never
- * moves. */
+ * moves. A key must last as long as the compiler: an address on the stack comes round again. */
 void **dlg_ir_slot(ir_compiler *c, const void *first, const void *second, uint64_t third);
+/* A key that nothing else has, for what one walk notes. */
+const void *dlg_ir_new_key(ir_compiler *c);
 /* Whether this is the first time that it is asked of these two. */
 bool dlg_ir_is_first(ir_compiler *c, const void *owner, const void *item);
 

@@ -183,7 +183,7 @@ static void verify(verifier *v, const ir_node *node) {
 void dlg_ir_verify(ir_compiler *c, const ir_routine *routine, const char *after) {
   for (size_t i = 0; i < routine->functions.count; i++) {
     verifier v = {.c = c, .after = after, .f = routine->functions.items[i]};
-    v.labels = dlg_ir_alloc(c, 1);
+    v.labels = dlg_ir_new_key(c);
     verify(&v, v.f->body);
     for (size_t k = 0; k < v.gotos.count; k++) {
       const ir_node *jump = v.gotos.items[k];

@@ -5,13 +5,14 @@
 typedef struct finder {
   ir_compiler *c;
   ir_routine *routine;
+  const void *key;
   ir_list used; /* the private variables of the loops over threads */
 } finder;
 
 static void note_use(finder *s, ir_variable *variable, const ir_node *loop) {
   ir_usage *usage = dlg_usage_of(s->c, variable);
   if (!ir_is_private(variable) || usage->is_of_block) return;
-  if (dlg_ir_is_first(s->c, s, variable)) dlg_ir_push(s->c, &s->used, variable);
+  if (dlg_ir_is_first(s->c, s->key, variable)) dlg_ir_push(s->c, &s->used, variable);
   usage->is_kept |= !loop || (usage->loop && usage->loop != loop);
   usage->loop = loop;
 }
@@ -72,7 +73,7 @@ static void declare_temporaries(finder *s) {
     const ir_usage *usage = dlg_usage_of(c, variable);
     if (usage->is_of_block) temporaries->items[count++] = variable;
     if (usage->is_of_block || usage->is_kept || !usage->loop) continue;
-    void **ahead = dlg_ir_slot(c, usage->loop, s, 0);
+    void **ahead = dlg_ir_slot(c, usage->loop, s->key, 0);
     if (!*ahead) {
       *ahead = dlg_ir_block(c, usage->loop->at);
       dlg_ir_push(c, &loops, usage->loop);
@@ -83,12 +84,12 @@ static void declare_temporaries(finder *s) {
   for (size_t i = 0; i < loops.count; i++) {
     ir_node *loop = loops.items[i];
     loop->each.body =
-        dlg_ir_append_all(c, *dlg_ir_slot(c, loop, s, 0), loop->each.body->block.statements);
+        dlg_ir_append_all(c, *dlg_ir_slot(c, loop, s->key, 0), loop->each.body->block.statements);
   }
 }
 
 void dlg_find_kept(ir_compiler *c, ir_routine *routine) {
-  finder s = {.c = c, .routine = routine};
+  finder s = {.c = c, .routine = routine, .key = dlg_ir_new_key(c)};
   find_uses(&s, routine->entry->body, NULL);
   keep_what_is_pointed_to(&s);
   declare_temporaries(&s);

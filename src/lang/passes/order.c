@@ -21,6 +21,7 @@ typedef struct landing {
 
 typedef struct reader {
   ir_compiler *c;
+  const void *key;
   ir_plan plan;
   const ir_function *f;
   landing after_break, after_continue, after_return;
@@ -185,7 +186,7 @@ static unsigned read_jump(reader *r, const ir_node *node, unsigned next) {
 
 /* Masking keeps a goto only if no wait lies between it and its label. */
 static void read_label_or_goto(reader *r, const ir_node *node) {
-  void **stretch = dlg_ir_slot(r->c, r, node->mark.label, (uintptr_t)r->f);
+  void **stretch = dlg_ir_slot(r->c, r->key, node->mark.label, (uintptr_t)r->f);
   void *here = (void *)(uintptr_t)(r->stretch + 1);
   if (*stretch && *stretch != here) require(r, IR_IN_TURNS);
   *stretch = here;
@@ -209,7 +210,7 @@ static unsigned read_statement(reader *r, const ir_node *node, unsigned next) {
 }
 
 ir_plan dlg_choose_order(ir_compiler *c, const ir_routine *routine) {
-  reader r = {.c = c};
+  reader r = {.c = c, .key = dlg_ir_new_key(c)};
   if (routine->entry->syncs) read_function(&r, routine->entry, 0);
   if (r.plan.has_switch && r.plan.order == IR_MASKED) require(&r, IR_IN_TURNS);
   return r.plan;

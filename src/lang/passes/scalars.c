@@ -17,6 +17,7 @@ enum { LONGEST_UNROLLED = 32, MOST_KEPT_BYTES = 256 };
 
 typedef struct planner {
   ir_compiler *c;
+  const void *key;
   size_t aggregate_bytes; /* of a thread's arrays and structs */
   ir_list variables;
   bool has_changed;
@@ -117,7 +118,7 @@ bool dlg_reads_memory(const ir_node *value) {
 /* ---- Counting stores, and giving strides a counter ---- */
 
 static ir_usage *note_variable(planner *p, ir_variable *variable) {
-  if (dlg_ir_is_first(p->c, &p->variables, variable)) {
+  if (dlg_ir_is_first(p->c, p->key, variable)) {
     dlg_ir_push(p->c, &p->variables, variable);
     if (dlg_ir_is_aggregate(variable->type)) p->aggregate_bytes += dlg_ir_size(variable->type);
   }
@@ -346,7 +347,7 @@ static bool is_candidate(ir_compiler *c, const ir_variable *variable) {
 /* A goto needs its label in the same loop over threads, so with one nothing is split at will. */
 static void run(ir_compiler *c, ir_routine *routine) {
   ir_function *f = routine->entry;
-  planner p = {.c = c, .has_changed = true};
+  planner p = {.c = c, .key = dlg_ir_new_key(c), .has_changed = true};
   count_stores(&p, f->body);
   bool is_free = !f->has_gotos && p.aggregate_bytes <= MOST_KEPT_BYTES;
   if (is_free) count_strides(&p, f->body);
