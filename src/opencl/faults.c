@@ -105,6 +105,9 @@ static const fault FAULTS[] = {
     {&INTEL_CPU, ALL, "garbles its messages about a file with a quote in its name",
      REMEDY(ends_names_at_quotes)},
     {&INTEL_CPU, ALL, "normalizes a vector of zeros to NaN", REMEDY(guards_normalize)},
+    {&INTEL_CPU, ALL,
+     "saturates a NaN to the greatest uint, when it runs threads as a vector's lanes",
+     REMEDY(guards_saturations)},
     {&INTEL_CPU, ALL, "drops inline PTX in silence", REMEDY(refuses_ptx)},
 
     {&NVIDIA, ALL, "fails the wait after a failed command, and events slow its launches",
