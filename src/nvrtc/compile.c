@@ -34,7 +34,7 @@ static dlgpu_status list_options(pass *run) {
   const dlg_nvrtc *nvrtc = run->nvrtc;
   const dlg_job *job = run->job;
   const char **options =
-      dlg_arena_array(run->scratch, length_of(job->options) + 9, sizeof *options);
+      dlg_arena_array(run->scratch, length_of(job->options) + 10, sizeof *options);
   const char *arch =
       dlg_arena_format(run->scratch, "-arch=%s_%d%.1s", job->target.is_cubin ? "sm" : "compute",
                        job->target.arch, &job->target.suffix);
@@ -227,15 +227,23 @@ static bool drop_blamed(dlg_arena *arena, dlg_probes *probes, const char *compla
   return probes->count < before;
 }
 
-/* nvcc includes <math.h>, <limits.h> and others before every file, and NVRTC does not. A program
- * for NVRTC may declare their names in its own way, so only one that has failed without them gets
+/* nvcc takes more than NVRTC: functions for the host, among which NVRTC counts a lambda with an
+ * `auto` parameter, and the names of <math.h>, <limits.h> and other headers that it includes by
+ * itself. A program for NVRTC may declare those in its own way, so only one that has failed gets
  * them. If that does not help, the first complaint stands. */
-static dlgpu_status run_with_implicit_headers(pass *run, dlg_compiled *compiled, bool *missed) {
+static dlgpu_status run_more_like_nvcc(pass *run, dlg_compiled *compiled, bool *missed) {
   int native = dlg_cause_native();
   const char *complaint = dlg_arena_string(run->scratch, dlg_cause());
   if (!complaint) return dlg_no_memory();
-  run->has_implicit_headers = true;
-  dlgpu_status status = run_pass(run, compiled, missed);
+  dlgpu_status status = DLGPU_ERR_COMPILE;
+  if (strstr(complaint, "Consider using -default-device")) {
+    run->options[run->option_count++] = "-default-device";
+    status = run_pass(run, compiled, missed);
+  }
+  if (status == DLGPU_ERR_COMPILE) {
+    run->has_implicit_headers = true;
+    status = run_pass(run, compiled, missed);
+  }
   return status == DLGPU_ERR_COMPILE ? dlg_fail_native(status, native, "%s", complaint) : status;
 }
 
@@ -248,7 +256,7 @@ static dlgpu_status run_passes(pass *run, dlg_compiled *compiled) {
   /* Without probes, an error is the user's own, and the log speaks only of their text. */
   if (status == DLGPU_ERR_COMPILE && had_probes) status = run_pass(run, compiled, &missed);
   if (status == DLGPU_ERR_COMPILE && !run->job->is_translated)
-    status = run_with_implicit_headers(run, compiled, &missed);
+    status = run_more_like_nvcc(run, compiled, &missed);
   if (status != DLGPU_OK || !missed) return status;
 
   dlg_compiled better = {0};

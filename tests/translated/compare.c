@@ -141,10 +141,7 @@ static void run_source(const char *selector, const char *name, char *text) {
   size_t count = text ? find_cases(text, cases) : 0;
   for (size_t i = 0, used = 0; i < count; i++)
     if (strchr(cases[i].name, '<')) instances[used++] = cases[i].name;
-  /* NVRTC takes a lambda with an `auto` parameter for the host's, without this. */
-  static const char *const ALL_ON_DEVICE[] = {"-default-device", NULL};
   source = (dlgpu_source){.name = name, .text = text, .instances = instances};
-  if (count && strstr(text, "// Option: -default-device")) source.options = ALL_ON_DEVICE;
   expected = count ? expected_results(folder, name, text, cases, count) : NULL;
   if (!expected) {
     printf("%s gives no cases to run\n", name);

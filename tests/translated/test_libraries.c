@@ -30,6 +30,7 @@ TEST(half_precision_gives_the_bits_that_a_gpu_gives) {
 }
 
 TEST(bfloat16_gives_the_bits_that_a_gpu_gives) {
+  skip_unless(!on_llvmpipe(), "a device whose fma keeps denormals");
   check_small_float("-DBFLOAT=1", 0xc3804300);
 }
 

@@ -1,5 +1,4 @@
 // Lambdas, packs, functions as a template's arguments, and structured bindings.
-// Option: -default-device
 #include <type_traits>
 #include <utility>
 
