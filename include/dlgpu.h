@@ -26,6 +26,7 @@
 #include "dlgpu/context.h"
 #include "dlgpu/device.h"
 #include "dlgpu/graph.h"
+#include "dlgpu/image.h"
 #include "dlgpu/launch.h"
 #include "dlgpu/memory.h"
 #include "dlgpu/native.h"

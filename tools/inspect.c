@@ -15,7 +15,9 @@ static const char *const PARAM_KINDS[] = {
     [DLGPU_PARAM_UNKNOWN] = "unknown", [DLGPU_PARAM_POINTER] = "pointer",
     [DLGPU_PARAM_LOCAL] = "local",     [DLGPU_PARAM_INT] = "int",
     [DLGPU_PARAM_UINT] = "uint",       [DLGPU_PARAM_FLOAT] = "float",
-    [DLGPU_PARAM_BOOL] = "bool",       [DLGPU_PARAM_BYTES] = "bytes"};
+    [DLGPU_PARAM_BOOL] = "bool",       [DLGPU_PARAM_BYTES] = "bytes",
+    [DLGPU_PARAM_IMAGE1D] = "image1d", [DLGPU_PARAM_IMAGE2D] = "image2d",
+    [DLGPU_PARAM_IMAGE3D] = "image3d", [DLGPU_PARAM_SAMPLER] = "sampler"};
 
 static uint32_t header_field(const unsigned char *header, int at) {
   uint32_t value = 0;

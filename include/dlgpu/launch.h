@@ -4,6 +4,7 @@
 #ifndef DLGPU_LAUNCH_H
 #define DLGPU_LAUNCH_H
 
+#include "image.h"
 #include "program.h"
 
 /* Start from one of the three makers below, then set what else is needed. */
@@ -45,6 +46,9 @@ DLGPU_INLINE dlgpu_arg dlgpu_arg_mem(dlgpu_mem mem);
 DLGPU_API dlgpu_arg dlgpu_arg_bytes(const void *value, size_t size);
 /* The size of the memory behind a __local pointer. */
 DLGPU_INLINE dlgpu_arg dlgpu_arg_local(size_t size);
+/* An image; and a sampler, which is made of the DLGPU_SAMPLE_ flags. */
+DLGPU_INLINE dlgpu_arg dlgpu_arg_image(dlgpu_image image);
+DLGPU_INLINE dlgpu_arg dlgpu_arg_sampler(unsigned flags);
 
 /* Queues the kernel. Fails with DLGPU_ERR_INVALID for wrong arguments, and DLGPU_ERR_LIMIT for a
  * block, grid or shared size that the kernel cannot have on this device. The first launch of a
@@ -60,8 +64,9 @@ DLGPU_API dlgpu_status dlgpu_launch(dlgpu_stream *stream, dlgpu_kernel *kernel, 
  *
  *     DLGPU_LAUNCH(stream, saxpy, dlgpu_cover(n, 1, 1), n, 2.0f, x, y);
  *
- * It takes 0 to 32 arguments, each evaluated once: integers, floats, dlgpu_mem and dlgpu_arg. Of a
- * dlgpu_array, pass its mem. A host pointer does not compile. DLGPU_ARG(value) wraps one. */
+ * It takes 0 to 32 arguments, each evaluated once: integers, floats, dlgpu_mem, dlgpu_image and
+ * dlgpu_arg. Of a dlgpu_array, pass its mem. A host pointer does not compile. DLGPU_ARG(value)
+ * wraps one. */
 
 #include "launch_inline.h"
 

@@ -14,7 +14,9 @@ enum {
   DLGPU_ARG_FLOAT,
   DLGPU_ARG_MEM,
   DLGPU_ARG_BYTES,
-  DLGPU_ARG_LOCAL
+  DLGPU_ARG_LOCAL,
+  DLGPU_ARG_IMAGE,
+  DLGPU_ARG_SAMPLER
 };
 
 DLGPU_INLINE dlgpu_dims dlgpu_cover(size_t x, size_t y, size_t z) {
@@ -68,6 +70,16 @@ DLGPU_INLINE dlgpu_arg dlgpu_arg_local(size_t size) {
   return arg;
 }
 
+DLGPU_INLINE dlgpu_arg dlgpu_arg_image(dlgpu_image image) {
+  dlgpu_arg arg = {DLGPU_ARG_IMAGE, 0, {image.id, 0, 0}};
+  return arg;
+}
+
+DLGPU_INLINE dlgpu_arg dlgpu_arg_sampler(unsigned flags) {
+  dlgpu_arg arg = {DLGPU_ARG_SAMPLER, 0, {flags, 0, 0}};
+  return arg;
+}
+
 #ifdef __cplusplus
 extern "C++" {
 #include <type_traits>
@@ -78,6 +90,9 @@ inline dlgpu_arg wrap(dlgpu_arg value) {
 }
 inline dlgpu_arg wrap(dlgpu_mem value) {
   return dlgpu_arg_mem(value);
+}
+inline dlgpu_arg wrap(dlgpu_image value) {
+  return dlgpu_arg_image(value);
 }
 
 template <class T>
@@ -117,6 +132,7 @@ static inline dlgpu_arg dlgpu_arg_itself(dlgpu_arg value) {
 #endif
 #define DLGPU_ARG(value) _Generic((value),                                              \
     dlgpu_arg: dlgpu_arg_itself,    dlgpu_mem: dlgpu_arg_mem,                           \
+    dlgpu_image: dlgpu_arg_image,                                                       \
     float: dlgpu_arg_float,         double: dlgpu_arg_float,                            \
     DLGPU_CHAR(value),              bool: dlgpu_arg_uint,                               \
     signed char: dlgpu_arg_int,     unsigned char: dlgpu_arg_uint,                      \

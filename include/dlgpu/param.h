@@ -12,7 +12,11 @@ typedef enum dlgpu_param_kind {
   DLGPU_PARAM_UINT,
   DLGPU_PARAM_FLOAT,
   DLGPU_PARAM_BOOL,
-  DLGPU_PARAM_BYTES /* a struct or a vector: takes dlgpu_arg_bytes() */
+  DLGPU_PARAM_BYTES,   /* a struct or a vector: takes dlgpu_arg_bytes() */
+  DLGPU_PARAM_IMAGE1D, /* these three take a dlgpu_image with as many axes */
+  DLGPU_PARAM_IMAGE2D,
+  DLGPU_PARAM_IMAGE3D,
+  DLGPU_PARAM_SAMPLER /* takes dlgpu_arg_sampler() */
 } dlgpu_param_kind;
 
 /* Owned by the library, read-only; grows at its end. */

@@ -8,6 +8,7 @@
 #define DLG_BACKEND_H
 
 #include "base/compiler.h"
+#include "base/image.h"
 #include "base/os.h"
 #include "base/quirks.h"
 
@@ -65,14 +66,26 @@ typedef enum dlg_buffer_kind {
   DLG_BUFFER_DEVICE,
   DLG_BUFFER_PINNED,
   DLG_BUFFER_MANAGED,
-  DLG_BUFFER_FOREIGN
+  DLG_BUFFER_FOREIGN,
+  DLG_BUFFER_IMAGE /* only the core sees such a buffer */
 } dlg_buffer_kind;
+
+/* The core describes it, and a back end fills in the view's handles and may keep its `state`. */
+typedef struct dlg_image {
+  dlg_image_view view;
+  dlgpu_image_shape shape;
+  unsigned rank;
+  void *state;
+} dlg_image;
+
+enum { DLG_SAMPLERS = 2 * DLGPU_SAMPLE_LINEAR }; /* all flags are below this */
 
 typedef struct dlg_buffer {
   dlg_buffer_kind kind;
   size_t size;
   uint64_t handle;
-  void *host;          /* pinned and managed memory only */
+  void *host; /* pinned and managed memory only */
+  dlg_image *image;
   bool is_mapped_host; /* the back end's own note of how it allocated */
 } dlg_buffer;
 
@@ -87,6 +100,18 @@ typedef struct dlg_copy {
   dlg_place to, from; /* at most one is on the host, and they do not overlap */
   size_t width, rows;
 } dlg_copy;
+
+typedef struct dlg_image_copy {
+  const dlg_image *image;
+  dlgpu_region region;
+  dlg_place other; /* its pitch is the bytes of one of the region's rows */
+  bool is_to_image;
+} dlg_image_copy;
+
+static inline size_t dlg_image_copy_bytes(const dlg_image_copy *copy) {
+  const size_t *size = copy->region.size;
+  return size[0] * size[1] * size[2] * dlg_texel_bytes(&copy->image->view);
+}
 
 typedef struct dlg_fill {
   dlg_place to;
@@ -104,9 +129,10 @@ typedef struct dlg_launch {
 } dlg_launch;
 
 typedef struct dlg_command {
-  enum { DLG_COPY, DLG_FILL, DLG_LAUNCH } kind;
+  enum { DLG_COPY, DLG_IMAGE_COPY, DLG_FILL, DLG_LAUNCH } kind;
   union {
     dlg_copy copy;
+    dlg_image_copy image_copy;
     dlg_fill fill;
     dlg_launch launch;
   };
@@ -153,8 +179,15 @@ struct dlg_backend {
   dlgpu_status (*memory_available)(const dlg_driver_context *context, uint64_t *bytes);
   bool (*is_pinned)(const dlg_driver_context *context, const void *host);
 
+  dlgpu_status (*image_open)(const dlg_driver_context *context, dlg_image *image);
+  /* No queued work uses it. */
+  void (*image_close)(const dlg_driver_context *context, const dlg_image *image);
+  /* For a driver that takes OpenCL C. It lasts as long as the context. */
+  dlgpu_status (*sampler)(const dlg_driver_context *context, unsigned flags, uint64_t *handle);
+
   /* With `wait`, the copy and all before it are complete on return. */
   dlgpu_status (*copy)(const dlg_driver_stream *stream, const dlg_copy *copy, bool wait);
+  dlgpu_status (*image_copy)(const dlg_driver_stream *stream, const dlg_image_copy *copy);
   dlgpu_status (*fill)(const dlg_driver_stream *stream, const dlg_fill *fill);
   dlgpu_status (*launch)(const dlg_driver_stream *stream, const dlg_launch *launch);
 
@@ -179,9 +212,9 @@ struct dlg_backend {
    */
   dlgpu_status (*module_load)(const dlg_driver_context *context, const dlg_compiled *compiled,
                               const char *options, void **module);
-  /* No queued work uses it, and its kernels are closed. */
   /* Optional: a module of code that is part of the program. */
   dlgpu_status (*module_adopt)(const dlgpu_host_code *code, void **module);
+  /* No queued work uses it, and its kernels are closed. */
   void (*module_close)(const dlg_driver_context *context, void *module);
   /* Optional. */
   dlgpu_status (*module_global)(const dlg_driver_context *context, void *module, const char *symbol,
@@ -192,7 +225,7 @@ struct dlg_backend {
                               size_t arg_count, dlg_driver_kernel *kernel);
   /* Optional. */
   void (*kernel_close)(dlg_driver_kernel *kernel);
-  /* For opaque images: a parameter's size, 0 past the last. DLGPU_ERR_UNSUPPORTED if the driver
+  /* For foreign binaries: a parameter's size, 0 past the last. DLGPU_ERR_UNSUPPORTED if the driver
    * cannot tell. */
   dlgpu_status (*kernel_param_size)(const dlg_driver_context *context,
                                     const dlg_driver_kernel *kernel, size_t index, size_t *size);

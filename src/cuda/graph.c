@@ -37,8 +37,10 @@ static dlgpu_status add_node(CUcontext context, native_graph *made, size_t index
                              const dlg_command *command) {
   CUgraphNode *node = &made->nodes[index], *previous = index ? node - 1 : NULL;
   size_t count = previous != NULL;
-  if (command->kind == DLG_COPY) {
-    CUDA_MEMCPY3D copy = dlg_cuda_describe_copy(&command->copy);
+  if (command->kind == DLG_COPY || command->kind == DLG_IMAGE_COPY) {
+    CUDA_MEMCPY3D copy = command->kind == DLG_COPY
+                             ? dlg_cuda_describe_copy(&command->copy)
+                             : dlg_cuda_describe_image_copy(&command->image_copy);
     return CU(cuGraphAddMemcpyNode, node, made->graph, previous, count, &copy, context);
   }
   if (command->kind == DLG_FILL) {

@@ -51,6 +51,13 @@ REQUIRED(cuEventQuery, CUevent event)
 REQUIRED(cuEventSynchronize, CUevent event)
 REQUIRED(cuEventElapsedTime, float *milliseconds, CUevent start, CUevent end)
 
+REQUIRED(cuArray3DCreate_v2, CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape)
+REQUIRED(cuArrayDestroy, CUarray array)
+REQUIRED(cuTexObjectCreate, CUtexObject *texture, const CUDA_RESOURCE_DESC *resource, const CUDA_TEXTURE_DESC *sampling, const CUDA_RESOURCE_VIEW_DESC *view)
+REQUIRED(cuTexObjectDestroy, CUtexObject texture)
+REQUIRED(cuSurfObjectCreate, CUsurfObject *surface, const CUDA_RESOURCE_DESC *resource)
+REQUIRED(cuSurfObjectDestroy, CUsurfObject surface)
+
 REQUIRED(cuModuleLoadDataEx, CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values)
 REQUIRED(cuModuleUnload, CUmodule module)
 REQUIRED(cuModuleGetFunction, CUfunction *function, CUmodule module, const char *name)

@@ -27,7 +27,9 @@ dlgpu_status dlg_host_discover(dlg_discovery *found) {
                                 .warp_size = 1,
                                 .compute_units = dlg_usable_cores(),
                                 .has_fp64 = true,
-                                .is_integrated = true};
+                                .is_integrated = true,
+                                .max_image = {1 << 17, 1 << 16},
+                                .max_image_3d = {1 << 14, 1 << 14, 1 << 14}};
   dlg_host_keep_workers(device->info.compute_units + 1);
   found->device_count = 1;
   found->info.loaded = true;

@@ -117,4 +117,9 @@ dlgpu_status dlg_host_event_query(const dlg_driver_context *context, void *handl
 dlgpu_status dlg_host_event_elapsed(const dlg_driver_context *context, void *start, void *end,
                                     double *milliseconds);
 
+/* image.c */
+dlgpu_status dlg_host_image_open(const dlg_driver_context *context, dlg_image *image);
+void dlg_host_image_close(const dlg_driver_context *context, const dlg_image *image);
+dlgpu_status dlg_host_image_copy(const dlg_driver_stream *stream, const dlg_image_copy *copy);
+
 #endif

@@ -50,6 +50,14 @@ static char *query_text(dlg_arena *arena, cl_device_id device, cl_device_info wh
   return text + strspn(text, " ");
 }
 
+/* The specification numbers these in a row. */
+static void read_image_limits(cl_device_id device, dlgpu_device *info) {
+  for (cl_device_info axis = 0; axis < 2; axis++)
+    query(device, CL_DEVICE_IMAGE2D_MAX_WIDTH + axis, &info->max_image[axis], sizeof(size_t));
+  for (cl_device_info axis = 0; axis < 3; axis++)
+    query(device, CL_DEVICE_IMAGE3D_MAX_WIDTH + axis, &info->max_image_3d[axis], sizeof(size_t));
+}
+
 static void read_limits(cl_device_id device, dlgpu_device *info) {
   cl_device_type type = query_ulong(device, CL_DEVICE_TYPE);
   /* A simulator may claim every type, and it runs on the CPU. */
@@ -63,6 +71,7 @@ static void read_limits(cl_device_id device, dlgpu_device *info) {
     info->max_block[axis] = max_block[axis];
     info->max_grid[axis] = INT32_MAX; /* OpenCL states none, but drivers count groups in 32 bits */
   }
+  if (query_uint(device, CL_DEVICE_IMAGE_SUPPORT)) read_image_limits(device, info);
   info->total_memory = query_ulong(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   info->max_allocation = query_ulong(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info->constant_memory = query_ulong(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
@@ -311,6 +320,7 @@ void dlg_opencl_context_close(dlg_driver_context *context) {
   dlg_opencl_context *state = context->state;
   dlg_opencl_turns_forget(context);
   if (state && state->service) dlg_cl.clReleaseCommandQueue(state->service);
+  if (state) dlg_opencl_release_samplers(state);
   if (state) dlg_opencl_watches_release(&state->watches);
   dlg_cl.clReleaseContext(context->handle);
   dlg_release(state);

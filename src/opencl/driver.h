@@ -89,9 +89,10 @@ typedef struct dlg_opencl_context {
   cl_command_queue service;           /* for mapping, which belongs to no user's stream */
   atomic_uint_least64_t buffers_gone; /* while this stands still, no cl_mem value is reused */
   dlg_opencl_watches watches;
-  atomic_size_t stack_bytes;  /* of the driver's threads; 0 until it matters */
-  dlg_mutex lock;             /* for the next */
-  dlg_link takers_of_handles; /* the modules that dlg_opencl_takes_handles is true of */
+  atomic_size_t stack_bytes;         /* of the driver's threads; 0 until it matters */
+  dlg_mutex lock;                    /* for the rest */
+  dlg_link takers_of_handles;        /* the modules that dlg_opencl_takes_handles is true of */
+  cl_sampler samplers[DLG_SAMPLERS]; /* by their flags, once they are needed */
 } dlg_opencl_context;
 
 /* A dlg_driver_stream's state. OpenCL cannot be asked whether a queue is idle, so we count. */
@@ -277,5 +278,25 @@ dlgpu_status dlg_opencl_kernel_open(const dlg_driver_context *context, void *mod
                                     const char *entry, size_t arg_count, dlg_driver_kernel *kernel);
 void dlg_opencl_kernel_close(dlg_driver_kernel *kernel);
 dlgpu_status dlg_opencl_launch(const dlg_driver_stream *stream, const dlg_launch *launch);
+
+/* For a call that may need memory. */
+dlgpu_status dlg_opencl_check_memory(const dlg_driver_context *context, const char *call,
+                                     cl_int code);
+
+/* Queues a command under the stream's watch. `stream` and an empty event, `made`, are in scope. */
+#define QUEUE(checker, name, ...)                                                      \
+  dlg_opencl_watch_command(stream,                                                     \
+                           checker(stream->context, #name,                             \
+                                   dlg_cl.name(stream->handle, __VA_ARGS__, 0, NULL,   \
+                                               dlg_opencl_watch_slot(stream, &made))), \
+                           &made)
+
+/* image.c */
+dlgpu_status dlg_opencl_image_open(const dlg_driver_context *context, dlg_image *image);
+void dlg_opencl_image_close(const dlg_driver_context *context, const dlg_image *image);
+dlgpu_status dlg_opencl_image_copy(const dlg_driver_stream *stream, const dlg_image_copy *copy);
+dlgpu_status dlg_opencl_sampler(const dlg_driver_context *context, unsigned flags,
+                                uint64_t *handle);
+void dlg_opencl_release_samplers(const dlg_opencl_context *state);
 
 #endif

@@ -2,8 +2,8 @@
  * that is mapped whenever it is the host's turn. */
 #include "opencl/driver.h"
 
-/* For a call that may need memory. */
-static dlgpu_status check(const dlg_driver_context *context, const char *call, cl_int code) {
+dlgpu_status dlg_opencl_check_memory(const dlg_driver_context *context, const char *call,
+                                     cl_int code) {
   dlgpu_status status = dlg_opencl_check(call, code);
   return code == CL_OUT_OF_RESOURCES && context->device->quirks.lacks_memory_as_resources
              ? DLGPU_ERR_OUT_OF_MEMORY
@@ -13,23 +13,15 @@ static dlgpu_status check(const dlg_driver_context *context, const char *call, c
 /* For a copy to or from the host, which may also wait. */
 static dlgpu_status check_transfer(const dlg_driver_context *context, const char *call,
                                    cl_int code) {
-  dlgpu_status status = check(context, call, code);
+  dlgpu_status status = dlg_opencl_check_memory(context, call, code);
   return status == DLGPU_ERR_OUT_OF_MEMORY ? status : dlg_opencl_check_wait(call, code);
 }
-
-/* Queues a command under the stream's watch. `stream` and an empty event, `made`, are in scope. */
-#define QUEUE(checker, name, ...)                                                      \
-  dlg_opencl_watch_command(stream,                                                     \
-                           checker(stream->context, #name,                             \
-                                   dlg_cl.name(stream->handle, __VA_ARGS__, 0, NULL,   \
-                                               dlg_opencl_watch_slot(stream, &made))), \
-                           &made)
 
 dlgpu_status dlg_opencl_create_buffer(const dlg_driver_context *context, cl_mem_flags flags,
                                       size_t size, void *host, cl_mem *out) {
   cl_int code;
   *out = dlg_cl.clCreateBuffer(context->handle, CL_MEM_READ_WRITE | flags, size, host, &code);
-  return check(context, "clCreateBuffer", code);
+  return dlg_opencl_check_memory(context, "clCreateBuffer", code);
 }
 
 void dlg_opencl_release_buffer(const dlg_driver_context *context, cl_mem mem) {
@@ -43,7 +35,7 @@ static dlgpu_status map(const dlg_driver_context *context, cl_command_queue queu
   *host =
       dlg_cl.clEnqueueMapBuffer(queue, dlg_opencl_mem(buffer->handle), wait,
                                 CL_MAP_READ | CL_MAP_WRITE, 0, buffer->size, 0, NULL, made, &code);
-  return check(context, "clEnqueueMapBuffer", code);
+  return dlg_opencl_check_memory(context, "clEnqueueMapBuffer", code);
 }
 
 static dlgpu_status adopt(const dlg_driver_context *context, const dlg_buffer *buffer) {
@@ -118,7 +110,7 @@ dlgpu_status dlg_opencl_buffer_hand_over(const dlg_driver_stream *stream, const 
   void *host;
   cl_event made = NULL;
   if (!to_host)
-    return dlg_opencl_queued(stream, QUEUE(check, clEnqueueUnmapMemObject,
+    return dlg_opencl_queued(stream, QUEUE(dlg_opencl_check_memory, clEnqueueUnmapMemObject,
                                            dlg_opencl_mem(buffer->handle), buffer->host));
   dlgpu_status status = map(stream->context, stream->handle, buffer, CL_FALSE,
                             dlg_opencl_watch_slot(stream, &made), &host);
@@ -136,8 +128,8 @@ static dlgpu_status copy_row(const dlg_driver_stream *stream, const dlg_copy *co
   if (to->host)
     return QUEUE(check_transfer, clEnqueueReadBuffer, origin, wait, from->offset, copy->width,
                  to->host);
-  return QUEUE(check, clEnqueueCopyBuffer, origin, target, from->offset + row * from->pitch,
-               to->offset + row * to->pitch, copy->width);
+  return QUEUE(dlg_opencl_check_memory, clEnqueueCopyBuffer, origin, target,
+               from->offset + row * from->pitch, to->offset + row * to->pitch, copy->width);
 }
 
 static dlgpu_status copy_rectangle(const dlg_driver_stream *stream, const dlg_copy *copy,
@@ -155,8 +147,8 @@ static dlgpu_status copy_rectangle(const dlg_driver_stream *stream, const dlg_co
     return QUEUE(check_transfer, clEnqueueReadBufferRect, origin, wait, from_corner, to_corner,
                  region, from->pitch, 0, to->pitch, 0, to->host);
   if (origin != target || to->pitch == from->pitch)
-    return QUEUE(check, clEnqueueCopyBufferRect, origin, target, from_corner, to_corner, region,
-                 from->pitch, 0, to->pitch, 0);
+    return QUEUE(dlg_opencl_check_memory, clEnqueueCopyBufferRect, origin, target, from_corner,
+                 to_corner, region, from->pitch, 0, to->pitch, 0);
   /* Within one buffer, OpenCL allows only one pitch. */
   for (size_t row = 0; row < copy->rows; row++)
     DLG_TRY(copy_row(stream, copy, row, CL_FALSE));
@@ -195,7 +187,8 @@ dlgpu_status dlg_opencl_copy(const dlg_driver_stream *stream, const dlg_copy *co
 static dlgpu_status fill_near(const dlg_driver_stream *stream, cl_mem mem, const dlg_fill *fill,
                               size_t offset, size_t size) {
   cl_event made = NULL;
-  return QUEUE(check, clEnqueueFillBuffer, mem, fill->pattern, fill->pattern_size, offset, size);
+  return QUEUE(dlg_opencl_check_memory, clEnqueueFillBuffer, mem, fill->pattern, fill->pattern_size,
+               offset, size);
 }
 
 static dlgpu_status spread(const dlg_driver_stream *stream, cl_mem seed, size_t seed_size,
@@ -204,9 +197,9 @@ static dlgpu_status spread(const dlg_driver_stream *stream, cl_mem seed, size_t 
   size_t start = fill->to.offset;
   cl_event made = NULL;
   DLG_TRY(fill_near(stream, seed, fill, 0, seed_size));
-  DLG_TRY(QUEUE(check, clEnqueueCopyBuffer, seed, target, 0, start, seed_size));
+  DLG_TRY(QUEUE(dlg_opencl_check_memory, clEnqueueCopyBuffer, seed, target, 0, start, seed_size));
   for (size_t done = seed_size; done < fill->size; done *= 2)
-    DLG_TRY(QUEUE(check, clEnqueueCopyBuffer, target, target, start, start + done,
+    DLG_TRY(QUEUE(dlg_opencl_check_memory, clEnqueueCopyBuffer, target, target, start, start + done,
                   dlg_min(done, fill->size - done)));
   return DLGPU_OK;
 }

@@ -96,20 +96,24 @@ static dlgpu_status read_arg_text(dlg_arena *arena, cl_kernel kernel, cl_uint in
   return text && size ? ask_about_arg(kernel, index, what, size, text, NULL) : DLGPU_OK;
 }
 
-/* Such a parameter takes the driver's own handle, as bytes. */
-static bool is_opaque_type(const char *name) {
-  const char *last_word = strrchr(name, ' ') ? strrchr(name, ' ') + 1 : name;
-  return dlg_is_listed(last_word,
-                       "sampler_t image1d_t image1d_array_t image1d_buffer_t image2d_t "
-                       "image2d_array_t image2d_depth_t image2d_array_depth_t image3d_t");
+/* Of a parameter that takes one of the driver's handles; else DLGPU_PARAM_UNKNOWN. */
+static dlgpu_param_kind kind_of_handle(const char *type) {
+  const char *name = strrchr(type, ' ') ? strrchr(type, ' ') + 1 : type;
+  if (!strcmp(name, "sampler_t")) return DLGPU_PARAM_SAMPLER;
+  if (dlg_is_listed(name, "image1d_t image2d_t image3d_t"))
+    return DLGPU_PARAM_IMAGE1D + (name[strlen("image")] - '1');
+  return dlg_is_listed(name, "image1d_array_t image1d_buffer_t image2d_array_t image2d_depth_t "
+                             "image2d_array_depth_t")
+             ? DLGPU_PARAM_BYTES
+             : DLGPU_PARAM_UNKNOWN;
 }
 
 static dlgpu_status read_param(dlg_arena *arena, cl_kernel kernel, cl_uint index,
                                dlgpu_param *param) {
   DLG_TRY(read_arg_text(arena, kernel, index, CL_KERNEL_ARG_NAME, &param->name));
   DLG_TRY(read_arg_text(arena, kernel, index, CL_KERNEL_ARG_TYPE_NAME, &param->type_name));
-  if (is_opaque_type(param->type_name)) {
-    learn_type(param, DLGPU_PARAM_BYTES, sizeof(cl_mem));
+  if (kind_of_handle(param->type_name)) {
+    learn_type(param, kind_of_handle(param->type_name), sizeof(cl_mem));
     return DLGPU_OK;
   }
 

@@ -32,7 +32,7 @@ void read_signature(const dlg_signature *kernel) {
   for (size_t i = 0; i < kernel->param_count; i++) {
     read_string(kernel->params[i].name);
     read_string(kernel->params[i].type_name);
-    REQUIRE(kernel->params[i].kind <= DLGPU_PARAM_BYTES);
+    REQUIRE(kernel->params[i].kind <= DLGPU_PARAM_SAMPLER);
   }
 }
 

@@ -109,6 +109,29 @@ uint64_t memory_stat(dlgpu_context *owner, dlgpu_memory_stat stat) {
   return bytes;
 }
 
+void skip_without_images(void) {
+  skip_unless(device->max_image[0], "images");
+}
+
+static void destroy_image(void *id) {
+  dlgpu_image_destroy((dlgpu_image){(uintptr_t)id});
+}
+
+dlgpu_image image_if_supported(dlgpu_image_shape shape) {
+  dlgpu_image image;
+  dlgpu_status status = dlgpu_image_create(context, shape, &image);
+  if (status != DLGPU_ERR_UNSUPPORTED) assert_ok(status);
+  at_test_end(destroy_image, (void *)(uintptr_t)image.id);
+  return image;
+}
+
+dlgpu_image new_image(dlgpu_image_shape shape) {
+  skip_without_images();
+  dlgpu_image image = image_if_supported(shape);
+  assert_true(image.id);
+  return image;
+}
+
 void skip_without_nvrtc(void) {
   dlgpu_function version;
   skip_unless(dlgpu_native_symbol(DLGPU_LIB_NVRTC, "nvrtcVersion", &version) == DLGPU_OK, "NVRTC");

@@ -23,6 +23,11 @@ dlgpu_mem managed(size_t size, void **host);
 dlgpu_mem freed_memory(size_t size);
 uint64_t memory_stat(dlgpu_context *owner, dlgpu_memory_stat stat);
 
+void skip_without_images(void);
+dlgpu_image new_image(dlgpu_image_shape shape);
+/* The same, but no image for a format that the driver lacks. */
+dlgpu_image image_if_supported(dlgpu_image_shape shape);
+
 void skip_without_nvrtc(void);
 /* SUITE_NO_FAULTS=1 leaves out the tests that make a kernel or a driver call fail on purpose,
  * which checkers such as compute-sanitizer would report. */

@@ -21,6 +21,7 @@ suite_sources = files(
   'test_faults.c',
   'test_graphs.c',
   'test_headers.c',
+  'test_images.c',
   'test_injection.c',
   'test_kernel_failures.c',
   'test_language.c',
@@ -39,6 +40,7 @@ suite_sources = files(
   'test_source_files.c',
   'test_status.c',
   'test_streams.c',
+  'test_texels.c',
   'test_threads.c',
   'test_trace.c',
 )

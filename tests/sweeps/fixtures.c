@@ -51,6 +51,7 @@ void release_all(void) {
     dlgpu_stream_destroy(held.streams[i]);
   for (size_t i = COUNT(held.events); i--;)
     dlgpu_event_destroy(held.events[i]);
+  EXPECT(dlgpu_image_destroy(held.image) == DLGPU_OK);
   for (size_t i = COUNT(held.mems); i--;)
     EXPECT(dlgpu_free(held.mems[i]) == DLGPU_OK);
   for (size_t i = 0; i < COUNT(held.arrays); i++)

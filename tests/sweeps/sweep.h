@@ -87,6 +87,7 @@ typedef struct holdings {
   dlgpu_kernel *kernels[2];
   dlgpu_binary *binaries[2];
   dlgpu_graph *graph;
+  dlgpu_image image;
 } holdings;
 
 extern holdings held;

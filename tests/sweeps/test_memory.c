@@ -191,3 +191,19 @@ SCENARIO(array_kernels, ON_BOTH | COSTLY) {
   DO(dlgpu_array_sum(stream, held.arrays[0], &sum));
   EXPECT(strstr(fake_last_launch(on_cuda ? &fake_cuda : &fake_opencl).kernel, "sum"));
 }
+
+SCENARIO(images, ON_BOTH | ON_HOST) {
+  dlgpu_image_shape shape = {WORDS / 4, 4, 0, DLGPU_CHANNELS_R, DLGPU_CHANNEL_FLOAT, {0}};
+  open_context();
+  DO(dlgpu_malloc(context, BYTES, &held.mems[0]));
+  begin_failing();
+  DO(dlgpu_image_create(context, shape, &held.image));
+  DO(dlgpu_image_query(held.image, &shape));
+  DO(dlgpu_image_from_host(stream, held.image, NULL, words_of(5), BYTES));
+  DO(dlgpu_image_to_mem(stream, held.mems[0], held.image, NULL));
+  expect_words(stream, held.mems[0], 5);
+  DO(dlgpu_memset(stream, held.mems[0], 6, BYTES));
+  DO(dlgpu_image_from_mem(stream, held.image, NULL, held.mems[0]));
+  DO(dlgpu_image_to_host(stream, got, BYTES, held.image, NULL));
+  expect_host(got, 0x06060606);
+}

@@ -114,3 +114,17 @@ SCENARIO(trace, ON_BOTH) {
   stop_failing();
   check_trace(read_file("trace.json"));
 }
+
+/* The fakes run no such kernel, but the launch makes a sampler. */
+SCENARIO(sampling, ON_OPENCL) {
+  dlgpu_image_shape shape = {4, 4, 0, DLGPU_CHANNELS_R, DLGPU_CHANNEL_FLOAT, {0}};
+  dlgpu_source source = {.text = "kernel void look(image2d_t image, sampler_t sampler) {}"};
+  open_context();
+  DO(dlgpu_image_create(context, shape, &held.image));
+  DO(dlgpu_program_build(context, &source, &held.programs[0]));
+  DO(dlgpu_kernel_create(held.programs[0], "look", &held.kernels[0]));
+  begin_failing();
+  DO(DLGPU_LAUNCH(stream, held.kernels[0], dlgpu_cover(1, 1, 1), dlgpu_arg_image(held.image),
+                  dlgpu_arg_sampler(DLGPU_SAMPLE_LINEAR)));
+  DO(dlgpu_stream_synchronize(stream));
+}

@@ -92,7 +92,7 @@ static dlgpu_status read_source(reader *in, dlg_snapshot *snapshot) {
 static void read_param(reader *in, dlgpu_language language, dlgpu_param *param) {
   param->name = read_string(in);
   param->type_name = read_string(in);
-  param->kind = (dlgpu_param_kind)read_number(in, DLGPU_PARAM_BYTES);
+  param->kind = (dlgpu_param_kind)read_number(in, DLGPU_PARAM_SAMPLER);
   bool is_number = param->kind >= DLGPU_PARAM_INT && param->kind <= DLGPU_PARAM_BOOL;
   size_t size = param->size = read_number(in, is_number ? 8 : UINT32_MAX);
   param->alignment = read_number(in, UINT32_MAX);
@@ -100,6 +100,8 @@ static void read_param(reader *in, dlgpu_language language, dlgpu_param *param) 
       (param->alignment & (param->alignment - 1)) || (is_number && (size & (size - 1))) ||
       (param->kind == DLGPU_PARAM_FLOAT && size < 4) ||
       (param->kind == DLGPU_PARAM_POINTER && size != 8) ||
+      (param->kind > DLGPU_PARAM_BYTES &&
+       size != (param->kind == DLGPU_PARAM_SAMPLER ? 4 : sizeof(dlg_image_view))) ||
       (param->kind == DLGPU_PARAM_LOCAL ? size || language == DLGPU_LANGUAGE_CUDA : !size);
 }
 

@@ -68,7 +68,7 @@ static void visit_signature(archive *a, dlg_signature *kernel) {
     param->kind = (dlgpu_param_kind)visit_number(a, param->kind);
     param->size = visit_number(a, param->size);
     param->alignment = visit_number(a, param->alignment);
-    a->failed |= param->kind > DLGPU_PARAM_BYTES;
+    a->failed |= param->kind > DLGPU_PARAM_SAMPLER;
   }
 }
 

@@ -1,5 +1,6 @@
 /* Arguments that need more than launch.c does for the usual ones: a conversion, or a refusal. */
 #include "core/launch/call.h"
+#include "core/memory/image.h"
 
 dlgpu_arg dlgpu_arg_bytes(const void *value, size_t size) {
   if (!value || !size || size > UINT32_MAX) return (dlgpu_arg){0};
@@ -87,6 +88,36 @@ dlgpu_status dlg_finish_memory(const dlgpu_kernel *kernel, const dlg_block *bloc
   return call->offsets[index] ? lower_slice(kernel, index, call->offsets[index], call) : DLGPU_OK;
 }
 
+/* ---- Images and samplers ---- */
+
+/* A driver takes only the handle, with which the view begins. */
+static dlgpu_status lower_image(const dlgpu_kernel *kernel, const dlgpu_arg *arg, size_t index,
+                                dlg_call *call) {
+  dlgpu_mem whole = dlg_image_block((dlgpu_image){arg->value[0]});
+  dlg_block *block;
+  DLG_TRY(dlg_check_image(dlg_uses_add(&call->uses, whole, &block), &block, kernel->context));
+  dlg_image *image = block->buffer.image;
+  unsigned rank = param_at(kernel, index)->kind - DLGPU_PARAM_IMAGE1D + 1;
+  if (image->rank != rank)
+    return dlg_invalid("expected a %uD image, given a %uD one", rank, image->rank);
+  call->command.launch.values[index] = &image->view;
+  return DLGPU_OK;
+}
+
+static dlgpu_status lower_sampler(const dlgpu_kernel *kernel, uint64_t given, dlg_scalar *out) {
+  if (given >= DLG_SAMPLERS) return dlg_invalid("the sampler has unknown flags");
+  unsigned flags = (unsigned)given, addressing = flags % DLGPU_SAMPLE_NORMALIZED;
+  bool is_normalized = flags & DLGPU_SAMPLE_NORMALIZED;
+  if (addressing >= DLGPU_SAMPLE_REPEAT && !is_normalized)
+    return dlg_invalid("a sampler that repeats or mirrors needs DLGPU_SAMPLE_NORMALIZED");
+  const dlgpu_context *context = kernel->context;
+  if (context->backend->sampler)
+    return context->backend->sampler(&context->driver, flags, &out->u64);
+  out->u64 = (is_normalized ? DLG_CLK_NORMALIZED : 0) | DLG_CLK_EDGE * (addressing + 1) |
+             (flags & DLGPU_SAMPLE_LINEAR ? DLG_CLK_LINEAR : DLG_CLK_NEAREST);
+  return DLGPU_OK;
+}
+
 /* ---- The rest ---- */
 
 static dlgpu_status lower_local(const dlgpu_kernel *kernel, const dlgpu_arg *arg, size_t index,
@@ -111,6 +142,9 @@ dlgpu_status dlg_lower_value(const dlgpu_kernel *kernel, const dlgpu_arg *arg, s
   const dlgpu_param *param = param_at(kernel, index);
   if (!dlg_slot_takes(&kernel->plan.slots[index], arg)) return mismatch(param, arg);
   if (arg->kind == DLGPU_ARG_LOCAL) return lower_local(kernel, arg, index, call);
+  if (arg->kind == DLGPU_ARG_IMAGE) return lower_image(kernel, arg, index, call);
+  if (arg->kind == DLGPU_ARG_SAMPLER)
+    return lower_sampler(kernel, arg->value[0], &call->scalars[index]);
   if (arg->kind != DLGPU_ARG_BYTES) return convert(param, arg, &call->scalars[index]);
   call->command.launch.values[index] = (void *)dlg_arg_data(arg);
   call->command.launch.sizes[index] = arg->size;

@@ -62,7 +62,7 @@ dlgpu_status dlg_convert_number(const dlgpu_param *param, const dlgpu_arg *arg, 
 void dlg_note_mismatch(const dlgpu_param *param, const dlgpu_arg *arg) DLG_COLD;
 
 static inline bool dlg_slot_takes(const dlg_slot *slot, const dlgpu_arg *arg) {
-  return arg->kind <= DLGPU_ARG_LOCAL && slot->kinds >> arg->kind & 1;
+  return arg->kind <= DLGPU_ARG_SAMPLER && slot->kinds >> arg->kind & 1;
 }
 
 /* Division is the costliest step of a launch, and blocks are mostly powers of two. */
@@ -73,6 +73,11 @@ static inline size_t dlg_quotient(size_t value, size_t divisor) {
 
 static inline dlgpu_mem dlg_arg_memory(const dlgpu_arg *arg) {
   return (dlgpu_mem){arg->value[0], arg->value[1], arg->value[2]};
+}
+
+/* Whether its first value is the id of a block. */
+static inline bool dlg_arg_has_block(const dlgpu_arg *arg) {
+  return arg->kind == DLGPU_ARG_MEM || arg->kind == DLGPU_ARG_IMAGE;
 }
 
 /* Bytes that do not fit in the argument are behind a pointer. */

@@ -95,7 +95,7 @@ static dlgpu_status pin_memory(dlgpu_graph *graph, dlg_uses *uses) {
   for (size_t i = 0; i < graph->memory_count; i++) {
     dlg_block *block;
     if (dlg_uses_add(uses, (dlgpu_mem){.id = graph->memory_ids[i]}, &block) != DLGPU_OK)
-      return dlg_invalid("memory that the graph uses has been freed");
+      return dlg_invalid("memory that the graph uses has been freed, or an image destroyed");
   }
   return DLGPU_OK;
 }
@@ -192,7 +192,7 @@ static dlgpu_status replace_arg(dlgpu_graph *graph, dlg_step *step, size_t index
   dlg_step old = *step;
   *step = *spare;
   *spare = old;
-  if (value.kind == DLGPU_ARG_MEM || old.args[index].kind == DLGPU_ARG_MEM) {
+  if (dlg_arg_has_block(&value) || dlg_arg_has_block(&old.args[index])) {
     dlg_release(graph->memory_ids);
     graph->memory_ids = NULL;
   }

@@ -9,9 +9,15 @@ static void describe_param(dlg_text *text, const dlgpu_param *param) {
                                       [DLGPU_PARAM_UINT] = "an unsigned integer",
                                       [DLGPU_PARAM_FLOAT] = "a float",
                                       [DLGPU_PARAM_BOOL] = "a bool",
-                                      [DLGPU_PARAM_BYTES] = "a struct or vector (dlgpu_arg_bytes)"};
+                                      [DLGPU_PARAM_BYTES] = "a struct or vector (dlgpu_arg_bytes)",
+                                      [DLGPU_PARAM_IMAGE1D] = "a 1D image (dlgpu_image)",
+                                      [DLGPU_PARAM_IMAGE2D] = "a 2D image (dlgpu_image)",
+                                      [DLGPU_PARAM_IMAGE3D] = "a 3D image (dlgpu_image)",
+                                      [DLGPU_PARAM_SAMPLER] = "a sampler (dlgpu_arg_sampler)"};
   dlg_text_add(text, KINDS[param->kind]);
-  if (param->kind == DLGPU_PARAM_POINTER || param->kind == DLGPU_PARAM_LOCAL) return;
+  if (param->kind == DLGPU_PARAM_POINTER || param->kind == DLGPU_PARAM_LOCAL ||
+      param->kind > DLGPU_PARAM_BYTES)
+    return;
   if (param->size)
     dlg_text_format(text, " of %zu bytes", param->size);
   else
@@ -30,6 +36,8 @@ static void describe_arg(dlg_text *text, const dlgpu_arg *arg) {
   case DLGPU_ARG_MEM: dlg_text_add(text, "memory"); break;
   case DLGPU_ARG_BYTES: dlg_text_format(text, "%u bytes", (unsigned)arg->size); break;
   case DLGPU_ARG_LOCAL: dlg_text_add(text, "a __local size"); break;
+  case DLGPU_ARG_IMAGE: dlg_text_add(text, "an image"); break;
+  case DLGPU_ARG_SAMPLER: dlg_text_add(text, "a sampler"); break;
   default:
     dlg_text_add(text, "no value: NULL or empty bytes, or not made by a dlgpu_arg_ function");
   }

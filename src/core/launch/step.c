@@ -6,7 +6,7 @@ static dlgpu_status keep_args(dlg_step *step, const dlgpu_arg *args, size_t coun
   if (!step->args || !step->memory_ids) return dlg_no_memory();
   step->arg_count = count;
   for (dlgpu_arg *arg = step->args; arg < step->args + count; arg++) {
-    if (arg->kind == DLGPU_ARG_MEM && arg->value[0])
+    if (dlg_arg_has_block(arg) && arg->value[0])
       step->memory_ids[step->memory_count++] = arg->value[0];
     if (arg->kind != DLGPU_ARG_BYTES) continue;
     const char *copy = dlg_arena_copy(&step->arena, dlg_arg_data(arg), arg->size);

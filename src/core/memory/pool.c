@@ -26,7 +26,9 @@ dlgpu_status dlg_block_open(dlgpu_context *context, dlg_buffer buffer, dlg_block
   dlg_block *block;
   DLG_TRY(dlg_block_new(context, &block));
   block->buffer = buffer;
-  dlgpu_status status = context->backend->buffer_open(&context->driver, &block->buffer);
+  dlgpu_status status = buffer.image
+                            ? context->backend->image_open(&context->driver, buffer.image)
+                            : context->backend->buffer_open(&context->driver, &block->buffer);
   if (status == DLGPU_OK)
     *out = block;
   else
@@ -46,7 +48,10 @@ void dlg_block_close(dlg_block *block) {
     return;
   }
   if (block->buffer.host) dlg_host_block_remove(block);
-  context->backend->buffer_close(&context->driver, &block->buffer);
+  if (block->buffer.image)
+    context->backend->image_close(&context->driver, block->buffer.image);
+  else
+    context->backend->buffer_close(&context->driver, &block->buffer);
   if (block->release) block->release(block->user);
   dlg_block_delete(block);
 }

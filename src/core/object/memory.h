@@ -39,7 +39,7 @@ typedef struct dlg_block {
 
   /* In the pool it is on both lists. Managed memory is on its holder's list by `by_age`. */
   dlg_link by_size, by_age;
-  void (*release)(void *user); /* of foreign memory */
+  void (*release)(void *user); /* of foreign memory, or of an image's description */
   void *user;
   /* Under the context's host_lock. */
   dlgpu_stream *holder; /* the stream that last used it, or NULL while the host has it */

@@ -5,14 +5,21 @@ enum {
   REALS = 1 << DLGPU_ARG_FLOAT,
   MEMORY = 1 << DLGPU_ARG_MEM,
   BYTES = 1 << DLGPU_ARG_BYTES,
-  LOCAL = 1 << DLGPU_ARG_LOCAL
+  LOCAL = 1 << DLGPU_ARG_LOCAL,
+  IMAGE = 1 << DLGPU_ARG_IMAGE,
+  SAMPLER = 1 << DLGPU_ARG_SAMPLER
 };
 
 static uint32_t kinds_for(const dlgpu_param *param) {
   size_t size = param->size;
   uint32_t integers = size && size <= sizeof(uint64_t) && !(size & (size - 1)) ? INTEGERS : 0;
   uint32_t reals = size == sizeof(float) || size == sizeof(double) ? REALS : 0;
+  uint32_t native_handle = size == sizeof(void *) ? BYTES : 0;
   switch (param->kind) {
+  case DLGPU_PARAM_IMAGE1D:
+  case DLGPU_PARAM_IMAGE2D:
+  case DLGPU_PARAM_IMAGE3D: return IMAGE | native_handle;
+  case DLGPU_PARAM_SAMPLER: return SAMPLER | native_handle;
   case DLGPU_PARAM_POINTER: return MEMORY;
   case DLGPU_PARAM_LOCAL: return LOCAL;
   case DLGPU_PARAM_INT:

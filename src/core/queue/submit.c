@@ -41,6 +41,8 @@ static void end_span(dlgpu_stream *stream, void *start, const dlg_command *comma
     dlg_trace_end(stream, start, "kernel", name, 0);
   else if (command->kind == DLG_FILL)
     dlg_trace_end(stream, start, "fill", name, command->fill.size);
+  else if (command->kind == DLG_IMAGE_COPY)
+    dlg_trace_end(stream, start, "copy", name, dlg_image_copy_bytes(&command->image_copy));
   else
     dlg_trace_end(stream, start, "copy", name, command->copy.width * command->copy.rows);
 }

@@ -62,6 +62,8 @@ static inline void dlg_uses_end(dlgpu_stream *stream, const dlg_uses *uses) {
 static inline dlgpu_status dlg_run_command(dlgpu_stream *stream, const dlg_command *command) {
   const dlg_backend *backend = stream->context->backend;
   if (command->kind == DLG_LAUNCH) return backend->launch(&stream->driver, &command->launch);
+  if (command->kind == DLG_IMAGE_COPY)
+    return backend->image_copy(&stream->driver, &command->image_copy);
   return command->kind == DLG_COPY ? backend->copy(&stream->driver, &command->copy, false)
                                    : backend->fill(&stream->driver, &command->fill);
 }

@@ -86,7 +86,8 @@ typedef struct ir_record {
   const ir_type *base;       /* it is also the first field, unless it is empty */
   ir_list fields;
   size_t size, alignment, depth;
-  unsigned lanes; /* of a vector of OpenCL C; each is a field, and one of three has a fourth */
+  unsigned lanes;      /* of a vector of OpenCL C; each is a field, and one of three has a fourth */
+  unsigned image_rank; /* of an image of OpenCL C: how many axes it has */
   bool is_union, is_complete, has_pointers;
   const ir_failure *failure; /* why its definition could not be read */
   struct cu_record *cuda;    /* what only that parser needs to know */

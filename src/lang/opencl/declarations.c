@@ -30,6 +30,7 @@ static void take_parameters(ir_compiler *c, cl_function *f, const ir_list *param
   for (size_t i = 0; i < params->count; i++) {
     const cl_declarator *d = params->items[i];
     if (f->is_kernel) d->variable->type_name = type_name_of(c, d);
+    d->variable->is_sampler = f->is_kernel && !strcmp(d->variable->type_name, "sampler_t");
     dlg_ir_push(c, &f->ir.params, d->variable);
   }
 }

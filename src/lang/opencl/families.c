@@ -256,6 +256,7 @@ ir_node *dlg_cl_call_family(ir_compiler *c, const dlg_token *name, ir_nodes args
        call_on_bits}};
   ir_node *call = call_conversion(c, name, args);
   if (!call) call = dlg_cl_transfer(c, name, args);
+  if (!call) call = dlg_cl_call_on_image(c, name, args);
   for (size_t i = 0; i < DLG_COUNT(FAMILIES) && !call; i++)
     if (dlg_is_listed(name->symbol->text, FAMILIES[i].names))
       call = FAMILIES[i].call(c, name, args);

@@ -37,6 +37,7 @@ static const lexed_section *section_named(ir_compiler *c, const dlg_spelling *na
 
 static void read_section(ir_compiler *c, const lexed_section *lexed) {
   const char *needed = lexed->section.needs;
+  if (dlg_word_length(needed) && dlg_starts_with(needed, "texels")) needed = c->opencl->texels;
   if (dlg_word_length(needed))
     read_section(c, section_named(c, dlg_intern(&c->unit, needed, dlg_word_length(needed))));
   for (c->here = (ir_place){.at = lexed->tokens}; c->here.at->kind != DLG_TOKEN_END;)
@@ -63,6 +64,7 @@ static void bind_parameters(ir_compiler *c, const ir_type *operand, const ir_typ
   bind_type(c, "S", dlg_ir_integer_of_size(c, size, true));
   bind_type(c, "R", result);
   bind_number(c, "N", integer, dlg_max(cl_lanes(operand), 1));
+  bind_number(c, "RANK", integer, operand->record ? operand->record->image_rank : 0);
   bind_number(c, "BITS", integer, 8 * size);
   bind_number(c, "IS_REAL", integer, dlg_ir_is_floating(lane));
   bind_number(c, "IS_RELAXED", integer, c->opencl->options.fast_math);

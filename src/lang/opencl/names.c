@@ -71,14 +71,16 @@ void dlg_cl_undeclared(ir_compiler *c, const dlg_token *name) {
   static const struct {
     const char *feature, *prefixes, *names;
   } missing[] = {
-      {"images",
+      {"half arithmetic", "convert_half as_half",
+       "half2 half3 half4 half8 half16 read_imageh write_imageh"},
+      {"other images than those of one, two or three axes",
        "image1d_ image2d_ image3d_ read_image write_image get_image_ CLK_ADDRESS_ CLK_FILTER_ "
        "CLK_NORMALIZED_",
        "sampler_t"},
-      {"half arithmetic", "convert_half as_half", "half2 half3 half4 half8 half16"},
       {"OpenCL 2",
        "work_group_ sub_group_ get_sub_group_ atomic_fetch_ atomic_load atomic_store atomic_flag "
        "atomic_exchange atomic_compare_ memory_order memory_scope ndrange_",
+       "read_write __read_write "
        "pipe generic __generic queue_t clk_event_t reserve_id_t atomic_int atomic_uint atomic_long "
        "atomic_ulong atomic_float atomic_double atomic_size_t atomic_init atomic_work_item_fence "
        "to_global to_local to_private get_fence enqueue_kernel get_default_queue read_pipe "

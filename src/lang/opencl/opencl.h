@@ -14,6 +14,8 @@ typedef struct cl_program {
 } cl_program;
 
 /* Reads `c->source`, which has been preprocessed. A mistake anywhere is thrown. */
-cl_program dlg_cl_parse(ir_compiler *c, dlg_cl_options options);
+/* `texels` names the target's section of library/opencl/images.cl. With NULL, images are refused.
+ */
+cl_program dlg_cl_parse(ir_compiler *c, dlg_cl_options options, const char *texels);
 
 #endif

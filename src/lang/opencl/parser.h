@@ -14,6 +14,7 @@ enum { CL_MAX_LANES = 16, CL_LOOKAHEAD = 4 };
 
 typedef struct cl_parser {
   dlg_cl_options options;
+  const char *texels; /* as dlg_cl_parse was told */
   cl_program program;
   ir_list functions;       /* of cl_function: the program's own */
   ir_list unset_constants; /* that were defined without a value */
@@ -96,6 +97,12 @@ static inline bool cl_is_number(const ir_type *type) {
   return dlg_ir_is_arithmetic(cl_lane_type(type));
 }
 
+/* ---- images.c ---- */
+
+/* Both give NULL for any other name, and for a target that has no images. */
+const ir_type *dlg_cl_image_type(ir_compiler *c, const char *name);
+ir_node *dlg_cl_call_on_image(ir_compiler *c, const dlg_token *name, ir_nodes args);
+
 /* ---- specifiers.c and records.c ---- */
 
 typedef struct cl_attributes {
@@ -121,6 +128,8 @@ bool dlg_cl_read_qualifier(ir_compiler *c, unsigned *qualifiers);
 cl_specifiers dlg_cl_read_specifiers(ir_compiler *c, cl_attributes before);
 const ir_type *dlg_cl_read_record(ir_compiler *c);
 const ir_type *dlg_cl_read_enum(ir_compiler *c);
+/* For a struct of our own. Spaces separate the names. */
+void dlg_cl_add_fields(ir_compiler *c, ir_record *record, ir_type_kind kind, const char *names);
 /* The field of that name, or the anonymous member that holds it; NULL if there is none. */
 ir_field *dlg_cl_find_field(ir_compiler *c, const ir_record *record, const dlg_spelling *name);
 

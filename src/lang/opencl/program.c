@@ -157,9 +157,10 @@ static bool forbids_contraction(const dlg_preprocessed *program) {
   return false;
 }
 
-cl_program dlg_cl_parse(ir_compiler *c, dlg_cl_options options) {
+cl_program dlg_cl_parse(ir_compiler *c, dlg_cl_options options, const char *texels) {
   cl_parser *parser = c->opencl = dlg_ir_alloc(c, sizeof *parser);
   parser->options = options;
+  parser->texels = texels;
   parser->program.forbids_contraction = forbids_contraction(&c->source->program);
   /* So that looking a few tokens ahead is always safe. */
   for (size_t i = 0; i < CL_LOOKAHEAD; i++)

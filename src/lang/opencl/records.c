@@ -18,6 +18,14 @@ static const dlg_token *read_tag(ir_compiler *c, cl_attributes *attributes) {
 
 /* ---- Structs and unions ---- */
 
+void dlg_cl_add_fields(ir_compiler *c, ir_record *record, ir_type_kind kind, const char *names) {
+  for (size_t length; (length = dlg_word_length(names)); names += length + (names[length] == ' ')) {
+    const dlg_spelling *name = dlg_intern(&c->unit, names, length);
+    *dlg_ir_slot(c, record, name, 0) =
+        dlg_ir_add_field(c, record, record->at, name->text, dlg_ir_basic(c, kind));
+  }
+}
+
 ir_field *dlg_cl_find_field(ir_compiler *c, const ir_record *record, const dlg_spelling *name) {
   return *dlg_ir_slot(c, record, name, 0);
 }

@@ -58,7 +58,7 @@ const ir_type *dlg_cl_built_in_type(ir_compiler *c, const char *name) {
   if (!strstr(name, "_t")) return NULL;
   if (dlg_is_listed(name, "size_t uintptr_t")) return dlg_ir_basic(c, IR_ULONG);
   if (dlg_is_listed(name, "ptrdiff_t intptr_t")) return dlg_ir_basic(c, IR_LONG);
-  return strcmp(name, "event_t") == 0 ? dlg_ir_basic(c, IR_INT) : NULL;
+  return strcmp(name, "event_t") == 0 ? dlg_ir_basic(c, IR_INT) : dlg_cl_image_type(c, name);
 }
 
 const ir_type *dlg_cl_complete(ir_compiler *c, const dlg_token *at, const ir_type *type) {

@@ -10,7 +10,7 @@ void dlg_cl_mark_words(dlg_lang_unit *unit) {
       [CL_WORD_LOCAL] = "local __local",
       [CL_WORD_RESTRICT] = "restrict __restrict __restrict__",
       [CL_WORD_IDLE] = ("private __private auto register _Noreturn __extension__ read_only "
-                        "__read_only write_only __write_only read_write __read_write"),
+                        "__read_only write_only __write_only"),
       [CL_WORD_TYPEDEF] = "typedef",
       [CL_WORD_STATIC] = "static",
       [CL_WORD_EXTERN] = "extern",

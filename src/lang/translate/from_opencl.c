@@ -33,7 +33,8 @@ cl_program dlg_read_opencl(ir_compiler *c, const dlg_lang_input *input, dlg_cl_p
   dlg_cl_preprocess_to_translate(&c->unit, input, place, &c->source->program);
   dlg_ir_check(c);
   check_pragmas(c);
-  cl_program program = dlg_cl_parse(c, options);
+  cl_program program =
+      dlg_cl_parse(c, options, place == DLG_CL_ON_CUDA ? "texels_in_textures" : "texels_in_memory");
   if (options.warnings_are_errors && c->unit.warning_count)
     dlg_lang_error(&c->unit, NULL, "%swarnings are errors under -Werror",
                    dlg_text_get(&c->unit.log));

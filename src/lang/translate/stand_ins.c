@@ -102,7 +102,7 @@ static void run(ir_compiler *c, void *data) {
   job *j = data;
   dlg_cl_preprocess_to_translate(&c->unit, j->t.input, DLG_CL_ON_HOST, &c->source->program);
   dlg_ir_check(c);
-  cl_program program = dlg_cl_parse(c, dlg_cl_read_options(j->t.input->options));
+  cl_program program = dlg_cl_parse(c, dlg_cl_read_options(j->t.input->options), NULL);
   j->has_embedded_blocks = program.has_embedded_blocks;
   for (size_t i = 0; i < program.kernels.count; i++)
     if ((j->kernel = ((const ir_kernel *)program.kernels.items[i])->function))

@@ -9,7 +9,11 @@ dlg_signature *dlg_translation_add(translation *t, const ir_kernel *kernel) {
   return added;
 }
 
-static dlgpu_param_kind kind_of(const ir_type *type) {
+static dlgpu_param_kind kind_of(const ir_variable *param) {
+  const ir_type *type = param->type;
+  if (type->record && type->record->image_rank)
+    return DLGPU_PARAM_IMAGE1D + type->record->image_rank - 1;
+  if (param->is_sampler) return DLGPU_PARAM_SAMPLER;
   if (type->kind == IR_POINTER)
     return type->of->qualifiers & IR_IN_LOCAL ? DLGPU_PARAM_LOCAL : DLGPU_PARAM_POINTER;
   if (type->kind == IR_BOOL) return DLGPU_PARAM_BOOL;
@@ -24,7 +28,7 @@ void dlg_translation_describe(ir_compiler *c, const ir_kernel *kernel, dlg_signa
   memcpy(out->required_block, kernel->required_block, sizeof out->required_block);
   for (size_t i = 0; i < params->count; i++) {
     const ir_variable *param = params->items[i];
-    dlgpu_param_kind kind = kind_of(param->type);
+    dlgpu_param_kind kind = kind_of(param);
     out->params[i] = (dlgpu_param){
         .name = param->name,
         .type_name = param->type_name ? param->type_name : dlg_ir_type_name(c, param->type),

@@ -12,9 +12,11 @@ is_glibc = cc.get_define('__GLIBC__', prefix: '#include <stdio.h>') != ''
 hiding_symbols = declare_dependency(link_args: is_glibc ? [] : '-Wl,--wrap=dlg_library_symbol')
 
 fake_sources = {
-  'cuda': files('cuda/device.c', 'cuda/exports.c', 'cuda/graph.c', 'cuda/image.c', 'cuda/memory.c',
+  'cuda': files('cuda/array.c', 'cuda/device.c',
+                'cuda/exports.c', 'cuda/graph.c', 'cuda/image.c', 'cuda/memory.c',
                 'cuda/program.c', 'cuda/stream.c'),
-  'opencl': files('opencl/device.c', 'opencl/exports.c', 'opencl/handles.c', 'opencl/launch.c',
+  'opencl': files('opencl/device.c', 'opencl/exports.c', 'opencl/handles.c', 'opencl/image.c',
+                  'opencl/launch.c',
                   'opencl/memory.c', 'opencl/program.c', 'opencl/source.c', 'opencl/stream.c'),
   'nvrtc': files('nvrtc.c'),
 }

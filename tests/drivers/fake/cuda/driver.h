@@ -67,6 +67,11 @@ typedef struct allocation {
   bool is_variable;
 } allocation;
 
+struct CUarray_st {
+  allocation *memory;
+  size_t pitch, objects;
+};
+
 CUresult check_started(void);
 CUresult check_context(void);
 /* Whether the handle is live and the current context's. */
@@ -84,7 +89,7 @@ void free_allocation(allocation *memory);
 fake_place place_at(CUdeviceptr address);
 /* The limits hold even for one row. */
 CUresult check_rectangle(size_t width, size_t height, size_t pitch);
-CUresult describe_copy(const CUDA_MEMCPY3D *copy, fake_command *out);
+CUresult describe_copy(const CUDA_MEMCPY3D *given, fake_command *out);
 CUresult describe_fill(const CUDA_MEMSET_NODE_PARAMS *fill, fake_command *out);
 CUresult describe_launch(const CUDA_KERNEL_NODE_PARAMS_v1 *launch, fake_command *out);
 CUresult submit(CUstream stream, const fake_command *command);

@@ -162,7 +162,17 @@ CUresult check_rectangle(size_t width, size_t height, size_t pitch) {
   return CUDA_SUCCESS;
 }
 
-CUresult describe_copy(const CUDA_MEMCPY3D *copy, fake_command *out) {
+/* An array is copied as the memory that it lies in. */
+static CUDA_MEMCPY3D without_arrays(CUDA_MEMCPY3D copy) {
+  if (copy.srcMemoryType == CU_MEMORYTYPE_ARRAY)
+    copy.srcDevice = copy.srcArray->memory->address, copy.srcPitch = copy.srcArray->pitch;
+  if (copy.dstMemoryType == CU_MEMORYTYPE_ARRAY)
+    copy.dstDevice = copy.dstArray->memory->address, copy.dstPitch = copy.dstArray->pitch;
+  return copy;
+}
+
+CUresult describe_copy(const CUDA_MEMCPY3D *given, fake_command *out) {
+  const CUDA_MEMCPY3D plain = without_arrays(*given), *copy = &plain;
   if (copy->Depth != 1 || !copy->Height || copy->srcZ || copy->dstZ)
     return FAKE_REFUSE(CUDA_ERROR_INVALID_VALUE, "the fake copies one layer of rows");
   TRY(check_rectangle(copy->WidthInBytes, copy->Height, copy->srcPitch));

@@ -153,6 +153,9 @@ cl_int fake_clGetDeviceInfo(cl_device_id handle, cl_device_info what, size_t cap
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return ANSWER(to, cl_ulong, max_allocation(index));
   case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return ANSWER(to, cl_ulong, 64 << 10);
   case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: return ANSWER(to, cl_ulong, 4 << 20);
+  case CL_DEVICE_IMAGE_SUPPORT: return ANSWER(to, cl_bool, CL_TRUE);
+  case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+  case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return ANSWER(to, size_t, 1024);
   case CL_DEVICE_LOCAL_MEM_SIZE: return ANSWER(to, cl_ulong, FAKE_SHARED_BYTES);
   case CL_DEVICE_MAX_PARAMETER_SIZE: return ANSWER(to, size_t, FAKE_MAX_ARGUMENT_BYTES);
   case CL_DEVICE_MAX_WORK_GROUP_SIZE: return ANSWER(to, size_t, MAX_GROUP);

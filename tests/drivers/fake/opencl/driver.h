@@ -40,6 +40,7 @@ struct _cl_command_queue {
 struct _cl_mem {
   fake_buffer buffer;
   cl_mem_flags flags;
+  size_t pitch; /* of an image */
 };
 
 typedef struct parameter {
@@ -97,6 +98,21 @@ uint64_t max_allocation(size_t device);
 /* Checks that the queue may use the buffer, and commits its memory. */
 cl_int place_in(cl_command_queue queue, cl_mem memory, size_t offset, fake_place *out);
 cl_int submit(cl_command_queue handle, const fake_command *command, bool blocks, ordering order);
+
+/* One end of a copy: a buffer, or else host memory. */
+typedef struct side {
+  cl_mem memory;
+  const void *host;
+  const size_t *origin;
+  size_t pitch;
+} side;
+
+#define IN_BUFFER(memory, offset) ((side){memory, NULL, (size_t[3]){offset}, 0})
+#define ON_HOST(host) ((side){NULL, host, (size_t[3]){0}, 0})
+
+cl_int create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_mem *out);
+cl_int copy(cl_command_queue queue, side to, side from, const size_t *region, bool blocks,
+            ordering order);
 
 /* The kernels that a source defines, in order. */
 definition *read_kernels(const char *text);

@@ -1,8 +1,7 @@
 /* Buffers, maps, copies and fills. */
 #include "fake/opencl/driver.h"
 
-static cl_int create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
-                            cl_mem *out) {
+cl_int create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_mem *out) {
   TRY(check(context, FAKE_CONTEXT, NULL));
   if (!size || size > max_allocation(context->object.device)) return CL_INVALID_BUFFER_SIZE;
   if (!host != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
@@ -86,14 +85,6 @@ cl_int fake_clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void 
   return submit(queue, &command, false, (ordering){count, after, event});
 }
 
-/* One end of a copy: a buffer, or else host memory. */
-typedef struct side {
-  cl_mem memory;
-  const void *host;
-  const size_t *origin;
-  size_t pitch;
-} side;
-
 static cl_int place_of(cl_command_queue queue, side end, size_t width, fake_place *out) {
   size_t pitch = end.pitch ? end.pitch : width, offset = end.origin[0] + end.origin[1] * pitch;
   if (end.origin[2]) return FAKE_REFUSE(CL_INVALID_VALUE, "the fake copies one layer of rows");
@@ -105,8 +96,8 @@ static cl_int place_of(cl_command_queue queue, side end, size_t width, fake_plac
   return CL_SUCCESS;
 }
 
-static cl_int copy(cl_command_queue queue, side to, side from, const size_t *region, bool blocks,
-                   ordering order) {
+cl_int copy(cl_command_queue queue, side to, side from, const size_t *region, bool blocks,
+            ordering order) {
   if (!region[1] || region[2] != 1) return FAKE_REFUSE(CL_INVALID_VALUE, "not one layer of rows");
   fake_command command = {.action = FAKE_COPY, .width = region[0], .rows = region[1]};
   TRY(place_of(queue, to, command.width, &command.to));
@@ -117,8 +108,6 @@ static cl_int copy(cl_command_queue queue, side to, side from, const size_t *reg
   return submit(queue, &command, blocks, order);
 }
 
-#define IN_BUFFER(memory, offset) ((side){memory, NULL, (size_t[3]){offset}, 0})
-#define ON_HOST(host) ((side){NULL, host, (size_t[3]){0}, 0})
 #define ONE_ROW(size) ((size_t[]){size, 1, 1})
 
 cl_int fake_clEnqueueWriteBuffer(cl_command_queue queue, cl_mem to, cl_bool blocks, size_t offset,

@@ -1,0 +1,73 @@
+/* Images and samplers. */
+#include "opencl/driver.h"
+
+dlgpu_status dlg_opencl_image_open(const dlg_driver_context *context, dlg_image *image) {
+  static const cl_mem_object_type TYPES[] = {CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
+                                             CL_MEM_OBJECT_IMAGE3D};
+  cl_image_format format = {(cl_channel_order)image->view.order, (cl_channel_type)image->view.type};
+  cl_image_desc shape = {.image_type = TYPES[image->rank - 1],
+                         .image_width = image->shape.width,
+                         .image_height = image->shape.height,
+                         .image_depth = image->shape.depth};
+  cl_int code;
+  image->view.handle = (uintptr_t)dlg_cl.clCreateImage(context->handle, CL_MEM_READ_WRITE, &format,
+                                                       &shape, NULL, &code);
+  if (code == CL_IMAGE_FORMAT_NOT_SUPPORTED || code == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)
+    return dlg_fail_native(DLGPU_ERR_UNSUPPORTED, code,
+                           "this driver has no images with these channels of this type");
+  return dlg_opencl_check_memory(context, "clCreateImage", code);
+}
+
+void dlg_opencl_image_close(const dlg_driver_context *context, const dlg_image *image) {
+  dlg_opencl_release_buffer(context, dlg_opencl_mem(image->view.handle));
+}
+
+static dlgpu_status queue_copy(const dlg_driver_stream *stream, const dlg_image_copy *copy) {
+  cl_mem image = dlg_opencl_mem(copy->image->view.handle);
+  cl_mem buffer = dlg_opencl_mem(copy->other.buffer);
+  const size_t *start = copy->region.start, *size = copy->region.size;
+  void *host = copy->other.host;
+  cl_event made = NULL;
+  if (host && copy->is_to_image)
+    return QUEUE(dlg_opencl_check_memory, clEnqueueWriteImage, image, CL_FALSE, start, size, 0, 0,
+                 host);
+  if (host)
+    return QUEUE(dlg_opencl_check_memory, clEnqueueReadImage, image, CL_FALSE, start, size, 0, 0,
+                 host);
+  if (copy->is_to_image)
+    return QUEUE(dlg_opencl_check_memory, clEnqueueCopyBufferToImage, buffer, image,
+                 copy->other.offset, start, size);
+  return QUEUE(dlg_opencl_check_memory, clEnqueueCopyImageToBuffer, image, buffer, start, size,
+               copy->other.offset);
+}
+
+dlgpu_status dlg_opencl_image_copy(const dlg_driver_stream *stream, const dlg_image_copy *copy) {
+  return dlg_opencl_queued(stream, queue_copy(stream, copy));
+}
+
+static dlgpu_status create_sampler(const dlg_driver_context *context, unsigned flags,
+                                   cl_sampler *out) {
+  static const cl_addressing_mode MODES[] = {CL_ADDRESS_CLAMP_TO_EDGE, CL_ADDRESS_CLAMP,
+                                             CL_ADDRESS_REPEAT, CL_ADDRESS_MIRRORED_REPEAT};
+  cl_int code;
+  *out = dlg_cl.clCreateSampler(
+      context->handle, (flags & DLGPU_SAMPLE_NORMALIZED) != 0, MODES[flags % DLG_COUNT(MODES)],
+      flags & DLGPU_SAMPLE_LINEAR ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &code);
+  return dlg_opencl_check("clCreateSampler", code);
+}
+
+dlgpu_status dlg_opencl_sampler(const dlg_driver_context *context, unsigned flags,
+                                uint64_t *handle) {
+  dlg_opencl_context *state = context->state;
+  dlg_lock(&state->lock);
+  cl_sampler *kept = &state->samplers[flags];
+  dlgpu_status status = *kept ? DLGPU_OK : create_sampler(context, flags, kept);
+  *handle = (uintptr_t)*kept;
+  dlg_unlock(&state->lock);
+  return status;
+}
+
+void dlg_opencl_release_samplers(const dlg_opencl_context *state) {
+  for (size_t i = 0; i < DLG_SAMPLERS; i++)
+    if (state->samplers[i]) dlg_cl.clReleaseSampler(state->samplers[i]);
+}
