@@ -20,6 +20,7 @@ typedef struct dlg_quirks {
   /* What the back end does when it builds. */
   bool describes_a_twin;
   bool ends_names_at_quotes; /* those of files, in a #line */
+  bool guards_alpha;         /* of an integer image that has none */
   bool guards_normalize, guards_saturations, guards_short_abs, needs_constant_axes, pads_barriers;
   bool mends_driver_cache;
   bool mistakes_arrays_in_lanes, mistakes_dead_ends;
@@ -31,10 +32,12 @@ typedef struct dlg_quirks {
   /* When it works out limits. */
   bool asks_for_true_block_limit;
   bool blocks_must_fit_stack;
+  bool lacks_narrow_halves;  /* images of them with fewer than four channels */
   bool ignores_kernel_limit; /* the driver refuses the launches that it really cannot run */
 
   /* When it runs work. */
   bool converts_ticks, has_no_clock;
+  bool copies_texels_by_detour; /* from an image to a buffer, unless to its start */
   bool fills_far_by_copying;
   bool finishes_by_marker;
   bool keeps_signals_at_context;

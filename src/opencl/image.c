@@ -9,10 +9,15 @@ dlgpu_status dlg_opencl_image_open(const dlg_driver_context *context, dlg_image 
                          .image_width = image->shape.width,
                          .image_height = image->shape.height,
                          .image_depth = image->shape.depth};
-  cl_int code;
-  image->view.handle = (uintptr_t)dlg_cl.clCreateImage(context->handle, CL_MEM_READ_WRITE, &format,
-                                                       &shape, NULL, &code);
-  if (code == CL_IMAGE_FORMAT_NOT_SUPPORTED || code == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)
+  bool is_garbled = context->device->quirks.lacks_narrow_halves && image->view.channels < 4 &&
+                    image->view.type == CL_HALF_FLOAT;
+  cl_int code = CL_IMAGE_FORMAT_NOT_SUPPORTED;
+  if (!is_garbled)
+    image->view.handle = (uintptr_t)dlg_cl.clCreateImage(context->handle, CL_MEM_READ_WRITE,
+                                                         &format, &shape, NULL, &code);
+  /* Drivers differ in which of these they say it with. */
+  if (code == CL_IMAGE_FORMAT_NOT_SUPPORTED || code == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR ||
+      code == CL_INVALID_OPERATION)
     return dlg_fail_native(DLGPU_ERR_UNSUPPORTED, code,
                            "this driver has no images with these channels of this type");
   return dlg_opencl_check_memory(context, "clCreateImage", code);
@@ -41,8 +46,25 @@ static dlgpu_status queue_copy(const dlg_driver_stream *stream, const dlg_image_
                copy->other.offset);
 }
 
+static dlgpu_status copy_by_detour(const dlg_driver_stream *stream, const dlg_image_copy *copy) {
+  size_t bytes = dlg_image_copy_bytes(copy);
+  cl_mem between;
+  cl_event made = NULL;
+  DLG_TRY(dlg_opencl_create_buffer(stream->context, 0, bytes, NULL, &between));
+  dlg_image_copy first = *copy;
+  first.other = (dlg_place){.buffer = (uintptr_t)between};
+  dlgpu_status status = queue_copy(stream, &first);
+  if (status == DLGPU_OK)
+    status = QUEUE(dlg_opencl_check_memory, clEnqueueCopyBuffer, between,
+                   dlg_opencl_mem(copy->other.buffer), 0, copy->other.offset, bytes);
+  dlg_cl.clReleaseMemObject(between); /* the queued commands keep it */
+  return status;
+}
+
 dlgpu_status dlg_opencl_image_copy(const dlg_driver_stream *stream, const dlg_image_copy *copy) {
-  return dlg_opencl_queued(stream, queue_copy(stream, copy));
+  bool needs_detour = stream->context->device->quirks.copies_texels_by_detour &&
+                      !copy->is_to_image && copy->other.offset;
+  return dlg_opencl_queued(stream, (needs_detour ? copy_by_detour : queue_copy)(stream, copy));
 }
 
 static dlgpu_status create_sampler(const dlg_driver_context *context, unsigned flags,

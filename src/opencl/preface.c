@@ -121,6 +121,15 @@ static void add_guarded_saturations(dlg_text *out) {
       }
 }
 
+/* PoCL, whose fault this is, has made a macro of each name, for the same one after _cl_. */
+static const char GUARDED_ALPHA[] =
+    "#define dlgpu_alpha(image) \\\n"
+    "  (get_image_channel_order(image) == CLK_R || get_image_channel_order(image) == CLK_RG)\n"
+    "#define _cl_read_imagei(image, ...) \\\n"
+    "  (_cl_read_imagei(image, __VA_ARGS__) | (int4)(0, 0, 0, dlgpu_alpha(image)))\n"
+    "#define _cl_read_imageui(image, ...) \\\n"
+    "  (_cl_read_imageui(image, __VA_ARGS__) | (uint4)(0, 0, 0, dlgpu_alpha(image)))\n";
+
 /* Where a switch has a case for every value, its default becomes a dead end. PoCL then takes the
  * next barrier for a conditional one, and adds another at the last branch that leads there, which
  * only some threads may reach. This makes that last branch one that no thread takes. */
@@ -162,6 +171,8 @@ dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, 
     dlg_text_add(&harmless, UNOPTIMISED_TURNS);
   if (device->quirks.needs_constant_axes) add_constant_axes(&harmless, text, options);
   DLG_TRY(join(&harmless, text, arena, &out->second));
+  if (device->quirks.guards_alpha && mentions(text, options, "read_image"))
+    dlg_text_add(&expressions, GUARDED_ALPHA);
   if (device->quirks.guards_normalize) add_guarded_normalize(&expressions, text, options);
   if (device->quirks.guards_saturations && mentions(text, options, "_sat"))
     add_guarded_saturations(&expressions);

@@ -120,7 +120,8 @@ static void destroy_image(void *id) {
 dlgpu_image image_if_supported(dlgpu_image_shape shape) {
   dlgpu_image image;
   dlgpu_status status = dlgpu_image_create(context, shape, &image);
-  if (status != DLGPU_ERR_UNSUPPORTED) assert_ok(status);
+  if (status == DLGPU_ERR_UNSUPPORTED) return image;
+  assert_ok(status);
   at_test_end(destroy_image, (void *)(uintptr_t)image.id);
   return image;
 }

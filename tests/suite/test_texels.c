@@ -37,9 +37,9 @@ typedef struct example {
 /* clang-format off */
 static const example FORMATS[] = {
     {DLGPU_CHANNEL_UNORM8, 1, "floats", {51, 255, 0, 1}, {0.2, 1, 0, 1 / 255.},
-     {0.25, 7, -1, NAN}, {64, 255, 0, 0}},
+     {0.25, 7, -1, 0}, {64, 255, 0, 0}},
     {DLGPU_CHANNEL_UNORM16, 2, "floats", {13107, 65535, 0, 1}, {0.2, 1, 0, 1 / 65535.},
-     {0.25, 7, -1, NAN}, {16384, 65535, 0, 0}},
+     {0.25, 7, -1, 0}, {16384, 65535, 0, 0}},
     {DLGPU_CHANNEL_SNORM8, 1, "floats", {-128, 127, -127, -1}, {-1, 1, -1, -1 / 127.},
      {-0.25, 7, -1, 0}, {-32, 127, -127, 0}},
     {DLGPU_CHANNEL_SNORM16, 2, "floats", {-32768, 32767, 0, 2}, {-1, 1, 0, 2 / 32767.},

@@ -22,8 +22,8 @@ float __odd_float(unsigned x) { return __odd_float((unsigned long long)x); }
 float __odd_float(int x) { return __odd_float((long long)x); }
 // The product of two small floats is exact. A zero has an error only where denormals are lost.
 float __odd_fma(float a, float b, float c) {
-  float product = a * b, sum = fmaf(a, b, c), share = sum - product;
-  float error = (product - (sum - share)) + (c - share);
+  float sum = fmaf(a, b, c);
+  float error = fabsf(c) > fabsf(a * b) ? fmaf(a, b, c - sum) : fmaf(a, b, -sum) + c;
   if (!(fabs(error) > 0) || sum == 0 || __float_as_int(sum) & 1) return sum;
   return __int_as_float(__float_as_int(sum) + ((error < 0) == (sum < 0) ? 1 : -1));
 }
