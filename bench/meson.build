@@ -21,13 +21,15 @@ if host_machine.system() == 'linux' and cc.has_header('CL/cl.h')
   test('compare', compare, args: ['opencl:cpu', '--quick'], suite: 'bench', timeout: 300)
 endif
 
-translation_sources = ['translation.c']
+translation_sources = ['translation.c', 'kernel_times.c']
 foreach suffix : ['cl', 'cu']
   translation_sources += custom_target(
     input: 'translation.' + suffix, output: 'translation_@0@.c'.format(suffix),
     command: [embed, 'translation_' + suffix, '@OUTPUT@', '@INPUT@'])
 endforeach
 executable('translation', translation_sources, dependencies: internals_dep)
+
+executable('images', 'images.c', 'kernel_times.c', dependencies: internals_dep)
 
 executable('scale', 'scale.c', dependencies: [internals_dep, dependency('threads')])
 

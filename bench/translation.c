@@ -4,7 +4,7 @@
  * What translating costs. With no files: four kernels in the language that the device lacks against
  * the same four in its own, by default on CUDA. With files, each built with the options before it:
  * the time of translating OpenCL C against NVRTC's, and how time and memory grow with its size. */
-#include <dlgpu.h>
+#include "kernel_times.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,31 +14,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { GPU_SIDE = 8192, CPU_SIDE = 2048, ROUNDS = 15, LAUNCHES = 10, BUILDS = 3 };
+enum { GPU_SIDE = 8192, CPU_SIDE = 2048, BUILDS = 3 };
 
 extern const char translation_cl[], translation_cu[];
-
-static void check(dlgpu_status status) {
-  if (status == DLGPU_OK) return;
-  fprintf(stderr, "translation: %s\n", dlgpu_last_error());
-  exit(1);
-}
-
-static void *allocate(size_t size) {
-  void *block = calloc(1, size);
-  if (block) return block;
-  fputs("translation: out of memory\n", stderr);
-  exit(1);
-}
-
-static int ascending(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values, size_t count) {
-  qsort(values, count, sizeof *values, ascending);
-  return values[count / 2];
-}
 
 /* ---- Running ---- */
 
@@ -50,20 +28,8 @@ typedef struct rig {
 } rig;
 
 static double launch_ms(const rig *r, dlgpu_kernel *kernel, dlgpu_dims dims, int n) {
-  dlgpu_event *start;
-  dlgpu_event *end;
-  double ms;
-  /* One ahead, so that the device is busy when the clock starts. */
-  check(DLGPU_LAUNCH(r->stream, kernel, dims, n, r->a, r->b, r->out));
-  check(dlgpu_event_record(r->stream, 0, &start));
-  for (int i = 0; i < LAUNCHES; i++)
-    check(DLGPU_LAUNCH(r->stream, kernel, dims, n, r->a, r->b, r->out));
-  check(dlgpu_event_record(r->stream, 0, &end));
-  check(dlgpu_event_synchronize(end));
-  check(dlgpu_event_elapsed(start, end, &ms));
-  dlgpu_event_destroy(start);
-  dlgpu_event_destroy(end);
-  return ms / LAUNCHES;
+  const dlgpu_arg args[] = {DLGPU_ARG(n), DLGPU_ARG(r->a), DLGPU_ARG(r->b), DLGPU_ARG(r->out)};
+  return kernel_ms(r->stream, kernel, dims, args, sizeof args / sizeof *args);
 }
 
 static void compare_kernels(const rig *r, const char *name, dlgpu_dims dims, int n) {
