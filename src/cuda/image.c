@@ -9,12 +9,15 @@ static CUarray_format format_of(const dlg_image_view *view) {
 }
 
 /* Integers are never blended, so their linear textures are the nearest ones again. */
-static CUDA_TEXTURE_DESC describe_texture(const dlg_image_view *view, int which) {
-  bool has_integers = view->meaning >= DLG_SIGNED, repeats = which == DLG_TEXTURE_LINEAR_REPEAT;
+static CUDA_TEXTURE_DESC describe_texture(const dlg_image *image, int which) {
+  bool has_integers = image->view.meaning >= DLG_SIGNED,
+       repeats = which == DLG_TEXTURE_LINEAR_REPEAT;
   CUaddress_mode mode = repeats                      ? CU_TR_ADDRESS_MODE_WRAP
                         : which & DLG_TEXTURE_BORDER ? CU_TR_ADDRESS_MODE_BORDER
                                                      : CU_TR_ADDRESS_MODE_CLAMP;
-  return (CUDA_TEXTURE_DESC){.addressMode = {mode, mode, mode},
+  /* The hardware gives even a line of texels a second axis, whose border it would blend in. */
+  CUaddress_mode across = image->rank > 1 ? mode : CU_TR_ADDRESS_MODE_CLAMP;
+  return (CUDA_TEXTURE_DESC){.addressMode = {mode, across, across},
                              .filterMode = which >= DLG_TEXTURE_LINEAR_EDGE && !has_integers
                                                ? CU_TR_FILTER_MODE_LINEAR
                                                : CU_TR_FILTER_MODE_POINT,
@@ -34,7 +37,7 @@ static dlgpu_status create(dlg_image *image) {
   DLG_TRY(CU(cuSurfObjectCreate, &object, &resource));
   view->handle = object;
   for (int which = 0; which < DLG_TEXTURES; which++) {
-    CUDA_TEXTURE_DESC texture = describe_texture(view, which);
+    CUDA_TEXTURE_DESC texture = describe_texture(image, which);
     DLG_TRY(CU(cuTexObjectCreate, &object, &resource, &texture, NULL));
     view->textures[which] = object;
   }

@@ -62,18 +62,19 @@ void write_imageui(G image, int4 at, uint4 color) {
 //: image_basics
 enum { NORMALIZED = 1, ADDRESSING = 14, BORDER = 4, REPEAT = 6, MIRROR = 8, LINEAR = 0x20 };
 enum { REAL, UNORM, SNORM, SIGNED, UNSIGNED };
-enum { RGBA = 0x10B5, BGRA = 0x10B6 };
+enum { BGRA = 0x10B6, UNORM8 = 0x10D2 };
 
 // Of a signed channel.
 int largest(G image) { return (1U << (image.bits - 1)) - 1; }
 
-uint4 as_stored(G image, uint4 words) { return image.order == BGRA ? words.zyxw : words; }
+// This is its own inverse.
+uint4 as_stored(G image, uint4 words) { return select(words, words.zyxw, (int4)(image.order) == BGRA); }
 
+// With a branch, a GPU would wait for each texel before it asked for the next.
 uint4 as_rgba(G image, uint4 words) {
-  if (image.order == RGBA) return words;
-  if (image.order == BGRA) return words.zyxw;
-  uint one = image.meaning >= SIGNED ? 1 : as_uint(1.0f);
-  return (uint4)(words.x, image.channels == 2 ? words.y : 0, 0, one);
+  uint4 is_there = as_uint4((int4)(0, 1, 2, 3) < image.channels);
+  uint4 otherwise = (uint4)(0, 0, 0, image.meaning >= SIGNED ? 1 : as_uint(1.0f));
+  return bitselect(otherwise, as_stored(image, words), is_there);
 }
 
 int4 size_of(G image) { return (int4)(image.width, image.height, image.depth, 1); }
@@ -132,7 +133,7 @@ void put(G image, int4 at, uint4 words) {
 
 //: texels_in_memory
 //+ image_basics
-// Texels of four words need no conversion, and only they are read and written inline.
+// Only the two usual formats, four words and four bytes, are read and written inline.
 bool is_outside(G image, int4 at) {
   return (uint)at.x >= image.width || (RANK > 1 && (uint)at.y >= image.height) ||
          (RANK > 2 && (uint)at.z >= image.depth);
@@ -161,7 +162,9 @@ __attribute__((noinline)) uint4 load_channels(G image, long number) {
 uint4 texel(G image, uint sampler, int4 at) {
   if ((sampler & ADDRESSING) == BORDER && is_outside(image, at)) return 0;
   long number = number_of(image, clamp(at, 0, size_of(image) - 1));
-  return image.bits * image.channels == 128 ? ((global uint4 *)image.handle)[number] : load_channels(image, number);
+  if (image.bits * image.channels == 128) return ((global uint4 *)image.handle)[number];
+  if (image.type != UNORM8 || image.channels != 4) return load_channels(image, number);
+  return as_uint4(convert_float4(((global uchar4 *)image.handle)[number]) / 255);
 }
 
 // Far outside, any texel is as good as another.
@@ -198,6 +201,8 @@ __attribute__((noinline)) void store_channels(G image, long number, uint4 texel)
 
 void put(G image, int4 at, uint4 words) {
   if (is_outside(image, at)) return;
-  if (image.bits * image.channels == 128) ((global uint4 *)image.handle)[number_of(image, at)] = words;
-  else store_channels(image, number_of(image, at), words);
+  long number = number_of(image, at);
+  if (image.channels != 4 || image.bits == 16) store_channels(image, number, words);
+  else if (image.bits == 32) ((global uint4 *)image.handle)[number] = words;
+  else ((global uchar4 *)image.handle)[number] = convert_uchar4(words);
 }
