@@ -73,7 +73,7 @@ sources += files(
   'opencl/declarators.c',
   'opencl/expressions.c',
   'opencl/families.c',
-  'opencl/images.c',
+  'opencl/halves.c', 'opencl/images.c',
     'opencl/initializers.c',
   'opencl/library.c',
   'opencl/names.c',
@@ -151,7 +151,8 @@ texts += {
   'dlg_cuda_library': files(
     'library/cuda/basics.cuh', 'library/cuda/math.cuh', 'library/cuda/threads.cuh'),
   'dlg_cuda_extras': files('library/cuda/small_floats.cuh', 'library/cuda/cub.cuh'),
-  'dlg_cl_library': files('library/opencl/built_ins.cl', 'library/opencl/images.cl'),
+  'dlg_cl_library': files(
+    'library/opencl/built_ins.cl', 'library/opencl/halves.cl', 'library/opencl/images.cl'),
   'dlg_c_helpers': files('library/targets/c.inc', 'library/targets/each_thread.inc'),
   'dlg_host_block_text': files('../base/host_block.h'),
   'dlg_cuda_helpers': files('library/targets/cuda.cuh'),

@@ -25,6 +25,7 @@ typedef struct launch {
   dlgpu_kernel *kernel;
   dlgpu_arg args[MAX_ARGS];
   dlgpu_mem buffers[MAX_ARGS];
+  dlgpu_image images[MAX_ARGS];
   argument inputs[MAX_ARGS], outputs[MAX_ARGS];
   size_t count;
 } launch;
@@ -61,11 +62,21 @@ static bool read_arguments(const section *test, launch *l) {
   return true;
 }
 
+static bool bind_image(launch *l, size_t i) {
+  const argument *in = &l->inputs[i], *shaped = in->image.width ? in : &l->outputs[i];
+  if (!ok(dlgpu_image_create(context, shaped->image, &l->images[i]))) return false;
+  l->args[i] = dlgpu_arg_image(l->images[i]);
+  return !in->bytes || ok(dlgpu_image_from_host(dlgpu_context_stream(context), l->images[i], NULL,
+                                                in->bytes, in->size));
+}
+
 static bool bind_argument(launch *l, size_t i) {
   const argument *in = &l->inputs[i];
+  if (in->image.width || l->outputs[i].image.width) return bind_image(l, i);
   const dlgpu_kernel_info *info = dlgpu_kernel_describe(l->kernel);
-  if (in->size && !in->is_buffer) {
-    l->args[i] = dlgpu_arg_bytes(in->bytes, in->size);
+  if (in->is_sampler || (in->size && !in->is_buffer)) {
+    l->args[i] =
+        in->is_sampler ? dlgpu_arg_sampler(in->sampler) : dlgpu_arg_bytes(in->bytes, in->size);
     return true;
   }
   if (i < info->param_count && info->params[i]->kind == DLGPU_PARAM_LOCAL) {
@@ -98,11 +109,13 @@ static dlgpu_dims dims_of(const section *test, dlgpu_kernel *kernel) {
   return dims;
 }
 
-static bool check_output(const argument *expected, dlgpu_mem buffer) {
+static bool check_output(const argument *expected, dlgpu_mem buffer, dlgpu_image image) {
   if (!expected->bytes) return true;
   unsigned char *got = malloc(expected->size);
   if (!got) return fail("out of memory");
-  bool passed = ok(dlgpu_memcpy_dtoh(dlgpu_context_stream(context), got, buffer, expected->size)) &&
+  dlgpu_stream *stream = dlgpu_context_stream(context);
+  bool passed = ok(image.id ? dlgpu_image_to_host(stream, got, expected->size, image, NULL)
+                            : dlgpu_memcpy_dtoh(stream, got, buffer, expected->size)) &&
                 compare(expected, got, reason, sizeof reason) != DISAGREES;
   free(got);
   return passed;
@@ -118,8 +131,9 @@ static bool run_case(dlgpu_program *program, const section *test) {
   passed = passed && ok(dlgpu_launch(dlgpu_context_stream(context), l.kernel,
                                      dims_of(test, l.kernel), l.args, l.count));
   for (size_t i = 0; i < l.count; i++) {
-    passed = passed && check_output(&l.outputs[i], l.buffers[i]);
+    passed = passed && check_output(&l.outputs[i], l.buffers[i], l.images[i]);
     dlgpu_free(l.buffers[i]);
+    dlgpu_image_destroy(l.images[i]);
     free(l.inputs[i].bytes);
     free(l.outputs[i].bytes);
   }
@@ -155,13 +169,14 @@ static dlgpu_status build(const char *path, const section *config, dlgpu_program
   return status;
 }
 
-/* What a case needs that is outside OpenCL C 1.2 without images and half arithmetic, or NULL. */
+/* What a case needs that is outside OpenCL C 1.2, or NULL. Most drivers lack halves. */
 static const char *out_of_scope(const section *test) {
   const char *extensions = setting(test, "require_device_extensions", "");
   size_t block = 0;
   read_sizes(setting(test, "local_size", ""), 1, &block);
-  if (setting(test, "need_image_support", NULL)) return "images";
-  if (strstr(extensions, "fp16")) return "half arithmetic";
+  if (strstr(extensions, "fp16") && context &&
+      dlgpu_context_device(context)->backend == DLGPU_BACKEND_OPENCL)
+    return "half arithmetic";
   if (setting(test, "device_regex", NULL)) return "one vendor's devices";
   if (strtol(setting(test, "clc_version_min", "10"), NULL, 10) > 12) return "OpenCL 2";
   if (setting(test, "clc_version_max", NULL)) return "OpenCL 1.0 only";

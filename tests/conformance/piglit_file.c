@@ -174,10 +174,39 @@ static bool read_values(const char **text, argument *out) {
   return true;
 }
 
+static size_t number_after(const char *text, const char *word) {
+  text = strstr(text, word);
+  return text && take_word(&text, word) ? take_number(&text) : 0;
+}
+
+static unsigned read_sampler(const char *text) {
+  unsigned addressing = strstr(text, "MIRRORED") ? DLGPU_SAMPLE_MIRROR
+                        : strstr(text, "REPEAT") ? DLGPU_SAMPLE_REPEAT
+                        : strstr(text, "CLAMP ") ? DLGPU_SAMPLE_BORDER
+                                                 : DLGPU_SAMPLE_EDGE;
+  return addressing | (number_after(text, "normalized_coords") ? DLGPU_SAMPLE_NORMALIZED : 0) |
+         (strstr(text, "LINEAR") ? DLGPU_SAMPLE_LINEAR : 0);
+}
+
+/* Its images are all planes of floats or of bytes, with four channels. */
+static bool read_shape(const char *text, argument *out) {
+  out->image = (dlgpu_image_shape){.width = number_after(text, "image_width"),
+                                   .height = number_after(text, "image_height"),
+                                   .channels = DLGPU_CHANNELS_RGBA,
+                                   .type = out->kind == 'f'   ? DLGPU_CHANNEL_FLOAT
+                                           : out->kind == 'i' ? DLGPU_CHANNEL_INT8
+                                                              : DLGPU_CHANNEL_UINT8};
+  out->size *= out->image.width * out->image.height;
+  return out->size && strstr(text, "RGBA");
+}
+
 bool read_argument(const char *text, argument *out) {
   *out = (argument){.index = take_number(&text)};
+  out->is_sampler = take_word(&text, "sampler");
+  if (out->is_sampler) return out->sampler = read_sampler(text), true;
   out->is_buffer = take_word(&text, "buffer");
-  if (!read_type(&text, out)) return false;
+  bool is_image = take_word(&text, "image");
+  if (!read_type(&text, out) || (is_image && !read_shape(text, out))) return false;
   if (take_word(&text, "NULL")) return true;
   out->bytes = calloc(1, out->size);
   if (!out->bytes || !read_values(&text, out)) return false;

@@ -3,8 +3,7 @@
 #ifndef PIGLIT_FILE_H
 #define PIGLIT_FILE_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <dlgpu.h>
 
 enum { MAX_ENTRIES = 96 };
 
@@ -27,10 +26,14 @@ void release_piglit_file(piglit_file *file);
 /* The value in this section, else in [config], else `otherwise`. */
 const char *setting(const section *from, const char *key, const char *otherwise);
 
-/* An arg_in or arg_out: "INDEX [buffer] TYPE[LENGTH] [repeat] VALUE... [tolerance N [ulp]]". */
+/* An arg_in or arg_out: "INDEX [buffer] TYPE[LENGTH] [repeat] VALUE... [tolerance N [ulp]]". An
+ * image has "image" for "buffer", no length, and its shape at the end; a sampler has only its
+ * modes. */
 typedef struct argument {
   size_t index, size;
-  bool is_buffer;
+  bool is_buffer, is_sampler;
+  dlgpu_image_shape image; /* all zero unless it is one */
+  unsigned sampler;
   unsigned char *bytes; /* NULL where the file says so; the caller frees it */
   char kind;            /* of an element: 'i', 'u' or 'f' */
   size_t width, lanes;  /* the bytes of an element, and the elements of a vector */

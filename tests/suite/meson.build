@@ -20,6 +20,7 @@ suite_sources = files(
   'test_driver_faults.c',
   'test_faults.c',
   'test_graphs.c',
+  'test_halves.c',
   'test_headers.c',
   'test_images.c',
   'test_injection.c',
@@ -48,6 +49,8 @@ suite_sources += custom_target(input: 'language.cl', output: 'known_answers.c',
                                command: [embed, 'known_answers', '@OUTPUT@', '@INPUT@'])
 suite_sources += custom_target(input: 'standard_headers.cu', output: 'standard_headers.c',
                                command: [embed, 'standard_headers', '@OUTPUT@', '@INPUT@'])
+suite_sources += custom_target(input: 'halves.cl', output: 'half_answers.c',
+                               command: [embed, 'half_answers', '@OUTPUT@', '@INPUT@'])
 subdir('bundles')
 suite_sources += stored_bundles
 

@@ -88,6 +88,7 @@ typedef struct ir_record {
   size_t size, alignment, depth;
   unsigned lanes;      /* of a vector of OpenCL C; each is a field, and one of three has a fourth */
   unsigned image_rank; /* of an image of OpenCL C: how many axes it has */
+  bool is_half;        /* OpenCL C's, whose one field has its bits */
   bool is_union, is_complete, has_pointers;
   const ir_failure *failure; /* why its definition could not be read */
   struct cu_record *cuda;    /* what only that parser needs to know */

@@ -6,7 +6,7 @@ static void check_writable(ir_compiler *c, const dlg_token *at, const ir_node *p
   if (!dlg_ir_is_lvalue(object) || place->type->kind == IR_ARRAY ||
       (object->type->qualifiers & IR_CONST))
     ir_error(c, at, "this '%s' cannot be assigned to", dlg_ir_type_name(c, object->type));
-  dlg_cl_check_not_half(c, at, dlg_cl_complete(c, at, place->type));
+  dlg_cl_complete(c, at, place->type);
 }
 
 /* The store to one lane may change what the address of the next is made of, as in

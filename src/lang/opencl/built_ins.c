@@ -39,19 +39,21 @@ static const ir_type *given_type(ir_compiler *c, const typing *t, ir_nodes args)
     char letter = letter_of(t->form, i);
     if (letter == 'S') return type->kind == IR_POINTER ? type->of->bare : type;
     if (!dlg_is_one_of(letter, "gs")) continue;
-    if (!dlg_ir_is_arithmetic(type)) return type;
+    if (!cl_is_scalar_number(type)) return type;
     if (type->kind == IR_BOOL) type = dlg_ir_basic(c, IR_INT);
-    common = common && common != type ? dlg_ir_common(c, common, type) : type;
+    common = common && common != type ? dlg_cl_common(c, common, type) : type;
   }
   return common ? common : dlg_ir_basic(c, IR_UINT);
 }
 
+/* What takes doubles takes halves too. */
 static bool is_among(const ir_type *type, unsigned elements) {
   static const unsigned BITS[IR_DOUBLE + 1] = {
       [IR_CHAR] = IR_TAKES_CHAR,     [IR_UCHAR] = IR_TAKES_UCHAR, [IR_SHORT] = IR_TAKES_SHORT,
       [IR_USHORT] = IR_TAKES_USHORT, [IR_INT] = IR_TAKES_INT,     [IR_UINT] = IR_TAKES_UINT,
       [IR_LONG] = IR_TAKES_LONG,     [IR_ULONG] = IR_TAKES_ULONG, [IR_FLOAT] = IR_TAKES_FLOAT,
       [IR_DOUBLE] = IR_TAKES_DOUBLE};
+  if (cl_is_half(type)) return elements & IR_TAKES_DOUBLE;
   return type->kind <= IR_DOUBLE && (BITS[type->kind] & elements);
 }
 
@@ -71,7 +73,7 @@ static const ir_type *nearest(ir_compiler *c, const ir_type *scalar, unsigned el
 static void find_element(ir_compiler *c, typing *t, ir_nodes args) {
   unsigned elements = t->row->forms.elements;
   const ir_type *given = given_type(c, t, args);
-  bool is_fixed = !dlg_ir_is_arithmetic(given) || strchr(t->form, 'S');
+  bool is_fixed = !cl_is_scalar_number(given) || strchr(t->form, 'S');
   t->element = is_fixed ? cl_lane_type(given) : nearest(c, given, elements);
   for (size_t i = 0; i < args.count && !t->lanes; i++)
     t->lanes = cl_lanes(args.items[i]->type);
@@ -108,13 +110,29 @@ static ir_node *converted(ir_compiler *c, const typing *t, char letter, ir_node 
   if (letter == 'z' && dlg_ir_is_integer(cl_lane_type(given)) && cl_lanes(given) == t->lanes)
     return t->lanes ? arg : dlg_ir_convert(c, dlg_cl_condition(c, arg), lane);
   if (cl_lanes(given)) return given->bare == whole ? arg : NULL;
-  if (!dlg_ir_is_arithmetic(given)) return NULL;
+  if (!cl_is_number(given)) return NULL;
   bool must_widen = given->kind == IR_BOOL || (t->row->forms.elements & IR_TAKES_WHOLE);
   return dlg_cl_convert(c, arg, must_widen ? whole : lane);
 }
 
+static ir_node *call_with(ir_compiler *c, const typing *t, const ir_type *operand, ir_nodes args);
+
+static ir_node *call_with_halves(ir_compiler *c, const typing *t, const ir_type *operand,
+                                 ir_nodes args) {
+  const char *section = dlg_ir_format(c, "%s_of_half", t->row->name);
+  ir_function *written = dlg_cl_library_function(c, section, t->element, t->element);
+  if (written) return dlg_cl_call(c, t->at, written, args);
+  typing wide = *t;
+  wide.element = dlg_ir_basic(c, IR_FLOAT);
+  for (size_t i = 0; i < args.count; i++)
+    args.items[i] = dlg_cl_widened(c, args.items[i]);
+  return dlg_cl_narrowed(
+      c, call_with(c, &wide, dlg_cl_vector(c, wide.element, cl_lanes(operand)), args));
+}
+
 /* `operand` is the type that the library calls G. */
 static ir_node *call_with(ir_compiler *c, const typing *t, const ir_type *operand, ir_nodes args) {
+  if (cl_is_half(t->element)) return call_with_halves(c, t, operand, args);
   const ir_type *result = lane_type_for(c, t, t->form[0]);
   ir_function *written = dlg_cl_library_function(c, t->row->name, operand, result);
   return written ? dlg_cl_call(c, t->at, written, args)

@@ -54,8 +54,9 @@ static rank rank_of(ir_compiler *c, const ir_node *arg, const ir_type *to) {
     return to->kind == IR_POINTER ? rank_pointer(from->of, to->of)
            : to->kind == IR_BOOL  ? CONVERTS
                                   : NO_MATCH;
-  if (!dlg_ir_is_arithmetic(from) || !cl_is_number(to)) return NO_MATCH;
+  if (!cl_is_scalar_number(from) || !cl_is_number(to)) return NO_MATCH;
   if (cl_lanes(to)) return WIDENS;
+  if (cl_is_half(from)) return to->kind == IR_FLOAT ? PROMOTES : CONVERTS;
   return to == dlg_ir_promoted(c, from) || (from->kind == IR_FLOAT && to->kind == IR_DOUBLE)
              ? PROMOTES
              : CONVERTS;

@@ -67,7 +67,6 @@ static cl_function *find_or_add(ir_compiler *c, const cl_declarator *d) {
 /* What one declaration of a function says holds for the later ones. */
 static cl_function *declare_function(ir_compiler *c, const cl_specifiers *specifiers,
                                      const cl_declarator *d) {
-  dlg_cl_check_not_half(c, d->name, d->type);
   cl_function *f = find_or_add(c, d);
   if (f->ir.result != d->type->bare || d->type->kind == IR_ARRAY)
     ir_error(c, d->name, "'%s' cannot have this result", f->ir.name);
@@ -153,7 +152,6 @@ static void declare_local(ir_compiler *c, ir_variable *variable, ir_node *value,
 
 static void declare_variable(ir_compiler *c, const cl_specifiers *specifiers,
                              const cl_declarator *d, ir_node *block) {
-  dlg_cl_check_not_half(c, d->name, d->type);
   ir_variable *variable = bind_variable(c, specifiers, d);
   bool is_constant = variable->storage == IR_CONSTANT;
   ir_node *value = NULL;

@@ -22,7 +22,6 @@ static cl_declarator *read_parameter(ir_compiler *c) {
   if (param->is_function) ir_refuse(c, first, "a pointer to a function");
   if (param->type->kind == IR_ARRAY) param->type = dlg_ir_pointer(c, param->type->of);
   if (param->type->kind == IR_VOID) ir_error(c, first, "a parameter cannot be void");
-  dlg_cl_check_not_half(c, first, param->type);
   param->variable =
       dlg_ir_new_variable(c, param->name ? param->name : first,
                           param->name ? param->name->symbol->text : "", param->type, IR_AUTOMATIC);
@@ -108,7 +107,7 @@ static void read_declarator(ir_compiler *c, cl_declarator *d) {
 
 static const ir_type *as_vector(ir_compiler *c, const cl_declarator *d) {
   const char *count = dlg_ir_format(c, "%u", d->attributes.lanes);
-  if (!dlg_cl_read_lanes(&count) || *count || !dlg_ir_is_arithmetic(d->type) ||
+  if (!dlg_cl_read_lanes(&count) || *count || !cl_is_scalar_number(d->type) ||
       d->type->kind == IR_BOOL)
     ir_refuse(c, d->first, "this ext_vector_type");
   return dlg_ir_qualified(c, dlg_cl_vector(c, d->type->bare, d->attributes.lanes),

@@ -28,6 +28,9 @@ ir_nodes dlg_cl_read_arguments(ir_compiler *c) {
 /* A character is an int here, and nothing is longer than a long. */
 static ir_node *read_literal(ir_compiler *c) {
   ir_node *node = dlg_parse_literal(c);
+  const dlg_spelling *spelled = node->at->symbol;
+  if (node->kind == IR_REAL && dlg_lower(spelled->text[spelled->length - 1]) == 'h')
+    return dlg_cl_to_half(c, node, CL_TO_EVEN);
   ir_type_kind kind = node->type->kind;
   if (kind == IR_CHAR) kind = IR_INT;
   if (kind == IR_LLONG || kind == IR_ULLONG) kind -= IR_LLONG - IR_LONG;

@@ -41,8 +41,9 @@ static ir_node *to_integer(ir_compiler *c, const conversion *how, ir_node *value
 static ir_node *make_converted(ir_compiler *c, const cl_recipe *recipe, ir_nodes lanes) {
   const conversion *how = recipe->details;
   const ir_type *to = cl_lane_type(recipe->type);
-  ir_node *value = lanes.items[0];
+  ir_node *value = dlg_cl_widened(c, lanes.items[0]);
   if (value->type->kind == IR_BOOL) value = dlg_ir_convert(c, value, dlg_ir_basic(c, IR_INT));
+  if (cl_is_half(to)) return dlg_cl_to_half(c, value, how->rounding);
   if (dlg_ir_is_integer(to)) return to_integer(c, how, value, to);
   bool is_exact = value->type->bare == to || dlg_ir_size(value->type) < dlg_ir_size(to);
   if (is_exact || how->rounding == CL_TO_EVEN || how->rounding == CL_AS_USUAL)
@@ -76,7 +77,7 @@ ir_node *dlg_cl_same_bits(ir_compiler *c, ir_node *value, const ir_type *to) {
       dlg_ir_size(value->type) != dlg_ir_size(to))
     ir_error(c, value->at, "as_type needs two numbers of the same size, not '%s' and '%s'",
              dlg_ir_type_name(c, value->type), dlg_ir_type_name(c, to));
-  if (cl_lanes(value->type) == cl_lanes(to))
+  if (cl_lanes(value->type) == cl_lanes(to) && !cl_is_half(value->type) && !cl_is_half(to))
     return dlg_cl_lanewise(c, &(cl_recipe){value->at, NAME, to, make_same_lane, NULL},
                            IR_NODES(value));
   return dlg_cl_generated(c, &(cl_recipe){value->at, NAME, to, make_same_bits, NULL},

@@ -38,7 +38,7 @@ static const ir_type *four_of(ir_compiler *c, ir_type_kind kind) {
 /* The last letters of read_imagef and its kin say which it is. */
 static const ir_type *color_for(ir_compiler *c, const dlg_token *name) {
   const char *ending = strstr(name->symbol->text, "image") + strlen("image");
-  return four_of(c, *ending == 'f' ? IR_FLOAT : *ending == 'i' ? IR_INT : IR_UINT);
+  return four_of(c, *ending == 'u' ? IR_UINT : *ending == 'i' ? IR_INT : IR_FLOAT);
 }
 
 static ir_node *call_section(ir_compiler *c, const dlg_token *at, const char *section,
@@ -63,15 +63,17 @@ static ir_node *call_read(ir_compiler *c, const dlg_token *name, ir_nodes args) 
   ir_node *sampler =
       args.count == 3 ? args.items[1] : dlg_ir_number(c, name, IR_UINT, DLG_CLK_NEAREST);
   bool is_whole = dlg_ir_is_integer(cl_lane_type(place->type));
-  return call_section(c, name, is_whole ? "read_texel" : "read_sample", color_for(c, name),
-                      IR_NODES(args.items[0], sampler, place));
+  ir_node *color = call_section(c, name, is_whole ? "read_texel" : "read_sample",
+                                color_for(c, name), IR_NODES(args.items[0], sampler, place));
+  return dlg_is(name, "read_imageh") ? dlg_cl_narrowed(c, color) : color;
 }
 
 static ir_node *call_write(ir_compiler *c, const dlg_token *name, ir_nodes args) {
   dlg_cl_require_count(c, name, args, 3);
-  return call_section(
-      c, name, name->symbol->text, color_for(c, name),
-      IR_NODES(args.items[0], place_in(c, name, args, args.items[1]), args.items[2]));
+  ir_node *place = place_in(c, name, args, args.items[1]);
+  return call_section(c, name, dlg_is(name, "write_imageh") ? "write_imagef" : name->symbol->text,
+                      color_for(c, name),
+                      IR_NODES(args.items[0], place, dlg_cl_widened(c, args.items[2])));
 }
 
 static ir_node *call_query(ir_compiler *c, const dlg_token *name, ir_nodes args) {
@@ -85,8 +87,8 @@ ir_node *dlg_cl_call_on_image(ir_compiler *c, const dlg_token *name, ir_nodes ar
   const char *text = name->symbol->text;
   if (!c->opencl->texels || !strstr(text, "_image")) return NULL;
   ir_node *(*call)(ir_compiler *, const dlg_token *, ir_nodes) =
-      dlg_is_listed(text, "read_imagef read_imagei read_imageui")      ? call_read
-      : dlg_is_listed(text, "write_imagef write_imagei write_imageui") ? call_write
+      dlg_is_listed(text, "read_imagef read_imageh read_imagei read_imageui")       ? call_read
+      : dlg_is_listed(text, "write_imagef write_imageh write_imagei write_imageui") ? call_write
       : dlg_is_listed(text, "get_image_width get_image_height get_image_depth get_image_dim "
                             "get_image_channel_order get_image_channel_data_type")
           ? call_query

@@ -13,9 +13,9 @@ typedef struct position {
 
 static ir_node *read_braced(ir_compiler *c, const ir_type *type);
 
-/* A vector takes one value, as a scalar does. */
+/* A vector or a half takes one value, as any scalar does. */
 static bool has_parts(const ir_type *type) {
-  return dlg_ir_is_aggregate(type) && !cl_lanes(type);
+  return dlg_ir_is_aggregate(type) && !cl_is_number(type);
 }
 
 static bool is_union(const ir_type *type) {

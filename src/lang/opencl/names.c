@@ -71,8 +71,6 @@ void dlg_cl_undeclared(ir_compiler *c, const dlg_token *name) {
   static const struct {
     const char *feature, *prefixes, *names;
   } missing[] = {
-      {"half arithmetic", "convert_half as_half",
-       "half2 half3 half4 half8 half16 read_imageh write_imageh"},
       {"other images than those of one, two or three axes",
        "image1d_ image2d_ image3d_ read_image write_image get_image_ CLK_ADDRESS_ CLK_FILTER_ "
        "CLK_NORMALIZED_",

@@ -122,6 +122,9 @@ ir_node *dlg_cl_binary(ir_compiler *c, const dlg_token *at, ir_operator op, ir_n
   bool has_vector = cl_lanes(left->type) || cl_lanes(right->type);
   if ((op == IR_AND || op == IR_OR) && !has_vector) return as_int(c, logical(c, op, left, right));
   if (is_pointer(left) || is_pointer(right)) return pointer_operation(c, at, op, left, right);
+  if ((cl_is_half(left->type) && cl_is_number(right->type)) ||
+      (cl_is_half(right->type) && cl_is_number(left->type)))
+    return dlg_cl_half_binary(c, at, op, left, right);
   if (!dlg_ir_suits(op, cl_lane_type(left->type)) || !dlg_ir_suits(op, cl_lane_type(right->type)))
     bad_operands(c, at, dlg_ir_operators[op].spelling, left, right);
   if (has_vector) return vector_operation(c, at, op, left, right);
@@ -145,6 +148,8 @@ ir_node *dlg_cl_unary(ir_compiler *c, const dlg_token *token, ir_node *operand) 
   if (*text == '*' && is_pointer(operand)) return dlg_ir_dereference(c, operand);
   if (*text == '!' && !cl_lanes(operand->type))
     return as_int(c, dlg_parse_fold(c, dlg_ir_not(c, dlg_cl_condition(c, operand))));
+  if (cl_is_half(operand->type))
+    return dlg_cl_narrowed(c, dlg_cl_unary(c, token, dlg_cl_widened(c, operand)));
   ir_operator op = dlg_ir_unary_operator(text);
   if (*text == '*' || !dlg_ir_suits(op, cl_lane_type(operand->type)))
     bad_operands(c, token, text, operand, NULL);
@@ -167,8 +172,8 @@ static const ir_type *common_pointer(ir_compiler *c, const ir_node *yes, const i
 
 static const ir_type *choice_type(ir_compiler *c, const ir_node *yes, const ir_node *no) {
   if (yes->type->kind == IR_VOID || no->type->kind == IR_VOID) return dlg_ir_basic(c, IR_VOID);
-  if (dlg_ir_is_arithmetic(yes->type) && dlg_ir_is_arithmetic(no->type))
-    return dlg_ir_common(c, yes->type, no->type);
+  if (cl_is_scalar_number(yes->type) && cl_is_scalar_number(no->type))
+    return dlg_cl_common(c, yes->type, no->type);
   if (is_pointer(yes) || is_pointer(no)) return common_pointer(c, yes, no)->bare;
   return (cl_lanes(no->type) ? no : yes)->type->bare;
 }

@@ -81,8 +81,6 @@ const ir_type *dlg_cl_vector(ir_compiler *c, const ir_type *element, unsigned la
 unsigned dlg_cl_read_lanes(const char **text);
 /* Fails unless objects of the type can exist. */
 const ir_type *dlg_cl_complete(ir_compiler *c, const dlg_token *at, const ir_type *type);
-/* Refuses a `half`, which is only for storage. */
-void dlg_cl_check_not_half(ir_compiler *c, const dlg_token *at, const ir_type *type);
 
 static inline unsigned cl_lanes(const ir_type *type) {
   return type->kind == IR_RECORD ? type->record->lanes : 0;
@@ -93,8 +91,17 @@ static inline const ir_type *cl_lane_type(const ir_type *type) {
   return cl_lanes(type) ? ((const ir_field *)type->record->fields.items[0])->type : type->bare;
 }
 
+/* These two hold for vectors too. */
+static inline bool cl_is_half(const ir_type *type) {
+  return type->record && cl_lane_type(type)->record && cl_lane_type(type)->record->is_half;
+}
+
 static inline bool cl_is_number(const ir_type *type) {
-  return dlg_ir_is_arithmetic(cl_lane_type(type));
+  return dlg_ir_is_arithmetic(cl_lane_type(type)) || cl_is_half(type);
+}
+
+static inline bool cl_is_scalar_number(const ir_type *type) {
+  return cl_is_number(type) && !cl_lanes(type);
 }
 
 /* ---- images.c ---- */
@@ -271,5 +278,19 @@ ir_node *dlg_cl_same_bits(ir_compiler *c, ir_node *value, const ir_type *to);
 ir_node *dlg_cl_printf(ir_compiler *c, const dlg_token *at, ir_nodes args);
 void dlg_cl_require_count(ir_compiler *c, const dlg_token *name, ir_nodes args, size_t count);
 _Noreturn void dlg_cl_no_such_call(ir_compiler *c, const dlg_token *name, ir_nodes args);
+
+/* ---- halves.c ---- */
+
+const ir_type *dlg_cl_half(ir_compiler *c);
+/* Halves become floats, and any other value stays as it is. */
+ir_node *dlg_cl_widened(ir_compiler *c, ir_node *value);
+/* The way back, for what was worked out of them: reals become halves, and a mask gets 16 bits. */
+ir_node *dlg_cl_narrowed(ir_compiler *c, ir_node *result);
+ir_node *dlg_cl_to_half(ir_compiler *c, ir_node *scalar, cl_rounding rounding);
+/* The type in which two scalars meet. A half ranks above integers, and below a float. */
+const ir_type *dlg_cl_common(ir_compiler *c, const ir_type *a, const ir_type *b);
+/* Of two numbers, of which at least one has halves. */
+ir_node *dlg_cl_half_binary(ir_compiler *c, const dlg_token *at, ir_operator op, ir_node *left,
+                            ir_node *right);
 
 #endif

@@ -65,9 +65,7 @@ ir_node *dlg_cl_transfer(ir_compiler *c, const dlg_token *name, ir_nodes args) {
   ir_node *pointer = ir_last(args);
   if (pointer->type->kind != IR_POINTER) dlg_cl_no_such_call(c, name, args);
   const ir_type *element = how.is_half ? dlg_ir_basic(c, IR_USHORT) : pointer->type->of->bare;
-  dlg_cl_check_not_half(c, name, element);
-  if (!dlg_ir_is_arithmetic(element) || element->kind == IR_BOOL)
-    dlg_cl_no_such_call(c, name, args);
+  if (!cl_is_scalar_number(element) || element->kind == IR_BOOL) dlg_cl_no_such_call(c, name, args);
   unsigned kept = pointer->type->of->qualifiers & (how.loads ? IR_SPACES | IR_CONST : IR_SPACES);
   pointer = dlg_ir_convert(c, pointer, dlg_ir_pointer(c, dlg_ir_qualified(c, element, kept)));
   ir_node *index = dlg_cl_convert(c, args.items[args.count - 2], dlg_ir_basic(c, IR_ULONG));
@@ -76,7 +74,8 @@ ir_node *dlg_cl_transfer(ir_compiler *c, const dlg_token *name, ir_nodes args) {
   if (how.is_half)
     element = dlg_ir_basic(c, cl_lane_type(args.items[0]->type)->kind == IR_DOUBLE ? IR_DOUBLE
                                                                                    : IR_FLOAT);
+  ir_node *given = how.is_half ? dlg_cl_widened(c, args.items[0]) : args.items[0];
   ir_node *value =
-      dlg_cl_convert(c, args.items[0], dlg_cl_vector(c, element, how.count > 1 ? how.count : 0));
+      dlg_cl_convert(c, given, dlg_cl_vector(c, element, how.count > 1 ? how.count : 0));
   return dlg_cl_generated(c, &recipe, IR_NODES(value, index, pointer));
 }

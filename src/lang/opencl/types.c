@@ -7,7 +7,7 @@ static const struct {
 } ELEMENTS[] = {{"char", IR_CHAR},     {"uchar", IR_UCHAR}, {"short", IR_SHORT},
                 {"ushort", IR_USHORT}, {"int", IR_INT},     {"uint", IR_UINT},
                 {"long", IR_LONG},     {"ulong", IR_ULONG}, {"float", IR_FLOAT},
-                {"double", IR_DOUBLE}};
+                {"double", IR_DOUBLE}, {"half", IR_RECORD}};
 
 static const char *name_of(ir_type_kind element) {
   for (size_t i = 0; i < DLG_COUNT(ELEMENTS); i++)
@@ -37,23 +37,15 @@ unsigned dlg_cl_read_lanes(const char **text) {
   return dlg_is_one_of(**text, "2348") ? (unsigned)(*(*text)++ - '0') : 0;
 }
 
-static const ir_type *half(ir_compiler *c) {
-  if (c->opencl->half) return c->opencl->half;
-  ir_record *record = dlg_ir_new_record(c, IR_RECORD, c->here.at, "half");
-  record->is_complete = true;
-  dlg_ir_add_field(c, record, record->at, "bits", dlg_ir_basic(c, IR_USHORT));
-  dlg_ir_lay_out(c, record);
-  return c->opencl->half = record->type;
-}
-
 const ir_type *dlg_cl_built_in_type(ir_compiler *c, const char *name) {
   for (size_t i = 0; i < DLG_COUNT(ELEMENTS); i++) {
     if (name[0] != ELEMENTS[i].name[0] || !dlg_starts_with(name, ELEMENTS[i].name)) continue;
     const char *rest = name + strlen(ELEMENTS[i].name);
     unsigned lanes = dlg_cl_read_lanes(&rest);
-    if (!*rest) return dlg_cl_vector(c, dlg_ir_basic(c, ELEMENTS[i].kind), lanes);
+    ir_type_kind kind = ELEMENTS[i].kind;
+    if (!*rest)
+      return dlg_cl_vector(c, kind == IR_RECORD ? dlg_cl_half(c) : dlg_ir_basic(c, kind), lanes);
   }
-  if (strcmp(name, "half") == 0) return half(c);
   if (strcmp(name, "cl_mem_fence_flags") == 0) return dlg_ir_basic(c, IR_UINT);
   if (!strstr(name, "_t")) return NULL;
   if (dlg_is_listed(name, "size_t uintptr_t")) return dlg_ir_basic(c, IR_ULONG);
@@ -68,8 +60,4 @@ const ir_type *dlg_cl_complete(ir_compiler *c, const dlg_token *at, const ir_typ
       (record && !record->is_complete))
     ir_error(c, at, "'%s' is an incomplete type", dlg_ir_type_name(c, type));
   return type;
-}
-
-void dlg_cl_check_not_half(ir_compiler *c, const dlg_token *at, const ir_type *type) {
-  if (type->bare == c->opencl->half) ir_refuse(c, at, "half arithmetic");
 }

@@ -58,10 +58,9 @@ static ir_node *read_real(ir_compiler *c, const dlg_token *at, const char *text,
     end += strspn(end, decimal);
   }
   if (dlg_lower(*end) == 'l') ir_refuse(c, at, "'long double'");
-  if (dlg_lower(*end) == 'h') ir_refuse(c, at, "half arithmetic");
-  if (!is_valid || (*end && !dlg_is_listed(end, "f F")))
+  if (!is_valid || (*end && !dlg_is_listed(end, c->opencl ? "f F h H" : "f F")))
     ir_error(c, at, "%.40s is no number", text);
-  ir_type_kind kind = *end ? IR_FLOAT : IR_DOUBLE;
+  ir_type_kind kind = dlg_lower(*end) == 'f' ? IR_FLOAT : IR_DOUBLE;
   const char *digits = *end ? dlg_ir_format(c, "%.*s", (int)(end - text), text) : text;
   ir_node *node = dlg_ir_real(c, at, dlg_ir_basic(c, kind), dlg_parse_real(c, digits, kind));
   node->real.digits = digits;

@@ -11,10 +11,11 @@ static void check_version(ir_compiler *c, const dlg_lang_input *input, dlg_cl_op
   dlg_ir_check(c);
 }
 
-/* Enabling an extension is harmless; using one that we lack is refused where it is used. */
+/* Enabling an extension is harmless; using one that we lack is refused where it is used. Halves
+ * have no macro, which would make a program that tests for it read other types from its buffers. */
 static void check_extension(ir_compiler *c, const dlg_token *at, const char *text) {
   const dlg_spelling *name = dlg_intern(&c->unit, text, strcspn(text, " "));
-  if (!name->macro && strcmp(name->text, "all") != 0 && strstr(text, ": enable"))
+  if (!name->macro && !dlg_is_listed(name->text, "all cl_khr_fp16") && strstr(text, ": enable"))
     dlg_lang_warn(&c->unit, at, "the extension %s is not supported on %s", name->text, c->target);
 }
 
