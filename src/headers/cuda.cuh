@@ -64,6 +64,11 @@
 #define CUDART_SQRT_2OPI 0.797884560802865355880
 #define CUDART_SQRT_2_OVER_PI_F 0.797884560803f
 
+//: dlgpu-toolkit-std cuda/std/utility cuda/std/array cuda/std/tuple cuda/std/type_traits cuda/std/limits
+#include <dlgpu-array>
+#include <dlgpu-tuple>
+namespace cuda { namespace std { using namespace ::std; } }
+
 //: cuda/std/cstdint
 // Under NVRTC the toolkit's header declares these types itself, and not as nvcc has them. It cannot
 // stand beside ours, so a program that has ours gets them here too.

@@ -219,19 +219,201 @@ template <size_t _N> using make_index_sequence = make_integer_sequence<size_t, _
 template <class... _T> using index_sequence_for = make_index_sequence<sizeof...(_T)>;
 }
 
-//: dlgpu-utility utility algorithm initializer_list new version
+//: dlgpu-support initializer_list new version
 #include <dlgpu-traits>
 #include <dlgpu-declare-std-utilities>
+
+//: dlgpu-declare-std-tuples-pair
+#pragma once
+// A constexpr function of C++11 is one expression, and changes nothing.
+#if __cplusplus >= 201402L || defined __DLGPU_TRANSLATOR
+#define __DLGPU_FUNCTION __device__ constexpr
+#else
+#define __DLGPU_FUNCTION __device__
+#endif
+// The other comparisons, from == and <. What follows the two types is the template's parameters.
+#define __DLGPU_ORDERED(_A, _B, ...)                                                                       \
+  template <__VA_ARGS__> __DLGPU_FUNCTION bool operator!=(const _A &__a, const _B &__b) { return !(__a == __b); } \
+  template <__VA_ARGS__> __DLGPU_FUNCTION bool operator>(const _A &__a, const _B &__b) { return __b < __a; }      \
+  template <__VA_ARGS__> __DLGPU_FUNCTION bool operator<=(const _A &__a, const _B &__b) { return !(__b < __a); }  \
+  template <__VA_ARGS__> __DLGPU_FUNCTION bool operator>=(const _A &__a, const _B &__b) { return !(__a < __b); }
+#define __DLGPU_OF(name, ...) name<__VA_ARGS__>
+namespace std {
+// They take packs because the toolkit's headers declare them so under NVRTC.
+template <class... _T> struct tuple_size;
+template <size_t _I, class... _T> struct tuple_element;
+template <class _T> struct tuple_size<const _T> : tuple_size<_T> {};
+template <size_t _I, class _T> using tuple_element_t = typename tuple_element<_I, _T>::type;
+template <size_t _I, class _T> struct tuple_element<_I, const _T> { typedef const tuple_element_t<_I, _T> type; };
+#if __cplusplus >= 201402L || defined __DLGPU_TRANSLATOR
+template <class _T> constexpr size_t tuple_size_v = tuple_size<_T>::value;
+#endif
+
+// Each class hands out its parts through an overload of __part for each place.
+template <size_t _I> struct __place {};
+#define __DLGPU_PART(_I, _T, field)                                            \
+  __DLGPU_FUNCTION _T &__part(__place<_I>) { return field; }                   \
+  __DLGPU_FUNCTION const _T &__part(__place<_I>) const { return field; }
+template <size_t _I, class _T> __DLGPU_FUNCTION auto get __DLGPU_UNEXPANDED(_T &__whole) -> decltype(__whole.__part(__place<_I>())) {
+  return __whole.__part(__place<_I>());
+}
+template <size_t _I, class _T> __DLGPU_FUNCTION auto get __DLGPU_UNEXPANDED(const _T &__whole) -> decltype(__whole.__part(__place<_I>())) {
+  return __whole.__part(__place<_I>());
+}
+#ifndef __DLGPU_TRANSLATOR // A compiler's structured binding of a copy asks for its parts as rvalues.
+template <size_t _I, class _T, class = enable_if_t<!is_reference<_T>::value>, class = decltype(declval<_T &>().__part(__place<_I>()))>
+__DLGPU_FUNCTION tuple_element_t<_I, _T> &&get __DLGPU_UNEXPANDED(_T &&__whole) {
+  return static_cast<tuple_element_t<_I, _T> &&>(__whole.__part(__place<_I>()));
+}
+#endif
+
+template <class _A, class _B> struct pair {
+  static_assert(!is_reference<_A>::value && !is_reference<_B>::value, "a std::pair of references is not supported");
+  typedef _A first_type;
+  typedef _B second_type;
+  _A first;
+  _B second;
+  __device__ constexpr pair() : first(), second() {}
+  __device__ constexpr pair(const _A &__a, const _B &__b) : first(__a), second(__b) {}
+  template <class _C, class _D> __device__ constexpr pair(const pair<_C, _D> &__other) : first(__other.first), second(__other.second) {}
+  __device__ void swap __DLGPU_UNEXPANDED(pair &__other) { std::swap __DLGPU_UNEXPANDED(first, __other.first); std::swap __DLGPU_UNEXPANDED(second, __other.second); }
+  __DLGPU_PART(0, _A, first) __DLGPU_PART(1, _B, second)
+};
+template <class _A, class _B> struct tuple_size<pair<_A, _B>> : integral_constant<size_t, 2> {};
+template <size_t _I, class _A, class _B> struct tuple_element<_I, pair<_A, _B>> : conditional<_I == 0, _A, _B> {};
+template <class _A, class _B> __device__ constexpr pair<_A, _B> make_pair __DLGPU_UNEXPANDED(_A __a, _B __b) { return {__a, __b}; }
+template <class _A, class _B> __device__ void swap __DLGPU_UNEXPANDED(pair<_A, _B> &__a, pair<_A, _B> &__b) { __a.swap __DLGPU_UNEXPANDED(__b); }
+template <class _A, class _B> __device__ constexpr bool operator==(const pair<_A, _B> &__a, const pair<_A, _B> &__b) {
+  return __a.first == __b.first && __a.second == __b.second;
+}
+template <class _A, class _B> __device__ constexpr bool operator<(const pair<_A, _B> &__a, const pair<_A, _B> &__b) {
+  return __a.first < __b.first || (!(__b.first < __a.first) && __a.second < __b.second);
+}
+__DLGPU_ORDERED(__DLGPU_OF(pair, _A, _B), __DLGPU_OF(pair, _A, _B), class _A, class _B)
+}
+
+//: dlgpu-utility utility algorithm
+#include <dlgpu-support>
+#include <dlgpu-declare-std-tuples-pair>
+
+//: dlgpu-declare-std-tuples-array
+#pragma once
+namespace std {
+template <class _T, size_t _N> struct array {
+  typedef _T value_type, &reference, *pointer, *iterator;
+  typedef const _T &const_reference, *const_pointer, *const_iterator;
+  typedef size_t size_type;
+  typedef ptrdiff_t difference_type;
+  _T __items[_N ? _N : 1];
+#define __DLGPU_ACCESS(result, head, ...)                      \
+  __DLGPU_FUNCTION result head { return __VA_ARGS__; }         \
+  __DLGPU_FUNCTION const result head const { return __VA_ARGS__; }
+  __DLGPU_ACCESS(_T &, operator[](size_t __i), __items[__i])
+  __DLGPU_ACCESS(_T &, front(), __items[0]) __DLGPU_ACCESS(_T &, back(), __items[_N - 1])
+  __DLGPU_ACCESS(_T *, data(), __items) __DLGPU_ACCESS(_T *, begin(), __items) __DLGPU_ACCESS(_T *, end(), __items + _N)
+  __device__ constexpr const _T *cbegin() const { return __items; }
+  __device__ constexpr const _T *cend() const { return __items + _N; }
+  static __device__ constexpr size_t size __DLGPU_UNEXPANDED() { return _N; }
+  static __device__ constexpr size_t max_size() { return _N; }
+  static __device__ constexpr bool empty() { return _N == 0; }
+  __DLGPU_FUNCTION void fill __DLGPU_UNEXPANDED(const _T &__x) { for (size_t __i = 0; __i != _N; __i++) __items[__i] = __x; }
+  __device__ void swap __DLGPU_UNEXPANDED(array &__other) { std::swap __DLGPU_UNEXPANDED(*this, __other); }
+  template <size_t _I> __DLGPU_FUNCTION enable_if_t<(_I < _N), _T> &__part(__place<_I>) { return __items[_I]; }
+  template <size_t _I> __DLGPU_FUNCTION const enable_if_t<(_I < _N), _T> &__part(__place<_I>) const { return __items[_I]; }
+};
+template <class _T, size_t _N> struct tuple_size<array<_T, _N>> : integral_constant<size_t, _N> {};
+template <size_t _I, class _T, size_t _N> struct tuple_element<_I, array<_T, _N>> { typedef _T type; };
+template <class _T, size_t _N> __DLGPU_FUNCTION bool operator==(const array<_T, _N> &__a, const array<_T, _N> &__b) {
+  for (size_t __i = 0; __i != _N; __i++)
+    if (!(__a[__i] == __b[__i])) return false;
+  return true;
+}
+template <class _T, size_t _N> __DLGPU_FUNCTION bool operator<(const array<_T, _N> &__a, const array<_T, _N> &__b) {
+  for (size_t __i = 0; __i != _N; __i++)
+    if (__a[__i] < __b[__i] || __b[__i] < __a[__i]) return __a[__i] < __b[__i];
+  return false;
+}
+__DLGPU_ORDERED(__DLGPU_OF(array, _T, _N), __DLGPU_OF(array, _T, _N), class _T, size_t _N)
+}
+
+//: dlgpu-array array
+#include <dlgpu-host-streams>
+#include <dlgpu-utility>
+#include <dlgpu-declare-std-tuples-array>
+
+//: dlgpu-declare-std-tuples-tuple
+#pragma once
+namespace std {
+template <class... _T> struct tuple { static_assert(sizeof...(_T) == 0, "a std::tuple of more than 8 values is not supported"); };
+template <class... _T> struct tuple_size<tuple<_T...>> : integral_constant<size_t, sizeof...(_T)> {};
+template <class _T, class... _U> struct tuple_element<0, tuple<_T, _U...>> { typedef _T type; };
+template <size_t _I, class _T, class... _U> struct tuple_element<_I, tuple<_T, _U...>> : tuple_element<_I - 1, tuple<_U...>> {};
+
+// Each length has a class with a field for each value, so that the translator can bind names to
+// them. __DLGPU_UP_TO_n(f, between) is f(0) between() f(1) and so on.
+#define __DLGPU_UP_TO_1(f, between) f(0)
+#define __DLGPU_UP_TO_2(f, between) __DLGPU_UP_TO_1(f, between) between() f(1)
+#define __DLGPU_UP_TO_3(f, between) __DLGPU_UP_TO_2(f, between) between() f(2)
+#define __DLGPU_UP_TO_4(f, between) __DLGPU_UP_TO_3(f, between) between() f(3)
+#define __DLGPU_UP_TO_5(f, between) __DLGPU_UP_TO_4(f, between) between() f(4)
+#define __DLGPU_UP_TO_6(f, between) __DLGPU_UP_TO_5(f, between) between() f(5)
+#define __DLGPU_UP_TO_7(f, between) __DLGPU_UP_TO_6(f, between) between() f(6)
+#define __DLGPU_UP_TO_8(f, between) __DLGPU_UP_TO_7(f, between) between() f(7)
+#define __DLGPU_COMMA() ,
+#define __DLGPU_NOTHING()
+#define __DLGPU_LIST(n, f) __DLGPU_UP_TO_##n(__DLGPU_##f, __DLGPU_COMMA)
+#define __DLGPU_EACH(n, f) __DLGPU_UP_TO_##n(__DLGPU_##f, __DLGPU_NOTHING)
+#define __DLGPU_CLASS(i) class _T##i
+#define __DLGPU_TYPE(i) _T##i
+#define __DLGPU_FIELD(i) _T##i __##i; __DLGPU_PART(i, _T##i, __##i)
+#define __DLGPU_PARAMETER(i) const _T##i &__given##i
+#define __DLGPU_ZERO(i) __##i()
+#define __DLGPU_GIVEN(i) __##i(__given##i)
+#define __DLGPU_OTHERS(i) __##i(__other.__part(__place<i>()))
+#define __DLGPU_EQUAL(i) if (!(__##i == __other.__##i)) return false;
+#define __DLGPU_LESS(i) if (__##i < __other.__##i || __other.__##i < __##i) return __##i < __other.__##i;
+#define __DLGPU_ASSIGN(i) __##i = __other.__part(__place<i>());
+#define __DLGPU_SWAP(i) std::swap __DLGPU_UNEXPANDED(__##i, __other.__##i);
+#define __DLGPU_TUPLE(n)                                                                                   \
+  template <__DLGPU_LIST(n, CLASS)> struct tuple<__DLGPU_LIST(n, TYPE)> {                                  \
+    __DLGPU_EACH(n, FIELD)                                                                                 \
+    __device__ constexpr tuple() : __DLGPU_LIST(n, ZERO) {}                                                \
+    __device__ constexpr tuple(__DLGPU_LIST(n, PARAMETER)) : __DLGPU_LIST(n, GIVEN) {}                     \
+    template <class... _U, enable_if_t<sizeof...(_U) == n, int> = 0>                                       \
+    __device__ constexpr tuple(const tuple<_U...> &__other) : __DLGPU_LIST(n, OTHERS) {}                   \
+    __DLGPU_FUNCTION tuple &operator=(const tuple &__other) { __DLGPU_EACH(n, ASSIGN) return *this; }      \
+    template <class _U> __DLGPU_FUNCTION enable_if_t<tuple_size<_U>::value == n, tuple> &                  \
+    operator=(const _U &__other) { __DLGPU_EACH(n, ASSIGN) return *this; }                                 \
+    __device__ void swap __DLGPU_UNEXPANDED(tuple &__other) { __DLGPU_EACH(n, SWAP) }                      \
+    template <class _U> __DLGPU_FUNCTION bool __equals(const _U &__other) const { __DLGPU_EACH(n, EQUAL) return true; }  \
+    template <class _U> __DLGPU_FUNCTION bool __precedes(const _U &__other) const { __DLGPU_EACH(n, LESS) return false; } \
+  };
+__DLGPU_TUPLE(1) __DLGPU_TUPLE(2) __DLGPU_TUPLE(3) __DLGPU_TUPLE(4)
+__DLGPU_TUPLE(5) __DLGPU_TUPLE(6) __DLGPU_TUPLE(7) __DLGPU_TUPLE(8)
+template <class... _T, class... _U> __DLGPU_FUNCTION enable_if_t<sizeof...(_T) == sizeof...(_U), bool>
+operator==(const tuple<_T...> &__a, const tuple<_U...> &__b) { return __a.__equals(__b); }
+template <class... _T, class... _U> __DLGPU_FUNCTION enable_if_t<sizeof...(_T) == sizeof...(_U), bool>
+operator<(const tuple<_T...> &__a, const tuple<_U...> &__b) { return __a.__precedes(__b); }
+__DLGPU_ORDERED(tuple<_T...>, tuple<_U...>, class... _T, class... _U)
+template <class... _T> __device__ void swap __DLGPU_UNEXPANDED(tuple<_T...> &__a, tuple<_T...> &__b) { __a.swap __DLGPU_UNEXPANDED(__b); }
+template <class... _T> __device__ constexpr tuple<_T...> make_tuple __DLGPU_UNEXPANDED(_T... __values) { return tuple<_T...>(__values...); }
+template <class... _T> __device__ constexpr tuple<_T &...> tie __DLGPU_UNEXPANDED(_T &...__variables) { return tuple<_T &...>(__variables...); }
+}
+
+//: dlgpu-tuple tuple
+#include <dlgpu-host-streams>
+#include <dlgpu-utility>
+#include <dlgpu-declare-std-tuples-tuple>
 
 //: dlgpu-host-streams iostream iomanip ios iosfwd istream ostream fstream sstream string string_view
 // These and the next two are for host code, but for the headers that they bring along.
 #include <dlgpu-implicit>
 #include <dlgpu-stdint>
 
-//: dlgpu-host-containers vector array list deque queue stack map set unordered_map unordered_set bitset
+//: dlgpu-host-containers vector list deque queue stack map set unordered_map unordered_set bitset
 #include <dlgpu-host-streams>
 
-//: dlgpu-host-others chrono random memory numeric functional iterator tuple stdexcept exception thread mutex
+//: dlgpu-host-others chrono random memory numeric functional iterator stdexcept exception thread mutex
 #include <dlgpu-host-streams>
 
 //: dlgpu-declare-math

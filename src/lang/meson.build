@@ -149,7 +149,9 @@ texts += {
   'dlg_cuda_predefined': files('library/cuda/predefined.cuh'),
   'dlg_cuda_library': files(
     'library/cuda/basics.cuh', 'library/cuda/math.cuh', 'library/cuda/threads.cuh'),
-  'dlg_cuda_extras': files('library/cuda/small_floats.cuh', 'library/cuda/cub.cuh'),
+  'dlg_cuda_extras': files(
+    'library/cuda/small_floats.cuh', 'library/cuda/cub.cuh', 'library/cuda/curand.cuh',
+    'library/cuda/groups.cuh', 'library/cuda/intrinsics.cuh', 'library/cuda/special.cuh'),
   'dlg_cl_library': files('library/opencl/built_ins.cl'),
   'dlg_c_helpers': files('library/targets/c.inc', 'library/targets/each_thread.inc'),
   'dlg_host_block_text': files('../base/host_block.h'),

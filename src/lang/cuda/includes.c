@@ -86,31 +86,95 @@ static void declare_used_macros(ir_compiler *c, const char *name, dlg_text *out)
                       (int)macro.value_length, macro.value);
 }
 
+/* What a program cannot use without a name that holds one of these, such as __float2half. */
+enum { HALF = 1, BFLOAT = 2, FP8 = 4, CURAND = 8, COMPLEX = 16, PACKED = 32, DIRECTED = 64 };
+
+static unsigned families_of(const char *word) {
+  static const struct {
+    const char *part;
+    unsigned family;
+  } PARTS[] = {{"half", HALF},     {"bfloat16", BFLOAT}, {"fp8", FP8},
+               {"curand", CURAND}, {"cuC", COMPLEX},     {"Complex", COMPLEX}};
+  unsigned families = 0;
+  for (size_t i = 0; i < DLG_COUNT(PARTS); i++)
+    if (strstr(word, PARTS[i].part)) families |= PARTS[i].family;
+  if (!dlg_starts_with(word, "__")) return families;
+  if (word[2] == 'v') families |= PACKED;
+  /* A 2 is the mark of a conversion, which the library always has. */
+  if (dlg_is_listed(strrchr(word, '_'), "_rz _ru _rd") && !strchr(word, '2')) families |= DIRECTED;
+  return families;
+}
+
+/* Each section is read for a program that uses one of its families, or one of its names. It comes
+ * after those that it needs. */
+static const struct {
+  const char *section;
+  unsigned families;
+  const char *names;
+} EXTRAS[] = {
+    {"short_atomics", HALF | BFLOAT | FP8, "atomicCAS atomicCAS_block atomicCAS_system"},
+    {"small_floats", HALF | BFLOAT | FP8, ""},
+    {"half", HALF | FP8, ""},
+    {"bfloat16", BFLOAT | FP8, ""},
+    {"fp8", FP8, ""},
+    {"curand", CURAND, ""},
+    {"complex", COMPLEX, ""},
+    {"packed", PACKED, ""},
+    {"directed", DIRECTED, ""},
+    {"dot_products", 0, "__dp4a __dp2a_lo __dp2a_hi"},
+    {"seldom_used", 0,
+     "__fns __nv_bswap16 __nv_bswap32 __nv_bswap64 __isnanf __isinff __finitef __signbitf __tanhf "
+     "fdivide scalbln scalblnf __uni_sync __match_all_sync"},
+    {"norms", 0, "norm normf rnorm rnormf"},
+    {"error_functions", 0,
+     "erfcx erfcxf erfinv erfinvf erfcinv erfcinvf normcdf normcdff normcdfinv normcdfinvf"},
+    {"bessel", 0,
+     "j0 j0f j1 j1f jn jnf y0 y0f y1 y1f yn ynf cyl_bessel_i0 cyl_bessel_i0f cyl_bessel_i1 "
+     "cyl_bessel_i1f"},
+    {"groups", 0, "coalesced_group coalesced_threads inclusive_scan exclusive_scan"},
+    {"cub", 0, "cub"},
+    {"cub_sort", 0, "BlockRadixSort"}};
+
+static bool uses_any(ir_compiler *c, const char *names) {
+  for (size_t length; (length = strcspn(names, " ")); names += length + (names[length] == ' '))
+    if (dlg_intern(&c->unit, names, length)->built_in) return true;
+  return false;
+}
+
 static void add_extra(dlg_text *out, const char *name) {
   dlg_section section = dlg_section_named(dlg_cuda_extras, name);
   dlg_text_append(out, section.text, section.length);
+  dlg_text_add(out, "\n");
 }
 
-/* A small float cannot be had without a name that holds its own. */
+static void add_standard_library(ir_compiler *c, dlg_text *out) {
+  dlg_text_add(out, "#define __DLGPU_TRANSLATOR\n#define __LP64__\n");
+  add_headers(out, "dlgpu-predefined", NULL);
+  add_headers(out, "dlgpu-declare-std-", "dlgpu-declare-std-tuples-");
+  if (uses_any(c, "pair make_pair array tuple make_tuple tie tuple_size tuple_element"))
+    add_headers(out, "dlgpu-declare-std-tuples-pair", NULL);
+  if (uses_any(c, "array")) add_headers(out, "dlgpu-declare-std-tuples-array", NULL);
+  if (uses_any(c, "tuple make_tuple tie")) add_headers(out, "dlgpu-declare-std-tuples-tuple", NULL);
+}
+
 static const char *used_declarations(ir_compiler *c, size_t user_start) {
   dlg_tokens *tokens = &c->source->program.tokens;
-  bool has_half = false, has_bfloat = false;
+  unsigned families = 0;
   for (size_t i = user_start; i < tokens->count; i++) {
     dlg_spelling *word = tokens->items[i].symbol;
-    has_half |= !word->built_in && strstr(word->text, "half");
-    has_bfloat |= !word->built_in && strstr(word->text, "bfloat16");
+    if (!word->built_in && tokens->items[i].kind == DLG_TOKEN_NAME)
+      families |= families_of(word->text);
     word->built_in = c;
   }
+  /* Without their headers these names are the program's own, and ours must not compete. */
+  if (!uses_any(c, "curand_kernel.h")) families &= ~(unsigned)CURAND;
+  if (!uses_any(c, "cuComplex.h cublas.h cublas_v2.h cufft.h cusparse.h"))
+    families &= ~(unsigned)COMPLEX;
   dlg_text text = {0};
-  if (has_half || has_bfloat) add_extra(&text, "small_floats");
-  if (has_half) add_extra(&text, "half");
-  if (has_bfloat) add_extra(&text, "bfloat16");
-  if (dlg_spelling_of(&c->unit, "cub")->built_in) add_extra(&text, "cub");
-  if (dlg_spelling_of(&c->unit, "std")->built_in) {
-    dlg_text_add(&text, "#define __DLGPU_TRANSLATOR\n#define __LP64__\n");
-    add_headers(&text, "dlgpu-predefined", NULL);
-    add_headers(&text, "dlgpu-declare-std-", NULL);
-  }
+  for (size_t i = 0; i < DLG_COUNT(EXTRAS); i++)
+    if (families & EXTRAS[i].families || uses_any(c, EXTRAS[i].names))
+      add_extra(&text, EXTRAS[i].section);
+  if (uses_any(c, "std")) add_standard_library(c, &text);
   for (const char *const *name = dlg_implicit_headers; *name; name++)
     declare_used_macros(c, *name, &text);
   declare_used_macros(c, "float.h", &text);
@@ -193,8 +257,11 @@ dlgpu_status dlg_cu_include(void *user, const dlg_source_file *from, const char 
   }
   if (find_standard(self->c, name, out)) return DLGPU_OK;
   if (!angled && !is_of_toolkit(name, true) && !dlg_cu_is_systems(name)) return DLGPU_ERR_NOT_FOUND;
+  /* A header counts among the names that the program uses. */
+  dlg_spelling_of(&self->c->unit, name)->built_in = self->c;
   /* To __has_include, a header without an identity is not there. */
-  bool is_in_library = dlg_is_listed(name, "cuda_fp16.h cuda_bf16.h cooperative_groups.h");
+  bool is_in_library = dlg_is_listed(
+      name, "cuda_fp16.h cuda_bf16.h cuda_fp8.h cuComplex.h curand_kernel.h cooperative_groups.h");
   *out = (dlg_source_file){name, is_in_library ? name : "", passed_over, strlen(passed_over)};
   return DLGPU_OK;
 }

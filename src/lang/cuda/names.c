@@ -159,10 +159,7 @@ static const char *construct_named(const char *name) {
   }
   if (dlg_is_listed(name, "malloc free alloca")) return "allocating memory with";
   if (dlg_is_listed(name, "thrust nvcuda wmma")) return "the library";
-  if (dlg_is_listed(name, "clock clock64 j0 j0f j1 j1f jn jnf y0 y0f y1 y1f yn ynf erfcx erfcxf "
-                          "cyl_bessel_i0 cyl_bessel_i0f cyl_bessel_i1 cyl_bessel_i1f norm normf "
-                          "rnorm rnormf wchar_t char16_t char32_t va_list"))
-    return "the built-in";
+  if (dlg_is_listed(name, "clock clock64 wchar_t char16_t char32_t va_list")) return "the built-in";
   return NULL;
 }
 

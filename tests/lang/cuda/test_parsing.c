@@ -34,7 +34,8 @@ TEST(constructs_are_refused_by_name_and_line) {
        "inheriting constructors"},
       {"__device__ int g(int);" KERNEL("int (*p)(int) = g;"), "a pointer to a function"},
       {"__global__ void j() {}" KERNEL("j<<<1, 1>>>();"), "launching a kernel"},
-      {"#include <cuComplex.h>\n" KERNEL("cuFloatComplex z;"), "'cuFloatComplex' is not supported"},
+      {"#include <curand_kernel.h>\n" KERNEL("curandStateSobol32 s;"),
+       "cuRAND's 'curandStateSobol32'"},
       {KERNEL("{ int(n); n = 1; }"), "a name in brackets"},
       {"struct S { static __device__ void g(int); __device__ void g(); };" KERNEL(
            "((S *)o++)->g(1);"),
@@ -61,7 +62,7 @@ TEST(conditions_see_headers_and_their_macros) {
       {"", "!__has_include(\"gone.h\") && !__has_include(<sys/gone.h>)"},
       {"#include <stdint.h>", "UINTPTR_MAX > UINT32_MAX"},
       {"", "defined __global__ && defined __shared__ && defined __align__"},
-      {"", "__has_include(<cuda_fp16.h>) && !__has_include(<cuda_fp8.h>)"},
+      {"", "__has_include(<cuda_fp16.h>) && !__has_include(<mma.h>)"},
       {"#include <cfloat>", "defined FLT_MAX"},
       {"#include \"cuda.h\"\n#include \"cuda/barrier\"", "1"}};
   for (size_t i = 0; i < DLG_COUNT(truths); i++)

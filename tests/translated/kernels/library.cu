@@ -159,7 +159,7 @@ __global__ void correctly_rounded(const float *in, int *out, int n) {
       __float_as_int(__fmul_rn(x, y) - 16.0f), __float_as_int(__fmaf_rn(x, y, -16.0f)));
 }
 
-__global__ void directed_arithmetic(const float *in, int *out, int n) { // refused when translated
+__global__ void directed_arithmetic(const float *in, int *out, int n) {
   float x = in[GLOBAL_ID] + 0.1f, y = in[GLOBAL_ID + n] + 0.3f;
   PUT(int, __float_as_int(__fadd_rz(x, y)), __float_as_int(__fmul_ru(x, y)), __float_as_int(__fdiv_rd(x, y)));
 }

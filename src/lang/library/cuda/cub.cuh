@@ -194,3 +194,73 @@ template <class T, int X, int N, BlockStoreAlgorithm HOW = BLOCK_STORE_DIRECT, i
   }
 };
 }
+
+//: cub_sort
+// BlockRadixSort gives the order of a radix sort, by merging: runs of twice the length each round.
+// Meanwhile the items stay with their threads, and only their places change.
+namespace cub {
+// Unsigned bits in the order of the keys. The two zeros are equal, and bits above a key's own do not count.
+uint __ordered(float key) { uint bits = __float_as_uint(key); return bits > 1U << 31 ? ~bits : bits | 1U << 31; }
+ulong __ordered(double key) { ulong bits = __double_as_longlong(key); return bits > 1UL << 63 ? ~bits : bits | 1UL << 63; }
+template <class Small> auto __ordered(Small key) -> decltype(key.__bits + 0U) { return key.__bits > 0x8000 ? ~key.__bits : key.__bits | 0x8000; }
+#define __WHOLE_KEYS(I, Digits)                                                           \
+  Digits __ordered(unsigned I key) { return key; }                                        \
+  Digits __ordered(signed I key) { return key ^ (Digits)1 << (8 * sizeof key - 1); }
+__WHOLE_KEYS(char, uint) __WHOLE_KEYS(short, uint) __WHOLE_KEYS(int, uint) __WHOLE_KEYS(long, ulong) __WHOLE_KEYS(long long, ulong)
+uint __ordered(char key) { return __ordered((signed char)key); }
+
+template <class Key, int X, int N, class Value = NullType, int = 4, bool = true,
+          BlockScanAlgorithm = BLOCK_SCAN_WARP_SCANS, int = 0, int Y = 1, int Z = 1> struct BlockRadixSort {
+  static constexpr int __THREADS = X * Y * Z, __COUNT = __THREADS * N, __BITS = 8 * sizeof(Key);
+  typedef decltype(__ordered(Key())) __Digits;
+  union TempStorage { __Digits digits[__COUNT]; Key keys[__COUNT]; Value values[__COUNT]; };
+  TempStorage &__storage;
+  explicit BlockRadixSort(TempStorage &storage) : __storage(storage) {}
+
+  // Of equal items, those of the earlier run come first.
+  int __merged_place(int place, __Digits own, int length) const {
+    int other = (place ^ length) & -length, low = min(other, __COUNT), high = min(other + length, __COUNT);
+    int first = low;
+    while (low < high) {
+      int middle = (low + high) / 2;
+      __Digits rival = __storage.digits[middle];
+      if (rival < own || (rival == own && other < place)) low = middle + 1;
+      else high = middle;
+    }
+    return (place & ~length) + low - first;
+  }
+  void __find_places(const Key (&keys)[N], int (&places)[N], int begin, int end, bool descends) {
+    __Digits digits[N], wanted = end > begin ? ~0UL >> (64 - (end - begin)) << begin : 0;
+    for (int i = 0; i < N; i++) {
+      digits[i] = (descends ? ~__ordered(keys[i]) : __ordered(keys[i])) & wanted;
+      places[i] = __thread_rank() * N + i;
+    }
+    for (int length = 1; length < __COUNT; length *= 2) {
+      for (int i = 0; i < N; i++) __storage.digits[places[i]] = digits[i];
+      __syncthreads();
+      for (int i = 0; i < N; i++) places[i] = __merged_place(places[i], digits[i], length);
+      __syncthreads();
+    }
+  }
+  template <class T> static void __move(T (&items)[N], const int (&places)[N], T *through, bool is_striped) {
+    for (int i = 0; i < N; i++) through[places[i]] = items[i];
+    __syncthreads();
+    for (int i = 0; i < N; i++) items[i] = through[__place_of<__THREADS, N>(i, is_striped)];
+    __syncthreads();
+  }
+#define __SORT(name, descends, is_striped)                                                \
+  void name(Key (&keys)[N], int begin = 0, int end = __BITS) {                            \
+    int places[N];                                                                        \
+    __find_places(keys, places, begin, end, descends);                                    \
+    __move(keys, places, __storage.keys, is_striped);                                     \
+  }                                                                                       \
+  void name(Key (&keys)[N], Value (&values)[N], int begin = 0, int end = __BITS) {        \
+    int places[N];                                                                        \
+    __find_places(keys, places, begin, end, descends);                                    \
+    __move(keys, places, __storage.keys, is_striped);                                     \
+    __move(values, places, __storage.values, is_striped);                                 \
+  }
+  __SORT(Sort, false, false) __SORT(SortBlockedToStriped, false, true)
+  __SORT(SortDescending, true, false) __SORT(SortDescendingBlockedToStriped, true, true)
+};
+}

@@ -1,4 +1,5 @@
-// The math library and the intrinsics.
+// The math library and the intrinsics. Those that few programs use are sections of special.cuh and
+// intrinsics.cuh.
 #define __INFINITY __dlgpu_float(0x7f800000)
 #define __NAN __dlgpu_float(0x7fc00000)
 #define __AS(name, From, To, row) To name(From) asm(#row);
@@ -38,25 +39,11 @@ __SAME(remquo, (float, float, int *), (double, double, int *))
   T norm3d##f(T x, T y, T z) { return hypot(hypot(x, y), z); }                           \
   T rnorm3d##f(T x, T y, T z) { return 1 / hypot(hypot(x, y), z); }                      \
   T norm4d##f(T x, T y, T z, T w) { return hypot(hypot(x, y), hypot(z, w)); }            \
-  T normcdf##f(T x) { return erfc(x * (T)-0.70710678118654752440) / 2; }                 \
-  T erfinv##f(T x) { return copysign(__inverse_erf(fabs(x), 1 - fabs(x)), x); }          \
-  T erfcinv##f(T y) { return copysign(__inverse_erf(fabs(1 - y), fmin(y, 2 - y)), 1 - y); } \
-  T normcdfinv##f(T p) { return erfcinv##f(2 * p) * (T)-1.41421356237309504880; }
+  T rnorm4d##f(T x, T y, T z, T w) { return 1 / norm4d##f(x, y, z, w); }
 float nanf(const char *) { return __NAN; }
 double nan(const char *) { return __NAN; }
 int __ilogb(float) asm("ilogb");
 int __ilogb(double) asm("ilogb");
-// Halley's method on erf(x) = e, or where that would lose digits, on erfc(x) = rest.
-template <class T> T __inverse_erf(T e, T rest) {
-  if (!(rest > 0)) return rest == 0 ? __INFINITY : __NAN;
-  T t = sqrt(-2 * log(rest / 2));
-  T x = 2 * e < 1 ? e : 0.70711f * (t - (2.30753f + 0.27061f * t) / (1 + t * (0.99229f + 0.04481f * t)));
-  for (int i = 0; i < 4; i++) {
-    T miss = 2 * e < 1 ? erf(x) - e : rest - erfc(x);
-    x -= miss / ((T)1.12837916709551257390 * exp(-x * x) + x * miss);
-  }
-  return x;
-}
 __FOR(float, f) __FOR(float, ) __FOR(double, )
 #undef __FOR
 
@@ -118,6 +105,7 @@ float __frsqrt_rn(float x) {
 __FOR(float, f) __FOR(double, d)
 #undef __FOR
 float __fmaf_rn(float, float, float) asm("fma");
+float __fmaf_ieee_rn(float, float, float) asm("fma");
 double __fma_rn(double, double, double) asm("fma");
 
 #define __TO_REAL(name, From, To)                                                             \
@@ -168,7 +156,7 @@ unsigned __funnelshift_rc(uint low, uint high, uint n) { return ((ulong)high << 
 unsigned __funnelshift_l(uint low, uint high, uint n) { return __funnelshift_lc(low, high, n & 31); }
 unsigned __funnelshift_r(uint low, uint high, uint n) { return __funnelshift_rc(low, high, n & 31); }
 int __dp4a(int a, int b, int sum) {
-  for (int i = 0; i < 32; i += 8) sum += (int8_t)(a >> i) * (int8_t)(b >> i);
+  for (int i = 0; i < 32; i += 8) sum = (uint)sum + (int8_t)(a >> i) * (int8_t)(b >> i);
   return sum;
 }
 unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {

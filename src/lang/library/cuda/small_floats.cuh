@@ -53,6 +53,7 @@ float __odd_fma(float a, float b, float c) {
 #define __TO(I, whole) explicit operator I() const { float x = *this; return whole; }
 #define __TYPES(T, T2, encode, decode)                                                \
   struct alignas(2) T##_raw { ushort x; };                                            \
+  struct alignas(4) T2##_raw { ushort x, y; };                                        \
   struct T {                                                                          \
     ushort __bits;                                                                    \
     T() = default;                                                                    \
@@ -60,6 +61,7 @@ float __odd_fma(float a, float b, float c) {
     __FROM(T, float, encode) __FROM(T, double, encode) __FROM(T, int, encode)         \
     __FROM(T, unsigned, encode) __FROM(T, long, encode) __FROM(T, unsigned long, encode) \
     __FROM(T, long long, encode) __FROM(T, unsigned long long, encode)                \
+    operator T##_raw() const { return {__bits}; }                                     \
     operator float() const { return decode(__bits); }                                 \
     __TO(bool, x != 0) __TO(char, __WITHIN(-128, 127)) __TO(signed char, __WITHIN(-128, 127)) \
     __TO(unsigned char, __WITHIN(0, 255)) __TO(short, __WITHIN(-32768, 32767))        \
@@ -70,6 +72,8 @@ float __odd_fma(float a, float b, float c) {
   struct alignas(4) T2 {                                                              \
     T x, y;                                                                           \
     T2() = default;                                                                   \
+    T2(T2##_raw raw) : x(T##_raw{raw.x}), y(T##_raw{raw.y}) {}                        \
+    operator T2##_raw() const { return {x.__bits, y.__bits}; }                        \
     T2(T x, T y) : x(x), y(y) {}                                                      \
   };
 
@@ -180,6 +184,11 @@ float __odd_fma(float a, float b, float c) {
   T2 __pair_like(T2, uint word) { return {T##_raw{(ushort)word}, T##_raw{(ushort)(word >> 16)}}; } \
   T __from_lane(unsigned mask, T x, unsigned lane) { return T##_raw{(ushort)__from_lane(mask, (uint)x.__bits, lane)}; } \
   T2 __from_lane(unsigned mask, T2 v, unsigned lane) { return __pair_like(v, __from_lane(mask, __word_of(v), lane)); } \
+  T atomicAdd(T *p, T x) {                                                            \
+    T old = 0.0f;                                                                     \
+    for (ushort seen; (seen = atomicCAS(&p->__bits, old.__bits, (old + x).__bits)) != old.__bits;) old.__bits = seen; \
+    return old;                                                                       \
+  }                                                                                   \
   T2 atomicAdd(T2 *p, T2 x) {                                                         \
     uint old = 0;                                                                     \
     for (uint seen; (seen = atomicCAS((uint *)p, old, __word_of(__pair_like(x, old) + x))) != old;) old = seen; \
@@ -207,3 +216,86 @@ ushort __bfloat16_bits(float x) {
 __SMALL_FLOAT(__nv_bfloat16, __nv_bfloat162, bfloat16, __bfloat16_bits, __from_bfloat16)
 typedef __nv_bfloat16 nv_bfloat16;
 typedef __nv_bfloat162 nv_bfloat162;
+
+//: fp8
+// What cuda_fp8.h adds. E5M2 is the upper byte of a half. E4M3 has no infinity, and one NaN of each sign.
+typedef unsigned char __nv_fp8_storage_t;
+typedef ushort __nv_fp8x2_storage_t;
+typedef unsigned __nv_fp8x4_storage_t;
+enum __nv_saturation_t { __NV_NOSAT, __NV_SATFINITE };
+enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 };
+
+unsigned char __fp8_bits(float x, __nv_saturation_t saturation, __nv_fp8_interpretation_t kind) {
+  uint bits = __float_as_uint(x) & 0x7fffffff, digits = (bits & 0x7fffff) | 0x800000;
+  if (bits > 0x7f800000) return 0x7f;
+  int fraction = kind == __NV_E4M3 ? 3 : 2, above_denormals = (int)(bits >> 23) - (kind == __NV_E4M3 ? 121 : 113);
+  int lost = min(23 - fraction + max(-above_denormals, 0), 25);
+  uint nearest = (digits + (1 << (lost - 1)) - 1 + (digits >> lost & 1)) >> lost;
+  // What follows the greatest number is the NaN of the one kind, and the infinity of the other.
+  uint most = (kind == __NV_E4M3 ? 0x7e : 0x7b) + (saturation == __NV_NOSAT);
+  return min(nearest + (max(above_denormals, 0) << fraction), most) | __float_as_uint(x) >> 31 << 7;
+}
+float __from_fp8(unsigned char bits, __nv_fp8_interpretation_t kind) {
+  if (kind == __NV_E5M2) return __from_half(bits << 8);
+  return (bits & 0x7f) == 0x7f ? nanf("") : 256 * __from_half((bits & 0x80) << 8 | (bits & 0x7f) << 7);
+}
+__half_raw __nv_cvt_fp8_to_halfraw(unsigned char bits, __nv_fp8_interpretation_t kind) { return {__half_bits(__from_fp8(bits, kind))}; }
+__half2_raw __nv_cvt_fp8x2_to_halfraw2(ushort bits, __nv_fp8_interpretation_t kind) {
+  return {__nv_cvt_fp8_to_halfraw(bits, kind).x, __nv_cvt_fp8_to_halfraw(bits >> 8, kind).x};
+}
+// `widen` makes a float of a part, which is the whole of a number but only the bits of a raw one.
+#define __TO_FP8(name, T, part, T2, widen)                                                \
+  unsigned char __nv_cvt_##name##_to_fp8(T given, __nv_saturation_t saturation, __nv_fp8_interpretation_t kind) { \
+    return __fp8_bits(widen(part), saturation, kind);                                     \
+  }                                                                                       \
+  ushort __nv_cvt_##name##2_to_fp8x2(T2 v, __nv_saturation_t saturation, __nv_fp8_interpretation_t kind) { \
+    return __fp8_bits(widen(v.x), saturation, kind) | __fp8_bits(widen(v.y), saturation, kind) << 8; \
+  }
+__TO_FP8(float, float, given, float2, ) __TO_FP8(double, double, given, double2, __odd_float)
+__TO_FP8(halfraw, __half_raw, given.x, __half2_raw, __from_half)
+__TO_FP8(bfloat16raw, __nv_bfloat16_raw, given.x, __nv_bfloat162_raw, __from_bfloat16)
+
+// The classes saturate. A half holds every value of theirs, so they become integers as it does.
+#define __FP8_FROM(T, From, widen) explicit T(From x) : __x(__part(widen(x), 0)) {}
+#define __FP8_WHOLE(T, I) __FP8_FROM(T, I, (float)) explicit operator I() const { return (I)__half(__value(0)); }
+#define __FP8_PAIR(T, From, widen) explicit T(From v) : __x(__part(widen(v.x), 0) | __part(widen(v.y), 1)) {}
+#define __FP8_FOUR(T, widen, parameters, a, b, c, d)                                      \
+  explicit T parameters : __x(__part(widen(a), 0) | __part(widen(b), 1) |   \
+                              __part(widen(c), 2) | __part(widen(d), 3)) {}
+#define __FP8_PARTS(T, Storage, kind)                                                     \
+  Storage __x;                                                                            \
+  T() = default;                                                                          \
+  static uint __part(float x, int place) { return (uint)__fp8_bits(x, __NV_SATFINITE, kind) << 8 * place; } \
+  float __value(int place) const { return __from_fp8(__x >> 8 * place, kind); }
+#define __FP8(T, T2, T4, kind)                                                            \
+  struct T {                                                                              \
+    __FP8_PARTS(T, unsigned char, kind)                                                   \
+    __FP8_FROM(T, float, ) __FP8_FROM(T, double, __odd_float)                             \
+    __FP8_FROM(T, __half, (float)) __FP8_FROM(T, __nv_bfloat16, (float))                  \
+    __FP8_WHOLE(T, short) __FP8_WHOLE(T, unsigned short) __FP8_WHOLE(T, int) __FP8_WHOLE(T, unsigned) \
+    __FP8_WHOLE(T, long) __FP8_WHOLE(T, unsigned long) __FP8_WHOLE(T, long long) __FP8_WHOLE(T, unsigned long long) \
+    explicit operator bool() const { return __x & 0x7f; }                                 \
+    explicit operator char() const { return (char)__half(__value(0)); }                   \
+    explicit operator signed char() const { return (signed char)__half(__value(0)); }     \
+    explicit operator unsigned char() const { return (unsigned char)__half(__value(0)); } \
+    explicit operator float() const { return __value(0); }                                \
+    explicit operator double() const { return __value(0); }                               \
+    explicit operator __half() const { return __value(0); }                               \
+    explicit operator __nv_bfloat16() const { return __value(0); }                        \
+  };                                                                                      \
+  struct T2 {                                                                             \
+    __FP8_PARTS(T2, ushort, kind)                                                         \
+    __FP8_PAIR(T2, float2, ) __FP8_PAIR(T2, double2, __odd_float)                         \
+    __FP8_PAIR(T2, __half2, (float)) __FP8_PAIR(T2, __nv_bfloat162, (float))              \
+    explicit operator float2() const { return {__value(0), __value(1)}; }                 \
+    explicit operator __half2() const { return {__value(0), __value(1)}; }                \
+  };                                                                                      \
+  struct T4 {                                                                             \
+    __FP8_PARTS(T4, unsigned, kind)                                                       \
+    __FP8_FOUR(T4, , (float4 v), v.x, v.y, v.z, v.w) __FP8_FOUR(T4, __odd_float, (double4 v), v.x, v.y, v.z, v.w) \
+    __FP8_FOUR(T4, (float), (__half2 low, __half2 high), low.x, low.y, high.x, high.y)    \
+    __FP8_FOUR(T4, (float), (__nv_bfloat162 low, __nv_bfloat162 high), low.x, low.y, high.x, high.y) \
+    explicit operator float4() const { return {__value(0), __value(1), __value(2), __value(3)}; } \
+  };
+__FP8(__nv_fp8_e4m3, __nv_fp8x2_e4m3, __nv_fp8x4_e4m3, __NV_E4M3)
+__FP8(__nv_fp8_e5m2, __nv_fp8x2_e5m2, __nv_fp8x4_e5m2, __NV_E5M2)
