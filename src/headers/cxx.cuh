@@ -304,7 +304,7 @@ template <class _T, size_t _N> struct array {
   typedef const _T &const_reference, *const_pointer, *const_iterator;
   typedef size_t size_type;
   typedef ptrdiff_t difference_type;
-  _T __items[_N ? _N : 1];
+  _T __items[_N];
 #define __DLGPU_ACCESS(result, head, ...)                      \
   __DLGPU_FUNCTION result head { return __VA_ARGS__; }         \
   __DLGPU_FUNCTION const result head const { return __VA_ARGS__; }

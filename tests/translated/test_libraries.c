@@ -115,7 +115,8 @@ TEST(special_functions_keep_cudas_bounds) {
 TEST(curand_gives_the_numbers_of_nvidias) {
   dlgpu_program *program = with_checks("random_numbers.cu", random_numbers);
   run_checks(program, "bits", 2);
-  if (builds_quickly() && device->has_fp64) run_checks(program, "distributions", 1);
+  skip_without_doubles();
+  run_checks(program, "distributions", 1);
 }
 
 TEST(fp8_rounds_and_saturates) {
@@ -129,9 +130,9 @@ TEST(pairs_arrays_and_tuples) {
 }
 
 TEST(groups_scan_sort_and_add) {
+  skip_unless(builds_quickly(), "a faster compiler");
   dlgpu_program *program = with_checks("groups.cu", groups);
   run_checks(program, "short_atomics", 1);
-  if (!builds_quickly()) return;
   run_checks(program, "scans", 1);
   run_checks(program, "coalesced", 1);
   run_checks(program, "sorts", 1);
