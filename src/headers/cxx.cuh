@@ -242,7 +242,12 @@ namespace std {
 // They take packs because the toolkit's headers declare them so under NVRTC.
 template <class... _T> struct tuple_size;
 template <size_t _I, class... _T> struct tuple_element;
+#ifdef __DLGPU_TRANSLATOR
 template <class _T> struct tuple_size<const _T> : tuple_size<_T> {};
+#else // A compiler asks this of any const struct that it binds, and takes its fields only if it is incomplete.
+template <class _T, size_t = tuple_size<_T>::value> using __if_sized = _T;
+template <class _T> struct tuple_size<const __if_sized<_T>> : tuple_size<_T> {};
+#endif
 template <size_t _I, class _T> using tuple_element_t = typename tuple_element<_I, _T>::type;
 template <size_t _I, class _T> struct tuple_element<_I, const _T> { typedef const tuple_element_t<_I, _T> type; };
 #if __cplusplus >= 201402L || defined __DLGPU_TRANSLATOR

@@ -227,24 +227,23 @@ static bool drop_blamed(dlg_arena *arena, dlg_probes *probes, const char *compla
   return probes->count < before;
 }
 
-/* nvcc takes more than NVRTC: functions for the host, among which NVRTC counts a lambda with an
- * `auto` parameter, and the names of <math.h>, <limits.h> and other headers that it includes by
- * itself. A program for NVRTC may declare those in its own way, so only one that has failed gets
+/* nvcc includes <math.h>, <limits.h> and others before every file, and NVRTC does not. A program
+ * for NVRTC may declare their names in its own way, so only one that has failed without them gets
  * them. If that does not help, the first complaint stands. */
-static dlgpu_status run_more_like_nvcc(pass *run, dlg_compiled *compiled, bool *missed) {
+static dlgpu_status run_with_implicit_headers(pass *run, dlg_compiled *compiled, bool *missed) {
   int native = dlg_cause_native();
   const char *complaint = dlg_arena_string(run->scratch, dlg_cause());
   if (!complaint) return dlg_no_memory();
-  dlgpu_status status = DLGPU_ERR_COMPILE;
-  if (strstr(complaint, "Consider using -default-device")) {
-    run->options[run->option_count++] = "-default-device";
-    status = run_pass(run, compiled, missed);
-  }
-  if (status == DLGPU_ERR_COMPILE) {
-    run->has_implicit_headers = true;
-    status = run_pass(run, compiled, missed);
-  }
+  run->has_implicit_headers = true;
+  dlgpu_status status = run_pass(run, compiled, missed);
   return status == DLGPU_ERR_COMPILE ? dlg_fail_native(status, native, "%s", complaint) : status;
+}
+
+/* NVRTC takes no function for the host, and counts a lambda with an `auto` parameter as one. */
+static dlgpu_status run_all_on_device(pass *run, dlg_compiled *compiled, bool *missed) {
+  if (!strstr(dlg_cause(), "Consider using -default-device")) return DLGPU_ERR_COMPILE;
+  run->options[run->option_count++] = "-default-device";
+  return run_pass(run, compiled, missed);
 }
 
 static dlgpu_status run_passes(pass *run, dlg_compiled *compiled) {
@@ -255,8 +254,9 @@ static dlgpu_status run_passes(pass *run, dlg_compiled *compiled) {
   dlgpu_status status = run_pass(run, compiled, &missed);
   /* Without probes, an error is the user's own, and the log speaks only of their text. */
   if (status == DLGPU_ERR_COMPILE && had_probes) status = run_pass(run, compiled, &missed);
+  if (status == DLGPU_ERR_COMPILE) status = run_all_on_device(run, compiled, &missed);
   if (status == DLGPU_ERR_COMPILE && !run->job->is_translated)
-    status = run_more_like_nvcc(run, compiled, &missed);
+    status = run_with_implicit_headers(run, compiled, &missed);
   if (status != DLGPU_OK || !missed) return status;
 
   dlg_compiled better = {0};

@@ -13,7 +13,7 @@ static bool may_take_handles(const dlg_compiled *compiled) {
     for (size_t i = 0; i < compiled->kernels[k].param_count; i++) {
       const dlgpu_param *param = &compiled->kernels[k].params[i];
       if (param->kind == DLGPU_PARAM_UNKNOWN ||
-          (param->kind == DLGPU_PARAM_BYTES && param->size == sizeof(cl_mem)))
+          (param->kind >= DLGPU_PARAM_BYTES && param->size == sizeof(cl_mem)))
         return true;
     }
   return compiled->is_opaque;

@@ -79,7 +79,8 @@ def claims_about_types(text):
         yield same_type(f"our_{name}", name)
     for name in re.findall(r"^typedef [^{(]*\(\*(\w+)\)", text, re.MULTILINE):
         yield same_type(f"our_{name}", name)
-    for kind, body, name in re.findall(r"typedef (struct|enum) \{(.*?)\} (\w+);", text, re.DOTALL):
+    flat = re.sub(r"^  union \{.*?^  \}", "", text, flags=re.DOTALL | re.MULTILINE)
+    for kind, body, name in re.findall(r"typedef (struct|enum) \{(.*?)\} (\w+);", flat, re.DOTALL):
         yield f"sizeof(our_{name}) == sizeof({name})"
         for member in re.findall(r"(\w+)(?:\[\d+\])?[,;]", body) if kind == "struct" else []:
             yield f"offsetof(our_{name}, {member}) == offsetof({name}, {member})"

@@ -40,7 +40,7 @@ static dlgpu_status find_header(void *user, const dlg_source_file *from, const c
                                 bool angled, dlg_source_file *out) {
   static const char *const headers[][2] = {{"once.h", "#pragma once\nonce __FILE__\n"},
                                            {"self.h", "#include \"self.h\"\n"},
-                                           {"broken.h", "\n\nimage2d_t picture;"}};
+                                           {"broken.h", "\n\nimage2d_array_t picture;"}};
   (void)user, (void)from, (void)angled;
   for (size_t i = 0; i < DLG_COUNT(headers); i++) {
     if (strcmp(name, headers[i][0]) != 0) continue;

@@ -11,7 +11,7 @@ static const char SAMPLE[] =
     "#endif\n"
     "struct s { struct t { int a[2]; } t; union { float f; e i; }; } __attribute__((packed));\n"
     "constant char name[] = \"n\" __FILE__;\n"
-    "kernel void refused(image2d_t picture) {}\n"
+    "kernel void refused(image2d_array_t stack) {}\n"
     "__attribute__((overloadable)) int twice(int n) { return abs(n) * 2; }\n"
     "__attribute__((overloadable)) float twice(float x);\n"
     "kernel __attribute__((reqd_work_group_size(1, 1, 1))) void k(global int (*p)[2], local void "

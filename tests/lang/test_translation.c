@@ -142,14 +142,13 @@ TEST(warnings_are_logged_silenced_or_fatal) {
 /* Each case is what comes before the kernel `k`, its statements, and a part of its refusal. */
 TEST(a_refusal_costs_only_the_kernels_that_reach_it) {
   static const char *const cases[][3] = {
-      {"void f(read_only image2d_t picture) {}", "f(0);", "'image2d_t' belongs to images"},
-      {"constant sampler_t s = 0;", "s;", "'sampler_t' belongs to images"},
-      {"void f() { sampler_t s; } void g() { f(); }", "g();", "'sampler_t' belongs to images"},
-      {"void f(); void g() { f(); } void f() { half h; }", "g();", "half arithmetic"},
-      {"void f(global half *p) { p[0] = p[1]; }", "f(0);", "half arithmetic"},
-      {"typedef half4 real4; void f(global real4 *p) {}", "f(0);", "half arithmetic"},
-      {"void f(global half *p) { vload2(0, p); }", "f(0);", "half arithmetic"},
-      {"", "1.0h;", "half arithmetic"},
+      {"void f(read_only image2d_array_t stack) {}", "f(0);", "'image2d_array_t' belongs to"},
+      {"void f(read_write image2d_t picture) {}", "f(0);", "'read_write' belongs to OpenCL 2"},
+      {"constant queue_t s = 0;", "s;", "'queue_t' belongs to OpenCL 2"},
+      {"void f() { queue_t s; } void g() { f(); }", "g();", "'queue_t' belongs to OpenCL 2"},
+      {"void f(); void g() { f(); } void f() { queue_t q; }", "g();", "OpenCL 2"},
+      {"typedef queue_t line; void f(global line *p) {}", "f(0);", "OpenCL 2"},
+      {"", "1.0l;", "long double"},
       {"", "work_group_reduce_add(1);", "belongs to OpenCL 2"},
       {"void f(generic int *p) {}", "f(0);", "belongs to OpenCL 2"},
       {"global int counter;", "counter++;", "OpenCL 2"},
@@ -176,11 +175,11 @@ TEST(a_refusal_costs_only_the_kernels_that_reach_it) {
 
 TEST(a_kernel_is_refused_by_name_whatever_its_parameters) {
   dlg_translation t =
-      translation_of("kernel __attribute__((vec_type_hint(int))) void k(image2d_t p) {}\n"
+      translation_of("kernel __attribute__((vec_type_hint(int))) void k(image2d_array_t p) {}\n"
                      "#include \"broken.h\"\nkernel void l() { picture; }",
                      NULL);
   assert_string_equal(t.kernels[0].name, "k");
-  assert_contains(t.kernels[0].refusal, "test.cl:1: 'image2d_t' belongs to images");
+  assert_contains(t.kernels[0].refusal, "test.cl:1: 'image2d_array_t' belongs to");
   assert_contains(t.kernels[1].refusal, "broken.h:3");
   assert_failure(translate("", LIST("-cl-std=CL2.0"), &t), DLGPU_ERR_UNSUPPORTED, "CL2.0");
 }

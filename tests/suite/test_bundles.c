@@ -166,7 +166,7 @@ TEST(no_cut_or_changed_byte_passes) {
 static void check_only_one_is_refused(dlgpu_program *program) {
   dlgpu_kernel *kernel;
   assert_fails(dlgpu_kernel_create(program, "sample", &kernel), DLGPU_ERR_UNSUPPORTED,
-               "mixed.cl:1: 'image2d_t'");
+               "mixed.cl:1: 'image2d_array_t'");
   dlgpu_mem out = device_zeros(sizeof(int));
   assert_ok(DLGPU_LAUNCH(stream, kernel_of(program, "answer"), dlgpu_exactly(1, 1, 1), out));
   assert_values(out, int, 42);
@@ -174,8 +174,9 @@ static void check_only_one_is_refused(dlgpu_program *program) {
 
 TEST(a_refused_kernel_keeps_its_reason_and_costs_the_others_nothing) {
   skip_unless(on_cuda(), "CUDA");
-  dlgpu_program *program = build((dlgpu_source){
-      .name = "mixed.cl", .text = "kernel void sample(image2d_t image) {}\n" ANSWER_IS("42")});
+  dlgpu_program *program = build(
+      (dlgpu_source){.name = "mixed.cl",
+                     .text = "kernel void sample(image2d_array_t image) {}\n" ANSWER_IS("42")});
   check_only_one_is_refused(program);
   check_only_one_is_refused(load(export_of(program)));
 }

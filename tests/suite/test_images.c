@@ -5,7 +5,7 @@ static const dlgpu_image_shape WORDS = {
     .width = 5, .height = 3, .channels = DLGPU_CHANNELS_RGBA, .type = DLGPU_CHANNEL_UINT8};
 enum { WORD_BYTES = 5 * 3 * 4 };
 
-static dlgpu_kernel *image_kernel(const char *name) {
+static dlgpu_program *image_program(void) {
   static const char TEXT[] =
       "kernel void first(global int *out, read_only image2d_t image, sampler_t sampler) {"
       "  *out = read_imageui(image, sampler, (int2)(-1, 0)).x; }\n"
@@ -15,7 +15,11 @@ static dlgpu_kernel *image_kernel(const char *name) {
       "  out[3] = get_image_width(image) * get_image_height(image) * get_image_depth(image);"
       "  out[4] = get_image_channel_order(image) == CLK_RGBA &&"
       "           get_image_channel_data_type(image) == CLK_UNSIGNED_INT8; }\n";
-  return kernel_of(build((dlgpu_source){.name = "images.cl", .text = TEXT}), name);
+  return build((dlgpu_source){.name = "images.cl", .text = TEXT});
+}
+
+static dlgpu_kernel *image_kernel(const char *name) {
+  return kernel_of(image_program(), name);
 }
 
 static dlgpu_image filled_with(unsigned char byte) {
@@ -140,6 +144,23 @@ TEST(queued_work_outlives_its_image) {
   assert_invalid(dlgpu_image_destroy(image), "destroyed");
   assert_invalid(dlgpu_image_destroy((dlgpu_image){out.id}), "never created");
   assert_ok(dlgpu_image_destroy((dlgpu_image){0}));
+}
+
+TEST(a_bundle_keeps_its_images_and_samplers) {
+  dlgpu_image image = filled_with(3);
+  dlgpu_binary *binary;
+  dlgpu_program *loaded;
+  assert_ok(dlgpu_program_export(image_program(), &binary));
+  size_t size;
+  const void *data = dlgpu_binary_data(binary, &size);
+  dlgpu_status status = dlgpu_program_load(context, data, size, &loaded);
+  dlgpu_binary_destroy(binary);
+  assert_ok(status);
+  dlgpu_kernel *first = kernel_of(loaded, "first");
+  dlgpu_program_destroy(loaded);
+  dlgpu_mem out = device_zeros(sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, first, ONE_THREAD, out, image, dlgpu_arg_sampler(0)));
+  assert_values(out, int, 3);
 }
 
 TEST(a_graph_copies_and_takes_images) {

@@ -315,7 +315,7 @@ def test_it_names_the_kernels_that_opencl_will_refuse(pack):
 
 
 def test_it_says_when_cuda_will_refuse_the_source(pack):
-    Path("k.cl").write_text("\nkernel void k(read_only image2d_t picture) {}\n")
+    Path("k.cl").write_text("\nkernel void k(read_only image2d_array_t stack) {}\n")
     assert re.search(r"CUDA will refuse .* k\.cl:2", pack("k.cl", "-o", "k.h").stderr)
     assert "refuse" not in pack("twice.cl", "-o", "k.h").stderr
 

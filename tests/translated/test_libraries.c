@@ -8,6 +8,7 @@ extern const char checks[], collectives[], directed[], fp8[], groups[], intrinsi
 static void check_small_float(const char *option, uint32_t added_up) {
   enum { LINES = 128, VALUES = 65536, BLOCK = 64 };
   skip_unless(!on_simulator(), "a faster device");
+  skip_unless(!on_llvmpipe(), "a device whose fma keeps denormals and the signs of zeros");
   dlgpu_program *program = build(
       (dlgpu_source){.name = "small_floats.cu", .text = small_floats, .options = LIST(option)});
   dlgpu_mem sums = device_zeros(LINES * sizeof(uint32_t)),
@@ -31,7 +32,6 @@ TEST(half_precision_gives_the_bits_that_a_gpu_gives) {
 }
 
 TEST(bfloat16_gives_the_bits_that_a_gpu_gives) {
-  skip_unless(!on_llvmpipe(), "a device whose fma keeps denormals");
   check_small_float("-DBFLOAT=1", 0xc3804300);
 }
 

@@ -3,6 +3,7 @@
 #define DLG_BUNDLE_H
 
 #include "base/compiler.h"
+#include "base/image.h"
 #include "base/text.h"
 #include "core/source/snapshot.h"
 
@@ -19,9 +20,11 @@ enum {
 /* The file holds these numbers, so they can never change. */
 _Static_assert(DLGPU_PART_SOURCE == 1 && DLGPU_PART_PTX == 2 && DLGPU_PART_CUBIN == 3, "parts");
 _Static_assert(DLGPU_LANGUAGE_OPENCL == 1 && DLGPU_LANGUAGE_CUDA == 2, "languages");
-_Static_assert(DLGPU_PARAM_POINTER == 1 && DLGPU_PARAM_LOCAL == 2 && DLGPU_PARAM_BYTES == 7,
+_Static_assert(DLGPU_PARAM_POINTER == 1 && DLGPU_PARAM_LOCAL == 2 && DLGPU_PARAM_SAMPLER == 11,
                "kinds");
-_Static_assert(sizeof(dlg_range) == 40 && DLG_LOCAL_ALIGNMENT == 128, "launch conventions");
+_Static_assert(sizeof(dlg_range) == 40 && DLG_LOCAL_ALIGNMENT == 128 &&
+                   sizeof(dlg_image_view) == 80,
+               "launch conventions");
 
 typedef struct dlg_part {
   dlgpu_part_kind kind;
