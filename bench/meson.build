@@ -29,16 +29,17 @@ foreach suffix : ['cl', 'cu']
 endforeach
 executable('translation', translation_sources, dependencies: internals_dep)
 
-executable('images', 'images.c', 'kernel_times.c', dependencies: internals_dep)
+host_kernels = custom_target(input: 'host/kernels.cu', output: 'host_kernels.c',
+                             command: [embed, 'host_kernels', '@OUTPUT@', '@INPUT@'])
+executable('two_drivers', 'two_drivers.c', 'kernel_times.c', host_kernels,
+           dependencies: internals_dep)
 
 executable('scale', 'scale.c', dependencies: [internals_dep, dependency('threads')])
 
 # Linked to the shared library where there is one, so that it can time an older release too.
 openmp = dependency('openmp', required: false)
 if openmp.found() and cc.has_argument('-march=native')
-  executable('on_host', 'host/main.c', 'host/loops.c',
-    custom_target(input: 'host/kernels.cu', output: 'host_kernels.c',
-                  command: [embed, 'host_kernels', '@OUTPUT@', '@INPUT@']),
+  executable('on_host', 'host/main.c', 'host/loops.c', host_kernels,
     c_args: ['-march=native', '-ffp-contract=fast'],
     override_options: ['optimization=3'],
     include_directories: public_includes,

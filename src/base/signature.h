@@ -64,7 +64,8 @@ static inline bool dlg_takes(const dlg_signature *signature, dlg_hidden_kind kin
 
 /* Among a device's macros, this says that it can round float division and sqrt correctly. */
 #define DLG_ROUNDS_DIVISION "__DLGPU_ROUNDS_DIVISION__"
-/* This, that a thread which waits in a loop holds up no other of its block. */
+/* This, that it is one of NVIDIA's from Volta on: it has their instructions for warps, and a thread
+ * that waits in a loop holds up no other of its block. */
 #define DLG_RUNS_THREADS_APART "__DLGPU_RUNS_THREADS_APART__"
 /* This is how much shared memory a kernel may declare. */
 #define DLG_SHARED_BYTES "__DLGPU_SHARED_BYTES__"

@@ -254,6 +254,12 @@ OURS(COUNT_IN_SCRATCH, count_in_scratch, BLOCK_WIDE, "dlg_block_count", NULL)
 OURS(EXCHANGE_IN_SCRATCH, exchange_in_scratch, BLOCK_WIDE, "dlg_warp_exchange", NULL)
 OURS(MATCH_IN_SCRATCH, match_in_scratch, BLOCK_WIDE, "dlg_warp_match", NULL)
 
+/* What passes/own_warps.c makes of three. */
+OURS(OWN_BARRIER, own_barrier, AMONG_LANES, "dlg_own_barrier", NULL)
+OURS(OWN_EXCHANGE, own_exchange, AMONG_LANES, "dlg_own_exchange", NULL)
+OURS(OWN_BALLOT, own_ballot, AMONG_LANES, "dlg_own_ballot", NULL)
+OURS(OWN_MATCH, own_match, AMONG_LANES, "dlg_own_match", NULL)
+
 /* In printf's format the length is `l` for a value of 64 bits, and else there is none. */
 OURS(PRINTF, printf, PRINTS, "printf", "::printf")
 

@@ -13,9 +13,10 @@ typedef enum ir_built_in {
 
 typedef enum ir_nature {
   IR_PURE,
-  IR_POSITION, /* pure too: it tells where the thread is, or how large the grid */
-  IR_WRITES,   /* through the pointers that it is given, if any */
-  IR_ATOMIC,   /* on what its first argument points to */
+  IR_POSITION,    /* pure too: it tells where the thread is, or how large the grid */
+  IR_WRITES,      /* through the pointers that it is given, if any */
+  IR_AMONG_LANES, /* the device itself makes the lanes of a warp meet in it */
+  IR_ATOMIC,      /* on what its first argument points to */
   IR_FENCE,
   IR_PRINTS,
   IR_BLOCK_WIDE, /* it waits for the threads of the block */

@@ -208,6 +208,7 @@ static ir_facts of_built_in(analysis *a, const ir_node *call, const ir_facts *ar
   case IR_POSITION: return dlg_facts_of_position(call, all);
   case IR_BLOCK_WIDE: return (ir_facts){IR_UNIFORM, IR_LOW_IS_UNKNOWN, all.observed};
   case IR_WARP_WIDE: return of_warp_operation(call, args, all);
+  case IR_AMONG_LANES: return (ir_facts){IR_BY_LANE, IR_LOW_IS_UNKNOWN, all.observed};
   case IR_ATOMIC: return of_atomic(a, call, args);
   default:
     IR_FOR_CHILDREN (arg, call)

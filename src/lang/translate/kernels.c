@@ -13,12 +13,17 @@ typedef struct kernel_job {
   printed_kernel printed;
 } kernel_job;
 
-static ir_routine *analyse(ir_compiler *c, ir_function *kernel, bool is_one_item) {
+typedef enum form { AS_USUAL, WITH_OWN_WARPS, AS_ONE_ITEM } form;
+
+static ir_routine *analyse(ir_compiler *c, ir_function *kernel, form wanted) {
+  bool is_one_item = wanted == AS_ONE_ITEM;
   ir_routine *routine = dlg_ir_routine_of(c, (ir_list){(void *[]){kernel}, 1});
   routine->is_one_item = is_one_item;
   dlg_pass_start(c, routine);
   DLG_RUN_PASSES(c, routine, &dlg_pass_specialize, &dlg_pass_failures, &dlg_pass_spaces,
-                 &dlg_pass_pointers, &dlg_pass_lockstep, &dlg_pass_hoist);
+                 &dlg_pass_pointers, &dlg_pass_lockstep);
+  if (wanted == WITH_OWN_WARPS) DLG_RUN_PASSES(c, routine, &dlg_pass_own_warps);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_hoist);
   if (is_one_item) DLG_RUN_PASSES(c, routine, &dlg_pass_versions);
   if (routine->entry->syncs) DLG_RUN_PASSES(c, routine, &dlg_pass_spaces);
   DLG_RUN_PASSES(c, routine, &dlg_pass_variance);
@@ -65,25 +70,29 @@ static const char *print_in_order(kernel_job *j, ir_routine *routine, ir_order o
                                                                                           : NULL;
 }
 
+static bool is_dumped_after(const ir_compiler *c, const ir_pass *pass) {
+  return c->dump_after && !strcmp(c->dump_after, pass->name);
+}
+
 /* For another form of the kernel. It repeats the first one's, and is not dumped again. */
-static ir_routine *analyse_again(const kernel_job *j, bool is_one_item) {
+static ir_routine *analyse_again(const kernel_job *j, form wanted) {
   ir_compiler *c = j->p->c;
   const char *dump_after = c->dump_after;
-  c->dump_after = NULL;
-  ir_routine *routine = analyse(c, j->kernel, is_one_item);
+  if (!is_dumped_after(c, &dlg_pass_own_warps)) c->dump_after = NULL;
+  ir_routine *routine = analyse(c, j->kernel, wanted);
   c->dump_after = dump_after;
   return routine;
 }
 
 static const char *print_in_turns(kernel_job *j, const char *entry) {
-  return print_in_order(j, analyse_again(j, false), IR_IN_TURNS, entry);
+  return print_in_order(j, analyse_again(j, AS_USUAL), IR_IN_TURNS, entry);
 }
 
 /* Adds the form in which one work-item runs the whole block, unless it might overflow a stack. */
 static void add_form_in_loops(ir_compiler *c, void *data) {
   enum { FITS_ANY_STACK = 256 << 10 };
   kernel_job *j = data;
-  ir_routine *routine = analyse_again(j, true);
+  ir_routine *routine = analyse_again(j, AS_ONE_ITEM);
   ir_plan plan = dlg_choose_order(c, routine);
   if (plan.order == IR_IN_TURNS || plan.has_switch || routine->may_wait || routine->failure) return;
   DLG_RUN_PASSES(c, routine, &dlg_pass_flatten, &dlg_pass_scalars, &dlg_pass_loops,
@@ -127,11 +136,24 @@ static const char *print_for_device(kernel_job *j, ir_routine *routine, ir_plan 
   return dlg_ir_format(c, "%s%s", text, twins_text ? twins_text : "");
 }
 
+/* The same kernel on the device's own warps, if it has them and nothing is then left to arrange.
+ * Code that names no lanes counts on a warp running as one, which these do not promise. */
+static ir_routine *on_own_warps(const kernel_job *j, ir_routine *usual) {
+  const opencl_printer *o = opencl_of(j->p);
+  bool has_warps = (o->device_macros && dlg_device_has(o, DLG_RUNS_THREADS_APART)) ||
+                   is_dumped_after(j->p->c, &dlg_pass_own_warps);
+  unsigned of_warps = usual->entry->syncs & (IR_SYNCS_WARP | IR_SYNCS_NAMED_LANES);
+  if (!has_warps || of_warps != IR_SYNCS_NAMED_LANES) return usual;
+  ir_routine *own = analyse_again(j, WITH_OWN_WARPS);
+  bool stays_together = dlg_choose_order(j->p->c, own).order == IR_TOGETHER;
+  return stays_together && !may_starve(j->p, own, IR_TOGETHER) ? own : usual;
+}
+
 printed_kernel dlg_kernel_to_opencl(printer *p, const dlg_quirks *quirks, ir_function *kernel,
                                     const char *entry, dlg_signature *out) {
   kernel_job j = {p, kernel, quirks->starts_with_decoy ? " " DLG_DECOY : "", out, {0}};
   if (!opencl_of(p)->device_macros) j.opening = IF_POCL DLG_DECOY "\n#endif\n";
-  ir_routine *routine = analyse(p->c, kernel, false);
+  ir_routine *routine = on_own_warps(&j, analyse(p->c, kernel, AS_USUAL));
   ir_plan plan = dlg_choose_order(p->c, routine);
   if (may_starve(p, routine, plan.order) ||
       (quirks->mistakes_conditional_barriers && has_conditional_barriers(plan)))
@@ -140,8 +162,7 @@ printed_kernel dlg_kernel_to_opencl(printer *p, const dlg_quirks *quirks, ir_fun
                                                  : print_for_any_device(&j, routine, plan, entry);
   out->entry = entry;
   j.printed.text = text;
-  const char *dumped = p->c->dump_after;
-  bool wants_loops = quirks->prefers_loops || (dumped && !strcmp(dumped, dlg_pass_arrays.name));
+  bool wants_loops = quirks->prefers_loops || is_dumped_after(p->c, &dlg_pass_arrays);
   if (wants_loops && routine->entry->syncs) dlg_ir_try(p->c, add_form_in_loops, &j);
   return j.printed;
 }

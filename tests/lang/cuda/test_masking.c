@@ -54,6 +54,21 @@ TEST(a_uniform_branch_takes_turns_only_for_a_driver_that_needs_it) {
   assert_contains(for_device(OTHER_DEVICE, quirks, text).text, "dlg_take_turns");
 }
 
+TEST(a_gpu_with_warps_shuffles_by_itself_if_no_barrier_needs_arranging) {
+  const char *text =
+      for_device(GPU, (dlg_quirks){0},
+                 KERNEL("if (t < 16) *o = __shfl_xor_sync(0xffff, t, 1); __syncthreads();"))
+          .text;
+  assert_contains(text, "shfl.sync");
+  assert_int_equal(count_of(text, " barrier("), 1);
+  static const char *const others[] = {
+      KERNEL("*o = __shfl_xor(t, 1);"),
+      KERNEL("*o = __shfl_xor_sync(~0u, t, 1); if (t < n) __syncthreads();"),
+      KERNEL("if (__ballot_sync(~0u, n)) __syncthreads();")};
+  for (size_t i = 0; i < DLG_COUNT(others); i++)
+    assert_null(strstr(for_device(GPU, (dlg_quirks){0}, others[i]).text, ".sync"));
+}
+
 TEST(what_waits_is_hoisted_in_order) {
   static pair cases[] = {
       {KERNEL("*o = t++ + __syncthreads_or(n);"),
@@ -175,6 +190,7 @@ int main(void) {
       cmocka_unit_test(uniform_barriers_cost_nothing),
       cmocka_unit_test(every_thread_reaches_every_barrier),
       cmocka_unit_test(a_uniform_branch_takes_turns_only_for_a_driver_that_needs_it),
+      cmocka_unit_test(a_gpu_with_warps_shuffles_by_itself_if_no_barrier_needs_arranging),
       cmocka_unit_test(what_waits_is_hoisted_in_order),
       cmocka_unit_test(warp_synchronous_stores_are_put_between_barriers),
       cmocka_unit_test(what_masking_would_change_takes_turns),

@@ -58,6 +58,29 @@ DLG_INLINE uint dlg_warp_match(__local uint *lanes, uint mask, uint value, uint 
   return mask ? found & mask : found;
 }
 
+//: dlg_own_barrier dlg_own_exchange dlg_own_ballot dlg_own_match
+// NVIDIA's OpenCL takes PTX.
+DLG_INLINE uint dlg_own_lanes(uint mask) {
+  if (!mask) __asm__ volatile("activemask.b32 %0;" : "=r"(mask));
+  return mask;
+}
+DLG_INLINE void dlg_own_barrier(uint mask) {
+  __asm__ volatile("bar.warp.sync %0;" : : "r"(dlg_own_lanes(mask)) : "memory");
+}
+DLG_INLINE uint dlg_own_exchange(uint mask, uint value, uint lane) {
+  __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, %2;" : "+r"(value) : "r"(lane), "r"(dlg_own_lanes(mask)));
+  return value;
+}
+DLG_INLINE uint dlg_own_ballot(uint mask, uint value, uint wanted) {
+  __asm__ volatile("{ .reg .pred holds; setp.eq.u32 holds, %0, %1; vote.sync.ballot.b32 %0, holds, %2; }"
+                   : "+r"(value) : "r"(wanted), "r"(dlg_own_lanes(mask)));
+  return value;
+}
+DLG_INLINE uint dlg_own_match(uint mask, uint value, uint wanted) {
+  __asm__ volatile("match.any.sync.b32 %0, %0, %1;" : "+r"(value) : "r"(dlg_own_lanes(mask)));
+  return value;
+}
+
 //: dlg_take_turns
 // The threads of a block take turns (see passes/turns.c). Each writes on a board what it waits for, the
 // first lane of each warp marks those of its warp that may go on, and each then fetches its answer.
