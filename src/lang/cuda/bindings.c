@@ -26,10 +26,20 @@ static size_t count_parts(ir_compiler *c, const dlg_token *at, const ir_type *ty
   return type->record->fields.count;
 }
 
+/* Here alone `auto` copies an array, which is therefore worked out once beforehand. */
+static ir_node *declare_whole(ir_compiler *c, const dlg_token *at, const ir_type *type,
+                              ir_node *value, ir_node *block) {
+  if (value->type->kind == IR_ARRAY && type->bare == dlg_cu_auto(c)) {
+    type = dlg_ir_qualified(c, value->type, type->qualifiers);
+    value = declare_whole(c, at, dlg_cu_reference(c, dlg_cu_auto(c), true), value, block);
+  }
+  return dlg_cu_named_variable(c, at, dlg_cu_add_local(c, at, type, value, block));
+}
+
 void dlg_cu_bind_parts(ir_compiler *c, const dlg_token *open, const ir_type *type, ir_node *value,
                        ir_node *block) {
   const dlg_token *end = c->here.at;
-  ir_node *whole = dlg_cu_named_variable(c, open, dlg_cu_add_local(c, open, type, value, block));
+  ir_node *whole = declare_whole(c, open, type, value, block);
   size_t count = count_parts(c, open, dlg_cu_complete(c, open, whole->type));
   c->here.at = open + 1;
   for (size_t i = 0; i < count; i++) {
@@ -37,7 +47,7 @@ void dlg_cu_bind_parts(ir_compiler *c, const dlg_token *open, const ir_type *typ
     const dlg_token *name = dlg_parse_expect_identifier(c);
     ir_node *part = whole->type->kind == IR_ARRAY
                         ? dlg_cu_index(c, whole, dlg_ir_number(c, name, IR_INT, i))
-                        : dlg_ir_member(c, whole, whole->type->record->fields.items[i]);
+                        : dlg_cu_field_of(c, whole, whole->type->record->fields.items[i]);
     dlg_cu_bind(c, c->here.scope, name->symbol, CU_NAMES_PART, name, part);
   }
   dlg_parse_expect(c, "]");

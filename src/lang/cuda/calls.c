@@ -17,7 +17,6 @@ typedef struct resolution {
   ir_list viable;
   const ir_failure *unreadable; /* an overload that might have fitted */
   bool has_host_function;
-  bool has_rvalue_rival; /* one that would fit if an argument were the result of std::move */
 } resolution;
 
 ir_node *dlg_cu_arguments(ir_compiler *c, const dlg_token *at, ir_node *first, ir_node *second) {
@@ -92,14 +91,6 @@ static bool is_on_device(const ir_compiler *c, const cu_declaration *d) {
          ir_is_in_library(c, d->name);
 }
 
-static bool takes_rvalue_for_object(const ir_function *f, ir_node *const *args, size_t count) {
-  for (size_t i = 0; i < dlg_min(count, f->params.count - f->is_method); i++) {
-    const ir_type *type = ((ir_variable *)f->params.items[f->is_method + i])->type;
-    if (type->kind == IR_REFERENCE && type->is_rvalue && dlg_cu_is_lvalue(args[i])) return true;
-  }
-  return false;
-}
-
 static void consider(ir_compiler *c, resolution *r, cu_declaration *d) {
   const cu_call *call = r->call;
   size_t skip = skipped(call, dlg_cu_is_method(d));
@@ -117,8 +108,6 @@ static void consider(ir_compiler *c, resolution *r, cu_declaration *d) {
                    : d->is_generic ? dlg_cu_generic_signature(c, d, args)
                                    : dlg_cu_signature(c, d, d->scope);
   if (f && f->failure && !(r->unreadable && r->unreadable->is_doubt)) r->unreadable = f->failure;
-  if (f && !f->failure && !ir_is_in_library(c, d->name))
-    r->has_rvalue_rival |= takes_rvalue_for_object(f, args.items, count);
   match *matches = f && !f->failure ? match_operands(c, call, f) : NULL;
   if (!matches) return;
   candidate *added = dlg_ir_alloc(c, sizeof *added);
@@ -216,8 +205,6 @@ static bool may_be_hidden(ir_compiler *c, const cu_declaration *d, const ir_node
 /* Where C++ might choose otherwise, by rules that are not followed here. */
 static void check_choice(ir_compiler *c, const resolution *r, const candidate *best) {
   const cu_name *name = r->call->name;
-  if (r->has_rvalue_rival && name->symbols.count > 1)
-    ir_refuse(c, name->at, "overloading '%s' for rvalue references", name->spelling->text);
   if (r->viable.count > 1 && may_be_hidden(c, best->function->cuda->declaration, r->call->args))
     ir_refuse(c, name->at, "choosing between a friend and another '%s'", name->spelling->text);
 }

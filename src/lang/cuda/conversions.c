@@ -6,6 +6,7 @@ bool dlg_cu_is_lvalue(const ir_node *node) {
   switch (node->kind) {
   case IR_MEMBER: return dlg_cu_is_lvalue(node->member.object);
   case IR_SEQUENCE: return dlg_cu_is_lvalue(ir_last(node->sequence));
+  case IR_CHOICE: return dlg_cu_is_lvalue(node->choice.yes) && dlg_ir_designates(node);
   default: return dlg_ir_designates(node);
   }
 }
@@ -196,8 +197,7 @@ ir_node *dlg_cu_condition(ir_compiler *c, ir_node *node) {
   return dlg_cu_cast(c, node, dlg_ir_basic(c, IR_BOOL), false);
 }
 
-/* A cast's result is no lvalue, even where it changes nothing. */
-static ir_node *as_value(ir_compiler *c, ir_node *node) {
+ir_node *dlg_cu_as_value(ir_compiler *c, ir_node *node) {
   return dlg_ir_designates(node) ? dlg_ir_cast(c, node, node->type) : node;
 }
 
@@ -242,7 +242,7 @@ static ir_node *pointer_from_integer(ir_compiler *c, ir_node *address) {
 
 ir_node *dlg_cu_cast(ir_compiler *c, ir_node *node, const ir_type *to, bool reinterprets) {
   if (to->is_dependent) ir_error(c, node->at, "the type of this cast cannot be deduced");
-  if (node->kind == IR_BRACES) return as_value(c, dlg_cu_from_braces(c, to->bare, node));
+  if (node->kind == IR_BRACES) return dlg_cu_as_value(c, dlg_cu_from_braces(c, to->bare, node));
   if (to->kind == IR_VOID) return dlg_ir_cast(c, dlg_cu_value(c, node), to);
   if (to->kind == IR_REFERENCE) return cast_to_reference(c, node, to, reinterprets);
   to = to->bare;
@@ -251,7 +251,7 @@ ir_node *dlg_cu_cast(ir_compiler *c, ir_node *node, const ir_type *to, bool rein
     if (user.function) node = dlg_cu_invoke(c, &user.call, user.function);
   }
   if (to->kind == IR_RECORD)
-    return as_value(c, dlg_cu_construct(c, to, dlg_cu_arguments(c, node->at, node, NULL)));
+    return dlg_cu_as_value(c, dlg_cu_construct(c, to, dlg_cu_arguments(c, node->at, node, NULL)));
   node = dlg_cu_value(c, node);
   const ir_type *from = node->type;
   bool is_pointer = from->kind == IR_POINTER || from->kind == IR_NULLPTR;
@@ -264,5 +264,5 @@ ir_node *dlg_cu_cast(ir_compiler *c, ir_node *node, const ir_type *to, bool rein
   size_t offset = 0;
   if (dlg_ir_is_integer(to) && dlg_ir_is_offset(node, &offset))
     return dlg_ir_integer(c, node->at, to, offset);
-  return as_value(c, dlg_cu_coerce(c, node, to));
+  return dlg_cu_as_value(c, dlg_cu_coerce(c, node, to));
 }

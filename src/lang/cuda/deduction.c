@@ -10,7 +10,8 @@ enum { OF_PACK = 2 * CU_MAX_TEMPLATE_PARAMS };
 typedef struct deduction {
   const ir_type **arguments;
   size_t count;
-  size_t given; /* so many were stated, and are not deduced */
+  size_t given;   /* so many were stated, and are not deduced */
+  ir_list stated; /* the first elements of the pack that follows those */
 } deduction;
 
 static bool agree(const ir_type *a, const ir_type *b) {
@@ -29,19 +30,29 @@ static bool settle(deduction *d, uint64_t index, const ir_type *argument) {
 
 static bool deduce(ir_compiler *c, deduction *d, const ir_type *pattern, const ir_type *type);
 
-/* A bit for each pack that the pattern names, and does not expand itself. */
-static uint64_t packs_in(ir_compiler *c, const ir_type *pattern) {
-  uint64_t packs = 0;
+/* A bit for each parameter that the pattern names, or only for the packs that it leaves to expand.
+ */
+static uint64_t parameters_in(ir_compiler *c, const ir_type *pattern, bool only_packs) {
+  uint64_t found = 0;
   for (; pattern && pattern->is_dependent; pattern = pattern->of) {
     dlg_ir_spend(c, 1);
-    uint64_t number = pattern->kind == IR_PLACEHOLDER ? pattern->parameter : 0;
-    if (number >= OF_PACK) packs |= (uint64_t)1 << (number - OF_PACK);
+    bool is_length = pattern->kind == IR_ARRAY && pattern->length >= IR_DEPENDENT_LENGTH;
+    uint64_t number = pattern->key - (is_length ? IR_DEPENDENT_LENGTH : 0);
+    if ((is_length || pattern->kind == IR_PLACEHOLDER) && (number >= OF_PACK || !only_packs))
+      found |= (uint64_t)1 << number % CU_MAX_TEMPLATE_PARAMS;
+    if (!pattern->record) continue;
+    const ir_list *own = &pattern->record->cuda->arguments;
+    ir_list arguments = only_packs ? *own : dlg_cu_unpacked(c, own);
     dlg_ir_descend(c);
-    for (size_t i = 0; pattern->record && i < pattern->record->cuda->arguments.count; i++)
-      packs |= packs_in(c, pattern->record->cuda->arguments.items[i]);
+    for (size_t i = 0; i < arguments.count; i++)
+      found |= parameters_in(c, arguments.items[i], only_packs);
     dlg_ir_ascend(c);
   }
-  return packs;
+  return found;
+}
+
+static uint64_t packs_in(ir_compiler *c, const ir_type *pattern) {
+  return parameters_in(c, pattern, true);
 }
 
 typedef bool (*matcher)(ir_compiler *c, deduction *d, const ir_type *pattern, const void *item);
@@ -59,7 +70,10 @@ static bool deduce_packs(ir_compiler *c, deduction *d, const ir_type *pattern, i
   for (size_t i = 0; i < items.count; i++) {
     for (size_t p = d->given; p < d->count; p++)
       if (packs >> p & 1) d->arguments[p] = NULL;
-    if (!match(c, d, pattern, items.items[i])) return false;
+    deduction one = *d;
+    if (i < d->stated.count && packs >> d->given & 1)
+      one.arguments[one.given++] = d->stated.items[i], one.stated.count = 0;
+    if (!match(c, &one, pattern, items.items[i])) return false;
     for (size_t p = d->given; p < d->count; p++)
       if (packs >> p & 1 && d->arguments[p]) dlg_ir_push(c, &each[p].elements, d->arguments[p]);
   }
@@ -97,7 +111,7 @@ static const ir_type *without(ir_compiler *c, const ir_type *type, unsigned qual
 
 static bool deduce_length(ir_compiler *c, deduction *d, uint64_t pattern, uint64_t length) {
   if (pattern < IR_DEPENDENT_LENGTH) return pattern == length;
-  return settle(d, pattern - IR_DEPENDENT_LENGTH,
+  return settle(d, (pattern - IR_DEPENDENT_LENGTH) % CU_MAX_TEMPLATE_PARAMS,
                 dlg_ir_derived(c, IR_VALUE, dlg_ir_basic(c, IR_ULONG), length));
 }
 
@@ -125,6 +139,8 @@ static bool deduce_from_value(ir_compiler *c, deduction *d, const ir_type *patte
   const ir_node *value = item;
   const ir_type *type = value->type;
   if (!pattern || value->kind == IR_BRACES) return true;
+  /* A parameter whose type was stated in full may be reached by a conversion. */
+  if (d->given == d->count || !(parameters_in(c, pattern, false) >> d->given)) return true;
   if (pattern->kind != IR_REFERENCE)
     return deduce(c, d, pattern, type->kind == IR_ARRAY ? dlg_ir_pointer(c, type->of) : type->bare);
   bool forwards =
@@ -145,14 +161,15 @@ static const ir_type *substitute(ir_compiler *c, const ir_type *pattern, const i
 
 const ir_type *dlg_cu_deduce_auto(ir_compiler *c, const ir_type *pattern, ir_node *value) {
   const ir_type *argument = NULL;
-  if (!deduce_from_value(c, &(deduction){&argument, 1, 0}, pattern, value) || !argument)
+  if (!deduce_from_value(c, &(deduction){.arguments = &argument, .count = 1}, pattern, value) ||
+      !argument)
     ir_error(c, value->at, "'auto' cannot be deduced from this");
   return substitute(c, pattern, argument);
 }
 
 static deduction start_deduction(ir_compiler *c, cu_declaration *origin) {
   size_t count = dlg_cu_template_parameters(c, origin)->count;
-  return (deduction){dlg_ir_alloc(c, (count + 1) * sizeof(ir_type *)), count, 0};
+  return (deduction){.arguments = dlg_ir_alloc(c, (count + 1) * sizeof(ir_type *)), .count = count};
 }
 
 static ir_list deduced(const deduction *d) {
@@ -186,19 +203,48 @@ static void read_argument_pattern(ir_compiler *c, void *data) {
   *(const ir_type **)data = dlg_cu_read_template_argument(c);
 }
 
+/* It is NULL if it cannot be read. The parser is left at the pattern's dots. */
+static void *read_element_pattern(ir_compiler *c) {
+  const dlg_token *dots = dlg_cu_find_dots(c, c->here.at, ",");
+  const ir_type *pattern = NULL;
+  dlg_ir_try(c, read_parameter_pattern, (void *)&pattern);
+  c->here.at = dots;
+  return (void *)pattern;
+}
+
+/* The pack of a class around the template has its length already, and nothing to deduce. */
+static bool expands_outer_pack(ir_compiler *c, const dlg_token *dots) {
+  for (const dlg_token *at = c->here.at; at < dots; at++) {
+    const cu_symbol *own = dlg_cu_own_symbol(c, c->here.scope, at->symbol);
+    if (own && own->element_of) return false;
+  }
+  return c->here.at < dots;
+}
+
 /* A function template's parameters, or a specialisation's arguments. */
 static const ir_list *patterns_of(ir_compiler *c, cu_declaration *d) {
   if (d->has_patterns) return &d->patterns;
   const dlg_token *open = d->open ? d->open : d->name + 1;
   const dlg_token *end = d->open ? dlg_cu_after(c, open) : dlg_cu_after_angles(c, open);
+  for (const dlg_token *at = open + 1; end && at + 2 < end; at++)
+    if (dlg_is(at, "(") && dlg_is_listed(at[1].symbol->text, "& && *") && dlg_is(at + 2, "..."))
+      ir_refuse(c, at, "declaring a pack within brackets");
   cu_scope *scope = placeholder_scope(c, d);
   ir_place place = c->here;
   d->has_patterns = true;
   for (const dlg_token *at = open + 1; end && at < end - 1; at = dlg_cu_item_end(c, at) + 1) {
     const ir_type *pattern = NULL;
     d->has_inner_pack |= d->ends_in_pack;
-    d->ends_in_pack = scope->has_packs && dlg_cu_find_dots(c, at, d->open ? ", =" : ", > >>");
+    const dlg_token *dots =
+        scope->has_packs ? dlg_cu_find_dots(c, at, d->open ? ", =" : ", > >>") : NULL;
     dlg_cu_go(c, at, scope);
+    d->ends_in_pack = dots && !(d->open && expands_outer_pack(c, dots));
+    if (dots && !d->ends_in_pack) {
+      ir_list each = dlg_cu_expand(c, dots, read_element_pattern);
+      for (size_t i = 0; i < each.count; i++)
+        dlg_ir_push(c, &d->patterns, each.items[i]);
+      continue;
+    }
     dlg_ir_try(c, d->open ? read_parameter_pattern : read_argument_pattern, (void *)&pattern);
     dlg_ir_push(c, &d->patterns, pattern);
   }
@@ -210,13 +256,22 @@ static const ir_list *patterns_of(ir_compiler *c, cu_declaration *d) {
 static bool take_given(ir_compiler *c, deduction *d, const ir_list *params, const ir_list *given) {
   for (; d->given < given->count; d->given++) {
     if (d->given == d->count) return false;
+    if (((cu_parameter *)params->items[d->given])->is_pack) {
+      ir_list rest = rest_of(*given, d->given);
+      d->stated = dlg_cu_unpacked(c, &rest);
+      break;
+    }
     d->arguments[d->given] = given->items[d->given];
-    if (!((cu_parameter *)params->items[d->given])->is_pack) continue;
-    ir_list rest = rest_of(*given, d->given);
-    d->arguments[d->given++] = dlg_cu_pack(c, dlg_cu_unpacked(c, &rest));
-    break;
   }
   return true;
+}
+
+/* The call's arguments can add to a pack that was stated, but cannot shorten it. */
+static void keep_stated(ir_compiler *c, deduction *d) {
+  if (!d->stated.count) return;
+  const ir_list found = {(void **)d->arguments + d->given, 1};
+  if (dlg_cu_unpacked(c, &found).count <= d->stated.count)
+    d->arguments[d->given] = dlg_cu_pack(c, d->stated);
 }
 
 bool dlg_cu_deduce_from_call(ir_compiler *c, cu_declaration *origin, const ir_list *given,
@@ -228,13 +283,13 @@ bool dlg_cu_deduce_from_call(ir_compiler *c, cu_declaration *origin, const ir_li
   *out = deduced(&d);
   if (!take_given(c, &d, &origin->params, given) || (args.count > fixed && !origin->ends_in_pack))
     return false;
-  /* With stated arguments a parameter may be reached by a conversion instead. */
-  if (d.given == d.count) return true;
   for (size_t i = 0; i < dlg_min(args.count, fixed); i++)
     if (!deduce_from_value(c, &d, patterns->items[i], args.items[i])) return false;
   ir_list rest = rest_of((ir_list){(void **)args.items, args.count}, fixed);
-  return !origin->ends_in_pack ||
-         deduce_packs(c, &d, patterns->items[fixed], rest, deduce_from_value);
+  if (origin->ends_in_pack && !deduce_packs(c, &d, patterns->items[fixed], rest, deduce_from_value))
+    return false;
+  keep_stated(c, &d);
+  return true;
 }
 
 /* It may leave out arguments that have defaults; the caller checks those. */

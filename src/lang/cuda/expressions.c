@@ -38,14 +38,10 @@ ir_node *dlg_cu_read_arguments(ir_compiler *c) {
   return args;
 }
 
-static ir_node *followed(ir_compiler *c, ir_node *node, const ir_type *declared) {
-  if (declared->kind != IR_REFERENCE) return node;
-  return dlg_ir_dereference(c, node);
-}
-
 ir_node *dlg_cu_named_variable(ir_compiler *c, const dlg_token *at, ir_variable *variable) {
   if (variable->type->is_dependent) ir_error(c, at, "'%s' has no type yet", variable->name);
-  return followed(c, dlg_ir_use(c, at, variable), variable->type);
+  ir_node *use = dlg_ir_use(c, at, variable);
+  return variable->type->kind == IR_REFERENCE ? dlg_ir_dereference(c, use) : use;
 }
 
 static ir_node *read_callee(ir_compiler *c, const cu_name *name) {
@@ -82,7 +78,7 @@ static ir_node *named_field(ir_compiler *c, const cu_name *name, ir_node *object
   ir_field *field = name->symbol->field;
   ir_node *part = object ? dlg_cu_part_of(c, object, field->owner) : NULL;
   if (!part) ir_refuse(c, name->at, "naming the field '%s' without its object", field->name);
-  return followed(c, dlg_ir_member(c, part, field), field->type);
+  return dlg_cu_field_of(c, part, field);
 }
 
 static ir_node *read_named(ir_compiler *c, const cu_name *name, ir_node *object) {

@@ -166,6 +166,17 @@ ir_node *dlg_cu_initial_value(ir_compiler *c, const ir_type *type, ir_node *valu
   return dlg_cu_convert(c, value, type);
 }
 
+ir_node *dlg_cu_copy_of(ir_compiler *c, ir_node *object, const ir_type *type) {
+  if (type->kind != IR_ARRAY) return dlg_cu_convert(c, object, type);
+  ir_node *list = dlg_ir_zero(c, object->at, type->bare);
+  for (uint64_t i = 0; i < type->length; i++) {
+    dlg_ir_spend(c, 1);
+    ir_node *element = dlg_cu_index(c, object, dlg_ir_number(c, object->at, IR_INT, i));
+    dlg_ir_append(c, list, dlg_cu_copy_of(c, element, type->of));
+  }
+  return list;
+}
+
 ir_node *dlg_cu_construct(ir_compiler *c, const ir_type *type, ir_node *args) {
   ir_node *only = args->given.count == 1 ? args->given.items[0] : NULL;
   dlg_cu_complete(c, args->at, type);

@@ -4,86 +4,101 @@
  * variable that one of them stands for here, even if the body turns out to declare its own. */
 #include "lang/cuda/parser.h"
 
+typedef enum capture_mode { NOT_TAKEN, COPIED, REFERRED_TO } capture_mode;
+
 typedef struct lambda {
   ir_record *closure;
   ir_list values; /* of its fields */
-  enum { BY_NAME_ONLY, BY_COPY, BY_REFERENCE } by_default;
+  capture_mode by_default;
+  bool may_expand_packs;
 } lambda;
 
 /* ---- Capturing ---- */
 
-static ir_node *copy_of(ir_compiler *c, ir_node *object) {
-  if (object->type->kind != IR_ARRAY) return dlg_cu_convert(c, object, object->type);
-  ir_node *list = dlg_ir_zero(c, object->at, object->type->bare);
-  for (uint64_t i = 0; i < object->type->length; i++) {
-    dlg_ir_spend(c, 1);
-    ir_node *index = dlg_ir_number(c, object->at, IR_INT, i);
-    dlg_ir_append(c, list, copy_of(c, dlg_cu_index(c, object, index)));
-  }
-  return list;
-}
-
 static ir_field *add_field(ir_compiler *c, lambda *l, const dlg_token *name, const ir_type *type,
                            ir_node *value) {
-  dlg_ir_push(c, &l->values,
-              type->kind == IR_ARRAY ? copy_of(c, value) : dlg_cu_convert(c, value, type));
+  dlg_ir_push(c, &l->values, dlg_cu_copy_of(c, value, type));
   return dlg_ir_add_field(c, l->closure, name, name->symbol->text, dlg_cu_complete(c, name, type));
 }
 
-static const ir_type *type_for(ir_compiler *c, const ir_node *object, bool is_by_reference) {
-  return is_by_reference ? dlg_cu_reference(c, object->type, false) : object->type;
+static cu_symbol *new_capture(ir_compiler *c, cu_capture capture) {
+  return dlg_cu_bind(c, NULL, NULL, CU_NAMES_CAPTURE, capture.field->at,
+                     memcpy(dlg_ir_alloc(c, sizeof capture), &capture, sizeof capture));
 }
 
-static cu_symbol *new_capture(ir_compiler *c, ir_field *field, const ir_type *declared) {
-  cu_capture *capture = dlg_ir_alloc(c, sizeof *capture);
-  *capture = (cu_capture){field, declared};
-  return dlg_cu_bind(c, NULL, NULL, CU_NAMES_CAPTURE, field->at, capture);
-}
-
-/* A constant is still one inside, and needs no field. */
-static cu_symbol *as_constant(ir_compiler *c, const dlg_token *name, const ir_variable *variable) {
-  ir_variable *constant = dlg_ir_new_variable(c, name, variable->name, variable->type, IR_CONSTANT);
-  constant->initial = variable->initial;
+/* A stand-in for it that outlasts its function, or NULL if it is no constant. */
+static cu_symbol *as_constant(ir_compiler *c, const dlg_token *name, const cu_symbol *symbol) {
+  const ir_type *type = dlg_cu_declared_type(symbol);
+  ir_node *value = symbol->kind == CU_NAMES_VARIABLE  ? symbol->variable->initial
+                   : symbol->kind == CU_NAMES_CAPTURE ? symbol->capture->field->constant
+                                                      : NULL;
+  const ir_record *record = dlg_ir_element(type)->record;
+  if (!value || dlg_ir_has_pointers(type) || type->qualifiers != IR_CONST ||
+      (record && record->cuda->has_mutable_part))
+    return NULL;
+  ir_variable *constant = dlg_ir_new_variable(c, name, name->symbol->text, type, IR_CONSTANT);
+  constant->initial = value;
   return dlg_cu_bind(c, NULL, NULL, CU_NAMES_VARIABLE, name, constant);
 }
 
-static cu_symbol *capture(ir_compiler *c, lambda *l, const dlg_token *name, const cu_symbol *symbol,
-                          bool may_take, bool is_by_reference);
+static bool may_use_address(ir_compiler *c, const lambda *l, const dlg_token *name,
+                            const ir_type *type) {
+  return dlg_ir_is_aggregate(type) || *dlg_ir_slot(c, l->closure, name->symbol, IR_ADDRESS);
+}
 
-static cu_symbol *capture_pack(ir_compiler *c, lambda *l, const dlg_token *name,
-                               const ir_list *pack, bool is_by_reference) {
+/* What the name is to stand for inside, or NULL if it can stay as it is. A constant is still one
+ * there, and needs a field only for its address. */
+static cu_symbol *capture_one(ir_compiler *c, lambda *l, const dlg_token *name,
+                              const cu_symbol *symbol, capture_mode mode) {
+  const ir_type *declared = dlg_cu_declared_type(symbol);
+  if (!declared || declared->is_dependent ||
+      (symbol->kind == CU_NAMES_VARIABLE && symbol->variable->storage != IR_AUTOMATIC))
+    return NULL;
+  cu_symbol *constant = as_constant(c, name, symbol);
+  if (!mode || (constant && (mode == COPIED || !may_use_address(c, l, name, declared))))
+    return constant;
+  ir_node *object = dlg_cu_named_object(c, name, symbol);
+  /* A copy does not take on the const that a lambda around this one gives its own. */
+  const ir_type *type =
+      mode == COPIED ? dlg_ir_referred(declared) : dlg_cu_reference(c, object->type, false);
+  ir_field *field = add_field(c, l, name, type, object);
+  if (constant) field->constant = constant->variable->initial;
+  return new_capture(c, (cu_capture){field, declared, constant ? constant : symbol});
+}
+
+static ir_list *capture_pack(ir_compiler *c, lambda *l, const dlg_token *name, const ir_list *pack,
+                             capture_mode mode) {
   ir_list *own = dlg_ir_alloc(c, sizeof *own);
   for (size_t i = 0; i < pack->count; i++) {
-    const cu_symbol *element = capture(c, l, name, pack->items[i], true, is_by_reference);
+    const cu_symbol *element = capture_one(c, l, name, pack->items[i], mode);
     if (!element) return NULL;
     dlg_ir_push(c, own, element);
   }
-  return dlg_cu_bind(c, NULL, NULL, CU_NAMES_PACK, name, own);
+  return own;
 }
 
-/* What the name is to stand for inside, or NULL if it can stay as it is. */
-static cu_symbol *capture(ir_compiler *c, lambda *l, const dlg_token *name, const cu_symbol *symbol,
-                          bool may_take, bool is_by_reference) {
-  if (symbol->kind == CU_NAMES_PACK)
-    return may_take ? capture_pack(c, l, name, symbol->pack, is_by_reference) : NULL;
-  const ir_type *declared = dlg_cu_declared_type(symbol);
-  if (!declared || declared->is_dependent) return NULL;
-  if (symbol->kind == CU_NAMES_VARIABLE) {
-    const ir_variable *variable = symbol->variable;
-    if (variable->storage != IR_AUTOMATIC) return NULL;
-    if (variable->initial && !dlg_ir_has_pointers(declared) && declared->qualifiers == IR_CONST)
-      return as_constant(c, name, variable);
+static cu_symbol *bind_inside(ir_compiler *c, const lambda *l, const dlg_token *name,
+                              const cu_symbol *inside) {
+  return dlg_cu_bind(c, l->closure->cuda->scope, name->symbol, inside->kind, name, inside->any);
+}
+
+/* In a pattern a name stands for one element, but the body may yet expand the whole pack. */
+static void capture(ir_compiler *c, lambda *l, const dlg_token *name, const cu_symbol *symbol,
+                    capture_mode mode) {
+  const ir_list *pack = symbol->kind == CU_NAMES_PACK ? symbol->pack
+                        : l->may_expand_packs         ? symbol->element_of
+                                                      : NULL;
+  if (!pack) {
+    const cu_symbol *inside = capture_one(c, l, name, symbol, mode);
+    if (inside) bind_inside(c, l, name, inside);
+    return;
   }
-  if (!may_take) return NULL;
-  ir_node *object = dlg_cu_named_object(c, name, symbol);
-  return new_capture(c, add_field(c, l, name, type_for(c, object, is_by_reference), object),
-                     declared);
-}
-
-static void bind_inside(ir_compiler *c, const lambda *l, const dlg_token *name,
-                        const cu_symbol *inside) {
-  if (inside)
-    dlg_cu_bind(c, l->closure->cuda->scope, name->symbol, inside->kind, name, inside->any);
+  const ir_list *own = capture_pack(c, l, name, pack, mode);
+  if (own && symbol->kind == CU_NAMES_PACK)
+    dlg_cu_bind_pack(c, l->closure->cuda->scope, name, *own);
+  for (size_t i = 0; own && i < own->count; i++)
+    if (((cu_symbol *)pack->items[i])->any == symbol->any)
+      bind_inside(c, l, name, own->items[i])->element_of = own;
 }
 
 static const cu_symbol *meaning_of(ir_compiler *c, const dlg_token *name) {
@@ -94,9 +109,9 @@ static const cu_symbol *meaning_of(ir_compiler *c, const dlg_token *name) {
 
 static void capture_object(ir_compiler *c, lambda *l, const dlg_token *at, bool is_by_reference) {
   ir_node *object = dlg_cu_own_object(c, at);
-  if (object && !l->closure->cuda->captured_object)
-    l->closure->cuda->captured_object =
-        add_field(c, l, at, type_for(c, object, is_by_reference), object);
+  if (!object || l->closure->cuda->captured_object) return;
+  const ir_type *type = is_by_reference ? dlg_cu_reference(c, object->type, false) : object->type;
+  l->closure->cuda->captured_object = add_field(c, l, at, type, object);
 }
 
 /* `x = value` and `&x = value` */
@@ -108,15 +123,19 @@ static void read_own_variable(ir_compiler *c, lambda *l, const dlg_token *name,
   const ir_type *pattern = dlg_cu_auto(c);
   const ir_type *type =
       dlg_cu_deduce_auto(c, is_by_reference ? dlg_cu_reference(c, pattern, false) : pattern, value);
-  bind_inside(c, l, name, new_capture(c, add_field(c, l, name, type, value), type));
+  const cu_symbol *stand_in =
+      dlg_cu_bind(c, NULL, NULL, CU_NAMES_VARIABLE, name,
+                  dlg_ir_new_variable(c, name, name->symbol->text, type, IR_AUTOMATIC));
+  ir_field *field = add_field(c, l, name, type, value);
+  bind_inside(c, l, name, new_capture(c, (cu_capture){field, type, stand_in}));
 }
 
 static void read_capture(ir_compiler *c, lambda *l) {
   if (dlg_parse_accept(c, "=")) {
-    l->by_default = BY_COPY;
+    l->by_default = COPIED;
   } else if (dlg_parse_sees(c, "&") && !dlg_is_identifier(c->here.at + 1)) {
     dlg_parse_take(c);
-    l->by_default = BY_REFERENCE;
+    l->by_default = REFERRED_TO;
   } else if (dlg_parse_sees(c, "this") || dlg_parse_sees(c, "*")) {
     bool is_copied = dlg_parse_accept(c, "*");
     capture_object(c, l, dlg_parse_expect(c, "this"), !is_copied);
@@ -130,7 +149,7 @@ static void read_capture(ir_compiler *c, lambda *l) {
     }
     const cu_symbol *symbol = meaning_of(c, name);
     if (!symbol) dlg_cu_undeclared(c, &(cu_name){.at = name, .spelling = name->symbol});
-    bind_inside(c, l, name, capture(c, l, name, symbol, true, is_by_reference));
+    capture(c, l, name, symbol, is_by_reference ? REFERRED_TO : COPIED);
   }
 }
 
@@ -158,8 +177,7 @@ static void capture_what_is_named(ir_compiler *c, lambda *l, const dlg_token *en
     const cu_symbol *symbol = meaning_of(c, at);
     if (!symbol) continue;
     if (l->by_default && needs_object(symbol)) capture_object(c, l, at, true);
-    bool may_take = l->by_default && is_within_reach(c, at);
-    bind_inside(c, l, at, capture(c, l, at, symbol, may_take, l->by_default == BY_REFERENCE));
+    capture(c, l, at, symbol, is_within_reach(c, at) ? l->by_default : NOT_TAKEN);
   }
 }
 
@@ -168,7 +186,7 @@ static void capture_what_is_named(ir_compiler *c, lambda *l, const dlg_token *en
 static cu_declaration *outline_call_operator(ir_compiler *c, const ir_record *closure) {
   cu_declaration *d = dlg_ir_alloc(c, sizeof *d);
   cu_scope *scope = closure->cuda->scope;
-  const dlg_token *at = c->here.at;
+  const dlg_token *at = dlg_cu_after(c, closure->at);
   if (dlg_is(at, "<")) ir_refuse(c, at, "a lambda with a list of template parameters");
   *d = (cu_declaration){.start = at,
                         .name = closure->at,
@@ -188,6 +206,15 @@ static cu_declaration *outline_call_operator(ir_compiler *c, const ir_record *cl
   return d;
 }
 
+/* Notes what decides how much must be captured. */
+static void survey_body(ir_compiler *c, lambda *l, const cu_declaration *d) {
+  for (const dlg_token *at = d->start; at < d->end; at++) {
+    dlg_ir_spend(c, 1);
+    l->may_expand_packs |= dlg_is(at, "...");
+    if (dlg_is(at, "&")) *dlg_ir_slot(c, l->closure, at[1].symbol, IR_ADDRESS) = l->closure;
+  }
+}
+
 ir_node *dlg_cu_read_lambda(ir_compiler *c) {
   const dlg_token *at = dlg_parse_expect(c, "[");
   lambda l = {.closure = dlg_cu_new_record(c, IR_RECORD, at, "lambda")};
@@ -195,13 +222,14 @@ ir_node *dlg_cu_read_lambda(ir_compiler *c) {
   own->scope = dlg_cu_new_scope(c, c->here.scope);
   own->scope->record = l.closure;
   own->is_started = own->is_closure = true;
+  cu_declaration *d = outline_call_operator(c, l.closure);
+  survey_body(c, &l, d);
   bool in_angles = c->here.in_angles;
   c->here.in_angles = false;
   for (bool has_more = !dlg_parse_sees(c, "]"); has_more; has_more = dlg_parse_accept(c, ","))
     read_capture(c, &l);
   c->here.in_angles = in_angles;
   dlg_parse_expect(c, "]");
-  cu_declaration *d = outline_call_operator(c, l.closure);
   capture_what_is_named(c, &l, d->end);
   dlg_cu_bind(c, own->scope, d->spelling, CU_NAMES_FUNCTION, at, d);
   dlg_ir_lay_out(c, l.closure);
@@ -214,11 +242,7 @@ ir_node *dlg_cu_read_lambda(ir_compiler *c) {
 /* ---- Within its body ---- */
 
 static ir_node *field_of_self(ir_compiler *c, const dlg_token *at, ir_field *field) {
-  const ir_function *f = c->here.function;
-  if (!f || !f->self || dlg_ir_referred(f->self->type)->record != field->owner)
-    ir_refuse(c, at, "naming '%s' here, outside the lambda that has captured it,", field->name);
-  ir_node *node = dlg_ir_member(c, dlg_cu_named_variable(c, at, f->self), field);
-  return field->type->kind == IR_REFERENCE ? dlg_ir_dereference(c, node) : node;
+  return dlg_cu_field_of(c, dlg_cu_named_variable(c, at, c->here.function->self), field);
 }
 
 ir_node *dlg_cu_own_object(ir_compiler *c, const dlg_token *at) {
@@ -230,6 +254,10 @@ ir_node *dlg_cu_own_object(ir_compiler *c, const dlg_token *at) {
 }
 
 ir_node *dlg_cu_named_object(ir_compiler *c, const dlg_token *at, const cu_symbol *symbol) {
+  const ir_function *f = c->here.function;
+  const ir_record *own = f && f->self ? dlg_ir_referred(f->self->type)->record : NULL;
+  while (symbol->kind == CU_NAMES_CAPTURE && symbol->capture->field->owner != own)
+    symbol = symbol->capture->elsewhere;
   if (symbol->kind == CU_NAMES_VARIABLE) return dlg_cu_named_variable(c, at, symbol->variable);
   if (symbol->kind == CU_NAMES_CAPTURE) return field_of_self(c, at, symbol->capture->field);
   return dlg_ir_copy(c, symbol->part);

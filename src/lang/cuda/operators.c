@@ -213,13 +213,16 @@ ir_node *dlg_cu_choose(ir_compiler *c, ir_node *condition, ir_node *yes, ir_node
   condition = dlg_cu_condition(c, condition);
   const ir_type *type = dlg_ir_qualified(c, yes->type, no->type->qualifiers);
   if (yes->type->bare != no->type->bare || type->kind == IR_ARRAY || !dlg_ir_designates(yes) ||
-      !dlg_ir_designates(no)) {
+      !dlg_ir_designates(no) || dlg_cu_is_lvalue(yes) != dlg_cu_is_lvalue(no)) {
     yes = dlg_cu_value(c, yes);
     no = dlg_cu_value(c, no);
     type = choice_type(c, yes, no);
     if (type->kind != IR_VOID) {
       yes = dlg_cu_convert(c, yes, type);
       no = dlg_cu_convert(c, no, type);
+      /* The result is a copy, even if the side that is taken is an object. */
+      if (condition->kind == IR_INTEGER) no = dlg_cu_as_value(c, no);
+      if (condition->kind == IR_INTEGER || dlg_ir_designates(no)) yes = dlg_cu_as_value(c, yes);
     }
   }
   if (condition->kind == IR_INTEGER) return condition->integer ? yes : no;
@@ -230,10 +233,13 @@ ir_node *dlg_cu_index(ir_compiler *c, ir_node *array, ir_node *index) {
   ir_node *call =
       array->type->kind == IR_RECORD ? overloaded(c, array->at, "[", array, index) : NULL;
   if (call) return call;
+  bool is_expiring = array->type->kind == IR_ARRAY && !dlg_cu_is_lvalue(array);
   array = dlg_cu_scalar(c, array);
   index = dlg_cu_scalar(c, index);
   if (!dlg_ir_is_integer((is_pointer(array) ? index : array)->type) ||
       is_pointer(array) == is_pointer(index))
     bad_operands(c, array->at, "[]", array, index);
-  return dlg_ir_dereference(c, pointer_operation(c, array->at, IR_ADD, array, index));
+  ir_node *element = dlg_ir_dereference(c, pointer_operation(c, array->at, IR_ADD, array, index));
+  element->is_expiring = is_expiring;
+  return element;
 }

@@ -65,9 +65,24 @@ static const ir_list *pack_named(ir_compiler *c, const dlg_token *name) {
   return !symbol ? NULL : symbol->kind == CU_NAMES_PACK ? symbol->pack : symbol->element_of;
 }
 
-static bool is_expanded_within(const dlg_token *name, const dlg_token *end) {
-  return (name + 1 < end && dlg_is(name + 1, "...")) ||
-         (dlg_is(name - 1, "(") && dlg_is(name - 2, "...") && dlg_is(name - 3, "sizeof"));
+static bool is_folding_operator(const dlg_token *token) {
+  return dlg_precedence(token) > 0 || dlg_is(token, ",") || dlg_cu_assigns(token);
+}
+
+static const dlg_token *dots_of_fold(ir_compiler *c, const dlg_token *open) {
+  const dlg_token *dots = dlg_is(open, "(") ? dlg_cu_find_dots(c, open + 1, "") : NULL;
+  return dots && (dots == open + 1 || is_folding_operator(dots - 1)) ? dots : NULL;
+}
+
+/* The end of an expansion that starts here, or NULL. Its packs are not those of a pattern around
+ * it. */
+static const dlg_token *after_expansion(ir_compiler *c, const dlg_token *at, const dlg_token *end) {
+  bool starts_item = dlg_is_listed(at[-1].symbol->text, "( [ { < ,");
+  const dlg_token *dots =
+      starts_item ? dlg_cu_find_dots(c, at, dlg_is(at - 1, "<") ? ", > >>" : ",") : NULL;
+  if (dots && dots < end) return dots + 1;
+  if (dlg_is(at, "sizeof") && dlg_is(at + 1, "...")) return dlg_cu_after(c, at + 2);
+  return dots_of_fold(c, at) ? dlg_cu_after(c, at) : NULL;
 }
 
 static void bind_element(ir_compiler *c, cu_scope *scope, const dlg_token *name,
@@ -80,9 +95,10 @@ static void bind_element(ir_compiler *c, cu_scope *scope, const dlg_token *name,
 static bool make_scopes(ir_compiler *c, const dlg_token *at, const dlg_token *end,
                         ir_list *scopes) {
   bool has_pack = false;
-  for (; at < end; at++) {
+  for (const dlg_token *after; at < end; at = after ? after : at + 1) {
     dlg_ir_spend(c, 1);
-    const ir_list *pack = is_expanded_within(at, end) ? NULL : pack_named(c, at);
+    after = after_expansion(c, at, end);
+    const ir_list *pack = after ? NULL : pack_named(c, at);
     if (!pack) continue;
     if (has_pack && pack->count != scopes->count)
       ir_refuse(c, at, "a pattern with packs of different lengths");
@@ -136,15 +152,8 @@ ir_node *dlg_cu_read_pack_size(ir_compiler *c) {
 
 /* ---- Folds ---- */
 
-static bool is_folding_operator(const dlg_token *token) {
-  return dlg_precedence(token) > 0 || dlg_is(token, ",") || dlg_cu_assigns(token);
-}
-
 const dlg_token *dlg_cu_sees_fold(ir_compiler *c) {
-  const dlg_token *open = c->here.at;
-  if (!c->here.scope->has_packs || !dlg_parse_sees(c, "(")) return NULL;
-  const dlg_token *dots = dlg_cu_find_dots(c, open + 1, "");
-  return dots && (dots == open + 1 || is_folding_operator(dots - 1)) ? dots : NULL;
+  return c->here.scope->has_packs && dlg_parse_sees(c, "(") ? dots_of_fold(c, c->here.at) : NULL;
 }
 
 static void *read_operand(ir_compiler *c) {

@@ -27,7 +27,8 @@ typedef struct cu_record {
   bool is_scoped, is_started;
   bool has_constructors;
   bool assigns_itself, holds_assigner; /* it, or a field of it, has an operator= for its own type */
-  bool may_copy_itself;       /* it, or a part of it, declares how it is copied or destroyed */
+  bool may_copy_itself; /* it, or a part of it, declares how it is copied or destroyed */
+  bool has_mutable_part;
   bool has_no_negative_value; /* an enumeration without a stated type */
   bool has_dependent_base;
   bool needs_construction;       /* leaving it uninitialised does something */
@@ -184,7 +185,8 @@ typedef enum cu_symbol_kind {
 
 typedef struct cu_capture {
   ir_field *field;
-  const ir_type *declared; /* which `decltype` still gives */
+  const ir_type *declared;           /* which `decltype` still gives */
+  const struct cu_symbol *elsewhere; /* its meaning outside the body, as in the lambda's result */
 } cu_capture;
 
 typedef struct cu_symbol {
@@ -275,6 +277,8 @@ void dlg_cu_add_field(ir_compiler *c, const dlg_token *name, const ir_type *type
 /* Fails unless objects of the type can exist. */
 const ir_type *dlg_cu_complete(ir_compiler *c, const dlg_token *at, const ir_type *type);
 bool dlg_cu_derives_from(ir_compiler *c, const ir_type *derived, const ir_type *base);
+/* `object.field`, or for a reference, what that refers to. */
+ir_node *dlg_cu_field_of(ir_compiler *c, ir_node *object, ir_field *field);
 /* The base or anonymous member of `object` that is a `part`, or the object itself. */
 ir_node *dlg_cu_part_of(ir_compiler *c, ir_node *object, const ir_record *part);
 
@@ -433,6 +437,8 @@ ir_node *dlg_cu_value(ir_compiler *c, ir_node *node);
 /* The same, and an object of a class becomes what the class converts to. */
 ir_node *dlg_cu_scalar(ir_compiler *c, ir_node *node);
 ir_node *dlg_cu_condition(ir_compiler *c, ir_node *node);
+/* No lvalue, as a cast's result is none even where it changes nothing. */
+ir_node *dlg_cu_as_value(ir_compiler *c, ir_node *node);
 /* How well it converts; lower is better. */
 int dlg_cu_rank(ir_compiler *c, ir_node *node, const ir_type *to, bool allows_user);
 /* Implicitly. For a reference the result is the pointer. */
@@ -447,6 +453,8 @@ ir_node *dlg_cu_read_braces(ir_compiler *c);
 ir_node *dlg_cu_from_braces(ir_compiler *c, const ir_type *type, ir_node *braces);
 /* `T x = value`, where T may be an array. */
 ir_node *dlg_cu_initial_value(ir_compiler *c, const ir_type *type, ir_node *value);
+/* The same for a capture or a structured binding, which copy an array too. */
+ir_node *dlg_cu_copy_of(ir_compiler *c, ir_node *object, const ir_type *type);
 /* `T(args)` */
 ir_node *dlg_cu_construct(ir_compiler *c, const ir_type *type, ir_node *args);
 /* What `T x;` holds, or NULL for nothing in particular; with `zeroes`, what `T()` is. */

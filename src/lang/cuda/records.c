@@ -115,6 +115,7 @@ static void lay_out(ir_compiler *c, ir_record *record, const cu_specifiers *attr
     field->alignment = dlg_max(field->alignment, natural);
     const ir_record *inner = dlg_ir_element(field->type)->record;
     record->cuda->needs_construction |= inner && inner->cuda->needs_construction;
+    record->cuda->has_mutable_part |= field->is_mutable || (inner && inner->cuda->has_mutable_part);
     record->cuda->may_copy_itself |= inner && inner->cuda->may_copy_itself;
     record->cuda->holds_assigner |=
         inner && (inner->cuda->assigns_itself || inner->cuda->holds_assigner);
@@ -303,6 +304,18 @@ bool dlg_cu_derives_from(ir_compiler *c, const ir_type *derived, const ir_type *
   return dlg_ir_derives_from(derived, base);
 }
 
+ir_node *dlg_cu_field_of(ir_compiler *c, ir_node *object, ir_field *field) {
+  /* C has no `mutable`, so the object must shed its const. */
+  if (field->is_mutable && (object->type->qualifiers & IR_CONST)) {
+    const ir_type *type =
+        dlg_ir_qualified(c, object->type->bare, object->type->qualifiers & IR_VOLATILE);
+    object =
+        dlg_ir_dereference(c, dlg_cu_coerce(c, dlg_ir_address(c, object), dlg_ir_pointer(c, type)));
+  }
+  ir_node *member = dlg_ir_member(c, object, field);
+  return field->type->kind == IR_REFERENCE ? dlg_ir_dereference(c, member) : member;
+}
+
 ir_node *dlg_cu_part_of(ir_compiler *c, ir_node *object, const ir_record *part) {
   const ir_record *record = object->type->record;
   if (record == part) return object;
@@ -314,6 +327,7 @@ ir_node *dlg_cu_part_of(ir_compiler *c, ir_node *object, const ir_record *part) 
   }
   if (!dlg_cu_derives_from(c, object->type, part->type)) return NULL;
   const ir_type *empty_base = dlg_ir_qualified(c, part->type, object->type->qualifiers);
-  return dlg_ir_dereference(
-      c, dlg_cu_coerce(c, dlg_ir_address(c, object), dlg_ir_pointer(c, empty_base)));
+  return dlg_cu_referent(c,
+                         dlg_cu_coerce(c, dlg_ir_address(c, object), dlg_ir_pointer(c, empty_base)),
+                         dlg_cu_reference(c, empty_base, !dlg_cu_is_lvalue(object)));
 }

@@ -12,6 +12,9 @@ static ir_storage storage_of(ir_compiler *c, const dlg_token *name, const ir_typ
   if (is_local && !(flags & (CU_IS_STATIC | CU_IS_DEVICE | CU_IS_CONSTANT))) return IR_AUTOMATIC;
   if (type->kind == IR_REFERENCE) ir_refuse(c, name, "a static reference");
   if (!is_local && (flags & (CU_IS_DEVICE | CU_IS_CONSTANT))) return IR_IN_BUFFER;
+  const ir_type *element = dlg_ir_element(type);
+  if (is_local && element->kind == IR_RECORD && !element->is_dependent)
+    is_const &= !dlg_cu_complete(c, name, element)->record->cuda->has_mutable_part;
   if (is_const) return IR_CONSTANT;
   if (!is_local) ir_error(c, name, "'%s' is a variable of the host", name->symbol->text);
   return IR_IN_BUFFER;
@@ -97,7 +100,7 @@ ir_variable *dlg_cu_add_local(ir_compiler *c, const dlg_token *name, const ir_ty
                               ir_node *value, ir_node *block) {
   if (type->is_dependent) type = dlg_cu_deduce_auto(c, type, value);
   ir_variable *variable = dlg_ir_new_variable(c, name, name->symbol->text, type, IR_AUTOMATIC);
-  initialize_local(c, variable, dlg_cu_convert(c, value, type), block);
+  initialize_local(c, variable, dlg_cu_copy_of(c, value, type), block);
   return variable;
 }
 

@@ -76,6 +76,7 @@ typedef struct ir_field {
   size_t type_alignment; /* that its typedef asks for, or 0 */
   bool is_mutable, is_packed;
   const dlg_token *initializer; /* the parser's */
+  ir_node *constant;            /* what it refers to, if it is a lambda's reference to a constant */
 } ir_field;
 
 typedef struct ir_record {

@@ -39,6 +39,7 @@ static ir_node *known_member(evaluation *e, const ir_node *node, const ir_node *
 static ir_node *known_element(evaluation *e, const ir_node *node) {
   const ir_node *sum = node->pointer;
   uint64_t index;
+  if (sum->kind == IR_MEMBER) return sum->member.field->constant;
   if (!ir_is_binary(sum, IR_ADD) || sum->binary.left->kind != IR_DECAY) return NULL;
   if (!e->depth && sum->binary.right->kind != IR_INTEGER) return NULL;
   if (!evaluate(e, sum->binary.right, &index)) return NULL;

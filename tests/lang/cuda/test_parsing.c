@@ -44,6 +44,8 @@ TEST(constructs_are_refused_by_name_and_line) {
        "choosing the 'g' that is a template's argument"},
       {"template <class... T, class U> __device__ void g(T..., U);" KERNEL("g(1);"),
        "a pack that is not the last parameter"},
+      {"template <int... N> __device__ void g(int (&...a)[N]);" KERNEL("int a[1]; g(a, a);"),
+       "declaring a pack within brackets"},
       {"struct S { int a, b; }; template <> struct std::tuple_size<S> {};" KERNEL(
            "auto [a, b] = S{};"),
        "a structured binding of this 'S'"},

@@ -103,9 +103,6 @@ TEST(lookups_that_cxx_may_settle_otherwise_are_refused) {
       {"struct S { int x; __device__ S(int x) : x(x) {} template <class T> __device__ S(T &) : "
        "x(9) {} };" KERNEL("S a(1); S b(a); *o = b.x;"),
        "may copy"},
-      {"__device__ int g(int &) { return 1; } __device__ int g(int &&) { return 3; }" KERNEL(
-           "*o = g(t);"),
-       "rvalue references"},
       {"struct S { friend __device__ int g(S, int) { return 1; } }; struct T { __device__ operator "
        "S() { return {}; } }; __device__ int g(S, long) { return 2; }" KERNEL("*o = g(T(), 1);"),
        "a friend"},

@@ -101,6 +101,37 @@ __global__ void lambdas_that_wait(const int *in, int *out, int n) {
   out[GLOBAL_ID] = over_warp(x, [](int a, int b) { return a > b ? a : b; }) + x;
 }
 
+template <class T> __device__ int is_const(T &) { return std::is_const<T>::value; }
+
+__global__ void copies_within_lambdas_are_their_own(const int *in, int *out, int n) {
+  int x = in[GLOBAL_ID] % 100, row[3] = {1, 2, x};
+  auto counter_from = [=](int start) { return [=](int step) mutable { return start + (x += step); }; };
+  auto counter = counter_from(1000);
+  auto cell = [&](int i) -> decltype(row[i]) { return row[i]; };
+  counter(2), cell(1) = 9;
+  out[GLOBAL_ID] = counter(3) + 7 * row[1] + [=] { return [=]() mutable { return is_const(x); }(); }() +
+                   2 * [=] { return [&] { return is_const(x); }(); }();
+}
+
+struct Tally {
+  mutable int count;
+};
+
+__global__ void captured_constants_keep_their_address(const int *in, int *out, int n) {
+  constexpr int TABLE[] = {2, 3, 5}, LIMIT = 4;
+  const int *last = TABLE + 2, *limit = &LIMIT;
+  const Tally tally = {1};
+  auto look = [&] {
+    char sized[TABLE[2] + LIMIT];
+    tally.count++;
+    return (last - TABLE) + 10 * (limit == &LIMIT) + 100 * sizeof sized +
+           [=] { return TABLE[n % 3]; }();
+  };
+  look();
+  out[GLOBAL_ID] = look();
+  out[GLOBAL_ID] += 10000 * tally.count;
+}
+
 // ---- Packs ----
 
 template <class... T> __device__ int from_the_right(T... x) { return (x - ...); }
@@ -183,6 +214,49 @@ __global__ void forwarding(const int *in, int *out, int n) {
   out[GLOBAL_ID] = kinds_of(x, 5, std::move(x)) + 10000 * take(std::move(x));
 }
 
+struct Cells {
+  int row[2];
+};
+
+__global__ void lvalues_and_rvalues(const int *in, int *out, int n) {
+  int x = 0, y = 0;
+  Cells cells = {};
+  [](auto &&copy) { copy++; }(true ? x : 0);
+  [](auto &&copy) { copy++; }(n ? x : std::move(y));
+  out[GLOBAL_ID] = take(x) + 4 * take(n ? x : y) + 16 * take(n ? std::move(x) : std::move(y)) +
+                   64 * take(cells.row[0]) + 256 * take(std::move(cells).row[0]);
+}
+
+template <class... T> __device__ int number(T... digit) {
+  int all = 0;
+  return ((all = all * 10 + digit), ...), all;
+}
+template <class... T, size_t... I> __device__ int for_each_index(std::index_sequence<I...>, T &&...x) {
+  int sum = 0;
+  ([&] { sum = sum * 7 + number(I, std::forward<T>(x)...); }(), ...);
+  ([=, &sum] { sum = sum * 3 + x + sizeof...(x) + number(x...); }(), ...);
+  return sum + number((I + (x * ...))...) + (number((x + 1)...) + ... + x);
+}
+
+__global__ void expansions_within_patterns(const int *in, int *out, int n) {
+  out[GLOBAL_ID] = for_each_index(std::make_index_sequence<2>(), 3, in[GLOBAL_ID] & 3) +
+                   for_each_index(std::make_index_sequence<3>(), 2, 1);
+}
+
+template <class... T> __device__ int sizes(T... x) { return number(sizeof x...); }
+template <class T, class... U> __device__ int after_pointer(T *, U... x) { return sizes(x...); }
+template <class... T> struct Caller {
+  template <class U> static __device__ int which(U, T...) { return 1; }
+  template <class U, class... V> static __device__ int which(U, V...) { return 2; }
+  template <class... U> static __device__ int both(T... x, U... y) { return sizes(x..., y...); }
+};
+
+__global__ void packs_that_are_partly_known(const int *in, int *out, int n) {
+  typedef Caller<int, char> Two;
+  out[GLOBAL_ID] = sizes<long>(1, 'a') + 100 * after_pointer<int, short>(nullptr, 1, 2) +
+                   10000 * number(Two::which(1, 2, 'a'), Two::which(1, 2, 3), Two::both(1, 2, 3L));
+}
+
 template <int I, int N, class F> __device__ void for_each_constant(F f) {
   if constexpr (I < N) f(std::integral_constant<int, I>{}), for_each_constant<I + 1, N>(f);
 }
@@ -252,6 +326,14 @@ __global__ void structured_bindings(const int *in, int *out, int n) {
   copy++;
   for (auto &[a, b] : ranges) a += b;
   out[GLOBAL_ID] = low + high + copy + first.low + 3 * ranges[1].low + from * to;
+}
+
+__global__ void bindings_copy_an_array(const int *in, int *out, int n) {
+  int rows[2][2] = {{in[GLOBAL_ID] % 100, 2}, {3, 4}}, next = 0, sum = 0;
+  auto [a, b] = rows[next++];
+  for (auto [c, d] : rows) sum += ++c * d;
+  rows[0][1] = 50;
+  out[GLOBAL_ID] = a + b + 100 * next + 1000 * sum + rows[1][0];
 }
 
 // ---- Names ----
