@@ -42,6 +42,7 @@ sources += files(
   'cuda/functions.c',
   'cuda/includes.c',
   'cuda/initializers.c',
+  'cuda/instantiations.c',
   'cuda/lambdas.c',
   'cuda/names.c',
   'cuda/operators.c',

@@ -114,6 +114,38 @@ TEST(kernels_are_described_as_they_were_written) {
   assert_fails(try_build(source), DLGPU_ERR_COMPILE, "absent");
 }
 
+/* NVRTC gives such a kernel no name but its symbol. */
+TEST(explicit_instantiations_are_kernels) {
+  skip_unless(!on_cuda(), "a translation");
+  const char *text =
+      "template <class T> struct Box { T value; };\n"
+      "template <class T, int N = 1> __global__ void size(int *out) { *out = N * sizeof(T); }\n"
+      "template __global__ void size<short>(int *);\n"
+      "template __global__ void size<unsigned int, 3>(int *out);\n"
+      "template __global__ void size<Box<double>>(int *);\n"
+      "template __global__ void size<long double>(int *);\n"
+      "extern template __global__ void size<char>(int *);\n"
+      "namespace lib {\n"
+      "template <int N, class T> __global__ void put(T out) { *out = -1; }\n"
+      "template <int N, class T> __global__ void put(T *out) { *out = N; }\n"
+      "template __global__ void put<5>(int *);\n"
+      "template <class T = char> __global__ void seven(T *out) { *out = 7; }\n"
+      "}\n"
+      "template __global__ void lib::seven(int *);\n";
+  dlgpu_program *program =
+      build((dlgpu_source){.name = "sizes.cu", .text = text, .instances = LIST("size< short >")});
+  assert_int_equal(result_of(kernel_of(program, "size<short>")), 2);
+  assert_int_equal(result_of(kernel_of(program, "size<unsigned int, 3>")), 12);
+  assert_int_equal(result_of(kernel_of(program, "size<Box<double>>")), 8);
+  assert_int_equal(result_of(kernel_of(program, "lib::put<5, int>")), 5);
+  assert_int_equal(result_of(kernel_of(program, "lib::seven<int>")), 7);
+  dlgpu_kernel *kernel;
+  assert_fails(dlgpu_kernel_create(program, "size<long double>", &kernel), DLGPU_ERR_UNSUPPORTED,
+               "sizes.cu:6:");
+  assert_fails(dlgpu_kernel_create(program, "size<char>", &kernel), DLGPU_ERR_NOT_FOUND,
+               "size<unsigned int, 3>");
+}
+
 TEST(arguments_are_checked_and_arrive_whole) {
   skip_unless(device->has_fp64, "double precision");
   dlgpu_kernel *kinds = kernel_of(build(PROGRAM), "kinds");

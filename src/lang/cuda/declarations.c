@@ -316,9 +316,19 @@ static bool read_group(ir_compiler *c) {
 
 /* ---- One declaration ---- */
 
+/* One of anything but a kernel changes nothing, since an instance is made where it is needed. */
+static void note_instantiation(ir_compiler *c, cu_declaration *d) {
+  if (!dlg_is(d->start, "template") || !(d->flags & CU_IS_KERNEL) || !d->open || d->has_body)
+    return;
+  d->start++;
+  d->spelling = d->name->symbol;
+  dlg_ir_push(c, &c->cuda->instantiations, d);
+}
+
 static void read_outlined(ir_compiler *c, void *data) {
   cu_declaration *d = data;
   bool is_instantiation = dlg_is(d->start + dlg_is(d->start, "extern"), "template");
+  if (is_instantiation) note_instantiation(c, d);
   if (is_instantiation || (!d->header && dlg_cu_read_special_declaration(c))) return;
   if (d->open)
     declare_function(c, d);

@@ -17,8 +17,8 @@ typedef struct cu_parser {
   bool is_all_device;         /* -default-device */
   bool overloads_comma;
   cu_scope *global;
-  size_t search;   /* counts lookups, which mark the scopes that they have seen */
-  ir_list kernels; /* of cu_declaration */
+  size_t search;                   /* counts lookups, which mark the scopes that they have seen */
+  ir_list kernels, instantiations; /* of cu_declaration; the second are of kernel templates */
 } cu_parser;
 
 /* What C++ adds to an ir_record. */
@@ -387,6 +387,12 @@ ir_function *dlg_cu_function_instance(ir_compiler *c, cu_declaration *origin, co
 /* A scope with the template's parameters bound to `arguments`, which the defaults complete; NULL if
  * they do not fit. */
 cu_scope *dlg_cu_bind_arguments(ir_compiler *c, cu_declaration *origin, ir_list *arguments);
+
+/* ---- instantiations.c ---- */
+
+ir_function *dlg_cu_instantiated_kernel(ir_compiler *c, cu_declaration *instantiation);
+/* Such as "scale<float>". It has one even if its kernel cannot be found. */
+const char *dlg_cu_instantiation_name(ir_compiler *c, cu_declaration *instantiation);
 
 /* ---- deduction.c ---- */
 

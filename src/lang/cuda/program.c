@@ -61,6 +61,7 @@ typedef struct request {
   ir_kernel *kernel;
   cu_declaration *declaration; /* or else... */
   const dlg_token *instance;
+  bool is_instantiation; /* the declaration is an explicit one */
 } request;
 
 /* The one kernel that a name such as "scale<float>" stands for. */
@@ -98,7 +99,9 @@ static void read_kernel(ir_compiler *c, void *data) {
   const request *r = data;
   cu_declaration *d = r->declaration;
   c->site = d ? d->name : r->instance;
-  ir_function *declared = d ? dlg_cu_signature(c, d, d->scope) : find_instance(c, r);
+  ir_function *declared = r->is_instantiation ? dlg_cu_instantiated_kernel(c, d)
+                          : d                 ? dlg_cu_signature(c, d, d->scope)
+                                              : find_instance(c, r);
   if (declared->failure) dlg_ir_throw(c, declared->failure);
   ir_function *f = dlg_cu_definition(c, declared);
   if (!f) ir_error(c, declared->at, "the kernel '%s' is not defined", declared->name);
@@ -123,6 +126,14 @@ static void add_kernel(ir_compiler *c, ir_list *kernels, const char *name, reque
   dlg_ir_push(c, kernels, r.kernel);
 }
 
+/* It is set for the names that were asked for, in which spaces and a leading & do not matter. */
+static void **asked_for(ir_compiler *c, const char *name) {
+  char *squeezed = dlg_ir_alloc(c, strlen(name) + 1), *end = squeezed;
+  for (name += strspn(name, " &"); *name; name++)
+    if (*name != ' ') *end++ = *name;
+  return dlg_ir_slot(c, &c->cuda->instantiations, dlg_ir_spelling(c, squeezed), 0);
+}
+
 static ir_list read_kernels(ir_compiler *c, const char *const *instances) {
   const dlg_token *end = c->here.at;
   ir_list kernels = {0};
@@ -134,8 +145,15 @@ static ir_list read_kernels(ir_compiler *c, const char *const *instances) {
   }
   for (; instances && *instances; instances++) {
     add_kernel(c, &kernels, *instances, (request){.instance = ++end});
+    *asked_for(c, *instances) = c;
     while (end->kind != DLG_TOKEN_END)
       end++;
+  }
+  for (size_t i = 0; i < c->cuda->instantiations.count; i++) {
+    cu_declaration *d = c->cuda->instantiations.items[i];
+    const char *name = dlg_cu_instantiation_name(c, d);
+    if (!*asked_for(c, name))
+      add_kernel(c, &kernels, name, (request){.declaration = d, .is_instantiation = true});
   }
   return kernels;
 }
