@@ -26,8 +26,8 @@ translated = executable('translated', kernel_texts,
   dependencies: [cmocka, system])
 
 runs = {'CUDA programs': [translated, []], 'random kernels': [compare_kernels, ['11', '3']]}
-foreach topic : ['barriers', 'cpp', 'language', 'layouts', 'library', 'meetings', 'modern',
-                 'spaces', 'warps']
+foreach topic : ['barriers', 'cpp', 'language', 'layouts', 'library', 'lifetimes', 'meetings',
+                 'modern', 'spaces', 'warps']
   runs += {topic + '.cu': [compare_kernels, files('kernels' / topic + '.cu')]}
 endforeach
 

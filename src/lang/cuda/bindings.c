@@ -46,7 +46,7 @@ void dlg_cu_bind_parts(ir_compiler *c, const dlg_token *open, const ir_type *typ
     if (i) dlg_parse_expect(c, ",");
     const dlg_token *name = dlg_parse_expect_identifier(c);
     ir_node *part = whole->type->kind == IR_ARRAY
-                        ? dlg_cu_index(c, whole, dlg_ir_number(c, name, IR_INT, i))
+                        ? dlg_cu_nth_part(c, whole, i)
                         : dlg_cu_field_of(c, whole, whole->type->record->fields.items[i]);
     dlg_cu_bind(c, c->here.scope, name->symbol, CU_NAMES_PART, name, part);
   }

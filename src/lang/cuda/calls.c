@@ -78,7 +78,7 @@ static bool may_take(ir_compiler *c, const cu_declaration *d, size_t count) {
   for (const dlg_token *at = d->open + 1, *end; at < close; at = end + 1, most++) {
     bool has_default = false;
     for (end = dlg_cu_item_end(c, at); at < end; at = dlg_cu_after(c, at)) {
-      if (dlg_is(at, "...")) return true;
+      if (dlg_is(at, "...") || (dlg_is(at, "(") && dlg_is(at + 2, "..."))) return true;
       has_default |= dlg_is(at, "=");
     }
     least += !has_default && !dlg_is(end - 1, "void");
@@ -96,7 +96,7 @@ static void consider(ir_compiler *c, resolution *r, cu_declaration *d) {
   size_t skip = skipped(call, dlg_cu_is_method(d));
   size_t count = call->args->given.count - skip;
   if (dlg_cu_is_specialization(d) || (d->is_out_of_line && d->home->record)) return;
-  if (call->is_implicit && (d->flags & CU_IS_EXPLICIT)) return;
+  if (d->is_copier != call->copies || (call->is_implicit && (d->flags & CU_IS_EXPLICIT))) return;
   r->has_host_function |= !is_on_device(c, d);
   const ir_failure *doubt = is_on_device(c, d) ? NULL : dlg_cu_doubt_about_head(c, d);
   if (doubt) r->unreadable = doubt;
@@ -292,7 +292,9 @@ ir_node *dlg_cu_invoke(ir_compiler *c, const cu_call *call, ir_function *f) {
     const ir_variable *param = f->params.items[i];
     ir_node *arg =
         k < call->args->given.count ? call->args->given.items[k] : read_default(c, f, param);
-    dlg_ir_append(c, node, dlg_cu_convert(c, arg, param->type));
+    arg = dlg_cu_convert(c, arg, param->type);
+    if (dlg_cu_needs_destruction(param->type)) arg = dlg_ir_address_of_copy(c, arg);
+    dlg_ir_append(c, node, arg);
   }
   dlg_cu_aim_call(c, node, f);
   return is_reference ? dlg_cu_referent(c, node, result) : dlg_parse_fold(c, node);

@@ -89,7 +89,9 @@ static user_conversion find_converter(ir_compiler *c, ir_node *node, const ir_ty
                                       bool is_explicit) {
   cu_name *name = dlg_cu_member_name(c, node->at, node->type, CU_CONVERSION);
   ir_node *no_args = dlg_cu_arguments(c, node->at, NULL, NULL);
-  user_conversion best = {.call = {name, node, no_args, false, !is_explicit}, .rank = CU_NO_MATCH};
+  user_conversion best = {
+      .call = {.name = name, .object = node, .args = no_args, .is_implicit = !is_explicit},
+      .rank = CU_NO_MATCH};
   int best_score = 2 * CU_NO_MATCH;
   bool is_tied = false;
   for (size_t i = 0; i < name->symbols.count; i++) {
@@ -97,7 +99,9 @@ static user_conversion find_converter(ir_compiler *c, ir_node *node, const ir_ty
     if (d->header) ir_refuse(c, d->name, "a conversion that is a template");
     cu_name one = {
         .at = name->at, .spelling = name->spelling, .symbols = {name->symbols.items + i, 1}};
-    ir_function *f = dlg_cu_resolve(c, &(cu_call){&one, node, no_args, false, !is_explicit});
+    cu_call call = best.call;
+    call.name = &one;
+    ir_function *f = dlg_cu_resolve(c, &call);
     if (!f) continue;
     int rank =
         to ? rank_standard(c, &(ir_node){.kind = IR_CALL, .type = dlg_ir_referred(f->result)}, to)
@@ -182,7 +186,8 @@ ir_node *dlg_cu_convert(ir_compiler *c, ir_node *node, const ir_type *to) {
     node = dlg_cu_invoke(c, &user.call, user.function);
   }
   if (to->kind != IR_RECORD) return dlg_cu_coerce(c, dlg_cu_value(c, node), to);
-  return dlg_cu_part_of(c, node, dlg_cu_complete(c, node->at, to)->record);
+  ir_node *part = dlg_cu_part_of(c, node, dlg_cu_complete(c, node->at, to)->record);
+  return dlg_cu_has_lifetime(to) ? dlg_cu_copy_object(c, part) : part;
 }
 
 ir_node *dlg_cu_scalar(ir_compiler *c, ir_node *node) {

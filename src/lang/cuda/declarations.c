@@ -24,7 +24,7 @@ static const dlg_token *outline_head(ir_compiler *c, cu_declaration *d, const dl
   bool is_operator = dlg_is(at, "operator");
   if (!is_operator && !dlg_is_identifier(at)) return dlg_cu_after(c, at);
   d->name = at;
-  if (at == d->start || !dlg_is(at - 1, "::") || !d->qualified) d->qualified = at;
+  if (!d->qualified || !dlg_is(at - 1 - dlg_is(at - 1, "~"), "::")) d->qualified = at;
   const dlg_token *next = at + 1;
   if (is_operator) {
     for (next = dlg_cu_after(c, next); !dlg_is(next, "(") && !is_last(next);)
@@ -86,14 +86,28 @@ static bool names_own_class(ir_compiler *c, const cu_declaration *d, const dlg_t
          !dlg_is(at + 1, "::");
 }
 
-static bool copies(ir_compiler *c, const cu_declaration *d) {
-  const dlg_token *at = d->open + 1;
-  while (dlg_cu_flag_of(at) || at->symbol->word == CU_WORD_RECORD)
-    at++;
-  if (d->header || !names_own_class(c, d, at)) return false;
-  for (; !dlg_is(at, ")") && !dlg_is(at, ","); at++)
-    if (dlg_is(at, "&") || dlg_is(at, "&&")) return true;
+static bool takes_one_argument(ir_compiler *c, const cu_declaration *d) {
+  const dlg_token *end = dlg_cu_item_end(c, d->open + 1);
+  if (!dlg_is(end, ",")) return true;
+  for (const dlg_token *at = end, *next = dlg_cu_item_end(c, end + 1); at < next; at++)
+    if (dlg_is(at, "=")) return true;
   return false;
+}
+
+static void read_parameter_type(ir_compiler *c, void *data) {
+  *(const ir_type **)data = dlg_cu_read_parameter(c)->type;
+}
+
+static bool copies(ir_compiler *c, const cu_declaration *d) {
+  bool may_copy = false;
+  for (const dlg_token *at = d->open + 1, *end = dlg_cu_item_end(c, at); at < end; at++)
+    may_copy |= dlg_is_identifier(at) && names_own_class(c, d, at);
+  if (d->header || !may_copy || !takes_one_argument(c, d)) return false;
+  ir_place place = dlg_cu_go(c, d->open + 1, dlg_cu_new_scope(c, d->scope));
+  const ir_type *type = NULL;
+  dlg_ir_try(c, read_parameter_type, (void *)&type);
+  c->here = place;
+  return type && type->kind == IR_REFERENCE && type->of->record == d->home->record;
 }
 
 /* Whether this constructor does something for an object that is declared with no arguments. */
@@ -106,47 +120,68 @@ static bool constructs_by_default(ir_compiler *c, const cu_declaration *d) {
   return at < end;
 }
 
-/* Objects are copied and dropped as plain bytes, so a class that wants otherwise is refused. */
 /* `template <class T> S(T &)` is a better copy constructor than the class's own. */
 static bool takes_any_reference(ir_compiler *c, const cu_declaration *d) {
   const dlg_token *first = d->open + 1;
-  if (!d->header || !dlg_is_identifier(first) || !dlg_is_listed(first[1].symbol->text, "& &&"))
-    return false;
-  const dlg_token *end = dlg_cu_item_end(c, first);
-  if (!dlg_is(end, ",")) return true;
-  for (const dlg_token *at = end, *next = dlg_cu_item_end(c, end + 1); at < next; at++)
-    if (dlg_is(at, "=")) return true;
-  return false;
+  return d->header && dlg_is_identifier(first) && dlg_is_listed(first[1].symbol->text, "& &&") &&
+         takes_one_argument(c, d);
+}
+
+static bool is_defaulted(const cu_declaration *d) {
+  return dlg_is(d->end - 2, "default");
+}
+
+/* These note what a member means for its class, and return whether it can be called. */
+static bool admit_destructor(ir_compiler *c, const cu_declaration *d, cu_record *own,
+                             bool is_on_device) {
+  own->may_copy_itself |= !is_defaulted(d);
+  own->lacks_implicit_move = true;
+  if (!is_on_device || does_nothing(c, d)) return false;
+  return c->cuda->has_destructors = own->has_destructor = own->needs_destruction = true;
+}
+
+static bool admit_assignment(ir_compiler *c, const cu_declaration *d, cu_record *own,
+                             bool is_on_device) {
+  bool takes_own_class = false;
+  for (const dlg_token *at = d->open; !dlg_is(at, ")"); at++)
+    takes_own_class |= names_own_class(c, d, at);
+  own->may_copy_itself |= !is_defaulted(d);
+  own->lacks_implicit_move |= takes_own_class && !d->header;
+  own->assigns_itself |= takes_own_class && !is_defaulted(d) && is_on_device;
+  return !is_defaulted(d);
+}
+
+static bool admit_constructor(ir_compiler *c, cu_declaration *d, cu_record *own,
+                              bool is_on_device) {
+  if (is_on_device && takes_any_reference(c, d))
+    ir_refuse(c, d->name, "a constructor template that may copy");
+  d->flags |= is_defaulted(d) ? CU_IS_DEVICE : 0;
+  d->is_copier = copies(c, d);
+  if (!d->is_copier) {
+    own->has_constructors |= !is_defaulted(d);
+    own->needs_construction |= is_on_device && constructs_by_default(c, d);
+    return true;
+  }
+  bool has_body = is_on_device && !is_defaulted(d) && !dlg_is(d->end - 2, "delete");
+  if (has_body && (d->flags & CU_IS_EXPLICIT))
+    ir_refuse(c, d->name, "an explicit copy constructor");
+  own->declares_copier = true;
+  own->may_copy_itself |= !is_defaulted(d);
+  own->needs_copier |= has_body;
+  own->has_constructors |= has_body;
+  return true;
 }
 
 static bool admit_member(ir_compiler *c, cu_declaration *d, ir_record *record) {
-  bool is_defaulted = dlg_is(d->end - 2, "default");
   bool is_on_device = (d->flags & (CU_IS_DEVICE | CU_IS_CONSTEXPR)) || c->cuda->is_all_device ||
                       ir_is_in_library(c, d->name);
   bool is_special = d->name->symbol == record->at->symbol || dlg_is(d->name + 1, "=");
   const ir_failure *doubt = is_special && !is_on_device ? dlg_cu_doubt_about_head(c, d) : NULL;
   if (doubt) dlg_ir_throw(c, doubt);
-  record->cuda->may_copy_itself |=
-      !is_defaulted && (is_destructor(d) || dlg_is(d->name + 1, "=") ||
-                        (d->name->symbol == record->at->symbol && copies(c, d)));
   if (d->flags & CU_IS_VIRTUAL) ir_refuse(c, d->name, "a virtual function");
-  if (is_destructor(d)) {
-    if (is_on_device && !does_nothing(c, d)) ir_refuse(c, d->name, "a destructor");
-    return false;
-  }
-  if (dlg_is(d->name + 1, "=") && !is_defaulted && is_on_device)
-    for (const dlg_token *at = d->open; !dlg_is(at, ")"); at++)
-      record->cuda->assigns_itself |= names_own_class(c, d, at);
-  if (d->name->symbol != record->at->symbol) return !is_defaulted;
-  if (copies(c, d) && is_on_device && !is_defaulted && !dlg_is(d->end - 2, "delete"))
-    ir_refuse(c, d->name, "a copy constructor");
-  if (is_on_device && takes_any_reference(c, d))
-    ir_refuse(c, d->name, "a constructor template that may copy");
-  if (copies(c, d)) return false;
-  d->flags |= is_defaulted ? CU_IS_DEVICE : 0;
-  record->cuda->has_constructors |= !is_defaulted;
-  record->cuda->needs_construction |= is_on_device && constructs_by_default(c, d);
-  return true;
+  if (is_destructor(d)) return admit_destructor(c, d, record->cuda, is_on_device);
+  if (dlg_is(d->name + 1, "=")) return admit_assignment(c, d, record->cuda, is_on_device);
+  return is_special ? admit_constructor(c, d, record->cuda, is_on_device) : !is_defaulted(d);
 }
 
 /* For `A::f`, finds A. Returns false if that is a template, which then keeps the declaration. */
@@ -154,7 +189,8 @@ static bool find_home(ir_compiler *c, cu_declaration *d) {
   bool has_two_headers = d->is_out_of_line;
   cu_scope *scope = NULL;
   d->is_out_of_line = true;
-  for (c->here.at = d->qualified; c->here.at < d->name; dlg_parse_expect(c, "::")) {
+  for (c->here.at = d->qualified; c->here.at < d->name - is_destructor(d);
+       dlg_parse_expect(c, "::")) {
     cu_name name = {.at = dlg_parse_expect_identifier(c), .qualifier = scope};
     name.spelling = name.at->symbol;
     if (scope)
@@ -187,13 +223,14 @@ static void declare_function(ir_compiler *c, cu_declaration *d) {
   if (is_qualified ? d->qualified->symbol == d->spelling
                    : record && record->at->symbol == d->spelling)
     d->spelling = dlg_ir_spelling(c, CU_CONSTRUCTOR);
+  if (is_destructor(d)) d->spelling = dlg_ir_spelling(c, CU_DESTRUCTOR);
   if (d->flags & CU_IS_FRIEND) {
     if (!d->has_body) return;
     d->home = dlg_cu_namespace_of(d->scope);
   } else if (record && !admit_member(c, d, record)) {
     return;
   }
-  if (is_destructor(d) || (is_qualified && !find_home(c, d))) return;
+  if (is_qualified && !find_home(c, d)) return;
   /* A friend of an instance is there for code that came before the instance. */
   dlg_cu_bind(c, d->home, d->spelling, CU_NAMES_FUNCTION, d->name, d);
   if ((d->flags & CU_IS_KERNEL) && d->has_body && !d->header) dlg_ir_push(c, &c->cuda->kernels, d);

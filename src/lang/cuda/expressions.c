@@ -40,6 +40,8 @@ ir_node *dlg_cu_read_arguments(ir_compiler *c) {
 
 ir_node *dlg_cu_named_variable(ir_compiler *c, const dlg_token *at, ir_variable *variable) {
   if (variable->type->is_dependent) ir_error(c, at, "'%s' has no type yet", variable->name);
+  ir_variable *reference = dlg_cu_addressed(c, variable);
+  if (reference) variable = reference;
   ir_node *use = dlg_ir_use(c, at, variable);
   return variable->type->kind == IR_REFERENCE ? dlg_ir_dereference(c, use) : use;
 }
@@ -173,6 +175,9 @@ static ir_node *read_member(ir_compiler *c, const dlg_token *op, ir_node *object
   }
   if (object->type->kind != IR_RECORD)
     dlg_ir_fail(c, IR_MISMATCH, op, "'%s' has no members", dlg_ir_type_name(c, object->type));
+  /* One that will be destroyed must be made exactly once, whatever becomes of its member. */
+  if (dlg_cu_needs_destruction(object->type) && dlg_cu_is_new_object(object))
+    object = dlg_cu_referent(c, dlg_ir_address(c, object), dlg_cu_reference(c, object->type, true));
   const cu_name *name =
       dlg_cu_read_name(c, dlg_cu_complete(c, op, object->type)->record->cuda->scope);
   ir_node *node = read_named(c, name, object);

@@ -147,6 +147,8 @@ static void read_signature(ir_compiler *c, void *data) {
     f->result = dlg_cu_read_pointers(c, dlg_cu_read_specifiers(c, NULL).type, &specifiers);
   } else if (f->is_constructor) {
     f->result = record->type;
+  } else if (strcmp(d->spelling->text, CU_DESTRUCTOR) == 0) {
+    f->result = dlg_ir_basic(c, IR_VOID);
   } else {
     if (!specifiers.type) dlg_parse_unexpected(c, "a type");
     f->result = dlg_cu_read_pointers(c, specifiers.type, &specifiers);
@@ -398,20 +400,33 @@ static ir_node *read_construction(ir_compiler *c, ir_function *f) {
   return dlg_ir_append(c, body, dlg_ir_return(c, f->at, dlg_ir_use(c, f->at, f->self)));
 }
 
+ir_variable *dlg_cu_addressed(ir_compiler *c, const ir_variable *param) {
+  return dlg_cu_needs_destruction(param->type) ? *dlg_ir_slot(c, param, NULL, IR_ADDRESS) : NULL;
+}
+
+static void take_by_address(ir_compiler *c, ir_function *f, const ir_variable *param) {
+  if (f->cuda->declaration->flags & CU_IS_KERNEL)
+    ir_refuse(c, param->at, "a kernel's parameter that has a destructor");
+  *dlg_ir_slot(c, param, NULL, IR_ADDRESS) = dlg_ir_new_variable(
+      c, param->at, param->name, dlg_cu_reference(c, param->type, false), IR_AUTOMATIC);
+  if (dlg_ir_is_first(c, &c->cuda->with_addressed, f)) dlg_ir_push(c, &c->cuda->with_addressed, f);
+}
+
 static void read_body(ir_compiler *c, void *data) {
   ir_function *f = data;
   c->here.function = f;
   c->here.jumps = dlg_ir_alloc(c, sizeof *c->here.jumps);
   for (size_t i = 0; i < f->params.count; i++) {
     const ir_variable *param = f->params.items[i];
-    dlg_cu_complete(c, param->at, param->type);
+    if (dlg_cu_needs_destruction(dlg_cu_complete(c, param->at, param->type)))
+      take_by_address(c, f, param);
   }
   if (f->result->kind == IR_RECORD) dlg_cu_complete(c, f->at, f->result);
   ir_node *body = f->is_constructor ? read_construction(c, f) : dlg_cu_read_block(c);
   if (f->result == dlg_cu_auto(c)) f->result = dlg_ir_basic(c, IR_VOID);
   if (f->result->is_dependent) ir_error(c, f->at, "the result's type cannot be deduced");
   dlg_parse_check_gotos(c);
-  f->body = body;
+  f->body = dlg_cu_add_destructors(c, f, body);
 }
 
 ir_function *dlg_cu_definition(ir_compiler *c, ir_function *function) {

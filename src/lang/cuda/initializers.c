@@ -171,8 +171,7 @@ ir_node *dlg_cu_copy_of(ir_compiler *c, ir_node *object, const ir_type *type) {
   ir_node *list = dlg_ir_zero(c, object->at, type->bare);
   for (uint64_t i = 0; i < type->length; i++) {
     dlg_ir_spend(c, 1);
-    ir_node *element = dlg_cu_index(c, object, dlg_ir_number(c, object->at, IR_INT, i));
-    dlg_ir_append(c, list, dlg_cu_copy_of(c, element, type->of));
+    dlg_ir_append(c, list, dlg_cu_copy_of(c, dlg_cu_nth_part(c, object, (size_t)i), type->of));
   }
   return list;
 }

@@ -18,7 +18,10 @@ typedef struct lambda {
 static ir_field *add_field(ir_compiler *c, lambda *l, const dlg_token *name, const ir_type *type,
                            ir_node *value) {
   dlg_ir_push(c, &l->values, dlg_cu_copy_of(c, value, type));
-  return dlg_ir_add_field(c, l->closure, name, name->symbol->text, dlg_cu_complete(c, name, type));
+  ir_field *field =
+      dlg_ir_add_field(c, l->closure, name, name->symbol->text, dlg_cu_complete(c, name, type));
+  dlg_cu_note_field(c, l->closure, field);
+  return field;
 }
 
 static cu_symbol *new_capture(ir_compiler *c, cu_capture capture) {
@@ -34,7 +37,7 @@ static cu_symbol *as_constant(ir_compiler *c, const dlg_token *name, const cu_sy
                                                       : NULL;
   const ir_record *record = dlg_ir_element(type)->record;
   if (!value || dlg_ir_has_pointers(type) || type->qualifiers != IR_CONST ||
-      (record && record->cuda->has_mutable_part))
+      dlg_cu_has_lifetime(type) || (record && record->cuda->has_mutable_part))
     return NULL;
   ir_variable *constant = dlg_ir_new_variable(c, name, name->symbol->text, type, IR_CONSTANT);
   constant->initial = value;
@@ -177,7 +180,14 @@ static void capture_what_is_named(ir_compiler *c, lambda *l, const dlg_token *en
     const cu_symbol *symbol = meaning_of(c, at);
     if (!symbol) continue;
     if (l->by_default && needs_object(symbol)) capture_object(c, l, at, true);
+    size_t before = l->values.count;
     capture(c, l, at, symbol, is_within_reach(c, at) ? l->by_default : NOT_TAKEN);
+    /* The name may turn out to mean something else, and then this copy would be one too many. */
+    for (size_t i = before; i < l->values.count; i++)
+      if (dlg_cu_has_lifetime(((ir_node *)l->values.items[i])->type))
+        ir_refuse(c, at,
+                  "leaving it to [=] to copy '%s', which has a destructor or a copy constructor,",
+                  at->symbol->text);
   }
 }
 

@@ -225,7 +225,7 @@ static void read_part(ir_compiler *c, cu_name *name, cu_scope *qualifier) {
     if (c->here.at->kind != DLG_TOKEN_PUNCT) ir_refuse(c, name->at, "naming this operator");
     c->here.at = dlg_cu_after(c, c->here.at);
   } else {
-    if (dlg_parse_sees(c, "~")) ir_refuse(c, name->at, "a destructor");
+    if (dlg_parse_sees(c, "~")) ir_refuse(c, name->at, "calling a destructor by its name");
     name->spelling = dlg_parse_expect_identifier(c)->symbol;
   }
   if (qualifier)

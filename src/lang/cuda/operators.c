@@ -178,7 +178,10 @@ ir_node *dlg_cu_assign(ir_compiler *c, const dlg_token *token, ir_node *left, ir
     ir_refuse(c, token, "assigning a struct whose field has its own operator=");
   left = writable(c, token, left);
   if (op != IR_SET) return compound(c, token, op, left, right);
-  right = dlg_cu_convert(c, right, left->type);
+  /* An assignment makes no new object, but only reads one. */
+  const ir_type *source = dlg_cu_reference(c, dlg_ir_qualified(c, left->type, IR_CONST), false);
+  right = dlg_cu_has_lifetime(left->type) ? dlg_ir_dereference(c, dlg_cu_convert(c, right, source))
+                                          : dlg_cu_convert(c, right, left->type);
   return is_record ? store_record(c, left, right) : dlg_ir_store(c, left, right);
 }
 

@@ -15,7 +15,8 @@ typedef struct cu_parser {
   const char *missing_header; /* the first that was passed over without being known */
   struct cu_doubt *doubts;    /* for each token; NULL if nothing is in doubt */
   bool is_all_device;         /* -default-device */
-  bool overloads_comma;
+  bool overloads_comma, has_destructors;
+  ir_list with_addressed; /* the functions that take an argument by its address */
   cu_scope *global;
   size_t search;                   /* counts lookups, which mark the scopes that they have seen */
   ir_list kernels, instantiations; /* of cu_declaration; the second are of kernel templates */
@@ -28,6 +29,10 @@ typedef struct cu_record {
   bool has_constructors;
   bool assigns_itself, holds_assigner; /* it, or a field of it, has an operator= for its own type */
   bool may_copy_itself; /* it, or a part of it, declares how it is copied or destroyed */
+  bool has_destructor, needs_destruction; /* it has one that does something; it or a part has */
+  bool declares_copier;     /* a copy or a move constructor, be it defaulted or deleted */
+  bool needs_copier;        /* it, or a part of it, has one with a body */
+  bool lacks_implicit_move; /* as it declares a destructor, or an operator= for its own type */
   bool has_mutable_part;
   bool has_no_negative_value; /* an enumeration without a stated type */
   bool has_dependent_base;
@@ -221,6 +226,7 @@ typedef struct cu_name {
 } cu_name;
 
 #define CU_CONSTRUCTOR "(constructor)"
+#define CU_DESTRUCTOR "(destructor)"
 #define CU_CONVERSION "(conversion)"
 
 cu_scope *dlg_cu_new_scope(ir_compiler *c, cu_scope *outer);
@@ -277,6 +283,10 @@ void dlg_cu_add_field(ir_compiler *c, const dlg_token *name, const ir_type *type
 /* Fails unless objects of the type can exist. */
 const ir_type *dlg_cu_complete(ir_compiler *c, const dlg_token *at, const ir_type *type);
 bool dlg_cu_derives_from(ir_compiler *c, const ir_type *derived, const ir_type *base);
+/* Notes in a class what follows from having this field. */
+void dlg_cu_note_field(ir_compiler *c, ir_record *record, const ir_field *field);
+/* An element of an array, or a field as it is stored. */
+ir_node *dlg_cu_nth_part(ir_compiler *c, ir_node *whole, size_t index);
 /* `object.field`, or for a reference, what that refers to. */
 ir_node *dlg_cu_field_of(ir_compiler *c, ir_node *object, ir_field *field);
 /* The base or anonymous member of `object` that is a `part`, or the object itself. */
@@ -296,6 +306,7 @@ typedef struct cu_declaration {
   cu_scope *home;  /* what it is a member of */
   unsigned flags;
   bool has_body, is_out_of_line;
+  bool is_copier;  /* a copy or a move constructor */
   bool is_generic; /* a lambda with `auto` parameters */
 
   ir_list params; /* of the template */
@@ -363,6 +374,9 @@ ir_function *dlg_cu_signature(ir_compiler *c, cu_declaration *declaration, cu_sc
 ir_function *dlg_cu_generic_signature(ir_compiler *c, cu_declaration *declaration, ir_nodes args);
 bool dlg_cu_is_method(const cu_declaration *declaration);
 bool dlg_cu_same_parameters(const ir_function *a, const ir_function *b);
+/* The caller destroys an argument, so one that needs it is passed by its address. This is the
+ * reference that takes the place of such a parameter once all is read; or NULL. */
+ir_variable *dlg_cu_addressed(ir_compiler *c, const ir_variable *param);
 /* The function of that signature that has the body, which is then read; NULL if there is none. */
 ir_function *dlg_cu_definition(ir_compiler *c, ir_function *function);
 
@@ -413,6 +427,7 @@ typedef struct cu_call {
   ir_node *args;
   bool is_operator; /* a method takes the first argument for its object */
   bool is_implicit; /* a conversion: no explicit constructor, and no further conversion */
+  bool copies;      /* only copy and move constructors are meant, which no other call sees */
 } cu_call;
 
 /* A list of one, two or no arguments; those left out are NULL. */
@@ -468,6 +483,23 @@ ir_node *dlg_cu_default_value(ir_compiler *c, const dlg_token *at, const ir_type
                               bool zeroes);
 ir_node *dlg_cu_field_default(ir_compiler *c, const dlg_token *at, const ir_field *field,
                               bool zeroes);
+
+/* ---- copies.c and destructors.c ---- */
+
+/* These two also hold for an array of such objects. The second asks whether copying or destroying
+ * one does something. */
+bool dlg_cu_needs_destruction(const ir_type *type);
+bool dlg_cu_has_lifetime(const ir_type *type);
+/* Of a class or an array: whether the node makes the object, and does not just name one. */
+bool dlg_cu_is_new_object(const ir_node *node);
+/* A new object, for a class that has a lifetime. */
+ir_node *dlg_cu_copy_object(ir_compiler *c, ir_node *object);
+ir_node *dlg_cu_add_destructors(ir_compiler *c, const ir_function *f, ir_node *body);
+
+/* ---- escapes.c ---- */
+
+/* Once it, and all that it calls, have their bodies. */
+void dlg_cu_check_constructor(ir_compiler *c, const ir_function *f);
 
 /* ---- operators.c ---- */
 

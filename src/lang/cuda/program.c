@@ -37,6 +37,7 @@ static void link(ir_compiler *c, const void *owner, ir_node *root) {
     c->site = callees_site;
     dlg_ir_descend(c);
     link(c, owner, callee->body);
+    if (callee->is_constructor) dlg_cu_check_constructor(c, callee);
     dlg_ir_ascend(c);
   }
 }
@@ -158,6 +159,17 @@ static ir_list read_kernels(ir_compiler *c, const char *const *instances) {
   return kernels;
 }
 
+/* Until now these parameters had to keep the types that overloads are chosen by. */
+static void replace_addressed_parameters(ir_compiler *c) {
+  for (size_t i = 0; i < c->cuda->with_addressed.count; i++) {
+    ir_function *f = c->cuda->with_addressed.items[i];
+    for (size_t k = 0; k < f->params.count; k++) {
+      ir_variable *reference = dlg_cu_addressed(c, f->params.items[k]);
+      if (reference) f->params.items[k] = reference;
+    }
+  }
+}
+
 bool dlg_cu_reads_option(const char *option) {
   return dlg_is_listed(option + strspn(option, "-"),
                        "default-device device-as-default-execution-space");
@@ -179,5 +191,6 @@ ir_list dlg_cu_parse(ir_compiler *c, const dlg_lang_input *input, const char *co
     ir_variable *variable = c->variables.items[i];
     variable->in_buffer.failure = dlg_ir_try(c, link_variable, variable);
   }
+  replace_addressed_parameters(c);
   return kernels;
 }

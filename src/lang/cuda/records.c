@@ -74,8 +74,9 @@ static void read_base(ir_compiler *c, ir_record *record) {
   if (base->record->fields.count) {
     dlg_cu_add_field(c, NULL, base, &(cu_specifiers){0});
   } else {
-    if (base->record->size > 1 || base->record->cuda->needs_construction)
-      ir_refuse(c, at, "an empty base with a constructor or an alignment");
+    if (base->record->size > 1 || base->record->cuda->needs_construction ||
+        dlg_cu_has_lifetime(base))
+      ir_refuse(c, at, "an empty base with a constructor, a destructor or an alignment");
     dlg_ir_push(c, &record->cuda->scope->used, base->record->cuda->scope);
   }
 }
@@ -98,6 +99,21 @@ static void check_base(ir_compiler *c, const ir_record *record) {
     ir_refuse(c, first->at, "a field that may share bytes with its class's base");
 }
 
+void dlg_cu_note_field(ir_compiler *c, ir_record *record, const ir_field *field) {
+  const ir_record *inner = dlg_ir_element(field->type)->record;
+  cu_record *own = record->cuda;
+  own->has_mutable_part |= field->is_mutable;
+  if (!inner) return;
+  if (record->is_union && dlg_cu_has_lifetime(field->type))
+    ir_refuse(c, field->at, "a union's member that has a destructor or a copy constructor");
+  own->needs_construction |= inner->cuda->needs_construction;
+  own->needs_destruction |= inner->cuda->needs_destruction;
+  own->needs_copier |= inner->cuda->needs_copier;
+  own->has_mutable_part |= inner->cuda->has_mutable_part;
+  own->may_copy_itself |= inner->cuda->may_copy_itself;
+  own->holds_assigner |= inner->cuda->assigns_itself || inner->cuda->holds_assigner;
+}
+
 static void lay_out(ir_compiler *c, ir_record *record, const cu_specifiers *attributes,
                     size_t packing) {
   record->alignment = dlg_max(attributes->alignment, record->alignment);
@@ -113,12 +129,7 @@ static void lay_out(ir_compiler *c, ir_record *record, const cu_specifiers *attr
     if (packing && field->alignment > packing)
       ir_refuse(c, field->at, "an alignment above that of #pragma pack");
     field->alignment = dlg_max(field->alignment, natural);
-    const ir_record *inner = dlg_ir_element(field->type)->record;
-    record->cuda->needs_construction |= inner && inner->cuda->needs_construction;
-    record->cuda->has_mutable_part |= field->is_mutable || (inner && inner->cuda->has_mutable_part);
-    record->cuda->may_copy_itself |= inner && inner->cuda->may_copy_itself;
-    record->cuda->holds_assigner |=
-        inner && (inner->cuda->assigns_itself || inner->cuda->holds_assigner);
+    dlg_cu_note_field(c, record, field);
   }
   dlg_ir_lay_out(c, record);
   if (record->base) check_base(c, record);
@@ -302,6 +313,12 @@ bool dlg_cu_derives_from(ir_compiler *c, const ir_type *derived, const ir_type *
   if (derived->record != base->record && own->origin && !own->is_started)
     dlg_cu_instantiate_record(c, derived->record);
   return dlg_ir_derives_from(derived, base);
+}
+
+ir_node *dlg_cu_nth_part(ir_compiler *c, ir_node *whole, size_t index) {
+  if (whole->type->kind == IR_ARRAY)
+    return dlg_cu_index(c, whole, dlg_ir_number(c, whole->at, IR_INT, index));
+  return dlg_ir_member(c, whole, whole->type->record->fields.items[index]);
 }
 
 ir_node *dlg_cu_field_of(ir_compiler *c, ir_node *object, ir_field *field) {

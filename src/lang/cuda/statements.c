@@ -189,6 +189,10 @@ static ir_node *read_range_loop(ir_compiler *c, ir_node *wrapper, const dlg_toke
   ir_node *range = dlg_cu_read_assignment(c);
   dlg_parse_expect(c, ")");
   if (range->type->kind != IR_ARRAY) ir_refuse(c, at, "a loop over a range that is no array");
+  /* A temporary that holds the array lasts for the whole loop. */
+  if (!dlg_cu_is_lvalue(range))
+    range = dlg_cu_named_variable(
+        c, at, dlg_cu_add_local(c, at, dlg_cu_reference(c, dlg_cu_auto(c), true), range, wrapper));
   const ir_type *integer = dlg_ir_basic(c, IR_INT);
   ir_node *length = dlg_ir_integer(c, at, integer, dlg_cu_complete(c, at, range->type)->length);
   ir_node *first =
@@ -272,6 +276,38 @@ static void read_switch(ir_compiler *c, ir_node *block, const dlg_token *at) {
   add_unwrapped(c, block, dlg_ir_append(c, wrapper, dlg_ir_switch(c, at, value, body)));
 }
 
+static bool is_parameter(const ir_function *f, const ir_variable *variable) {
+  for (size_t i = 0; i < f->params.count; i++)
+    if (f->params.items[i] == variable) return true;
+  return false;
+}
+
+/* The function's own object, if `return` is followed by its name alone; or NULL. */
+static const ir_variable *returned_variable(ir_compiler *c, const dlg_token *keyword) {
+  const dlg_token *name = keyword + 1;
+  while (dlg_is(name, "("))
+    name++;
+  ir_list found = {0};
+  if (dlg_is_identifier(name) && name + (name - keyword) + 1 == c->here.at)
+    dlg_cu_find(c, name->symbol, &found);
+  const cu_symbol *symbol = found.count ? found.items[0] : NULL;
+  const ir_variable *variable =
+      symbol && symbol->kind == CU_NAMES_VARIABLE ? symbol->variable : NULL;
+  return variable && variable->storage == IR_AUTOMATIC && variable->type->kind == IR_RECORD
+             ? variable
+             : NULL;
+}
+
+/* A local object is itself the result, as compilers have it. Failing that, it is moved from. */
+static ir_node *as_result(ir_compiler *c, const dlg_token *keyword, ir_node *value) {
+  const ir_function *f = c->here.function;
+  const ir_variable *own = dlg_cu_has_lifetime(f->result) ? returned_variable(c, keyword) : NULL;
+  if (own && own->type->bare == f->result->bare && !is_parameter(f, own)) return value;
+  if (own) value->is_expiring = true;
+  if (own && dlg_cu_rank(c, value, f->result, true) == CU_NO_MATCH) value->is_expiring = false;
+  return dlg_cu_convert(c, value, f->result);
+}
+
 static void read_return(ir_compiler *c, ir_node *block, const dlg_token *at) {
   ir_function *f = c->here.function;
   ir_node *value = dlg_parse_sees(c, ";")   ? NULL
@@ -284,9 +320,7 @@ static void read_return(ir_compiler *c, ir_node *block, const dlg_token *at) {
   if (is_void != (!value || (value->kind != IR_BRACES && value->type->kind == IR_VOID)))
     ir_error(c, at, is_void ? "'%s' returns no value" : "'%s' must return a value", f->name);
   if (is_void && value) dlg_ir_append(c, block, value);
-  value = f->is_constructor ? dlg_ir_use(c, at, f->self)
-          : is_void         ? NULL
-                            : dlg_cu_convert(c, value, f->result);
+  value = f->is_constructor ? dlg_ir_use(c, at, f->self) : is_void ? NULL : as_result(c, at, value);
   dlg_ir_append(c, block, dlg_ir_return(c, at, value));
 }
 

@@ -64,35 +64,11 @@ static void check(ir_compiler *c, ir_node *node, bool is_accessed) {
     ir_refuse(c, node->at, "writing to a constant");
 }
 
-/* The object is copied out of its constructor, so it must not point into itself. */
-static void check_fields(ir_compiler *c, ir_routine *routine, const ir_function *f,
-                         const ir_record *record) {
-  for (size_t i = 0; i < record->fields.count && record->has_pointers; i++) {
-    const ir_field *field = record->fields.items[i];
-    const ir_type *type = dlg_ir_element(field->type);
-    dlg_ir_spend(c, 1);
-    if (type->kind == IR_RECORD) check_fields(c, routine, f, type->record);
-    if (dlg_ir_is_pointer(type) &&
-        dlg_region_field_target(c, routine, field) == dlg_region_of(c, routine, f->self))
-      ir_refuse(c, f->at, "an object that may point into itself");
-  }
-}
-
-static void check_constructor(ir_compiler *c, ir_routine *routine, const ir_function *f) {
-  check_fields(c, routine, f, f->result->record);
-  for (size_t i = 0; i < f->params.count; i++) {
-    ir_region *given = dlg_region_target(c, dlg_region_of(c, routine, f->params.items[i]));
-    if (dlg_region_target(c, given) == dlg_region_of(c, routine, f->self))
-      ir_refuse(c, f->at, "a constructor that hands out `this`");
-  }
-}
-
 static void run(ir_compiler *c, ir_routine *routine) {
   for (size_t i = 0; i < routine->functions.count; i++) {
     ir_function *f = routine->functions.items[i];
     c->site = f->site;
     check(c, f->body, true);
-    if (f->is_constructor) check_constructor(c, routine, f);
   }
 }
 

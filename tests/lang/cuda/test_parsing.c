@@ -24,11 +24,6 @@ TEST(constructs_are_refused_by_name_and_line) {
        "test.cu:2: the texture 'tex1Dfetch'"},
       {"struct S {\nint x : 3; };\n" KERNEL("S s;"), "test.cu:2: a bit-field"},
       {"struct S { __device__ virtual int f(); };" KERNEL("S s;"), "a virtual function"},
-      {"struct S { __device__ ~S() { x++; } int x; };" KERNEL("S s;"), "a destructor"},
-      {"struct S { __device__ S(const S &) {} };" KERNEL("*(S *)f = *(S *)o;"),
-       "a copy constructor"},
-      {"struct S { typedef S own; __device__ S(const own &) {} };" KERNEL("*(S *)f = *(S *)o;"),
-       "a copy constructor"},
       {"struct B { int x; __device__ B(int, int = 0); }; struct D : B { using B::B; int y; "
        "};" KERNEL("D d{1, 2};"),
        "inheriting constructors"},
@@ -55,6 +50,44 @@ TEST(constructs_are_refused_by_name_and_line) {
       {KERNEL("long double x;"), "'long double'"},
       {KERNEL("printf(\"%d\", *f);"), "printing this 'float' with %d"}};
   ASSERT_REFUSALS(cases);
+}
+
+#define LOUD "struct S { int x; __device__ ~S() { x++; } };"
+
+TEST(lifetimes_that_are_not_followed_are_refused) {
+  static pair cases[] = {
+      {LOUD KERNEL("{ S s; if (n) goto end; } end:;"), "a goto in the scope"},
+      {LOUD KERNEL("S s; s.~S();"), "calling a destructor by its name"},
+      {LOUD KERNEL("S s; *o = [=] { return s.x; }();"), "leaving it to [=] to copy 's'"},
+      {LOUD KERNEL("const int &x = n ? S().x : S().x;"), "may be to a temporary"},
+      {LOUD "__global__ void k(S s) {}", "a kernel's parameter that has a destructor"},
+      {LOUD "union U { S s; };" KERNEL("*o = sizeof(U);"), "a union's member"},
+      {"struct B { __device__ ~B() { __syncthreads(); } }; struct D : B {};" KERNEL("D d;"),
+       "an empty base"},
+      {"struct S { typedef S own; __device__ explicit S(const own &) {} };" KERNEL("S s(*(S *)o);"),
+       "an explicit copy constructor"}};
+  ASSERT_REFUSALS(cases);
+}
+
+TEST(a_constructor_must_not_keep_its_address) {
+  static const char *const constructors[] = {
+      "S() : top(room) {}",
+      "S() { int *end = room + 2; top = end - 1; }",
+      "S() { reset(); }",
+      "S() : view(room) {}",
+      "S() { [this] { top = room; }(); }",
+      "S() { top = first(); }",
+      "S() { int *p = 0; for (int i = 0; i < 2; i++) top = p, p = room; }",
+      "S(S **last = 0) { *last = this; }"};
+  for (size_t i = 0; i < DLG_COUNT(constructors); i++)
+    assert_contains(refusal_of(dlg_arena_format(
+                        &arena,
+                        "struct View { int *at; __device__ View(int *at = 0) : at(at) {} };"
+                        "struct S { int room[2], *top; View view; __device__ %s "
+                        "__device__ int *first() { return room; }"
+                        "__device__ void reset() { top = room; } };" KERNEL("S s;"),
+                        constructors[i])),
+                    "keeps a pointer into its own object");
 }
 
 TEST(conditions_see_headers_and_their_macros) {
@@ -139,6 +172,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(what_no_kernel_reaches_may_be_anything),
       cmocka_unit_test(constructs_are_refused_by_name_and_line),
+      cmocka_unit_test(lifetimes_that_are_not_followed_are_refused),
+      cmocka_unit_test(a_constructor_must_not_keep_its_address),
       cmocka_unit_test(conditions_see_headers_and_their_macros),
       cmocka_unit_test(the_users_header_may_be_named_like_one_of_cudas),
       cmocka_unit_test(a_dead_branch_ends_where_it_ends),

@@ -31,8 +31,7 @@ TEST(what_has_no_one_space_is_refused) {
       {KERNEL("memcpy(&f, o, 8);"), "reading stored pointers as another type"},
       {"union U { int *p; long x; };" KERNEL("U u; u.x = n; *u.p = 1;"),
        "a union that holds a pointer"},
-      {KERNEL("\natomicAdd(&t, 1);"), "test.cu:2: an atomic operation outside"},
-      {"struct S { int x, *p; __device__ S() : p(&x) {} };" KERNEL("S s;"), "point into itself"}};
+      {KERNEL("\natomicAdd(&t, 1);"), "test.cu:2: an atomic operation outside"}};
   ASSERT_REFUSALS(cases);
 }
 

@@ -250,7 +250,7 @@ struct Guard {
   __device__ ~Guard() { *target += 1; }
 };
 
-__global__ void destructors(const int *in, int *out, int n) { // refused when translated
+__global__ void destructors(const int *in, int *out, int n) {
   Guard guard = {out + GLOBAL_ID};
   out[GLOBAL_ID] = 5;
 }
