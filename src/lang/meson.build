@@ -33,6 +33,7 @@ endif
 
 sources += files(
   'cuda/bindings.c',
+  'cuda/bit_fields.c',
   'cuda/calls.c',
   'cuda/conversions.c',
   'cuda/copies.c',

@@ -20,7 +20,7 @@ static size_t count_parts(ir_compiler *c, const dlg_token *at, const ir_type *ty
   bool is_plain = type->kind == IR_RECORD && !type->record->base && !program_has_tuples(c);
   for (size_t i = 0; is_plain && i < type->record->fields.count; i++) {
     const ir_field *field = type->record->fields.items[i];
-    is_plain = field->name && field->type->kind != IR_REFERENCE;
+    is_plain = field->name && field->type->kind != IR_REFERENCE && !dlg_cu_bit_fields_in(field);
   }
   if (!is_plain) ir_refuse(c, at, "a structured binding of this '%s'", dlg_ir_type_name(c, type));
   return type->record->fields.count;

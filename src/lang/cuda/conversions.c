@@ -73,7 +73,9 @@ static int rank_standard(ir_compiler *c, const ir_node *node, const ir_type *to)
       (from->kind == IR_ENUM && from->record->cuda->is_scoped))
     return CU_NO_MATCH;
   if (from->kind == IR_ENUM && to == from->record->underlying) return CU_PROMOTION - 1;
-  if (to == dlg_ir_promoted(c, from) || (from->kind == IR_FLOAT && to->kind == IR_DOUBLE))
+  const ir_type *by_width = dlg_cu_bit_field_promotion(c, node);
+  if (to == (by_width ? by_width : dlg_ir_promoted(c, from)) ||
+      (from->kind == IR_FLOAT && to->kind == IR_DOUBLE))
     return CU_PROMOTION;
   return CU_STANDARD;
 }
@@ -190,12 +192,17 @@ ir_node *dlg_cu_convert(ir_compiler *c, ir_node *node, const ir_type *to) {
   return dlg_cu_has_lifetime(to) ? dlg_cu_copy_object(c, part) : part;
 }
 
+ir_node *dlg_cu_widened(ir_compiler *c, ir_node *value) {
+  const ir_type *promoted = dlg_cu_bit_field_promotion(c, value);
+  return promoted ? dlg_cu_as_value(c, dlg_cu_coerce(c, value, promoted)) : value;
+}
+
 ir_node *dlg_cu_scalar(ir_compiler *c, ir_node *node) {
   if (node->type->kind == IR_RECORD) {
     user_conversion user = find_converter(c, node, NULL, false);
     if (user.function) node = dlg_cu_invoke(c, &user.call, user.function);
   }
-  return dlg_cu_value(c, node);
+  return dlg_cu_widened(c, dlg_cu_value(c, node));
 }
 
 ir_node *dlg_cu_condition(ir_compiler *c, ir_node *node) {
@@ -203,6 +210,8 @@ ir_node *dlg_cu_condition(ir_compiler *c, ir_node *node) {
 }
 
 ir_node *dlg_cu_as_value(ir_compiler *c, ir_node *node) {
+  if (dlg_cu_bit_field_promotion(c, node))
+    return dlg_parse_fold(c, dlg_ir_cast(c, node, node->type));
   return dlg_ir_designates(node) ? dlg_ir_cast(c, node, node->type) : node;
 }
 

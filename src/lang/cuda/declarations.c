@@ -220,7 +220,7 @@ static void declare_function(ir_compiler *c, cu_declaration *d) {
   bool is_qualified = d->qualified != d->name;
   c->cuda->overloads_comma |= dlg_is(d->name + 1, ",");
   d->spelling = dlg_is(d->name, "operator") ? dlg_cu_operator_name(c, d->name) : d->name->symbol;
-  if (is_qualified ? d->qualified->symbol == d->spelling
+  if (is_qualified ? d->qualified->symbol == d->spelling || d->name[-2].symbol == d->spelling
                    : record && record->at->symbol == d->spelling)
     d->spelling = dlg_ir_spelling(c, CU_CONSTRUCTOR);
   if (is_destructor(d)) d->spelling = dlg_ir_spelling(c, CU_DESTRUCTOR);

@@ -376,6 +376,18 @@ static ir_node *read_member_value(ir_compiler *c, const dlg_token *at, const ir_
   return dlg_cu_construct(c, type, dlg_cu_read_arguments(c));
 }
 
+static void initialize_bits(ir_compiler *c, const ir_function *f, const ir_list *fields,
+                            ir_node *body) {
+  for (size_t i = 0; i < fields->count; i++) {
+    const ir_field *field = fields->items[i];
+    const dlg_token *at = field->name ? initializer_of(c, f, field) : NULL;
+    if (!at) continue;
+    ir_node *place = dlg_cu_bit_field_of(c, dlg_ir_use(c, at, f->self), field);
+    ir_node *value = read_member_value(c, at, field->type);
+    dlg_ir_append(c, body, dlg_cu_assign_bits(c, at, IR_SET, place, value, false));
+  }
+}
+
 /* A constructor makes the object in a variable of its own, and returns it. */
 static ir_node *read_construction(ir_compiler *c, ir_function *f) {
   const ir_record *record = dlg_cu_complete(c, f->at, f->result)->record;
@@ -388,6 +400,7 @@ static ir_node *read_construction(ir_compiler *c, ir_function *f) {
                                           : dlg_ir_zero(c, f->at, f->result)));
   for (size_t i = 0; i < record->fields.count && !delegation; i++) {
     ir_field *field = record->fields.items[i];
+    if (dlg_cu_bit_fields_in(field)) initialize_bits(c, f, dlg_cu_bit_fields_in(field), body);
     const dlg_token *at = initializer_of(c, f, field);
     ir_node *value =
         at ? read_member_value(c, at, field->type) : dlg_cu_field_default(c, f->at, field, false);

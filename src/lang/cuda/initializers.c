@@ -104,11 +104,35 @@ static ir_node *take_member(ir_compiler *c, const ir_type *type, items *from) {
   return dlg_cu_initial_value(c, type, item);
 }
 
-static void skip_to_designated(ir_compiler *c, ir_node *list, const dlg_token *name) {
+/* The designator ahead, or NULL. */
+static const dlg_token *designator_of(const items *from) {
+  const ir_node *item = from->braces->given.items[from->next];
+  return item->kind == IR_DESIGNATOR ? item->at : NULL;
+}
+
+/* A row of bit-fields takes an item for each that has a name, unless a designator skips it. */
+static ir_node *take_bits(ir_compiler *c, const ir_field *row, items *from, bool is_outermost) {
+  const ir_list *fields = dlg_cu_bit_fields_in(row);
+  ir_list values = {0};
+  for (size_t i = 0; i < fields->count && from->next < from->braces->given.count; i++) {
+    const ir_field *field = fields->items[i];
+    const dlg_token *name = is_outermost ? designator_of(from) : NULL;
+    bool takes = field->name && (!name || name->symbol->text == field->name);
+    from->next += takes && name;
+    dlg_ir_push(c, &values, takes ? take_member(c, field->type, from) : NULL);
+  }
+  return dlg_cu_pack_bits(c, from->braces->at, row, &values);
+}
+
+/* It stops early at a row of bit-fields, which looks for the name among its own. */
+static void skip_to_designated(ir_compiler *c, ir_node *list, items *from) {
+  const dlg_token *name = designator_of(from);
   const ir_record *record = list->type->record;
   while (list->elements.count < record->fields.count) {
     const ir_field *field = record->fields.items[list->elements.count];
-    if (field->name == name->symbol->text) return;
+    bool is_named = field->name == name->symbol->text;
+    from->next += is_named;
+    if (is_named || dlg_cu_bit_fields_in(field)) return;
     if (record->is_union) break;
     dlg_ir_append(c, list, dlg_cu_field_default(c, name, field, true));
   }
@@ -124,11 +148,12 @@ static ir_node *fill(ir_compiler *c, const ir_type *type, items *from, bool is_o
   if (!room && from->next < braces->given.count) ir_error(c, braces->at, "too many initial values");
   dlg_ir_descend(c);
   while (list->elements.count < room && from->next < braces->given.count) {
-    if (record && is_outermost && braces->given.items[from->next]->kind == IR_DESIGNATOR)
-      skip_to_designated(c, list, braces->given.items[from->next++]->at);
-    const ir_type *member =
-        record ? ((ir_field *)record->fields.items[list->elements.count])->type : type->of;
-    dlg_ir_append(c, list, take_member(c, member, from));
+    if (record && is_outermost && designator_of(from)) skip_to_designated(c, list, from);
+    const ir_field *field = record ? record->fields.items[list->elements.count] : NULL;
+    dlg_ir_append(c, list,
+                  field && dlg_cu_bit_fields_in(field)
+                      ? take_bits(c, field, from, is_outermost)
+                      : take_member(c, field ? field->type : type->of, from));
   }
   dlg_ir_ascend(c);
   if (!record && !type->length) {

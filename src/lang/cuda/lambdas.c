@@ -251,25 +251,23 @@ ir_node *dlg_cu_read_lambda(ir_compiler *c) {
 
 /* ---- Within its body ---- */
 
-static ir_node *field_of_self(ir_compiler *c, const dlg_token *at, ir_field *field) {
-  return dlg_cu_field_of(c, dlg_cu_named_variable(c, at, c->here.function->self), field);
-}
-
 ir_node *dlg_cu_own_object(ir_compiler *c, const dlg_token *at) {
   const ir_function *f = c->here.function;
   if (!f || !f->self) return NULL;
   const cu_record *own = dlg_ir_referred(f->self->type)->record->cuda;
-  if (!own->is_closure) return dlg_cu_named_variable(c, at, f->self);
-  return own->captured_object ? field_of_self(c, at, own->captured_object) : NULL;
+  ir_node *self = dlg_cu_named_variable(c, at, f->self);
+  if (!own->is_closure) return self;
+  return own->captured_object ? dlg_cu_field_of(c, self, own->captured_object) : NULL;
 }
 
 ir_node *dlg_cu_named_object(ir_compiler *c, const dlg_token *at, const cu_symbol *symbol) {
   const ir_function *f = c->here.function;
-  const ir_record *own = f && f->self ? dlg_ir_referred(f->self->type)->record : NULL;
-  while (symbol->kind == CU_NAMES_CAPTURE && symbol->capture->field->owner != own)
-    symbol = symbol->capture->elsewhere;
+  for (; symbol->kind == CU_NAMES_CAPTURE; symbol = symbol->capture->elsewhere) {
+    ir_field *field = symbol->capture->field;
+    if (f && f->self && dlg_ir_referred(f->self->type)->record == field->owner)
+      return dlg_cu_field_of(c, dlg_cu_named_variable(c, at, f->self), field);
+  }
   if (symbol->kind == CU_NAMES_VARIABLE) return dlg_cu_named_variable(c, at, symbol->variable);
-  if (symbol->kind == CU_NAMES_CAPTURE) return field_of_self(c, at, symbol->capture->field);
   return dlg_ir_copy(c, symbol->part);
 }
 

@@ -103,6 +103,9 @@ ir_node *dlg_cu_binary(ir_compiler *c, const dlg_token *at, ir_operator op, ir_n
 
 /* The place as a plain lvalue. */
 static ir_node *writable(ir_compiler *c, const dlg_token *at, ir_node *place) {
+  bool may_be_bits = place->kind == IR_CHOICE || place->kind == IR_SEQUENCE;
+  if (c->cuda->has_bit_fields && may_be_bits && !dlg_ir_designates(place))
+    ir_refuse(c, at, "assigning to a bit-field that is the result of another operator");
   if (!dlg_ir_designates(place) || place->type->kind == IR_ARRAY ||
       (place->type->qualifiers & IR_CONST))
     ir_error(c, at, "this '%s' cannot be assigned to", dlg_ir_type_name(c, place->type));
@@ -176,6 +179,7 @@ ir_node *dlg_cu_assign(ir_compiler *c, const dlg_token *token, ir_node *left, ir
   if (call) return value_first(c, call);
   if (is_record && left->type->record->cuda->holds_assigner)
     ir_refuse(c, token, "assigning a struct whose field has its own operator=");
+  if (dlg_cu_is_bit_field(c, left)) return dlg_cu_assign_bits(c, token, op, left, right, false);
   left = writable(c, token, left);
   if (op != IR_SET) return compound(c, token, op, left, right);
   /* An assignment makes no new object, but only reads one. */
@@ -190,11 +194,14 @@ ir_node *dlg_cu_step(ir_compiler *c, const dlg_token *token, ir_node *operand, b
   ir_node *call =
       overloaded(c, token, text, operand, is_postfix ? dlg_ir_number(c, token, IR_INT, 0) : NULL);
   if (call) return call;
-  operand = writable(c, token, operand);
   if (operand->type->record || operand->type->kind == IR_BOOL)
     bad_operands(c, token, text, operand, NULL);
   ir_operator op = *text == '+' ? IR_ADD : IR_SUBTRACT;
-  ir_node *step = compound(c, token, op, operand, dlg_ir_number(c, token, IR_INT, 1));
+  ir_node *one = dlg_ir_number(c, token, IR_INT, 1);
+  if (dlg_cu_is_bit_field(c, operand))
+    return dlg_cu_assign_bits(c, token, op, operand, one, is_postfix);
+  operand = writable(c, token, operand);
+  ir_node *step = compound(c, token, op, operand, one);
   return is_postfix ? dlg_ir_update(c, op, operand, NULL) : step;
 }
 
@@ -203,7 +210,7 @@ ir_node *dlg_cu_step(ir_compiler *c, const dlg_token *token, ir_node *operand, b
 static const ir_type *choice_type(ir_compiler *c, ir_node *yes, ir_node *no) {
   if (yes->type->bare == no->type->bare) return yes->type->bare;
   if (dlg_ir_is_arithmetic(yes->type) && dlg_ir_is_arithmetic(no->type))
-    return dlg_ir_common(c, yes->type, no->type);
+    return dlg_ir_common(c, dlg_cu_widened(c, yes)->type, dlg_cu_widened(c, no)->type);
   const ir_type *pointer = common_pointer(c, yes, no);
   if (pointer) return pointer->bare;
   bool takes_no = dlg_cu_rank(c, no, yes->type, true) != CU_NO_MATCH;

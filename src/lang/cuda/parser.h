@@ -15,7 +15,7 @@ typedef struct cu_parser {
   const char *missing_header; /* the first that was passed over without being known */
   struct cu_doubt *doubts;    /* for each token; NULL if nothing is in doubt */
   bool is_all_device;         /* -default-device */
-  bool overloads_comma, has_destructors;
+  bool overloads_comma, has_destructors, has_bit_fields;
   ir_list with_addressed; /* the functions that take an argument by its address */
   cu_scope *global;
   size_t search;                   /* counts lookups, which mark the scopes that they have seen */
@@ -42,6 +42,7 @@ typedef struct cu_record {
   ir_list own_arguments;     /* of the specialisation that defines it, or else the same */
   bool is_closure;           /* of a lambda */
   ir_field *captured_object; /* that lambda's `*this`, or NULL */
+  ir_list bit_fields;        /* of ir_field, if it is the bytes of a row of them */
 } cu_record;
 
 /* What it adds to an ir_function. */
@@ -292,6 +293,26 @@ ir_node *dlg_cu_field_of(ir_compiler *c, ir_node *object, ir_field *field);
 /* The base or anonymous member of `object` that is a `part`, or the object itself. */
 ir_node *dlg_cu_part_of(ir_compiler *c, ir_node *object, const ir_record *part);
 
+/* ---- bit_fields.c ---- */
+
+/* From its colon. `name` may be NULL. */
+void dlg_cu_add_bit_field(ir_compiler *c, const dlg_token *name, const ir_type *type,
+                          const cu_specifiers *specifiers);
+/* Of ir_field, if the field stands for a row of bit-fields; or NULL. */
+const ir_list *dlg_cu_bit_fields_in(const ir_field *field);
+/* Completes the type of such a field, which starts so many bytes into its struct. */
+void dlg_cu_place_bit_fields(ir_compiler *c, const ir_field *field, size_t offset);
+/* Its value, from one for each of its first bit-fields, which is NULL for zero. */
+ir_node *dlg_cu_pack_bits(ir_compiler *c, const dlg_token *at, const ir_field *field,
+                          const ir_list *values);
+/* `object.field`, or NULL if that is no bit-field. It is no lvalue, but the next three know it. */
+ir_node *dlg_cu_bit_field_of(ir_compiler *c, ir_node *object, const ir_field *field);
+bool dlg_cu_is_bit_field(ir_compiler *c, const ir_node *node);
+/* The type that its width gives it in arithmetic, or NULL. */
+const ir_type *dlg_cu_bit_field_promotion(ir_compiler *c, const ir_node *node);
+ir_node *dlg_cu_assign_bits(ir_compiler *c, const dlg_token *at, ir_operator op, ir_node *place,
+                            ir_node *value, bool gives_old);
+
 /* ---- declarations.c and variables.c ---- */
 
 /* A function or a template, as tokens. */
@@ -404,9 +425,9 @@ cu_scope *dlg_cu_bind_arguments(ir_compiler *c, cu_declaration *origin, ir_list 
 
 /* ---- instantiations.c ---- */
 
-ir_function *dlg_cu_instantiated_kernel(ir_compiler *c, cu_declaration *instantiation);
+ir_function *dlg_cu_instantiated_kernel(ir_compiler *c, cu_declaration *d);
 /* Such as "scale<float>". It has one even if its kernel cannot be found. */
-const char *dlg_cu_instantiation_name(ir_compiler *c, cu_declaration *instantiation);
+const char *dlg_cu_instantiation_name(ir_compiler *c, cu_declaration *d);
 
 /* ---- deduction.c ---- */
 
@@ -455,7 +476,9 @@ bool dlg_cu_is_lvalue(const ir_node *node);
 ir_node *dlg_cu_referent(ir_compiler *c, ir_node *pointer, const ir_type *reference);
 /* As an operand: arrays decay, and constants are replaced by what they hold. */
 ir_node *dlg_cu_value(ir_compiler *c, ir_node *node);
-/* The same, and an object of a class becomes what the class converts to. */
+/* A bit-field as arithmetic takes it. Any other value stays as it is. */
+ir_node *dlg_cu_widened(ir_compiler *c, ir_node *value);
+/* Both of those, and an object of a class becomes what the class converts to. */
 ir_node *dlg_cu_scalar(ir_compiler *c, ir_node *node);
 ir_node *dlg_cu_condition(ir_compiler *c, ir_node *node);
 /* No lvalue, as a cast's result is none even where it changes nothing. */

@@ -22,7 +22,7 @@ static bool is_text(const ir_node *node) {
 
 static ir_node *next_value(ir_compiler *c, printing *p) {
   if (p->used == p->args->given.count) ir_refuse(c, p->args->at, "a printf with too few values");
-  return dlg_cu_value(c, p->args->given.items[p->used++]);
+  return dlg_cu_widened(c, dlg_cu_value(c, p->args->given.items[p->used++]));
 }
 
 /* OpenCL has no `*`. A negative width is the flag `-`, and a negative precision is none. */

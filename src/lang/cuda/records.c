@@ -31,7 +31,6 @@ void dlg_cu_add_field(ir_compiler *c, const dlg_token *name, const ir_type *type
                       const cu_specifiers *specifiers) {
   ir_record *record = c->here.scope->record;
   const dlg_token *at = name ? name : c->here.at;
-  if (dlg_parse_sees(c, ":")) ir_refuse(c, at, "a bit-field");
   if (type->kind == IR_ARRAY && !type->length) ir_refuse(c, at, "a flexible array member");
   ir_field *field = dlg_ir_add_field(c, record, at, name ? name->symbol->text : NULL,
                                      dlg_cu_complete(c, at, type));
@@ -117,8 +116,13 @@ void dlg_cu_note_field(ir_compiler *c, ir_record *record, const ir_field *field)
 static void lay_out(ir_compiler *c, ir_record *record, const cu_specifiers *attributes,
                     size_t packing) {
   record->alignment = dlg_max(attributes->alignment, record->alignment);
-  for (size_t i = 0; i < record->fields.count; i++) {
+  for (size_t i = 0, end = 0; i < record->fields.count; i++) {
     ir_field *field = record->fields.items[i];
+    if (dlg_cu_bit_fields_in(field)) {
+      if (attributes->is_packed || packing)
+        ir_refuse(c, field->at, "a bit-field in a packed struct");
+      dlg_cu_place_bit_fields(c, field, end);
+    }
     bool is_packed = field->is_packed || attributes->is_packed;
     size_t natural =
         is_packed ? 1 : dlg_min(dlg_ir_alignment(field->type), packing ? packing : SIZE_MAX);
@@ -129,8 +133,11 @@ static void lay_out(ir_compiler *c, ir_record *record, const cu_specifiers *attr
     if (packing && field->alignment > packing)
       ir_refuse(c, field->at, "an alignment above that of #pragma pack");
     field->alignment = dlg_max(field->alignment, natural);
+    end = dlg_round_up(end, field->alignment) + dlg_ir_size(field->type);
     dlg_cu_note_field(c, record, field);
   }
+  if (attributes->alignment && attributes->alignment < record->alignment)
+    ir_refuse(c, record->at, "an alignment below that of a field's type");
   dlg_ir_lay_out(c, record);
   if (record->base) check_base(c, record);
 }
@@ -143,6 +150,8 @@ static void read_late_attributes(ir_compiler *c, ir_record *record) {
   size_t filled = 0;
   for (size_t i = 0; i < record->fields.count; i++) {
     const ir_field *field = record->fields.items[i];
+    if (late.is_packed && dlg_cu_bit_fields_in(field))
+      ir_refuse(c, field->at, "a bit-field in a packed struct");
     filled = record->is_union ? dlg_max(filled, end_of(field)) : filled + dlg_ir_size(field->type);
   }
   if ((late.is_packed && filled < record->size) ||
@@ -322,6 +331,8 @@ ir_node *dlg_cu_nth_part(ir_compiler *c, ir_node *whole, size_t index) {
 }
 
 ir_node *dlg_cu_field_of(ir_compiler *c, ir_node *object, ir_field *field) {
+  ir_node *bits = dlg_cu_bit_field_of(c, object, field);
+  if (bits) return bits;
   /* C has no `mutable`, so the object must shed its const. */
   if (field->is_mutable && (object->type->qualifiers & IR_CONST)) {
     const ir_type *type =

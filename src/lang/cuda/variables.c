@@ -189,8 +189,10 @@ void dlg_cu_read_simple_declaration(ir_compiler *c, ir_node *block) {
     cu_specifiers specifiers = common;
     const dlg_token *name = NULL;
     const ir_type *type = dlg_cu_read_declarator(c, &specifiers, &name);
-
-    if (!name && dlg_parse_sees(c, ":")) ir_refuse(c, c->here.at, "a bit-field");
+    if (c->here.scope->record && dlg_parse_sees(c, ":")) {
+      dlg_cu_add_bit_field(c, name, type, &specifiers);
+      continue;
+    }
     if (!name || dlg_parse_sees(c, "::")) dlg_parse_unexpected(c, "a name");
     if (specifiers.flags & CU_IS_TYPEDEF) {
       add_typedef(c, name, type, &specifiers);

@@ -22,7 +22,15 @@ TEST(constructs_are_refused_by_name_and_line) {
       {"\n\n" KERNEL("asm(\"trap;\");"), "test.cu:3: inline PTX is not supported on OpenCL"},
       {"texture<float> p;\n" KERNEL("*f = tex1Dfetch(p, t);"),
        "test.cu:2: the texture 'tex1Dfetch'"},
-      {"struct S {\nint x : 3; };\n" KERNEL("S s;"), "test.cu:2: a bit-field"},
+      {"union S {\nint x : 3; };\n" KERNEL("S s;"), "test.cu:2: a bit-field that is a union's"},
+      {"struct S { char x : 9; };" KERNEL("S s;"), "wider than its type"},
+      {"struct S { volatile int x : 9; };" KERNEL("S s;"), "a bit-field that is volatile"},
+      {"struct S { int x; int : 0; };" KERNEL("S s;"), "of no width that stands alone"},
+      {"#pragma pack(1)\nstruct S { int x : 9; };" KERNEL("S s;"), "in a packed struct"},
+      {"struct S { int x : 9; } __attribute__((packed));" KERNEL("S s;"), "in a packed struct"},
+      {"struct S { int x : 9, y : 9; };" KERNEL("S s; (n ? s.x : s.y) = 1;"),
+       "the result of another operator"},
+      {"struct S { int x : 9; };" KERNEL("auto [x] = S{};"), "a structured binding of this 'S'"},
       {"struct S { __device__ virtual int f(); };" KERNEL("S s;"), "a virtual function"},
       {"struct B { int x; __device__ B(int, int = 0); }; struct D : B { using B::B; int y; "
        "};" KERNEL("D d{1, 2};"),
@@ -122,6 +130,13 @@ TEST(the_users_header_may_be_named_like_one_of_cudas) {
   assert_int_equal(count_of(out.text, "*o_ += 7;"), 2);
 }
 
+TEST(designators_find_bit_fields) {
+  assert_contains(text_of("struct S { int a : 4, b : 9, c, d : 3, : 2, e : 5; };" KERNEL(
+                      "constexpr S s = {.b = 7, .e = -2}, u = {.c = 5};"
+                      "*o = s.a + 1000 * s.b + s.c + s.d + s.e + 10 * u.c + u.b;")),
+                  "*o_ = 7048;");
+}
+
 TEST(a_dead_branch_ends_where_it_ends) {
   assert_contains(text_of(KERNEL("if (false) [[unlikely]] { *o = 1; } *o += 7;")), "*o_ += 7;");
 }
@@ -176,6 +191,7 @@ int main(void) {
       cmocka_unit_test(a_constructor_must_not_keep_its_address),
       cmocka_unit_test(conditions_see_headers_and_their_macros),
       cmocka_unit_test(the_users_header_may_be_named_like_one_of_cudas),
+      cmocka_unit_test(designators_find_bit_fields),
       cmocka_unit_test(a_dead_branch_ends_where_it_ends),
       cmocka_unit_test(mistakes_fail_with_their_line),
       cmocka_unit_test(a_mistake_does_not_stop_a_good_neighbour),

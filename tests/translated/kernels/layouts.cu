@@ -106,7 +106,7 @@ struct Flags {
   int sign : 2;
 };
 
-__global__ void bit_fields(const Flags *in, int *out, int n) { // refused when translated
+__global__ void bit_fields(const Flags *in, int *out, int n) {
   Flags flags = in[GLOBAL_ID];
   flags.low += 5;
   out[GLOBAL_ID] = flags.low + 8 * flags.high + 10000 * flags.sign;
@@ -172,4 +172,97 @@ __global__ void bytes_are_copied(const unsigned *in, unsigned *out, int n) {
   memset(bytes, 0x5a, sizeof bytes);
   memcpy(bytes + 1, in + i, 7);
   memcpy(out + 3 * i, bytes, sizeof bytes);
+}
+
+// ---- Bit-fields ----
+
+enum Colour { RED, GREEN, BLUE, GREY };
+struct Bits {
+  char tag;
+  unsigned low : 3, across : 14;
+  int negative : 5, : 1, next_unit : 20;
+  bool flag : 1;
+  Colour colour : 2;
+  short : 0;
+  Small small : 8;
+  unsigned char after;
+  long long wide : 45;
+  unsigned whole : 32;
+  unsigned long long all : 64;
+};
+struct Unnamed {
+  char c;
+  int : 3;
+};
+struct Parted {
+  char c : 2;
+  int : 0;
+  char d;
+};
+static_assert(sizeof(Bits) == 32 && sizeof(Unnamed) == 2 && sizeof(Parted) == 5, "their sizes");
+
+__global__ void bit_fields_are_read(const Bits *in, long long *out, int n) {
+  const Bits *from = in + GLOBAL_ID;
+  Bits copy = *from;
+  long long *mine = out + 8 * GLOBAL_ID;
+  *mine++ = copy.tag + copy.low - 8, *mine++ = (unsigned)copy.low - 8;
+  *mine++ = copy.across * copy.negative, *mine++ = from->next_unit + from->flag;
+  *mine++ = from->colour + (int)from->small + from->after, *mine++ = from->wide;
+  *mine++ = -from->whole, *mine++ = (from++)->all;
+  mine[-1] ^= from - in;
+}
+
+__global__ void bit_fields_are_written(const int *in, Bits *out, int n) {
+  int x = in[GLOBAL_ID] >> 8;
+  Bits *next = out + GLOBAL_ID, &mine = *next;
+  mine.after = 0xa5, mine.tag = -1, mine.across = x, mine.low = x >> 3, mine.flag = x & 6;
+  mine.colour = (Colour)(x & 3), mine.small = Small::some, mine.all = -x;
+  mine.wide = (mine.negative = x) * 1234567890123LL;
+  int before = mine.low--;
+  mine.next_unit = before + ++mine.negative;
+  (next++)->across *= 3;
+  mine.low /= -1, mine.wide >>= 2, mine.next_unit *= 1.5f;
+  mine.whole = next - out + ((mine.across ^= 5) - 20000 < 0);
+}
+
+struct Node {
+  unsigned kind : 2, child : 22;
+  float cost;
+  int depth : 6;
+};
+struct Cursor {
+  const unsigned row : 12;
+  unsigned column : 12;
+  __device__ Cursor(int x) : row(x), column(row + 1) {}
+  __device__ void advance() { column += row; }
+};
+union Real {
+  unsigned all;
+  struct {
+    unsigned mantissa : 23, exponent : 8, sign : 1;
+  };
+};
+__constant__ Node roots[2] = {{1, 70000, 0.5f, -3}, 2, 9};
+__device__ Node leaf(int x) { return {3, (unsigned)x++, 2, x}; }
+__device__ int width_of(unsigned) { return 1; }
+__device__ int width_of(int) { return 2; }
+
+__global__ void bit_fields_are_initialised(const int *in, int *out, int n) {
+  __shared__ Node chain[128];
+  constexpr Node FIXED = {1, 5};
+  int x = in[GLOBAL_ID] >> 4, *mine = out + 6 * GLOBAL_ID;
+  Node named = {0, 7, 0, x}, plain = {};
+  Cursor cursor(x);
+  Real word = {(unsigned)x};
+  cursor.advance(), word.exponent++;
+  chain[threadIdx.x] = leaf(x);
+  __syncthreads();
+  const unsigned &copy = named.child;
+  named.child = 8;
+  mine[0] = roots[x & 1].child + roots[x & 1].depth + sizeof(char[FIXED.child]);
+  mine[1] = named.kind + named.child + named.depth + plain.child + plain.cost + 100 * copy;
+  mine[2] = cursor.row + 4096 * cursor.column;
+  mine[3] = word.all;
+  mine[4] = chain[threadIdx.x ^ 1].child + leaf(x).depth + Node{2}.kind;
+  mine[5] = width_of(named.kind) + 10 * width_of(+named.kind) + 100 * ((n, named.kind) - 1 < 0);
 }

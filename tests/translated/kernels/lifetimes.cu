@@ -223,6 +223,37 @@ __global__ void move_only_and_copy_only(const int *in, int *out, int n) {
   out[GLOBAL_ID] = 1000 * x + (a + c).copies + 100 * d.copies;
 }
 
+namespace tools {
+struct Token {
+  Log *log;
+  __device__ Token(Log &log) : log(&log) {}
+  __device__ Token(tools::Token const &from);
+  __device__ Token &operator=(Token from) { return log->note(1), *this; }
+  __device__ ~Token();
+};
+}
+__device__ tools::Token::Token(const Token &from) : log(from.log) { log->note(2); }
+__device__ tools::Token::~Token() { log->note(3); }
+struct Stamp {
+  Log *log;
+  int id;
+  __device__ ~Stamp() { log->note(id); }
+};
+
+__global__ void assignments_and_aggregates(const int *in, int *out, int n) {
+  Log log;
+  {
+    tools::Token token(log), other(log);
+    token = other = log;
+    Stamp first = {&log, 4}, second = first;
+    first = Stamp{&log, 5};
+    Stamp{&log, 6};
+    Stamp third = n ? second : (Stamp{&log, 7}, Stamp{&log, 8});
+    [](Stamp own) { own.id += 10; }(third);
+  }
+  out[GLOBAL_ID] = log.marks;
+}
+
 // ---- An object's own address ----
 
 struct Window {
