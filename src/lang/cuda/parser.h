@@ -54,6 +54,7 @@ typedef struct cu_function {
   const dlg_token *rest; /* what follows the signature */
   ir_function *definition;
   const ir_built_in_info *built_in; /* which it is, if the library says so with asm("name") */
+  ir_node *elided_move; /* of its result, if that has pointers which a move might have to mend */
   size_t max_threads;
   bool is_variadic, is_deleted, is_being_read;
 } cu_function;

@@ -37,6 +37,8 @@ static void link(ir_compiler *c, const void *owner, ir_node *root) {
     c->site = callees_site;
     dlg_ir_descend(c);
     link(c, owner, callee->body);
+    /* The result's bytes do move, so the constructor that is left out must pass its check too. */
+    if (callee->cuda->elided_move) link(c, owner, callee->cuda->elided_move);
     if (callee->is_constructor) dlg_cu_check_constructor(c, callee);
     dlg_ir_ascend(c);
   }

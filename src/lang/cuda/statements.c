@@ -302,10 +302,14 @@ static const ir_variable *returned_variable(ir_compiler *c, const dlg_token *key
 static ir_node *as_result(ir_compiler *c, const dlg_token *keyword, ir_node *value) {
   const ir_function *f = c->here.function;
   const ir_variable *own = dlg_cu_has_lifetime(f->result) ? returned_variable(c, keyword) : NULL;
-  if (own && own->type->bare == f->result->bare && !is_parameter(f, own)) return value;
-  if (own) value->is_expiring = true;
-  if (own && dlg_cu_rank(c, value, f->result, true) == CU_NO_MATCH) value->is_expiring = false;
-  return dlg_cu_convert(c, value, f->result);
+  if (!own) return dlg_cu_convert(c, value, f->result);
+  ir_node *source = dlg_ir_copy(c, value);
+  source->is_expiring = true;
+  source->is_expiring = dlg_cu_rank(c, source, f->result, true) != CU_NO_MATCH;
+  ir_node *moved = dlg_cu_convert(c, source, f->result);
+  if (own->type->bare != f->result->bare || is_parameter(f, own)) return moved;
+  if (dlg_ir_has_pointers(own->type)) f->cuda->elided_move = moved;
+  return value;
 }
 
 static void read_return(ir_compiler *c, ir_node *block, const dlg_token *at) {

@@ -69,6 +69,9 @@ TEST(lifetimes_that_are_not_followed_are_refused) {
       {LOUD KERNEL("S s; *o = [=] { return s.x; }();"), "leaving it to [=] to copy 's'"},
       {LOUD KERNEL("const int &x = n ? S().x : S().x;"), "may be to a temporary"},
       {LOUD "__global__ void k(S s) {}", "a kernel's parameter that has a destructor"},
+      {"struct S { int x, *p; S() = default; __device__ S(const S &) : p(&x) {} };"
+       "__device__ S made() { S s; s.p = &s.x; return s; }" KERNEL("*o = *made().p;"),
+       "keeps a pointer into its own object"},
       {LOUD "union U { S s; };" KERNEL("*o = sizeof(U);"), "a union's member"},
       {"struct B { __device__ ~B() { __syncthreads(); } }; struct D : B {};" KERNEL("D d;"),
        "an empty base"},
