@@ -6,6 +6,7 @@ bool dlg_cu_is_lvalue(const ir_node *node) {
   switch (node->kind) {
   case IR_MEMBER: return dlg_cu_is_lvalue(node->member.object);
   case IR_SEQUENCE: return dlg_cu_is_lvalue(ir_last(node->sequence));
+  case IR_CHOICE: return dlg_cu_is_lvalue(node->choice.yes) && dlg_ir_designates(node);
   default: return dlg_ir_designates(node);
   }
 }
@@ -72,7 +73,9 @@ static int rank_standard(ir_compiler *c, const ir_node *node, const ir_type *to)
       (from->kind == IR_ENUM && from->record->cuda->is_scoped))
     return CU_NO_MATCH;
   if (from->kind == IR_ENUM && to == from->record->underlying) return CU_PROMOTION - 1;
-  if (to == dlg_ir_promoted(c, from) || (from->kind == IR_FLOAT && to->kind == IR_DOUBLE))
+  const ir_type *by_width = dlg_cu_bit_field_promotion(c, node);
+  if (to == (by_width ? by_width : dlg_ir_promoted(c, from)) ||
+      (from->kind == IR_FLOAT && to->kind == IR_DOUBLE))
     return CU_PROMOTION;
   return CU_STANDARD;
 }
@@ -88,7 +91,9 @@ static user_conversion find_converter(ir_compiler *c, ir_node *node, const ir_ty
                                       bool is_explicit) {
   cu_name *name = dlg_cu_member_name(c, node->at, node->type, CU_CONVERSION);
   ir_node *no_args = dlg_cu_arguments(c, node->at, NULL, NULL);
-  user_conversion best = {.call = {name, node, no_args, false, !is_explicit}, .rank = CU_NO_MATCH};
+  user_conversion best = {
+      .call = {.name = name, .object = node, .args = no_args, .is_implicit = !is_explicit},
+      .rank = CU_NO_MATCH};
   int best_score = 2 * CU_NO_MATCH;
   bool is_tied = false;
   for (size_t i = 0; i < name->symbols.count; i++) {
@@ -96,7 +101,9 @@ static user_conversion find_converter(ir_compiler *c, ir_node *node, const ir_ty
     if (d->header) ir_refuse(c, d->name, "a conversion that is a template");
     cu_name one = {
         .at = name->at, .spelling = name->spelling, .symbols = {name->symbols.items + i, 1}};
-    ir_function *f = dlg_cu_resolve(c, &(cu_call){&one, node, no_args, false, !is_explicit});
+    cu_call call = best.call;
+    call.name = &one;
+    ir_function *f = dlg_cu_resolve(c, &call);
     if (!f) continue;
     int rank =
         to ? rank_standard(c, &(ir_node){.kind = IR_CALL, .type = dlg_ir_referred(f->result)}, to)
@@ -181,7 +188,13 @@ ir_node *dlg_cu_convert(ir_compiler *c, ir_node *node, const ir_type *to) {
     node = dlg_cu_invoke(c, &user.call, user.function);
   }
   if (to->kind != IR_RECORD) return dlg_cu_coerce(c, dlg_cu_value(c, node), to);
-  return dlg_cu_part_of(c, node, dlg_cu_complete(c, node->at, to)->record);
+  ir_node *part = dlg_cu_part_of(c, node, dlg_cu_complete(c, node->at, to)->record);
+  return dlg_cu_has_lifetime(to) ? dlg_cu_copy_object(c, part) : part;
+}
+
+ir_node *dlg_cu_widened(ir_compiler *c, ir_node *value) {
+  const ir_type *promoted = dlg_cu_bit_field_promotion(c, value);
+  return promoted ? dlg_cu_as_value(c, dlg_cu_coerce(c, value, promoted)) : value;
 }
 
 ir_node *dlg_cu_scalar(ir_compiler *c, ir_node *node) {
@@ -189,15 +202,16 @@ ir_node *dlg_cu_scalar(ir_compiler *c, ir_node *node) {
     user_conversion user = find_converter(c, node, NULL, false);
     if (user.function) node = dlg_cu_invoke(c, &user.call, user.function);
   }
-  return dlg_cu_value(c, node);
+  return dlg_cu_widened(c, dlg_cu_value(c, node));
 }
 
 ir_node *dlg_cu_condition(ir_compiler *c, ir_node *node) {
   return dlg_cu_cast(c, node, dlg_ir_basic(c, IR_BOOL), false);
 }
 
-/* A cast's result is no lvalue, even where it changes nothing. */
-static ir_node *as_value(ir_compiler *c, ir_node *node) {
+ir_node *dlg_cu_as_value(ir_compiler *c, ir_node *node) {
+  if (dlg_cu_bit_field_promotion(c, node))
+    return dlg_parse_fold(c, dlg_ir_cast(c, node, node->type));
   return dlg_ir_designates(node) ? dlg_ir_cast(c, node, node->type) : node;
 }
 
@@ -242,7 +256,7 @@ static ir_node *pointer_from_integer(ir_compiler *c, ir_node *address) {
 
 ir_node *dlg_cu_cast(ir_compiler *c, ir_node *node, const ir_type *to, bool reinterprets) {
   if (to->is_dependent) ir_error(c, node->at, "the type of this cast cannot be deduced");
-  if (node->kind == IR_BRACES) return as_value(c, dlg_cu_from_braces(c, to->bare, node));
+  if (node->kind == IR_BRACES) return dlg_cu_as_value(c, dlg_cu_from_braces(c, to->bare, node));
   if (to->kind == IR_VOID) return dlg_ir_cast(c, dlg_cu_value(c, node), to);
   if (to->kind == IR_REFERENCE) return cast_to_reference(c, node, to, reinterprets);
   to = to->bare;
@@ -251,7 +265,7 @@ ir_node *dlg_cu_cast(ir_compiler *c, ir_node *node, const ir_type *to, bool rein
     if (user.function) node = dlg_cu_invoke(c, &user.call, user.function);
   }
   if (to->kind == IR_RECORD)
-    return as_value(c, dlg_cu_construct(c, to, dlg_cu_arguments(c, node->at, node, NULL)));
+    return dlg_cu_as_value(c, dlg_cu_construct(c, to, dlg_cu_arguments(c, node->at, node, NULL)));
   node = dlg_cu_value(c, node);
   const ir_type *from = node->type;
   bool is_pointer = from->kind == IR_POINTER || from->kind == IR_NULLPTR;
@@ -264,5 +278,5 @@ ir_node *dlg_cu_cast(ir_compiler *c, ir_node *node, const ir_type *to, bool rein
   size_t offset = 0;
   if (dlg_ir_is_integer(to) && dlg_ir_is_offset(node, &offset))
     return dlg_ir_integer(c, node->at, to, offset);
-  return as_value(c, dlg_cu_coerce(c, node, to));
+  return dlg_cu_as_value(c, dlg_cu_coerce(c, node, to));
 }

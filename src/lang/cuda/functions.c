@@ -147,6 +147,8 @@ static void read_signature(ir_compiler *c, void *data) {
     f->result = dlg_cu_read_pointers(c, dlg_cu_read_specifiers(c, NULL).type, &specifiers);
   } else if (f->is_constructor) {
     f->result = record->type;
+  } else if (strcmp(d->spelling->text, CU_DESTRUCTOR) == 0) {
+    f->result = dlg_ir_basic(c, IR_VOID);
   } else {
     if (!specifiers.type) dlg_parse_unexpected(c, "a type");
     f->result = dlg_cu_read_pointers(c, specifiers.type, &specifiers);
@@ -374,6 +376,18 @@ static ir_node *read_member_value(ir_compiler *c, const dlg_token *at, const ir_
   return dlg_cu_construct(c, type, dlg_cu_read_arguments(c));
 }
 
+static void initialize_bits(ir_compiler *c, const ir_function *f, const ir_list *fields,
+                            ir_node *body) {
+  for (size_t i = 0; i < fields->count; i++) {
+    const ir_field *field = fields->items[i];
+    const dlg_token *at = field->name ? initializer_of(c, f, field) : NULL;
+    if (!at) continue;
+    ir_node *place = dlg_cu_bit_field_of(c, dlg_ir_use(c, at, f->self), field);
+    ir_node *value = read_member_value(c, at, field->type);
+    dlg_ir_append(c, body, dlg_cu_assign_bits(c, at, IR_SET, place, value, false));
+  }
+}
+
 /* A constructor makes the object in a variable of its own, and returns it. */
 static ir_node *read_construction(ir_compiler *c, ir_function *f) {
   const ir_record *record = dlg_cu_complete(c, f->at, f->result)->record;
@@ -386,6 +400,7 @@ static ir_node *read_construction(ir_compiler *c, ir_function *f) {
                                           : dlg_ir_zero(c, f->at, f->result)));
   for (size_t i = 0; i < record->fields.count && !delegation; i++) {
     ir_field *field = record->fields.items[i];
+    if (dlg_cu_bit_fields_in(field)) initialize_bits(c, f, dlg_cu_bit_fields_in(field), body);
     const dlg_token *at = initializer_of(c, f, field);
     ir_node *value =
         at ? read_member_value(c, at, field->type) : dlg_cu_field_default(c, f->at, field, false);
@@ -398,20 +413,33 @@ static ir_node *read_construction(ir_compiler *c, ir_function *f) {
   return dlg_ir_append(c, body, dlg_ir_return(c, f->at, dlg_ir_use(c, f->at, f->self)));
 }
 
+ir_variable *dlg_cu_addressed(ir_compiler *c, const ir_variable *param) {
+  return dlg_cu_needs_destruction(param->type) ? *dlg_ir_slot(c, param, NULL, IR_ADDRESS) : NULL;
+}
+
+static void take_by_address(ir_compiler *c, ir_function *f, const ir_variable *param) {
+  if (f->cuda->declaration->flags & CU_IS_KERNEL)
+    ir_refuse(c, param->at, "a kernel's parameter that has a destructor");
+  *dlg_ir_slot(c, param, NULL, IR_ADDRESS) = dlg_ir_new_variable(
+      c, param->at, param->name, dlg_cu_reference(c, param->type, false), IR_AUTOMATIC);
+  if (dlg_ir_is_first(c, &c->cuda->with_addressed, f)) dlg_ir_push(c, &c->cuda->with_addressed, f);
+}
+
 static void read_body(ir_compiler *c, void *data) {
   ir_function *f = data;
   c->here.function = f;
   c->here.jumps = dlg_ir_alloc(c, sizeof *c->here.jumps);
   for (size_t i = 0; i < f->params.count; i++) {
     const ir_variable *param = f->params.items[i];
-    dlg_cu_complete(c, param->at, param->type);
+    if (dlg_cu_needs_destruction(dlg_cu_complete(c, param->at, param->type)))
+      take_by_address(c, f, param);
   }
   if (f->result->kind == IR_RECORD) dlg_cu_complete(c, f->at, f->result);
   ir_node *body = f->is_constructor ? read_construction(c, f) : dlg_cu_read_block(c);
   if (f->result == dlg_cu_auto(c)) f->result = dlg_ir_basic(c, IR_VOID);
   if (f->result->is_dependent) ir_error(c, f->at, "the result's type cannot be deduced");
   dlg_parse_check_gotos(c);
-  f->body = body;
+  f->body = dlg_cu_add_destructors(c, f, body);
 }
 
 ir_function *dlg_cu_definition(ir_compiler *c, ir_function *function) {

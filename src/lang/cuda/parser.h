@@ -15,10 +15,11 @@ typedef struct cu_parser {
   const char *missing_header; /* the first that was passed over without being known */
   struct cu_doubt *doubts;    /* for each token; NULL if nothing is in doubt */
   bool is_all_device;         /* -default-device */
-  bool overloads_comma;
+  bool overloads_comma, has_destructors, has_bit_fields;
+  ir_list with_addressed; /* the functions that take an argument by its address */
   cu_scope *global;
-  size_t search;   /* counts lookups, which mark the scopes that they have seen */
-  ir_list kernels; /* of cu_declaration */
+  size_t search;                   /* counts lookups, which mark the scopes that they have seen */
+  ir_list kernels, instantiations; /* of cu_declaration; the second are of kernel templates */
 } cu_parser;
 
 /* What C++ adds to an ir_record. */
@@ -27,7 +28,12 @@ typedef struct cu_record {
   bool is_scoped, is_started;
   bool has_constructors;
   bool assigns_itself, holds_assigner; /* it, or a field of it, has an operator= for its own type */
-  bool may_copy_itself;       /* it, or a part of it, declares how it is copied or destroyed */
+  bool may_copy_itself; /* it, or a part of it, declares how it is copied or destroyed */
+  bool has_destructor, needs_destruction; /* it has one that does something; it or a part has */
+  bool declares_copier;     /* a copy or a move constructor, be it defaulted or deleted */
+  bool needs_copier;        /* it, or a part of it, has one with a body */
+  bool lacks_implicit_move; /* as it declares a destructor, or an operator= for its own type */
+  bool has_mutable_part;
   bool has_no_negative_value; /* an enumeration without a stated type */
   bool has_dependent_base;
   bool needs_construction;       /* leaving it uninitialised does something */
@@ -36,6 +42,7 @@ typedef struct cu_record {
   ir_list own_arguments;     /* of the specialisation that defines it, or else the same */
   bool is_closure;           /* of a lambda */
   ir_field *captured_object; /* that lambda's `*this`, or NULL */
+  ir_list bit_fields;        /* of ir_field, if it is the bytes of a row of them */
 } cu_record;
 
 /* What it adds to an ir_function. */
@@ -47,6 +54,7 @@ typedef struct cu_function {
   const dlg_token *rest; /* what follows the signature */
   ir_function *definition;
   const ir_built_in_info *built_in; /* which it is, if the library says so with asm("name") */
+  ir_node *elided_move; /* of its result, if that has pointers which a move might have to mend */
   size_t max_threads;
   bool is_variadic, is_deleted, is_being_read;
 } cu_function;
@@ -184,7 +192,8 @@ typedef enum cu_symbol_kind {
 
 typedef struct cu_capture {
   ir_field *field;
-  const ir_type *declared; /* which `decltype` still gives */
+  const ir_type *declared;           /* which `decltype` still gives */
+  const struct cu_symbol *elsewhere; /* its meaning outside the body, as in the lambda's result */
 } cu_capture;
 
 typedef struct cu_symbol {
@@ -219,6 +228,7 @@ typedef struct cu_name {
 } cu_name;
 
 #define CU_CONSTRUCTOR "(constructor)"
+#define CU_DESTRUCTOR "(destructor)"
 #define CU_CONVERSION "(conversion)"
 
 cu_scope *dlg_cu_new_scope(ir_compiler *c, cu_scope *outer);
@@ -275,8 +285,34 @@ void dlg_cu_add_field(ir_compiler *c, const dlg_token *name, const ir_type *type
 /* Fails unless objects of the type can exist. */
 const ir_type *dlg_cu_complete(ir_compiler *c, const dlg_token *at, const ir_type *type);
 bool dlg_cu_derives_from(ir_compiler *c, const ir_type *derived, const ir_type *base);
+/* Notes in a class what follows from having this field. */
+void dlg_cu_note_field(ir_compiler *c, ir_record *record, const ir_field *field);
+/* An element of an array, or a field as it is stored. */
+ir_node *dlg_cu_nth_part(ir_compiler *c, ir_node *whole, size_t index);
+/* `object.field`, or for a reference, what that refers to. */
+ir_node *dlg_cu_field_of(ir_compiler *c, ir_node *object, ir_field *field);
 /* The base or anonymous member of `object` that is a `part`, or the object itself. */
 ir_node *dlg_cu_part_of(ir_compiler *c, ir_node *object, const ir_record *part);
+
+/* ---- bit_fields.c ---- */
+
+/* From its colon. `name` may be NULL. */
+void dlg_cu_add_bit_field(ir_compiler *c, const dlg_token *name, const ir_type *type,
+                          const cu_specifiers *specifiers);
+/* Of ir_field, if the field stands for a row of bit-fields; or NULL. */
+const ir_list *dlg_cu_bit_fields_in(const ir_field *field);
+/* Completes the type of such a field, which starts so many bytes into its struct. */
+void dlg_cu_place_bit_fields(ir_compiler *c, const ir_field *field, size_t offset);
+/* Its value, from one for each of its first bit-fields, which is NULL for zero. */
+ir_node *dlg_cu_pack_bits(ir_compiler *c, const dlg_token *at, const ir_field *field,
+                          const ir_list *values);
+/* `object.field`, or NULL if that is no bit-field. It is no lvalue, but the next three know it. */
+ir_node *dlg_cu_bit_field_of(ir_compiler *c, ir_node *object, const ir_field *field);
+bool dlg_cu_is_bit_field(ir_compiler *c, const ir_node *node);
+/* The type that its width gives it in arithmetic, or NULL. */
+const ir_type *dlg_cu_bit_field_promotion(ir_compiler *c, const ir_node *node);
+ir_node *dlg_cu_assign_bits(ir_compiler *c, const dlg_token *at, ir_operator op, ir_node *place,
+                            ir_node *value, bool gives_old);
 
 /* ---- declarations.c and variables.c ---- */
 
@@ -292,6 +328,7 @@ typedef struct cu_declaration {
   cu_scope *home;  /* what it is a member of */
   unsigned flags;
   bool has_body, is_out_of_line;
+  bool is_copier;  /* a copy or a move constructor */
   bool is_generic; /* a lambda with `auto` parameters */
 
   ir_list params; /* of the template */
@@ -359,6 +396,9 @@ ir_function *dlg_cu_signature(ir_compiler *c, cu_declaration *declaration, cu_sc
 ir_function *dlg_cu_generic_signature(ir_compiler *c, cu_declaration *declaration, ir_nodes args);
 bool dlg_cu_is_method(const cu_declaration *declaration);
 bool dlg_cu_same_parameters(const ir_function *a, const ir_function *b);
+/* The caller destroys an argument, so one that needs it is passed by its address. This is the
+ * reference that takes the place of such a parameter once all is read; or NULL. */
+ir_variable *dlg_cu_addressed(ir_compiler *c, const ir_variable *param);
 /* The function of that signature that has the body, which is then read; NULL if there is none. */
 ir_function *dlg_cu_definition(ir_compiler *c, ir_function *function);
 
@@ -384,6 +424,12 @@ ir_function *dlg_cu_function_instance(ir_compiler *c, cu_declaration *origin, co
  * they do not fit. */
 cu_scope *dlg_cu_bind_arguments(ir_compiler *c, cu_declaration *origin, ir_list *arguments);
 
+/* ---- instantiations.c ---- */
+
+ir_function *dlg_cu_instantiated_kernel(ir_compiler *c, cu_declaration *d);
+/* Such as "scale<float>". It has one even if its kernel cannot be found. */
+const char *dlg_cu_instantiation_name(ir_compiler *c, cu_declaration *d);
+
 /* ---- deduction.c ---- */
 
 /* These two fill `out` by the template's parameters, with NULL for each that is not known. They are
@@ -403,6 +449,7 @@ typedef struct cu_call {
   ir_node *args;
   bool is_operator; /* a method takes the first argument for its object */
   bool is_implicit; /* a conversion: no explicit constructor, and no further conversion */
+  bool copies;      /* only copy and move constructors are meant, which no other call sees */
 } cu_call;
 
 /* A list of one, two or no arguments; those left out are NULL. */
@@ -430,9 +477,13 @@ bool dlg_cu_is_lvalue(const ir_node *node);
 ir_node *dlg_cu_referent(ir_compiler *c, ir_node *pointer, const ir_type *reference);
 /* As an operand: arrays decay, and constants are replaced by what they hold. */
 ir_node *dlg_cu_value(ir_compiler *c, ir_node *node);
-/* The same, and an object of a class becomes what the class converts to. */
+/* A bit-field as arithmetic takes it. Any other value stays as it is. */
+ir_node *dlg_cu_widened(ir_compiler *c, ir_node *value);
+/* Both of those, and an object of a class becomes what the class converts to. */
 ir_node *dlg_cu_scalar(ir_compiler *c, ir_node *node);
 ir_node *dlg_cu_condition(ir_compiler *c, ir_node *node);
+/* No lvalue, as a cast's result is none even where it changes nothing. */
+ir_node *dlg_cu_as_value(ir_compiler *c, ir_node *node);
 /* How well it converts; lower is better. */
 int dlg_cu_rank(ir_compiler *c, ir_node *node, const ir_type *to, bool allows_user);
 /* Implicitly. For a reference the result is the pointer. */
@@ -447,6 +498,8 @@ ir_node *dlg_cu_read_braces(ir_compiler *c);
 ir_node *dlg_cu_from_braces(ir_compiler *c, const ir_type *type, ir_node *braces);
 /* `T x = value`, where T may be an array. */
 ir_node *dlg_cu_initial_value(ir_compiler *c, const ir_type *type, ir_node *value);
+/* The same for a capture or a structured binding, which copy an array too. */
+ir_node *dlg_cu_copy_of(ir_compiler *c, ir_node *object, const ir_type *type);
 /* `T(args)` */
 ir_node *dlg_cu_construct(ir_compiler *c, const ir_type *type, ir_node *args);
 /* What `T x;` holds, or NULL for nothing in particular; with `zeroes`, what `T()` is. */
@@ -454,6 +507,23 @@ ir_node *dlg_cu_default_value(ir_compiler *c, const dlg_token *at, const ir_type
                               bool zeroes);
 ir_node *dlg_cu_field_default(ir_compiler *c, const dlg_token *at, const ir_field *field,
                               bool zeroes);
+
+/* ---- copies.c and destructors.c ---- */
+
+/* These two also hold for an array of such objects. The second asks whether copying or destroying
+ * one does something. */
+bool dlg_cu_needs_destruction(const ir_type *type);
+bool dlg_cu_has_lifetime(const ir_type *type);
+/* Of a class or an array: whether the node makes the object, and does not just name one. */
+bool dlg_cu_is_new_object(const ir_node *node);
+/* A new object, for a class that has a lifetime. */
+ir_node *dlg_cu_copy_object(ir_compiler *c, ir_node *object);
+ir_node *dlg_cu_add_destructors(ir_compiler *c, const ir_function *f, ir_node *body);
+
+/* ---- escapes.c ---- */
+
+/* Once it, and all that it calls, have their bodies. */
+void dlg_cu_check_constructor(ir_compiler *c, const ir_function *f);
 
 /* ---- operators.c ---- */
 

@@ -31,7 +31,6 @@ void dlg_cu_add_field(ir_compiler *c, const dlg_token *name, const ir_type *type
                       const cu_specifiers *specifiers) {
   ir_record *record = c->here.scope->record;
   const dlg_token *at = name ? name : c->here.at;
-  if (dlg_parse_sees(c, ":")) ir_refuse(c, at, "a bit-field");
   if (type->kind == IR_ARRAY && !type->length) ir_refuse(c, at, "a flexible array member");
   ir_field *field = dlg_ir_add_field(c, record, at, name ? name->symbol->text : NULL,
                                      dlg_cu_complete(c, at, type));
@@ -74,8 +73,9 @@ static void read_base(ir_compiler *c, ir_record *record) {
   if (base->record->fields.count) {
     dlg_cu_add_field(c, NULL, base, &(cu_specifiers){0});
   } else {
-    if (base->record->size > 1 || base->record->cuda->needs_construction)
-      ir_refuse(c, at, "an empty base with a constructor or an alignment");
+    if (base->record->size > 1 || base->record->cuda->needs_construction ||
+        dlg_cu_has_lifetime(base))
+      ir_refuse(c, at, "an empty base with a constructor, a destructor or an alignment");
     dlg_ir_push(c, &record->cuda->scope->used, base->record->cuda->scope);
   }
 }
@@ -98,11 +98,31 @@ static void check_base(ir_compiler *c, const ir_record *record) {
     ir_refuse(c, first->at, "a field that may share bytes with its class's base");
 }
 
+void dlg_cu_note_field(ir_compiler *c, ir_record *record, const ir_field *field) {
+  const ir_record *inner = dlg_ir_element(field->type)->record;
+  cu_record *own = record->cuda;
+  own->has_mutable_part |= field->is_mutable;
+  if (!inner) return;
+  if (record->is_union && dlg_cu_has_lifetime(field->type))
+    ir_refuse(c, field->at, "a union's member that has a destructor or a copy constructor");
+  own->needs_construction |= inner->cuda->needs_construction;
+  own->needs_destruction |= inner->cuda->needs_destruction;
+  own->needs_copier |= inner->cuda->needs_copier;
+  own->has_mutable_part |= inner->cuda->has_mutable_part;
+  own->may_copy_itself |= inner->cuda->may_copy_itself;
+  own->holds_assigner |= inner->cuda->assigns_itself || inner->cuda->holds_assigner;
+}
+
 static void lay_out(ir_compiler *c, ir_record *record, const cu_specifiers *attributes,
                     size_t packing) {
   record->alignment = dlg_max(attributes->alignment, record->alignment);
-  for (size_t i = 0; i < record->fields.count; i++) {
+  for (size_t i = 0, end = 0; i < record->fields.count; i++) {
     ir_field *field = record->fields.items[i];
+    if (dlg_cu_bit_fields_in(field)) {
+      if (attributes->is_packed || packing)
+        ir_refuse(c, field->at, "a bit-field in a packed struct");
+      dlg_cu_place_bit_fields(c, field, end);
+    }
     bool is_packed = field->is_packed || attributes->is_packed;
     size_t natural =
         is_packed ? 1 : dlg_min(dlg_ir_alignment(field->type), packing ? packing : SIZE_MAX);
@@ -113,12 +133,11 @@ static void lay_out(ir_compiler *c, ir_record *record, const cu_specifiers *attr
     if (packing && field->alignment > packing)
       ir_refuse(c, field->at, "an alignment above that of #pragma pack");
     field->alignment = dlg_max(field->alignment, natural);
-    const ir_record *inner = dlg_ir_element(field->type)->record;
-    record->cuda->needs_construction |= inner && inner->cuda->needs_construction;
-    record->cuda->may_copy_itself |= inner && inner->cuda->may_copy_itself;
-    record->cuda->holds_assigner |=
-        inner && (inner->cuda->assigns_itself || inner->cuda->holds_assigner);
+    end = dlg_round_up(end, field->alignment) + dlg_ir_size(field->type);
+    dlg_cu_note_field(c, record, field);
   }
+  if (attributes->alignment && attributes->alignment < record->alignment)
+    ir_refuse(c, record->at, "an alignment below that of a field's type");
   dlg_ir_lay_out(c, record);
   if (record->base) check_base(c, record);
 }
@@ -131,6 +150,8 @@ static void read_late_attributes(ir_compiler *c, ir_record *record) {
   size_t filled = 0;
   for (size_t i = 0; i < record->fields.count; i++) {
     const ir_field *field = record->fields.items[i];
+    if (late.is_packed && dlg_cu_bit_fields_in(field))
+      ir_refuse(c, field->at, "a bit-field in a packed struct");
     filled = record->is_union ? dlg_max(filled, end_of(field)) : filled + dlg_ir_size(field->type);
   }
   if ((late.is_packed && filled < record->size) ||
@@ -303,6 +324,26 @@ bool dlg_cu_derives_from(ir_compiler *c, const ir_type *derived, const ir_type *
   return dlg_ir_derives_from(derived, base);
 }
 
+ir_node *dlg_cu_nth_part(ir_compiler *c, ir_node *whole, size_t index) {
+  if (whole->type->kind == IR_ARRAY)
+    return dlg_cu_index(c, whole, dlg_ir_number(c, whole->at, IR_INT, index));
+  return dlg_ir_member(c, whole, whole->type->record->fields.items[index]);
+}
+
+ir_node *dlg_cu_field_of(ir_compiler *c, ir_node *object, ir_field *field) {
+  ir_node *bits = dlg_cu_bit_field_of(c, object, field);
+  if (bits) return bits;
+  /* C has no `mutable`, so the object must shed its const. */
+  if (field->is_mutable && (object->type->qualifiers & IR_CONST)) {
+    const ir_type *type =
+        dlg_ir_qualified(c, object->type->bare, object->type->qualifiers & IR_VOLATILE);
+    object =
+        dlg_ir_dereference(c, dlg_cu_coerce(c, dlg_ir_address(c, object), dlg_ir_pointer(c, type)));
+  }
+  ir_node *member = dlg_ir_member(c, object, field);
+  return field->type->kind == IR_REFERENCE ? dlg_ir_dereference(c, member) : member;
+}
+
 ir_node *dlg_cu_part_of(ir_compiler *c, ir_node *object, const ir_record *part) {
   const ir_record *record = object->type->record;
   if (record == part) return object;
@@ -314,6 +355,7 @@ ir_node *dlg_cu_part_of(ir_compiler *c, ir_node *object, const ir_record *part) 
   }
   if (!dlg_cu_derives_from(c, object->type, part->type)) return NULL;
   const ir_type *empty_base = dlg_ir_qualified(c, part->type, object->type->qualifiers);
-  return dlg_ir_dereference(
-      c, dlg_cu_coerce(c, dlg_ir_address(c, object), dlg_ir_pointer(c, empty_base)));
+  return dlg_cu_referent(c,
+                         dlg_cu_coerce(c, dlg_ir_address(c, object), dlg_ir_pointer(c, empty_base)),
+                         dlg_cu_reference(c, empty_base, !dlg_cu_is_lvalue(object)));
 }

@@ -22,13 +22,16 @@ TEST(constructs_are_refused_by_name_and_line) {
       {"\n\n" KERNEL("asm(\"trap;\");"), "test.cu:3: inline PTX is not supported on OpenCL"},
       {"texture<float> p;\n" KERNEL("*f = tex1Dfetch(p, t);"),
        "test.cu:2: the texture 'tex1Dfetch'"},
-      {"struct S {\nint x : 3; };\n" KERNEL("S s;"), "test.cu:2: a bit-field"},
+      {"union S {\nint x : 3; };\n" KERNEL("S s;"), "test.cu:2: a bit-field that is a union's"},
+      {"struct S { char x : 9; };" KERNEL("S s;"), "wider than its type"},
+      {"struct S { volatile int x : 9; };" KERNEL("S s;"), "a bit-field that is volatile"},
+      {"struct S { int x; int : 0; };" KERNEL("S s;"), "of no width that stands alone"},
+      {"#pragma pack(1)\nstruct S { int x : 9; };" KERNEL("S s;"), "in a packed struct"},
+      {"struct S { int x : 9; } __attribute__((packed));" KERNEL("S s;"), "in a packed struct"},
+      {"struct S { int x : 9, y : 9; };" KERNEL("S s; (n ? s.x : s.y) = 1;"),
+       "the result of another operator"},
+      {"struct S { int x : 9; };" KERNEL("auto [x] = S{};"), "a structured binding of this 'S'"},
       {"struct S { __device__ virtual int f(); };" KERNEL("S s;"), "a virtual function"},
-      {"struct S { __device__ ~S() { x++; } int x; };" KERNEL("S s;"), "a destructor"},
-      {"struct S { __device__ S(const S &) {} };" KERNEL("*(S *)f = *(S *)o;"),
-       "a copy constructor"},
-      {"struct S { typedef S own; __device__ S(const own &) {} };" KERNEL("*(S *)f = *(S *)o;"),
-       "a copy constructor"},
       {"struct B { int x; __device__ B(int, int = 0); }; struct D : B { using B::B; int y; "
        "};" KERNEL("D d{1, 2};"),
        "inheriting constructors"},
@@ -45,6 +48,8 @@ TEST(constructs_are_refused_by_name_and_line) {
        "choosing the 'g' that is a template's argument"},
       {"template <class... T, class U> __device__ void g(T..., U);" KERNEL("g(1);"),
        "a pack that is not the last parameter"},
+      {"template <int... N> __device__ void g(int (&...a)[N]);" KERNEL("int a[1]; g(a, a);"),
+       "declaring a pack within brackets"},
       {"struct S { int a, b; }; template <> struct std::tuple_size<S> {};" KERNEL(
            "auto [a, b] = S{};"),
        "a structured binding of this 'S'"},
@@ -54,6 +59,47 @@ TEST(constructs_are_refused_by_name_and_line) {
       {KERNEL("long double x;"), "'long double'"},
       {KERNEL("printf(\"%d\", *f);"), "printing this 'float' with %d"}};
   ASSERT_REFUSALS(cases);
+}
+
+#define LOUD "struct S { int x; __device__ ~S() { x++; } };"
+
+TEST(lifetimes_that_are_not_followed_are_refused) {
+  static pair cases[] = {
+      {LOUD KERNEL("{ S s; if (n) goto end; } end:;"), "a goto in the scope"},
+      {LOUD KERNEL("S s; s.~S();"), "calling a destructor by its name"},
+      {LOUD KERNEL("S s; *o = [=] { return s.x; }();"), "leaving it to [=] to copy 's'"},
+      {LOUD KERNEL("const int &x = n ? S().x : S().x;"), "may be to a temporary"},
+      {LOUD "__global__ void k(S s) {}", "a kernel's parameter that has a destructor"},
+      {"struct S { int x, *p; S() = default; __device__ S(const S &) : p(&x) {} };"
+       "__device__ S made() { S s; s.p = &s.x; return s; }" KERNEL("*o = *made().p;"),
+       "keeps a pointer into its own object"},
+      {LOUD "union U { S s; };" KERNEL("*o = sizeof(U);"), "a union's member"},
+      {"struct B { __device__ ~B() { __syncthreads(); } }; struct D : B {};" KERNEL("D d;"),
+       "an empty base"},
+      {"struct S { typedef S own; __device__ explicit S(const own &) {} };" KERNEL("S s(*(S *)o);"),
+       "an explicit copy constructor"}};
+  ASSERT_REFUSALS(cases);
+}
+
+TEST(a_constructor_must_not_keep_its_address) {
+  static const char *const constructors[] = {
+      "S() : top(room) {}",
+      "S() { int *end = room + 2; top = end - 1; }",
+      "S() { reset(); }",
+      "S() : view(room) {}",
+      "S() { [this] { top = room; }(); }",
+      "S() { top = first(); }",
+      "S() { int *p = 0; for (int i = 0; i < 2; i++) top = p, p = room; }",
+      "S(S **last = 0) { *last = this; }"};
+  for (size_t i = 0; i < DLG_COUNT(constructors); i++)
+    assert_contains(refusal_of(dlg_arena_format(
+                        &arena,
+                        "struct View { int *at; __device__ View(int *at = 0) : at(at) {} };"
+                        "struct S { int room[2], *top; View view; __device__ %s "
+                        "__device__ int *first() { return room; }"
+                        "__device__ void reset() { top = room; } };" KERNEL("S s;"),
+                        constructors[i])),
+                    "keeps a pointer into its own object");
 }
 
 TEST(conditions_see_headers_and_their_macros) {
@@ -86,6 +132,13 @@ TEST(the_users_header_may_be_named_like_one_of_cudas) {
   dlg_translation out;
   assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, NULL, false, &out), DLGPU_OK);
   assert_int_equal(count_of(out.text, "*o_ += 7;"), 2);
+}
+
+TEST(designators_find_bit_fields) {
+  assert_contains(text_of("struct S { int a : 4, b : 9, c, d : 3, : 2, e : 5; };" KERNEL(
+                      "constexpr S s = {.b = 7, .e = -2}, u = {.c = 5};"
+                      "*o = s.a + 1000 * s.b + s.c + s.d + s.e + 10 * u.c + u.b;")),
+                  "*o_ = 7048;");
 }
 
 TEST(a_dead_branch_ends_where_it_ends) {
@@ -138,8 +191,11 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(what_no_kernel_reaches_may_be_anything),
       cmocka_unit_test(constructs_are_refused_by_name_and_line),
+      cmocka_unit_test(lifetimes_that_are_not_followed_are_refused),
+      cmocka_unit_test(a_constructor_must_not_keep_its_address),
       cmocka_unit_test(conditions_see_headers_and_their_macros),
       cmocka_unit_test(the_users_header_may_be_named_like_one_of_cudas),
+      cmocka_unit_test(designators_find_bit_fields),
       cmocka_unit_test(a_dead_branch_ends_where_it_ends),
       cmocka_unit_test(mistakes_fail_with_their_line),
       cmocka_unit_test(a_mistake_does_not_stop_a_good_neighbour),
