@@ -15,7 +15,7 @@ __device__ std::pair<int, int> divided(int a, int b) { return {a / b, a % b}; }
 __device__ std::tuple<int, float, bool> three(int n) { return {n, n / 2.0f, n > 0}; }
 __device__ int sum_of(const std::array<int, 3> &numbers) {
   int sum = 0;
-  for (const int *at = numbers.begin(); at != numbers.end(); at++) sum += *at;
+  for (int number : numbers) sum += number;
   return sum;
 }
 
@@ -39,7 +39,10 @@ KERNEL(basics) {
   zeros.swap(numbers);
   CHECK(sum_of(numbers) == 16 && zeros[0] == n);
   std::array<std::array<int, 2>, 2> square = {{{1, 2}, {3, n}}};
-  CHECK(square[1][1] == n && square[0][1] == 2);
+  auto &[top, bottom] = square;
+  auto [left_end, right_end] = bottom;
+  for (int &number : top) number *= 2;
+  CHECK(left_end == 3 && right_end == n && square[0][1] == 4);
 
   auto [whole, part, is_positive] = three(n);
   CHECK(whole == n && part == n / 2.0f && is_positive);

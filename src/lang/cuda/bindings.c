@@ -36,10 +36,17 @@ static ir_node *declare_whole(ir_compiler *c, const dlg_token *at, const ir_type
   return dlg_cu_named_variable(c, at, dlg_cu_add_local(c, at, type, value, block));
 }
 
+ir_node *dlg_cu_plain_array(ir_compiler *c, ir_node *value) {
+  if (value->type->kind != IR_RECORD) return value;
+  const ir_record *record = dlg_cu_complete(c, value->at, value->type)->record;
+  if (!ir_is_in_library(c, record->at) || !dlg_is(record->at, "array")) return value;
+  return dlg_ir_member(c, value, record->fields.items[0]);
+}
+
 void dlg_cu_bind_parts(ir_compiler *c, const dlg_token *open, const ir_type *type, ir_node *value,
                        ir_node *block) {
   const dlg_token *end = c->here.at;
-  ir_node *whole = declare_whole(c, open, type, value, block);
+  ir_node *whole = dlg_cu_plain_array(c, declare_whole(c, open, type, value, block));
   size_t count = count_parts(c, open, dlg_cu_complete(c, open, whole->type));
   c->here.at = open + 1;
   for (size_t i = 0; i < count; i++) {

@@ -351,6 +351,8 @@ ir_variable *dlg_cu_add_local(ir_compiler *c, const dlg_token *name, const ir_ty
 
 /* ---- bindings.c ---- */
 
+/* The array that a std::array holds; any other value as it is. */
+ir_node *dlg_cu_plain_array(ir_compiler *c, ir_node *value);
 /* Whether the declarator ahead is that of a structured binding. */
 bool dlg_cu_sees_bindings(const ir_compiler *c);
 /* Declares the object, and the names in the brackets at `open` as its parts. */

@@ -188,6 +188,7 @@ static ir_node *read_range_loop(ir_compiler *c, ir_node *wrapper, const dlg_toke
   dlg_parse_expect(c, ":");
   ir_node *range = dlg_cu_read_assignment(c);
   dlg_parse_expect(c, ")");
+  if (dlg_cu_is_lvalue(range)) range = dlg_cu_plain_array(c, range);
   if (range->type->kind != IR_ARRAY) ir_refuse(c, at, "a loop over a range that is no array");
   /* A temporary that holds the array lasts for the whole loop. */
   if (!dlg_cu_is_lvalue(range))
