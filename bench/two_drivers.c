@@ -55,9 +55,9 @@ static unsigned char *some_bytes(size_t size) {
   return bytes;
 }
 
-static void race_filters(side sides[2], size_t n, dlgpu_channel_type type) {
+static void race_filters(side sides[2], size_t n, dlgpu_texel_type type) {
   dlgpu_image_shape shape = {n, n, 0, DLGPU_CHANNELS_RGBA, type, {0}};
-  size_t size = n * n * (type == DLGPU_CHANNEL_FLOAT ? 16 : 4);
+  size_t size = n * n * (type == DLGPU_TEXEL_FLOAT ? 16 : 4);
   unsigned char *bytes = some_bytes(size);
   dlgpu_image images[4];
   for (int i = 0; i < 4; i++) {
@@ -66,7 +66,7 @@ static void race_filters(side sides[2], size_t n, dlgpu_channel_type type) {
     check(dlgpu_image_from_host(dlgpu_context_stream(s->context), images[i], NULL, bytes, size));
     s->args[i % 2] = dlgpu_arg_image(images[i]);
   }
-  const char *detail = type == DLGPU_CHANNEL_FLOAT ? "float" : "8 bits";
+  const char *detail = type == DLGPU_TEXEL_FLOAT ? "float" : "8 bits";
   race(sides, true, "blur", detail, dlgpu_grid(n / 16, n / 16, 1, 16, 16, 1));
   race(sides, true, "rotate_by_37", detail, dlgpu_grid(n / 16, n / 16, 1, 16, 16, 1));
   for (int i = 0; i < 4; i++)
@@ -107,8 +107,8 @@ int main(int argc, char **argv) {
   }
   size_t n = dlgpu_context_device(sides[0].context)->type == DLGPU_DEVICE_GPU ? 4096 : 256;
   printf("%-21s %10s %10s %7s\n", "ms", selectors[0], selectors[1], "ratio");
-  race_filters(sides, n, DLGPU_CHANNEL_FLOAT);
-  race_filters(sides, n, DLGPU_CHANNEL_UNORM8);
+  race_filters(sides, n, DLGPU_TEXEL_FLOAT);
+  race_filters(sides, n, DLGPU_TEXEL_UNORM8);
   race_warps(sides, n);
   for (int i = 0; i < 2; i++) {
     dlgpu_program_destroy(sides[i].filters);

@@ -45,8 +45,8 @@ typedef struct dlgpu_device {
   size_t warp_size, compute_units, clock_mhz;
   int compute_major, compute_minor; /* NVIDIA's compute capability */
   bool has_fp64, has_watchdog, is_integrated;
-  bool has_compiler;                    /* it can build from source here */
-  size_t max_image[2], max_image_3d[3]; /* texels along each axis; 0 if it has no images */
+  bool has_compiler;      /* it can build from source here */
+  size_t max_image[3][3]; /* of a 1D, 2D and 3D image, along each axis; 0 if it has none */
 } dlgpu_device;
 
 /* Owned by the library for the life of the process, read-only; grows at its end. */

@@ -21,29 +21,30 @@ typedef enum dlgpu_channels {
 } dlgpu_channels;
 
 /* The type of each. A kernel sees a UNORM as a float from 0 to 1, and an SNORM from -1 to 1. */
-typedef enum dlgpu_channel_type {
-  DLGPU_CHANNEL_UNORM8 = 1,
-  DLGPU_CHANNEL_UNORM16,
-  DLGPU_CHANNEL_SNORM8,
-  DLGPU_CHANNEL_SNORM16,
-  DLGPU_CHANNEL_UINT8,
-  DLGPU_CHANNEL_UINT16,
-  DLGPU_CHANNEL_UINT32,
-  DLGPU_CHANNEL_INT8,
-  DLGPU_CHANNEL_INT16,
-  DLGPU_CHANNEL_INT32,
-  DLGPU_CHANNEL_HALF,
-  DLGPU_CHANNEL_FLOAT
-} dlgpu_channel_type;
+typedef enum dlgpu_texel_type {
+  DLGPU_TEXEL_UNORM8 = 16,
+  DLGPU_TEXEL_UNORM16,
+  DLGPU_TEXEL_SNORM8,
+  DLGPU_TEXEL_SNORM16,
+  DLGPU_TEXEL_UINT8,
+  DLGPU_TEXEL_UINT16,
+  DLGPU_TEXEL_UINT32,
+  DLGPU_TEXEL_INT8,
+  DLGPU_TEXEL_INT16,
+  DLGPU_TEXEL_INT32,
+  DLGPU_TEXEL_HALF,
+  DLGPU_TEXEL_FLOAT
+} dlgpu_texel_type;
 
 typedef struct dlgpu_image_shape {
   size_t width, height, depth; /* in texels; 0 for an axis that the image does not have */
   dlgpu_channels channels;
-  dlgpu_channel_type type;
+  dlgpu_texel_type type;
   uint64_t reserved[4]; /* must be zero */
 } dlgpu_image_shape;
 
-/* A box of texels. Along an axis that the image does not have, it starts at 0 and its size is 1. */
+/* A box of texels. Along an axis that the image does not have, it starts at 0, and its size is 0
+ * or 1. */
 typedef struct dlgpu_region {
   size_t start[3], size[3];
 } dlgpu_region;
@@ -58,8 +59,8 @@ enum {
   DLGPU_SAMPLE_LINEAR = 8      /* neighbouring texels are blended */
 };
 
-/* The contents are undefined. Fails with DLGPU_ERR_LIMIT past the device's max_image, max_image_3d
- * or max_allocation, and with DLGPU_ERR_UNSUPPORTED if an OpenCL driver lacks the format. */
+/* The contents are undefined. Fails with DLGPU_ERR_LIMIT past the device's max_image or
+ * max_allocation, and with DLGPU_ERR_UNSUPPORTED if an OpenCL driver lacks the format. */
 DLGPU_API dlgpu_status dlgpu_image_create(dlgpu_context *context, dlgpu_image_shape shape,
                                           dlgpu_image *out);
 

@@ -24,7 +24,7 @@ typedef enum dlgpu_memory_stat {
   DLGPU_MEMORY_PEAK,       /* the most that has been in use */
   DLGPU_MEMORY_POOLED,     /* freed, and kept for reuse */
   DLGPU_MEMORY_DEVICE_FREE /* the driver's figure; OpenCL has none, so there it is the device's
-                              memory less what this context holds */
+                              memory less what is in use or pooled */
 } dlgpu_memory_stat;
 
 /* The contents are undefined. A size of 0 gives the null pointer. Fails with DLGPU_ERR_LIMIT past

@@ -20,10 +20,10 @@ static void read_limits(CUdevice device, dlgpu_device *info) {
   for (int axis = 0; axis < 3; axis++) {
     info->max_block[axis] = amount(device, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + axis);
     info->max_grid[axis] = amount(device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X + axis);
-    info->max_image_3d[axis] = amount(device, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE3D_WIDTH + axis);
   }
-  for (int axis = 0; axis < 2; axis++)
-    info->max_image[axis] = amount(device, CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH + axis);
+  for (int rank = 1, next = CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH; rank <= 3; rank++)
+    for (int axis = 0; axis < rank; axis++)
+      info->max_image[rank - 1][axis] = amount(device, next++);
   info->default_shared_bytes = amount(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
   info->max_shared_bytes =
       dlg_max(info->default_shared_bytes,

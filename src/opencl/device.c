@@ -53,9 +53,10 @@ static char *query_text(dlg_arena *arena, cl_device_id device, cl_device_info wh
 /* The specification numbers these in a row. */
 static void read_image_limits(cl_device_id device, dlgpu_device *info) {
   for (cl_device_info axis = 0; axis < 2; axis++)
-    query(device, CL_DEVICE_IMAGE2D_MAX_WIDTH + axis, &info->max_image[axis], sizeof(size_t));
+    query(device, CL_DEVICE_IMAGE2D_MAX_WIDTH + axis, &info->max_image[1][axis], sizeof(size_t));
   for (cl_device_info axis = 0; axis < 3; axis++)
-    query(device, CL_DEVICE_IMAGE3D_MAX_WIDTH + axis, &info->max_image_3d[axis], sizeof(size_t));
+    query(device, CL_DEVICE_IMAGE3D_MAX_WIDTH + axis, &info->max_image[2][axis], sizeof(size_t));
+  info->max_image[0][0] = info->max_image[1][0];
 }
 
 static void read_limits(cl_device_id device, dlgpu_device *info) {

@@ -53,6 +53,7 @@ static const fault FAULTS[] = {
     {&POCL, BEFORE(7, 0), "prints a double as a float unless its conversion has an l",
      REMEDY(prints_doubles_with_l)},
     {&POCL, BEFORE(5, 0), "crashes when it saturates a constant NaN", REMEDY(guards_saturations)},
+    {&POCL, ALL, "takes a sampler behind a typedef for a buffer", REMEDY(refuses_renamed_samplers)},
     {&POCL, FROM(6, 0), "repeats a load after a barrier, even one of its own",
      REMEDY(starts_with_decoy)},
 
@@ -73,7 +74,8 @@ static const fault FAULTS[] = {
      REMEDY(pads_barriers)},
     {&POCL_CPU, ALL, "is many times slower at barriers than loops over threads are",
      REMEDY(prefers_loops)},
-    {&POCL_CPU, ALL, "reads an alpha of 0 from an integer image that has none",
+    {&POCL_CPU, ALL,
+     "reads an alpha of 0 from an image that has none, at its border or of integers",
      REMEDY(guards_alpha)},
     {&POCL_CPU, BEFORE(6, 0), "garbles an image of single halves", REMEDY(lacks_narrow_halves)},
     {&POCL_CPU, ALL, "drops inline PTX in silence", REMEDY(refuses_ptx)},

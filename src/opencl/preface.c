@@ -128,7 +128,9 @@ static const char GUARDED_ALPHA[] =
     "#define _cl_read_imagei(image, ...) \\\n"
     "  (_cl_read_imagei(image, __VA_ARGS__) | (int4)(0, 0, 0, dlgpu_alpha(image)))\n"
     "#define _cl_read_imageui(image, ...) \\\n"
-    "  (_cl_read_imageui(image, __VA_ARGS__) | (uint4)(0, 0, 0, dlgpu_alpha(image)))\n";
+    "  (_cl_read_imageui(image, __VA_ARGS__) | (uint4)(0, 0, 0, dlgpu_alpha(image)))\n"
+    "#define _cl_read_imagef(image, ...) select(_cl_read_imagef(image, __VA_ARGS__), \\\n"
+    "  (float4)1, (int4)(0, 0, 0, -dlgpu_alpha(image)))\n";
 
 /* Where a switch has a case for every value, its default becomes a dead end. PoCL then takes the
  * next barrier for a conditional one, and adds another at the last branch that leads there, which

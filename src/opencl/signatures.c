@@ -44,10 +44,15 @@ static const char PROBE_MACROS[] =
     "#define DLGPU_IS_INT(T, S) (DLGPU_IS(T, S char) | DLGPU_IS(T, S short) | DLGPU_IS(T, S int) | "
     "DLGPU_IS(T, S long))\n"
     "#define DLGPU_KIND(T) (DLGPU_IS_INT(T, signed) | DLGPU_IS(T, char) ? 2 : DLGPU_IS_INT(T, "
-    "unsigned) ? 3 : DLGPU_IS_FLOAT(T) ? 4 : 1)\n";
-/* By the value of DLGPU_KIND. */
+    "unsigned) ? 3 : DLGPU_IS_FLOAT(T) ? 4 : DLGPU_IS(T, sampler_t) ? 5 : 1)\n"
+    "#define DLGPU_IS_IMAGE(T, I) (DLGPU_IS(T, __read_only I) | DLGPU_IS(T, __write_only I))\n"
+    "#define DLGPU_IMAGE(T) (DLGPU_IS_IMAGE(T, image1d_t) ? 6 : DLGPU_IS_IMAGE(T, image2d_t) ? 7 : "
+    "DLGPU_IS(T, image3d_t) ? 8 : 9)\n";
+/* By the value of DLGPU_KIND or DLGPU_IMAGE; one past these leaves it unknown. */
 static const dlgpu_param_kind PROBED_KINDS[] = {
-    DLGPU_PARAM_UNKNOWN, DLGPU_PARAM_BYTES, DLGPU_PARAM_INT, DLGPU_PARAM_UINT, DLGPU_PARAM_FLOAT};
+    DLGPU_PARAM_UNKNOWN, DLGPU_PARAM_BYTES,   DLGPU_PARAM_INT,
+    DLGPU_PARAM_UINT,    DLGPU_PARAM_FLOAT,   DLGPU_PARAM_SAMPLER,
+    DLGPU_PARAM_IMAGE1D, DLGPU_PARAM_IMAGE2D, DLGPU_PARAM_IMAGE3D};
 
 static bool is_pointer(const dlgpu_param *param) {
   return param->kind == DLGPU_PARAM_POINTER;
@@ -59,7 +64,7 @@ static void learn_type(dlgpu_param *param, dlgpu_param_kind kind, size_t size) {
     param->alignment = size;
   } else {
     param->kind = kind;
-    param->size = size;
+    param->size = kind == DLGPU_PARAM_SAMPLER ? sizeof(cl_sampler) : size;
   }
 }
 
@@ -114,6 +119,15 @@ static dlgpu_status read_param(dlg_arena *arena, cl_kernel kernel, cl_uint index
   DLG_TRY(read_arg_text(arena, kernel, index, CL_KERNEL_ARG_TYPE_NAME, &param->type_name));
   if (kind_of_handle(param->type_name)) {
     learn_type(param, kind_of_handle(param->type_name), sizeof(cl_mem));
+    return DLGPU_OK;
+  }
+
+  /* Behind a typedef, only this shows an image. A probe then tells which. */
+  cl_kernel_arg_access_qualifier access = CL_KERNEL_ARG_ACCESS_NONE;
+  DLG_TRY(
+      ask_about_arg(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, NULL));
+  if (access != CL_KERNEL_ARG_ACCESS_NONE && !strchr(param->type_name, '*')) {
+    learn_type(param, DLGPU_PARAM_UNKNOWN, sizeof(cl_mem));
     return DLGPU_OK;
   }
 
@@ -177,7 +191,9 @@ static bool needs_probe(const dlgpu_param *param, bool with_pointers) {
 static void write_probe(dlg_text *text, size_t kernel, size_t index, const dlgpu_param *param) {
   const char *type = param->type_name;
   dlg_text_add(text, "__kernel __attribute__((reqd_work_group_size(");
-  if (!is_pointer(param))
+  if (!is_pointer(param) && param->size)
+    dlg_text_format(text, "%zu, DLGPU_IMAGE(%s)", param->size, type);
+  else if (!is_pointer(param))
     dlg_text_format(text, "sizeof(%s), DLGPU_KIND(%s)", type, type);
   else
     dlg_text_format(text, "__alignof__(*(%s)0), 1", type);
@@ -225,6 +241,17 @@ static bool probe_types(const dlg_driver_context *context, const char *source, c
   return true;
 }
 
+static void refuse_renamed_samplers(dlg_compiled *compiled) {
+  for (dlg_signature *k = compiled->kernels; k < compiled->kernels + compiled->kernel_count; k++)
+    for (size_t i = 0; i < k->param_count; i++)
+      if (k->params[i].kind == DLGPU_PARAM_SAMPLER && !kind_of_handle(k->params[i].type_name))
+        *k = (dlg_signature){
+            .name = k->name,
+            .entry = "",
+            .refusal =
+                "this driver crashes on a sampler parameter behind a typedef; write sampler_t"};
+}
+
 dlgpu_status dlg_opencl_read_signatures(const dlg_driver_context *context, cl_program program,
                                         const char *text, const char *options,
                                         dlg_compiled *compiled) {
@@ -243,5 +270,6 @@ dlgpu_status dlg_opencl_read_signatures(const dlg_driver_context *context, cl_pr
   if (!probe_types(context, text, options, true, compiled) &&
       !probe_types(context, text, options, false, compiled))
     dlg_log(DLGPU_LOG_WARN, "the types of some parameters stay unknown: %s", dlg_cause());
+  if (context->device->quirks.refuses_renamed_samplers) refuse_renamed_samplers(compiled);
   return DLGPU_OK;
 }

@@ -193,9 +193,9 @@ static bool read_shape(const char *text, argument *out) {
   out->image = (dlgpu_image_shape){.width = number_after(text, "image_width"),
                                    .height = number_after(text, "image_height"),
                                    .channels = DLGPU_CHANNELS_RGBA,
-                                   .type = out->kind == 'f'   ? DLGPU_CHANNEL_FLOAT
-                                           : out->kind == 'i' ? DLGPU_CHANNEL_INT8
-                                                              : DLGPU_CHANNEL_UINT8};
+                                   .type = out->kind == 'f'   ? DLGPU_TEXEL_FLOAT
+                                           : out->kind == 'i' ? DLGPU_TEXEL_INT8
+                                                              : DLGPU_TEXEL_UINT8};
   out->size *= out->image.width * out->image.height;
   return out->size && strstr(text, "RGBA");
 }

@@ -110,7 +110,7 @@ uint64_t memory_stat(dlgpu_context *owner, dlgpu_memory_stat stat) {
 }
 
 void skip_without_images(void) {
-  skip_unless(device->max_image[0], "images");
+  skip_unless(device->max_image[1][0], "images");
 }
 
 static void destroy_image(void *id) {

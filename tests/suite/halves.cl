@@ -52,6 +52,8 @@ kernel void functions(global int *failed_line) {
   CHECK(BITS(nextafter(one, 0.0h)) == 0x3bff && BITS(nextafter(one - 1, -one)) == 0x8001);
   CHECK(isnormal(HALF_MIN * one) && !isnormal(HALF_MIN / 2 * one) && isnan((half2)(one, NAN)).y == -1);
   CHECK(select(one, 2 * one, (short)1) == 2 && bitselect(one, -one, -0.0h) == -1);
+  CHECK(BITS(-nan((ushort)1)) >> 15 && signbit(copysign(nan((ushort)1), -one)) && fabs(-one) == 1);
+  CHECK(M_PI_H == 3.140625f && HALF_MIN_EXP == -13);
   int exponent;
   CHECK(frexp(12 * one, &exponent) == 0.75h && exponent == 4 && ldexp(one, -24) == 0x1p-24h);
 }

@@ -2,7 +2,7 @@
 #include "fixtures.h"
 
 static const dlgpu_image_shape WORDS = {
-    .width = 5, .height = 3, .channels = DLGPU_CHANNELS_RGBA, .type = DLGPU_CHANNEL_UINT8};
+    .width = 5, .height = 3, .channels = DLGPU_CHANNELS_RGBA, .type = DLGPU_TEXEL_UINT8};
 enum { WORD_BYTES = 5 * 3 * 4 };
 
 static dlgpu_program *image_program(void) {
@@ -74,21 +74,66 @@ TEST(a_kernel_and_the_host_can_ask_for_the_shape) {
   assert_values(out, int, 5, 3, 2, 30, 1);
 }
 
+TEST(the_longest_line_has_a_last_texel) {
+  skip_without_images();
+  size_t width = device->max_image[0][0];
+  dlgpu_image image =
+      new_image((dlgpu_image_shape){width, 0, 0, DLGPU_CHANNELS_RGBA, DLGPU_TEXEL_UINT8, {0}});
+  dlgpu_region last = {{width - 1}, {1}};
+  dlgpu_mem got = device_zeros(4);
+  assert_ok(dlgpu_image_from_host(stream, image, &last, "abcd", 4));
+  assert_ok(dlgpu_image_to_mem(stream, got, image, &last));
+  assert_holds(got, "abcd", 4);
+}
+
+TEST(a_typedef_hides_neither_an_image_nor_its_access) {
+  skip_unless(!on_simulator(), "a driver whose failed builds are not errors of the run");
+  dlgpu_image from = filled_with(5), to = filled_with(0);
+  dlgpu_source source = {
+      .name = "typedefs.cl",
+      .text = "typedef image2d_t source; typedef write_only image2d_t target;"
+              "__attribute__((overloadable)) int of(read_only image2d_t image) { return 1; }"
+              "__attribute__((overloadable)) int of(write_only image2d_t image) { return 2; }"
+              "kernel void k(source from, target to) {"
+              "  write_imageui(to, (int2)0, read_imageui(from, (int2)0) * of(to) + of(from)); }"};
+  assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), ONE_THREAD, from, to));
+  unsigned char got[WORD_BYTES];
+  assert_ok(dlgpu_image_to_host(stream, got, sizeof got, to, NULL));
+  assert_int_equal(got[0], 11);
+  source.text = "kernel void k(image1d_t i) { write_imagef(i, 0, 1); }";
+  assert_fails(try_build(source), DLGPU_ERR_COMPILE, "write_imagef");
+}
+
+/* PoCL would crash on it. */
+TEST(a_sampler_behind_a_typedef_is_known_or_refused) {
+  skip_without_images();
+  dlgpu_program *program =
+      build((dlgpu_source){.text = "typedef sampler_t way; kernel void k(way how) {}"});
+  dlgpu_kernel *kernel;
+  if (dlgpu_kernel_create(program, "k", &kernel) != DLGPU_OK) {
+    assert_fails(dlgpu_kernel_create(program, "k", &kernel), DLGPU_ERR_UNSUPPORTED, "typedef");
+    assert_true(on_opencl());
+    return;
+  }
+  dlgpu_kernel_destroy(kernel);
+  assert_ok(DLGPU_LAUNCH(stream, kernel_of(program, "k"), ONE_THREAD, dlgpu_arg_sampler(0)));
+}
+
 TEST(a_wrong_shape_is_refused) {
   skip_without_images();
   dlgpu_image image;
 #define CREATE(...) dlgpu_image_create(context, (dlgpu_image_shape){__VA_ARGS__}, &image)
-#define FLOATS .channels = DLGPU_CHANNELS_RGBA, .type = DLGPU_CHANNEL_FLOAT
-  assert_invalid(CREATE(.width = 1, .type = DLGPU_CHANNEL_FLOAT), "dlgpu_channels");
-  assert_invalid(CREATE(.width = 1, .channels = DLGPU_CHANNELS_R), "dlgpu_channel_type");
-  assert_invalid(CREATE(.width = 1, .channels = DLGPU_CHANNELS_BGRA, .type = DLGPU_CHANNEL_HALF),
+#define FLOATS .channels = DLGPU_CHANNELS_RGBA, .type = DLGPU_TEXEL_FLOAT
+  assert_invalid(CREATE(.width = 1, .type = DLGPU_TEXEL_FLOAT), "dlgpu_channels");
+  assert_invalid(CREATE(.width = 1, .channels = DLGPU_CHANNELS_R), "dlgpu_texel_type");
+  assert_invalid(CREATE(.width = 1, .channels = DLGPU_CHANNELS_BGRA, .type = DLGPU_TEXEL_HALF),
                  "8 bits");
   assert_invalid(CREATE(.height = 1, FLOATS), "width is 0");
   assert_invalid(CREATE(.width = 1, .depth = 1, FLOATS), "height is 0");
   assert_invalid(CREATE(.width = 1, FLOATS, .reserved = {1}), "reserved");
-  assert_fails(CREATE(.width = 1, .height = device->max_image[1] + 1, FLOATS), DLGPU_ERR_LIMIT,
+  assert_fails(CREATE(.width = 1, .height = device->max_image[1][1] + 1, FLOATS), DLGPU_ERR_LIMIT,
                "height");
-  const size_t *most = device->max_image_3d;
+  const size_t *most = device->max_image[2];
   assert_fails(CREATE(.width = most[0], .height = most[1], .depth = most[2], FLOATS),
                DLGPU_ERR_LIMIT, "largest allocation");
   assert_int_equal(image.id, 0);

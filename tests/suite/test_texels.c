@@ -26,7 +26,7 @@ static dlgpu_program *kernels(void) {
 /* Four channels as they are stored, and as a kernel sees them; then what it writes, and what is
  * stored of that. */
 typedef struct example {
-  dlgpu_channel_type type;
+  dlgpu_texel_type type;
   size_t bytes;
   const char *kernel;
   int64_t stored[4];
@@ -36,29 +36,29 @@ typedef struct example {
 
 /* clang-format off */
 static const example FORMATS[] = {
-    {DLGPU_CHANNEL_UNORM8, 1, "floats", {51, 255, 0, 1}, {0.2, 1, 0, 1 / 255.},
+    {DLGPU_TEXEL_UNORM8, 1, "floats", {51, 255, 0, 1}, {0.2, 1, 0, 1 / 255.},
      {0.25, 7, -1, 0}, {64, 255, 0, 0}},
-    {DLGPU_CHANNEL_UNORM16, 2, "floats", {13107, 65535, 0, 1}, {0.2, 1, 0, 1 / 65535.},
+    {DLGPU_TEXEL_UNORM16, 2, "floats", {13107, 65535, 0, 1}, {0.2, 1, 0, 1 / 65535.},
      {0.25, 7, -1, 0}, {16384, 65535, 0, 0}},
-    {DLGPU_CHANNEL_SNORM8, 1, "floats", {-128, 127, -127, -1}, {-1, 1, -1, -1 / 127.},
+    {DLGPU_TEXEL_SNORM8, 1, "floats", {-128, 127, -127, -1}, {-1, 1, -1, -1 / 127.},
      {-0.25, 7, -1, 0}, {-32, 127, -127, 0}},
-    {DLGPU_CHANNEL_SNORM16, 2, "floats", {-32768, 32767, 0, 2}, {-1, 1, 0, 2 / 32767.},
+    {DLGPU_TEXEL_SNORM16, 2, "floats", {-32768, 32767, 0, 2}, {-1, 1, 0, 2 / 32767.},
      {-0.25, 7, -1, 0}, {-8192, 32767, -32767, 0}},
-    {DLGPU_CHANNEL_HALF, 2, "floats", {0x3e00, 0xc000, 0x7bff, 0x400}, {1.5, -2, 65504, 0x1p-14},
+    {DLGPU_TEXEL_HALF, 2, "floats", {0x3e00, 0xc000, 0x7bff, 0x400}, {1.5, -2, 65504, 0x1p-14},
      {-0.25, 3, 0, 1024}, {0xb400, 0x4200, 0, 0x6400}},
-    {DLGPU_CHANNEL_FLOAT, 4, "floats", {0x3fc00000, 0xc0000000, 0, 0x4b800001}, {1.5, -2, 0, 16777218},
+    {DLGPU_TEXEL_FLOAT, 4, "floats", {0x3fc00000, 0xc0000000, 0, 0x4b800001}, {1.5, -2, 0, 16777218},
      {-0.25, 3, 0, 0x1p100}, {0xbe800000, 0x40400000, 0, 0x71800000}},
-    {DLGPU_CHANNEL_INT8, 1, "ints", {-128, 127, -1, 5}, {-128, 127, -1, 5},
+    {DLGPU_TEXEL_INT8, 1, "ints", {-128, 127, -1, 5}, {-128, 127, -1, 5},
      {-300, 300, -7, 9}, {-128, 127, -7, 9}},
-    {DLGPU_CHANNEL_INT16, 2, "ints", {-32768, 32767, -1, 5}, {-32768, 32767, -1, 5},
+    {DLGPU_TEXEL_INT16, 2, "ints", {-32768, 32767, -1, 5}, {-32768, 32767, -1, 5},
      {-40000, 40000, -7, 300}, {-32768, 32767, -7, 300}},
-    {DLGPU_CHANNEL_INT32, 4, "ints", {INT32_MIN, INT32_MAX, -1, 5}, {INT32_MIN, INT32_MAX, -1, 5},
+    {DLGPU_TEXEL_INT32, 4, "ints", {INT32_MIN, INT32_MAX, -1, 5}, {INT32_MIN, INT32_MAX, -1, 5},
      {INT32_MIN, INT32_MAX, -7, 300}, {INT32_MIN, INT32_MAX, -7, 300}},
-    {DLGPU_CHANNEL_UINT8, 1, "uints", {128, 255, 0, 5}, {128, 255, 0, 5},
+    {DLGPU_TEXEL_UINT8, 1, "uints", {128, 255, 0, 5}, {128, 255, 0, 5},
      {300, 200, 0, UINT32_MAX}, {255, 200, 0, 255}},
-    {DLGPU_CHANNEL_UINT16, 2, "uints", {32768, 65535, 0, 5}, {32768, 65535, 0, 5},
+    {DLGPU_TEXEL_UINT16, 2, "uints", {32768, 65535, 0, 5}, {32768, 65535, 0, 5},
      {70000, 40000, 0, UINT32_MAX}, {65535, 40000, 0, 65535}},
-    {DLGPU_CHANNEL_UINT32, 4, "uints", {1U << 31, UINT32_MAX, 0, 5}, {1U << 31, UINT32_MAX, 0, 5},
+    {DLGPU_TEXEL_UINT32, 4, "uints", {1U << 31, UINT32_MAX, 0, 5}, {1U << 31, UINT32_MAX, 0, 5},
      {70000, UINT32_MAX, 0, 1U << 31}, {70000, UINT32_MAX, 0, 1U << 31}}};
 /* clang-format on */
 
@@ -198,7 +198,7 @@ static void check_samplers(const char *name, int rank) {
                                                     .height = rank > 1 ? 4 : 0,
                                                     .depth = rank > 2 ? 2 : 0,
                                                     .channels = DLGPU_CHANNELS_RGBA,
-                                                    .type = DLGPU_CHANNEL_FLOAT});
+                                                    .type = DLGPU_TEXEL_FLOAT});
   size_t count = rank == 1 ? 8 : rank == 2 ? 32 : TEXELS;
   assert_ok(dlgpu_image_from_host(stream, image, NULL, texels, count * sizeof *texels));
   for (unsigned flags = 0; flags < 2 * DLGPU_SAMPLE_LINEAR; flags++)
@@ -218,6 +218,17 @@ TEST(every_sampler_works_in_three_dimensions) {
   check_samplers("box", 3);
 }
 
+TEST(the_border_of_an_image_without_alpha_is_opaque) {
+  dlgpu_kernel *plane = kernel_of(kernels(), "plane");
+  dlgpu_image image =
+      image_if_supported((dlgpu_image_shape){1, 1, 0, DLGPU_CHANNELS_R, DLGPU_TEXEL_FLOAT, {0}});
+  skip_unless(image.id, "images of one channel");
+  dlgpu_mem at = upload((float[]){-3, 0, 9, 9}, 4 * sizeof(float));
+  assert_ok(
+      DLGPU_LAUNCH(stream, plane, ONE_THREAD, at, image, dlgpu_arg_sampler(DLGPU_SAMPLE_BORDER)));
+  assert_values(at, float, 0, 0, 0, 1);
+}
+
 TEST(a_constant_sampler_and_an_image_pass_through_functions) {
   skip_without_images();
   dlgpu_source source = {.name = "tile.cl",
@@ -229,7 +240,7 @@ TEST(a_constant_sampler_and_an_image_pass_through_functions) {
                              "  local float4 tile[4]; int x = get_local_id(0);"
                              "  tile[x] = at(from, around, x - 1); barrier(CLK_LOCAL_MEM_FENCE);"
                              "  write_imagef(to, (int2)(x, 0), tile[3 - x]); }"};
-  dlgpu_image_shape shape = {4, 1, 0, DLGPU_CHANNELS_RGBA, DLGPU_CHANNEL_UNORM8, {0}};
+  dlgpu_image_shape shape = {4, 1, 0, DLGPU_CHANNELS_RGBA, DLGPU_TEXEL_UNORM8, {0}};
   dlgpu_image from = new_image(shape), to = new_image(shape);
   uint32_t texels[] = {0x01020304, 0x05060708, 0xfffe8000, 9};
   assert_ok(dlgpu_image_from_host(stream, from, NULL, texels, sizeof texels));

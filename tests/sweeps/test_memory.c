@@ -193,7 +193,7 @@ SCENARIO(array_kernels, ON_BOTH | COSTLY) {
 }
 
 SCENARIO(images, ON_BOTH | ON_HOST) {
-  dlgpu_image_shape shape = {WORDS / 4, 4, 0, DLGPU_CHANNELS_R, DLGPU_CHANNEL_FLOAT, {0}};
+  dlgpu_image_shape shape = {WORDS / 4, 4, 0, DLGPU_CHANNELS_R, DLGPU_TEXEL_FLOAT, {0}};
   open_context();
   DO(dlgpu_malloc(context, BYTES, &held.mems[0]));
   begin_failing();

@@ -117,7 +117,7 @@ SCENARIO(trace, ON_BOTH) {
 
 /* The fakes run no such kernel, but the launch makes a sampler. */
 SCENARIO(sampling, ON_OPENCL) {
-  dlgpu_image_shape shape = {4, 4, 0, DLGPU_CHANNELS_R, DLGPU_CHANNEL_FLOAT, {0}};
+  dlgpu_image_shape shape = {4, 4, 0, DLGPU_CHANNELS_R, DLGPU_TEXEL_FLOAT, {0}};
   dlgpu_source source = {.text = "kernel void look(image2d_t image, sampler_t sampler) {}"};
   open_context();
   DO(dlgpu_image_create(context, shape, &held.image));

@@ -12,24 +12,24 @@ static const struct {
 
 static const struct {
   int32_t code, bits, meaning;
-} TYPES[] = {[DLGPU_CHANNEL_SNORM8] = {0x10D0, 8, DLG_SNORM},
-             [DLGPU_CHANNEL_SNORM16] = {0x10D1, 16, DLG_SNORM},
-             [DLGPU_CHANNEL_UNORM8] = {0x10D2, 8, DLG_UNORM},
-             [DLGPU_CHANNEL_UNORM16] = {0x10D3, 16, DLG_UNORM},
-             [DLGPU_CHANNEL_INT8] = {0x10D7, 8, DLG_SIGNED},
-             [DLGPU_CHANNEL_INT16] = {0x10D8, 16, DLG_SIGNED},
-             [DLGPU_CHANNEL_INT32] = {0x10D9, 32, DLG_SIGNED},
-             [DLGPU_CHANNEL_UINT8] = {0x10DA, 8, DLG_UNSIGNED},
-             [DLGPU_CHANNEL_UINT16] = {0x10DB, 16, DLG_UNSIGNED},
-             [DLGPU_CHANNEL_UINT32] = {0x10DC, 32, DLG_UNSIGNED},
-             [DLGPU_CHANNEL_HALF] = {0x10DD, 16, DLG_REAL},
-             [DLGPU_CHANNEL_FLOAT] = {0x10DE, 32, DLG_REAL}};
+} TYPES[] = {[DLGPU_TEXEL_SNORM8] = {0x10D0, 8, DLG_SNORM},
+             [DLGPU_TEXEL_SNORM16] = {0x10D1, 16, DLG_SNORM},
+             [DLGPU_TEXEL_UNORM8] = {0x10D2, 8, DLG_UNORM},
+             [DLGPU_TEXEL_UNORM16] = {0x10D3, 16, DLG_UNORM},
+             [DLGPU_TEXEL_INT8] = {0x10D7, 8, DLG_SIGNED},
+             [DLGPU_TEXEL_INT16] = {0x10D8, 16, DLG_SIGNED},
+             [DLGPU_TEXEL_INT32] = {0x10D9, 32, DLG_SIGNED},
+             [DLGPU_TEXEL_UINT8] = {0x10DA, 8, DLG_UNSIGNED},
+             [DLGPU_TEXEL_UINT16] = {0x10DB, 16, DLG_UNSIGNED},
+             [DLGPU_TEXEL_UINT32] = {0x10DC, 32, DLG_UNSIGNED},
+             [DLGPU_TEXEL_HALF] = {0x10DD, 16, DLG_REAL},
+             [DLGPU_TEXEL_FLOAT] = {0x10DE, 32, DLG_REAL}};
 
 static dlgpu_status read_format(const dlgpu_image_shape *shape, dlg_image_view *view) {
   if (!shape->channels || (size_t)shape->channels >= DLG_COUNT(CHANNELS))
     return dlg_invalid("%d is not a dlgpu_channels", (int)shape->channels);
-  if (!shape->type || (size_t)shape->type >= DLG_COUNT(TYPES))
-    return dlg_invalid("%d is not a dlgpu_channel_type", (int)shape->type);
+  if ((size_t)shape->type >= DLG_COUNT(TYPES) || !TYPES[shape->type].bits)
+    return dlg_invalid("%d is not a dlgpu_texel_type", (int)shape->type);
   view->order = CHANNELS[shape->channels].code;
   view->channels = CHANNELS[shape->channels].count;
   view->type = TYPES[shape->type].code;
@@ -44,7 +44,7 @@ static dlgpu_status read_size(const dlgpu_device *device, dlg_image *image, size
   static const char *const AXES[] = {"width", "height", "depth"};
   const size_t sizes[] = {image->shape.width, image->shape.height, image->shape.depth};
   image->rank = sizes[2] ? 3 : sizes[1] ? 2 : 1;
-  const size_t *limits = image->rank == 3 ? device->max_image_3d : device->max_image;
+  const size_t *limits = device->max_image[image->rank - 1];
   if (!*limits) return dlg_fail(DLGPU_ERR_UNSUPPORTED, "this device has no such images");
   *bytes = dlg_texel_bytes(&image->view);
   image->view.size[1] = image->view.size[2] = 1;

@@ -13,9 +13,10 @@ typedef struct request {
 
 static dlgpu_status take_region(const dlgpu_region *given, dlg_image_copy *copy) {
   const int32_t *whole = copy->image->view.size;
-  for (int axis = 0; axis < 3; axis++) {
+  for (unsigned axis = 0; axis < 3; axis++) {
     size_t limit = (size_t)whole[axis], start = given ? given->start[axis] : 0;
     size_t size = given ? given->size[axis] : limit;
+    if (!size && axis >= copy->image->rank) size = 1;
     if (start > limit || size > limit - start)
       return dlg_invalid("along %c, %zu texels from %zu on go past the image's %zu", "xyz"[axis],
                          size, start, limit);

@@ -53,7 +53,7 @@ typedef struct ir_variable {
   size_t alignment;      /* as the source asks, or 0 */
   ir_node *initial;      /* if it is known before any thread runs */
   const char *type_name; /* of a parameter, as the source spells it; or NULL */
-  bool is_sampler;       /* a parameter of a kernel in OpenCL C, whose type is a uint here */
+  bool is_sampler;       /* a parameter in OpenCL C, whose type is a uint here */
   const dlg_token *default_argument; /* the parser's */
 
   struct {

@@ -89,7 +89,7 @@ static const ir_type *lane_type_for(ir_compiler *c, const typing *t, char letter
   case 'u':
   case 'z': return dlg_ir_integer_of_size(c, size, letter == 'z');
   case 'w': return dlg_ir_integer_of_size(c, 2 * size, dlg_ir_is_signed(t->element));
-  case 'f': return dlg_ir_basic(c, size == 8 ? IR_DOUBLE : IR_FLOAT);
+  case 'f': return size == 2 ? dlg_cl_half(c) : dlg_ir_basic(c, size == 8 ? IR_DOUBLE : IR_FLOAT);
   case 'x': return dlg_ir_basic(c, IR_UINT);
   case 'l': return dlg_ir_basic(c, IR_ULONG);
   default: return dlg_is_one_of(letter, "inIt") ? dlg_ir_basic(c, IR_INT) : t->element;

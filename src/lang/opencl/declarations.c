@@ -30,7 +30,7 @@ static void take_parameters(ir_compiler *c, cl_function *f, const ir_list *param
   for (size_t i = 0; i < params->count; i++) {
     const cl_declarator *d = params->items[i];
     if (f->is_kernel) d->variable->type_name = type_name_of(c, d);
-    d->variable->is_sampler = f->is_kernel && !strcmp(d->variable->type_name, "sampler_t");
+    d->variable->is_sampler = d->is_sampler && d->type->kind == IR_UINT;
     dlg_ir_push(c, &f->ir.params, d->variable);
   }
 }
@@ -119,6 +119,8 @@ static ir_storage storage_of(ir_compiler *c, const cl_specifiers *specifiers,
       ir_error(c, d->name, "a __local variable belongs in a kernel, and cannot be initialised");
     return IR_SHARED;
   }
+  if (is_lasting && !(qualifiers & IR_CONST) && d->is_sampler)
+    ir_error(c, d->name, "a sampler outside a function must be const or __constant");
   if (is_lasting && !(qualifiers & IR_CONST))
     ir_refuse(c, d->name, "a lasting variable that is not __constant (OpenCL 2)");
   return is_lasting || (qualifiers & IR_IN_CONSTANT) ? IR_CONSTANT : IR_AUTOMATIC;
@@ -192,6 +194,7 @@ static void declare_typedef(ir_compiler *c, const cl_declarator *d) {
   cl_binding *binding = dlg_cl_bind(c, d->name->symbol, CL_TYPEDEF);
   binding->type = d->type;
   binding->alignment = alignment;
+  binding->is_sampler = d->is_sampler;
 }
 
 /* "_Static_assert" "(" constant ("," string)? ")" */

@@ -124,6 +124,7 @@ cl_declarator dlg_cl_read_declarator(ir_compiler *c, const cl_specifiers *specif
   if (d.attributes.lanes) d.type = as_vector(c, &d);
   if (dlg_ir_element(d.type)->bare == dlg_ir_element(specifiers->type)->bare)
     d.type_alignment = specifiers->type_alignment;
+  d.is_sampler = specifiers->is_sampler;
   return d;
 }
 

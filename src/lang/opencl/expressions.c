@@ -91,7 +91,9 @@ static ir_node *read_undeclared(ir_compiler *c, const dlg_token *name) {
   if (dlg_parse_sees(c, "(")) return dlg_cl_read_call(c, name, NULL);
   if (c->here.function && dlg_is_listed(name->symbol->text, "__func__ __FUNCTION__"))
     return dlg_ir_string(c, name, c->here.function->name);
-  dlg_cl_undeclared(c, name);
+  ir_node *constant = dlg_cl_half_constant(c, name);
+  if (!constant) dlg_cl_undeclared(c, name);
+  return constant;
 }
 
 static ir_node *read_named(ir_compiler *c, const dlg_token *name) {

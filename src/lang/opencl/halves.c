@@ -38,6 +38,35 @@ static double value_of(uint64_t bits) {
   return (double)steps * 0x1p-24;
 }
 
+/* They are no macros, so that a program without the extension may have its own of these names. */
+ir_node *dlg_cl_half_constant(ir_compiler *c, const dlg_token *name) {
+  static const struct {
+    const char *name;
+    int value;
+  } COUNTS[] = {{"HALF_DIG", 3},      {"HALF_MANT_DIG", 11},   {"HALF_MAX_10_EXP", 4},
+                {"HALF_MAX_EXP", 16}, {"HALF_MIN_10_EXP", -4}, {"HALF_MIN_EXP", -13},
+                {"HALF_RADIX", 2}};
+  static const struct {
+    const char *name;
+    double value;
+  } HALVES[] = {{"HALF_MAX", 65504},       {"HALF_MIN", 0x1p-14},
+                {"HALF_EPSILON", 0x1p-10}, {"M_E_H", M_E},
+                {"M_LOG2E_H", M_LOG2E},    {"M_LOG10E_H", M_LOG10E},
+                {"M_LN2_H", M_LN2},        {"M_LN10_H", M_LN10},
+                {"M_PI_H", M_PI},          {"M_PI_2_H", M_PI_2},
+                {"M_PI_4_H", M_PI_4},      {"M_1_PI_H", M_1_PI},
+                {"M_2_PI_H", M_2_PI},      {"M_2_SQRTPI_H", M_2_SQRTPI},
+                {"M_SQRT2_H", M_SQRT2},    {"M_SQRT1_2_H", M_SQRT1_2}};
+  for (size_t i = 0; i < DLG_COUNT(COUNTS); i++)
+    if (dlg_is(name, COUNTS[i].name))
+      return dlg_ir_number(c, name, IR_INT, (uint64_t)COUNTS[i].value);
+  for (size_t i = 0; i < DLG_COUNT(HALVES); i++)
+    if (dlg_is(name, HALVES[i].name))
+      return dlg_cl_to_half(c, dlg_ir_real(c, name, dlg_ir_basic(c, IR_DOUBLE), HALVES[i].value),
+                            CL_TO_EVEN);
+  return NULL;
+}
+
 /* ---- Conversions ---- */
 
 static ir_node *make_wide(ir_compiler *c, const cl_recipe *recipe, ir_nodes lanes) {
@@ -94,8 +123,27 @@ const ir_type *dlg_cl_common(ir_compiler *c, const ir_type *a, const ir_type *b)
 
 /* ---- Operators ---- */
 
+static void check_operator(ir_compiler *c, const dlg_token *at, ir_operator op,
+                           const ir_node *first, const ir_node *second) {
+  if (!dlg_ir_suits(op, dlg_ir_basic(c, IR_FLOAT)))
+    dlg_parse_bad_operands(c, IR_MISTAKE, at, dlg_ir_operators[op].spelling, first, second);
+}
+
+/* A sign is changed in the bits, which keeps those of a NaN. */
+ir_node *dlg_cl_half_unary(ir_compiler *c, const dlg_token *token, ir_node *operand) {
+  ir_operator op = dlg_ir_unary_operator(token->symbol->text);
+  check_operator(c, token, op, operand, NULL);
+  if (op == IR_NOT || c->opencl->is_in_constant)
+    return dlg_cl_narrowed(c, dlg_cl_unary(c, token, dlg_cl_widened(c, operand)));
+  const ir_type *bits = dlg_cl_vector(c, dlg_ir_basic(c, IR_USHORT), cl_lanes(operand->type));
+  ir_node *sign = dlg_ir_number(c, token, IR_USHORT, op == IR_NEGATE ? SIGN : 0);
+  ir_node *flipped = dlg_cl_binary(c, token, IR_BIT_XOR, dlg_cl_same_bits(c, operand, bits), sign);
+  return dlg_cl_same_bits(c, dlg_cl_convert(c, flipped, bits), operand->type->bare);
+}
+
 ir_node *dlg_cl_half_binary(ir_compiler *c, const dlg_token *at, ir_operator op, ir_node *left,
                             ir_node *right) {
+  check_operator(c, at, op, left, right);
   const ir_type *type = cl_lanes(left->type)    ? left->type
                         : cl_lanes(right->type) ? right->type
                                                 : dlg_cl_common(c, left->type, right->type);

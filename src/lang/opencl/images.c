@@ -4,11 +4,13 @@
 
 #include "base/image.h"
 
-static const ir_type *image_of_rank(ir_compiler *c, unsigned rank) {
-  static const char *const NAMES[] = {"image1d_t", "image2d_t", "image3d_t"};
-  void **known = dlg_ir_slot(c, NAMES, NULL, rank);
+static const ir_type *image_of(ir_compiler *c, unsigned rank, bool is_write_only) {
+  static const char *const NAMES[][3] = {
+      {"image1d_t", "image2d_t", "image3d_t"},
+      {"write_only_image1d_t", "write_only_image2d_t", "write_only_image3d_t"}};
+  void **known = dlg_ir_slot(c, NAMES[is_write_only], NULL, rank);
   if (*known) return *known;
-  ir_record *record = dlg_ir_new_record(c, IR_RECORD, c->here.at, NAMES[rank - 1]);
+  ir_record *record = dlg_ir_new_record(c, IR_RECORD, c->here.at, NAMES[is_write_only][rank - 1]);
   record->image_rank = rank;
   record->is_complete = true;
   dlg_cl_add_fields(c, record, IR_ULONG,
@@ -22,13 +24,25 @@ const ir_type *dlg_cl_image_type(ir_compiler *c, const char *name) {
   if (!c->opencl->texels) return NULL;
   if (strcmp(name, "sampler_t") == 0) return dlg_ir_basic(c, IR_UINT);
   if (!dlg_is_listed(name, "image1d_t image2d_t image3d_t")) return NULL;
-  return image_of_rank(c, (unsigned)(name[strlen("image")] - '0'));
+  return image_of(c, (unsigned)(name[strlen("image")] - '0'), false);
+}
+
+const ir_type *dlg_cl_write_only(ir_compiler *c, const ir_type *type) {
+  unsigned rank = type->record ? type->record->image_rank : 0;
+  return rank ? image_of(c, rank, true) : type;
 }
 
 /* 0 if the call does not start with an image. */
 static unsigned rank_of(ir_nodes args) {
   const ir_record *record = args.count ? args.items[0]->type->record : NULL;
   return record ? record->image_rank : 0;
+}
+
+/* A GPU's reads would not see its writes. */
+static void require_access(ir_compiler *c, const dlg_token *name, ir_nodes args, bool writes) {
+  if (args.items[0]->type->bare != image_of(c, rank_of(args), writes))
+    ir_error(c, name, "'%s' needs a %s image", name->symbol->text,
+             writes ? "write_only" : "read_only");
 }
 
 static const ir_type *four_of(ir_compiler *c, ir_type_kind kind) {
@@ -59,6 +73,7 @@ static ir_node *place_in(ir_compiler *c, const dlg_token *name, ir_nodes args, i
 
 static ir_node *call_read(ir_compiler *c, const dlg_token *name, ir_nodes args) {
   if (args.count != 2) dlg_cl_require_count(c, name, args, 3);
+  require_access(c, name, args, false);
   ir_node *place = place_in(c, name, args, ir_last(args));
   ir_node *sampler =
       args.count == 3 ? args.items[1] : dlg_ir_number(c, name, IR_UINT, DLG_CLK_NEAREST);
@@ -70,6 +85,7 @@ static ir_node *call_read(ir_compiler *c, const dlg_token *name, ir_nodes args) 
 
 static ir_node *call_write(ir_compiler *c, const dlg_token *name, ir_nodes args) {
   dlg_cl_require_count(c, name, args, 3);
+  require_access(c, name, args, true);
   ir_node *place = place_in(c, name, args, args.items[1]);
   return call_section(c, name, dlg_is(name, "write_imageh") ? "write_imagef" : name->symbol->text,
                       color_for(c, name),

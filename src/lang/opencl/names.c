@@ -41,6 +41,7 @@ static const cl_binding *predefined(ir_compiler *c, dlg_spelling *name) {
   if (!type) return NULL;
   cl_binding *binding = dlg_ir_alloc(c, sizeof *binding);
   *binding = (cl_binding){.role = CL_TYPEDEF, .name = name, .is_predefined = true, .type = type};
+  binding->is_sampler = strcmp(name->text, "sampler_t") == 0;
   if (!name->meaning) name->meaning = binding;
   return binding;
 }
@@ -71,9 +72,8 @@ void dlg_cl_undeclared(ir_compiler *c, const dlg_token *name) {
   static const struct {
     const char *feature, *prefixes, *names;
   } missing[] = {
-      {"other images than those of one, two or three axes",
-       "image1d_ image2d_ image3d_ read_image write_image get_image_ CLK_ADDRESS_ CLK_FILTER_ "
-       "CLK_NORMALIZED_",
+      {"arrays of images, and images of buffers or of depths", "image1d_ image2d_ get_image_", ""},
+      {"images", "image3d_ read_image write_image CLK_ADDRESS_ CLK_FILTER_ CLK_NORMALIZED_",
        "sampler_t"},
       {"OpenCL 2",
        "work_group_ sub_group_ get_sub_group_ atomic_fetch_ atomic_load atomic_store atomic_flag "

@@ -148,8 +148,7 @@ ir_node *dlg_cl_unary(ir_compiler *c, const dlg_token *token, ir_node *operand) 
   if (*text == '*' && is_pointer(operand)) return dlg_ir_dereference(c, operand);
   if (*text == '!' && !cl_lanes(operand->type))
     return as_int(c, dlg_parse_fold(c, dlg_ir_not(c, dlg_cl_condition(c, operand))));
-  if (cl_is_half(operand->type))
-    return dlg_cl_narrowed(c, dlg_cl_unary(c, token, dlg_cl_widened(c, operand)));
+  if (cl_is_half(operand->type) && *text != '*') return dlg_cl_half_unary(c, token, operand);
   ir_operator op = dlg_ir_unary_operator(text);
   if (*text == '*' || !dlg_ir_suits(op, cl_lane_type(operand->type)))
     bad_operands(c, token, text, operand, NULL);

@@ -51,7 +51,7 @@ typedef struct cl_binding {
   cl_role role;
   dlg_spelling *name;
   size_t scope;
-  bool is_predefined;
+  bool is_predefined, is_sampler;      /* the second, of a typedef: its type is a uint here */
   struct cl_binding *hidden, *earlier; /* of the same name; and of any */
   size_t alignment;                    /* that a typedef asks for, or 0 */
   union {
@@ -109,6 +109,8 @@ static inline bool cl_is_scalar_number(const ir_type *type) {
 /* Both give NULL for any other name, and for a target that has no images. */
 const ir_type *dlg_cl_image_type(ir_compiler *c, const char *name);
 ir_node *dlg_cl_call_on_image(ir_compiler *c, const dlg_token *name, ir_nodes args);
+/* Any other type than an image stays as it is. */
+const ir_type *dlg_cl_write_only(ir_compiler *c, const ir_type *type);
 
 /* ---- specifiers.c and records.c ---- */
 
@@ -123,7 +125,7 @@ typedef struct cl_attributes {
 typedef struct cl_specifiers {
   const ir_type *type;   /* NULL for __auto_type */
   size_t type_alignment; /* that its typedef asks for, or 0 */
-  bool is_typedef, is_static, is_extern, is_kernel;
+  bool is_typedef, is_static, is_extern, is_kernel, is_sampler;
   cl_attributes attributes;
 } cl_specifiers;
 
@@ -145,7 +147,7 @@ ir_field *dlg_cl_find_field(ir_compiler *c, const ir_record *record, const dlg_s
 typedef struct cl_declarator {
   const dlg_token *first, *name, *end; /* the name is NULL if it has none */
   const ir_type *type;                 /* of a function, its result */
-  bool is_function;
+  bool is_function, is_sampler;
   ir_list params; /* of cl_declarator */
   cl_attributes attributes;
   ir_variable *variable; /* of a parameter */
@@ -282,6 +284,8 @@ _Noreturn void dlg_cl_no_such_call(ir_compiler *c, const dlg_token *name, ir_nod
 /* ---- halves.c ---- */
 
 const ir_type *dlg_cl_half(ir_compiler *c);
+/* HALF_MAX, M_PI_H and their kin; NULL for any other name. */
+ir_node *dlg_cl_half_constant(ir_compiler *c, const dlg_token *name);
 /* Halves become floats, and any other value stays as it is. */
 ir_node *dlg_cl_widened(ir_compiler *c, ir_node *value);
 /* The way back, for what was worked out of them: reals become halves, and a mask gets 16 bits. */
@@ -289,7 +293,8 @@ ir_node *dlg_cl_narrowed(ir_compiler *c, ir_node *result);
 ir_node *dlg_cl_to_half(ir_compiler *c, ir_node *scalar, cl_rounding rounding);
 /* The type in which two scalars meet. A half ranks above integers, and below a float. */
 const ir_type *dlg_cl_common(ir_compiler *c, const ir_type *a, const ir_type *b);
-/* Of two numbers, of which at least one has halves. */
+/* Of halves; and of two numbers, of which at least one has halves. */
+ir_node *dlg_cl_half_unary(ir_compiler *c, const dlg_token *token, ir_node *operand);
 ir_node *dlg_cl_half_binary(ir_compiler *c, const dlg_token *at, ir_operator op, ir_node *left,
                             ir_node *right);
 

@@ -138,6 +138,7 @@ static const ir_type *read_whole_type(ir_compiler *c, cl_specifiers *out) {
   if (!binding || binding->role != CL_TYPEDEF) return NULL;
   dlg_parse_take(c);
   out->type_alignment = binding->alignment;
+  out->is_sampler = binding->is_sampler;
   return binding->type;
 }
 
@@ -162,9 +163,10 @@ cl_specifiers dlg_cl_read_specifiers(ir_compiler *c, cl_attributes before) {
   cl_specifiers out = {.attributes = before};
   parse_basic_words words = {0};
   unsigned qualifiers = 0;
-  bool is_deduced = false;
+  bool is_deduced = false, is_write_only = false;
   dlg_ir_descend(c);
   for (;;) {
+    is_write_only |= cl_word_of(c->here.at) == CL_WORD_WRITE_ONLY;
     if (dlg_cl_read_qualifier(c, &qualifiers) || read_storage(c, &out)) continue;
     if (out.type || is_deduced) break;
     if (cl_word_of(c->here.at) == CL_WORD_DEDUCED)
@@ -177,6 +179,7 @@ cl_specifiers dlg_cl_read_specifiers(ir_compiler *c, cl_attributes before) {
   dlg_ir_ascend(c);
   if (is_deduced) return out;
   if (!out.type && !words.is_any) check_implicit_int(c, first);
+  if (out.type && is_write_only) out.type = dlg_cl_write_only(c, out.type);
   out.type = dlg_ir_qualified(c, out.type ? out.type : basic_type(c, &words), qualifiers);
   return out;
 }

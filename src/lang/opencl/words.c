@@ -9,8 +9,9 @@ void dlg_cl_mark_words(dlg_lang_unit *unit) {
       [CL_WORD_CONSTANT] = "constant __constant",
       [CL_WORD_LOCAL] = "local __local",
       [CL_WORD_RESTRICT] = "restrict __restrict __restrict__",
+      [CL_WORD_WRITE_ONLY] = "write_only __write_only",
       [CL_WORD_IDLE] = ("private __private auto register _Noreturn __extension__ read_only "
-                        "__read_only write_only __write_only"),
+                        "__read_only"),
       [CL_WORD_TYPEDEF] = "typedef",
       [CL_WORD_STATIC] = "static",
       [CL_WORD_EXTERN] = "extern",

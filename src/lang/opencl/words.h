@@ -13,6 +13,7 @@ typedef enum cl_word {
   CL_WORD_CONSTANT,
   CL_WORD_LOCAL,
   CL_WORD_RESTRICT,
+  CL_WORD_WRITE_ONLY,
   CL_WORD_IDLE, /* means nothing to CUDA: __private, register... */
   CL_WORD_TYPEDEF,
   CL_WORD_STATIC,

@@ -149,7 +149,8 @@ T sign(T x) { return x > 0 ? 1 : x < 0 ? -1 : x == 0 ? x : 0; }
 
 //: nan
 R nan(T code) {
-  if (BITS == 32) return as_float((uint)code | 0x7fc00000);
+  if (BITS == 16) return as_half((ushort)(code | 0x7e00));
+  else if (BITS == 32) return as_float((uint)code | 0x7fc00000);
   else return as_double((ulong)code | 0x7ff8UL << 48);
 }
 

@@ -37,3 +37,12 @@ half select_of_half(half no, half yes, short is_yes) { return is_yes ? yes : no;
 
 //: bitselect_of_half
 half bitselect_of_half(half a, half b, half c) { return as_half(bitselect(as_short(a), as_short(b), as_short(c))); }
+
+//: fabs_of_half
+half fabs_of_half(half x) { return as_half((ushort)(as_ushort(x) & 0x7fff)); }
+
+//: copysign_of_half
+half copysign_of_half(half x, half sign) { return bitselect(x, sign, as_half((ushort)0x8000)); }
+
+//: signbit_of_half
+int signbit_of_half(half x) { return as_short(x) < 0; }

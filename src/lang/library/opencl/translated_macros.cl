@@ -11,30 +11,6 @@
 #define cl_khr_int64_extended_atomics 1
 #define cl_khr_3d_image_writes 1
 
-#define HALF_DIG 3
-#define HALF_MANT_DIG 11
-#define HALF_MAX_10_EXP 4
-#define HALF_MAX_EXP 16
-#define HALF_MIN_10_EXP (-4)
-#define HALF_MIN_EXP (-13)
-#define HALF_RADIX 2
-#define HALF_MAX 0x1.ffcp15h
-#define HALF_MIN 0x1p-14h
-#define HALF_EPSILON 0x1p-10h
-#define M_E_H ((half)M_E)
-#define M_LOG2E_H ((half)M_LOG2E)
-#define M_LOG10E_H ((half)M_LOG10E)
-#define M_LN2_H ((half)M_LN2)
-#define M_LN10_H ((half)M_LN10)
-#define M_PI_H ((half)M_PI)
-#define M_PI_2_H ((half)M_PI_2)
-#define M_PI_4_H ((half)M_PI_4)
-#define M_1_PI_H ((half)M_1_PI)
-#define M_2_PI_H ((half)M_2_PI)
-#define M_2_SQRTPI_H ((half)M_2_SQRTPI)
-#define M_SQRT2_H ((half)M_SQRT2)
-#define M_SQRT1_2_H ((half)M_SQRT1_2)
-
 #define __IMAGE_SUPPORT__ 1
 #define CLK_NORMALIZED_COORDS_FALSE 0
 #define CLK_NORMALIZED_COORDS_TRUE 1

@@ -90,8 +90,8 @@ CUresult fake_cuDeviceGetName(char *name, int capacity, CUdevice device) {
 /* -1 for an attribute that the fake lacks. */
 static int attribute_of(const fake_device *device, int attribute) {
   switch (attribute) {
-  case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH:
-  case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE2D_WIDTH + 1:
+  case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH + 1:
+  case CU_DEVICE_ATTRIBUTE_MAXIMUM_SURFACE1D_WIDTH + 2:
   case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
   case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X:
   case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X + 1: return 1024;
