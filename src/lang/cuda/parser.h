@@ -306,7 +306,7 @@ void dlg_cu_place_bit_fields(ir_compiler *c, const ir_field *field, size_t offse
 /* Its value, from one for each of its first bit-fields, which is NULL for zero. */
 ir_node *dlg_cu_pack_bits(ir_compiler *c, const dlg_token *at, const ir_field *field,
                           const ir_list *values);
-/* `object.field`, or NULL if that is no bit-field. It is no lvalue, but the next three know it. */
+/* `object.field`, or NULL if that is no bit-field. It is no lvalue, but those below know it. */
 ir_node *dlg_cu_bit_field_of(ir_compiler *c, ir_node *object, const ir_field *field);
 bool dlg_cu_is_bit_field(ir_compiler *c, const ir_node *node);
 /* The type that its width gives it in arithmetic, or NULL. */
