@@ -26,7 +26,7 @@ typedef struct dlg_quirks {
   bool mistakes_arrays_in_lanes, mistakes_dead_ends;
   bool must_not_optimise, must_not_optimise_turns;
   bool needs_linker; /* a program that it runs, and waits for */
-  bool refuses_assembly, refuses_ptx, refuses_renamed_samplers;
+  bool refuses_assembly, refuses_ptx, refuses_renamed_handles;
   bool shortens_names;
 
   /* When it works out limits. */

@@ -195,7 +195,11 @@ namespace std {
 template <class _T> __device__ constexpr _T min __DLGPU_UNEXPANDED(_T __a, _T __b) { return __b < __a ? __b : __a; }
 template <class _T> __device__ constexpr _T max __DLGPU_UNEXPANDED(_T __a, _T __b) { return __a < __b ? __b : __a; }
 template <class _T> __device__ constexpr _T clamp __DLGPU_UNEXPANDED(_T __x, _T __low, _T __high) { return __x < __low ? __low : __high < __x ? __high : __x; }
-template <class _T> __device__ void swap __DLGPU_UNEXPANDED(_T &__a, _T &__b) { _T __first = __a; __a = __b; __b = __first; }
+template <class _T> __device__ void swap __DLGPU_UNEXPANDED(_T &__a, _T &__b) {
+  _T __first = static_cast<_T &&>(__a);
+  __a = static_cast<_T &&>(__b);
+  __b = static_cast<_T &&>(__first);
+}
 #ifdef __DLGPU_TRANSLATOR // NVRTC has its own.
 template <class _T> __device__ constexpr remove_reference_t<_T> &&move __DLGPU_UNEXPANDED(_T &&__x) { return static_cast<remove_reference_t<_T> &&>(__x); }
 template <class _T> __device__ constexpr _T &&forward __DLGPU_UNEXPANDED(remove_reference_t<_T> &__x) { return static_cast<_T &&>(__x); }

@@ -53,7 +53,8 @@ static const fault FAULTS[] = {
     {&POCL, BEFORE(7, 0), "prints a double as a float unless its conversion has an l",
      REMEDY(prints_doubles_with_l)},
     {&POCL, BEFORE(5, 0), "crashes when it saturates a constant NaN", REMEDY(guards_saturations)},
-    {&POCL, ALL, "takes a sampler behind a typedef for a buffer", REMEDY(refuses_renamed_samplers)},
+    {&POCL, ALL, "takes an image or a sampler behind a typedef for a buffer",
+     REMEDY(refuses_renamed_handles)},
     {&POCL, FROM(6, 0), "repeats a load after a barrier, even one of its own",
      REMEDY(starts_with_decoy)},
 

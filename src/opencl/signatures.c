@@ -241,17 +241,6 @@ static bool probe_types(const dlg_driver_context *context, const char *source, c
   return true;
 }
 
-static void refuse_renamed_samplers(dlg_compiled *compiled) {
-  for (dlg_signature *k = compiled->kernels; k < compiled->kernels + compiled->kernel_count; k++)
-    for (size_t i = 0; i < k->param_count; i++)
-      if (k->params[i].kind == DLGPU_PARAM_SAMPLER && !kind_of_handle(k->params[i].type_name))
-        *k = (dlg_signature){
-            .name = k->name,
-            .entry = "",
-            .refusal =
-                "this driver crashes on a sampler parameter behind a typedef; write sampler_t"};
-}
-
 dlgpu_status dlg_opencl_read_signatures(const dlg_driver_context *context, cl_program program,
                                         const char *text, const char *options,
                                         dlg_compiled *compiled) {
@@ -270,6 +259,5 @@ dlgpu_status dlg_opencl_read_signatures(const dlg_driver_context *context, cl_pr
   if (!probe_types(context, text, options, true, compiled) &&
       !probe_types(context, text, options, false, compiled))
     dlg_log(DLGPU_LOG_WARN, "the types of some parameters stay unknown: %s", dlg_cause());
-  if (context->device->quirks.refuses_renamed_samplers) refuse_renamed_samplers(compiled);
   return DLGPU_OK;
 }

@@ -86,37 +86,36 @@ TEST(the_longest_line_has_a_last_texel) {
   assert_holds(got, "abcd", 4);
 }
 
-TEST(a_typedef_hides_neither_an_image_nor_its_access) {
-  skip_unless(!on_simulator(), "a driver whose failed builds are not errors of the run");
+TEST(a_typedef_hides_neither_an_image_nor_a_sampler) {
   dlgpu_image from = filled_with(5), to = filled_with(0);
-  dlgpu_source source = {
+  dlgpu_program *program = build((dlgpu_source){
       .name = "typedefs.cl",
-      .text = "typedef image2d_t source; typedef write_only image2d_t target;"
-              "__attribute__((overloadable)) int of(read_only image2d_t image) { return 1; }"
-              "__attribute__((overloadable)) int of(write_only image2d_t image) { return 2; }"
-              "kernel void k(source from, target to) {"
-              "  write_imageui(to, (int2)0, read_imageui(from, (int2)0) * of(to) + of(from)); }"};
-  assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), ONE_THREAD, from, to));
+      .text =
+          "typedef image2d_t source; typedef write_only image2d_t target; typedef sampler_t way;"
+          "__attribute__((overloadable)) int of(read_only image2d_t image) { return 1; }"
+          "__attribute__((overloadable)) int of(write_only image2d_t image) { return 2; }"
+          "kernel void k(source from, target to, way how) {"
+          "  write_imageui(to, (int2)0, read_imageui(from, how, (int2)0) * of(to) + of(from)); }"});
+  dlgpu_kernel *kernel;
+  dlgpu_status status = dlgpu_kernel_create(program, "k", &kernel);
+  dlgpu_kernel_destroy(kernel);
+  if (on_opencl() && status != DLGPU_OK) { /* PoCL would crash */
+    assert_fails(status, DLGPU_ERR_UNSUPPORTED, "behind a typedef");
+    return;
+  }
+  assert_ok(
+      DLGPU_LAUNCH(stream, kernel_of(program, "k"), ONE_THREAD, from, to, dlgpu_arg_sampler(0)));
   unsigned char got[WORD_BYTES];
   assert_ok(dlgpu_image_to_host(stream, got, sizeof got, to, NULL));
   assert_int_equal(got[0], 11);
-  source.text = "kernel void k(image1d_t i) { write_imagef(i, 0, 1); }";
-  assert_fails(try_build(source), DLGPU_ERR_COMPILE, "write_imagef");
 }
 
-/* PoCL would crash on it. */
-TEST(a_sampler_behind_a_typedef_is_known_or_refused) {
-  skip_without_images();
-  dlgpu_program *program =
-      build((dlgpu_source){.text = "typedef sampler_t way; kernel void k(way how) {}"});
-  dlgpu_kernel *kernel;
-  if (dlgpu_kernel_create(program, "k", &kernel) != DLGPU_OK) {
-    assert_fails(dlgpu_kernel_create(program, "k", &kernel), DLGPU_ERR_UNSUPPORTED, "typedef");
-    assert_true(on_opencl());
-    return;
-  }
-  dlgpu_kernel_destroy(kernel);
-  assert_ok(DLGPU_LAUNCH(stream, kernel_of(program, "k"), ONE_THREAD, dlgpu_arg_sampler(0)));
+TEST(an_image_is_read_or_written_as_it_was_declared) {
+  skip_unless(!on_opencl(), "a translation");
+  dlgpu_source source = {.text = "kernel void k(image1d_t i) { write_imagef(i, 0, 1); }"};
+  assert_fails(try_build(source), DLGPU_ERR_COMPILE, "needs a write_only image");
+  source.text = "kernel void k(write_only image1d_t i) { read_imagef(i, 0); }";
+  assert_fails(try_build(source), DLGPU_ERR_COMPILE, "needs a read_only image");
 }
 
 TEST(a_wrong_shape_is_refused) {

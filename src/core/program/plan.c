@@ -61,6 +61,19 @@ static dlgpu_status plan_slots(dlgpu_kernel *kernel) {
   return DLGPU_OK;
 }
 
+static dlgpu_status check_handles(const dlg_signature *signature) {
+  for (size_t i = 0; i < signature->param_count; i++) {
+    const dlgpu_param *param = &signature->params[i];
+    if (param->kind > DLGPU_PARAM_BYTES &&
+        !dlg_is_listed(param->type_name, "image1d_t image2d_t image3d_t sampler_t"))
+      return dlg_fail(DLGPU_ERR_UNSUPPORTED,
+                      "this driver mistakes an image or a sampler behind a typedef, as '%s' of the "
+                      "kernel %s is; write the type out",
+                      param->name, signature->name);
+  }
+  return DLGPU_OK;
+}
+
 dlgpu_status dlg_plan_launches(dlgpu_kernel *kernel) {
   static const size_t CUDA_GRID[3] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
   const dlg_backend *backend = kernel->context->backend;
@@ -80,5 +93,7 @@ dlgpu_status dlg_plan_launches(dlgpu_kernel *kernel) {
                        driver->max_block_threads <= device->max_block[0] &&
                        plan->max_grid[0] >= INT32_MAX;
   plan->usual_block = takes_any_row ? driver->best_block_threads : 0;
+  if (kernel->context->driver.device->quirks.refuses_renamed_handles)
+    DLG_TRY(check_handles(&kernel->signature));
   return plan_slots(kernel);
 }
