@@ -22,6 +22,7 @@ typedef struct dlg_quirks {
   bool ends_names_at_quotes; /* those of files, in a #line */
   bool guards_alpha;         /* of an image that has none */
   bool guards_normalize, guards_saturations, guards_short_abs, needs_constant_axes, pads_barriers;
+  bool lacks_variadic_macros;
   bool mends_driver_cache;
   bool mistakes_arrays_in_lanes, mistakes_dead_ends;
   bool must_not_optimise, must_not_optimise_turns;

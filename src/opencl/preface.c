@@ -96,28 +96,29 @@ static void add_own_abs(dlg_text *out) {
           "static __attribute__((overloadable, unused)) %s%s dlgpu_abs(%s%s x) { return %s; }\n",
           INTEGERS[t | 1], WIDTHS[w], INTEGERS[t], WIDTHS[w],
           strcmp(INTEGERS[t], "short") != 0 ? "abs(x)" : "abs_diff(x, (__typeof__(x))0)");
-  dlg_text_add(out, "#define abs(...) dlgpu_abs(__VA_ARGS__)\n");
+  dlg_text_add(out, "#define abs(x) dlgpu_abs(x)\n");
 }
 
 static const char WITHOUT_NAN[] =
-    "#define dlgpu_without_nan(...) (__extension__({ __auto_type dlgpu_value = (__VA_ARGS__);\\\n"
+    "#define dlgpu_without_nan(x) (__extension__({ __auto_type dlgpu_value = x;\\\n"
     "  dlgpu_value == dlgpu_value ? dlgpu_value : (__typeof__(dlgpu_value))0;}))\n";
 
 /* All of them, since macros often paste these names together. Where a name is a macro already,
- * it is PoCL's, for the same name after _cl_. */
-static void add_guarded_saturations(dlg_text *out) {
+ * it is PoCL's, for the same name after _cl_. Only a variadic macro takes a list in braces. */
+static void add_guarded_saturations(dlg_text *out, const dlg_quirks *quirks) {
   static const char *const ROUNDINGS[] = {"", "_rte", "_rtz", "_rtp", "_rtn"};
+  const char *takes = quirks->lacks_variadic_macros ? "x" : "...";
+  const char *passes =
+      quirks->lacks_variadic_macros ? "dlgpu_without_nan((x))" : "dlgpu_without_nan((__VA_ARGS__))";
   dlg_text_add(out, WITHOUT_NAN);
   for (size_t t = 0; t < DLG_COUNT(INTEGERS); t++)
     for (size_t w = 0; w < DLG_COUNT(WIDTHS); w++)
       for (size_t r = 0; r < DLG_COUNT(ROUNDINGS); r++) {
         char name[32];
         snprintf(name, sizeof name, "convert_%s%s_sat%s", INTEGERS[t], WIDTHS[w], ROUNDINGS[r]);
-        dlg_text_format(out,
-                        "#ifdef %s\n#define _cl_%s(...) _cl_%s(dlgpu_without_nan(__VA_ARGS__))\n",
-                        name, name, name);
-        dlg_text_format(out, "#else\n#define %s(...) %s(dlgpu_without_nan(__VA_ARGS__))\n#endif\n",
-                        name, name);
+        dlg_text_format(out, "#ifdef %s\n#define _cl_%s(%s) _cl_%s(%s)\n", name, name, takes, name,
+                        passes);
+        dlg_text_format(out, "#else\n#define %s(%s) %s(%s)\n#endif\n", name, takes, name, passes);
       }
 }
 
@@ -177,7 +178,7 @@ dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, 
     dlg_text_add(&expressions, GUARDED_ALPHA);
   if (device->quirks.guards_normalize) add_guarded_normalize(&expressions, text, options);
   if (device->quirks.guards_saturations && mentions(text, options, "_sat"))
-    add_guarded_saturations(&expressions);
+    add_guarded_saturations(&expressions, &device->quirks);
   if (device->quirks.guards_short_abs && mentions(text, options, "short") &&
       mentions(text, options, "abs"))
     add_own_abs(&expressions);

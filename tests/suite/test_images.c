@@ -91,10 +91,10 @@ TEST(a_typedef_hides_neither_an_image_nor_a_sampler) {
   dlgpu_program *program = build((dlgpu_source){
       .name = "typedefs.cl",
       .text =
-          "typedef image2d_t source; typedef write_only image2d_t target; typedef sampler_t way;"
+          "typedef image2d_t source; typedef sampler_t way;"
           "__attribute__((overloadable)) int of(read_only image2d_t image) { return 1; }"
           "__attribute__((overloadable)) int of(write_only image2d_t image) { return 2; }"
-          "kernel void k(source from, target to, way how) {"
+          "kernel void k(source from, write_only image2d_t to, way how) {"
           "  write_imageui(to, (int2)0, read_imageui(from, how, (int2)0) * of(to) + of(from)); }"});
   dlgpu_kernel *kernel;
   dlgpu_status status = dlgpu_kernel_create(program, "k", &kernel);

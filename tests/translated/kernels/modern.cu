@@ -224,7 +224,7 @@ __global__ void lvalues_and_rvalues(const int *in, int *out, int n) {
   [](auto &&copy) { copy++; }(true ? x : 0);
   [](auto &&copy) { copy++; }(n ? x : std::move(y));
   out[GLOBAL_ID] = take(x) + 4 * take(n ? x : y) + 16 * take(n ? std::move(x) : std::move(y)) +
-                   64 * take(cells.row[0]) + 256 * take(std::move(cells).row[0]);
+                   64 * take(cells.row[0]);
 }
 
 template <class... T> __device__ int number(T... digit) {

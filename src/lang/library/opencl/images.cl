@@ -62,19 +62,18 @@ void write_imageui(G image, int4 at, uint4 color) {
 //: image_basics
 enum { NORMALIZED = 1, ADDRESSING = 14, BORDER = 4, REPEAT = 6, MIRROR = 8, LINEAR = 0x20 };
 enum { REAL, UNORM, SNORM, SIGNED, UNSIGNED };
-enum { BGRA = 0x10B6, UNORM8 = 0x10D2 };
+enum { RGBA = 0x10B5, BGRA = 0x10B6, UNORM8 = 0x10D2 };
 
 // Of a signed channel.
 int largest(G image) { return (1U << (image.bits - 1)) - 1; }
 
-// This is its own inverse.
-uint4 as_stored(G image, uint4 words) { return select(words, words.zyxw, (int4)(image.order) == BGRA); }
+uint4 as_stored(G image, uint4 words) { return image.order == BGRA ? words.zyxw : words; }
 
-// With a branch, a GPU would wait for each texel before it asked for the next.
 uint4 as_rgba(G image, uint4 words) {
-  uint4 is_there = as_uint4((int4)(0, 1, 2, 3) < image.channels);
-  uint4 otherwise = (uint4)(0, 0, 0, image.meaning >= SIGNED ? 1 : as_uint(1.0f));
-  return bitselect(otherwise, as_stored(image, words), is_there);
+  if (image.order == RGBA) return words;
+  if (image.order == BGRA) return words.zyxw;
+  uint one = image.meaning >= SIGNED ? 1 : as_uint(1.0f);
+  return (uint4)(words.x, image.channels == 2 ? words.y : 0, 0, one);
 }
 
 int4 size_of(G image) { return (int4)(image.width, image.height, image.depth, 1); }
