@@ -5,7 +5,8 @@
 static CUarray_format format_of(const dlg_image_view *view) {
   if (view->meaning == DLG_REAL) return view->bits == 16 ? CU_AD_FORMAT_HALF : CU_AD_FORMAT_FLOAT;
   bool is_signed = view->meaning == DLG_SIGNED || view->meaning == DLG_SNORM;
-  return (is_signed ? CU_AD_FORMAT_SIGNED_INT8 : CU_AD_FORMAT_UNSIGNED_INT8) + view->bits / 16;
+  CUarray_format narrowest = is_signed ? CU_AD_FORMAT_SIGNED_INT8 : CU_AD_FORMAT_UNSIGNED_INT8;
+  return narrowest + (unsigned)view->bits / 16;
 }
 
 /* Integers are never blended, so their linear textures are the nearest ones again. */

@@ -106,7 +106,7 @@ static dlgpu_param_kind kind_of_handle(const char *type) {
   const char *name = strrchr(type, ' ') ? strrchr(type, ' ') + 1 : type;
   if (!strcmp(name, "sampler_t")) return DLGPU_PARAM_SAMPLER;
   if (dlg_is_listed(name, "image1d_t image2d_t image3d_t"))
-    return DLGPU_PARAM_IMAGE1D + (name[strlen("image")] - '1');
+    return DLGPU_PARAM_IMAGE1D + (unsigned)(name[strlen("image")] - '1');
   return dlg_is_listed(name, "image1d_array_t image1d_buffer_t image2d_array_t image2d_depth_t "
                              "image2d_array_depth_t")
              ? DLGPU_PARAM_BYTES

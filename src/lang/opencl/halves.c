@@ -21,7 +21,7 @@ const ir_type *dlg_cl_half(ir_compiler *c) {
 
 static uint64_t bits_of(double value) {
   if (value != value) return NOT_A_NUMBER;
-  if (signbit(value)) return SIGN | bits_of(-value);
+  if (dlg_parse_from_real(value) >> 63) return SIGN | bits_of(-value);
   if (value >= 65520) return INFINITE;
   uint64_t bits = 0;
   for (value *= 0x1p24; value >= 2 * STEPS; bits += STEPS)
