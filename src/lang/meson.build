@@ -53,6 +53,7 @@ sources += files(
   'cuda/packs.c',
   'cuda/printf.c',
   'cuda/program.c',
+  'cuda/ptx.c',
   'cuda/reals.c',
   'cuda/records.c',
   'cuda/specifiers.c',
@@ -158,7 +159,8 @@ texts += {
     'library/cuda/basics.cuh', 'library/cuda/math.cuh', 'library/cuda/threads.cuh'),
   'dlg_cuda_extras': files(
     'library/cuda/small_floats.cuh', 'library/cuda/cub.cuh', 'library/cuda/curand.cuh',
-    'library/cuda/groups.cuh', 'library/cuda/intrinsics.cuh', 'library/cuda/special.cuh'),
+    'library/cuda/groups.cuh', 'library/cuda/intrinsics.cuh', 'library/cuda/ptx.cuh',
+    'library/cuda/special.cuh'),
   'dlg_cl_library': files(
     'library/opencl/built_ins.cl', 'library/opencl/halves.cl', 'library/opencl/images.cl'),
   'dlg_c_helpers': files('library/targets/c.inc', 'library/targets/each_thread.inc'),

@@ -54,7 +54,7 @@ def test_file_as_people_save_it_gives_the_same_text(translate, way):
 
 
 def test_nothing_is_written_if_nothing_translates(translate):
-    source = '\n__global__ void k() { asm("trap;"); }\n'
+    source = '\n__global__ void k() { asm("brkpt;"); }\n'
     assert "k.cu:2:" in translate("-o", "k.cl", source=source, status=1).stderr
     assert sorted(os.listdir()) == ["factor.cuh", "k.cu"]
 

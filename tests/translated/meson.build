@@ -14,7 +14,8 @@ compare_kernels = executable('compare_kernels',
   dependencies: [cmocka, system, cc.find_library('m')])
 
 kernel_texts = []
-foreach name : ['checks', 'collectives', 'directed', 'fp8', 'groups', 'intrinsics', 'random_numbers',
+foreach name : ['checks', 'collectives', 'directed', 'fp8', 'groups', 'intrinsics', 'ptx',
+                'random_numbers',
                 'small_floats', 'special', 'tuples']
   kernel_texts += custom_target(input: name + '.cu', output: name + '.c',
                                 command: [embed, name, '@OUTPUT@', '@INPUT@'])

@@ -2,7 +2,7 @@
 #include "../suite/fixtures.h"
 #include "../suite/host.h"
 
-extern const char checks[], collectives[], directed[], fp8[], groups[], intrinsics[],
+extern const char checks[], collectives[], directed[], fp8[], groups[], intrinsics[], ptx[],
     random_numbers[], small_floats[], special[], tuples[];
 
 static void check_small_float(const char *option, uint32_t added_up) {
@@ -137,6 +137,12 @@ TEST(groups_scan_sort_and_add) {
   run_checks(program, "coalesced", 1);
   run_checks(program, "sorts", 1);
   run_checks(program, "keys", 1);
+}
+
+TEST(one_line_of_ptx_and_other_forms) {
+  dlgpu_program *program = with_checks("ptx.cu", ptx);
+  run_checks(program, "instructions", 1);
+  run_checks(program, "other_forms", 1);
 }
 
 /* ---- The names ---- */

@@ -91,7 +91,7 @@ TEST(place_is_in_the_header_that_has_the_construct) {
 
 TEST(what_no_kernel_reaches_is_no_matter) {
   dlgpu_program *program = beside_a_good_kernel(
-      "__device__ int unused(int **p) { asm(\"trap;\"); return **p + unused(p); }\n"
+      "__device__ int unused(int **p) { asm(\"brkpt;\"); return **p + unused(p); }\n"
       "template <class T> struct Odd : T { virtual ~Odd() {} T *operator->() { return this; } };");
   assert_int_equal(result_of(kernel_of(program, "answer")), 42);
 }

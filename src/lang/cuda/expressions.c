@@ -57,6 +57,9 @@ static ir_node *read_callee(ir_compiler *c, const cu_name *name) {
 
 static ir_node *read_call(ir_compiler *c, const cu_name *name, ir_node *object) {
   if (dlg_parse_sees(c, "<<")) ir_refuse(c, name->at, "launching a kernel from a kernel");
+  bool is_argument = dlg_is_listed(name->at[-1].symbol->text, "( ,") &&
+                     (dlg_parse_sees(c, ")") || dlg_parse_sees(c, ","));
+  if (is_argument && name->symbol) return dlg_cu_function_object(c, name);
   if (!dlg_parse_sees(c, "(")) ir_refuse(c, name->at, "a pointer to a function");
   cu_name all = *name;
   cu_call call = {.name = &all, .object = object, .args = dlg_cu_read_arguments(c)};
@@ -144,7 +147,7 @@ static ir_node *read_primary(ir_compiler *c) {
     return dlg_parse_literal(c);
   if (dlg_parse_sees(c, "[")) return dlg_cu_read_lambda(c);
   if (dlg_parse_accept(c, "(")) {
-    if (dlg_parse_sees(c, "{")) ir_refuse(c, at, "a statement in an expression");
+    if (dlg_parse_sees(c, "{")) return dlg_cu_read_embedded(c);
     return read_enclosed(c, ")");
   }
   if (dlg_cu_sees_type(c)) return read_construction(c);

@@ -132,6 +132,7 @@ static const struct {
      "j0 j0f j1 j1f jn jnf y0 y0f y1 y1f yn ynf cyl_bessel_i0 cyl_bessel_i0f cyl_bessel_i1 "
      "cyl_bessel_i1f"},
     {"groups", 0, "coalesced_group coalesced_threads inclusive_scan exclusive_scan"},
+    {"ptx", 0, "asm __asm __asm__"},
     {"cub", 0, "cub"},
     {"cub_sort", 0, "BlockRadixSort"}};
 

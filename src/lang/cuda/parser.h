@@ -413,6 +413,8 @@ typedef struct cu_parameter {
 
 const ir_list *dlg_cu_template_parameters(ir_compiler *c, cu_declaration *declaration);
 const ir_type *dlg_cu_read_template_argument(ir_compiler *c);
+/* A function that is passed to another, as an object of a class of its own that calls it. */
+ir_node *dlg_cu_function_object(ir_compiler *c, const cu_name *name);
 bool dlg_cu_is_template(const cu_declaration *declaration);
 bool dlg_cu_is_specialization(const cu_declaration *declaration);
 ir_list dlg_cu_read_template_arguments(ir_compiler *c);
@@ -561,8 +563,10 @@ bool dlg_cu_is_trait(const char *name);
 ir_node *dlg_cu_read_trait(ir_compiler *c, const dlg_token *trait);
 const ir_type *dlg_cu_read_underlying_type(ir_compiler *c);
 
-/* ---- printf.c, expressions.c and statements.c ---- */
+/* ---- ptx.c, printf.c, expressions.c and statements.c ---- */
 
+/* From after its keyword. */
+void dlg_cu_read_ptx(ir_compiler *c, ir_node *block, const dlg_token *at);
 ir_node *dlg_cu_printf(ir_compiler *c, ir_node *args);
 ir_node *dlg_cu_require_constant(ir_compiler *c, ir_node *node);
 ir_node *dlg_cu_read_expression(ir_compiler *c);
@@ -576,5 +580,7 @@ ir_node *dlg_cu_read_arguments(ir_compiler *c);
 const ir_type *dlg_cu_read_typeof(ir_compiler *c);
 ir_node *dlg_cu_named_variable(ir_compiler *c, const dlg_token *at, ir_variable *variable);
 ir_node *dlg_cu_read_block(ir_compiler *c);
+/* From the brace of `({ ... })` on. */
+ir_node *dlg_cu_read_embedded(ir_compiler *c);
 
 #endif

@@ -29,6 +29,15 @@ ir_node *dlg_cu_read_block(ir_compiler *c) {
   return block;
 }
 
+ir_node *dlg_cu_read_embedded(ir_compiler *c) {
+  const dlg_token *at = c->here.at;
+  if (!c->here.function) ir_error(c, at, "a statement expression belongs in a function");
+  ir_node *block = dlg_cu_read_block(c);
+  if (c->cuda->has_destructors) ir_refuse(c, at, "a statement expression beside destructors");
+  dlg_parse_expect(c, ")");
+  return dlg_parse_embedded(c, at, block);
+}
+
 static bool sees_declaration(ir_compiler *c) {
   if (!dlg_cu_sees_type(c)) return false;
   const dlg_token *at = c->here.at;
@@ -55,8 +64,9 @@ static void read_simple(ir_compiler *c, ir_node *block) {
     return;
   }
   ir_node *expression = dlg_cu_value(c, dlg_cu_read_expression(c));
-  if (expression->kind != IR_INTEGER) dlg_ir_append(c, block, expression);
   dlg_parse_expect(c, ";");
+  bool is_result = dlg_parse_sees(c, "}") && dlg_is(c->here.at + 1, ")");
+  if (expression->kind != IR_INTEGER || is_result) dlg_ir_append(c, block, expression);
 }
 
 static bool has_ahead(ir_compiler *c, const char *text) {
@@ -348,15 +358,18 @@ static void read_statement(ir_compiler *c, ir_node *block) {
   static const struct {
     const char *keywords;
     void (*read)(ir_compiler *c, ir_node *block, const dlg_token *at);
-  } statements[] = {{"if", read_if},          {"for", read_for},
-                    {"while do", read_while}, {"switch", read_switch},
-                    {"return", read_return},  {"break continue goto", read_jump}};
+  } statements[] = {{"if", read_if},
+                    {"for", read_for},
+                    {"while do", read_while},
+                    {"switch", read_switch},
+                    {"return", read_return},
+                    {"break continue goto", read_jump},
+                    {"asm __asm __asm__", dlg_cu_read_ptx}};
   while (read_label(c, block))
     if (dlg_parse_sees(c, "}")) return;
   if (dlg_parse_sees(c, "[")) dlg_cu_read_attributes(c, &(cu_specifiers){0});
   const dlg_token *at = c->here.at;
   if (at->symbol->word == CU_WORD_OTHER) {
-    if (strstr(at->symbol->text, "asm")) ir_refuse(c, at, "inline PTX");
     for (size_t i = 0; i < DLG_COUNT(statements); i++) {
       if (!dlg_is_listed(at->symbol->text, statements[i].keywords)) continue;
       statements[i].read(c, block, dlg_parse_take(c));

@@ -67,11 +67,23 @@ static ir_function *function_named(ir_compiler *c, const cu_name *name) {
     if (f && f->failure) dlg_ir_throw(c, f->failure);
     bool is_other = f && found && (d->header || !dlg_cu_same_parameters(f, found)) && f != found;
     if (!f || is_other || f->is_method || f->cuda->is_variadic || !d->header == name->has_arguments)
-      ir_refuse(c, name->at, "choosing the '%s' that is a template's argument",
-                name->spelling->text);
+      ir_refuse(c, name->at, "choosing the '%s' that is an argument", name->spelling->text);
     found = f;
   }
   return found;
+}
+
+static const ir_type *function_argument(ir_compiler *c, const cu_name *name) {
+  return dlg_ir_derived(c, IR_VALUE, dlg_ir_basic(c, IR_VOID), (uintptr_t)function_named(c, name));
+}
+
+ir_node *dlg_cu_function_object(ir_compiler *c, const cu_name *name) {
+  cu_name maker = {
+      .at = name->at, .spelling = dlg_ir_spelling(c, "__function_object"), .has_arguments = true};
+  dlg_ir_push(c, &maker.symbols, dlg_cu_own_symbol(c, c->cuda->global, maker.spelling));
+  dlg_ir_push(c, &maker.arguments, function_argument(c, name));
+  return dlg_cu_call_named(
+      c, &(cu_call){.name = &maker, .args = dlg_cu_arguments(c, name->at, NULL, NULL)});
 }
 
 /* NULL if the argument ahead is no function. */
@@ -82,7 +94,7 @@ static const ir_type *read_function_argument(ir_compiler *c) {
   bool is_function = name->symbol && (name->symbol->kind == CU_NAMES_FUNCTION ||
                                       name->symbol->kind == CU_NAMES_CALLEE);
   if (!is_function || dlg_parse_sees(c, "(")) return NULL;
-  return dlg_ir_derived(c, IR_VALUE, dlg_ir_basic(c, IR_VOID), (uintptr_t)function_named(c, name));
+  return function_argument(c, name);
 }
 
 const ir_type *dlg_cu_read_template_argument(ir_compiler *c) {

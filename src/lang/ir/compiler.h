@@ -47,9 +47,10 @@ typedef struct ir_place {
 
 typedef struct ir_compiler {
   dlg_lang_unit unit;
-  const char *target; /* as refusals name it: "OpenCL" or "CUDA" */
-  bool lacks_doubles; /* the device does */
-  bool has_addresses; /* a pointer of the target's is a number, and may point anywhere */
+  const char *target;       /* as refusals name it: "OpenCL" or "CUDA" */
+  bool lacks_doubles;       /* the device does */
+  bool has_addresses;       /* a pointer of the target's is a number, and may point anywhere */
+  bool has_embedded_blocks; /* the program has an IR_EMBEDDED */
 
   jmp_buf *handler;
   const ir_failure *failure;              /* on its way to the handler */

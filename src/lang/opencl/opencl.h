@@ -6,9 +6,8 @@
 #include "lang/parse/parse.h"
 
 typedef struct cl_program {
-  ir_list kernels;          /* of ir_kernel; the failure of one is always a refusal */
-  bool asks_for_rank;       /* it calls get_work_dim */
-  bool has_embedded_blocks; /* IR_EMBEDDED */
+  ir_list kernels;    /* of ir_kernel; the failure of one is always a refusal */
+  bool asks_for_rank; /* it calls get_work_dim */
   bool
       forbids_contraction; /* somewhere; it is never more than allowed, so it may be off anywhere */
 } cl_program;

@@ -35,15 +35,7 @@ static ir_node *read_block(ir_compiler *c) {
 ir_node *dlg_cl_read_embedded(ir_compiler *c) {
   const dlg_token *at = c->here.at;
   if (!c->here.function) ir_error(c, at, "a statement expression belongs in a function");
-  c->opencl->program.has_embedded_blocks = true;
-  ir_node *node = dlg_ir_node(c, IR_EMBEDDED, at, dlg_ir_basic(c, IR_VOID));
-  ir_nodes statements = (node->embedded = read_block(c))->block.statements;
-  ir_node *last = statements.count ? ir_last(statements) : NULL;
-  if (!last || !last->type || last->type->kind == IR_VOID) return dlg_ir_finish(c, node);
-  ir_node *held = dlg_ir_held(c, at, last->type);
-  statements.items[statements.count - 1] = dlg_ir_store(c, held, last);
-  dlg_ir_finish(c, node->embedded);
-  return dlg_ir_sequence(c, at, IR_NODES(dlg_ir_finish(c, node), held));
+  return dlg_parse_embedded(c, at, read_block(c));
 }
 
 static ir_node *read_head(ir_compiler *c) {

@@ -53,3 +53,15 @@ void dlg_parse_check_gotos(ir_compiler *c) {
       ir_error(c, name, "there is no label '%s'", name->symbol->text);
   }
 }
+
+ir_node *dlg_parse_embedded(ir_compiler *c, const dlg_token *at, ir_node *block) {
+  c->has_embedded_blocks = true;
+  ir_node *node = dlg_ir_node(c, IR_EMBEDDED, at, dlg_ir_basic(c, IR_VOID));
+  ir_nodes statements = (node->embedded = block)->block.statements;
+  ir_node *last = statements.count ? ir_last(statements) : NULL;
+  if (!last || !last->type || last->type->kind == IR_VOID) return dlg_ir_finish(c, node);
+  ir_node *held = dlg_ir_held(c, at, last->type);
+  statements.items[statements.count - 1] = dlg_ir_store(c, held, last);
+  dlg_ir_finish(c, node->embedded);
+  return dlg_ir_sequence(c, at, IR_NODES(dlg_ir_finish(c, node), held));
+}

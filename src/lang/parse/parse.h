@@ -70,6 +70,8 @@ ir_node *dlg_parse_label(ir_compiler *c, const dlg_token *name);
 void dlg_parse_forget_labels(ir_compiler *c, size_t count);
 /* At the end of a function: every goto must have its label. */
 void dlg_parse_check_gotos(ir_compiler *c);
+/* The expression `({ ... })`, whose value is that of the block's last statement. */
+ir_node *dlg_parse_embedded(ir_compiler *c, const dlg_token *at, ir_node *block);
 
 /* ---- constants.c ---- */
 

@@ -20,8 +20,10 @@ static ir_routine *analyse(ir_compiler *c, ir_function *kernel, form wanted) {
   ir_routine *routine = dlg_ir_routine_of(c, (ir_list){(void *[]){kernel}, 1});
   routine->is_one_item = is_one_item;
   dlg_pass_start(c, routine);
-  DLG_RUN_PASSES(c, routine, &dlg_pass_specialize, &dlg_pass_failures, &dlg_pass_spaces,
-                 &dlg_pass_pointers, &dlg_pass_lockstep);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_specialize);
+  if (c->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_failures, &dlg_pass_spaces, &dlg_pass_pointers,
+                 &dlg_pass_lockstep);
   if (wanted == WITH_OWN_WARPS) DLG_RUN_PASSES(c, routine, &dlg_pass_own_warps);
   DLG_RUN_PASSES(c, routine, &dlg_pass_hoist);
   if (is_one_item) DLG_RUN_PASSES(c, routine, &dlg_pass_versions);

@@ -9,8 +9,7 @@
 typedef struct job {
   translation t;
   opencl_printer printer;
-  ir_list stand_ins; /* of dlg_stand_in */
-  bool has_embedded_blocks;
+  ir_list stand_ins;   /* of dlg_stand_in */
   ir_function *kernel; /* at hand */
   dlg_arena *arena;
   dlg_stand_ins *out;
@@ -32,7 +31,7 @@ static ir_routine *analyse(ir_compiler *c, const job *j) {
   ir_routine *routine = dlg_ir_routine_of(c, (ir_list){(void *[]){j->kernel}, 1});
   routine->is_free_to_hang = true;
   DLG_RUN_PASSES(c, routine, &dlg_pass_specialize);
-  if (j->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
+  if (c->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
   DLG_RUN_PASSES(c, routine, &dlg_pass_spaces, &dlg_pass_pointers, &dlg_pass_hoist,
                  &dlg_pass_spaces, &dlg_pass_variance);
   return routine;
@@ -103,7 +102,6 @@ static void run(ir_compiler *c, void *data) {
   dlg_cl_preprocess_to_translate(&c->unit, j->t.input, DLG_CL_ON_HOST, &c->source->program);
   dlg_ir_check(c);
   cl_program program = dlg_cl_parse(c, dlg_cl_read_options(j->t.input->options), NULL);
-  j->has_embedded_blocks = program.has_embedded_blocks;
   for (size_t i = 0; i < program.kernels.count; i++)
     if ((j->kernel = ((const ir_kernel *)program.kernels.items[i])->function))
       dlg_ir_try(c, add_stand_in, j);

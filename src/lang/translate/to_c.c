@@ -14,7 +14,6 @@ typedef struct job {
   dlgpu_language language;
   const char *const *instances;
   dlg_c_form form;
-  bool has_embedded_blocks;
 } job;
 
 typedef struct kernel_job {
@@ -32,7 +31,7 @@ static void analyse(ir_compiler *c, void *data) {
   routine->all_must_meet = k->j->language == DLGPU_LANGUAGE_OPENCL;
   dlg_pass_start(c, routine);
   DLG_RUN_PASSES(c, routine, &dlg_pass_specialize);
-  if (k->j->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
+  if (c->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
   DLG_RUN_PASSES(c, routine, &dlg_pass_failures, &dlg_pass_spaces);
   if (!k->has_one_space) DLG_RUN_PASSES(c, routine, &dlg_pass_pointers);
   if (k->j->language == DLGPU_LANGUAGE_CUDA) DLG_RUN_PASSES(c, routine, &dlg_pass_lockstep);
@@ -124,7 +123,6 @@ static ir_list parse(ir_compiler *c, job *j) {
   cl_program program = dlg_read_opencl(c, j->t.input, DLG_CL_ON_HOST);
   j->printer.forbids_contraction = program.forbids_contraction;
   j->printer.flushes_denormals = dlg_cl_read_options(j->t.input->options).flushes_denormals;
-  j->has_embedded_blocks = program.has_embedded_blocks;
   return program.kernels;
 }
 

@@ -31,7 +31,7 @@ static void print_functions(ir_compiler *c, job *j, const cl_program *program) {
   }
   ir_routine *routine = dlg_ir_routine_of(c, entries);
   dlg_pass_start(c, routine);
-  if (program->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
+  if (c->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
   if (j->options.fast_math) DLG_RUN_PASSES(c, routine, &dlg_pass_relax);
   DLG_RUN_PASSES(c, routine, &dlg_pass_narrowing, &dlg_pass_split_declarations);
   dlg_cuda_print_routine(j->t.printer, routine);

@@ -8,7 +8,7 @@ TEST(what_no_kernel_reaches_may_be_anything) {
       "int main() { k<<<1'024, 1>>>([&](auto x) { return R\"a(\")\")a\"; }); }",
       "class A : public B, virtual C { virtual ~A() {} int x : 3; };",
       "template <class... T, template <class> class U> struct many {};",
-      "__device__ float sample(float x) { asm(\"trap;\"); return tex1D(picture, x); }",
+      "__device__ float sample(float x) { asm(\"brkpt;\"); return tex1D(picture, x); }",
       "texture<float, 2> picture; typedef void (*callback)(int);",
       "int f() try { throw 1; } catch (...) { return 0; }",
       "using namespace thrust; extern \"C\" { extern FILE *log_file; }"};
@@ -19,7 +19,13 @@ TEST(what_no_kernel_reaches_may_be_anything) {
 
 TEST(constructs_are_refused_by_name_and_line) {
   static pair cases[] = {
-      {"\n\n" KERNEL("asm(\"trap;\");"), "test.cu:3: inline PTX is not supported on OpenCL"},
+      {"\n\n" KERNEL("asm(\"brkpt;\");"),
+       "test.cu:3: the inline PTX \"brkpt;\" is not supported on OpenCL"},
+      {KERNEL("asm(\"mov.u32 %0, 1; mov.u32 %0, 2;\" : \"=r\"(n));"), "the inline PTX"},
+      {KERNEL("asm(\"mov.u32 %0, %%smid;\" : \"=r\"(n));"), "the inline PTX"},
+      {KERNEL("asm(\"mov.u32 %0, %1;\" : \"=r\"(n));"), "the inline PTX"},
+      {KERNEL("asm(\"ld.acquire.gpu.u32 %0, [%1];\" : \"=r\"(n) : \"l\"(o));"), "the inline PTX"},
+      {KERNEL("asm(\"ld.u32 %0, [%1 + 4];\" : \"=r\"(n) : \"l\"(o));"), "the inline PTX"},
       {"texture<float> p;\n" KERNEL("*f = tex1Dfetch(p, t);"),
        "test.cu:2: the texture 'tex1Dfetch'"},
       {"union S {\nint x : 3; };\n" KERNEL("S s;"), "test.cu:2: a bit-field that is a union's"},

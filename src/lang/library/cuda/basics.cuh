@@ -78,6 +78,13 @@ template <class To, class From> To __dlgpu_bit_cast(From from) {
   return to;
 }
 
+template <auto F> struct __function {
+  template <class... A> auto operator()(A &&...args) const -> decltype(F(static_cast<A &&>(args)...)) {
+    return F(static_cast<A &&>(args)...);
+  }
+};
+template <auto F> __function<F> __function_object() { return {}; }
+
 namespace std {}
 namespace cuda { namespace std = ::std; }
 
