@@ -11,6 +11,8 @@
 #endif
 
 __device__ int larger(int a, int b) { return a > b ? a : b; }
+struct Range { int low, high; };
+__device__ Range both(Range a, Range b) { return {min(a.low, b.low), max(a.high, b.high)}; }
 __device__ float4 stored[2];
 
 KERNEL(instructions) {
@@ -43,4 +45,6 @@ KERNEL(other_forms) {
   CHECK(steps == (t % 5 > 2 ? t % 5 : 2) && MOST(MOST(t, 7), steps++) == (t > 7 ? t : 7));
   auto warp = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
   CHECK(cooperative_groups::reduce(warp, t, larger) == (t | 31));
+  Range all = cooperative_groups::reduce(warp, Range{t, t}, both);
+  CHECK(all.low == (t & ~31) && all.high == (t | 31));
 }

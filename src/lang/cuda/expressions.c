@@ -57,7 +57,7 @@ static ir_node *read_callee(ir_compiler *c, const cu_name *name) {
 
 static ir_node *read_call(ir_compiler *c, const cu_name *name, ir_node *object) {
   if (dlg_parse_sees(c, "<<")) ir_refuse(c, name->at, "launching a kernel from a kernel");
-  bool is_argument = dlg_is_listed(name->at[-1].symbol->text, "( ,") &&
+  bool is_argument = dlg_is_listed(name->at[-1].symbol->text, "( , ::") &&
                      (dlg_parse_sees(c, ")") || dlg_parse_sees(c, ","));
   if (is_argument && name->symbol) return dlg_cu_function_object(c, name);
   if (!dlg_parse_sees(c, "(")) ir_refuse(c, name->at, "a pointer to a function");

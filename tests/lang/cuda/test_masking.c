@@ -28,6 +28,7 @@ TEST(every_thread_reaches_every_barrier) {
 }
 
 static const char *const GPU[] = {DLG_RUNS_THREADS_APART "=1", DLG_SHARED_BYTES "=49152", NULL};
+static const char *const GPU_WITHOUT_WARPS[] = {DLG_SHARED_BYTES "=49152", NULL};
 static const char *const OTHER_DEVICE[] = {NULL};
 
 static dlg_translation for_device(const char *const *macros, dlg_quirks quirks, const char *text) {
@@ -105,7 +106,7 @@ TEST(what_masking_would_change_takes_turns) {
            "__device__ void wait(int t) { if (t) return; __syncthreads(); }" //
            KERNEL("wait(t); __syncthreads();"),
            KERNEL("assert(t < n); __syncthreads();"));
-  assert_turns(GPU, cases, true);
+  assert_turns(GPU_WITHOUT_WARPS, cases, true);
 }
 
 TEST(the_usual_shapes_are_only_masked) {
@@ -119,7 +120,7 @@ TEST(the_usual_shapes_are_only_masked) {
       KERNEL("for (int i = t; i < n; i += 64) { __syncthreads(); f[i] = 1; } atomicAdd(o, 1);"),
       KERNEL("assert(n > 0); __syncthreads(); assert(t < n);"));
 #undef SUM
-  assert_turns(GPU, cases, false);
+  assert_turns(GPU_WITHOUT_WARPS, cases, false);
 }
 
 TEST(a_loop_that_may_wait_takes_turns_unless_the_device_runs_threads_apart) {
@@ -165,15 +166,18 @@ TEST(only_a_loop_that_does_nothing_but_wait_is_given_up) {
 
 TEST(a_kernel_that_counts_on_whole_warps_has_a_twin_where_there_is_room) {
 #define BY_WARPS "if (t < 32) __syncwarp(); __syncwarp();"
-  dlg_signature *kernel = for_device(GPU, (dlg_quirks){0}, KERNEL(BY_WARPS)).kernels;
+  dlg_signature *kernel = for_device(GPU_WITHOUT_WARPS, (dlg_quirks){0}, KERNEL(BY_WARPS)).kernels;
   assert_true(kernel->needs_whole_warps);
   assert_non_null(kernel->ragged_entry);
-  kernel = for_device(GPU, (dlg_quirks){0}, KERNEL("__shared__ int s[11000]; *o = s[t];" BY_WARPS))
+  kernel = for_device(GPU_WITHOUT_WARPS, (dlg_quirks){0},
+                      KERNEL("__shared__ int s[11000]; *o = s[t];" BY_WARPS))
                .kernels;
 #undef BY_WARPS
   assert_null(kernel->refusal);
   assert_null(kernel->ragged_entry);
-  kernel = for_device(GPU, (dlg_quirks){0}, KERNEL("__shared__ int s[13000]; *o = s[t];")).kernels;
+  kernel =
+      for_device(GPU_WITHOUT_WARPS, (dlg_quirks){0}, KERNEL("__shared__ int s[13000]; *o = s[t];"))
+          .kernels;
   assert_contains(kernel->refusal, "52000 bytes of shared memory");
 }
 

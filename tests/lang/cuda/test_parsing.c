@@ -51,7 +51,7 @@ TEST(constructs_are_refused_by_name_and_line) {
        "only some are static"},
       {"__device__ int g(int); __device__ int g(float);\n"
        "template <int (*F)(float)> __device__ int h() { return F(1); }" KERNEL("*o = h<g>();"),
-       "choosing the 'g' that is a template's argument"},
+       "choosing the 'g' that is an argument"},
       {"template <class... T, class U> __device__ void g(T..., U);" KERNEL("g(1);"),
        "a pack that is not the last parameter"},
       {"template <int... N> __device__ void g(int (&...a)[N]);" KERNEL("int a[1]; g(a, a);"),

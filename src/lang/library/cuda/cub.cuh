@@ -16,18 +16,6 @@ enum BlockStoreAlgorithm { BLOCK_STORE_DIRECT, BLOCK_STORE_STRIPED, BLOCK_STORE_
 
 // ---- Among `width` lanes, of which the caller is number `rank` ----
 
-template <class T> T __moved(unsigned mask, T x, unsigned lane) {
-  if constexpr (sizeof x == sizeof(uint)) {
-    return __dlgpu_bit_cast<T>(__from_lane(mask, __dlgpu_bit_cast<uint>(x), lane));
-  } else {
-    uint words[(sizeof x + 3) / 4] = {};
-    memcpy(words, &x, sizeof x);
-    for (uint &word : words) word = __from_lane(mask, word, lane);
-    memcpy(&x, words, sizeof x);
-    return x;
-  }
-}
-
 struct __lanes {
   unsigned mask;
   int rank, width;

@@ -77,6 +77,22 @@ float __from_lane(unsigned mask, float x, unsigned lane) { return __uint_as_floa
 __WIDE(long) __WIDE(unsigned long) __WIDE(long long) __WIDE(unsigned long long)
 #undef __WIDE
 double __from_lane(unsigned mask, double x, unsigned lane) { return __longlong_as_double(__from_lane(mask, __double_as_longlong(x), lane)); }
+// The same for a value of any type.
+template <class T> T __moved(unsigned mask, T x, unsigned lane) {
+  if constexpr (sizeof x == sizeof(uint)) {
+    return __dlgpu_bit_cast<T>(__from_lane(mask, __dlgpu_bit_cast<uint>(x), lane));
+  } else {
+    uint words[(sizeof x + 3) / 4] = {};
+    memcpy(words, &x, sizeof x);
+    for (uint &word : words) word = __from_lane(mask, word, lane);
+    memcpy(&x, words, sizeof x);
+    return x;
+  }
+}
+template <bool> struct __only_if {};
+template <> struct __only_if<true> { typedef int type; };
+template <class T, typename __only_if<__is_class(T)>::type = 0>
+T __from_lane(unsigned mask, T x, unsigned lane) { return __moved(mask, x, lane); }
 #define __SHUFFLE(name, source)                                                           \
   template <class T> auto name##_sync(unsigned mask, T x, unsigned by, int width = 32) {  \
     unsigned n = by & 31, lane = __lane(), first = lane & -width, last = first + width - 1; \
