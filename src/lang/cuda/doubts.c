@@ -63,9 +63,11 @@ bool dlg_cu_matches(const char *name, const char *patterns) {
 static const char *const KNOWN[][2] = {
     {"fcntl.h pthread.h signal.h setjmp.h dirent.h dlfcn.h libgen.h sched.h semaphore.h error.h "
      "fenv.h complex.h wchar.h wctype.h termios.h features.h poll.h netdb.h alloca.h sys/* "
-     "netinet/* arpa/* "
+     "aio.h err.h execinfo.h fnmatch.h ftw.h glob.h grp.h iconv.h langinfo.h "
+     "mqueue.h pwd.h regex.h search.h spawn.h syslog.h utime.h wordexp.h net/* netinet/* arpa/* "
      "linux/* omp.h",
-     "_POSIX_* _SC_* O_* S_I* SIG* PTHREAD_* MAP_* PROT_* RLIMIT_* FE_* RTLD_* PATH_MAX"},
+     "_POSIX_* _SC_* O_* S_I* SIG* PTHREAD_* MAP_* PROT_* RLIMIT_* FE_* RTLD_* PATH_MAX "
+     "GLOB_* FNM_* FTW_* LOG_* REG_*"},
     {"any atomic charconv cfenv codecvt compare complex concepts condition_variable csetjmp "
      "csignal "
      "cwchar cwctype execution filesystem forward_list future locale optional ratio regex "
