@@ -64,3 +64,22 @@ def test_nothing_is_written_if_nothing_translates(translate):
 def test_our_test_kernels_are_valid_cuda(dlgpu, path):
     ptx = dlgpu("compile", path, "--target", "compute_80", "-o", "-").stdout
     assert ptx.count(".entry ") >= path.read_text().count("\n__global__") > 0
+
+
+def refusals_in_the_manual():
+    page = (Path(__file__).parents[2] / "docs/kernel-languages.md").read_text()
+    table = page.split("### Refused on OpenCL")[1].split("\n#")[0]
+    rows = [line.split(" | ") for line in table.splitlines() if line.startswith("| ")][1:]
+    assert len(rows) > 20
+    return [(example.split("`")[1::2], on_host) for _, example, on_host in rows]
+
+
+@pytest.mark.parametrize(("code", "on_host"), refusals_in_the_manual())
+def test_what_the_manual_lists_is_refused_for_its_kernel_alone(dlgpu, code, on_host):
+    *declarations, body = code
+    kernels = f"__global__ void k(int *p, int n) {{ {body} }} __global__ void other() {{}}"
+    Path("k.cu").write_text("".join(declarations) + kernels)
+    for target, is_refused in (("opencl", True), ("host", "Refused" in on_host)):
+        told = dlgpu("compile", "k.cu", "--target", target, "-o", "out").stderr
+        assert ("is not supported" in told and "cannot run the kernel k" in told) == is_refused
+        assert "kernel other" not in told
