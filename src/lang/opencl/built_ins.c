@@ -158,7 +158,7 @@ ir_node *dlg_cl_call_built_in(ir_compiler *c, const dlg_token *at, const ir_buil
   dlg_cl_require_count(c, at, args, strcspn(row->forms.letters, " ") - strlen("g:"));
   typing t = {.at = at, .row = row, .form = form_for(row, args)};
   find_element(c, &t, args);
-  ir_node *operands[CL_MOST_PARAMETERS];
+  ir_node *operands[CL_MOST_PARAMETERS] = {0};
   for (size_t i = 0; i < args.count; i++)
     if (!(operands[i] = converted(c, &t, letter_of(t.form, i), args.items[i])))
       dlg_cl_no_such_call(c, at, args);

@@ -5,12 +5,11 @@
 #include "base/image.h"
 
 static const ir_type *image_of(ir_compiler *c, unsigned rank, bool is_write_only) {
-  static const char *const NAMES[][3] = {
-      {"image1d_t", "image2d_t", "image3d_t"},
-      {"write_only_image1d_t", "write_only_image2d_t", "write_only_image3d_t"}};
-  void **known = dlg_ir_slot(c, NAMES[is_write_only], NULL, rank);
+  static const char *const PREFIXES[] = {"", "write_only_"};
+  void **known = dlg_ir_slot(c, &PREFIXES[is_write_only], NULL, rank);
   if (*known) return *known;
-  ir_record *record = dlg_ir_new_record(c, IR_RECORD, c->here.at, NAMES[is_write_only][rank - 1]);
+  const char *name = dlg_ir_format(c, "%simage%ud_t", PREFIXES[is_write_only], rank);
+  ir_record *record = dlg_ir_new_record(c, IR_RECORD, c->here.at, name);
   record->image_rank = rank;
   record->is_complete = true;
   dlg_cl_add_fields(c, record, IR_ULONG,
