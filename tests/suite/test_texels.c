@@ -172,7 +172,7 @@ static void check_sampler(dlgpu_kernel *kernel, dlgpu_image image, int rank, uns
   float places[POINTS][4] = {0}, given[POINTS][4] = {0};
   uint32_t seed = flags + 1;
   for (int i = 0; i < POINTS; i++)
-    for (int axis = 0; axis < rank; axis++) {
+    for (int axis = 0; axis < rank && axis < (int)COUNT(SIZES); axis++) {
       int size = SIZES[axis], halves = (int)(next_random(&seed) >> 8) % (6 * size) - 2 * size;
       places[i][axis] = (float)halves / 2 + 0.25F;
       given[i][axis] = places[i][axis] / (float)(flags & DLGPU_SAMPLE_NORMALIZED ? size : 1);

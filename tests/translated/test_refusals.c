@@ -41,8 +41,8 @@ TEST(what_only_nvidias_hardware_has) {
       {REFUSED(", cudaTextureObject_t t", "*out = tex2D<int>(t, 0, 0);"), "tex"},
       {"texture<int, 1> old; " REFUSED("", "*out = tex1Dfetch(old, 0);"), "tex"},
       {REFUSED(", cudaSurfaceObject_t s", "surf2Dwrite(1, s, 0, 0);"), "surf"},
-      {REFUSED("", "asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(*out));"), "PTX"},
-      {REFUSED("", "asm volatile(\"membar.gl;\");"), "PTX"},
+      {REFUSED("", "asm(\"mov.u32 %0, %%smid;\" : \"=r\"(*out));"), "PTX"},
+      {REFUSED("", "asm volatile(\"bar.arrive 1, 64;\");"), "PTX"},
       {REFUSED("", "*out = clock64();"), "clock64"},
       {REFUSED("", "cooperative_groups::this_grid().sync();"), "grid"}};
   check_refusals(REFUSALS, COUNT(REFUSALS));
@@ -82,7 +82,7 @@ TEST(pointers_stored_in_buffers) {
 TEST(place_is_in_the_header_that_has_the_construct) {
   skip_unless(!on_cuda(), "a translation");
   dlgpu_header headers[] = {
-      {"lane.cuh", "\n__device__ int lane() {\n  int x;\n  asm(\"\" : \"=r\"(x));\n  return x;\n}"},
+      {"lane.cuh", "\n__device__ int lane() {\n  int x = 0;\n  asm(\"brkpt;\");\n  return x;\n}"},
       {0}};
   const char *text = "#include \"lane.cuh\"\n" REFUSED("", "*out = lane();") CUDA_ANSWER_IS("42");
   assert_refused(build((dlgpu_source){.name = "mine.cu", .text = text, .headers = headers}),
