@@ -37,6 +37,13 @@ KERNEL(instructions) {
   asm volatile("ld.global.cg.v2.f32 {%0, %1}, [%2];" : "=f"(x), "=f"(y) : "l"(&stored[1].z));
   asm volatile("ld.global.L1::no_allocate.u8 %0, [%1];" : "=r"(bits) : "l"((char *)&stored[1] + 2));
   CHECK(x == 3 && y == 1.5f && bits == 0xc0);
+  __syncthreads();
+  if (t) return;
+  float *pair = &stored[1].x;
+  asm volatile("st.global.v2.f32 [%0], {%1, %2};" ::"l"(pair), "f"(pair[1]), "f"(pair[0]) : "memory");
+  CHECK(pair[0] == 2 && pair[1] == 1.5f);
+  asm volatile("ld.global.v2.f32 {%0, %1}, [%2];" : "=f"(pair[1]), "=f"(pair[0]) : "l"(pair) : "memory");
+  CHECK(pair[0] == 1.5f && pair[1] == 2);
 }
 
 KERNEL(other_forms) {

@@ -125,6 +125,10 @@ static size_t read_lanes(ir_compiler *c, instruction *in, ir_node *lanes[MOST_LA
   return count;
 }
 
+static ir_node *lane_at(ir_compiler *c, const instruction *in, ir_node *pointer, size_t lane) {
+  return dlg_cu_arguments(c, in->at, pointer, dlg_ir_number(c, in->at, IR_INT, lane));
+}
+
 static ir_node *transfer(ir_compiler *c, instruction *in) {
   bool loads = dlg_starts_with(in->function, "__ptx_ld");
   ir_node *steps = dlg_ir_sequence(c, in->at, IR_NO_NODES), *lanes[MOST_LANES], *pointer = NULL;
@@ -134,11 +138,16 @@ static ir_node *transfer(ir_compiler *c, instruction *in) {
   if (loads && !accept(in, ",")) refuse(c, in);
   if (loads) pointer = read_address(c, in, steps);
   const char *function = dlg_ir_format(c, "%s%s", in->function, in->is_volatile ? "_volatile" : "");
+  /* Every lane is read before any is written, since the operands may lie in that same memory. */
+  ir_node *values[MOST_LANES];
+  for (size_t i = 0; i < count; i++)
+    values[i] = dlg_ir_hold(c, steps,
+                            loads ? call(c, in, function, lane_at(c, in, pointer, i))
+                                  : as_kind(c, in, dlg_cu_value(c, lanes[i]), in->is_real));
   for (size_t i = 0; i < count; i++) {
-    ir_node *args = dlg_cu_arguments(c, in->at, pointer, dlg_ir_number(c, in->at, IR_INT, i));
-    if (!loads) dlg_ir_append(c, args, as_kind(c, in, dlg_cu_value(c, lanes[i]), in->is_real));
-    ir_node *done = call(c, in, function, args);
-    dlg_ir_append(c, steps, loads ? set(c, in, lanes[i], done) : done);
+    ir_node *args = lane_at(c, in, pointer, i);
+    dlg_ir_append(c, args, values[i]);
+    dlg_ir_append(c, steps, loads ? set(c, in, lanes[i], values[i]) : call(c, in, function, args));
   }
   return steps;
 }
