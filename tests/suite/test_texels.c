@@ -13,7 +13,11 @@ static const char KERNELS[] =
     "CONVERTS(floats, f, float4) CONVERTS(ints, i, int4) CONVERTS(uints, ui, uint4)\n"
     "#define SAMPLES(name, T, lanes) kernel void name(global float4 *at, read_only T image,\\\n"
     "    sampler_t sampler) {\\\n"
-    "  at[get_global_id(0)] = read_imagef(image, sampler, at[get_global_id(0)].lanes); }\n"
+    "  at[get_global_id(0)] = read_imagef(image, sampler, at[get_global_id(0)].lanes); }\\\n"
+    "kernel void name##_by_ints(global float4 *at, read_only T image, sampler_t sampler) {\\\n"
+    "  int4 near = convert_int4(floor(at[get_global_id(0)]));\\\n"
+    "  int4 far = near < -1 || near > 8 ? near * 0x10000 : near;\\\n"
+    "  at[get_global_id(0)] = read_imagef(image, sampler, far.lanes); }\n"
     "SAMPLES(line, image1d_t, x) SAMPLES(plane, image2d_t, xy) SAMPLES(box, image3d_t, xyzw)\n";
 
 static dlgpu_program *kernels(void) {
@@ -190,7 +194,9 @@ static void check_sampler(dlgpu_kernel *kernel, dlgpu_image image, int rank, uns
 }
 
 static void check_samplers(const char *name, int rank) {
-  dlgpu_kernel *kernel = kernel_of(kernels(), name);
+  dlgpu_program *program = kernels();
+  dlgpu_kernel *kernel = kernel_of(program, name);
+  dlgpu_kernel *by_ints = kernel_of(program, format("%s_by_ints", name));
   float texels[TEXELS][4] = {0};
   for (int i = 0; i < TEXELS; i++)
     texels[i][0] = texel_value(i);
@@ -204,6 +210,8 @@ static void check_samplers(const char *name, int rank) {
   for (unsigned flags = 0; flags < 2 * DLGPU_SAMPLE_LINEAR; flags++)
     if (flags & DLGPU_SAMPLE_NORMALIZED || flags % DLGPU_SAMPLE_NORMALIZED < DLGPU_SAMPLE_REPEAT)
       check_sampler(kernel, image, rank, flags);
+  check_sampler(by_ints, image, rank, DLGPU_SAMPLE_EDGE);
+  check_sampler(by_ints, image, rank, DLGPU_SAMPLE_BORDER);
 }
 
 TEST(every_sampler_works_in_one_dimension) {

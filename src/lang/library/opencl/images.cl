@@ -104,8 +104,19 @@ uint4 fetch(ulong texture, float4 at) {
   return (uint4)(x, y, z, w);
 }
 
+// The hardware reads narrow texels faster by whole numbers, but then gives zero for all outside.
+// With one axis, that instruction is only for plain memory.
 uint4 texel(G image, uint sampler, int4 at) {
-  return fetch((sampler & ADDRESSING) == BORDER ? image.border : image.edge, convert_float4(at));
+  if ((sampler & ADDRESSING) != BORDER) at = clamp(at, 0, size_of(image) - 1);
+  if (RANK == 1) return fetch(image.border, convert_float4(at));
+  uint x, y, z, w;
+  if (RANK == 2)
+    asm("tex.2d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6}];"
+        : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"(image.border), "r"(at.x), "r"(at.y));
+  else
+    asm("tex.3d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5, %6, %7, %7}];"
+        : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"(image.border), "r"(at.x), "r"(at.y), "r"(at.z));
+  return (uint4)(x, y, z, w);
 }
 
 uint4 sampled(G image, uint sampler, float4 at) {
