@@ -33,7 +33,8 @@ typedef struct dlg_quirks {
   /* When it works out limits. */
   bool asks_for_true_block_limit;
   bool blocks_must_fit_stack;
-  bool lacks_narrow_halves;  /* images of them with fewer than four channels */
+  bool lacks_narrow_halves; /* images of them with fewer than four channels */
+  bool misnames_missing_formats;
   bool ignores_kernel_limit; /* the driver refuses the launches that it really cannot run */
 
   /* When it runs work. */

@@ -79,6 +79,8 @@ static const fault FAULTS[] = {
      "reads an alpha of 0 from an image that has none, at its border or of integers",
      REMEDY(guards_alpha)},
     {&POCL_CPU, BEFORE(6, 0), "garbles an image of single halves", REMEDY(lacks_narrow_halves)},
+    {&POCL, ALL, "calls an image of a format that it lacks an invalid operation",
+     REMEDY(misnames_missing_formats)},
     {&POCL_CPU, ALL, "drops inline PTX in silence", REMEDY(refuses_ptx)},
     {&POCL_CPU, VERSION(5, 0), VERSION(6, 0), "aborts on inline assembly",
      REMEDY(refuses_assembly)},

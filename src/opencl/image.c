@@ -15,9 +15,8 @@ dlgpu_status dlg_opencl_image_open(const dlg_driver_context *context, dlg_image 
   if (!is_garbled)
     image->view.handle = (uintptr_t)dlg_cl.clCreateImage(context->handle, CL_MEM_READ_WRITE,
                                                          &format, &shape, NULL, &code);
-  /* Drivers differ in which of these they say it with. */
   if (code == CL_IMAGE_FORMAT_NOT_SUPPORTED || code == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR ||
-      code == CL_INVALID_OPERATION)
+      (code == CL_INVALID_OPERATION && context->device->quirks.misnames_missing_formats))
     return dlg_fail_native(DLGPU_ERR_UNSUPPORTED, code,
                            "this driver has no images with these channels of this type");
   return dlg_opencl_check_memory(context, "clCreateImage", code);
