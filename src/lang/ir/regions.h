@@ -23,7 +23,9 @@ enum {
   IR_IS_PUNNED = 8,
   IR_MAY_BE_NULL = 16,
   IR_IS_POINTED_TO = 32,
-  IR_IS_MORE_THAN_COUNTED = 64 /* an atomic does other than add a positive constant to it */
+  IR_IS_MORE_THAN_COUNTED = 64, /* an atomic does other than add a positive constant to it */
+  IR_HOLDS_POINTERS = 128,
+  IR_HOLDS_OTHER_DATA = 256 /* although it is declared with pointers */
 };
 
 /* The lowest five bits of an integer that is not negative. */

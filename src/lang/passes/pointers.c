@@ -5,6 +5,14 @@
  *     if (tile != nullptr) ...        if (true) ... */
 #include "lang/passes/passes.h"
 
+/* Reading a pointer's bytes as something else would lose its space. */
+static void note_contents(ir_compiler *c, const ir_node *node, ir_region *region,
+                          unsigned contents) {
+  unsigned uses = dlg_region_root(region)->uses |= contents;
+  if ((uses & IR_HOLDS_POINTERS) && (uses & IR_HOLDS_OTHER_DATA))
+    ir_refuse(c, node->at, "reading stored pointers as another type");
+}
+
 static void check_lvalue(ir_compiler *c, const ir_node *node, bool is_accessed) {
   const ir_record *owner = node->kind == IR_MEMBER ? node->member.field->owner : NULL;
   if (owner && owner->is_union && owner->has_pointers)
@@ -12,6 +20,7 @@ static void check_lvalue(ir_compiler *c, const ir_node *node, bool is_accessed) 
   if (!is_accessed) return;
   if (dlg_ir_has_pointers(node->type) && ir_space_of(node->region) == IR_GLOBAL)
     ir_refuse(c, node->at, "a pointer stored in device memory");
+  if (dlg_ir_has_pointers(node->type)) note_contents(c, node, node->region, IR_HOLDS_POINTERS);
   if (node->type->qualifiers & IR_VOLATILE)
     dlg_region_root(node->region)->uses |= IR_IS_USED_AS_VOLATILE;
 }
@@ -23,14 +32,21 @@ static bool have_same_shape(const ir_type *a, const ir_type *b) {
   return a->bare == b->bare;
 }
 
-/* Reading a pointer's bytes as something else would lose its space. */
+/* People give `extern __shared__` any type, even a pointer's, and only ever cast it. */
+static bool is_raw_memory(const ir_node *pointer) {
+  return pointer->kind == IR_DECAY && pointer->place->kind == IR_VARIABLE &&
+         pointer->place->variable->storage == IR_DYNAMIC_SHARED;
+}
+
 static void check_cast(ir_compiler *c, const ir_node *node) {
   if (node->type->kind != IR_POINTER || ir_space_of(node->target) == IR_GLOBAL) return;
   const ir_type *from = node->source->type->of;
   const ir_type *to = node->type->of;
-  if ((dlg_ir_has_pointers(from) || dlg_ir_has_pointers(to)) && !have_same_shape(from, to) &&
-      !dlg_ir_derives_from(from, to) && !dlg_ir_derives_from(to, from))
-    ir_refuse(c, node->at, "reading stored pointers as another type");
+  if ((!dlg_ir_has_pointers(from) && !dlg_ir_has_pointers(to)) || have_same_shape(from, to) ||
+      dlg_ir_derives_from(from, to) || dlg_ir_derives_from(to, from))
+    return;
+  bool has_none = is_raw_memory(node->source) && !dlg_ir_has_pointers(to);
+  note_contents(c, node, node->target, IR_HOLDS_OTHER_DATA | (has_none ? 0 : IR_HOLDS_POINTERS));
 }
 
 static void settle_null_test(ir_compiler *c, ir_node *node) {

@@ -29,6 +29,10 @@ TEST(what_has_no_one_space_is_refused) {
       {"__device__ int *saved;" KERNEL("saved = o;"), "a pointer stored in device memory"},
       {KERNEL("*(int *)(long)n = 1;"), "making a pointer from an integer"},
       {KERNEL("memcpy(&f, o, 8);"), "reading stored pointers as another type"},
+      {KERNEL("extern __shared__ int *raw[]; raw[0] = o; *o = *(int *)raw;"),
+       "reading stored pointers as another type"},
+      {KERNEL("extern __shared__ int *raw[]; *(long *)raw = 8; *o = *raw[0];"),
+       "reading stored pointers as another type"},
       {"union U { int *p; long x; };" KERNEL("U u; u.x = n; *u.p = 1;"),
        "a union that holds a pointer"},
       {KERNEL("\natomicAdd(&t, 1);"), "test.cu:2: an atomic operation outside"}};

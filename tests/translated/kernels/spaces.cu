@@ -186,6 +186,14 @@ __global__ void dynamic_carved_up(const double *in, double *out, int n) {
   out[GLOBAL_ID] = pairs[127 - t].x + pairs[t ^ 1].y + singles[t ^ 2] * signs[t ^ 4];
 }
 
+__global__ void dynamic_declared_as_pointers(const int *in, int *out, int n) {
+  extern __shared__ char *raw[];
+  int *words = (int *)raw;
+  words[threadIdx.x] = in[GLOBAL_ID];
+  __syncthreads();
+  out[GLOBAL_ID] = words[127 - threadIdx.x];
+}
+
 extern __shared__ unsigned short dynamic_halves[];
 __device__ unsigned dynamic_word(int i) {
   extern __shared__ unsigned same_bytes[];
