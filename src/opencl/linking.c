@@ -90,8 +90,9 @@ static void discard_if_empty(const char *path, void *any) {
   if (dlg_file_examine(path, &facts) && facts.is_regular && !facts.size) discard(path, any);
 }
 
+/* A library of another name is one that the driver is still linking, perhaps in another process. */
 static void discard_if_cut(const char *path, void *any) {
-  if (dlg_library_is_cut_short(path)) discard(path, any);
+  if (dlg_opencl_is_kernel_file(path) && dlg_library_is_cut_short(path)) discard(path, any);
 }
 
 /* The driver makes again what is missing. */

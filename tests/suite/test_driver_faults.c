@@ -303,6 +303,27 @@ TEST(emptied_files_in_the_driver_s_cache_are_made_again) {
   }
 }
 
+static const char *half_written;
+
+static int start_a_library_beside(const char *path, const struct stat *facts, int kind,
+                                  struct FTW *at) {
+  (void)facts, (void)kind;
+  if (!strcmp(path + at->base, "answer.so"))
+    half_written = write_text(format("%.*s", at->base - 1, path), "parallel_Ab12Cd.so", "");
+  return 0;
+}
+
+TEST(a_library_that_another_process_is_linking_is_left_alone) {
+  skip_unless_on_pocl();
+  const char *folder = new_folder();
+  answer_with_caches_in(folder, NULL);
+  half_written = NULL;
+  assert_int_equal(nftw(folder, start_a_library_beside, 8, 0), 0);
+  assert_non_null(half_written);
+  answer_with_caches_in(folder, "DLGPU_CACHE_SIZE=0");
+  assert_int_equal(access(half_written, F_OK), 0);
+}
+
 /* A driver that has a linker beside it needs no other. */
 CHILD(answer_or_name_the_linker) {
   if (try_build(EXTRA) == DLGPU_OK)
