@@ -25,11 +25,11 @@ typedef struct dlg_include {
 
 typedef struct dlg_snapshot {
   dlg_arena arena;
-  dlgpu_language language;
   dlg_scanned_file **files; /* the source itself, its in-memory headers, then those on disk */
   size_t file_count, total_bytes;
   dlg_strings options; /* each in one piece, as "-DN=4"; without the -I */
   dlg_strings folders, instances;
+  dlgpu_language language;
   bool hides_includes; /* as in dlg_scanned_file, for any of its files */
   bool dumps_tree;     /* an option starts with DLG_DUMP_AFTER */
   /* A sealed snapshot, which is a bundle's, lists every include and never looks on disk. Any other
