@@ -349,6 +349,18 @@ TEST(a_constant_zero_is_still_a_float) {
   assert_int_equal(answer_of(source), 7);
 }
 
+TEST(a_struct_may_be_assigned_in_a_loop) {
+  skip_unless(!on_llvmpipe(), "a driver without this fault, which dlgpu cannot work round");
+  dlgpu_source source = {
+      .name = "turn.cl",
+      .text = "kernel void answer(global int *out) {"
+              "  struct { uint x, y, z, w; } a = {get_local_id(0), 1, 2, 3}, b;"
+              "  for (int i = 0; i < 10; i++) {"
+              "    b.x = a.y * 3 + a.x; b.y = a.z ^ a.x; b.z = a.w + 7; b.w = a.x * 5; a = b; }"
+              "  *out = a.x; }"};
+  assert_int_equal(answer_of(source), 12879);
+}
+
 TEST(a_nan_saturates_to_zero) {
   dlgpu_source source = {
       .name = "nan.cl",
