@@ -154,10 +154,19 @@ static bool report(row *together, row *alone) {
   return different == 0;
 }
 
+/* A missing device is no surprise, so the ranks agree on it and end in good order. */
+static bool open_together(const char *selector, dlgpu_context **gpu) {
+  int has_failed = dlgpu_context_create(selector, gpu) != DLGPU_OK;
+  if (has_failed) fprintf(stderr, "%s\n", dlgpu_last_error());
+  MPI_Allreduce(MPI_IN_PLACE, &has_failed, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD);
+  if (has_failed) dlgpu_context_destroy(*gpu);
+  return !has_failed;
+}
+
 static bool run(int rank, const char *selector) {
   static row together[ROWS + 2], alone[ROWS + 2];
   dlgpu_context *gpu;
-  check(dlgpu_context_create(selector, &gpu));
+  if (!open_together(selector, &gpu)) return false;
   const dlgpu_device *device = dlgpu_context_device(gpu);
   printf("Rank %d is running on %s device %d, %s\n", rank, dlgpu_backend_get(device->backend)->name,
          device->ordinal, device->name);

@@ -13,6 +13,7 @@ typedef struct dlg_quirks {
   bool mistakes_conditional_barriers;
   bool needs_meetings;        /* a branch or a loop with a barrier ends in another */
   bool needs_stand_ins;       /* with that one: where we can, OpenCL C takes turns as well */
+  bool overlooks_copies;      /* so a branch goes before each copy of a struct */
   bool prefers_loops;         /* a translated kernel that waits gets a `loops_entry` */
   bool prints_doubles_with_l; /* printf's conversions of reals get the length `l` */
   bool redeclares_built_ins;  /* those that a program overloads, whose own are always inlined */

@@ -12,6 +12,7 @@ sources += files(
   'pp/macros.c',
   'pp/rewrite.c',
   'pp/token.c',
+  'rewrite/copies.c',
   'rewrite/decoy.c',
   'rewrite/for_driver.c',
   'rewrite/long_formats.c',

@@ -95,6 +95,7 @@ static const fault FAULTS[] = {
     {&RUSTICL, BEFORE(23, 2), "gives every event the same time", REMEDY(has_no_clock)},
     {&RUSTICL, ALL, "takes a program's overload for the built-in function, and hides that",
      REMEDY(redeclares_built_ins)},
+    {&RUSTICL, ALL, "drops a store that only a copy of its struct reads", REMEDY(overlooks_copies)},
     {&RUSTICL, ALL, "counts a buffer's offset in texels when it copies an image there",
      REMEDY(copies_texels_by_detour)},
     {&RUSTICL, ALL, "crashes on inline assembly", REMEDY(refuses_assembly)},

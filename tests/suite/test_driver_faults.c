@@ -350,7 +350,6 @@ TEST(a_constant_zero_is_still_a_float) {
 }
 
 TEST(a_struct_may_be_assigned_in_a_loop) {
-  skip_unless(!on_llvmpipe(), "a driver without this fault, which dlgpu cannot work round");
   dlgpu_source source = {
       .name = "turn.cl",
       .text = "kernel void answer(global int *out) {"
@@ -359,6 +358,31 @@ TEST(a_struct_may_be_assigned_in_a_loop) {
               "    b.x = a.y * 3 + a.x; b.y = a.z ^ a.x; b.z = a.w + 7; b.w = a.x * 5; a = b; }"
               "  *out = a.x; }"};
   assert_int_equal(answer_of(source), 12879);
+}
+
+TEST(a_copy_of_a_struct_has_what_is_overwritten_later) {
+  static const char *const BODIES[] = {"a.x = 5; b = a; a.x = 9;",
+                                       "a.x = 5, b = a, a.x = 9;",
+                                       "a.x = 5; pair c = a; a.x = 9; b.x = c.x;",
+                                       "a.x = 5; b.x = first(a); a.x = 9;",
+                                       "a.x = 5; if (sizeof a) b = read(&a); else b = a; a.x = 9;",
+                                       "a.x = 5; switch (1) { case 1: b = a; } a.x = 9;",
+                                       "for (int i = 0; i < 2; b = i++ ? b : a) a.x = 5 + 4 * i;",
+                                       "a.x = 5; do b = 1 + 1 ? a : b; while (0); a.x = 9;",
+                                       "g->x = 5; b = *g; g->x = 9; a = *g;"};
+  dlgpu_mem out = device_zeros(2 * sizeof(int));
+  char *text = format("typedef struct { int x, y; } pair;\n"
+                      "int first(pair p) { return p.x; }\n"
+                      "pair read(pair *p) { return *p; }\n"
+                      "kernel void answer(global int *out) { int right = 0;"
+                      "  global pair *g = (global pair *)out;");
+  for (size_t i = 0; i < COUNT(BODIES); i++)
+    text = format("%s\n{ pair a = {0, 0}, b = {0, 0}; %s right |= (b.x == 5 && a.x == 9) << %zu; }",
+                  text, BODIES[i], i);
+  dlgpu_program *program =
+      build((dlgpu_source){.name = "copy.cl", .text = format("%s *out = right; }", text)});
+  assert_ok(DLGPU_LAUNCH(stream, kernel_of(program, "answer"), dlgpu_exactly(1, 1, 1), out));
+  assert_values(out, int, (1 << COUNT(BODIES)) - 1, 0);
 }
 
 TEST(a_nan_saturates_to_zero) {

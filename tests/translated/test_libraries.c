@@ -113,7 +113,6 @@ TEST(special_functions_keep_cudas_bounds) {
 }
 
 TEST(curand_gives_the_numbers_of_nvidias) {
-  skip_unless(!on_llvmpipe(), "a driver that can assign a struct in a loop");
   dlgpu_program *program = with_checks("random_numbers.cu", random_numbers);
   run_checks(program, "bits", 2);
   skip_without_doubles();

@@ -119,12 +119,23 @@ static dlgpu_status translate_to_cuda(const dlg_snapshot *snapshot, dlg_unit *un
   return DLGPU_OK;
 }
 
+/* The translator heeds every other quirk by itself. */
+static dlgpu_status remedy_translation(dlg_unit *unit, dlg_lang_input input) {
+  input.quirks = (dlg_quirks){.overlooks_copies = input.quirks.overlooks_copies};
+  if (!dlg_opencl_needs_remedies(&input.quirks, unit->job.text)) return DLGPU_OK;
+  input.options = unit->translation.options;
+  input.file.text = unit->job.text;
+  input.file.length = strlen(unit->job.text);
+  return rewrite(unit, &input, DLG_AS_WRITTEN);
+}
+
 static dlgpu_status translate_to_opencl(const dlg_snapshot *snapshot, dlg_unit *unit,
                                         dlg_strings *options) {
   dlg_lang_input input = dlg_snapshot_input(&(dlg_includer){snapshot, &unit->arena, NULL});
   DLG_TRY(dlg_cuda_to_opencl(&unit->arena, &input, dlg_strings_get(&snapshot->instances),
                              unit->goal.device_macros, unit->goal.is_variant, &unit->translation));
-  return take_translation(unit, options);
+  DLG_TRY(take_translation(unit, options));
+  return remedy_translation(unit, input);
 }
 
 static dlgpu_status translate_to_c(const dlg_snapshot *snapshot, dlg_unit *unit,

@@ -19,7 +19,8 @@ static const char MACRO_WARNINGS[] =
 bool dlg_opencl_needs_remedies(const dlg_quirks *quirks, const char *text) {
   return quirks->starts_with_decoy || (quirks->needs_meetings && strstr(text, "barrier")) ||
          (quirks->prints_doubles_with_l && strstr(text, "printf")) ||
-         (quirks->redeclares_built_ins && strstr(text, "overloadable"));
+         (quirks->redeclares_built_ins && strstr(text, "overloadable")) ||
+         (quirks->overlooks_copies && dlg_cl_may_copy_records(text));
 }
 
 static void write_guards(const dlg_preprocessed *program, dlg_text *out) {
@@ -53,7 +54,8 @@ static dlgpu_status edit(cl_outline *o, const dlg_lang_input *input,
                          dlg_text *preface) {
   const dlg_quirks *quirks = &input->quirks;
   bool has_remedies = quirks->starts_with_decoy || quirks->needs_meetings ||
-                      quirks->prints_doubles_with_l || quirks->redeclares_built_ins;
+                      quirks->prints_doubles_with_l || quirks->redeclares_built_ins ||
+                      quirks->overlooks_copies;
   o->unit.marks_origins = wanted == DLG_AS_WRITTEN;
   DLG_TRY(dlg_cl_preprocess_for_driver(&o->unit, input, device_macros,
                                        has_remedies && wanted != DLG_WITH_OFFSETS, &o->program));
@@ -61,6 +63,7 @@ static dlgpu_status edit(cl_outline *o, const dlg_lang_input *input,
   if (has_remedies || wanted == DLG_WITH_OFFSETS) DLG_TRY(dlg_cl_outline(o));
   dlg_stand_ins stand_ins = {0};
   if (quirks->needs_stand_ins) stand_ins = dlg_cl_find_stand_ins(o, input, device_macros);
+  if (quirks->overlooks_copies) dlg_cl_settle_before_copies(o, preface);
   if (quirks->starts_with_decoy) dlg_cl_add_decoys(o, preface);
   if (quirks->needs_meetings) dlg_cl_add_meetings(o, preface);
   if (quirks->prints_doubles_with_l) dlg_cl_lengthen_formats(o, preface);

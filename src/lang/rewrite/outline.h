@@ -49,6 +49,8 @@ void dlg_cl_add_decoys(cl_outline *o, dlg_text *preface);
 void dlg_cl_add_meetings(cl_outline *o, dlg_text *preface);
 void dlg_cl_lengthen_formats(cl_outline *o, dlg_text *preface);
 void dlg_cl_redeclare_built_ins(cl_outline *o, dlg_text *preface);
+bool dlg_cl_may_copy_records(const char *text);
+void dlg_cl_settle_before_copies(cl_outline *o, dlg_text *preface);
 /* The first reads the program, and so comes before any edit. The second comes after all others. */
 dlg_stand_ins dlg_cl_find_stand_ins(cl_outline *o, const dlg_lang_input *input,
                                     const char *const *device_macros);
