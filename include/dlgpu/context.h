@@ -18,7 +18,12 @@ typedef enum dlgpu_option {
    * 12, for a discrete GPU, and otherwise 0. */
   DLGPU_OPTION_COPY_THREADS,
   /* Not 0: sleep while waiting for the device, where the driver would spin. The default is 0. */
-  DLGPU_OPTION_SLEEP_ON_WAIT
+  DLGPU_OPTION_SLEEP_ON_WAIT,
+  /* Not 0: on OpenCL, memory gets addresses, so that kernels can follow stored pointers and use
+   * textures; see dlgpu_mem_address. Set it before allocating memory or building programs. It
+   * cannot be turned off again, and is DLGPU_ERR_UNSUPPORTED on a device with neither shared
+   * virtual memory nor cl_ext_buffer_device_address. On CUDA and the host it does nothing. */
+  DLGPU_OPTION_ADDRESSES
 } dlgpu_option;
 
 /* Opens the first device that matches. Fails as dlgpu_device_get does. */

@@ -46,6 +46,15 @@ DLGPU_API dlgpu_status dlgpu_malloc_pinned(dlgpu_context *context, size_t size, 
 /* Where the host finds pinned or managed memory, or a slice of it. NULL for any other. */
 DLGPU_API void *dlgpu_mem_host(dlgpu_mem mem);
 
+/* The address at which kernels see device memory, managed memory, a program's variable or a slice
+ * of one, to be stored in memory or in a struct argument. For managed memory it is the host's
+ * pointer. From now on the memory is safe for any kernel of its context to reach that way, so this
+ * may wait for its previous user; it will not be pooled, and dlgpu_free waits for all of the
+ * context's streams. Fails with DLGPU_ERR_UNSUPPORTED for pinned memory, and on OpenCL for wrapped
+ * memory and without DLGPU_OPTION_ADDRESSES. There, launching a kernel that may follow a stored
+ * pointer is a use of all of the context's managed memory. */
+DLGPU_API dlgpu_status dlgpu_mem_address(dlgpu_mem mem, uint64_t *address);
+
 /* Frees any of the three, or wrapped memory; refuses a slice. It is safe while queued work of its
  * context uses the memory, also by its host address. It waits for that work only where memory goes
  * back to the driver instead of the pool. */

@@ -38,12 +38,21 @@ typedef struct dlg_discovery {
   int native_error; /* the code behind the reason, or 0 */
 } dlg_discovery;
 
+/* The addresses of all the buffers that a kernel may reach through a stored pointer. They stand
+ * still while one that `follows_addresses` is launched, and then there is at least one. */
+typedef struct dlg_reach {
+  void **addresses;
+  size_t count;
+  uint64_t version; /* grows with every change */
+} dlg_reach;
+
 /* The core owns these three; a back end fills in `handle` and may keep its own `state`. One that
  * has `is_foreign` set comes with its handle, and closing it leaves that to its owner. */
 typedef struct dlg_driver_context {
   const dlg_device *device;
   void *handle, *state;
   bool is_foreign;
+  dlg_reach reach; /* only for a back end with `offer_addresses` */
 } dlg_driver_context;
 
 typedef struct dlg_driver_stream {
@@ -58,7 +67,8 @@ typedef struct dlg_driver_kernel {
   /* Set before it is opened: after a launch's arguments it takes a buffer of the back end's, which
    * holds a dlg_failure_record. */
   bool can_fail;
-  bool is_one_item; /* it is a signature's `loops_entry` */
+  bool follows_addresses; /* it may use any memory of the context's `reach` */
+  bool is_one_item;       /* it is a signature's `loops_entry` */
   size_t max_block_threads, best_block_threads, shared_bytes, private_bytes, registers;
 } dlg_driver_kernel;
 
@@ -87,6 +97,10 @@ typedef struct dlg_buffer {
   void *host; /* pinned and managed memory only */
   dlg_image *image;
   bool is_mapped_host; /* the back end's own note of how it allocated */
+  /* For a back end with `offer_addresses`. Managed memory may be left without one. */
+  bool wants_address;
+  uint64_t address;
+  size_t place_in_reach; /* the core's: counted from 1, or 0 */
 } dlg_buffer;
 
 /* Host memory if `host` is set, else a place in a buffer. */
@@ -168,6 +182,8 @@ struct dlg_backend {
   void (*end_threads)(void);
   dlgpu_status (*profile)(const dlg_driver_context *context, bool on);
 
+  /* Only for a back end without `has_addresses`. After a success, buffers may want one. */
+  dlgpu_status (*offer_addresses)(const dlg_driver_context *context);
   /* The buffer comes with its kind and size, and a foreign one with its handle. */
   dlgpu_status (*buffer_open)(const dlg_driver_context *context, dlg_buffer *buffer);
   /* No queued work uses it. */

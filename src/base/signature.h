@@ -48,6 +48,7 @@ typedef struct dlg_signature {
   /* NULL, or a faster twin with the same arguments, in which one work-item runs a whole block. It
    * takes no ragged block, and no grid of 2^31 threads along x. */
   const char *loops_entry;
+  bool follows_addresses; /* it keeps pointers in memory, or makes them of integers */
 } dlg_signature;
 
 /* Copies all that it points to into the arena. False if memory ran out. */

@@ -29,8 +29,9 @@ typedef struct dlg_lang_input {
   dlgpu_status (*include)(void *user, const dlg_source_file *from, const char *name, bool angled,
                           dlg_source_file *out);
   void *user;
-  dlg_quirks quirks; /* of the device that the result is for */
-  bool verifies;     /* the tree, after every pass; for tests */
+  dlg_quirks quirks;  /* of the device that the result is for */
+  bool verifies;      /* the tree, after every pass; for tests */
+  bool has_addresses; /* on OpenCL: the device's memory does, so kernels may keep pointers in it */
 } dlg_lang_input;
 
 /* With this option and the name of a pass, the text of a translation is the tree after that pass.

@@ -99,6 +99,7 @@ sources += files(
   'parse/jumps.c',
   'parse/literals.c',
   'parse/tokens.c',
+  'passes/addresses.c',
   'passes/facts.c',
   'passes/failures.c',
   'passes/arrays.c',

@@ -8,6 +8,7 @@ const dlg_backend dlg_opencl_backend = {
     .identify = dlg_opencl_identify,
     .context_open = dlg_opencl_context_open,
     .context_close = dlg_opencl_context_close,
+    .offer_addresses = dlg_opencl_offer_addresses,
     .buffer_open = dlg_opencl_buffer_open,
     .buffer_close = dlg_opencl_buffer_close,
     .buffer_hand_over = dlg_opencl_buffer_hand_over,

@@ -15,6 +15,15 @@ typedef struct dlg_opencl_functions {
 #define REQUIRED(name) __typeof__(name) *(name);
 #include "opencl/symbols.h"
 #undef REQUIRED
+  /* Of later versions, and NULL where the loader lacks them. Only addresses.c calls them. */
+  void *(CL_API_CALL *clSVMAlloc)(cl_context context, cl_bitfield flags, size_t size,
+                                  cl_uint alignment);
+  void(CL_API_CALL *clSVMFree)(cl_context context, void *address);
+  cl_int(CL_API_CALL *clSetKernelExecInfo)(cl_kernel kernel, cl_uint what, size_t size,
+                                           const void *value);
+  cl_mem(CL_API_CALL *clCreateBufferWithProperties)(cl_context context, const cl_ulong *properties,
+                                                    cl_mem_flags flags, size_t size, void *host,
+                                                    cl_int *code);
 } dlg_opencl_functions;
 
 /* Complete before any device is seen, and constant from then on. */
@@ -89,8 +98,10 @@ typedef struct dlg_opencl_context {
   cl_command_queue service;           /* for mapping, which belongs to no user's stream */
   atomic_uint_least64_t buffers_gone; /* while this stands still, no cl_mem value is reused */
   dlg_opencl_watches watches;
-  atomic_size_t stack_bytes;         /* of the driver's threads; 0 until it matters */
-  dlg_mutex lock;                    /* for the rest */
+  bool
+      shares_virtual_memory; /* or else its addresses, if any, are cl_ext_buffer_device_address's */
+  atomic_size_t stack_bytes; /* of the driver's threads; 0 until it matters */
+  dlg_mutex lock;            /* for the rest */
   dlg_link takers_of_handles;        /* the modules that dlg_opencl_takes_handles is true of */
   cl_sampler samplers[DLG_SAMPLERS]; /* by their flags, once they are needed */
 } dlg_opencl_context;
@@ -134,6 +145,12 @@ dlgpu_status dlg_opencl_create_buffer(const dlg_driver_context *context, cl_mem_
                                       size_t size, void *host, cl_mem *out);
 /* For one that may have been a kernel's argument. */
 void dlg_opencl_release_buffer(const dlg_driver_context *context, cl_mem mem);
+/* In addresses.c. The first fills in the handle and the address, or yields no handle if the device
+ * cannot give such a buffer one. The second comes after the handle has been released. */
+dlgpu_status dlg_opencl_create_with_address(const dlg_driver_context *context, dlg_buffer *buffer);
+void dlg_opencl_release_address(const dlg_driver_context *context, uint64_t address);
+/* Tells the driver that the kernel may use all of the context's reach. */
+dlgpu_status dlg_opencl_tell_reach(const dlg_driver_context *context, cl_kernel kernel);
 dlgpu_status dlg_opencl_list_devices(dlg_discovery *found, cl_platform_id platform);
 /* Builds, and appends the compiler's log to `log`. */
 dlgpu_status dlg_opencl_compile(const dlg_driver_context *context, const char *text,
@@ -244,6 +261,9 @@ dlgpu_status dlg_opencl_device_attribute(const dlg_device *device, int attribute
 dlgpu_status dlg_opencl_identify(void **context, void **device);
 dlgpu_status dlg_opencl_context_open(dlg_driver_context *context);
 void dlg_opencl_context_close(dlg_driver_context *context);
+
+/* addresses.c */
+dlgpu_status dlg_opencl_offer_addresses(const dlg_driver_context *context);
 
 /* memory.c */
 dlgpu_status dlg_opencl_buffer_open(const dlg_driver_context *context, dlg_buffer *buffer);

@@ -15,7 +15,7 @@ typedef struct kernel_state {
   dlg_spin_lock lock;
   dlg_opencl_turn *turn;
   bool takes_handles; /* a new sampler or image may have the address of an old one */
-  uint64_t buffers_gone;
+  uint64_t buffers_gone, reach_version;
   known_arg args[];
 } kernel_state;
 
@@ -78,6 +78,15 @@ static dlgpu_status set_args(const dlg_driver_stream *stream, const dlg_launch *
                  &state->args[launch->count]);
 }
 
+static dlgpu_status set_reach(const dlg_driver_context *context, const dlg_driver_kernel *kernel) {
+  kernel_state *state = kernel->state;
+  if (state->reach_version == context->reach.version && !atomic_load(&kernel->is_exposed))
+    return DLGPU_OK;
+  DLG_TRY(dlg_opencl_tell_reach(context, kernel->handle));
+  state->reach_version = context->reach.version;
+  return DLGPU_OK;
+}
+
 static dlgpu_status enqueue(const dlg_driver_stream *stream, const dlg_launch *launch,
                             cl_event after, cl_event *made) {
   const size_t *block = launch->block, *groups = launch->groups, *offset = launch->offset;
@@ -115,6 +124,8 @@ dlgpu_status dlg_opencl_launch(const dlg_driver_stream *stream, const dlg_launch
   cl_event after = turn ? dlg_opencl_turn_begin(turn, stream->context) : NULL, made = NULL;
   dlg_spin_acquire(&state->lock);
   dlgpu_status status = set_args(stream, launch, record);
+  if (DLG_UNLIKELY(launch->kernel->follows_addresses) && status == DLGPU_OK)
+    status = set_reach(stream->context, launch->kernel);
   if (status == DLGPU_OK)
     status = enqueue(stream, launch, after, dlg_opencl_watch_slot(stream, &made));
   dlg_spin_release(&state->lock);

@@ -7,7 +7,9 @@ dlg_opencl_functions dlg_cl;
 static const dlg_symbol SYMBOLS[] = {
 #define REQUIRED(name) {#name, offsetof(dlg_opencl_functions, name), .is_optional = false},
 #include "opencl/symbols.h"
-};
+#define LATER(name) {#name, offsetof(dlg_opencl_functions, name), .is_optional = true},
+    LATER(clSVMAlloc) LATER(clSVMFree) LATER(clSetKernelExecInfo)
+        LATER(clCreateBufferWithProperties)};
 
 enum { MAX_PLATFORMS = 32, PLATFORM_NOT_FOUND = -1001 };
 

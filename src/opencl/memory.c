@@ -50,16 +50,23 @@ static dlgpu_status adopt(const dlg_driver_context *context, const dlg_buffer *b
   return CL(clRetainMemObject, mem);
 }
 
+/* Pinned and managed memory start with the host. A failure releases the new buffer. */
+static dlgpu_status map_if_for_host(const dlg_driver_context *context, dlg_buffer *buffer) {
+  if (buffer->kind == DLG_BUFFER_DEVICE) return DLGPU_OK;
+  const dlg_opencl_context *state = context->state;
+  dlgpu_status status = map(context, state->service, buffer, CL_TRUE, NULL, &buffer->host);
+  if (status == DLGPU_OK) return DLGPU_OK;
+  dlg_cl.clReleaseMemObject(dlg_opencl_mem(buffer->handle));
+  if (buffer->address) dlg_opencl_release_address(context, buffer->address);
+  return status;
+}
+
 static dlgpu_status create(const dlg_driver_context *context, dlg_buffer *buffer,
                            cl_mem_flags flags, void *pages) {
   cl_mem mem;
   DLG_TRY(dlg_opencl_create_buffer(context, flags, buffer->size, pages, &mem));
   buffer->handle = (uintptr_t)mem;
-  if (buffer->kind == DLG_BUFFER_DEVICE) return DLGPU_OK;
-  const dlg_opencl_context *state = context->state;
-  dlgpu_status status = map(context, state->service, buffer, CL_TRUE, NULL, &buffer->host);
-  if (status != DLGPU_OK) dlg_cl.clReleaseMemObject(mem);
-  return status;
+  return map_if_for_host(context, buffer);
 }
 
 /* With memory of our own behind it, every mapping is at the same address. */
@@ -72,6 +79,8 @@ static dlgpu_status create_managed(const dlg_driver_context *context, dlg_buffer
 }
 
 dlgpu_status dlg_opencl_buffer_open(const dlg_driver_context *context, dlg_buffer *buffer) {
+  if (buffer->wants_address) DLG_TRY(dlg_opencl_create_with_address(context, buffer));
+  if (buffer->wants_address && buffer->handle) return map_if_for_host(context, buffer);
   switch (buffer->kind) {
   case DLG_BUFFER_FOREIGN: return adopt(context, buffer);
   case DLG_BUFFER_MANAGED: return create_managed(context, buffer);
@@ -101,8 +110,11 @@ void dlg_opencl_buffer_close(const dlg_driver_context *context, const dlg_buffer
   bool is_unmapped = !buffer->host || unmap_for_good(context, buffer);
   dlg_opencl_release_buffer(context, dlg_opencl_mem(buffer->handle));
   /* The unmapping reads the pages. */
-  if (buffer->kind == DLG_BUFFER_MANAGED)
+  if (buffer->wants_address && buffer->address) {
+    if (is_unmapped) dlg_opencl_release_address(context, buffer->address);
+  } else if (buffer->kind == DLG_BUFFER_MANAGED) {
     (is_unmapped ? dlg_pages_release : keep_pages)(buffer->host);
+  }
 }
 
 dlgpu_status dlg_opencl_buffer_hand_over(const dlg_driver_stream *stream, const dlg_buffer *buffer,

@@ -1,4 +1,4 @@
-/* Every OpenCL function that we call; the prototypes come from the Khronos header. All are part of
+/* Every OpenCL function that we need; the prototypes come from the Khronos header. All are part of
  * OpenCL 1.2. Included with REQUIRED defined. */
 REQUIRED(clGetPlatformIDs)
 REQUIRED(clGetPlatformInfo)

@@ -77,6 +77,7 @@ static void call_on_memory(checker *check) {
   CHECK(dlgpu_memory_query(context, DLGPU_MEMORY_IN_USE, &number));
   CHECK(dlgpu_memory_trim(context));
   CHECK(dlgpu_mem_native(words, &number, &offset));
+  CHECK(dlgpu_mem_address(words, &number));
   CHECK(dlgpu_mem_wrap(context, 256, 0, BYTES, NULL, NULL, &made));
   CHECK(dlgpu_memcpy_htod(stream, words, bytes, BYTES));
   CHECK(dlgpu_memcpy_dtoh(stream, bytes, words, BYTES));

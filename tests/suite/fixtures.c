@@ -64,6 +64,20 @@ dlgpu_context *new_context(void) {
   return open_context(device->selector);
 }
 
+static void use_context(void *chosen) {
+  context = chosen;
+  stream = dlgpu_context_stream(context);
+}
+
+void use_addresses(void) {
+  dlgpu_context *made = new_context();
+  dlgpu_status status = dlgpu_context_set(made, DLGPU_OPTION_ADDRESSES, 1);
+  skip_unless(status != DLGPU_ERR_UNSUPPORTED || !on_opencl(), "memory with addresses");
+  assert_ok(status);
+  at_test_end(use_context, context);
+  use_context(made);
+}
+
 static void destroy_stream(void *made) {
   dlgpu_stream_destroy(made);
 }

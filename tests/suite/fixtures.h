@@ -16,6 +16,9 @@ unsigned char *noise(size_t size, uint32_t seed);
 dlgpu_context *open_context(const char *selector);
 /* A second context on the device under test, with an empty pool. */
 dlgpu_context *new_context(void);
+/* Until the test ends, `context` and `stream` are a new context's, whose memory has addresses. It
+ * cannot use a shared kernel. Skips the test if the device has none. */
+void use_addresses(void);
 dlgpu_stream *new_stream(dlgpu_context *owner);
 dlgpu_event *record(dlgpu_stream *on, uint32_t flags);
 dlgpu_mem pinned(size_t size, void **host);

@@ -5,6 +5,7 @@ suite_sources = files(
   'launch_from_cpp.cpp',
   'main.c',
   'suite.c',
+  'test_addresses.c',
   'test_arguments.c',
   'test_arrays.c',
   'test_binaries.c',

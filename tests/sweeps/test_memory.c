@@ -192,6 +192,20 @@ SCENARIO(array_kernels, ON_BOTH | COSTLY) {
   EXPECT(strstr(fake_last_launch(on_cuda ? &fake_cuda : &fake_opencl).kernel, "sum"));
 }
 
+/* The fake OpenCL is of a version that has none. */
+SCENARIO(addresses, ON_CUDA | ON_HOST) {
+  uint64_t address;
+  open_context();
+  DO(dlgpu_context_set(context, DLGPU_OPTION_ADDRESSES, 1));
+  DO(dlgpu_malloc(context, BYTES, &held.mems[0]));
+  DO(dlgpu_memset(stream, held.mems[0], 1, BYTES));
+  DO(dlgpu_free(held.mems[0]));
+  DO(dlgpu_malloc(context, BYTES, &held.mems[0]));
+  begin_failing();
+  DO(dlgpu_mem_address(held.mems[0], &address));
+  EXPECT(address);
+}
+
 SCENARIO(images, ON_BOTH | ON_HOST) {
   dlgpu_image_shape shape = {WORDS / 4, 4, 0, DLGPU_CHANNELS_R, DLGPU_TEXEL_FLOAT, {0}};
   open_context();

@@ -64,7 +64,7 @@ TEST(what_opencl_c_forbids) {
   check_refusals(REFUSALS, COUNT(REFUSALS));
 }
 
-/* An OpenCL buffer has no address that lasts from one launch to the next. */
+/* Unless it is asked for, an OpenCL buffer has no address that lasts. */
 TEST(pointers_stored_in_buffers) {
   skip_unless(on_opencl(), "OpenCL");
   static const refusal REFUSALS[] = {

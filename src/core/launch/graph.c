@@ -14,6 +14,7 @@ struct dlgpu_graph {
   size_t launch_count;
   uint64_t *memory_ids; /* of all steps, each once; NULL when it has to be worked out again */
   size_t memory_count;
+  bool follows_addresses; /* one of its kernels does; worked out with the ids */
   void *native;
 };
 
@@ -71,8 +72,11 @@ static int ascending(const void *a, const void *b) {
 
 static dlgpu_status list_memory(dlgpu_graph *graph) {
   size_t count = 0;
-  for (size_t i = 0; i < graph->recording.step_count; i++)
-    count += graph->recording.steps[i].memory_count;
+  for (size_t i = 0; i < graph->recording.step_count; i++) {
+    const dlg_step *step = &graph->recording.steps[i];
+    count += step->memory_count;
+    graph->follows_addresses |= step->kernel && step->command.launch.kernel->follows_addresses;
+  }
   uint64_t *ids = graph->memory_ids = dlg_alloc(count * sizeof *ids);
   if (!ids) return dlg_no_memory();
   for (size_t i = 0, done = 0; i < graph->recording.step_count;
@@ -89,6 +93,7 @@ static dlgpu_status list_memory(dlgpu_graph *graph) {
 /* Under the graph's lock. `uses` comes with room on the stack, and gets more if it needs it. */
 static dlgpu_status pin_memory(dlgpu_graph *graph, dlg_uses *uses) {
   if (!graph->memory_ids) DLG_TRY(list_memory(graph));
+  uses->has_managed = uses->follows_addresses = graph->follows_addresses;
   if (graph->memory_count > BLOCKS_ON_STACK &&
       !(uses->blocks = dlg_alloc(graph->memory_count * sizeof *uses->blocks)))
     return dlg_no_memory();

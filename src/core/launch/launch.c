@@ -118,6 +118,17 @@ static void add_hidden(const dlgpu_kernel *kernel, dlg_hidden_arg hidden, const 
   }
 }
 
+/* Where other memory lies may change from one launch to the next, so no pointer to it can be kept.
+ */
+static dlgpu_status use_reach(const dlgpu_kernel *kernel, dlg_uses *uses) {
+  uses->has_managed = uses->follows_addresses = true;
+  for (size_t i = 0; kernel->signature.follows_addresses && i < uses->count; i++)
+    if (!uses->blocks[i]->buffer.address)
+      return dlg_fail(DLGPU_ERR_UNSUPPORTED,
+                      "it keeps pointers in memory, and is given memory that has no address");
+  return DLGPU_OK;
+}
+
 static DLG_NOINLINE dlgpu_status take_form(dlgpu_kernel *kernel, const dlgpu_arg *args,
                                            dlg_call *call) {
   dlg_form *form = &kernel->usual;
@@ -125,7 +136,7 @@ static DLG_NOINLINE dlgpu_status take_form(dlgpu_kernel *kernel, const dlgpu_arg
   call->command.launch.kernel = &form->driver;
   for (size_t i = 0; i < form->hidden_count; i++)
     add_hidden(kernel, form->hidden[i], args, call);
-  return DLGPU_OK;
+  return form->driver.follows_addresses ? use_reach(kernel, &call->uses) : DLGPU_OK;
 }
 
 /* ---- The whole launch ---- */
@@ -157,7 +168,8 @@ static DLG_ALWAYS_INLINE dlgpu_status lower(dlgpu_kernel *kernel, const dlgpu_di
   DLG_TRY(lower_args(kernel, args, count, call));
   if (!atomic_load_explicit(&kernel->program->was_launched, memory_order_relaxed))
     note_first_launch(kernel);
-  bool has_more = call->form || kernel->usual.hidden_count;
+  bool has_more =
+      call->form || kernel->usual.hidden_count || kernel->usual.driver.follows_addresses;
   return DLG_UNLIKELY(has_more) && !call->is_empty ? take_form(kernel, args, call) : DLGPU_OK;
 }
 

@@ -2,7 +2,7 @@
 #include "base/alloc.h"
 #include "base/log.h"
 #include "core/lifetime/stream.h"
-#include "core/memory/pool.h"
+#include "core/memory/reach.h"
 #include "core/memory/staging.h"
 #include "core/queue/callbacks.h"
 #include "core/select/backends.h"
@@ -20,6 +20,7 @@ static void close_context(dlgpu_context *context) {
   }
   dlg_contexts_remove(context);
   dlg_pool_shrink(context, 0);
+  dlg_reach_release(context);
   dlg_staging_release(context); /* in case a copy abandoned it */
   dlg_staging_stop(context);
   dlg_stream_close(context->stream);
@@ -162,6 +163,7 @@ static dlgpu_status set_option(dlgpu_context *context, dlgpu_option option, uint
   case DLGPU_OPTION_POOL_BYTES: dlg_pool_set_limit(context, value); return DLGPU_OK;
   case DLGPU_OPTION_COPY_THREADS: dlg_staging_set_threads(context, value); return DLGPU_OK;
   case DLGPU_OPTION_SLEEP_ON_WAIT: atomic_store(&context->sleeps, value != 0); return DLGPU_OK;
+  case DLGPU_OPTION_ADDRESSES: return dlg_reach_set(context, value != 0);
   }
   return dlg_invalid("%d is not a dlgpu_option", (int)option);
 }

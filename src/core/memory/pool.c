@@ -1,5 +1,5 @@
-#include "core/memory/block.h"
 #include "core/memory/host.h"
+#include "core/memory/reach.h"
 
 enum { SMALLEST_BLOCK = 256 };
 static const uint64_t LARGEST_DEFAULT_LIMIT = (uint64_t)4 << 30;
@@ -26,9 +26,8 @@ dlgpu_status dlg_block_open(dlgpu_context *context, dlg_buffer buffer, dlg_block
   dlg_block *block;
   DLG_TRY(dlg_block_new(context, &block));
   block->buffer = buffer;
-  dlgpu_status status = buffer.image
-                            ? context->backend->image_open(&context->driver, buffer.image)
-                            : context->backend->buffer_open(&context->driver, &block->buffer);
+  dlgpu_status status = buffer.image ? context->backend->image_open(&context->driver, buffer.image)
+                                     : dlg_reach_open(context, &block->buffer);
   if (status == DLGPU_OK)
     *out = block;
   else
@@ -42,7 +41,8 @@ static void close_later(void *block) {
 
 void dlg_block_close(dlg_block *block) {
   dlgpu_context *context = block->context;
-  if (!dlg_wait_to_release(context, dlg_block_past(block))) {
+  dlg_reach_remove(context, &block->buffer);
+  if (!dlg_wait_to_release(context, block->buffer.address ? DLG_ALL_WORK : dlg_block_past(block))) {
     dlg_context_retain(context);
     dlg_postpone(context, &block->postponed, close_later, block);
     return;

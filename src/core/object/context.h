@@ -60,8 +60,12 @@ struct dlgpu_context {
   int loss_native;
   dlgpu_kernel *built_in[DLG_BUILT_IN_KERNELS];
 
-  dlg_mutex host_lock; /* for these two, and for who holds each block of managed memory */
+  /* For this group, the driver's `reach`, and who holds each block of managed memory. */
+  dlg_mutex host_lock;
   struct dlg_block *pinned_blocks, *managed_blocks; /* see memory/addresses.h */
+  dlg_buffer **reached, anchor;                     /* see memory/reach.h */
+  size_t reach_capacity;
+  atomic_bool gives_addresses; /* DLGPU_OPTION_ADDRESSES, on a back end that needs it */
 
   dlg_roster roster;
   dlg_staging staging;

@@ -47,6 +47,7 @@ static dlgpu_status locate_translated(const dlgpu_program *program, const char *
   const dlg_variable *variable = variable_called(&program->module.compiled, name);
   if (!variable) return dlg_fail(DLGPU_ERR_NOT_FOUND, "it was not translated");
   out->buffer.handle = program->variables.handle;
+  out->buffer.address = program->variables.address;
   out->buffer.size = variable->offset + variable->size;
   out->base = variable->offset;
   return DLGPU_OK;

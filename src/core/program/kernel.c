@@ -74,10 +74,18 @@ static dlgpu_status describe(dlgpu_kernel *kernel) {
   return dlg_signature_describe(&kernel->arena, signature, &kernel->info);
 }
 
+/* Of OpenCL C, which only its driver reads, nobody can tell. */
+static bool may_follow_addresses(const dlgpu_program *program, const dlg_signature *signature) {
+  return atomic_load(&program->context->gives_addresses) &&
+         (signature->follows_addresses || program->snapshot.language != DLGPU_LANGUAGE_CUDA);
+}
+
 /* `signature` is the kernel's in that module. */
-static dlgpu_status open_form(const dlgpu_context *context, const dlg_module *module,
+static dlgpu_status open_form(const dlgpu_program *program, const dlg_module *module,
                               const dlg_signature *signature, const char *entry, dlg_form *out) {
+  const dlgpu_context *context = program->context;
   dlg_driver_kernel *driver = &out->driver;
+  driver->follows_addresses = may_follow_addresses(program, signature);
   driver->can_fail = dlg_takes(signature, DLG_HIDDEN_FAILURE);
   driver->private_bytes = signature->private_bytes;
   out->hidden = signature->hidden;
@@ -119,7 +127,7 @@ static dlgpu_status open_kernel(dlgpu_kernel *kernel, const char *name) {
   const dlg_module *module = &kernel->program->module;
   const dlg_signature *signature = &kernel->signature;
   DLG_TRY(take_signature(kernel, &module->compiled, name));
-  DLG_TRY(open_form(kernel->context, module, signature, signature->entry, &kernel->usual));
+  DLG_TRY(open_form(kernel->program, module, signature, signature->entry, &kernel->usual));
   if (module->compiled.is_opaque && !signature->params) DLG_TRY(ask_driver_for_params(kernel));
   DLG_TRY(describe(kernel));
   return dlg_plan_launches(kernel);
@@ -174,7 +182,7 @@ static dlgpu_status open_other_form(dlgpu_kernel *kernel, unsigned which, dlg_fo
   const char *entry = which & DLG_FORM_RAGGED   ? signature->ragged_entry
                       : out->driver.is_one_item ? signature->loops_entry
                                                 : signature->entry;
-  if (entry) return open_form(kernel->context, module, signature, entry, out);
+  if (entry) return open_form(kernel->program, module, signature, entry, out);
   return dlg_fail(DLGPU_ERR_LIMIT,
                   "this kernel leaves too little shared memory for its warp operations in a block "
                   "whose width is not a multiple of 32");

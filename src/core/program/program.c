@@ -2,7 +2,7 @@
 #include "core/compile/ahead.h"
 
 #include "base/alloc.h"
-#include "core/wait/wait.h"
+#include "core/memory/reach.h"
 
 static dlgpu_status new_program(dlgpu_context *context, dlg_call_kind kind, dlgpu_program **out) {
   DLG_TRY(DLG_OUTPUT(out));
@@ -22,7 +22,9 @@ void dlg_program_drop_hold(void *argument) {
   if (atomic_fetch_sub(&program->holds, 1) != 1) return;
   dlgpu_context *context = program->context;
   dlg_module *variant = atomic_load(&program->variant);
-  if (atomic_load(&program->was_launched) && !dlg_wait_to_release(context, DLG_ALL_WORK)) {
+  dlg_reach_remove(context, &program->variables);
+  bool may_be_in_use = atomic_load(&program->was_launched) || program->variables.address;
+  if (may_be_in_use && !dlg_wait_to_release(context, DLG_ALL_WORK)) {
     atomic_store(&program->holds, 1);
     dlg_postpone(context, &program->postponed, dlg_program_drop_hold, program);
     return;
@@ -75,6 +77,8 @@ static dlgpu_status tell_warp_size(const dlgpu_context *context, dlg_snapshot *s
 dlgpu_status dlg_program_from_snapshot(dlgpu_program *program) {
   dlgpu_context *context = program->context;
   program->snapshot.quirks = context->driver.device->quirks;
+  program->snapshot.lacks_addresses =
+      !context->backend->has_addresses && !atomic_load(&context->gives_addresses);
   DLG_TRY(tell_warp_size(context, &program->snapshot));
   DLG_TRY(dlg_snapshot_find_hidden(&program->snapshot, context->driver.device->macros));
   DLG_TRY(dlg_module_build(context, &program->snapshot, false, &program->module));

@@ -1,5 +1,6 @@
 /* The one buffer that stands in, on OpenCL, for a program's __device__ and __constant__ variables.
  */
+#include "core/memory/reach.h"
 #include "core/program/program.h"
 
 static dlgpu_status run_initializer(const dlg_driver_stream *stream, dlg_driver_kernel *kernel,
@@ -43,8 +44,9 @@ dlgpu_status dlg_variables_open(dlgpu_program *program) {
     return dlg_fail(DLGPU_ERR_LIMIT,
                     "the program's variables take %zu bytes, past the device's limit of %llu", size,
                     (unsigned long long)dlg_info(context)->max_allocation);
-  dlg_buffer buffer = {.kind = DLG_BUFFER_DEVICE, .size = dlg_round_up(size, 4)};
-  DLG_TRY(context->backend->buffer_open(&context->driver, &buffer));
-  program->variables = buffer;
-  return initialize(context, program->module.handle, &program->variables);
+  program->variables = (dlg_buffer){.kind = DLG_BUFFER_DEVICE, .size = dlg_round_up(size, 4)};
+  dlgpu_status status = dlg_reach_open(context, &program->variables);
+  if (status == DLGPU_OK) return initialize(context, program->module.handle, &program->variables);
+  program->variables = (dlg_buffer){0};
+  return status;
 }

@@ -29,7 +29,7 @@ dlgpu_status dlg_uses_prepare(dlgpu_stream *stream, const dlg_uses *uses) {
   for (size_t i = 0; i < uses->count && status == DLGPU_OK; i++)
     status = order_after_previous_owner(stream, uses->blocks[i]);
   if (status == DLGPU_OK && uses->has_managed)
-    status = dlg_managed_begin_use(stream, uses->blocks, uses->count);
+    status = dlg_managed_begin_use(stream, uses->blocks, uses->count, uses->follows_addresses);
   /* The waits that were queued now stand for the previous owners' work. */
   if (status != DLGPU_OK) dlg_uses_stamp(stream, uses);
   return status;

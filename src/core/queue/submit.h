@@ -9,8 +9,9 @@
 typedef struct dlg_uses {
   dlg_block **blocks;
   size_t count;
-  uint64_t strangers; /* the streams, as in dlg_past, to which some of them are new */
-  bool has_managed;   /* some must be handed over to the device first */
+  uint64_t strangers;     /* the streams, as in dlg_past, to which some of them are new */
+  bool has_managed;       /* some must be handed over to the device first */
+  bool follows_addresses; /* then it has managed memory too: all that has an address */
 } dlg_uses;
 
 /* Pins the block behind `mem`, which is not the null pointer, and checks the range. */

@@ -221,7 +221,8 @@ dlg_lang_input dlg_snapshot_input(dlg_includer *includer) {
                           serve_include,
                           includer,
                           snapshot->quirks,
-                          false};
+                          false,
+                          !snapshot->lacks_addresses};
 }
 
 static dlgpu_status find_hidden(dlg_snapshot *snapshot, const char *const *macros) {

@@ -38,6 +38,7 @@ typedef struct dlg_snapshot {
   const dlg_include *last_include;
   size_t given_options; /* the rest were added for a device */
   dlg_quirks quirks;    /* of that device */
+  bool lacks_addresses; /* the memory of its context does */
 } dlg_snapshot;
 
 /* Of a source and its alternatives, loads the one in `preferred`, or else the first. */

@@ -33,9 +33,20 @@ static dlgpu_status hand_to_device(dlgpu_stream *stream, dlg_block *block) {
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_managed_begin_use(dlgpu_stream *stream, dlg_block *const *blocks, size_t count) {
-  dlgpu_status status = DLGPU_OK;
+/* Of a tree of memory/addresses.h. */
+static dlgpu_status hand_reach_to_device(dlgpu_stream *stream, dlg_block *tree) {
+  for (; tree; tree = tree->higher) {
+    DLG_TRY(hand_reach_to_device(stream, tree->lower));
+    if (tree->buffer.place_in_reach) DLG_TRY(hand_to_device(stream, tree));
+  }
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_managed_begin_use(dlgpu_stream *stream, dlg_block *const *blocks, size_t count,
+                                   bool follows_addresses) {
   dlg_lock(&stream->context->host_lock);
+  dlgpu_status status =
+      hand_reach_to_device(stream, follows_addresses ? stream->context->managed_blocks : NULL);
   for (size_t i = 0; i < count && status == DLGPU_OK; i++)
     if (blocks[i]->needs_hand_over) status = hand_to_device(stream, blocks[i]);
   if (status == DLGPU_OK) return DLGPU_OK;

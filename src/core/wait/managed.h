@@ -9,10 +9,12 @@
 
 #include "core/object/memory.h"
 
-/* Hands to the device those of the blocks that need it. On success this keeps the context's
- * host_lock, so that no block goes back before its command is queued. The caller queues the
- * command, stamps the stream, and then calls dlg_managed_end_use. */
-dlgpu_status dlg_managed_begin_use(dlgpu_stream *stream, dlg_block *const *blocks, size_t count);
+/* Hands to the device those of the blocks that need it, and for work that follows addresses all
+ * that have one. On success this keeps the context's host_lock, so that no block goes back before
+ * its command is queued. The caller queues the command, stamps the stream, and then calls
+ * dlg_managed_end_use. */
+dlgpu_status dlg_managed_begin_use(dlgpu_stream *stream, dlg_block *const *blocks, size_t count,
+                                   bool follows_addresses);
 void dlg_managed_end_use(dlgpu_stream *stream);
 
 /* Queues handing back to the host every block that the stream holds. */

@@ -245,7 +245,8 @@ static ir_node *pointer_from_integer(ir_compiler *c, ir_node *address) {
   if (c->has_addresses && (!base || address->has_effects))
     return dlg_ir_cast(c, dlg_cu_coerce(c, address, dlg_ir_basic(c, IR_LONG)),
                        dlg_ir_pointer(c, dlg_ir_basic(c, IR_CHAR)));
-  if (!base || address->has_effects) ir_refuse(c, address->at, "making a pointer from an integer");
+  if (!base || address->has_effects)
+    ir_refuse(c, address->at, "making a pointer from an integer" IR_WITHOUT_ADDRESSES);
   const ir_type *wide = dlg_ir_basic(c, IR_LONG);
   ir_node *distance = dlg_cu_binary(c, address->at, IR_SUBTRACT, dlg_cu_coerce(c, address, wide),
                                     dlg_cu_coerce(c, base, wide));

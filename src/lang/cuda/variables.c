@@ -42,9 +42,17 @@ static ir_node *read_initial_value(ir_compiler *c, ir_variable *variable) {
   return value;
 }
 
+static bool is_variable_in_buffer(const ir_node *place) {
+  while (place->kind == IR_MEMBER)
+    place = place->member.object;
+  return place->kind == IR_VARIABLE && place->variable->storage == IR_IN_BUFFER;
+}
+
 /* Whether it could be worked out before any thread runs. */
 static bool is_static_value(ir_compiler *c, const ir_node *node) {
   dlg_ir_spend(c, 1);
+  if ((node->kind == IR_ADDRESS || node->kind == IR_DECAY) && is_variable_in_buffer(node->place))
+    return true;
   if (node->kind == IR_VARIABLE)
     return node->variable->storage == IR_CONSTANT || node->variable->storage == IR_TEMPORARY;
   if (ir_has_nature(node, IR_POSITION)) return false;
@@ -53,11 +61,20 @@ static bool is_static_value(ir_compiler *c, const ir_node *node) {
   return true;
 }
 
+static bool is_all_zero(ir_compiler *c, const ir_node *node) {
+  dlg_ir_spend(c, 1);
+  if (node->kind != IR_AGGREGATE)
+    return ir_is_integer_of(node, 0) || (node->kind == IR_REAL && node->real.value == 0);
+  IR_FOR_CHILDREN (child, node)
+    if (!is_all_zero(c, *child)) return false;
+  return true;
+}
+
 static void place_in_buffer(ir_compiler *c, ir_variable *variable, const cu_symbol *older) {
   const ir_function *function = c->here.function;
-  if (variable->initial && dlg_ir_has_pointers(variable->type)) {
-    if (!dlg_ir_is_literal(c, variable->initial))
-      ir_refuse(c, variable->at, "a pointer stored in device memory");
+  if (variable->initial && dlg_ir_has_pointers(variable->type) && !c->has_addresses) {
+    if (!is_all_zero(c, variable->initial))
+      ir_refuse(c, variable->at, "a pointer stored in device memory" IR_WITHOUT_ADDRESSES);
     variable->initial = NULL;
   }
   variable->in_buffer.name =

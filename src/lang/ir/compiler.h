@@ -49,7 +49,8 @@ typedef struct ir_compiler {
   dlg_lang_unit unit;
   const char *target;       /* as refusals name it: "OpenCL" or "CUDA" */
   bool lacks_doubles;       /* the device does */
-  bool has_addresses;       /* a pointer of the target's is a number, and may point anywhere */
+  bool has_addresses;       /* a pointer to global memory is a number, which lasts */
+  bool is_for_host;         /* where any pointer may point anywhere, and functions have a stack */
   bool has_embedded_blocks; /* the program has an IR_EMBEDDED */
 
   jmp_buf *handler;
@@ -87,6 +88,8 @@ _Noreturn void dlg_ir_fail(ir_compiler *c, ir_blame blame, const dlg_token *at, 
 #define ir_error(c, at, ...) dlg_ir_fail(c, IR_MISTAKE, at, __VA_ARGS__)
 /* The words name a construct; "is not supported on" and the target are put after them. */
 #define ir_refuse(c, at, ...) dlg_ir_fail(c, IR_REFUSAL, at, __VA_ARGS__)
+/* What follows the name of a construct that is refused for want of `has_addresses`. */
+#define IR_WITHOUT_ADDRESSES ", without DLGPU_OPTION_ADDRESSES,"
 /* Makes it the failure of the whole unit. */
 void dlg_ir_report(ir_compiler *c, const ir_failure *failure) DLG_COLD;
 /* These end the translation. */

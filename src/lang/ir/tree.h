@@ -131,7 +131,10 @@ typedef struct ir_routine {
   bool is_one_item;   /* in OpenCL C, one work-item will run its whole block */
   bool all_must_meet; /* its language forbids a thread to end before a barrier */
 
+  ir_region *addressed; /* if it may keep pointers in global memory: all that those point to */
+
   /* What the passes find out. */
+  bool follows_addresses;
   ir_region *dynamic_shared; /* every `extern __shared__` array is the same memory */
   const ir_type *dynamic_type;
   ir_variable *failure; /* the dlg_failure_record, if it can fail */

@@ -15,6 +15,7 @@ typedef struct ir_pass {
 extern const ir_pass dlg_pass_specialize, dlg_pass_failures, dlg_pass_spaces, dlg_pass_pointers,
     dlg_pass_lockstep, dlg_pass_hoist, dlg_pass_variance, dlg_pass_hoist_waiting, dlg_pass_mask,
     dlg_pass_turns, dlg_pass_scratch, dlg_pass_own_warps;
+extern const ir_pass dlg_pass_addresses;
 extern const ir_pass dlg_pass_hoist_statements, dlg_pass_relax, dlg_pass_narrowing,
     dlg_pass_split_declarations;
 
@@ -40,9 +41,20 @@ ir_node *dlg_pass_temporary(ir_compiler *c, ir_function *f, const dlg_token *at,
 ir_region *dlg_region_of(ir_compiler *c, ir_routine *routine, ir_variable *variable);
 /* For a routine's `one_space`. */
 ir_region *dlg_region_for_all(ir_compiler *c);
+/* For its `addressed`. */
+ir_region *dlg_region_for_addresses(ir_compiler *c);
+/* Refuses two that lie in different spaces. Either may be NULL. */
+void dlg_region_merge(ir_compiler *c, const dlg_token *at, ir_region *a, ir_region *b);
 ir_region *dlg_region_target(ir_compiler *c, ir_region *region);
 ir_region *dlg_region_field_target(ir_compiler *c, const ir_routine *routine,
                                    const ir_field *field);
+
+/* ---- pointers.c ---- */
+
+/* Whether reading memory of one type as the other leaves every pointer a pointer. */
+bool dlg_types_hold_pointers_alike(const ir_type *a, const ir_type *b);
+/* People give `extern __shared__` any type, even a pointer's, and only ever cast it. */
+bool dlg_is_raw_memory(const ir_node *pointer);
 
 /* ---- hoist.c ---- */
 

@@ -2,7 +2,9 @@
  * It also settles tests of shared memory against null, since that starts at 0 on some devices.
  *
  *     rows[i][j] = 0;                 refused: a pointer stored in device memory
- *     if (tile != nullptr) ...        if (true) ... */
+ *     if (tile != nullptr) ...        if (true) ...
+ *
+ * With addresses, addresses.c has taken care of the pointers that are stored. */
 #include "lang/passes/passes.h"
 
 /* Reading a pointer's bytes as something else would lose its space. */
@@ -10,19 +12,17 @@ static void note_contents(ir_compiler *c, const ir_node *node, ir_region *region
                           unsigned contents) {
   unsigned uses = dlg_region_root(region)->uses |= contents;
   if ((uses & IR_HOLDS_POINTERS) && (uses & IR_HOLDS_OTHER_DATA))
-    ir_refuse(c, node->at, "reading stored pointers as another type");
+    ir_refuse(c, node->at, "reading stored pointers as another type" IR_WITHOUT_ADDRESSES);
 }
 
-static void check_lvalue(ir_compiler *c, const ir_node *node, bool is_accessed) {
+static void check_stored(ir_compiler *c, const ir_node *node, bool is_accessed) {
   const ir_record *owner = node->kind == IR_MEMBER ? node->member.field->owner : NULL;
   if (owner && owner->is_union && owner->has_pointers)
-    ir_refuse(c, node->at, "a union that holds a pointer");
+    ir_refuse(c, node->at, "a union that holds a pointer" IR_WITHOUT_ADDRESSES);
   if (!is_accessed) return;
   if (dlg_ir_has_pointers(node->type) && ir_space_of(node->region) == IR_GLOBAL)
-    ir_refuse(c, node->at, "a pointer stored in device memory");
+    ir_refuse(c, node->at, "a pointer stored in device memory" IR_WITHOUT_ADDRESSES);
   if (dlg_ir_has_pointers(node->type)) note_contents(c, node, node->region, IR_HOLDS_POINTERS);
-  if (node->type->qualifiers & IR_VOLATILE)
-    dlg_region_root(node->region)->uses |= IR_IS_USED_AS_VOLATILE;
 }
 
 static bool have_same_shape(const ir_type *a, const ir_type *b) {
@@ -32,20 +32,21 @@ static bool have_same_shape(const ir_type *a, const ir_type *b) {
   return a->bare == b->bare;
 }
 
-/* People give `extern __shared__` any type, even a pointer's, and only ever cast it. */
-static bool is_raw_memory(const ir_node *pointer) {
+bool dlg_types_hold_pointers_alike(const ir_type *a, const ir_type *b) {
+  return (!dlg_ir_has_pointers(a) && !dlg_ir_has_pointers(b)) || have_same_shape(a, b) ||
+         dlg_ir_derives_from(a, b) || dlg_ir_derives_from(b, a);
+}
+
+bool dlg_is_raw_memory(const ir_node *pointer) {
   return pointer->kind == IR_DECAY && pointer->place->kind == IR_VARIABLE &&
          pointer->place->variable->storage == IR_DYNAMIC_SHARED;
 }
 
 static void check_cast(ir_compiler *c, const ir_node *node) {
   if (node->type->kind != IR_POINTER || ir_space_of(node->target) == IR_GLOBAL) return;
-  const ir_type *from = node->source->type->of;
   const ir_type *to = node->type->of;
-  if ((!dlg_ir_has_pointers(from) && !dlg_ir_has_pointers(to)) || have_same_shape(from, to) ||
-      dlg_ir_derives_from(from, to) || dlg_ir_derives_from(to, from))
-    return;
-  bool has_none = is_raw_memory(node->source) && !dlg_ir_has_pointers(to);
+  if (dlg_types_hold_pointers_alike(node->source->type->of, to)) return;
+  bool has_none = dlg_is_raw_memory(node->source) && !dlg_ir_has_pointers(to);
   note_contents(c, node, node->target, IR_HOLDS_OTHER_DATA | (has_none ? 0 : IR_HOLDS_POINTERS));
 }
 
@@ -67,13 +68,15 @@ static void check_atomic(ir_compiler *c, const ir_node *node) {
     ir_refuse(c, node->at, "an atomic operation outside global and shared memory");
 }
 
-static void check(ir_compiler *c, ir_node *node, bool is_accessed) {
+static void check(ir_compiler *c, const ir_routine *routine, ir_node *node, bool is_accessed) {
   dlg_ir_spend(c, 1);
   if (node->kind == IR_AGGREGATE) return;
   IR_FOR_CHILDREN (child, node)
-    check(c, *child, !ir_names_place(node));
-  if (node->region) check_lvalue(c, node, is_accessed);
-  if (node->kind == IR_CAST) check_cast(c, node);
+    check(c, routine, *child, !ir_names_place(node));
+  if (node->region && !routine->addressed) check_stored(c, node, is_accessed);
+  if (node->kind == IR_CAST && !routine->addressed) check_cast(c, node);
+  if (node->region && is_accessed && (node->type->qualifiers & IR_VOLATILE))
+    dlg_region_root(node->region)->uses |= IR_IS_USED_AS_VOLATILE;
   if (node->kind == IR_BINARY) settle_null_test(c, node);
   if (ir_has_nature(node, IR_ATOMIC)) check_atomic(c, node);
   if (ir_is_store(node) && ir_space_of(node->store.place->region) == IR_READ_ONLY)
@@ -84,7 +87,7 @@ static void run(ir_compiler *c, ir_routine *routine) {
   for (size_t i = 0; i < routine->functions.count; i++) {
     ir_function *f = routine->functions.items[i];
     c->site = f->site;
-    check(c, f->body, true);
+    check(c, routine, f->body, true);
   }
 }
 

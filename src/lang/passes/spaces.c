@@ -67,7 +67,12 @@ ir_region *dlg_region_for_all(ir_compiler *c) {
   return one;
 }
 
-static void merge(ir_compiler *c, const dlg_token *at, ir_region *a, ir_region *b) {
+ir_region *dlg_region_for_addresses(ir_compiler *c) {
+  ir_region *all = new_region(c, IR_GLOBAL);
+  return all->target = all;
+}
+
+void dlg_region_merge(ir_compiler *c, const dlg_token *at, ir_region *a, ir_region *b) {
   while (a && b && (a = dlg_region_root(a)) != (b = dlg_region_root(b))) {
     if (a->space && b->space && a->space != b->space)
       ir_refuse(c, at, "a pointer that may point to %s or to %s memory", ir_space_name(a->space),
@@ -87,7 +92,7 @@ static ir_region *target_of_variable(inference *n, ir_variable *variable) {
 
 static void flow_into(inference *n, ir_variable *variable, const ir_node *value) {
   if (value && dlg_ir_is_pointer(variable->type))
-    merge(n->c, value->at, target_of_variable(n, variable), value->target);
+    dlg_region_merge(n->c, value->at, target_of_variable(n, variable), value->target);
 }
 
 static void infer_lvalue(inference *n, ir_node *node) {
@@ -108,8 +113,8 @@ static void infer_address(inference *n, ir_node *node) {
   node->target = place->region;
   dlg_region_root(node->target)->uses |= IR_IS_POINTED_TO;
   if (place->kind == IR_MEMBER && dlg_ir_is_pointer(dlg_ir_element(place->type)))
-    merge(n->c, node->at, dlg_region_target(n->c, place->region),
-          dlg_region_field_target(n->c, n->routine, place->member.field));
+    dlg_region_merge(n->c, node->at, dlg_region_target(n->c, place->region),
+                     dlg_region_field_target(n->c, n->routine, place->member.field));
 }
 
 static unsigned uses_by_built_in(const ir_node *call) {
@@ -134,11 +139,12 @@ static void infer_call(inference *n, ir_node *node) {
   if (node->type->kind == IR_POINTER) node->target = target_of_variable(n, callee->returned);
 }
 
-static void infer_cast(ir_compiler *c, ir_node *node) {
+static void infer_cast(const inference *n, ir_node *node) {
   const ir_node *from = node->source;
   if (node->type->kind != IR_POINTER) return;
-  if (!from->target) ir_refuse(c, node->at, "making a pointer from an integer");
-  node->target = from->target;
+  node->target = from->target ? from->target : n->routine->addressed;
+  if (!node->target) ir_refuse(n->c, node->at, "making a pointer from an integer");
+  if (!from->target) return;
   const ir_type *to = dlg_ir_element(node->type->of)->bare;
   if (to->kind != IR_VOID && to != dlg_ir_element(from->type->of)->bare)
     dlg_region_root(node->target)->uses |= IR_IS_PUNNED;
@@ -149,7 +155,7 @@ static void infer_operator(inference *n, ir_node *node) {
   ir_nodes operands = dlg_ir_children(node);
   ir_region *target = NULL;
   for (size_t i = node->kind == IR_SEQUENCE ? operands.count - 1 : 0; i < operands.count; i++) {
-    if (target) merge(n->c, node->at, target, operands.items[i]->target);
+    if (target) dlg_region_merge(n->c, node->at, target, operands.items[i]->target);
     if (!target) target = operands.items[i]->target;
   }
   if (node->type->kind == IR_POINTER) node->target = target;
@@ -168,7 +174,7 @@ static void infer_own(inference *n, ir_node *node) {
   case IR_DEREFERENCE: infer_lvalue(n, node); break;
   case IR_ADDRESS:
   case IR_DECAY: infer_address(n, node); break;
-  case IR_CAST: infer_cast(n->c, node); break;
+  case IR_CAST: infer_cast(n, node); break;
   case IR_CALL: infer_call(n, node); break;
   case IR_BUILT_IN: infer_built_in(node); break;
   case IR_DECLARE: flow_into(n, node->declare.variable, node->declare.value); break;
@@ -206,8 +212,8 @@ static void run(ir_compiler *c, ir_routine *routine) {
   for (size_t i = 0; i < n.f->params.count; i++) {
     ir_variable *param = n.f->params.items[i];
     if (param->type->kind == IR_POINTER && !routine->one_space)
-      merge(c, param->at, target_of_variable(&n, param),
-            new_region(c, space_of_argument(param->type)));
+      dlg_region_merge(c, param->at, target_of_variable(&n, param),
+                       new_region(c, space_of_argument(param->type)));
   }
   /* Callers come first, so that a conflict is met in the line that mixes the two. */
   for (size_t i = routine->functions.count; i-- > 0;) {

@@ -123,6 +123,11 @@ static ir_node *copy_array_store(copier *p, const ir_node *node) {
   return dlg_ir_append(p->c, steps, dlg_ir_number(p->c, node->at, IR_INT, 0));
 }
 
+static bool makes_pointer(const ir_node *node) {
+  return node->kind == IR_CAST && node->type->kind == IR_POINTER &&
+         node->source->type->kind != IR_POINTER;
+}
+
 static ir_node *copy_node(copier *p, ir_node *node) {
   if (node->kind == IR_VARIABLE) return copy_use(p, node);
   if (node->kind == IR_BLOCK) return copy_block(p, node);
@@ -133,6 +138,7 @@ static ir_node *copy_node(copier *p, ir_node *node) {
     *child = copy_node(p, *child);
   if (node->kind == IR_CALL) dlg_ir_push(p->c, &p->calls, copy);
   p->f->is_plain &= !ir_is_collective(node) && !ir_has_nature(node, IR_FAILS);
+  if (p->routine->addressed) p->f->is_plain &= !makes_pointer(node);
   return dlg_ir_finish(p->c, copy);
 }
 

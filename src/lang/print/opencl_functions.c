@@ -148,25 +148,38 @@ const char *dlg_opencl_kernel_name(printer *p, const ir_kernel *kernel) {
   return plain;
 }
 
-/* PoCL 3 reads such an argument from the wrong place, so it comes as words and is copied. */
-static bool is_overaligned(const ir_variable *param) {
-  return dlg_ir_alignment(param->type) > sizeof(uint64_t);
+/* PoCL 3 reads an argument that is aligned to more than a word from the wrong place, and OpenCL C
+ * allows none that holds pointers. So such a one comes as words, and is copied. */
+static bool comes_as_words(const ir_variable *param) {
+  return dlg_ir_alignment(param->type) > sizeof(uint64_t) ||
+         (param->type->kind == IR_RECORD && dlg_ir_has_pointers(param->type));
 }
 
 static const char *words_type(printer *p, const ir_variable *param) {
-  size_t count = dlg_ir_size(param->type) / sizeof(uint64_t);
-  const char *type = dlg_ir_format(p->c, "struct dlg_words%zu", count);
+  bool is_packed = dlg_ir_alignment(param->type) < sizeof(uint64_t);
+  size_t count = dlg_ir_size(param->type) / (is_packed ? 1 : sizeof(uint64_t));
+  const char *type = dlg_ir_format(p->c, "struct dlg_%s%zu", is_packed ? "bytes" : "words", count);
   if (dlg_print_is_new(p, type))
-    dlg_text_format(&p->declarations, "%s { ulong words[%zu]; } __attribute__((may_alias));\n",
-                    type, count);
+    dlg_text_format(&p->declarations, "%s { %s words[%zu]; } __attribute__((may_alias));\n", type,
+                    is_packed ? "uchar" : "ulong", count);
   return type;
+}
+
+/* Nor does it allow a pointer to pointers. */
+static bool comes_untyped(const ir_variable *param) {
+  return param->type->kind == IR_POINTER && dlg_ir_is_pointer(dlg_ir_element(param->type->of));
 }
 
 /* A driver may move what a restrict pointer writes across a barrier. */
 static void add_kernel_parameter(printer *p, ir_variable *param) {
-  if (is_overaligned(param)) {
+  if (comes_as_words(param)) {
     add_parameter(p, dlg_ir_format(p->c, "%s %swords", words_type(p, param),
                                    dlg_print_variable_name(p, param)));
+    return;
+  }
+  if (comes_untyped(param)) {
+    add_parameter(p,
+                  dlg_ir_format(p->c, "__global void *%sgiven", dlg_print_variable_name(p, param)));
     return;
   }
   ir_region *target = dlg_region_target(p->c, dlg_region_of(p->c, p->routine, param));
@@ -235,11 +248,14 @@ static void put_kernel_variable(printer *p, ir_variable *variable) {
 static void prepare_parameter(printer *p, ir_variable *param, size_t index) {
   ir_compiler *c = p->c;
   const char *name = param->printed;
-  if (is_overaligned(param)) {
+  if (comes_as_words(param) || comes_untyped(param)) {
     dlg_print(p, " ");
     dlg_print_declaration(p, param, NULL);
+  }
+  if (comes_as_words(param))
     dlg_print(p, dlg_ir_format(c, " *(%s *)&%s = %swords;", words_type(p, param), name, name));
-  } else if (opencl_of(p)->with_offsets && param->type->kind == IR_POINTER) {
+  if (comes_untyped(param)) dlg_print(p, dlg_ir_format(c, " %s = %sgiven;", name, name));
+  if (opencl_of(p)->with_offsets && param->type->kind == IR_POINTER) {
     const char *type = dlg_opencl_declarator(p, param->at, param->type->bare, NULL,
                                              dlg_region_target(c, param->region), "");
     dlg_print(p, dlg_ir_format(c, " %s = (%s)((__global char *)%s + dlg_offset%zu);", name, type,

@@ -100,7 +100,7 @@ static void put_unroll(printer *p, unsigned count) {
 /* `start` is NULL, or the declaration of its counter. */
 static void put_loop(printer *p, const ir_node *node, const ir_node *start) {
   const ir_node *condition = node->loop.condition;
-  bool is_understood = node->loop.unroll != IR_UNROLL_ALL || !p->c->has_addresses;
+  bool is_understood = node->loop.unroll != IR_UNROLL_ALL || !p->c->is_for_host;
   if (node->loop.unroll && is_understood) put_unroll(p, node->loop.unroll);
   move_to(p, node->at);
   if (node->loop.tests_last) {

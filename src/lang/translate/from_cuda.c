@@ -45,7 +45,7 @@ static void check_parameter(ir_compiler *c, const ir_variable *param) {
   if (c->has_addresses) return;
   if (type->kind == IR_POINTER ? dlg_ir_is_pointer(dlg_ir_element(type->of))
                                : dlg_ir_has_pointers(type))
-    ir_refuse(c, param->at, "a pointer stored in %s, as in '%s',",
+    ir_refuse(c, param->at, "a pointer stored in %s, as in '%s'" IR_WITHOUT_ADDRESSES,
               type->kind == IR_POINTER ? "device memory" : "a kernel's argument", param->name);
 }
 

@@ -17,7 +17,7 @@ static ir_node *initialization(ir_compiler *c, ir_variable *variable, size_t *ta
   ir_node *place = dlg_ir_use(c, at, variable);
   size_t size = dlg_ir_size(variable->type);
   if (size <= SMALL_TABLE_BYTES || *table_bytes + size > MAX_TABLE_BYTES ||
-      !dlg_ir_is_literal(c, variable->initial))
+      dlg_ir_has_pointers(variable->type) || !dlg_ir_is_literal(c, variable->initial))
     return dlg_ir_store(c, place, variable->initial);
   *table_bytes += size;
   ir_variable *table =

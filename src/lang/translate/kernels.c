@@ -19,11 +19,13 @@ static ir_routine *analyse(ir_compiler *c, ir_function *kernel, form wanted) {
   bool is_one_item = wanted == AS_ONE_ITEM;
   ir_routine *routine = dlg_ir_routine_of(c, (ir_list){(void *[]){kernel}, 1});
   routine->is_one_item = is_one_item;
+  if (c->has_addresses) routine->addressed = dlg_region_for_addresses(c);
   dlg_pass_start(c, routine);
   DLG_RUN_PASSES(c, routine, &dlg_pass_specialize);
   if (c->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
-  DLG_RUN_PASSES(c, routine, &dlg_pass_failures, &dlg_pass_spaces, &dlg_pass_pointers,
-                 &dlg_pass_lockstep);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_failures, &dlg_pass_spaces);
+  if (routine->addressed) DLG_RUN_PASSES(c, routine, &dlg_pass_addresses);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_pointers, &dlg_pass_lockstep);
   if (wanted == WITH_OWN_WARPS) DLG_RUN_PASSES(c, routine, &dlg_pass_own_warps);
   DLG_RUN_PASSES(c, routine, &dlg_pass_hoist);
   if (is_one_item) DLG_RUN_PASSES(c, routine, &dlg_pass_versions);
@@ -163,6 +165,7 @@ printed_kernel dlg_kernel_to_opencl(printer *p, const dlg_quirks *quirks, ir_fun
   const char *text = opencl_of(p)->device_macros ? print_for_device(&j, routine, plan, entry)
                                                  : print_for_any_device(&j, routine, plan, entry);
   out->entry = entry;
+  out->follows_addresses = routine->follows_addresses;
   j.printed.text = text;
   bool wants_loops = quirks->prefers_loops || is_dumped_after(p->c, &dlg_pass_arrays);
   if (wants_loops && routine->entry->syncs) dlg_ir_try(p->c, add_form_in_loops, &j);

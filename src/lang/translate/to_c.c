@@ -27,12 +27,14 @@ static void analyse(ir_compiler *c, void *data) {
   kernel_job *k = data;
   ir_routine *routine = k->routine = dlg_ir_routine_of(c, (ir_list){(void *[]){k->kernel}, 1});
   if (k->has_one_space) routine->one_space = dlg_region_for_all(c);
+  if (k->j->language == DLGPU_LANGUAGE_CUDA) routine->addressed = dlg_region_for_addresses(c);
   routine->is_checked = k->is_checked;
   routine->all_must_meet = k->j->language == DLGPU_LANGUAGE_OPENCL;
   dlg_pass_start(c, routine);
   DLG_RUN_PASSES(c, routine, &dlg_pass_specialize);
   if (c->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
   DLG_RUN_PASSES(c, routine, &dlg_pass_failures, &dlg_pass_spaces);
+  if (!k->has_one_space && routine->addressed) DLG_RUN_PASSES(c, routine, &dlg_pass_addresses);
   if (!k->has_one_space) DLG_RUN_PASSES(c, routine, &dlg_pass_pointers);
   if (k->j->language == DLGPU_LANGUAGE_CUDA) DLG_RUN_PASSES(c, routine, &dlg_pass_lockstep);
   DLG_RUN_PASSES(c, routine, &dlg_pass_hoist, &dlg_pass_versions, &dlg_pass_spaces,
@@ -138,7 +140,7 @@ static void run(ir_compiler *c, void *data) {
 dlgpu_status dlg_kernels_to_c(dlg_arena *arena, const dlg_lang_input *input,
                               dlgpu_language language, const char *const *instances,
                               dlg_c_form form, dlg_translation *out) {
-  job j = {.t = {.compiler = {.target = "the host", .has_addresses = true},
+  job j = {.t = {.compiler = {.target = "the host", .has_addresses = true, .is_for_host = true},
                  .input = input,
                  .printer = &j.printer.base},
            .printer.base.target = &dlg_c_target,

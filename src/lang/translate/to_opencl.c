@@ -63,7 +63,9 @@ static void run(ir_compiler *c, void *data) {
 dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
                                 const char *const *instances, const char *const *device_macros,
                                 bool with_offsets, dlg_translation *out) {
-  job j = {.t = {.compiler.target = "OpenCL", .input = input, .printer = &j.printer.base},
+  job j = {.t = {.compiler = {.target = "OpenCL", .has_addresses = input->has_addresses},
+                 .input = input,
+                 .printer = &j.printer.base},
            .printer = {.base.target = &dlg_opencl_target,
                        .device_macros = device_macros,
                        .with_offsets = with_offsets},
