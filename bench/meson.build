@@ -34,6 +34,8 @@ host_kernels = custom_target(input: 'host/kernels.cu', output: 'host_kernels.c',
 executable('two_drivers', 'two_drivers.c', 'kernel_times.c', host_kernels,
            dependencies: internals_dep)
 
+executable('gemm', 'gemm.c', dependencies: internals_dep)
+
 executable('scale', 'scale.c', dependencies: [internals_dep, dependency('threads')])
 
 # Linked to the shared library where there is one, so that it can time an older release too.

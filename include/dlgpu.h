@@ -25,6 +25,7 @@
 #include "dlgpu/array.h"
 #include "dlgpu/context.h"
 #include "dlgpu/device.h"
+#include "dlgpu/gemm.h"
 #include "dlgpu/graph.h"
 #include "dlgpu/image.h"
 #include "dlgpu/launch.h"

@@ -16,7 +16,9 @@ typedef enum dlgpu_type {
   DLGPU_I64,
   DLGPU_U64,
   DLGPU_F32,
-  DLGPU_F64
+  DLGPU_F64,
+  DLGPU_F16, /* IEEE 754's half */
+  DLGPU_BF16 /* bfloat16: the upper half of a float */
 } dlgpu_type;
 
 typedef struct dlgpu_array {
@@ -52,7 +54,7 @@ DLGPU_API dlgpu_status dlgpu_array_copy(dlgpu_stream *stream, dlgpu_array dst, d
 
 /* Waits for the sum, and stores it as an int64_t for signed types, a uint64_t for unsigned ones and
  * a double for floats. Integers are exact, modulo 2^64. Floats give the same bits on every run on
- * one device. */
+ * one device. DLGPU_F16 and DLGPU_BF16 are DLGPU_ERR_UNSUPPORTED. */
 DLGPU_API dlgpu_status dlgpu_array_sum(dlgpu_stream *stream, dlgpu_array array, void *sum);
 
 /* Queues y += alpha * x over n elements of DLGPU_F32 or DLGPU_F64, with BLAS's strides: a negative

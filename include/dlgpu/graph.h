@@ -18,8 +18,8 @@ DLGPU_API dlgpu_status dlgpu_graph_begin(dlgpu_context *context, dlgpu_stream **
 DLGPU_API dlgpu_status dlgpu_graph_end(dlgpu_stream *recorder, dlgpu_graph **out);
 
 /* Changes argument `index` of a launch for later replays. `launch` counts the recorded launches
- * from 0, and each dlgpu_array_axpy is one. It is checked as a launch is, and on failure nothing
- * changes. */
+ * from 0, and each dlgpu_array_axpy and dlgpu_gemm is one. It is checked as a launch is, and on
+ * failure nothing changes. */
 DLGPU_API dlgpu_status dlgpu_graph_set_arg(dlgpu_graph *graph, size_t launch, size_t index,
                                            dlgpu_arg value);
 

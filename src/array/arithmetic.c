@@ -6,25 +6,26 @@
 
 enum { PACK_BYTES = 16, SUM_BLOCK = 256, SUM_BLOCKS_PER_UNIT = 8, MAX_SUM_BLOCKS = 2048 };
 
-/* The context's slots: a sum for each type, then axpy's two kernels for each kind of float. */
-enum { FIRST_AXPY_SLOT = DLGPU_F64 - DLGPU_I8 + 1 };
-_Static_assert(FIRST_AXPY_SLOT + 4 <= DLG_BUILT_IN_KERNELS, "each kernel needs a slot");
+dlgpu_status dlg_check_doubles(const dlgpu_context *context, dlgpu_type type) {
+  if (type != DLGPU_F64 || dlg_info(context)->has_fp64) return DLGPU_OK;
+  return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%s has no doubles", dlg_info(context)->name);
+}
 
 static dlgpu_status check_operand(dlgpu_stream *stream, dlgpu_array array) {
   DLG_TRY(dlg_check_queue(stream));
   DLG_TRY(dlg_check_array(array));
-  if (array.type != DLGPU_F64 || dlg_info(stream->context)->has_fp64) return DLGPU_OK;
-  return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%s has no doubles", dlg_info(stream->context)->name);
+  if (dlg_is_small_float(array.type))
+    return dlg_fail(DLGPU_ERR_UNSUPPORTED, "it does not take DLGPU_F16 or DLGPU_BF16");
+  return dlg_check_doubles(stream->context, array.type);
 }
 
-/* To DLGPU_FAULT each call here is one launch, whatever it builds, allocates and copies. */
-static dlgpu_status begin_as_one_launch(dlgpu_stream *stream) {
+dlgpu_status dlg_begin_as_one_launch(dlgpu_stream *stream) {
   DLG_TRY(dlg_inject(stream->context, DLG_CALL_LAUNCH));
   dlg_faults_pause(true);
   return DLGPU_OK;
 }
 
-static dlgpu_status end_as_one_launch(dlgpu_status status) {
+dlgpu_status dlg_end_as_one_launch(dlgpu_status status) {
   dlg_faults_pause(false);
   return status;
 }
@@ -82,7 +83,7 @@ static dlgpu_status sum_array(dlgpu_stream *stream, dlgpu_array array, void *out
   memcpy(out, &result, sizeof result);
   DLG_TRY(dlg_check_stream(stream));
   DLG_TRY(check_operand(stream, array));
-  DLG_TRY(begin_as_one_launch(stream));
+  DLG_TRY(dlg_begin_as_one_launch(stream));
   bool is_float = dlg_element(array.type)->kind == DLGPU_PARAM_FLOAT;
   total_type total = !is_float                             ? TOTAL_ULONG
                      : dlg_info(stream->context)->has_fp64 ? TOTAL_DOUBLE
@@ -107,7 +108,8 @@ static dlgpu_status sum_array(dlgpu_stream *stream, dlgpu_array array, void *out
 }
 
 dlgpu_status dlgpu_array_sum(dlgpu_stream *stream, dlgpu_array array, void *sum) {
-  return dlg_finish_on_stream(__func__, stream, end_as_one_launch(sum_array(stream, array, sum)));
+  return dlg_finish_on_stream(__func__, stream,
+                              dlg_end_as_one_launch(sum_array(stream, array, sum)));
 }
 
 static dlgpu_status check_reach(const char *name, dlgpu_array array, size_t n, ptrdiff_t stride) {
@@ -124,7 +126,7 @@ static dlgpu_status get_axpy_kernel(dlgpu_context *context, dlgpu_type type, boo
   size_t is_double = type == DLGPU_F64;
   dlgpu_source source = {
       .name = "dlgpu-axpy.cl", .text = dlg_axpy_kernels, .options = OPTIONS[is_double]};
-  return dlg_built_in_kernel(context, FIRST_AXPY_SLOT + 2 * is_double + is_contiguous, &source,
+  return dlg_built_in_kernel(context, DLG_FIRST_AXPY_SLOT + 2 * is_double + is_contiguous, &source,
                              is_contiguous ? "axpy_contiguous" : "axpy_strided", out);
 }
 
@@ -132,7 +134,7 @@ static dlgpu_status axpy(dlgpu_stream *stream, size_t n, double alpha, dlgpu_arr
                          ptrdiff_t incx, dlgpu_array y, ptrdiff_t incy) {
   DLG_TRY(check_operand(stream, x));
   DLG_TRY(check_operand(stream, y));
-  DLG_TRY(begin_as_one_launch(stream));
+  DLG_TRY(dlg_begin_as_one_launch(stream));
   if (x.type != y.type || dlg_element(x.type)->kind != DLGPU_PARAM_FLOAT)
     return dlg_invalid("x and y must both be of type DLGPU_F32 or DLGPU_F64, not %s and %s",
                        dlg_element(x.type)->type_name, dlg_element(y.type)->type_name);
@@ -158,5 +160,5 @@ static dlgpu_status axpy(dlgpu_stream *stream, size_t n, double alpha, dlgpu_arr
 dlgpu_status dlgpu_array_axpy(dlgpu_stream *stream, size_t n, double alpha, dlgpu_array x,
                               ptrdiff_t incx, dlgpu_array y, ptrdiff_t incy) {
   return dlg_finish_work(__func__, stream,
-                         end_as_one_launch(axpy(stream, n, alpha, x, incx, y, incy)));
+                         dlg_end_as_one_launch(axpy(stream, n, alpha, x, incx, y, incy)));
 }

@@ -14,6 +14,8 @@ static const dlgpu_param ELEMENTS[] = {
     [DLGPU_U64] = {"", "ulong", DLGPU_PARAM_UINT, 8, 0},
     [DLGPU_F32] = {"", "float", DLGPU_PARAM_FLOAT, 4, 0},
     [DLGPU_F64] = {"", "double", DLGPU_PARAM_FLOAT, 8, 0},
+    [DLGPU_F16] = {"", "half", DLGPU_PARAM_FLOAT, 2, 0},
+    [DLGPU_BF16] = {"", "bfloat16", DLGPU_PARAM_FLOAT, 2, 0},
 };
 
 const dlgpu_param *dlg_element(dlgpu_type type) {
@@ -107,6 +109,14 @@ dlgpu_array dlgpu_array_slice(dlgpu_array array, size_t first, size_t length) {
   return (dlgpu_array){dlgpu_slice(array.mem, first * size, length * size), array.type, length};
 }
 
+static dlgpu_status convert(dlgpu_type type, const dlgpu_arg *value, dlg_scalar *out) {
+  if (!dlg_is_small_float(type) || value->kind == DLGPU_ARG_BYTES)
+    return dlg_convert_number(dlg_element(type), value, out);
+  DLG_TRY(dlg_convert_number(dlg_element(DLGPU_F64), value, out));
+  out->u64 = dlg_narrow(out->f64, type == DLGPU_BF16);
+  return DLGPU_OK;
+}
+
 static dlgpu_status fill(dlgpu_stream *stream, dlgpu_array array, const dlgpu_arg *value) {
   DLG_TRY(dlg_check_array(array));
   const dlgpu_param *element = dlg_element(array.type);
@@ -114,7 +124,7 @@ static dlgpu_status fill(dlgpu_stream *stream, dlgpu_array array, const dlgpu_ar
   if (value->kind == DLGPU_ARG_BYTES && value->size == element->size)
     memcpy(&pattern, dlg_arg_data(value), element->size);
   else
-    DLG_TRY(dlg_convert_number(element, value, &pattern));
+    DLG_TRY(convert(array.type, value, &pattern));
   return dlg_adopt_failure(
       dlgpu_fill(stream, dlgpu_slice(array.mem, 0, bytes_of(array)), &pattern, element->size));
 }

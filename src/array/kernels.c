@@ -21,6 +21,7 @@ static dlgpu_status find_ptx(const dlgpu_source *source, dlg_text *out) {
 /* PTX tells only the sizes of parameters, and a launch must check as much as it does from source.
  */
 static void complete_signature(dlg_signature *kernel, const dlgpu_param *element) {
+  if (!strncmp(kernel->name, "gemm", strlen("gemm"))) return; /* dlgpu_gemm checks all itself */
   /* After a count, a letter each: the float alpha, the arrays x and y, and the strides. */
   const char *letters = !strcmp(kernel->name, "sum")            ? "xy"
                         : !strcmp(kernel->name, "axpy_strided") ? "axsys"

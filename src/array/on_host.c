@@ -1,6 +1,6 @@
 /* The array calls' kernels for the host, where there may be no compiler. They take the arguments of
  * those in sum.cl and axpy.cl, and each call does the work of a whole block. */
-#include "array/array.h"
+#include "array/gemm.h"
 #include "base/host_code.h"
 
 #define TAKE(type, name, index) \
@@ -103,5 +103,5 @@ static const dlgpu_host_code PROGRAMS[] = {SUM(sum_i8, int8_t),
                                            AXPY(contiguous_f64, strided_f64, double)};
 
 const dlgpu_host_code *dlg_array_host_code(size_t slot) {
-  return &PROGRAMS[slot];
+  return slot == DLG_FIRST_GEMM_SLOT ? &dlg_gemm_host_code : &PROGRAMS[slot];
 }

@@ -19,13 +19,17 @@ FOLDER = Path(__file__).resolve().parent
 STORED = FOLDER / "kernels.ptx"
 OLDEST = ".version 7.0\n.target sm_35\n"
 
-# Each is a file with the options that arithmetic.c gives it on a GPU.
+# Each is a file with the options that the library gives it on a GPU.
 MODULES = [
     *(f"sum.cl -DT={t} -DTOTAL=ulong -DPART=int" for t in ("char", "uchar", "short", "ushort")),
     *(f"sum.cl -DT={t} -DTOTAL=ulong -DPART=ulong" for t in ("int", "uint", "long", "ulong")),
     *(f"sum.cl -DT={t} -DTOTAL=double -DPART=double" for t in ("float", "double")),
     "axpy.cl -DT=float -DPACKED=float4",
     "axpy.cl -DT=double -DPACKED=double2",
+    "gemm.cl -DT=float -DEACH=8",
+    "gemm.cl -DT=float -DEACH=4",
+    "gemm.cl -DT=double -DEACH=4 -DDOUBLES",
+    "gemm.cl -DT=ushort -DEACH=4 -DSMALL_FLOATS",
 ]
 
 

@@ -16,7 +16,7 @@ sources += files(
   'program/plan.c', 'program/program.c', 'program/variables.c',
   'launch/args.c', 'launch/dims.c', 'launch/graph.c', 'launch/launch.c', 'launch/makers.c',
   'launch/mismatch.c', 'launch/step.c',
-  'native/handles.c', 'native/libraries.c',
+  'native/foreign.c', 'native/handles.c', 'native/libraries.c',
   'lifetime/configure.c', 'lifetime/context.c', 'lifetime/stream.c')
 texts += {'dlg_ahead_preamble': files('compile/ahead.inc'),
           'dlg_host_code_text': files('../base/host_code.h')}

@@ -182,6 +182,28 @@ TEST(every_array_kernel_loads_on_an_old_card_with_the_oldest_driver_alone) {
                 "alignment");
 }
 
+TEST(every_product_kernel_loads_with_the_oldest_driver_alone) {
+  static const struct {
+    dlgpu_type type;
+    size_t side, batch;
+  } PRODUCTS[] = {{DLGPU_F32, 128, 200}, {DLGPU_F32, 8, 1}, {DLGPU_F64, 8, 1}, {DLGPU_BF16, 8, 1}};
+  fake->devices[0].capability = 50;
+  fake->version = 11000;
+  open_without_nvrtc();
+  dlgpu_mem factors = new_memory(MIB), results = new_memory(16 * MIB);
+  for (size_t i = 0; i < 2 * COUNT(PRODUCTS); i++) {
+    size_t side = PRODUCTS[i / 2].side;
+    dlgpu_gemm_shape shape = {side, i % 2 ? 1 : side, 5, PRODUCTS[i / 2].batch, DLGPU_GEMM_OWN,
+                              {0}};
+    dlgpu_matrix a = {factors, .type = PRODUCTS[i / 2].type};
+    assert_ok(dlgpu_gemm(stream, shape, 0.5, a, a, 0,
+                         (dlgpu_matrix){results, a.type, .batch_stride = side * side}));
+    assert_says(finished_launch().kernel, i % 2 ? "gemm_thin" : "gemm_tiled");
+    assert_argument(finished_launch(), 2, uint64_t, 5);
+  }
+  assert_argument(finished_launch(), 4, float, 0.5F);
+}
+
 TEST(array_kernels_are_compiled_for_a_driver_that_takes_no_ptx) {
   enum { JIT_COMPILER_NOT_FOUND = 221 };
   use_real_nvrtc();

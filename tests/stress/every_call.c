@@ -127,6 +127,8 @@ static void call_on_arrays(checker *check) {
   CHECK(dlgpu_array_copy(stream, y, x));
   CHECK(dlgpu_array_sum(stream, x, &sum));
   CHECK(dlgpu_array_axpy(stream, 1, 2.0, x, 1, y, 1));
+  const dlgpu_matrix a = {x.mem, .type = x.type}, c = {y.mem, .type = y.type};
+  CHECK(dlgpu_gemm(stream, (dlgpu_gemm_shape){.m = 1, .n = 1, .k = 1}, 1, a, a, 0, c));
 }
 
 void make_every_call(checker *check) {

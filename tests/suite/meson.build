@@ -19,6 +19,7 @@ suite_sources = files(
   'test_dims.c',
   'test_driver_faults.c',
   'test_faults.c',
+  'test_gemm.c',
   'test_graphs.c',
   'test_halves.c',
   'test_headers.c',

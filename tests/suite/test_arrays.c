@@ -242,8 +242,8 @@ TEST(bad_arrays_are_refused) {
   assert_refused_everywhere(dlgpu_array_slice(array, SIZE_MAX / 4 + 1, 2));
   assert_refused_everywhere((dlgpu_array){freed_memory(8), DLGPU_F32, 2});
   assert_refused_everywhere((dlgpu_array){array.mem, DLGPU_F32, 5});
-  assert_refused_everywhere((dlgpu_array){array.mem, (dlgpu_type)11, 2});
-  assert_int_equal(dlgpu_type_size((dlgpu_type)0) + dlgpu_type_size((dlgpu_type)11), 0);
+  assert_refused_everywhere((dlgpu_array){array.mem, (dlgpu_type)99, 2});
+  assert_int_equal(dlgpu_type_size((dlgpu_type)0) + dlgpu_type_size((dlgpu_type)99), 0);
   assert_invalid(dlgpu_array_create(stream, (dlgpu_type)0, 1, &made), "type");
   assert_invalid(dlgpu_array_zeros(NULL, DLGPU_I8, 1, &made), "NULL");
   assert_invalid(dlgpu_array_from_host(stream, DLGPU_I8, NULL, 1, &made), "NULL");

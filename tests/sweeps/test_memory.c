@@ -192,6 +192,27 @@ SCENARIO(array_kernels, ON_BOTH | COSTLY) {
   EXPECT(strstr(fake_last_launch(on_cuda ? &fake_cuda : &fake_opencl).kernel, "sum"));
 }
 
+/* Each is two products of 2 by 4 and 4 by 3, with a shared b. The fake cuBLAS computes them. */
+SCENARIO(products, ON_CUDA | ON_HOST | COSTLY) {
+  static const float WANTED[][4] = {{84, 96, 108, 732}, {168, 192, 216, 684}, {28, 76, 124, 1036}};
+  dlgpu_gemm_shape shape = {2, 3, 4, 2, .flags = on_cuda ? DLGPU_GEMM_LIBRARY : 0};
+  float *values;
+  open_context();
+  DO(dlgpu_malloc_managed(context, 2 * BYTES, &held.mems[0], (void **)&values));
+  for (int i = 0; i < 2 * WORDS; i++)
+    values[i] = (float)i;
+  begin_failing();
+  for (int i = 0; i < 3; i++) {
+    dlgpu_matrix a = {held.mems[0], DLGPU_F32, i == 1, .batch_stride = 8};
+    dlgpu_matrix b = {held.mems[0], DLGPU_F32, .transposed = i == 2};
+    dlgpu_matrix c = {dlgpu_slice(held.mems[0], BYTES, BYTES), DLGPU_F32, .batch_stride = 6};
+    DO(dlgpu_gemm(stream, shape, 2, a, b, 0, c));
+    DO(dlgpu_stream_synchronize(stream));
+    for (int j = 0; j < 4; j++)
+      EXPECT(values[WORDS + (j < 3 ? j : 11)] == WANTED[i][j]);
+  }
+}
+
 SCENARIO(images, ON_BOTH | ON_HOST) {
   dlgpu_image_shape shape = {WORDS / 4, 4, 0, DLGPU_CHANNELS_R, DLGPU_TEXEL_FLOAT, {0}};
   open_context();

@@ -15,7 +15,9 @@ static const struct {
 } HANDLES[] = {
     {DLGPU_LIB_CUBLAS, "cublasCreate_v2", "cublasSetStream_v2", "cublasDestroy_v2"},
     {DLGPU_LIB_CUDNN, "cudnnCreate", "cudnnSetStream", "cudnnDestroy"},
+    {DLGPU_LIB_CUBLAS, "cublasCreate_v2", "cublasSetStream_v2", "cublasDestroy_v2"},
 };
+enum { OWN_CUBLAS = 2 };
 
 static dlg_mutex lock = DLG_MUTEX_INIT;
 static void *opened[DLGPU_LIB_CLBLAST + 1];
@@ -74,7 +76,7 @@ static dlgpu_status check_library(dlgpu_library library) {
                                    : dlg_invalid("%d is not a dlgpu_library", (int)library);
 }
 
-static dlgpu_status find_symbol(dlgpu_library library, const char *name, dlgpu_function *out) {
+dlgpu_status dlg_library_function(dlgpu_library library, const char *name, dlgpu_function *out) {
   DLG_TRY(check_library(library));
   if (!name) return dlg_invalid("the name is NULL");
   void *handle = NULL;
@@ -89,7 +91,8 @@ dlgpu_status dlgpu_native_symbol(dlgpu_library library, const char *name, dlgpu_
   dlgpu_status status = DLG_OUTPUT(out);
   if (status == DLGPU_OK) status = dlg_check_process();
   if (status == DLGPU_OK) status = dlg_faults_count(DLG_CALL_LIBRARY);
-  return dlg_finish(__func__, status == DLGPU_OK ? find_symbol(library, name, out) : status);
+  return dlg_finish(__func__,
+                    status == DLGPU_OK ? dlg_library_function(library, name, out) : status);
 }
 
 dlgpu_status dlgpu_native_check(dlgpu_library library, int code) {
@@ -104,25 +107,48 @@ dlgpu_status dlgpu_native_check(dlgpu_library library, int code) {
 
 static void destroy_handle(size_t slot, void *handle) {
   dlgpu_function destroy;
-  if (find_symbol(HANDLES[slot].library, HANDLES[slot].destroy, &destroy) == DLGPU_OK)
+  if (dlg_library_function(HANDLES[slot].library, HANDLES[slot].destroy, &destroy) == DLGPU_OK)
     ((int (*)(void *))destroy)(handle);
+}
+
+static dlgpu_status keep_sums_wide(void *cublas) {
+  enum { DISALLOW_REDUCED_PRECISION_REDUCTION = 16 };
+  dlgpu_function set;
+  DLG_TRY(dlg_library_function(DLGPU_LIB_CUBLAS, "cublasSetMathMode", &set));
+  int result = ((int (*)(void *, int))set)(cublas, DISALLOW_REDUCED_PRECISION_REDUCTION);
+  return dlg_vendor_check(DLGPU_LIB_CUBLAS, "cublasSetMathMode", result);
 }
 
 /* With the context current. Threads that race here each make one, and the first is kept. */
 static dlgpu_status make_handle(dlgpu_stream *stream, size_t slot) {
   dlgpu_library library = HANDLES[slot].library;
   dlgpu_function create, bind;
-  DLG_TRY(find_symbol(library, HANDLES[slot].create, &create));
-  DLG_TRY(find_symbol(library, HANDLES[slot].bind, &bind));
+  DLG_TRY(dlg_library_function(library, HANDLES[slot].create, &create));
+  DLG_TRY(dlg_library_function(library, HANDLES[slot].bind, &bind));
   dlg_stream_expose(stream);
   void *handle = NULL, *none = NULL;
   DLG_TRY(dlg_vendor_check(library, HANDLES[slot].create, ((int (*)(void **))create)(&handle)));
   dlgpu_status status = dlg_vendor_check(
       library, HANDLES[slot].bind, ((int (*)(void *, void *))bind)(handle, stream->driver.handle));
+  if (status == DLGPU_OK && slot == OWN_CUBLAS) status = keep_sums_wide(handle);
   if (status != DLGPU_OK ||
       !atomic_compare_exchange_strong(&stream->library_handles[slot], &none, handle))
     destroy_handle(slot, handle);
   return status;
+}
+
+static dlgpu_status handle_in(dlgpu_stream *stream, size_t slot, void **out) {
+  const dlgpu_context *context = stream->context;
+  if ((*out = atomic_load(&stream->library_handles[slot]))) return DLGPU_OK;
+  DLG_TRY(context->backend->context_push(&context->driver));
+  dlgpu_status status = make_handle(stream, slot);
+  context->backend->context_pop();
+  if (status == DLGPU_OK) *out = atomic_load(&stream->library_handles[slot]);
+  return status;
+}
+
+dlgpu_status dlg_own_cublas_handle(dlgpu_stream *stream, void **out) {
+  return handle_in(stream, OWN_CUBLAS, out);
 }
 
 static dlgpu_status get_handle(dlgpu_stream *stream, dlgpu_library library, void **out) {
@@ -134,12 +160,7 @@ static dlgpu_status get_handle(dlgpu_stream *stream, dlgpu_library library, void
   if (library != HANDLES[slot].library) return dlg_invalid("only cuBLAS and cuDNN have handles");
   if (dlg_info(context)->backend != DLGPU_BACKEND_CUDA)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%s needs a CUDA context", dlg_vendor_title(library));
-  if ((*out = atomic_load(&stream->library_handles[slot]))) return DLGPU_OK;
-  DLG_TRY(context->backend->context_push(&context->driver));
-  dlgpu_status status = make_handle(stream, slot);
-  context->backend->context_pop();
-  if (status == DLGPU_OK) *out = atomic_load(&stream->library_handles[slot]);
-  return status;
+  return handle_in(stream, slot, out);
 }
 
 dlgpu_status dlgpu_native_handle(dlgpu_stream *stream, dlgpu_library library, void **out) {

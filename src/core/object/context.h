@@ -41,7 +41,7 @@ typedef struct dlg_staging {
   dlg_buffer ring; /* pinned memory, allocated on first need */
 } dlg_staging;
 
-enum { DLG_BUILT_IN_KERNELS = 16 };
+enum { DLG_BUILT_IN_KERNELS = 24 };
 
 struct dlgpu_context {
   dlg_driver_context driver;
@@ -50,6 +50,7 @@ struct dlgpu_context {
   bool is_traced;
   atomic_bool is_closed; /* the user's hold is gone */
   atomic_bool sleeps, is_profiling;
+  atomic_bool lacks_blas; /* dlgpu_gemm has looked for a library in vain */
   atomic_bool is_lost;
   atomic_bool has_stray_work; /* on a foreign stream that is gone, so it can never be waited for */
   atomic_bool must_admit; /* it is lost, or faults may be injected: no call may skip dlg_admit */

@@ -46,7 +46,7 @@ struct dlgpu_stream {
    * context's host_lock. */
   dlg_link held;
   atomic_size_t held_count;
-  _Atomic(void *) library_handles[2]; /* cuBLAS's and cuDNN's */
+  _Atomic(void *) library_handles[3]; /* see native/libraries.c */
 
   dlg_mutex lock; /* for the rest */
   dlg_callbacks callbacks;
