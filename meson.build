@@ -15,6 +15,7 @@ add_project_arguments(
 own_options = ['c_std=c11', 'unity=off']
 
 subdir('src')
+subdir('cc')
 subdir('tools')
 subdir('packaging')
 if get_option('extras') and not meson.is_subproject()

@@ -15,7 +15,7 @@ typedef struct {
 } command;
 
 extern const command info_command, check_command, compile_command, inspect_command, cache_command,
-    bench_command;
+    bench_command, cc_command;
 
 /* Each prints a line on standard error, and gives the exit status that goes with it. */
 PRINTF_LIKE(1, 2) int fail(const char *format, ...);

@@ -7,13 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const COMMANDS[] = {&info_command,
-                                          &check_command,
-                                          &compile_command,
-                                          &inspect_command,
-                                          &cache_command,
-                                          &bench_command,
-                                          NULL};
+static const command *const COMMANDS[] = {&info_command,    &check_command, &compile_command,
+#ifdef DLGPU_CC_HOME
+                                          &cc_command,
+#endif
+                                          &inspect_command, &cache_command, &bench_command,   NULL};
 
 static bool is_help(const char *arg) {
   return strcmp(arg, "--help") == 0 || strcmp(arg, "-h") == 0;

@@ -11,7 +11,7 @@ if host_system == 'windows'
   system_source = 'windows/system.c'
 else
   common_dep = declare_dependency(sources: files('common/files.c'), include_directories: 'common')
-  system_source = 'posix/system.c'
+  system_source = ['posix/system.c', 'posix/places.c']
 endif
 
 dlgpu_command = executable('dlgpu',
@@ -19,7 +19,7 @@ dlgpu_command = executable('dlgpu',
   'compile.c', 'compile_request.c', 'depfile.c', 'generated.c',
   'check.c', 'known_answers.c', 'hazards.c', 'trials.c',
   'survey.c', 'jobs.c', 'scraps.c', system_source,
-  dependencies: [dlgpu_static_dep, common_dep],
+  dependencies: [dlgpu_static_dep, common_dep, cc_command_dep],
   override_options: own_options,
   build_by_default: not meson.is_subproject(),
   install: not meson.is_subproject())

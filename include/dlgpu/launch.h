@@ -42,6 +42,9 @@ DLGPU_INLINE dlgpu_arg dlgpu_arg_uint(uint64_t value);
 DLGPU_INLINE dlgpu_arg dlgpu_arg_float(double value);
 /* Any slice whose offset suits the element's alignment. The null dlgpu_mem is a NULL pointer. */
 DLGPU_INLINE dlgpu_arg dlgpu_arg_mem(dlgpu_mem mem);
+/* The same, for a kernel that also uses what lies before the slice in its allocation. Only checked
+ * mode tells the two apart. */
+DLGPU_API dlgpu_arg dlgpu_arg_inside(dlgpu_mem slice);
 /* A struct, a vector or a scalar's exact bytes. Up to 24 are copied now, more at the launch. */
 DLGPU_API dlgpu_arg dlgpu_arg_bytes(const void *value, size_t size);
 /* The size of the memory behind a __local pointer. */

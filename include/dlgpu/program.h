@@ -123,8 +123,8 @@ DLGPU_API const dlgpu_kernel_info *dlgpu_kernel_describe(const dlgpu_kernel *ker
  * (the CUDA C++ that NVRTC would be given), "opencl" (OpenCL C that includes nothing) or "host" (C
  * that defines a dlgpu_host_code called DLGPU_HOST_NAME). The first two need NVRTC. Fails as
  * dlgpu_program_build does. "bundle" packs the source and PTX for dlgpu_program_load on any device,
- * and "bundle:sm_75,sm_90" those cubins too. Without NVRTC it packs source only, and warns in the
- * log. */
+ * and "bundle:sm_75,sm_90" those cubins too. "bundle:source" packs source only; so do the others
+ * without NVRTC, and warn in the log. */
 DLGPU_API dlgpu_status dlgpu_compile(const dlgpu_source *source, const char *target,
                                      dlgpu_binary **out);
 

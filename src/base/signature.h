@@ -13,6 +13,7 @@ enum { DLG_MAX_PARAMS = 256 };
 typedef enum dlg_hidden_kind {
   DLG_HIDDEN_OFFSET,    /* a 64-bit count of bytes to add to one pointer parameter */
   DLG_HIDDEN_SIZE,      /* in place of that, a 64-bit count of the bytes that it may use */
+  DLG_HIDDEN_BEFORE,    /* after each size, a 64-bit count of those before it that it may use */
   DLG_HIDDEN_RANGE,     /* a dlg_range */
   DLG_HIDDEN_VARIABLES, /* the buffer that holds the program's variables */
   DLG_HIDDEN_SHARED,    /* a __local pointer: the block of `extern __shared__` */
@@ -21,11 +22,11 @@ typedef enum dlg_hidden_kind {
 
 typedef struct dlg_hidden_arg {
   dlg_hidden_kind kind;
-  size_t param; /* for an offset or a size, the index of the pointer that it belongs to */
+  size_t param; /* for an offset or a count, the index of the pointer that it belongs to */
 } dlg_hidden_arg;
 
-/* No kernel has more: an offset or a size for each parameter, and one of each other kind. */
-#define DLG_MOST_HIDDEN(params) ((params) + DLG_HIDDEN_FAILURE - DLG_HIDDEN_SIZE)
+/* No kernel has more: an offset or two counts for each parameter, and one of each other kind. */
+#define DLG_MOST_HIDDEN(params) (2 * (params) + DLG_HIDDEN_FAILURE - DLG_HIDDEN_BEFORE)
 
 typedef struct dlg_signature {
   const char *name;  /* as the source spells it: "saxpy", "blas::scale<float>" */

@@ -1,5 +1,6 @@
 #include "system.h"
 
+#include "places.h"
 #include "stopwatch.h"
 
 #include <dirent.h>
@@ -17,12 +18,7 @@
 #include <unistd.h>
 
 #if defined(__linux__)
-#include <sys/auxv.h>
 #include <sys/prctl.h>
-#elif defined(__APPLE__)
-#include <crt_externs.h>
-#include <mach-o/dyld.h>
-#define environ (*_NSGetEnviron())
 #endif
 
 void prepare_output(void) {
@@ -32,18 +28,6 @@ void prepare_output(void) {
 /* ---- Children ---- */
 
 enum { POLL_MS = 10, LAST_READS = 64 };
-
-static const char *own_path(void) {
-#if defined(__linux__)
-  /* This one is right also without /proc, and for a program that was handed to ld.so. */
-  const char *path = (const char *)getauxval(AT_EXECFN);
-  if (path && access(path, X_OK) == 0) return path;
-#elif defined(__APPLE__)
-  static char path[PATH_MAX];
-  if (_NSGetExecutablePath(path, &(uint32_t){sizeof path}) == 0) return path;
-#endif
-  return "/proc/self/exe";
-}
 
 /* Moves a descriptor clear of the standard three, any of which may be closed, and out of the reach
  * of other programs. */
@@ -215,51 +199,17 @@ size_t list_icds(icd out[MAX_ICDS]) {
   return count;
 }
 
-static word_list temporary_paths;
-
-static void remove_temporary_paths(void) {
-  for (size_t i = temporary_paths.count; i--;)
-    if (unlink(temporary_paths.words[i]) != 0) rmdir(temporary_paths.words[i]);
-}
-
-static void end_tidily(int number) {
-  remove_temporary_paths();
-  raise(number);
-}
-
-/* Whoever waits for a driver that hangs may well press Ctrl-C. */
-static void remove_them_at_any_end(void) {
-  static const int SIGNALS[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-  struct sigaction before, tidy = {.sa_handler = end_tidily, .sa_flags = (int)SA_RESETHAND};
-  atexit(remove_temporary_paths);
-  for (size_t i = 0; i < sizeof SIGNALS / sizeof *SIGNALS; i++)
-    if (sigaction(SIGNALS[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-      sigaction(SIGNALS[i], &tidy, NULL);
-}
-
-static const char *temporary_folder(void) {
-  const char *const PLACES[] = {variable_or("TMPDIR", "/tmp"), "/tmp", "/dev/shm", "/var/tmp"};
-  for (size_t i = 0; i < sizeof PLACES / sizeof *PLACES; i++) {
-    char *folder = mkdtemp(scrap_text("%s/dlgpu-icds-XXXXXX", PLACES[i]));
-    if (!folder) continue;
-    add_word(&temporary_paths, folder);
-    if (temporary_paths.count == 1) remove_them_at_any_end();
-    return folder;
-  }
-  return NULL;
-}
-
 static bool link_into(const char *folder, const char *file) {
   char whole[PATH_MAX];
   if (!realpath(file, whole)) return true; /* a dead link, which no loader opens */
   const char *link = scrap_text("%s%s", folder, strrchr(file, '/'));
-  add_word(&temporary_paths, link);
+  remove_at_end(link);
   return symlink(whole, link) == 0;
 }
 
 /* Each stays in the list that it came from, because not every loader reads both. */
 bool choose_icds(const icd *chosen, size_t count, word_list *settings) {
-  const char *folder = temporary_folder(), *vendors = folder, *files = "";
+  const char *folder = temporary_folder("icds"), *vendors = folder, *files = "";
   if (!folder) return false;
   for (const icd *each = chosen; each < chosen + count; each++) {
     if (each->source == IN_FOLDER && !link_into(folder, each->file)) return false;

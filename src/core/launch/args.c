@@ -12,6 +12,13 @@ dlgpu_arg dlgpu_arg_bytes(const void *value, size_t size) {
   return arg;
 }
 
+/* Memory has no other use for the field. */
+dlgpu_arg dlgpu_arg_inside(dlgpu_mem slice) {
+  dlgpu_arg arg = dlgpu_arg_mem(slice);
+  arg.size = 1;
+  return arg;
+}
+
 static const dlgpu_param *param_at(const dlgpu_kernel *kernel, size_t index) {
   static const dlgpu_param UNTOLD = {.name = "", .type_name = ""};
   return kernel->plan.is_unchecked ? &UNTOLD : &kernel->signature.params[index];

@@ -97,12 +97,21 @@ static uint64_t bytes_behind(const dlgpu_arg *arg) {
   return arg->kind == DLGPU_ARG_MEM ? dlg_arg_memory(arg).size : arg->value[0];
 }
 
+static void *bytes_before(const dlgpu_arg *arg) {
+  static const uint64_t NONE = 0;
+  bool is_inside = arg && arg->kind == DLGPU_ARG_MEM && arg->size;
+  return (void *)(is_inside ? &arg->value[1] : &NONE);
+}
+
 static void add_hidden(const dlgpu_kernel *kernel, dlg_hidden_arg hidden, const dlgpu_arg *args,
                        dlg_call *call) {
   switch (hidden.kind) {
   case DLG_HIDDEN_SIZE:
     call->offsets[hidden.param] = args ? bytes_behind(&args[hidden.param]) : 0;
     add_arg(call, &call->offsets[hidden.param], sizeof(uint64_t));
+    break;
+  case DLG_HIDDEN_BEFORE:
+    add_arg(call, bytes_before(args ? &args[hidden.param] : NULL), sizeof(uint64_t));
     break;
   case DLG_HIDDEN_OFFSET: add_arg(call, &call->offsets[hidden.param], sizeof(uint64_t)); break;
   case DLG_HIDDEN_RANGE:

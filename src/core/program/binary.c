@@ -51,7 +51,8 @@ static dlgpu_status parse_target(const char *text, goal *out) {
                 .is_bundle = dlg_starts_with(text, "bundle"),
                 .plan.tries_opencl = true};
   if (!strcmp(text, "host")) out->language = DLG_LANGUAGE_C;
-  if (dlg_is_listed(text, "opencl cuda host")) return DLGPU_OK;
+  out->plan.is_source_only = !strcmp(text, "bundle:source");
+  if (dlg_is_listed(text, "opencl cuda host bundle:source")) return DLGPU_OK;
   const char *rest = out->is_bundle ? parse_plan(text + strlen("bundle"), &out->plan)
                                     : parse_arch(text, &out->target);
   if (rest && !*rest) return DLGPU_OK;

@@ -6,7 +6,7 @@
  *                          *check(*tag(&s, 32, "'s'", 0) + t, 0, 4, 4, WRITES, "k.cu:2", &held) =
  * held;
  *
- * A kernel gets a parameter for the size of each pointer's memory. It runs just before turns.c. */
+ * A kernel gets parameters for the extent of each pointer's memory. It runs just before turns.c. */
 #include "base/host_block.h"
 #include "lang/passes/loops.h"
 
@@ -239,6 +239,29 @@ static ir_node *checked(guard *g, ir_node *node) {
 
 /* ---- The kernel's arguments ---- */
 
+static ir_variable *add_count(guard *g, const dlg_token *at, const char *name) {
+  ir_variable *added =
+      dlg_ir_new_variable(g->c, at, name, dlg_ir_basic(g->c, IR_ULONG), IR_AUTOMATIC);
+  dlg_ir_push(g->c, &g->f->params, added);
+  return added;
+}
+
+/* `tag(given - before, before + size) + before`, in bytes. */
+static ir_node *tagged_argument(guard *g, ir_variable *given) {
+  ir_compiler *c = g->c;
+  const dlg_token *at = given->at;
+  ir_node *size = dlg_ir_use(c, at, add_count(g, at, "size"));
+  ir_node *before = dlg_ir_use(c, at, add_count(g, at, "before"));
+  unsigned qualifiers = dlg_ir_element(given->type->of)->qualifiers;
+  bool is_only_read = (qualifiers & (IR_CONST | IR_VOLATILE | IR_IN_LOCAL)) == IR_CONST;
+  ir_node *bytes =
+      dlg_ir_cast(c, dlg_ir_use(c, at, given), dlg_ir_pointer(c, dlg_ir_basic(c, IR_UCHAR)));
+  ir_node *whole = tagged(g, dlg_ir_binary(c, IR_SUBTRACT, bytes, before),
+                          dlg_ir_binary(c, IR_ADD, before, size), given->name,
+                          is_only_read ? DLG_READS : DLG_READS | DLG_WRITES);
+  return dlg_ir_cast(c, dlg_ir_binary(c, IR_ADD, whole, before), given->type);
+}
+
 static void tag_arguments(guard *g) {
   ir_compiler *c = g->c;
   ir_function *f = g->f;
@@ -247,17 +270,8 @@ static void tag_arguments(guard *g) {
     ir_variable *own = f->params.items[i];
     if (own->type->kind != IR_POINTER) continue;
     ir_variable *given = dlg_ir_new_variable(c, own->at, own->name, own->type, IR_AUTOMATIC);
-    ir_variable *size =
-        dlg_ir_new_variable(c, own->at, "size", dlg_ir_basic(c, IR_ULONG), IR_AUTOMATIC);
     f->params.items[i] = given;
-    dlg_ir_push(c, &f->params, size);
-    unsigned qualifiers = dlg_ir_element(own->type->of)->qualifiers;
-    bool is_only_read = (qualifiers & (IR_CONST | IR_VOLATILE | IR_IN_LOCAL)) == IR_CONST;
-    dlg_ir_append(
-        c, body,
-        dlg_ir_declare(c, own,
-                       tagged(g, dlg_ir_use(c, own->at, given), dlg_ir_use(c, own->at, size),
-                              own->name, is_only_read ? DLG_READS : DLG_READS | DLG_WRITES)));
+    dlg_ir_append(c, body, dlg_ir_declare(c, own, tagged_argument(g, given)));
   }
   f->body = dlg_ir_append(c, body, f->body);
 }

@@ -73,11 +73,13 @@ static const char *new_symbol(printer *p, const char *name) {
 /* The sizes come in the order in which passes/checks.c has added their parameters. */
 static void list_hidden(ir_compiler *c, const ir_function *kernel, const ir_routine *routine,
                         dlg_signature *out) {
-  dlg_hidden_arg *hidden = dlg_ir_alloc(c, (kernel->params.count + 1) * sizeof *hidden);
+  dlg_hidden_arg *hidden = dlg_ir_alloc(c, DLG_MOST_HIDDEN(kernel->params.count) * sizeof *hidden);
   out->hidden = hidden;
-  for (size_t i = 0; routine->is_checked && i < kernel->params.count; i++)
-    if (((const ir_variable *)kernel->params.items[i])->type->kind == IR_POINTER)
-      hidden[out->hidden_count++] = (dlg_hidden_arg){DLG_HIDDEN_SIZE, i};
+  for (size_t i = 0; routine->is_checked && i < kernel->params.count; i++) {
+    if (((const ir_variable *)kernel->params.items[i])->type->kind != IR_POINTER) continue;
+    hidden[out->hidden_count++] = (dlg_hidden_arg){DLG_HIDDEN_SIZE, i};
+    hidden[out->hidden_count++] = (dlg_hidden_arg){DLG_HIDDEN_BEFORE, i};
+  }
   if (routine->entry->outer.count) hidden[out->hidden_count++].kind = DLG_HIDDEN_VARIABLES;
 }
 

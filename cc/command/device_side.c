@@ -1,0 +1,255 @@
+/* What dlgpu gets of a .cu file. NVRTC reads no code of the host's, so only what the kernels reach
+ * is kept. That goes by names alone, and so may keep more than it must. */
+#include "sides.h"
+#include "texts.h"
+
+#include <string.h>
+
+/* The system's headers are left out, and dlgpu's own take their place. The macros turn what the
+ * system's macros have become back into their names. */
+static const char PRELUDE[] = "#include <assert.h>\n#include <math.h>\n#include <stddef.h>\n"
+                              "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+                              "#include <string.h>\n#include <sys/types.h>\n"
+                              "#define __null NULL\n#define __extension__\n"
+                              "#define __builtin_inff() INFINITY\n"
+                              "#define __builtin_huge_valf() INFINITY\n"
+                              "#define __builtin_huge_val() HUGE_VAL\n"
+                              "#define __builtin_nanf(payload) NAN\n";
+
+/* Each costs time, and some need the CUDA Toolkit. So one is included only if the program did so,
+ * and its device code has a name with that part in it. */
+static const struct {
+  const char *header, *part;
+  bool is_implied; /* by other headers of the system's, on which programs count */
+} HEADERS[] = {{"limits", "numeric_limits", true},
+               {"type_traits", "std", true},
+               {"utility", "std", true},
+               {"array", "array", false},
+               {"tuple", "std", false},
+               {"cuda/std/utility", "cuda", false},
+               {"cuda_fp16.h", "half", false},
+               {"cuda_bf16.h", "bfloat16", false},
+               {"cuda_fp8.h", "fp8", false},
+               {"cuComplex.h", "Complex", false},
+               {"cuComplex.h", "cuC", false},
+               {"curand_kernel.h", "curand", false},
+               {"cooperative_groups.h", "cooperative_groups", false},
+               {"cooperative_groups/reduce.h", "cooperative_groups", false},
+               {"cooperative_groups/scan.h", "cooperative_groups", false},
+               {"cub/cub.cuh", "cub", false},
+               {"mma.h", "nvcuda", false}};
+
+/* ---- What a device can have ---- */
+
+static bool is_for_device(const declaration *function) {
+  return function->flags & (IS_KERNEL | IS_DEVICE | IS_CONSTEXPR | IS_DEFAULTED) &&
+         !(function->flags & IS_INSTANTIATION);
+}
+
+static bool names_only_hosts(const word *name) {
+  for (const declarer *each = name->declarers; each; each = each->next) {
+    const declaration *d = each->declaration;
+    bool is_constant = d->flags & (IS_CONST | IS_CONSTEXPR);
+    if (d->kind == FUNCTION ? is_for_device(d) : d->kind != VARIABLES || is_constant) return false;
+  }
+  return name->declarers;
+}
+
+/* A kernel may read a constant of the host's, unless its value is made when the program starts. */
+static bool is_plain_constant(const token_list *list, const declaration *d) {
+  if (d->flags & IS_CONSTEXPR) return true;
+  for (const token *t = &list->items[d->first]; t < &list->items[d->end]; t++)
+    if (*t->word->text == '"' || names_only_hosts(t->word) ||
+        is(t, "string vector map unordered_map set list function chrono"))
+      return false;
+  return (d->flags & (IS_CONST | IS_EXTERN)) == IS_CONST;
+}
+
+static bool may_keep(const token_list *list, const declaration *d) {
+  if (d->kind == FUNCTION) return is_for_device(d);
+  if (d->kind != VARIABLES) return d->kind == TYPES;
+  return is_device_variable(d) || d->flags & IS_SHARED || is_plain_constant(list, d);
+}
+
+static bool is_known_namespace(const token_list *list, const declaration *directive) {
+  const token *last = &list->items[directive->end - 2];
+  return last->word->is_namespace || last->word->declarers ||
+         is(last, "std cuda cub cooperative_groups nvcuda wmma");
+}
+
+/* Those that no name leads to. */
+static bool is_root(const outline *o, const declaration *d) {
+  const token_list *list = &o->tokens;
+  if (d->kind == PRAGMA) return starts_with(list->items[d->first].word->text, "#pragma pack");
+  if (d->kind == USING_NAMESPACE) return is_known_namespace(list, d);
+  if (d->kind != FUNCTION) return is_device_variable(d) && !(d->flags & IS_EXTERN);
+  if (d->device_name) return !d->header;
+  return is(&list->items[d->name], "operator") && !class_of(o, d) && is_for_device(d);
+}
+
+/* ---- What the kernels reach ---- */
+
+typedef struct {
+  token_list *list;
+  declaration **pending;
+  size_t count, capacity;
+} search;
+
+static void keep(search *s, declaration *d) {
+  if (d->is_kept) return;
+  d->is_kept = true;
+  s->pending = grow(s->pending, s->count, &s->capacity, sizeof *s->pending);
+  s->pending[s->count++] = d;
+}
+
+static void reach(search *s, word *name) {
+  if (name->is_reached) return;
+  name->is_reached = true;
+  for (const declarer *each = name->declarers; each; each = each->next)
+    if (may_keep(s->list, each->declaration)) keep(s, each->declaration);
+}
+
+static void reach_from_instance(search *s, const char *instance) {
+  token_list parts = read_tokens(scrap_text("%s", instance));
+  for (size_t at = 1; at < parts.end; at++) {
+    const char *name = parts.items[at].word->text, *suffix = strstr(name, "_overload");
+    reach(s, word_for(s->list, name, suffix ? (size_t)(suffix - name) : strlen(name)));
+  }
+}
+
+static void find_reached(outline *o, const kernel_list *kernels) {
+  search s = {.list = &o->tokens};
+  for (declaration *d = o->declarations; d; d = d->next)
+    if (!d->owner && is_root(o, d)) keep(&s, d);
+  for (size_t i = 0; i < kernels->instances.count; i++)
+    reach_from_instance(&s, kernels->instances.words[i]);
+  while (s.count) {
+    const declaration *d = s.pending[--s.count];
+    for (const token *t = &s.list->items[d->first]; t < &s.list->items[d->end]; t++)
+      if (!t->instead && !is(t - 1, ". ->")) reach(&s, t->word);
+  }
+}
+
+/* ---- Edits ---- */
+
+static void drop_hosts_members(outline *o) {
+  for (const declaration *d = o->declarations; d; d = d->next)
+    if (d->owner && d->kind == FUNCTION && !is_for_device(d)) drop(&o->tokens, d->first, d->end);
+}
+
+static void check_is_defined(const token *name) {
+  for (const declarer *each = name->word->declarers; each; each = each->next)
+    if (is_device_variable(each->declaration) && !(each->declaration->flags & IS_EXTERN)) return;
+  refuse_at(name, "%s is defined in another file, and dlgpu cc does not link device code (-rdc)",
+            name->word->text);
+}
+
+/* The runtime finds it by its name, which a static one lacks. A managed one it copies to and fro.
+ */
+static void edit_variable(token_list *list, const declaration *d) {
+  if (d->flags & IS_EXTERN && d->name_count) check_is_defined(&list->items[d->names[0]]);
+  for (token *t = &list->items[d->first]; t < &list->items[d->end]; t++) {
+    if (is(t, "static")) t->instead = "";
+    if (is(t, "__managed__")) t->instead = d->flags & IS_DEVICE ? "" : "__device__";
+  }
+}
+
+static bool is_overloaded_kernel(const word *name) {
+  for (const declarer *each = name->declarers; each; each = each->next)
+    if (each->declaration->device_name && strstr(each->declaration->device_name, "_overload"))
+      return true;
+  return false;
+}
+
+/* Only a template needs to be declared before it is defined. */
+static void edit_kernel(token_list *list, const declaration *d) {
+  token *name = &list->items[d->name];
+  const char *suffix = d->device_name ? strstr(d->device_name, "_overload") : NULL;
+  if (suffix && !strstr(name->word->text, "_overload")) name->after = suffix;
+  if (!d->body && (!d->header || is_overloaded_kernel(name->word))) drop(list, d->first, d->end);
+}
+
+/* As in `struct options { ... } chosen;`. */
+static bool has_hosts_variable(const token_list *list, const declaration *d) {
+  return d->type_end && d->kind == TYPES && !(d->flags & IS_TYPEDEF) && !is_plain_constant(list, d);
+}
+
+static void edit(token_list *list, const declaration *d) {
+  if (!d->is_kept) {
+    drop(list, d->first, d->end);
+  } else if (is_device_variable(d)) {
+    edit_variable(list, d);
+  } else if (d->flags & IS_KERNEL) {
+    edit_kernel(list, d);
+  } else if (has_hosts_variable(list, d)) {
+    drop(list, d->type_end, d->end - 1);
+    if (is(&list->items[d->first], "static")) drop(list, d->first, d->first + 1);
+  }
+}
+
+/* ---- The text ---- */
+
+static bool is_dropped(const token *t) {
+  return t->instead && !*t->instead;
+}
+
+static bool mentions(const token_list *list, const char *part) {
+  for (const token *t = list->items; t < list->items + list->end; t++)
+    if (!is_dropped(t) && t->word->is_name && strstr(t->word->text, part)) return true;
+  return false;
+}
+
+static bool was_included(const token_list *list, const char *header) {
+  const char *end = scrap_text("/%s\"", header);
+  for (size_t i = 0; i < list->system_files.count; i++)
+    if (ends_with(list->system_files.words[i], end)) return true;
+  return false;
+}
+
+static void write_gap(FILE *out, const token *previous, const token *t) {
+  enum { MOST_EMPTY_LINES = 8 };
+  size_t lines = t->line - previous->line;
+  if (t->file != previous->file || lines > MOST_EMPTY_LINES ||
+      (!lines && (is_pragma(t) || is_pragma(previous))))
+    fprintf(out, "\n#line %zu %s\n", t->line, t->file);
+  else if (lines)
+    fprintf(out, "%.*s", (int)lines, "\n\n\n\n\n\n\n\n");
+  else if (t->start != previous->start + previous->length)
+    fputc(' ', out);
+}
+
+static char *print(const token_list *list) {
+  writing w;
+  FILE *out = start_writing(&w);
+  fputs(PRELUDE, out);
+  for (size_t i = 0; i < sizeof HEADERS / sizeof *HEADERS; i++)
+    if ((HEADERS[i].is_implied || was_included(list, HEADERS[i].header)) &&
+        mentions(list, HEADERS[i].part))
+      fprintf(out, "#include <%s>\n", HEADERS[i].header);
+  const token *previous = list->items;
+  for (const token *t = list->items + 1; t < list->items + list->end; t++) {
+    if (is_dropped(t)) continue;
+    write_gap(out, previous, t);
+    write_token(out, t);
+    previous = t;
+  }
+  fputc('\n', out);
+  return finish_writing(&w);
+}
+
+char *device_side(outline *o, const kernel_list *kernels) {
+  token_list *list = &o->tokens;
+  drop_hosts_members(o);
+  find_reached(o, kernels);
+  for (const declaration *d = o->declarations; d; d = d->next)
+    if (!d->owner) edit(list, d);
+  /* What such a namespace holds must have a name by which the runtime can ask for it. */
+  for (size_t i = 0; i < o->unnamed_count; i++) {
+    size_t brace = o->unnamed[i] + 1, close = list->items[brace].partner;
+    drop(list, brace - 1, brace + 1);
+    drop(list, close, close + 1);
+  }
+  for (token *t = list->items; t < list->items + list->end; t++)
+    if (is(t, "__builtin_offsetof") && !t->instead) t->instead = "offsetof";
+  return print(list);
+}

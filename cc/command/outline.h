@@ -1,0 +1,64 @@
+/* The declarations of a file, outside functions.
+ *
+ * The host's C++ is more than we could parse. This goes by brackets and a few keywords, and finds
+ * only what it takes to tell the host's code from the device's. */
+#ifndef OUTLINE_H
+#define OUTLINE_H
+
+#include "tokens.h"
+
+typedef enum { FUNCTION, VARIABLES, TYPES, USING_NAMESPACE, PRAGMA, ASSERTION } declaration_kind;
+
+enum {
+  IS_KERNEL = 1,
+  IS_DEVICE = 2,
+  IS_HOST = 4,
+  IS_CONSTANT = 8,
+  IS_MANAGED = 16,
+  IS_SHARED = 32,
+  IS_CONST = 64,
+  IS_CONSTEXPR = 128,
+  IS_STATIC = 256,
+  IS_EXTERN = 512,
+  IS_TYPEDEF = 1024,
+  IS_INSTANTIATION = 2048,
+  IS_DEFAULTED = 4096 /* or deleted */
+};
+
+/* Positions are those of tokens, and 0 stands for none. */
+typedef struct declaration {
+  declaration_kind kind;
+  unsigned flags;
+  size_t first, end;
+  size_t header, header_end;       /* the `template <...>` that is nearest to its name */
+  size_t name, params, body;       /* of a function; the last two are opening brackets */
+  size_t type_end;                 /* after the closing brace of a type that it defines */
+  size_t *names, name_count;       /* of its variables, typedefs or enumerators */
+  const char *scope;               /* its named namespaces, as in "a::b::" */
+  const char *device_name;         /* of a kernel's definition; overloads get different ones */
+  const struct declaration *owner; /* the class that it stands in */
+  struct declaration *next;
+  bool is_kept;
+} declaration;
+
+typedef struct declarer {
+  declaration *declaration;
+  struct declarer *next;
+} declarer;
+
+typedef struct outline {
+  token_list tokens;
+  declaration *declarations;      /* in order, a class before its members */
+  size_t *unnamed, unnamed_count; /* the word `namespace` of each that has no name */
+} outline;
+
+outline read_outline(char *preprocessed);
+
+/* Where a function's name starts, with its qualifiers. */
+size_t start_of_name(const outline *o, const declaration *function);
+/* The class of a member that is defined outside it, or NULL. */
+word *class_of(const outline *o, const declaration *function);
+bool is_specialization(const declaration *d);
+bool is_device_variable(const declaration *d);
+
+#endif

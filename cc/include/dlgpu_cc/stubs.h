@@ -1,0 +1,65 @@
+/* What the host's side of a .cu file calls. Nothing here is for direct use. */
+#ifndef DLGPU_CC_STUBS_H
+#define DLGPU_CC_STUBS_H
+
+#include <cuda_runtime_api.h>
+#include <dlgpu_cc/unit.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct dlgpu_cc_kernel dlgpu_cc_kernel;
+
+/* The key is the kernel's name, or that of an instance. */
+dlgpu_cc_kernel *dlgpu_cc_add_kernel(const struct dlgpu_cc_unit *unit, const char *key,
+                                     const void *stub);
+void dlgpu_cc_add_variable(const struct dlgpu_cc_unit *unit, const char *name, void *shadow,
+                           size_t size, int is_managed);
+
+/* A launch takes the latest configuration of its thread. An argument may hold another launch. */
+void dlgpu_cc_configure(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream);
+void dlgpu_cc_launch(dlgpu_cc_kernel *kernel, void **values, const size_t *sizes, size_t count);
+
+__attribute__((noreturn)) void dlgpu_cc_called_device_function(const char *name);
+
+#ifdef __cplusplus
+}
+
+namespace dlgpu_cc {
+
+inline void configure(dim3 grid, dim3 block, size_t shared_bytes = 0,
+                      cudaStream_t stream = nullptr) {
+  dlgpu_cc_configure(grid, block, shared_bytes, stream);
+}
+
+template <class DlgpuKernel> const char *key_of() {
+  return __PRETTY_FUNCTION__;
+}
+
+template <class T> void *address_of(T &value) {
+  return const_cast<char *>(&reinterpret_cast<const volatile char &>(value));
+}
+
+/* It makes a kernel known from the start, for the calls that are given only its stub's address. */
+template <class Stub> struct at_start { static dlgpu_cc_kernel *const kernel; };
+template <class Stub> dlgpu_cc_kernel *const at_start<Stub>::kernel = Stub::kernel();
+
+template <class Stub, class... Params> void launch(Params &...args) {
+  (void)&at_start<Stub>::kernel;
+  void *values[] = {address_of(args)..., nullptr};
+  const size_t sizes[] = {sizeof(Params)..., 0};
+  dlgpu_cc_launch(Stub::kernel(), values, sizes, sizeof...(Params));
+}
+
+struct variable {
+  template <class T>
+  variable(const dlgpu_cc_unit *unit, const char *name, T &shadow, bool is_managed) {
+    dlgpu_cc_add_variable(unit, name, address_of(shadow), sizeof shadow, is_managed);
+  }
+};
+
+} // namespace dlgpu_cc
+#endif
+
+#endif

@@ -1,0 +1,171 @@
+/* What a device tells of itself. NVIDIA's driver is asked; any other device is described as the
+ * card of compute capability 6.0 that its kernels were translated for. */
+#include "runtime.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+static uint64_t translated_attribute(const dlgpu_device *device, enum cudaDeviceAttr attribute) {
+  switch (attribute) {
+  case cudaDevAttrMaxThreadsPerBlock:
+  case cudaDevAttrMaxThreadsPerMultiProcessor:
+    return device->max_block_threads < 1024 ? device->max_block_threads : 1024;
+  case cudaDevAttrMaxBlockDimX:
+  case cudaDevAttrMaxBlockDimY:
+  case cudaDevAttrMaxBlockDimZ: return device->max_block[attribute - cudaDevAttrMaxBlockDimX];
+  case cudaDevAttrMaxGridDimX:
+  case cudaDevAttrMaxGridDimY:
+  case cudaDevAttrMaxGridDimZ: return device->max_grid[attribute - cudaDevAttrMaxGridDimX];
+  case cudaDevAttrMaxSharedMemoryPerBlock: return device->default_shared_bytes;
+  case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
+  case cudaDevAttrMaxSharedMemoryPerBlockOptin: return device->max_shared_bytes;
+  case cudaDevAttrTotalConstantMemory: return device->constant_memory;
+  case cudaDevAttrWarpSize: return 32;
+  case cudaDevAttrMaxPitch: return INT_MAX;
+  case cudaDevAttrMaxRegistersPerBlock:
+  case cudaDevAttrMaxRegistersPerMultiprocessor: return 65536;
+  case cudaDevAttrClockRate: return 1000 * (device->clock_mhz ? device->clock_mhz : 1000);
+  case cudaDevAttrTextureAlignment: return 512;
+  case cudaDevAttrTexturePitchAlignment: return 32;
+  case cudaDevAttrMultiProcessorCount: return device->compute_units;
+  case cudaDevAttrKernelExecTimeout: return device->has_watchdog;
+  case cudaDevAttrIntegrated: return device->is_integrated;
+  case cudaDevAttrMaxTexture1DWidth: return device->max_image[0][0];
+  case cudaDevAttrMaxTexture2DWidth: return device->max_image[1][0];
+  case cudaDevAttrMaxTexture2DHeight: return device->max_image[1][1];
+  case cudaDevAttrMaxTexture3DWidth:
+  case cudaDevAttrMaxTexture3DHeight:
+  case cudaDevAttrMaxTexture3DDepth:
+    return device->max_image[2][attribute - cudaDevAttrMaxTexture3DWidth];
+  case cudaDevAttrL2CacheSize: return device->cache_bytes;
+  case cudaDevAttrComputeCapabilityMajor: return 6;
+  case cudaDevAttrMaxBlocksPerMultiprocessor:
+  case cudaDevAttrGpuOverlap:
+  case cudaDevAttrCanMapHostMemory:
+  case cudaDevAttrConcurrentKernels:
+  case cudaDevAttrAsyncEngineCount:
+  case cudaDevAttrUnifiedAddressing:
+  case cudaDevAttrManagedMemory:
+  case cudaDevAttrMemoryPoolsSupported: return 1;
+  default: return 0;
+  }
+}
+
+/* The runtime's numbers are the driver's. There is no cooperative launch here on any device. */
+static int attribute_of(const dlgpu_device *device, enum cudaDeviceAttr attribute) {
+  int value = 0;
+  if (device->backend != DLGPU_BACKEND_CUDA || attribute == cudaDevAttrCooperativeLaunch) {
+    uint64_t wide = translated_attribute(device, attribute);
+    return wide < INT_MAX ? (int)wide : INT_MAX;
+  }
+  bool is_told = dlgpu_device_attribute(device, (int)attribute, &value, sizeof value) == DLGPU_OK;
+  return is_told ? value : 0;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device) {
+  dlgcc_device *asked;
+  TRY(dlgcc_require(value && attribute > 0));
+  TRY(dlgcc_device_at(device, &asked));
+  *value = attribute_of(asked->info, attribute);
+  return cudaSuccess;
+}
+
+static void read_uuid(const char *text, cudaUUID_t *out) {
+  size_t count = 0;
+  for (text += strncmp(text, "GPU-", 4) ? 0 : 4; *text && text[1] && count < sizeof out->bytes;) {
+    out->bytes[count++] = (char)strtoul((char[]){text[0], text[1], 0}, NULL, 16);
+    text += text[2] == '-' ? 3 : 2;
+  }
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
+  dlgcc_device *asked;
+  TRY(dlgcc_require(properties));
+  TRY(dlgcc_device_at(device, &asked));
+  const dlgpu_device *info = asked->info;
+  *properties = (cudaDeviceProp){.totalGlobalMem = info->total_memory};
+  snprintf(properties->name, sizeof properties->name, "%s", info->name);
+  read_uuid(info->uuid, &properties->uuid);
+#define FILL(name, number, field) \
+  properties->field = (__typeof__(properties->field))attribute_of(info, cudaDevAttr##name);
+  DLGPU_CC_ATTRIBUTES(FILL)
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char *text, int capacity, int device) {
+  dlgcc_device *asked;
+  TRY(dlgcc_require(text && capacity > 0));
+  TRY(dlgcc_device_at(device, &asked));
+  snprintf(text, (size_t)capacity, "%s", asked->info->pci_address);
+  return cudaSuccess;
+}
+
+/* Copies between devices work all the same. */
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
+  dlgcc_device *asked;
+  TRY(dlgcc_require(can));
+  *can = 0;
+  TRY(dlgcc_device_at(device, &asked));
+  return dlgcc_device_at(peer, &asked);
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+  dlgcc_device *asked;
+  TRY(dlgcc_require(!flags));
+  TRY(dlgcc_device_at(peer, &asked));
+  return dlgcc_fail(cudaErrorPeerAccessUnsupported);
+}
+
+/* ---- Limits, which only NVIDIA's driver has. Elsewhere they are just remembered. ---- */
+
+static _Atomic size_t limits[] = {[cudaLimitStackSize] = 1024,
+                                  [cudaLimitPrintfFifoSize] = 1 << 20,
+                                  [cudaLimitMallocHeapSize] = 8 << 20};
+
+static cudaError_t set_drivers_limit(dlgpu_context *context, enum cudaLimit limit, size_t value) {
+  dlgpu_function set;
+  TRY(dlgcc_check(dlgpu_native_symbol(DLGPU_LIB_CUDA, "cuCtxSetLimit", &set)));
+  TRY(dlgcc_check(dlgpu_context_push(context)));
+  int code = ((int (*)(int, size_t))set)((int)limit, value);
+  TRY(dlgcc_check(dlgpu_context_pop(context)));
+  return dlgcc_check(dlgpu_native_check(DLGPU_LIB_CUDA, code));
+}
+
+cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
+  dlgcc_device *device;
+  if (limit > cudaLimitMallocHeapSize) return dlgcc_fail(cudaErrorUnsupportedLimit);
+  TRY(dlgcc_current_device(&device));
+  if (device->info->backend == DLGPU_BACKEND_CUDA)
+    TRY(set_drivers_limit(device->context, limit, value));
+  limits[limit] = value;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
+  TRY(dlgcc_require(value));
+  if (limit > cudaLimitMallocHeapSize) return dlgcc_fail(cudaErrorUnsupportedLimit);
+  *value = limits[limit];
+  return cudaSuccess;
+}
+
+/* ---- Hints, which no device need heed ---- */
+
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
+  return dlgcc_require(preference <= cudaFuncCachePreferEqual);
+}
+
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig preference) {
+  return dlgcc_require(preference <= cudaSharedMemBankSizeEightByte);
+}
+
+cudaError_t cudaRuntimeGetVersion(int *version) {
+  TRY(dlgcc_require(version));
+  *version = CUDART_VERSION;
+  return cudaSuccess;
+}
+
+/* Programs compare the two, and any driver that was chosen can run this program. */
+cudaError_t cudaDriverGetVersion(int *version) {
+  return cudaRuntimeGetVersion(version);
+}
