@@ -35,5 +35,6 @@
 #include "dlgpu/program.h"
 #include "dlgpu/status.h"
 #include "dlgpu/stream.h"
+#include "dlgpu/texture.h"
 
 #endif

@@ -9,6 +9,7 @@
 
 #include "base/compiler.h"
 #include "base/image.h"
+#include "base/list.h"
 #include "base/os.h"
 #include "base/quirks.h"
 
@@ -44,6 +45,7 @@ typedef struct dlg_reach {
   void **addresses;
   size_t count;
   uint64_t version; /* grows with every change */
+  dlg_link images;  /* those whose texels are among the buffers */
 } dlg_reach;
 
 /* The core owns these three; a back end fills in `handle` and may keep its own `state`. One that
@@ -77,16 +79,9 @@ typedef enum dlg_buffer_kind {
   DLG_BUFFER_PINNED,
   DLG_BUFFER_MANAGED,
   DLG_BUFFER_FOREIGN,
-  DLG_BUFFER_IMAGE /* only the core sees such a buffer */
+  DLG_BUFFER_IMAGE, /* only the core opens these two */
+  DLG_BUFFER_TEXTURE
 } dlg_buffer_kind;
-
-/* The core describes it, and a back end fills in the view's handles and may keep its `state`. */
-typedef struct dlg_image {
-  dlg_image_view view;
-  dlgpu_image_shape shape;
-  unsigned rank;
-  void *state;
-} dlg_image;
 
 enum { DLG_SAMPLERS = 2 * DLGPU_SAMPLE_LINEAR }; /* all flags are below this */
 
@@ -95,13 +90,33 @@ typedef struct dlg_buffer {
   size_t size;
   uint64_t handle;
   void *host; /* pinned and managed memory only */
-  dlg_image *image;
+  struct dlg_image *image;
   bool is_mapped_host; /* the back end's own note of how it allocated */
   /* For a back end with `offer_addresses`. Managed memory may be left without one. */
   bool wants_address;
   uint64_t address;
   size_t place_in_reach; /* the core's: counted from 1, or 0 */
 } dlg_buffer;
+
+/* The core describes it, and a back end fills in the view's handles and may keep its `state`. */
+typedef struct dlg_image {
+  dlg_image_view view;
+  dlgpu_image_shape shape;
+  unsigned rank;
+  void *state;
+  /* Where memory has addresses on request, a texture must find the texels at one. Then they lie in
+   * this buffer, with no gap, and the driver's own image is only for its kernels, or missing. */
+  dlg_buffer texels;
+  dlg_link in_reach;
+} dlg_image;
+
+typedef struct dlg_texture {
+  dlg_texture_view view;  /* its `texels` are 0 for an image that is the hardware's */
+  const dlg_image *image; /* or NULL, for memory */
+  unsigned rank;
+  bool is_surface;
+  uint64_t handle;
+} dlg_texture;
 
 /* Host memory if `host` is set, else a place in a buffer. */
 typedef struct dlg_place {
@@ -198,6 +213,9 @@ struct dlg_backend {
   dlgpu_status (*image_open)(const dlg_driver_context *context, dlg_image *image);
   /* No queued work uses it. */
   void (*image_close)(const dlg_driver_context *context, const dlg_image *image);
+  /* Optional, both or none; without them a texture is its view, in device memory. */
+  dlgpu_status (*texture_open)(const dlg_driver_context *context, dlg_texture *texture);
+  void (*texture_close)(const dlg_driver_context *context, const dlg_texture *texture);
   /* For a driver that takes OpenCL C. It lasts as long as the context. */
   dlgpu_status (*sampler)(const dlg_driver_context *context, unsigned flags, uint64_t *handle);
 
@@ -262,6 +280,10 @@ static inline void *dlg_native(const dlg_backend *backend, void *handle) {
 }
 
 dlgpu_status dlg_require_driver(const dlg_backend *backend);
+
+/* Queues the copy for an image whose texels lie in that buffer with no gap, row by row. */
+dlgpu_status dlg_copy_texels(const dlg_driver_stream *stream, const dlg_image_copy *copy,
+                             uint64_t buffer);
 
 /* Identities, written the same way by every back end so that one card is recognised in both. */
 char *dlg_format_uuid(dlg_arena *arena, const unsigned char bytes[16]);

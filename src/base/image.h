@@ -27,6 +27,16 @@ typedef struct dlg_image_view {
   int32_t channels, bits, meaning;
 } dlg_image_view;
 
+/* What a texture's or a surface's handle points to, where the hardware has none.
+ * lang/library/cuda/textures.cuh declares it again, and programs hold code that was compiled for
+ * it, so it never changes. */
+typedef struct dlg_texture_view {
+  uint64_t texels, pitch; /* an address, and the bytes from one row to the next */
+  int32_t size[3];        /* 1 along an axis that it does not have */
+  int32_t channels, bits, meaning;
+  int32_t outside[3], flags; /* as in dlgpu_sampling, less what has no effect */
+} dlg_texture_view;
+
 /* A sampler_t is these bits in a translated kernel, as it is for Clang. */
 enum { DLG_CLK_NORMALIZED = 1, DLG_CLK_EDGE = 2, DLG_CLK_NEAREST = 0x10, DLG_CLK_LINEAR = 0x20 };
 

@@ -5,7 +5,7 @@ sources += files(
   'diagnostics/fault.c', 'diagnostics/trace.c',
   'wait/follow.c', 'wait/managed.c', 'wait/roster.c', 'wait/wait.c',
   'memory/addresses.c', 'memory/block.c', 'memory/host.c', 'memory/image.c', 'memory/memory.c',
-  'memory/pool.c', 'memory/reach.c', 'memory/staging.c',
+  'memory/pool.c', 'memory/reach.c', 'memory/staging.c', 'memory/texture.c',
   'queue/callbacks.c', 'queue/copy.c', 'queue/event.c', 'queue/fill.c', 'queue/image_copy.c', 'queue/parts.c',
   'queue/recording.c', 'queue/stream.c', 'queue/submit.c',
   'source/encoding.c', 'source/options.c', 'source/scan.c', 'source/snapshot.c', 'source/splice.c',

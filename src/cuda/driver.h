@@ -65,6 +65,7 @@ dlgpu_status dlg_cuda_watch_module(const dlg_driver_context *context, const dlg_
 dlgpu_status dlg_cuda_list_devices(dlg_discovery *found);
 int dlg_cuda_attribute(CUdevice device, int attribute); /* 0 if the driver does not tell */
 CUDA_MEMCPY3D dlg_cuda_describe_copy(const dlg_copy *copy);
+CUarray_format dlg_cuda_format(int32_t bits, int32_t meaning);
 CUDA_MEMCPY3D dlg_cuda_describe_image_copy(const dlg_image_copy *copy);
 unsigned dlg_cuda_fill_value(const dlg_fill *fill);
 
@@ -139,5 +140,9 @@ dlgpu_status dlg_cuda_graph_launch(const dlg_driver_stream *stream, void *graph)
 dlgpu_status dlg_cuda_image_open(const dlg_driver_context *context, dlg_image *image);
 void dlg_cuda_image_close(const dlg_driver_context *context, const dlg_image *image);
 dlgpu_status dlg_cuda_image_copy(const dlg_driver_stream *stream, const dlg_image_copy *copy);
+
+/* texture.c */
+dlgpu_status dlg_cuda_texture_open(const dlg_driver_context *context, dlg_texture *texture);
+void dlg_cuda_texture_close(const dlg_driver_context *context, const dlg_texture *texture);
 
 #endif

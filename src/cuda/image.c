@@ -2,11 +2,11 @@
  * object. */
 #include "cuda/driver.h"
 
-static CUarray_format format_of(const dlg_image_view *view) {
-  if (view->meaning == DLG_REAL) return view->bits == 16 ? CU_AD_FORMAT_HALF : CU_AD_FORMAT_FLOAT;
-  bool is_signed = view->meaning == DLG_SIGNED || view->meaning == DLG_SNORM;
+CUarray_format dlg_cuda_format(int32_t bits, int32_t meaning) {
+  if (meaning == DLG_REAL) return bits == 16 ? CU_AD_FORMAT_HALF : CU_AD_FORMAT_FLOAT;
+  bool is_signed = meaning == DLG_SIGNED || meaning == DLG_SNORM;
   CUarray_format narrowest = is_signed ? CU_AD_FORMAT_SIGNED_INT8 : CU_AD_FORMAT_UNSIGNED_INT8;
-  return narrowest + (unsigned)view->bits / 16;
+  return narrowest + (unsigned)bits / 16;
 }
 
 /* Integers are never blended, so their linear textures are the nearest ones again. */
@@ -28,9 +28,10 @@ static CUDA_TEXTURE_DESC describe_texture(const dlg_image *image, int which) {
 
 static dlgpu_status create(dlg_image *image) {
   dlg_image_view *view = &image->view;
-  CUDA_ARRAY3D_DESCRIPTOR shape = {image->shape.width,       image->shape.height,
-                                   image->shape.depth,       format_of(view),
-                                   (unsigned)view->channels, CUDA_ARRAY3D_SURFACE_LDST};
+  CUDA_ARRAY3D_DESCRIPTOR shape = {
+      image->shape.width,       image->shape.height,
+      image->shape.depth,       dlg_cuda_format(view->bits, view->meaning),
+      (unsigned)view->channels, CUDA_ARRAY3D_SURFACE_LDST};
   CUDA_RESOURCE_DESC resource = {.resType = CU_RESOURCE_TYPE_ARRAY};
   DLG_TRY(CU(cuArray3DCreate_v2, &resource.res.array.hArray, &shape));
   image->state = resource.res.array.hArray;

@@ -161,7 +161,7 @@ texts += {
   'dlg_cuda_extras': files(
     'library/cuda/small_floats.cuh', 'library/cuda/cub.cuh', 'library/cuda/curand.cuh',
     'library/cuda/groups.cuh', 'library/cuda/intrinsics.cuh', 'library/cuda/ptx.cuh',
-    'library/cuda/special.cuh'),
+    'library/cuda/special.cuh', 'library/cuda/textures.cuh'),
   'dlg_cl_library': files(
     'library/opencl/built_ins.cl', 'library/opencl/halves.cl', 'library/opencl/images.cl'),
   'dlg_c_helpers': files('library/targets/c.inc', 'library/targets/each_thread.inc'),

@@ -315,6 +315,10 @@ dlgpu_status dlg_opencl_check_memory(const dlg_driver_context *context, const ch
 dlgpu_status dlg_opencl_image_open(const dlg_driver_context *context, dlg_image *image);
 void dlg_opencl_image_close(const dlg_driver_context *context, const dlg_image *image);
 dlgpu_status dlg_opencl_image_copy(const dlg_driver_stream *stream, const dlg_image_copy *copy);
+/* Around the launch of a kernel that follows addresses: copies the texels of its images that keep
+ * them in a buffer to the driver's images, or back. */
+dlgpu_status dlg_opencl_pass_texels(const dlg_driver_stream *stream, const dlg_launch *launch,
+                                    bool is_to_images);
 dlgpu_status dlg_opencl_sampler(const dlg_driver_context *context, unsigned flags,
                                 uint64_t *handle);
 void dlg_opencl_release_samplers(const dlg_opencl_context *state);

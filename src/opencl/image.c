@@ -61,9 +61,33 @@ static dlgpu_status copy_by_detour(const dlg_driver_stream *stream, const dlg_im
 }
 
 dlgpu_status dlg_opencl_image_copy(const dlg_driver_stream *stream, const dlg_image_copy *copy) {
+  if (copy->image->texels.address) return dlg_copy_texels(stream, copy, copy->image->texels.handle);
   bool needs_detour = stream->context->device->quirks.copies_texels_by_detour &&
                       !copy->is_to_image && copy->other.offset;
   return dlg_opencl_queued(stream, (needs_detour ? copy_by_detour : queue_copy)(stream, copy));
+}
+
+static bool is_argument(const dlg_launch *launch, const dlg_image *image) {
+  for (size_t i = 0; image->view.handle && i < launch->count; i++)
+    if (launch->values[i] && launch->sizes[i] == sizeof image->view.handle &&
+        !memcmp(launch->values[i], &image->view.handle, sizeof image->view.handle))
+      return true;
+  return false;
+}
+
+dlgpu_status dlg_opencl_pass_texels(const dlg_driver_stream *stream, const dlg_launch *launch,
+                                    bool is_to_images) {
+  const dlg_link *all = &stream->context->reach.images;
+  for (dlg_link *link = all->next; link != all; link = link->next) {
+    const dlg_image *image = DLG_ITEM(link, dlg_image, in_reach);
+    const int32_t *size = image->view.size;
+    dlg_image_copy whole = {image,
+                            {.size = {(size_t)size[0], (size_t)size[1], (size_t)size[2]}},
+                            {.buffer = image->texels.handle},
+                            is_to_images};
+    if (is_argument(launch, image)) DLG_TRY(dlg_opencl_queued(stream, queue_copy(stream, &whole)));
+  }
+  return DLGPU_OK;
 }
 
 static dlgpu_status create_sampler(const dlg_driver_context *context, unsigned flags,

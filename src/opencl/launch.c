@@ -111,7 +111,7 @@ static dlg_launch with_one_item_for_each_block(dlg_launch launch) {
   return launch;
 }
 
-dlgpu_status dlg_opencl_launch(const dlg_driver_stream *stream, const dlg_launch *launch) {
+static inline dlgpu_status run(const dlg_driver_stream *stream, const dlg_launch *launch) {
   kernel_state *state = launch->kernel->state;
   dlg_launch in_loops;
   if (launch->kernel->is_one_item) {
@@ -133,4 +133,18 @@ dlgpu_status dlg_opencl_launch(const dlg_driver_stream *stream, const dlg_launch
   if (made) dlg_opencl_watch_command(stream, status, &made);
   if (record) atomic_fetch_add(&((dlg_opencl_stream *)stream->state)->watch.risks, 1);
   return dlg_opencl_queued(stream, status);
+}
+
+static DLG_NOINLINE dlgpu_status run_on_images(const dlg_driver_stream *stream,
+                                               const dlg_launch *launch) {
+  DLG_TRY(dlg_opencl_pass_texels(stream, launch, true));
+  DLG_TRY(run(stream, launch));
+  return dlg_opencl_pass_texels(stream, launch, false);
+}
+
+dlgpu_status dlg_opencl_launch(const dlg_driver_stream *stream, const dlg_launch *launch) {
+  const kernel_state *state = launch->kernel->state;
+  return DLG_UNLIKELY(launch->kernel->follows_addresses) && state->takes_handles
+             ? run_on_images(stream, launch)
+             : run(stream, launch);
 }

@@ -78,6 +78,9 @@ static void call_on_memory(checker *check) {
   CHECK(dlgpu_memory_trim(context));
   CHECK(dlgpu_mem_native(words, &number, &offset));
   CHECK(dlgpu_mem_address(words, &number));
+  CHECK(dlgpu_texture_of_mem(words,
+                             (dlgpu_image_shape){1, 0, 0, DLGPU_CHANNELS_R, DLGPU_TEXEL_FLOAT, {0}},
+                             0, (dlgpu_sampling){0}, &(dlgpu_texture){0}));
   CHECK(dlgpu_mem_wrap(context, 256, 0, BYTES, NULL, NULL, &made));
   CHECK(dlgpu_memcpy_htod(stream, words, bytes, BYTES));
   CHECK(dlgpu_memcpy_dtoh(stream, bytes, words, BYTES));

@@ -43,6 +43,7 @@ suite_sources = files(
   'test_status.c',
   'test_streams.c',
   'test_texels.c',
+  'test_textures.c',
   'test_threads.c',
   'test_trace.c',
 )

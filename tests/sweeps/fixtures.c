@@ -51,6 +51,8 @@ void release_all(void) {
     dlgpu_stream_destroy(held.streams[i]);
   for (size_t i = COUNT(held.events); i--;)
     dlgpu_event_destroy(held.events[i]);
+  for (size_t i = COUNT(held.textures); i--;)
+    EXPECT(dlgpu_texture_destroy(held.textures[i]) == DLGPU_OK);
   EXPECT(dlgpu_image_destroy(held.image) == DLGPU_OK);
   for (size_t i = COUNT(held.mems); i--;)
     EXPECT(dlgpu_free(held.mems[i]) == DLGPU_OK);

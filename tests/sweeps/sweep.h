@@ -88,6 +88,7 @@ typedef struct holdings {
   dlgpu_binary *binaries[2];
   dlgpu_graph *graph;
   dlgpu_image image;
+  dlgpu_texture textures[3];
 } holdings;
 
 extern holdings held;

@@ -221,3 +221,16 @@ SCENARIO(images, ON_BOTH | ON_HOST) {
   DO(dlgpu_image_to_host(stream, got, BYTES, held.image, NULL));
   expect_host(got, 0x06060606);
 }
+
+SCENARIO(textures, ON_CUDA | ON_HOST) {
+  dlgpu_image_shape shape = {WORDS / 2, 2, 0, DLGPU_CHANNELS_R, DLGPU_TEXEL_FLOAT, {0}};
+  dlgpu_texture *made = held.textures;
+  open_context();
+  DO(dlgpu_malloc(context, BYTES, &held.mems[0]));
+  DO(dlgpu_image_create(context, shape, &held.image));
+  begin_failing();
+  DO(dlgpu_texture_of_image(held.image, (dlgpu_sampling){0}, &made[0]));
+  DO(dlgpu_texture_of_mem(held.mems[0], shape, BYTES / 2, (dlgpu_sampling){0}, &made[1]));
+  DO(dlgpu_surface_of_image(held.image, &made[2]));
+  EXPECT(made[0].handle && made[1].handle && made[2].handle);
+}

@@ -38,9 +38,9 @@ static void check_refusals(const refusal *refusals, size_t count) {
 
 TEST(what_only_nvidias_hardware_has) {
   static const refusal REFUSALS[] = {
-      {REFUSED(", cudaTextureObject_t t", "*out = tex2D<int>(t, 0, 0);"), "tex"},
+      {REFUSED(", cudaTextureObject_t t", "*out = tex2DLod<int>(t, 0, 0, 0);"), "tex"},
       {"texture<int, 1> old; " REFUSED("", "*out = tex1Dfetch(old, 0);"), "tex"},
-      {REFUSED(", cudaSurfaceObject_t s", "surf2Dwrite(1, s, 0, 0);"), "surf"},
+      {REFUSED(", cudaSurfaceObject_t s", "surf2DLayeredwrite(1, s, 0, 0, 0);"), "surf"},
       {REFUSED("", "asm(\"mov.u32 %0, %%smid;\" : \"=r\"(*out));"), "PTX"},
       {REFUSED("", "asm volatile(\"bar.arrive 1, 64;\");"), "PTX"},
       {REFUSED("", "*out = clock64();"), "clock64"},
@@ -74,7 +74,8 @@ TEST(pointers_stored_in_buffers) {
       {"struct Matrix { int n; int *cells; }; " REFUSED(", Matrix m", "*out = m.cells[0];"),
        "pointer"},
       {"__device__ int *kept; " REFUSED("", "*out = *kept;"), "pointer"},
-      {REFUSED("", "*(int **)out = out;"), "pointer"},
+      {REFUSED("", "*(int **)out = out;"), "DLGPU_OPTION_ADDRESSES"},
+      {REFUSED(", cudaTextureObject_t t", "*out = tex2D<int>(t, 0, 0);"), "a texture or a surface"},
       {REFUSED(", unsigned long long address", "*out = *(int *)address;"), "pointer"}};
   check_refusals(REFUSALS, COUNT(REFUSALS));
 }

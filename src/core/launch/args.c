@@ -100,6 +100,8 @@ static dlgpu_status lower_image(const dlgpu_kernel *kernel, const dlgpu_arg *arg
   unsigned rank = param_at(kernel, index)->kind - DLGPU_PARAM_IMAGE1D + 1;
   if (image->rank != rank)
     return dlg_invalid("expected a %uD image, given a %uD one", rank, image->rank);
+  if (!image->view.handle)
+    return dlg_fail(DLGPU_ERR_UNSUPPORTED, "on this driver, only textures can have its format");
   call->command.launch.values[index] = &image->view;
   return DLGPU_OK;
 }

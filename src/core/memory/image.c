@@ -25,7 +25,9 @@ static const struct {
              [DLGPU_TEXEL_HALF] = {0x10DD, 16, DLG_REAL},
              [DLGPU_TEXEL_FLOAT] = {0x10DE, 32, DLG_REAL}};
 
-static dlgpu_status read_format(const dlgpu_image_shape *shape, dlg_image_view *view) {
+dlgpu_status dlg_read_format(const dlgpu_image_shape *shape, dlg_image_view *view) {
+  for (size_t i = 0; i < DLG_COUNT(shape->reserved); i++)
+    if (shape->reserved[i]) return dlg_invalid("the shape's reserved fields are not zero");
   if (!shape->channels || (size_t)shape->channels >= DLG_COUNT(CHANNELS))
     return dlg_invalid("%d is not a dlgpu_channels", (int)shape->channels);
   if ((size_t)shape->type >= DLG_COUNT(TYPES) || !TYPES[shape->type].bits)
@@ -66,9 +68,7 @@ static dlgpu_status read_size(const dlgpu_device *device, dlg_image *image, size
 
 static dlgpu_status open_block(dlgpu_context *context, dlg_image *image, dlg_block **out) {
   dlg_buffer buffer = {.kind = DLG_BUFFER_IMAGE, .image = image};
-  for (size_t i = 0; i < DLG_COUNT(image->shape.reserved); i++)
-    if (image->shape.reserved[i]) return dlg_invalid("the shape's reserved fields are not zero");
-  DLG_TRY(read_format(&image->shape, &image->view));
+  DLG_TRY(dlg_read_format(&image->shape, &image->view));
   DLG_TRY(read_size(dlg_info(context), image, &buffer.size));
   dlgpu_status status = dlg_block_open(context, buffer, out);
   if (status == DLGPU_ERR_OUT_OF_MEMORY && dlg_pools_make_room(context))

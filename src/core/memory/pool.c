@@ -26,7 +26,7 @@ dlgpu_status dlg_block_open(dlgpu_context *context, dlg_buffer buffer, dlg_block
   dlg_block *block;
   DLG_TRY(dlg_block_new(context, &block));
   block->buffer = buffer;
-  dlgpu_status status = buffer.image ? context->backend->image_open(&context->driver, buffer.image)
+  dlgpu_status status = buffer.image ? dlg_reach_open_image(context, &block->buffer)
                                      : dlg_reach_open(context, &block->buffer);
   if (status == DLGPU_OK)
     *out = block;
@@ -49,8 +49,8 @@ void dlg_block_close(dlg_block *block) {
   }
   if (block->buffer.host) dlg_host_block_remove(block);
   if (block->buffer.image)
-    context->backend->image_close(&context->driver, block->buffer.image);
-  else
+    dlg_reach_close_image(context, block->buffer.image);
+  else if (block->buffer.handle)
     context->backend->buffer_close(&context->driver, &block->buffer);
   if (block->release) block->release(block->user);
   dlg_block_delete(block);

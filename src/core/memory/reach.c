@@ -51,10 +51,44 @@ dlgpu_status dlg_reach_open(dlgpu_context *context, dlg_buffer *buffer) {
 void dlg_reach_remove(dlgpu_context *context, dlg_buffer *buffer) {
   if (!buffer->address) return;
   dlg_lock(&context->host_lock);
+  if (buffer->image) {
+    dlg_list_remove(&buffer->image->in_reach);
+    buffer = &buffer->image->texels;
+  }
   if (buffer->place_in_reach)
     put_at(context, buffer->place_in_reach, context->reached[--context->driver.reach.count]);
   buffer->place_in_reach = 0;
   dlg_unlock(&context->host_lock);
+}
+
+/* ---- Images ---- */
+
+static dlgpu_status open_texels(dlgpu_context *context, dlg_buffer *buffer) {
+  dlg_image *image = buffer->image;
+  image->texels = (dlg_buffer){.kind = DLG_BUFFER_DEVICE, .size = buffer->size};
+  DLG_TRY(open_with_address(context, &image->texels));
+  buffer->address = image->texels.address;
+  dlg_lock(&context->host_lock);
+  dlg_list_append(&context->driver.reach.images, &image->in_reach);
+  dlg_unlock(&context->host_lock);
+  return DLGPU_OK;
+}
+
+/* A texture needs nothing of the driver's, so it may have a format that the driver lacks. */
+dlgpu_status dlg_reach_open_image(dlgpu_context *context, dlg_buffer *buffer) {
+  dlg_image *image = buffer->image;
+  dlgpu_status status = context->backend->image_open(&context->driver, image);
+  if (!atomic_load(&context->gives_addresses)) return status;
+  if (status != DLGPU_ERR_UNSUPPORTED) DLG_TRY(status);
+  status = open_texels(context, buffer);
+  if (status != DLGPU_OK && image->view.handle)
+    context->backend->image_close(&context->driver, image);
+  return status;
+}
+
+void dlg_reach_close_image(dlgpu_context *context, const dlg_image *image) {
+  if (image->view.handle) context->backend->image_close(&context->driver, image);
+  if (image->texels.address) context->backend->buffer_close(&context->driver, &image->texels);
 }
 
 /* ---- The option ---- */
@@ -73,8 +107,10 @@ static bool has_memory(dlgpu_context *context) {
  * buffer, the anchor, is always there. */
 static dlgpu_status turn_on(dlgpu_context *context) {
   DLG_TRY(context->backend->offer_addresses(&context->driver));
-  if (has_memory(context))
-    return dlg_invalid("DLGPU_OPTION_ADDRESSES must be set before the context has any memory");
+  if (has_memory(context) || atomic_load(&context->has_built))
+    return dlg_invalid(
+        "DLGPU_OPTION_ADDRESSES must be set before the context has memory or a program");
+  dlg_list_init(&context->driver.reach.images);
   context->anchor = (dlg_buffer){.kind = DLG_BUFFER_DEVICE, .size = ANCHOR_BYTES};
   DLG_TRY(open_with_address(context, &context->anchor));
   atomic_store(&context->gives_addresses, true);

@@ -14,6 +14,9 @@ void dlg_reach_release(dlgpu_context *context);
 
 /* Opens any buffer that kernels may use. It must stay where it is until dlg_reach_remove. */
 dlgpu_status dlg_reach_open(dlgpu_context *context, dlg_buffer *buffer);
+/* The same for the buffer of an image, which is closed by the second. */
+dlgpu_status dlg_reach_open_image(dlgpu_context *context, dlg_buffer *buffer);
+void dlg_reach_close_image(dlgpu_context *context, const dlg_image *image);
 /* Takes any buffer, also a second time. */
 void dlg_reach_remove(dlgpu_context *context, dlg_buffer *buffer);
 

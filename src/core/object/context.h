@@ -66,6 +66,7 @@ struct dlgpu_context {
   dlg_buffer **reached, anchor;                     /* see memory/reach.h */
   size_t reach_capacity;
   atomic_bool gives_addresses; /* DLGPU_OPTION_ADDRESSES, on a back end that needs it */
+  atomic_bool has_built;       /* a program, after which that comes too late */
 
   dlg_roster roster;
   dlg_staging staging;

@@ -13,6 +13,7 @@ static dlgpu_status new_program(dlgpu_context *context, dlg_call_kind kind, dlgp
   atomic_init(&program->users, 1);
   atomic_init(&program->holds, 1);
   dlg_mutex_init(&program->lock);
+  atomic_store(&context->has_built, true);
   dlg_context_retain(context);
   return DLGPU_OK;
 }

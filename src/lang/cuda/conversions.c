@@ -246,7 +246,9 @@ static ir_node *pointer_from_integer(ir_compiler *c, ir_node *address) {
     return dlg_ir_cast(c, dlg_cu_coerce(c, address, dlg_ir_basic(c, IR_LONG)),
                        dlg_ir_pointer(c, dlg_ir_basic(c, IR_CHAR)));
   if (!base || address->has_effects)
-    ir_refuse(c, address->at, "making a pointer from an integer" IR_WITHOUT_ADDRESSES);
+    ir_refuse(c, address->at, "%s" IR_WITHOUT_ADDRESSES,
+              ir_is_in_library(c, address->at) ? "a texture or a surface"
+                                               : "making a pointer from an integer");
   const ir_type *wide = dlg_ir_basic(c, IR_LONG);
   ir_node *distance = dlg_cu_binary(c, address->at, IR_SUBTRACT, dlg_cu_coerce(c, address, wide),
                                     dlg_cu_coerce(c, base, wide));

@@ -105,6 +105,9 @@ static unsigned families_of(const char *word) {
   return families;
 }
 
+#define TEXTURES "tex1Dfetch tex1D tex2D tex3D"
+#define SURFACES "surf1Dread surf2Dread surf3Dread surf1Dwrite surf2Dwrite surf3Dwrite"
+
 /* Each section is read for a program that uses one of its families, or one of its names. It comes
  * after those that it needs. */
 static const struct {
@@ -133,6 +136,10 @@ static const struct {
      "cyl_bessel_i1f"},
     {"groups", 0, "coalesced_group coalesced_threads inclusive_scan exclusive_scan"},
     {"ptx", 0, "asm __asm __asm__"},
+    {"texture_basics", 0,
+     "cudaTextureObject_t cudaSurfaceObject_t CUtexObject CUsurfObject " TEXTURES " " SURFACES},
+    {"textures", 0, TEXTURES},
+    {"surfaces", 0, SURFACES},
     {"cub", 0, "cub"},
     {"cub_sort", 0, "BlockRadixSort"}};
 

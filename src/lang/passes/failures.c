@@ -50,10 +50,11 @@ static const char *text_of(ir_compiler *c, const ir_node *arg) {
   return literal->string;
 }
 
-/* The arguments are a file, a line and a text. */
+/* The arguments are a file, a line and a text. The library names no file, and blames its caller. */
 static ir_node *report_call(failer *x, const ir_node *call) {
   ir_compiler *c = x->c;
   ir_node *const *args = call->built_in.args.items;
+  if (!*text_of(c, args[0])) return dlg_pass_report(c, x->routine, x->f->site, text_of(c, args[2]));
   const char *text = dlg_ir_format(c, "%s:%u: %s", text_of(c, args[0]), (unsigned)args[1]->integer,
                                    text_of(c, args[2]));
   return report_text(c, x->routine, call->at, text);

@@ -27,18 +27,20 @@ typedef struct object {
 } object;
 
 static CUresult create_object(unsigned long long *handle, const CUDA_RESOURCE_DESC *resource) {
+  bool is_array = resource->resType == CU_RESOURCE_TYPE_ARRAY;
   object *made = fake_keep(sizeof *made);
-  *made = (object){allocate_on_device(1), resource->res.array.hArray};
+  *made = (object){allocate_on_device(1), is_array ? resource->res.array.hArray : NULL};
   if (!made->token) return CUDA_ERROR_OUT_OF_MEMORY;
-  made->array->objects++;
   *handle = (uintptr_t)made;
+  if (!is_array) return CUDA_SUCCESS;
+  made->array->objects++;
   return check_own(made->array->memory, FAKE_BUFFER);
 }
 
 static CUresult destroy_object(unsigned long long handle, int fault) {
   const object *made = (object *)(uintptr_t)handle;
   TRY(check_own(made->token, FAKE_BUFFER));
-  made->array->objects--;
+  if (made->array) made->array->objects--;
   free_allocation(made->token);
   return released(fault);
 }
