@@ -9,8 +9,9 @@ cc_home = get_option('libdir') / 'dlgpu'
 cc_includes = include_directories('include')
 
 cc_headers = custom_target(output: 'include',
-  input: ['include', '../src/headers/cuda.cuh'],
-  command: [find_program('lay_out_headers.py'), '@OUTPUT@', '@DEPFILE@', '@INPUT@'],
+  input: '../src/headers/cuda.cuh',
+  command: [find_program('lay_out_headers.py'), '@OUTPUT@', '@DEPFILE@',
+            meson.current_source_dir() / 'include', '@INPUT@'],
   depfile: 'include.d',
   build_by_default: true,
   install: true, install_dir: cc_home, install_tag: 'devel')

@@ -85,7 +85,6 @@ static dlgpu_mem from_offset(dlgpu_mem mem, size_t offset) {
   return mem.id ? dlgpu_slice(mem, offset, mem.size - offset) : mem;
 }
 
-/* The end of the device's memory is a pointer to it too. That of the host's may be anything. */
 dlgcc_place dlgcc_place_of(const void *pointer) {
   static const enum cudaMemoryType TYPES[] = {
       [DEVICE] = cudaMemoryTypeDevice,   [MANAGED] = cudaMemoryTypeManaged,
@@ -95,9 +94,6 @@ dlgcc_place dlgcc_place_of(const void *pointer) {
   uintptr_t address = (uintptr_t)pointer;
   dlgcc_lock();
   const allocation *a = dlgcc_range_at(&by_address, address);
-  if (!a && address && (a = dlgcc_range_at(&by_address, address - 1)) && !a->is_reserved &&
-      a->device->info->backend != DLGPU_BACKEND_OPENCL)
-    a = NULL;
   if (a)
     place = (dlgcc_place){TYPES[a->kind], a->device, from_offset(a->mem, address - a->range.start),
                           from_offset(a->for_kernels, address - a->range.start)};

@@ -25,6 +25,11 @@ typedef struct {
 static _Thread_local configuration pending[MOST_NESTED];
 static _Thread_local size_t pending_count;
 
+static dlgpu_mem ending_at(const char *pointer) {
+  dlgpu_mem last = dlgcc_place_of(pointer - 1).for_kernels;
+  return last.id ? dlgpu_slice(last, 1, 0) : last;
+}
+
 /* CUDA passes any address, such as one before an array or one that a kernel never uses. It is
  * memory of no size, so checked mode tells of any access. */
 static cudaError_t pass_unknown(call *c, void *pointer, const dlgpu_param *param, dlgpu_mem *out) {
@@ -45,6 +50,7 @@ static cudaError_t pass_pointer(call *c, const void *value, const dlgpu_param *p
   memcpy(&pointer, value, sizeof pointer);
   dlgpu_mem mem = dlgcc_place_of(pointer).for_kernels;
   if (pointer && !mem.id) TRY(dlgcc_managed_at(pointer, c->device, &mem));
+  if (pointer && !mem.id) mem = ending_at(pointer);
   if (pointer && !mem.id) TRY(pass_unknown(c, pointer, param, &mem));
   *out = dlgpu_arg_inside(mem);
   return cudaSuccess;
