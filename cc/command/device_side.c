@@ -112,7 +112,7 @@ static void reach(search *s, word *name) {
 static void reach_from_instance(search *s, const char *instance) {
   token_list parts = read_tokens(scrap_text("%s", instance));
   for (size_t at = 1; at < parts.end; at++) {
-    const char *name = parts.items[at].word->text, *suffix = strstr(name, "_overload");
+    const char *name = parts.items[at].word->text, *suffix = strstr(name, OVERLOAD_MARK);
     reach(s, word_for(s->list, name, suffix ? (size_t)(suffix - name) : strlen(name)));
   }
 }
@@ -156,17 +156,19 @@ static void edit_variable(token_list *list, const declaration *d) {
 
 static bool is_overloaded_kernel(const word *name) {
   for (const declarer *each = name->declarers; each; each = each->next)
-    if (each->declaration->device_name && strstr(each->declaration->device_name, "_overload"))
+    if (each->declaration->device_name && strstr(each->declaration->device_name, OVERLOAD_MARK))
       return true;
   return false;
 }
 
-/* Only a template needs to be declared before it is defined. */
+/* We cannot tell which overload a declaration is of, and seldom need it. */
 static void edit_kernel(token_list *list, const declaration *d) {
   token *name = &list->items[d->name];
-  const char *suffix = d->device_name ? strstr(d->device_name, "_overload") : NULL;
-  if (suffix && !strstr(name->word->text, "_overload")) name->after = suffix;
-  if (!d->body && (!d->header || is_overloaded_kernel(name->word))) drop(list, d->first, d->end);
+  const char *suffix = d->device_name ? strstr(d->device_name, OVERLOAD_MARK) : NULL;
+  name->after = suffix;
+  for (token *t = &list->items[d->first]; t < name; t++)
+    if (is(t, "static")) t->instead = ""; /* or NVRTC might leave it out as unused */
+  if (!d->body && is_overloaded_kernel(name->word)) drop(list, d->first, d->end);
 }
 
 /* As in `struct options { ... } chosen;`. */

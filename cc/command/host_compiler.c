@@ -24,6 +24,17 @@ word_list host_command(const request *r, bool has_options) {
   return line;
 }
 
+/* CUDA's marks must get through the preprocessor, and programs test whether they are macros. The
+ * prelude is found as a system's header, which keeps it from the device's side. */
+static void add_cuda_options(word_list *line) {
+  static const char *const MARKS[] = {"global", "device", "host", "shared", "constant", "managed", "forceinline", "align", "launch_bounds", NULL};
+  for (const char *const *mark = MARKS; *mark; mark++)
+    add_word(line, scrap_text("-D__%s__=__%s__", *mark, *mark));
+  add_word(line, "-D__CUDACC__");
+  add_word(line, "-include");
+  add_word(line, "dlgpu_cc/prelude.h");
+}
+
 word_list source_command(const request *r, const char *language) {
   static const char *const MACROS[] = {"-D__NVCC__",
                                        "-D__DLGPU_CC__",
@@ -37,11 +48,7 @@ word_list source_command(const request *r, const char *language) {
   bool is_cuda = strcmp(language, "cu") == 0;
   if (r->standard && strcmp(language, "c") != 0) add_word(&line, r->standard);
   add_word(&line, scrap_text("-isystem%s/include", home_folder()));
-  if (is_cuda) {
-    add_word(&line, "-D__CUDACC__");
-    add_word(&line, "-include");
-    add_word(&line, scrap_text("%s/include/dlgpu_cc/prelude.h", home_folder()));
-  }
+  if (is_cuda) add_cuda_options(&line);
   add_words(&line, &r->for_preprocessor);
   add_word(&line, "-x");
   add_word(&line, is_cuda ? "c++" : language);

@@ -189,14 +189,14 @@ static const char *device_name_of(reader *r, const declaration *kernel) {
       scrap_text("%s%s", kernel->scope,
                  excerpt(list, start_of_name(r->o, kernel),
                          is_specialization(kernel) ? kernel->params : kernel->name + 1));
-  size_t earlier = 0;
+  if (is_specialization(kernel)) return name;
+  const char *renamed = scrap_text("%s" OVERLOAD_MARK, name);
+  size_t count = 1;
   for (const declarer *each = list->items[kernel->name].word->declarers; each; each = each->next) {
-    const declaration *other = each->declaration;
-    earlier +=
-        other->device_name && !is_specialization(other) && strcmp(other->scope, kernel->scope) == 0;
+    const char *other = each->declaration->device_name;
+    count += other && (strcmp(other, name) == 0 || starts_with(other, renamed));
   }
-  return earlier && !is_specialization(kernel) ? scrap_text("%s_overload%zu", name, earlier + 1)
-                                               : name;
+  return count > 1 ? scrap_text("%s%zu", renamed, count) : name;
 }
 
 static void classify(reader *r, declaration *d) {

@@ -25,6 +25,9 @@ enum {
   IS_DEFAULTED = 4096 /* or deleted */
 };
 
+/* It stands between an overloaded kernel's name and its number, on the device. */
+#define OVERLOAD_MARK "__overload"
+
 /* Positions are those of tokens, and 0 stands for none. */
 typedef struct declaration {
   declaration_kind kind;

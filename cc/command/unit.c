@@ -50,7 +50,7 @@ static void compile_host_side(const request *r, const char *text, const char *ob
   write_whole(file, text);
   word_list line = host_command(r, true);
   if (r->standard) add_word(&line, r->standard);
-  run_with(r, line, "-fno-lto", "-Wno-unused-command-line-argument", "-c", file, "-o", object,
+  run_with(r, line, "-fno-lto", "-c", file, "-o", object,
            NULL);
 }
 

@@ -1,17 +1,4 @@
 /* What every .cu file starts with. It includes what nvcc does, since programs count on that. */
-#pragma GCC system_header
-
-/* These must get through the preprocessor, and programs test whether they are macros. */
-#define __global__ __global__
-#define __device__ __device__
-#define __host__ __host__
-#define __shared__ __shared__
-#define __constant__ __constant__
-#define __managed__ __managed__
-#define __forceinline__ __forceinline__
-#define __align__ __align__
-#define __launch_bounds__ __launch_bounds__
-
 #include <assert.h>
 #include <cmath>
 #include <cstdlib>
