@@ -16,28 +16,37 @@ static const char PRELUDE[] = "#include <assert.h>\n#include <math.h>\n#include 
                               "#define __builtin_huge_val() HUGE_VAL\n"
                               "#define __builtin_nanf(payload) NAN\n";
 
-/* Each costs time, and some need the CUDA Toolkit. So one is included only if the program did so,
- * and its device code has a name with that part in it. */
+/* Each costs time, and some need the CUDA Toolkit. So one is included only if the device's code has
+ * a name with that part in it, and the program has included the last. NVRTC can read CUB's parts,
+ * but not the whole. */
 static const struct {
-  const char *header, *part;
-  bool is_implied; /* by other headers of the system's, on which programs count */
-} HEADERS[] = {{"limits", "numeric_limits", true},
-               {"type_traits", "std", true},
-               {"utility", "std", true},
-               {"array", "array", false},
-               {"tuple", "std", false},
-               {"cuda/std/utility", "cuda", false},
-               {"cuda_fp16.h", "half", false},
-               {"cuda_bf16.h", "bfloat16", false},
-               {"cuda_fp8.h", "fp8", false},
-               {"cuComplex.h", "Complex", false},
-               {"cuComplex.h", "cuC", false},
-               {"curand_kernel.h", "curand", false},
-               {"cooperative_groups.h", "cooperative_groups", false},
-               {"cooperative_groups/reduce.h", "cooperative_groups", false},
-               {"cooperative_groups/scan.h", "cooperative_groups", false},
-               {"cub/cub.cuh", "cub", false},
-               {"mma.h", "nvcuda", false}};
+  const char *header, *part, *included;
+} HEADERS[] = {{"limits", "numeric_limits", "cmath"},
+               {"type_traits", "std", "cmath"},
+               {"utility", "std", "cmath"},
+               {"array", "array", "array"},
+               {"tuple", "std", "tuple"},
+               {"cuda/std/utility", "cuda", "cuda/std/utility"},
+               {"cuda_fp16.h", "half", "cuda_fp16.h"},
+               {"cuda_bf16.h", "bfloat16", "cuda_bf16.h"},
+               {"cuda_fp8.h", "fp8", "cuda_fp8.h"},
+               {"cuComplex.h", "Complex", "cuComplex.h"},
+               {"cuComplex.h", "cuC", "cuComplex.h"},
+               {"curand_kernel.h", "curand", "curand_kernel.h"},
+               {"cooperative_groups.h", "cooperative_groups", "cooperative_groups.h"},
+               {"cooperative_groups/reduce.h", "reduce", "cooperative_groups/reduce.h"},
+               {"cooperative_groups/scan.h", "scan", "cooperative_groups/scan.h"},
+               {"mma.h", "nvcuda", "mma.h"},
+               {"cub/warp/warp_reduce.cuh", "cub", "cub/cub.cuh"},
+               {"cub/warp/warp_scan.cuh", "WarpScan", "cub/cub.cuh"},
+               {"cub/block/block_adjacent_difference.cuh", "BlockAdjacent", "cub/cub.cuh"},
+               {"cub/block/block_discontinuity.cuh", "BlockDiscontinuity", "cub/cub.cuh"},
+               {"cub/block/block_exchange.cuh", "BlockExchange", "cub/cub.cuh"},
+               {"cub/block/block_load.cuh", "BlockLoad", "cub/cub.cuh"},
+               {"cub/block/block_radix_sort.cuh", "BlockRadixSort", "cub/cub.cuh"},
+               {"cub/block/block_reduce.cuh", "BlockReduce", "cub/cub.cuh"},
+               {"cub/block/block_scan.cuh", "BlockScan", "cub/cub.cuh"},
+               {"cub/block/block_store.cuh", "BlockStore", "cub/cub.cuh"}};
 
 /* ---- What a device can have ---- */
 
@@ -55,19 +64,25 @@ static bool names_only_hosts(const word *name) {
   return name->declarers;
 }
 
+/* A kernel's own variable may have the name of such a constant or alias. */
+static bool has_hosts_type(const token_list *list, const declaration *d) {
+  for (const token *t = &list->items[d->first]; t < &list->items[d->end]; t++)
+    if (!t->word->declarers && is(t, "string vector map unordered_map set list function chrono"))
+      return true;
+  return false;
+}
+
 /* A kernel may read a constant of the host's, unless its value is made when the program starts. */
 static bool is_plain_constant(const token_list *list, const declaration *d) {
   if (d->flags & IS_CONSTEXPR) return true;
   for (const token *t = &list->items[d->first]; t < &list->items[d->end]; t++)
-    if (*t->word->text == '"' || names_only_hosts(t->word) ||
-        is(t, "string vector map unordered_map set list function chrono"))
-      return false;
-  return (d->flags & (IS_CONST | IS_EXTERN)) == IS_CONST;
+    if (*t->word->text == '"' || names_only_hosts(t->word)) return false;
+  return (d->flags & (IS_CONST | IS_EXTERN)) == IS_CONST && !has_hosts_type(list, d);
 }
 
 static bool may_keep(const token_list *list, const declaration *d) {
   if (d->kind == FUNCTION) return is_for_device(d);
-  if (d->kind != VARIABLES) return d->kind == TYPES;
+  if (d->kind != VARIABLES) return d->kind == TYPES && (d->type_end || !has_hosts_type(list, d));
   return is_device_variable(d) || d->flags & IS_SHARED || is_plain_constant(list, d);
 }
 
@@ -189,13 +204,23 @@ static void edit(token_list *list, const declaration *d) {
   }
 }
 
+/* What GCC has and NVRTC lacks. A compound literal `(T){...}` becomes `T{...}`. */
+static void respell(token *t) {
+  if (is(t, "__builtin_offsetof")) t->instead = "offsetof";
+  bool is_operand = is(t - 1, "return = ( , ? : {") && !is(t - 2, "operator");
+  if (is_operand && is(t, "(") && t[1].word->is_name && is(t + 2, ")") && is(t + 3, "{"))
+    t[0].instead = t[2].instead = " ";
+}
+
 /* ---- The text ---- */
 
 static bool is_dropped(const token *t) {
   return t->instead && !*t->instead;
 }
 
-static bool mentions(const token_list *list, const char *part) {
+static bool mentions(const token_list *list, const kernel_list *kernels, const char *part) {
+  for (size_t i = 0; i < kernels->instances.count; i++)
+    if (strstr(kernels->instances.words[i], part)) return true;
   for (const token *t = list->items; t < list->items + list->end; t++)
     if (!is_dropped(t) && t->word->is_name && strstr(t->word->text, part)) return true;
   return false;
@@ -220,13 +245,12 @@ static void write_gap(FILE *out, const token *previous, const token *t) {
     fputc(' ', out);
 }
 
-static char *print(const token_list *list) {
+static char *print(const token_list *list, const kernel_list *kernels) {
   writing w;
   FILE *out = start_writing(&w);
   fputs(PRELUDE, out);
   for (size_t i = 0; i < sizeof HEADERS / sizeof *HEADERS; i++)
-    if ((HEADERS[i].is_implied || was_included(list, HEADERS[i].header)) &&
-        mentions(list, HEADERS[i].part))
+    if (was_included(list, HEADERS[i].included) && mentions(list, kernels, HEADERS[i].part))
       fprintf(out, "#include <%s>\n", HEADERS[i].header);
   const token *previous = list->items;
   for (const token *t = list->items + 1; t < list->items + list->end; t++) {
@@ -251,7 +275,7 @@ char *device_side(outline *o, const kernel_list *kernels) {
     drop(list, brace - 1, brace + 1);
     drop(list, close, close + 1);
   }
-  for (token *t = list->items; t < list->items + list->end; t++)
-    if (is(t, "__builtin_offsetof") && !t->instead) t->instead = "offsetof";
-  return print(list);
+  for (size_t at = 2; at + 3 < list->end; at++)
+    if (!list->items[at].instead) respell(&list->items[at]);
+  return print(list, kernels);
 }

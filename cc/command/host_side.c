@@ -76,6 +76,12 @@ static void register_variables(token_list *list, const declaration *d, const cha
 
 /* ---- CUDA's own words ---- */
 
+/* With it, GCC takes a stub's type for another than that of its parameters. */
+static void drop_restrict(token_list *list, const declaration *kernel) {
+  for (size_t at = kernel->params; at < list->items[kernel->params].partner; at++)
+    if (is(&list->items[at], "__restrict__ __restrict")) drop(list, at, at + 1);
+}
+
 static void translate_word(token_list *list, size_t at) {
   token *t = &list->items[at];
   if (is(t, "__device__") && is(t - 1, "]") && is(t + 1, "( { mutable ->"))
@@ -121,6 +127,7 @@ char *host_side(outline *o, const char *unit) {
   size_t kernel_count = 0;
   reach_from_host(o);
   for (const declaration *d = o->declarations; d; d = d->next) {
+    if (d->flags & IS_KERNEL && d->params) drop_restrict(list, d);
     if (d->device_name) make_stub(o, d, unit, tag_of(unit, kernel_count++));
     if (is_device_function(d)) take_out_function(o, d);
     if (is_device_variable(d)) register_variables(list, d, unit);

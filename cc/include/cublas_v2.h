@@ -92,24 +92,27 @@ cublasStatus_t cublasGetMatrix(int rows, int columns, int size, const void *a, i
       const T *alpha, const T *const *a, int lda, const T *const *b, int ldb, const T *beta,      \
       T *const *c, int ldc, int count);
 
-#define DLGPU_CC_BLAS_VECTORS(S, s, T)                                                           \
-  cublasStatus_t cublas##S##gemv(cublasHandle_t handle, cublasOperation_t op, int m, int n,      \
-                                 const T *alpha, const T *a, int lda, const T *x, int incx,      \
-                                 const T *beta, T *y, int incy);                                 \
-  cublasStatus_t cublas##S##ger(cublasHandle_t handle, int m, int n, const T *alpha, const T *x, \
-                                int incx, const T *y, int incy, T *a, int lda);                  \
-  cublasStatus_t cublas##S##axpy(cublasHandle_t handle, int n, const T *alpha, const T *x,       \
-                                 int incx, T *y, int incy);                                      \
-  cublasStatus_t cublas##S##scal(cublasHandle_t handle, int n, const T *alpha, T *x, int incx);  \
-  cublasStatus_t cublas##S##copy(cublasHandle_t handle, int n, const T *x, int incx, T *y,       \
-                                 int incy);                                                      \
-  cublasStatus_t cublas##S##swap(cublasHandle_t handle, int n, T *x, int incx, T *y, int incy);  \
-  cublasStatus_t cublas##S##dot(cublasHandle_t handle, int n, const T *x, int incx, const T *y,  \
-                                int incy, T *result);                                            \
-  cublasStatus_t cublas##S##nrm2(cublasHandle_t handle, int n, const T *x, int incx, T *result); \
-  cublasStatus_t cublas##S##asum(cublasHandle_t handle, int n, const T *x, int incx, T *result); \
-  cublasStatus_t cublasI##s##amax(cublasHandle_t handle, int n, const T *x, int incx,            \
-                                  int *result);                                                  \
+#define DLGPU_CC_BLAS_VECTORS(S, s, T)                                                             \
+  cublasStatus_t cublas##S##gemv(cublasHandle_t handle, cublasOperation_t op, int m, int n,        \
+                                 const T *alpha, const T *a, int lda, const T *x, int incx,        \
+                                 const T *beta, T *y, int incy);                                   \
+  cublasStatus_t cublas##S##geam(cublasHandle_t handle, cublasOperation_t op_a,                    \
+                                 cublasOperation_t op_b, int m, int n, const T *alpha, const T *a, \
+                                 int lda, const T *beta, const T *b, int ldb, T *c, int ldc);      \
+  cublasStatus_t cublas##S##ger(cublasHandle_t handle, int m, int n, const T *alpha, const T *x,   \
+                                int incx, const T *y, int incy, T *a, int lda);                    \
+  cublasStatus_t cublas##S##axpy(cublasHandle_t handle, int n, const T *alpha, const T *x,         \
+                                 int incx, T *y, int incy);                                        \
+  cublasStatus_t cublas##S##scal(cublasHandle_t handle, int n, const T *alpha, T *x, int incx);    \
+  cublasStatus_t cublas##S##copy(cublasHandle_t handle, int n, const T *x, int incx, T *y,         \
+                                 int incy);                                                        \
+  cublasStatus_t cublas##S##swap(cublasHandle_t handle, int n, T *x, int incx, T *y, int incy);    \
+  cublasStatus_t cublas##S##dot(cublasHandle_t handle, int n, const T *x, int incx, const T *y,    \
+                                int incy, T *result);                                              \
+  cublasStatus_t cublas##S##nrm2(cublasHandle_t handle, int n, const T *x, int incx, T *result);   \
+  cublasStatus_t cublas##S##asum(cublasHandle_t handle, int n, const T *x, int incx, T *result);   \
+  cublasStatus_t cublasI##s##amax(cublasHandle_t handle, int n, const T *x, int incx,              \
+                                  int *result);                                                    \
   cublasStatus_t cublasI##s##amin(cublasHandle_t handle, int n, const T *x, int incx, int *result);
 /* NOLINTEND(bugprone-macro-parentheses) */
 

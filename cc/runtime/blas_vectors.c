@@ -98,6 +98,43 @@ static cudaError_t scale(cublasHandle_t handle, int n, const void *alpha, dlgcc_
   return dlgcc_multiply(handle, p);
 }
 
+/* c = factor * term + kept * c, as a batch of columns that are each multiplied by `one`. */
+static cudaError_t add_term(cublasHandle_t handle, dlgcc_product p, dlgcc_operand term,
+                            double factor, double kept, dlgcc_operand one) {
+  if (term.start == p.c.start) {
+    TRY(dlgcc_require(!factor || (!term.is_transposed && term.leading == p.c.leading)));
+    return dlgcc_multiply(handle, (dlgcc_product){p.m, p.n, 0, 1, .beta = factor + kept, .a = one,
+                                                  .b = one, .c = p.c});
+  }
+  term.stride = term.is_transposed ? 1 : term.leading;
+  p.c.stride = p.c.leading;
+  return dlgcc_multiply(
+      handle, (dlgcc_product){p.m, 1, factor != 0, p.n, factor, kept, term, one, .c = p.c});
+}
+
+/* A term that is also the result must come first. */
+static cudaError_t add_terms(cublasHandle_t handle, dlgcc_product p, dlgcc_operand one) {
+  if (p.a.start == p.c.start && p.b.start == p.c.start)
+    return add_term(handle, p, p.a, p.alpha + p.beta, 0, one);
+  bool is_b_first = p.b.start == p.c.start;
+  TRY(add_term(handle, p, is_b_first ? p.b : p.a, is_b_first ? p.beta : p.alpha, 0, one));
+  double factor = is_b_first ? p.alpha : p.beta;
+  return factor ? add_term(handle, p, is_b_first ? p.a : p.b, factor, 1, one) : cudaSuccess;
+}
+
+static cudaError_t geam(cublasHandle_t handle, dlgcc_product p, const void *alpha, const void *beta,
+                        const void *one) {
+  void *spare;
+  size_t size = dlgpu_type_size(p.c.type);
+  TRY(dlgcc_read_factor(handle, alpha, p.c.type, &p.alpha));
+  TRY(dlgcc_read_factor(handle, beta, p.c.type, &p.beta));
+  TRY(cudaMallocAsync(&spare, size, handle->stream));
+  cudaError_t error = cudaMemcpyAsync(spare, one, size, cudaMemcpyDefault, handle->stream);
+  if (error == cudaSuccess) error = add_terms(handle, p, row_of(spare, p.c.type, 1));
+  cudaError_t freed = cudaFree(spare);
+  return error ? error : freed;
+}
+
 static dlgpu_array array_of(dlgcc_operand x) {
   dlgpu_mem mem = dlgcc_place_of(x.start).for_kernels;
   return (dlgpu_array){mem, x.type, mem.size / dlgpu_type_size(x.type)};
@@ -176,49 +213,56 @@ static cudaError_t sum_up(cublasHandle_t handle, summary wanted, int n, dlgcc_op
     BLAS_CALL(handle, sum_up(handle, wanted, n, row_of(x, type, incx), result));       \
   }
 
-#define VECTORS(S, s, T, type)                                                                   \
-  cublasStatus_t cublas##S##gemv(cublasHandle_t handle, cublasOperation_t op, int m, int n,      \
-                                 const T *alpha, const T *a, int lda, const T *x, int incx,      \
-                                 const T *beta, T *y, int incy) {                                \
-    dlgcc_operand matrix = {a, type, op != CUBLAS_OP_N, lda, 0};                                 \
-    BLAS_CALL(handle, gemv(handle, m, n, alpha, matrix, row_of(x, type, incx), beta,             \
-                           row_of(y, type, incy)));                                              \
-  }                                                                                              \
-  cublasStatus_t cublas##S##ger(cublasHandle_t handle, int m, int n, const T *alpha, const T *x, \
-                                int incx, const T *y, int incy, T *a, int lda) {                 \
-    dlgcc_product p = {m,                                                                        \
-                       n,                                                                        \
-                       1,                                                                        \
-                       1,                                                                        \
-                       .beta = 1,                                                                \
-                       .a = column_of(x, type, incx),                                            \
-                       .b = row_of(y, type, incy),                                               \
-                       .c = row_of(a, type, lda)};                                               \
-    BLAS_CALL(handle, ger(handle, p, alpha));                                                    \
-  }                                                                                              \
-  cublasStatus_t cublas##S##axpy(cublasHandle_t handle, int n, const T *alpha, const T *x,       \
-                                 int incx, T *y, int incy) {                                     \
-    BLAS_CALL(handle, axpy(handle, n, alpha, row_of(x, type, incx), row_of(y, type, incy)));     \
-  }                                                                                              \
-  cublasStatus_t cublas##S##scal(cublasHandle_t handle, int n, const T *alpha, T *x, int incx) { \
-    BLAS_CALL(handle, scale(handle, n, alpha, row_of(x, type, incx)));                           \
-  }                                                                                              \
-  cublasStatus_t cublas##S##copy(cublasHandle_t handle, int n, const T *x, int incx, T *y,       \
-                                 int incy) {                                                     \
-    BLAS_CALL(handle, copy_vector(handle->stream, n, sizeof(T), row_of(x, type, incx),           \
-                                  row_of(y, type, incy)));                                       \
-  }                                                                                              \
-  cublasStatus_t cublas##S##swap(cublasHandle_t handle, int n, T *x, int incx, T *y, int incy) { \
-    BLAS_CALL(handle, swap(handle, n, row_of(x, type, incx), row_of(y, type, incy)));            \
-  }                                                                                              \
-  cublasStatus_t cublas##S##dot(cublasHandle_t handle, int n, const T *x, int incx, const T *y,  \
-                                int incy, T *result) {                                           \
-    BLAS_CALL(handle, dlgcc_dot(handle, n, row_of(x, type, incx), column_of(y, type, incy),      \
-                                result, type));                                                  \
-  }                                                                                              \
-  SUMMARY(cublas##S##nrm2, T, T, type, NORM)                                                     \
-  SUMMARY(cublas##S##asum, T, T, type, SUM_OF_SIZES)                                             \
-  SUMMARY(cublasI##s##amax, T, int, type, PLACE_OF_GREATEST)                                     \
+#define VECTORS(S, s, T, type)                                                                     \
+  cublasStatus_t cublas##S##gemv(cublasHandle_t handle, cublasOperation_t op, int m, int n,        \
+                                 const T *alpha, const T *a, int lda, const T *x, int incx,        \
+                                 const T *beta, T *y, int incy) {                                  \
+    dlgcc_operand matrix = {a, type, op != CUBLAS_OP_N, lda, 0};                                   \
+    BLAS_CALL(handle, gemv(handle, m, n, alpha, matrix, row_of(x, type, incx), beta,               \
+                           row_of(y, type, incy)));                                                \
+  }                                                                                                \
+  cublasStatus_t cublas##S##geam(cublasHandle_t handle, cublasOperation_t op_a,                    \
+                                 cublasOperation_t op_b, int m, int n, const T *alpha, const T *a, \
+                                 int lda, const T *beta, const T *b, int ldb, T *c, int ldc) {     \
+    dlgcc_product p = {m, n, .a = {a, type, op_a != CUBLAS_OP_N, lda, 0},                          \
+                       .b = {b, type, op_b != CUBLAS_OP_N, ldb, 0}, .c = row_of(c, type, ldc)};    \
+    BLAS_CALL(handle, geam(handle, p, alpha, beta, &(T){1}));                                      \
+  }                                                                                                \
+  cublasStatus_t cublas##S##ger(cublasHandle_t handle, int m, int n, const T *alpha, const T *x,   \
+                                int incx, const T *y, int incy, T *a, int lda) {                   \
+    dlgcc_product p = {m,                                                                          \
+                       n,                                                                          \
+                       1,                                                                          \
+                       1,                                                                          \
+                       .beta = 1,                                                                  \
+                       .a = column_of(x, type, incx),                                              \
+                       .b = row_of(y, type, incy),                                                 \
+                       .c = row_of(a, type, lda)};                                                 \
+    BLAS_CALL(handle, ger(handle, p, alpha));                                                      \
+  }                                                                                                \
+  cublasStatus_t cublas##S##axpy(cublasHandle_t handle, int n, const T *alpha, const T *x,         \
+                                 int incx, T *y, int incy) {                                       \
+    BLAS_CALL(handle, axpy(handle, n, alpha, row_of(x, type, incx), row_of(y, type, incy)));       \
+  }                                                                                                \
+  cublasStatus_t cublas##S##scal(cublasHandle_t handle, int n, const T *alpha, T *x, int incx) {   \
+    BLAS_CALL(handle, scale(handle, n, alpha, row_of(x, type, incx)));                             \
+  }                                                                                                \
+  cublasStatus_t cublas##S##copy(cublasHandle_t handle, int n, const T *x, int incx, T *y,         \
+                                 int incy) {                                                       \
+    BLAS_CALL(handle, copy_vector(handle->stream, n, sizeof(T), row_of(x, type, incx),             \
+                                  row_of(y, type, incy)));                                         \
+  }                                                                                                \
+  cublasStatus_t cublas##S##swap(cublasHandle_t handle, int n, T *x, int incx, T *y, int incy) {   \
+    BLAS_CALL(handle, swap(handle, n, row_of(x, type, incx), row_of(y, type, incy)));              \
+  }                                                                                                \
+  cublasStatus_t cublas##S##dot(cublasHandle_t handle, int n, const T *x, int incx, const T *y,    \
+                                int incy, T *result) {                                             \
+    BLAS_CALL(handle, dlgcc_dot(handle, n, row_of(x, type, incx), column_of(y, type, incy),        \
+                                result, type));                                                    \
+  }                                                                                                \
+  SUMMARY(cublas##S##nrm2, T, T, type, NORM)                                                       \
+  SUMMARY(cublas##S##asum, T, T, type, SUM_OF_SIZES)                                               \
+  SUMMARY(cublasI##s##amax, T, int, type, PLACE_OF_GREATEST)                                       \
   SUMMARY(cublasI##s##amin, T, int, type, PLACE_OF_LEAST)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

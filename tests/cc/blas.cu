@@ -42,6 +42,11 @@ static void test_other_products() {
   BLAS(cublasSgemmBatched(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, &ONE, upload<const float *>({a, a + 1}), 1,
                           upload<const float *>({x + 2, x + 4}), 1, &ZERO, upload<float *>({y + 2, y}), 1, 2));
   EXPECT(holds(y, {36, 11, 12}));
+  float *sum = upload(vector<float>(6, 1));
+  BLAS(cublasSgeam(handle, CUBLAS_OP_T, CUBLAS_OP_N, 3, 2, &ONE, a, 2, &TWO, sum, 3, sum, 3));
+  EXPECT(holds(sum, {8, 16, 24, 14, 28, 42}));
+  BLAS(cublasSgeam(handle, CUBLAS_OP_N, CUBLAS_OP_N, 2, 2, &TWO, a, 2, &ZERO, nullptr, 2, sum, 3));
+  EXPECT(holds(sum, {12, 24, 24, 28, 52, 42}));
   EXPECT(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, -1, 1, 1, &ONE, a, 1, x, 1, &ONE, y, 1) ==
          CUBLAS_STATUS_INVALID_VALUE);
 

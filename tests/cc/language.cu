@@ -76,7 +76,7 @@ struct twice { __device__ int operator()(int x) const { return 2 * x; } };
 template <class T, int N> struct packed { T values[N]; };
 __device__ int negated(int x) { return -x; }
 
-template <class T, int N = 3> __global__ void scaled(int *to, T x) { *to = (int)(x * N); }
+template <class T, int N = 3> __global__ void scaled(int *__restrict__ to, T x) { *to = (int)(x * N); }
 template <> __global__ void scaled<char, 3>(int *to, char) { *to = -1; }
 template __global__ void scaled<long, 9>(int *, long);
 template <mode M, bool B, unsigned U> __global__ void flagged(int *to) { *to = (int)M + 2 * B + 4 * U; }
@@ -147,7 +147,7 @@ __global__ void shared_things(int *to, shape s, tight t, __half h, __nv_bfloat16
   assert(to != NULL);
 #pragma unroll
   for (int i = 0; i < SIZE; i++) room[i] = i;
-  to[0] = (s + s).at_thread() + room[SIZE - 1];
+  to[0] = (s + s).at_thread() + room[((int2){SIZE, 0}).x - 1];
   to[1] = side() + t.value + offsetof(tight, value);
   to[2] = 4 * __half2float(h) + __bfloat162float(b);
   to[3] = (DBL_MAX > FLT_MAX) + 2 * (INFINITY == CUDART_INF_F) + 4 * isnan(NAN) + 8 * (M_PI > 3);
