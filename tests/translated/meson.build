@@ -28,7 +28,7 @@ translated = executable('translated', kernel_texts,
   dependencies: [cmocka, system])
 
 runs = {'CUDA programs': [translated, []], 'random kernels': [compare_kernels, ['11', '3']]}
-foreach topic : ['barriers', 'cpp', 'language', 'layouts', 'library', 'lifetimes', 'meetings',
+foreach topic : ['barriers', 'calls', 'cpp', 'language', 'layouts', 'library', 'lifetimes', 'meetings',
                  'modern', 'spaces', 'warps']
   runs += {topic + '.cu': [compare_kernels, files('kernels' / topic + '.cu')]}
 endforeach

@@ -66,7 +66,9 @@ static int rank_standard(ir_compiler *c, const ir_node *node, const ir_type *to)
       node->type->kind == IR_ARRAY ? dlg_ir_pointer(c, node->type->of) : node->type->bare;
   if (from == to) return CU_EXACT;
   if (to->kind == IR_RECORD) return dlg_cu_derives_from(c, from, to) ? CU_STANDARD : CU_NO_MATCH;
-  if (to->kind == IR_POINTER && is_null(node)) return CU_STANDARD;
+  if ((to->kind == IR_POINTER || dlg_cu_points_to_function(to)) && is_null(node)) return CU_STANDARD;
+  if (dlg_cu_points_to_function(to)) return dlg_cu_stands_for_pointer(c, from, to) ? CU_EXACT : CU_NO_MATCH;
+  if (dlg_cu_points_to_function(from) && to->kind == IR_BOOL) return CU_STANDARD + 3;
   if (from->kind == IR_POINTER && to->kind == IR_POINTER) return rank_pointer(c, from, to);
   if (from->kind == IR_POINTER && to->kind == IR_BOOL) return CU_STANDARD + 3;
   if (!dlg_ir_is_arithmetic(from) || !dlg_ir_is_arithmetic(to) || to->kind == IR_ENUM ||
@@ -187,6 +189,8 @@ ir_node *dlg_cu_convert(ir_compiler *c, ir_node *node, const ir_type *to) {
     if (!user.function) cannot_convert(c, node, to);
     node = dlg_cu_invoke(c, &user.call, user.function);
   }
+  if (node->type->kind == IR_RECORD && dlg_cu_points_to_function(to))
+    return dlg_cu_pointer_of_object(c, node);
   if (to->kind != IR_RECORD) return dlg_cu_coerce(c, dlg_cu_value(c, node), to);
   ir_node *part = dlg_cu_part_of(c, node, dlg_cu_complete(c, node->at, to)->record);
   return dlg_cu_has_lifetime(to) ? dlg_cu_copy_object(c, part) : part;
@@ -263,6 +267,7 @@ ir_node *dlg_cu_cast(ir_compiler *c, ir_node *node, const ir_type *to, bool rein
   if (to->kind == IR_VOID) return dlg_ir_cast(c, dlg_cu_value(c, node), to);
   if (to->kind == IR_REFERENCE) return cast_to_reference(c, node, to, reinterprets);
   to = to->bare;
+  if (dlg_cu_stands_for_pointer(c, node->type, to)) return dlg_cu_pointer_of_object(c, node);
   if (node->type->kind == IR_RECORD && !dlg_cu_derives_from(c, node->type, to)) {
     user_conversion user = find_converter(c, node, to, true);
     if (user.function) node = dlg_cu_invoke(c, &user.call, user.function);

@@ -64,6 +64,7 @@ static const trace *trace_of(ir_compiler *c, const ir_function *f, size_t index,
   if (*slot) return *slot;
   trace *t = *slot = dlg_ir_alloc(c, sizeof *t);
   t->c = c;
+  t->is_kept = f->cuda && f->cuda->is_dispatcher; /* what it calls is not all known yet */
   hold(t, reference ? reference : param, leads);
   /* This walk stands on the caller's, so the height of its tree counts as nesting. */
   size_t depth = c->depth;

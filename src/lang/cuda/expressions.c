@@ -48,7 +48,7 @@ ir_node *dlg_cu_named_variable(ir_compiler *c, const dlg_token *at, ir_variable 
 
 static ir_node *read_callee(ir_compiler *c, const cu_name *name) {
   ir_function *f = name->symbol->callee;
-  if (!dlg_parse_sees(c, "(")) ir_refuse(c, name->at, "a pointer to a function");
+  if (!dlg_parse_sees(c, "(")) return dlg_cu_function_pointer(c, name->at, f);
   cu_call call = {.name = name, .args = dlg_cu_read_arguments(c)};
   if (call.args->given.count != f->params.count)
     dlg_ir_fail(c, IR_MISMATCH, name->at, "'%s' takes %zu arguments", f->name, f->params.count);
@@ -60,7 +60,8 @@ static ir_node *read_call(ir_compiler *c, const cu_name *name, ir_node *object) 
   bool is_argument = dlg_is_listed(name->at[-1].symbol->text, "( , ::") &&
                      (dlg_parse_sees(c, ")") || dlg_parse_sees(c, ","));
   if (is_argument && name->symbol) return dlg_cu_function_object(c, name);
-  if (!dlg_parse_sees(c, "(")) ir_refuse(c, name->at, "a pointer to a function");
+  if (!dlg_parse_sees(c, "("))
+    return dlg_cu_function_pointer(c, name->at, dlg_cu_function_named(c, name));
   cu_name all = *name;
   cu_call call = {.name = &all, .object = object, .args = dlg_cu_read_arguments(c)};
   if (!name->qualifier && !(name->symbol && name->symbol->declaration->home->record)) {
@@ -192,6 +193,8 @@ static ir_node *read_member(ir_compiler *c, const dlg_token *op, ir_node *object
 }
 
 static ir_node *read_object_call(ir_compiler *c, ir_node *object) {
+  if (dlg_cu_points_to_function(object->type))
+    return dlg_cu_call_through(c, object, dlg_cu_read_arguments(c));
   if (object->type->kind != IR_RECORD)
     ir_error(c, c->here.at, "'%s' cannot be called", dlg_ir_type_name(c, object->type));
   const cu_name *name = dlg_cu_member_name(c, c->here.at, object->type, "operator(");

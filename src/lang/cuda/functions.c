@@ -18,7 +18,7 @@ ir_variable *dlg_cu_read_parameter(ir_compiler *c) {
   cu_specifiers specifiers = dlg_cu_read_specifiers(c, NULL);
   const dlg_token *name = NULL;
   const ir_type *type = dlg_cu_read_declarator(c, &specifiers, &name);
-  if (dlg_parse_sees(c, "(")) ir_refuse(c, at, "a pointer to a function");
+  if (dlg_parse_sees(c, "(")) type = dlg_cu_read_function_pointer(c, type);
   if (type->kind == IR_VOID) dlg_ir_fail(c, IR_MISMATCH, at, "a parameter cannot be void");
   if (type->kind == IR_ARRAY) type = dlg_ir_pointer(c, type->of);
   ir_variable *param =

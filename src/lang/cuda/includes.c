@@ -182,6 +182,8 @@ static const char *used_declarations(ir_compiler *c, size_t user_start) {
   for (size_t i = 0; i < DLG_COUNT(EXTRAS); i++)
     if (families & EXTRAS[i].families || uses_any(c, EXTRAS[i].names))
       add_extra(&text, EXTRAS[i].section);
+  if (c->is_for_host && uses_any(c, "clock clock64")) add_extra(&text, "clocks");
+  if (c->is_for_host && uses_any(c, "malloc free")) add_extra(&text, "heap");
   if (uses_any(c, "std")) add_standard_library(c, &text);
   for (const char *const *name = dlg_implicit_headers; *name; name++)
     declare_used_macros(c, *name, &text);

@@ -33,6 +33,8 @@ ir_node *dlg_cu_unary(ir_compiler *c, const dlg_token *token, ir_node *operand) 
   ir_node *call = overloaded(c, token, text, operand, NULL);
   if (call) return call;
   if (*text == '!') return dlg_parse_fold(c, dlg_ir_not(c, dlg_cu_condition(c, operand)));
+  bool names_function = *text == '*' || (*text == '&' && operand->kind == IR_INTEGER);
+  if (names_function && dlg_cu_points_to_function(operand->type)) return operand;
   if (*text == '&') {
     if (!dlg_ir_designates(operand)) ir_error(c, token, "only an lvalue has an address");
     return dlg_ir_address(c, operand);
@@ -77,6 +79,8 @@ static ir_node *built_in_binary(ir_compiler *c, const dlg_token *at, ir_operator
                                 ir_node *right) {
   left = dlg_cu_scalar(c, left);
   right = dlg_cu_scalar(c, right);
+  if (dlg_cu_points_to_function(left->type)) right = dlg_cu_convert(c, right, left->type);
+  if (dlg_cu_points_to_function(right->type)) left = dlg_cu_convert(c, left, right->type);
   if (is_pointer(left) || is_pointer(right)) return pointer_operation(c, at, op, left, right);
   if (!dlg_ir_suits(op, left->type) || !dlg_ir_suits(op, right->type))
     bad_operands(c, at, spelling(op), left, right);
@@ -209,6 +213,8 @@ ir_node *dlg_cu_step(ir_compiler *c, const dlg_token *token, ir_node *operand, b
 
 static const ir_type *choice_type(ir_compiler *c, ir_node *yes, ir_node *no) {
   if (yes->type->bare == no->type->bare) return yes->type->bare;
+  if (dlg_cu_points_to_function(yes->type)) return yes->type->bare;
+  if (dlg_cu_points_to_function(no->type)) return no->type->bare;
   if (dlg_ir_is_arithmetic(yes->type) && dlg_ir_is_arithmetic(no->type))
     return dlg_ir_common(c, dlg_cu_widened(c, yes)->type, dlg_cu_widened(c, no)->type);
   const ir_type *pointer = common_pointer(c, yes, no);

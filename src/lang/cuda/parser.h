@@ -17,6 +17,8 @@ typedef struct cu_parser {
   bool is_all_device;         /* -default-device */
   bool overloads_comma, has_destructors, has_bit_fields;
   ir_list with_addressed; /* the functions that take an argument by its address */
+  ir_list signatures;     /* of cu_signature */
+  size_t pointed_to;      /* how many functions have had their address taken */
   cu_scope *global;
   size_t search;                   /* counts lookups, which mark the scopes that they have seen */
   ir_list kernels, instantiations; /* of cu_declaration; the second are of kernel templates */
@@ -43,6 +45,7 @@ typedef struct cu_record {
   bool is_closure;           /* of a lambda */
   ir_field *captured_object; /* that lambda's `*this`, or NULL */
   ir_list bit_fields;        /* of ir_field, if it is the bytes of a row of them */
+  struct cu_signature *signature; /* if it is an enumeration that stands for a pointer to a function */
 } cu_record;
 
 /* What it adds to an ir_function. */
@@ -57,6 +60,7 @@ typedef struct cu_function {
   ir_node *elided_move; /* of its result, if that has pointers which a move might have to mend */
   size_t max_threads;
   bool is_variadic, is_deleted, is_being_read;
+  bool is_dispatcher; /* see function_pointers.c */
 } cu_function;
 
 /* ---- tokens.c ---- */
@@ -404,6 +408,23 @@ ir_variable *dlg_cu_addressed(ir_compiler *c, const ir_variable *param);
 /* The function of that signature that has the body, which is then read; NULL if there is none. */
 ir_function *dlg_cu_definition(ir_compiler *c, ir_function *function);
 
+/* ---- function_pointers.c ---- */
+
+static inline bool dlg_cu_points_to_function(const ir_type *type) {
+  return type->kind == IR_ENUM && type->record->cuda->signature;
+}
+
+/* From the bracket before the parameters on. */
+const ir_type *dlg_cu_read_function_pointer(ir_compiler *c, const ir_type *result);
+ir_node *dlg_cu_function_pointer(ir_compiler *c, const dlg_token *at, ir_function *function);
+/* Whether it is what dlg_cu_function_object makes, of a function that such a pointer can hold. */
+bool dlg_cu_stands_for_pointer(ir_compiler *c, const ir_type *object, const ir_type *pointer);
+ir_node *dlg_cu_pointer_of_object(ir_compiler *c, ir_node *object);
+ir_node *dlg_cu_call_through(ir_compiler *c, ir_node *pointer, const ir_node *args);
+/* Makes calls through pointers reach the functions whose addresses have been taken so far. Returns
+ * whether any is new, and so must be linked. */
+bool dlg_cu_update_dispatchers(ir_compiler *c);
+
 /* ---- templates.c ---- */
 
 typedef struct cu_parameter {
@@ -413,6 +434,8 @@ typedef struct cu_parameter {
 
 const ir_list *dlg_cu_template_parameters(ir_compiler *c, cu_declaration *declaration);
 const ir_type *dlg_cu_read_template_argument(ir_compiler *c);
+/* Nothing here looks at the type that is wanted, so the name must stand for one function alone. */
+ir_function *dlg_cu_function_named(ir_compiler *c, const cu_name *name);
 /* A function that is passed to another, as an object of a class of its own that calls it. */
 ir_node *dlg_cu_function_object(ir_compiler *c, const cu_name *name);
 bool dlg_cu_is_template(const cu_declaration *declaration);

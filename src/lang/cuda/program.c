@@ -44,10 +44,16 @@ static void link(ir_compiler *c, const void *owner, ir_node *root) {
   }
 }
 
+static void link_kernel(ir_compiler *c, void *data) {
+  const ir_function *f = data;
+  c->site = f->at;
+  link(c, dlg_ir_new_key(c), f->body);
+}
+
 static void link_variable(ir_compiler *c, void *data) {
   ir_variable *variable = data;
   c->site = variable->at;
-  if (variable->initial) link(c, variable, variable->initial);
+  if (variable->initial) link(c, dlg_ir_new_key(c), variable->initial);
 }
 
 static void read_definition(ir_compiler *c, void *data) {
@@ -109,8 +115,7 @@ static void read_kernel(ir_compiler *c, void *data) {
   ir_function *f = dlg_cu_definition(c, declared);
   if (!f) ir_error(c, declared->at, "the kernel '%s' is not defined", declared->name);
   if (f->result->kind != IR_VOID) ir_error(c, f->at, "a kernel must return void");
-  c->site = f->at;
-  link(c, r->kernel, f->body);
+  link_kernel(c, f);
   r->kernel->function = f;
   r->kernel->has_library_name = library_declares(c, f->name);
   r->kernel->max_threads =
@@ -161,6 +166,21 @@ static ir_list read_kernels(ir_compiler *c, const char *const *instances) {
   return kernels;
 }
 
+/* A pointer may lead to a function that only a later kernel or a variable names. */
+static void link_the_rest(ir_compiler *c, ir_list kernels) {
+  for (bool has_news = true; has_news;) {
+    for (size_t i = 0; i < c->variables.count; i++) {
+      ir_variable *variable = c->variables.items[i];
+      variable->in_buffer.failure = dlg_ir_try(c, link_variable, variable);
+    }
+    has_news = dlg_cu_update_dispatchers(c);
+    for (size_t i = 0; has_news && i < kernels.count; i++) {
+      ir_kernel *kernel = kernels.items[i];
+      if (!kernel->failure) kernel->failure = dlg_ir_try(c, link_kernel, kernel->function);
+    }
+  }
+}
+
 /* Until now these parameters had to keep the types that overloads are chosen by. */
 static void replace_addressed_parameters(ir_compiler *c) {
   for (size_t i = 0; i < c->cuda->with_addressed.count; i++) {
@@ -189,10 +209,7 @@ ir_list dlg_cu_parse(ir_compiler *c, const dlg_lang_input *input, const char *co
   const cu_symbol *std = dlg_cu_own_symbol(c, parser->global, dlg_ir_spelling(c, "std"));
   if (std && std->kind == CU_NAMES_NAMESPACE) dlg_ir_push(c, &std->scope->used, parser->global);
   ir_list kernels = read_kernels(c, instances);
-  for (size_t i = 0; i < c->variables.count; i++) {
-    ir_variable *variable = c->variables.items[i];
-    variable->in_buffer.failure = dlg_ir_try(c, link_variable, variable);
-  }
+  link_the_rest(c, kernels);
   replace_addressed_parameters(c);
   return kernels;
 }

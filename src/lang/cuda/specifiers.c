@@ -192,10 +192,11 @@ static const ir_type *read_declarator(ir_compiler *c, const ir_type *type,
   }
   /* What follows the brackets applies first. */
   c->here.at = dlg_cu_after(c, open);
-  if (dlg_parse_sees(c, "(")) ir_refuse(c, open, "a pointer to a function");
-  type = read_bounds(c, type);
+  bool is_function = dlg_parse_sees(c, "(");
+  if (is_function && dlg_is(open + 1, "&")) ir_refuse(c, open, "a reference to a function");
+  type = is_function ? dlg_cu_read_function_pointer(c, type) : read_bounds(c, type);
   const dlg_token *end = c->here.at;
-  c->here.at = open + 1;
+  c->here.at = open + 1 + is_function;
   dlg_ir_descend(c);
   type = read_declarator(c, type, specifiers, name);
   dlg_ir_ascend(c);

@@ -11,7 +11,7 @@ static bool is_class(const ir_type *type) {
 }
 
 static bool holds(ir_compiler *c, const dlg_token *trait, const ir_type *type) {
-  if (dlg_is(trait, "__is_enum")) return type->kind == IR_ENUM;
+  if (dlg_is(trait, "__is_enum")) return type->kind == IR_ENUM && !dlg_cu_points_to_function(type);
   if (dlg_is(trait, "__is_base_of")) {
     dlg_parse_expect(c, ",");
     const ir_type *derived = dlg_cu_read_type(c);

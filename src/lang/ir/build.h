@@ -85,6 +85,8 @@ ir_node *dlg_ir_built_in(ir_compiler *c, const dlg_token *at, ir_built_in which,
                          const ir_type *type, ir_nodes args);
 /* The same, for one that gives no value. */
 ir_node *dlg_ir_action(ir_compiler *c, const dlg_token *at, ir_built_in which, ir_nodes args);
+/* Ends the thread, and reports `what` with the user's line. */
+ir_node *dlg_ir_failure(ir_compiler *c, const dlg_token *at, const char *what);
 
 /* ---- Statements ---- */
 

@@ -260,6 +260,11 @@ OURS(OWN_EXCHANGE, own_exchange, AMONG_LANES, "dlg_own_exchange", NULL)
 OURS(OWN_BALLOT, own_ballot, AMONG_LANES, "dlg_own_ballot", NULL)
 OURS(OWN_MATCH, own_match, AMONG_LANES, "dlg_own_match", NULL)
 
+/* See passes/mixed.c. */
+OURS(WIDEN, widen, PURE, "((@)dlg_widen($1))", NULL)
+OURS(NARROW, narrow, PURE, "((@)dlg_narrow($1))", NULL)
+OURS(IS_WIDENED, is_widened, PURE, "dlg_is_widened", NULL)
+
 /* In printf's format the length is `l` for a value of 64 bits, and else there is none. */
 OURS(PRINTF, printf, PRINTS, "printf", "::printf")
 
@@ -302,6 +307,12 @@ ON_CPU(TAG, tag, POSITION)
 ON_CPU(UNTAG, untag, PURE)
 ON_CPU(CHECK, check, WRITES)
 ON_CPU(ARRIVE, arrive, WRITES)
+/* recurse() passes all of its function's parameters to the one that this goes back to. */
+ON_CPU(RECURSE, recurse, PRINTS)
+ON_CPU(STACK_IS_FULL, stack_is_full, PRINTS)
+ON_CPU(CLOCK, clock, PRINTS)
+ON_CPU(ALLOCATE, allocate, PRINTS)
+ON_CPU(RELEASE, release, PRINTS)
 /* of_all(variable) is the array of every thread's. It ends in passes/storage.c or arrays.c. */
 ON_CPU(OF_ALL, of_all, PURE)
 /* The rest of the loop over threads is skipped for this one. */

@@ -8,10 +8,11 @@
  * only in blocks whose rows are whole warps. */
 typedef enum ir_variance { IR_UNIFORM, IR_BY_WARP, IR_BY_LANE } ir_variance;
 
-typedef enum ir_space { IR_ANYWHERE, IR_PRIVATE, IR_GLOBAL, IR_LOCAL, IR_READ_ONLY } ir_space;
+/* IR_MIXED is global or local, and ends in passes/mixed.c. */
+typedef enum ir_space { IR_ANYWHERE, IR_PRIVATE, IR_GLOBAL, IR_LOCAL, IR_READ_ONLY, IR_MIXED } ir_space;
 
 static inline const char *ir_space_name(ir_space space) {
-  static const char *const names[] = {"any", "private", "global", "shared", "constant"};
+  static const char *const names[] = {"any", "private", "global", "shared", "constant", "global, to shared"};
   return names[space];
 }
 

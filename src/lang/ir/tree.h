@@ -98,7 +98,10 @@ struct ir_function {
   ir_variable *returned;
   ir_list temporaries;
   unsigned syncs;
-  bool is_being_copied;
+  ir_function *being_copied; /* of an original: the copy whose calls are being followed */
+  ir_function *caller;       /* of a copy that is not plain */
+  ir_function *goes_back_to; /* it stands for a recursive call of that, so that calls form no circle */
+  bool is_recursive;         /* it may be called while it runs */
   bool is_plain;      /* it touches nothing but its own variables, so one copy serves every call */
   bool is_in_warp;    /* it is called from code that seems meant for one warp */
   bool is_masked;     /* its last parameter says whether the thread takes part */
@@ -132,9 +135,12 @@ typedef struct ir_routine {
   bool all_must_meet; /* its language forbids a thread to end before a barrier */
 
   ir_region *addressed; /* if it may keep pointers in global memory: all that those point to */
+  bool may_mix;         /* a pointer may point to global and to shared memory, until mixed.c */
 
   /* What the passes find out. */
   bool follows_addresses;
+  bool has_mixed, has_recursion;
+  ir_region *narrow, *wide; /* after mixed.c: the shared memory of such pointers, and the rest */
   ir_region *dynamic_shared; /* every `extern __shared__` array is the same memory */
   const ir_type *dynamic_type;
   ir_variable *failure; /* the dlg_failure_record, if it can fail */

@@ -2,7 +2,7 @@
  * from an integer. They are taken to point to global memory, so no other may go that way.
  *
  *     float *row = rows[i];           __global float *row = rows[i];
- *     rows[i] = tile;                 refused: shared or global
+ *     rows[i] = &x;                   refused: private or global
  *
  * All that they point to is one region, since any two of them may be equal. */
 #include "lang/passes/passes.h"
@@ -22,7 +22,7 @@ static void hold_addresses(search *s, const dlg_token *at, const ir_type *type, 
   if (!dlg_ir_has_pointers(type)) return;
   s->routine->follows_addresses = true;
   if (type->kind != IR_RECORD) {
-    dlg_region_merge(c, at, target, s->routine->addressed);
+    dlg_region_merge(c, s->routine, at, target, s->routine->addressed);
     return;
   }
   if (!dlg_ir_is_first(c, s->routine->addressed, type->record)) return;
@@ -36,7 +36,8 @@ static void hold_addresses(search *s, const dlg_token *at, const ir_type *type, 
 
 /* What has no space by now is only reached through such pointers. */
 static bool is_outside(ir_region *region) {
-  return ir_space_of(region) == IR_GLOBAL || ir_space_of(region) == IR_ANYWHERE;
+  ir_space space = ir_space_of(region);
+  return space == IR_GLOBAL || space == IR_MIXED || space == IR_ANYWHERE;
 }
 
 /* Its pointers may then be copied as bytes, from global memory or to it. */
@@ -72,13 +73,10 @@ static void visit(search *s, const ir_node *node, bool is_accessed) {
 }
 
 /* Nothing follows an integer from where it was a pointer to where it becomes one again. */
-static void check_integers(const search *s) {
+static void merge_through_integers(const search *s) {
   for (size_t i = 0; s->from_integer && i < s->to_integers.count; i++) {
-    ir_region *region = ((const ir_node *)s->to_integers.items[i])->source->target;
-    if (!is_outside(region))
-      ir_refuse(s->c, s->from_integer->at,
-                "making a pointer from an integer that may be an address in %s memory",
-                ir_space_name(ir_space_of(region)));
+    const ir_node *cast = s->to_integers.items[i];
+    dlg_region_merge(s->c, s->routine, s->from_integer->at, cast->source->target, s->routine->addressed);
   }
 }
 
@@ -93,7 +91,7 @@ static void run(ir_compiler *c, ir_routine *routine) {
     c->site = f->site;
     visit(&s, f->body, true);
   }
-  check_integers(&s);
+  merge_through_integers(&s);
 }
 
 const ir_pass dlg_pass_addresses = {"addresses", run};

@@ -50,7 +50,7 @@ static const char *text_of(ir_compiler *c, const ir_node *arg) {
   return literal->string;
 }
 
-/* The arguments are a file, a line and a text. The library names no file, and blames its caller. */
+/* The arguments are a file, a line and a text. With no file, the caller is blamed. */
 static ir_node *report_call(failer *x, const ir_node *call) {
   ir_compiler *c = x->c;
   ir_node *const *args = call->built_in.args.items;

@@ -250,6 +250,8 @@ void dlg_pass_hoist_kinds(ir_compiler *c, ir_routine *routine, unsigned kinds) {
     hoister h = {c, f, kinds};
     c->site = f->site;
     f->syncs = mark(&h, f->body);
+    if (f->is_recursive && f->syncs & (IR_SYNCS | IR_MAY_WAIT))
+      ir_refuse(c, f->at, "waiting for other threads in the recursive function '%s'", f->name);
     f->body = lower_block(&h, f->body);
     if (f->syncs) f->syncs = mark(&h, f->body);
   }

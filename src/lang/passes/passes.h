@@ -15,7 +15,7 @@ typedef struct ir_pass {
 extern const ir_pass dlg_pass_specialize, dlg_pass_failures, dlg_pass_spaces, dlg_pass_pointers,
     dlg_pass_lockstep, dlg_pass_hoist, dlg_pass_variance, dlg_pass_hoist_waiting, dlg_pass_mask,
     dlg_pass_turns, dlg_pass_scratch, dlg_pass_own_warps;
-extern const ir_pass dlg_pass_addresses;
+extern const ir_pass dlg_pass_addresses, dlg_pass_mixed;
 extern const ir_pass dlg_pass_hoist_statements, dlg_pass_relax, dlg_pass_narrowing,
     dlg_pass_split_declarations;
 
@@ -43,8 +43,10 @@ ir_region *dlg_region_of(ir_compiler *c, ir_routine *routine, ir_variable *varia
 ir_region *dlg_region_for_all(ir_compiler *c);
 /* For its `addressed`. */
 ir_region *dlg_region_for_addresses(ir_compiler *c);
-/* Refuses two that lie in different spaces. Either may be NULL. */
-void dlg_region_merge(ir_compiler *c, const dlg_token *at, ir_region *a, ir_region *b);
+/* For mixed.c, which clears those of the tree itself. */
+void dlg_regions_start_anew(ir_compiler *c, ir_routine *routine);
+/* Refuses two that lie in different spaces, unless they may be mixed. Either may be NULL. */
+void dlg_region_merge(ir_compiler *c, ir_routine *routine, const dlg_token *at, ir_region *a, ir_region *b);
 ir_region *dlg_region_target(ir_compiler *c, ir_region *region);
 ir_region *dlg_region_field_target(ir_compiler *c, const ir_routine *routine,
                                    const ir_field *field);

@@ -1,7 +1,7 @@
 /* Gives every lvalue and pointer a region, and every region its address space.
  *
  *     float *p = n ? tile : spare;          __local float *p = n ? tile : spare;
- *     float *q = n ? tile : out;            refused: shared or global
+ *     float *q = n ? &x : out;              refused: private or global
  *
  * The objects that one pointer may point to form one region, and a region lies in one space. A
  * field that is a pointer has one target in the whole routine. The pass may be run again to cover
@@ -28,7 +28,7 @@ ir_region *dlg_region_target(ir_compiler *c, ir_region *region) {
 
 ir_region *dlg_region_field_target(ir_compiler *c, const ir_routine *routine,
                                    const ir_field *field) {
-  void **slot = dlg_ir_slot(c, field, routine, 0);
+  void **slot = dlg_ir_slot(c, field, routine, routine->wide != NULL);
   if (!*slot) *slot = new_region(c, IR_ANYWHERE);
   return dlg_region_root(*slot);
 }
@@ -67,18 +67,37 @@ ir_region *dlg_region_for_all(ir_compiler *c) {
   return one;
 }
 
+void dlg_regions_start_anew(ir_compiler *c, ir_routine *routine) {
+  routine->may_mix = false;
+  routine->dynamic_shared = NULL;
+  routine->wide = new_region(c, IR_GLOBAL);
+  routine->narrow = new_region(c, IR_LOCAL);
+  routine->narrow->uses = routine->wide->uses = IR_IS_PUNNED;
+  if (routine->addressed) routine->addressed = dlg_region_for_addresses(c);
+}
+
 ir_region *dlg_region_for_addresses(ir_compiler *c) {
   ir_region *all = new_region(c, IR_GLOBAL);
   return all->target = all;
 }
 
-void dlg_region_merge(ir_compiler *c, const dlg_token *at, ir_region *a, ir_region *b) {
+static bool can_be_mixed(ir_space space) {
+  return space == IR_GLOBAL || space == IR_LOCAL || space == IR_MIXED;
+}
+
+static ir_space space_for_both(ir_compiler *c, ir_routine *routine, const dlg_token *at, ir_space a, ir_space b) {
+  if (!a || !b || a == b) return a ? a : b;
+  if (!routine->may_mix || !can_be_mixed(a) || !can_be_mixed(b))
+    ir_refuse(c, at, "a pointer that may point to %s or to %s memory", ir_space_name(a),
+              ir_space_name(b));
+  routine->has_mixed = true;
+  return IR_MIXED;
+}
+
+void dlg_region_merge(ir_compiler *c, ir_routine *routine, const dlg_token *at, ir_region *a, ir_region *b) {
   while (a && b && (a = dlg_region_root(a)) != (b = dlg_region_root(b))) {
-    if (a->space && b->space && a->space != b->space)
-      ir_refuse(c, at, "a pointer that may point to %s or to %s memory", ir_space_name(a->space),
-                ir_space_name(b->space));
+    a->space = space_for_both(c, routine, at, a->space, b->space);
     b->merged_into = a;
-    if (!a->space) a->space = b->space;
     a->uses |= b->uses;
     if (!a->target) a->target = b->target;
     a = a->target;
@@ -92,7 +111,7 @@ static ir_region *target_of_variable(inference *n, ir_variable *variable) {
 
 static void flow_into(inference *n, ir_variable *variable, const ir_node *value) {
   if (value && dlg_ir_is_pointer(variable->type))
-    dlg_region_merge(n->c, value->at, target_of_variable(n, variable), value->target);
+    dlg_region_merge(n->c, n->routine, value->at, target_of_variable(n, variable), value->target);
 }
 
 static void infer_lvalue(inference *n, ir_node *node) {
@@ -113,7 +132,7 @@ static void infer_address(inference *n, ir_node *node) {
   node->target = place->region;
   dlg_region_root(node->target)->uses |= IR_IS_POINTED_TO;
   if (place->kind == IR_MEMBER && dlg_ir_is_pointer(dlg_ir_element(place->type)))
-    dlg_region_merge(n->c, node->at, dlg_region_target(n->c, place->region),
+    dlg_region_merge(n->c, n->routine, node->at, dlg_region_target(n->c, place->region),
                      dlg_region_field_target(n->c, n->routine, place->member.field));
 }
 
@@ -126,8 +145,13 @@ static unsigned uses_by_built_in(const ir_node *call) {
   return IR_IS_WRITTEN | IR_IS_ATOMIC | (counts ? 0 : IR_IS_MORE_THAN_COUNTED);
 }
 
-static void infer_built_in(const ir_node *node) {
-  if (ir_has_nature(node, IR_PRINTS)) return;
+static void infer_built_in(const inference *n, ir_node *node) {
+  if (ir_is_built_in(node, IR_FN_WIDEN)) {
+    dlg_region_merge(n->c, n->routine, node->at, n->routine->narrow, node->built_in.args.items[0]->target);
+    node->target = n->routine->wide;
+  }
+  if (ir_is_built_in(node, IR_FN_NARROW)) node->target = n->routine->narrow;
+  if (ir_has_nature(node, IR_PRINTS) || ir_has_nature(node, IR_PURE)) return;
   IR_FOR_CHILDREN (arg, node)
     if ((*arg)->target) dlg_region_root((*arg)->target)->uses |= uses_by_built_in(node);
 }
@@ -155,7 +179,7 @@ static void infer_operator(inference *n, ir_node *node) {
   ir_nodes operands = dlg_ir_children(node);
   ir_region *target = NULL;
   for (size_t i = node->kind == IR_SEQUENCE ? operands.count - 1 : 0; i < operands.count; i++) {
-    if (target) dlg_region_merge(n->c, node->at, target, operands.items[i]->target);
+    if (target) dlg_region_merge(n->c, n->routine, node->at, target, operands.items[i]->target);
     if (!target) target = operands.items[i]->target;
   }
   if (node->type->kind == IR_POINTER) node->target = target;
@@ -176,7 +200,7 @@ static void infer_own(inference *n, ir_node *node) {
   case IR_DECAY: infer_address(n, node); break;
   case IR_CAST: infer_cast(n, node); break;
   case IR_CALL: infer_call(n, node); break;
-  case IR_BUILT_IN: infer_built_in(node); break;
+  case IR_BUILT_IN: infer_built_in(n, node); break;
   case IR_DECLARE: flow_into(n, node->declare.variable, node->declare.value); break;
   case IR_RETURN: flow_into(n, n->f->returned, node->jump.value); break;
   default:
@@ -212,7 +236,7 @@ static void run(ir_compiler *c, ir_routine *routine) {
   for (size_t i = 0; i < n.f->params.count; i++) {
     ir_variable *param = n.f->params.items[i];
     if (param->type->kind == IR_POINTER && !routine->one_space)
-      dlg_region_merge(c, param->at, target_of_variable(&n, param),
+      dlg_region_merge(c, routine, param->at, target_of_variable(&n, param),
                        new_region(c, space_of_argument(param->type)));
   }
   /* Callers come first, so that a conflict is met in the line that mixes the two. */

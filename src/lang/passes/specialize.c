@@ -5,7 +5,8 @@
  *     swap(&out[0]);               swap_2(&out[0]);
  *     int2 v = {n, 1};             int2 v = {}; v.x = n; v.y = 1;
  *
- * A plain function, which touches only its own variables, is copied once for all calls. */
+ * A plain function, which touches only its own variables, is copied once for all calls. A recursive
+ * call goes to a function that checks the stack, and then does the built-in `recurse`. */
 #include "lang/passes/passes.h"
 
 /* A constant of more bytes is a table in __constant memory; a smaller one is made where needed. */
@@ -142,7 +143,30 @@ static ir_node *copy_node(copier *p, ir_node *node) {
   return dlg_ir_finish(p->c, copy);
 }
 
-static ir_function *copy_function(ir_compiler *c, ir_routine *routine, ir_function *original);
+static ir_function *copy_function(ir_compiler *c, ir_routine *routine, ir_function *original,
+                                  ir_function *caller);
+
+static ir_node *stack_check(ir_compiler *c, const dlg_token *at) {
+  ir_node *is_full = dlg_ir_built_in(c, at, IR_FN_STACK_IS_FULL, dlg_ir_basic(c, IR_BOOL), IR_NO_NODES);
+  return dlg_ir_if(c, is_full, dlg_ir_failure(c, at, "the recursion is too deep for the stack"), NULL);
+}
+
+/* No analysis follows the call, so it needs the one space in which nothing is taken for known. */
+static ir_function *way_back(const copier *p, const ir_node *call) {
+  ir_compiler *c = p->c;
+  const ir_function *callee = call->call.function;
+  if (!p->routine->one_space || !callee->being_copied->caller) ir_refuse(c, call->at, "the recursion of '%s'", callee->name);
+  ir_function *way = dlg_ir_alloc(c, sizeof *way), *target = callee->being_copied;
+  *way = (ir_function){.at = call->at, .name = callee->name, .result = callee->result,
+                       .params = callee->params, .goes_back_to = target};
+  ir_node *again = dlg_ir_built_in(c, call->at, IR_FN_RECURSE, call->type, IR_NO_NODES);
+  way->body = dlg_ir_block_of(c, call->at, IR_NODES(stack_check(c, call->at),
+                              call->type->kind == IR_VOID ? again : dlg_ir_return(c, call->at, again)));
+  for (ir_function *f = p->f; f != target->caller; f = f->caller)
+    f->is_recursive = true;
+  target->must_stay_a_call = p->routine->has_recursion = true;
+  return way;
+}
 
 static void copy_callees(ir_compiler *c, void *data) {
   const copier *p = data;
@@ -151,20 +175,21 @@ static void copy_callees(ir_compiler *c, void *data) {
     ir_function *callee = call->call.function;
     c->site = p->f->site;
     ir_note_site(c, call->at);
-    if (callee->is_being_copied) ir_refuse(c, call->at, "the recursion of '%s'", callee->name);
+    if (callee->being_copied) callee = way_back(p, call);
     ir_function *known = callee->plain_copy[p->routine->is_one_item];
     bool serves = known && (known->routine == p->routine || known->printed);
-    call->call.function = serves ? known : copy_function(c, p->routine, callee);
+    call->call.function = serves ? known : copy_function(c, p->routine, callee, p->f);
     p->f->is_plain &= call->call.function->is_plain;
   }
 }
 
-static ir_function *copy_function(ir_compiler *c, ir_routine *routine, ir_function *original) {
+static ir_function *copy_function(ir_compiler *c, ir_routine *routine, ir_function *original, ir_function *caller) {
   ir_function *f = dlg_ir_alloc(c, sizeof *f);
   *f = *original;
   f->params = (ir_list){0};
   f->routine = routine;
   f->site = c->site;
+  f->caller = caller;
   f->is_plain = !dlg_ir_has_pointers(f->result);
   f->returned = dlg_ir_new_variable(c, f->at, "result", f->result->bare, IR_AUTOMATIC);
   for (size_t i = 0; i < original->params.count; i++) {
@@ -176,9 +201,9 @@ static ir_function *copy_function(ir_compiler *c, ir_routine *routine, ir_functi
   f->body = copy_node(&p, original->body);
   if (f->self) f->self = original->self->copy;
   dlg_ir_descend(c);
-  original->is_being_copied = true;
+  original->being_copied = f;
   const ir_failure *failure = dlg_ir_try(c, copy_callees, &p);
-  original->is_being_copied = false;
+  original->being_copied = NULL;
   if (failure) dlg_ir_throw(c, failure);
   dlg_ir_ascend(c);
   if (f->is_plain) original->plain_copy[routine->is_one_item] = f;
@@ -189,7 +214,7 @@ static ir_function *copy_function(ir_compiler *c, ir_routine *routine, ir_functi
 static void run(ir_compiler *c, ir_routine *routine) {
   c->site = routine->entry->at;
   routine->functions = (ir_list){0};
-  routine->entry = copy_function(c, routine, routine->entry);
+  routine->entry = copy_function(c, routine, routine->entry, NULL);
 }
 
 const ir_pass dlg_pass_specialize = {"specialize", run};

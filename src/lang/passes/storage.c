@@ -7,11 +7,12 @@
  *                                            each thread { out[t] = sums[thread()]; } */
 #include "lang/passes/loops.h"
 
-enum { LEAST_ALIGNMENT = 16 };
+enum { LEAST_ALIGNMENT = 16, LARGEST_IN_RECURSION = 64 << 10 };
 
 typedef struct storer {
   ir_compiler *c;
   ir_routine *routine;
+  const ir_function *f;
   ir_node *homes; /* declarations that open the kernel */
 } storer;
 
@@ -68,8 +69,10 @@ static ir_node *home_of(storer *s, ir_variable *variable) {
 /* NULL if C declares it. */
 static ir_node *home(storer *s, ir_variable *variable) {
   ir_usage *usage = dlg_usage_of(s->c, variable);
-  bool is_small =
-      variable->type->kind == IR_REFERENCE || dlg_ir_size(variable->type) <= LARGEST_ON_STACK;
+  size_t largest = s->f->is_recursive ? LARGEST_IN_RECURSION : LARGEST_ON_STACK;
+  bool is_small = variable->type->kind == IR_REFERENCE || dlg_ir_size(variable->type) <= largest;
+  if (!is_small && s->f->is_recursive && ir_is_private(variable))
+    ir_refuse(s->c, variable->at, "a variable of more than %d KiB in a recursive function", LARGEST_IN_RECURSION >> 10);
   bool stays = ir_is_private(variable) && !usage->is_kept && (is_small || !usage->is_declared);
   if (stays || variable->storage == IR_CONSTANT) return NULL;
   return usage->home ? usage->home : (usage->home = home_of(s, variable));
@@ -136,6 +139,7 @@ static void run(ir_compiler *c, ir_routine *routine) {
   dlg_find_kept(c, routine);
   for (size_t i = 0; i < routine->functions.count; i++) {
     ir_function *f = routine->functions.items[i];
+    s.f = f;
     f->body = settle(&s, f->body);
   }
   kernel->body = dlg_ir_append_all(c, s.homes, kernel->body->block.statements);

@@ -102,6 +102,14 @@ static bool put_built_in(printer *p, const ir_node *node) {
   return true;
 }
 
+static bool put_recursion(printer *p) {
+  dlg_text_format(&p->text, "%s(", p->f->goes_back_to->printed);
+  for (size_t i = 0; i < p->f->params.count; i++)
+    dlg_text_format(&p->text, "%s, ", dlg_print_variable_name(p, p->f->params.items[i]));
+  dlg_print(p, "dlg_at)");
+  return true;
+}
+
 /* ---- Operators ---- */
 
 static bool is_safe_divisor(const ir_node *divisor) {
@@ -169,6 +177,7 @@ static bool put_own(printer *p, const ir_node *node, print_slot slot) {
   case IR_AGGREGATE: dlg_text_format(&p->text, "(%s)", dlg_c_type_of(p, node)); return false;
   case IR_EACH_THREAD: dlg_print_each_thread(p, node); return true;
   case IR_BUILT_IN:
+    if (ir_is_built_in(node, IR_FN_RECURSE)) return put_recursion(p);
     if (ir_is_built_in(node, IR_FN_PRINTF)) return dlg_c_put_printf(p, "__builtin_printf", node);
     return ir_is_built_in(node, IR_FN_NEXT_THREAD) ? dlg_print_next_thread(p)
                                                    : put_built_in(p, node);

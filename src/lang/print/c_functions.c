@@ -32,7 +32,8 @@ static const char *manner_of(const ir_function *f) {
   return !f->is_plain || f->body->height < 12 ? "DLG_INLINE" : "static inline";
 }
 
-static void print_helper(printer *p, ir_function *f) {
+/* Starts `text` anew, with all that comes before the function's body. */
+static void put_head(printer *p, ir_function *f) {
   dlg_print_start_function(p, f);
   for (size_t i = 0; i < f->params.count; i++) {
     ir_variable *param = f->params.items[i];
@@ -43,11 +44,20 @@ static void print_helper(printer *p, ir_function *f) {
   dlg_print(p, dlg_print_needs_of(p, f) ? "const dlg_thread *dlg_at"
                : f->params.count        ? ""
                                         : "void");
-  f->printed = dlg_print_unique_name(p, p, f->name, "f");
+  if (!f->printed) f->printed = dlg_print_unique_name(p, p, f->name, "f");
   const char *head = dlg_c_declarator(
       p, f->result->bare, dlg_ir_format(p->c, "%s%s)", f->printed, dlg_text_get(&p->text)));
   p->text.length = 0;
-  dlg_text_format(&p->text, "%s %s {", manner_of(f), head);
+  dlg_text_format(&p->text, "%s %s", manner_of(f), head);
+}
+
+static void print_helper(printer *p, ir_function *f) {
+  if (f->goes_back_to && !f->goes_back_to->printed) {
+    put_head(p, f->goes_back_to);
+    dlg_text_format(&p->functions, "%s;\n", dlg_text_get(&p->text));
+  }
+  put_head(p, f);
+  dlg_print(p, " {");
   put_body(p, f);
   dlg_text_add(&p->functions, dlg_print_at_its_line(p, dlg_text_get(&p->text)));
 }
@@ -78,6 +88,7 @@ static void print_entry(printer *p, ir_routine *routine, const char *symbol) {
   dlg_print_start_function(p, f);
   p->text.length = 0;
   dlg_text_format(&p->text, "DLG_ENTRY(%s) { DLG_START", symbol);
+  if (routine->has_recursion) dlg_print(p, " dlg_at->stack_top = __builtin_frame_address(0);");
   for (size_t i = 0; i < f->params.count; i++)
     take_argument(p, f->params.items[i], i);
   if (uses_variables(routine))

@@ -11,6 +11,8 @@ bool dlg_print_asks_for_thread(const ir_node *call) {
   case IR_FN_TAKE_TURNS:
   case IR_FN_WAITS_IN_VAIN:
   case IR_FN_CHECK:
+  case IR_FN_STACK_IS_FULL:
+  case IR_FN_RELEASE:
   case IR_FN_ARRIVE: return true;
   default: return ir_has_nature(call, IR_POSITION);
   }

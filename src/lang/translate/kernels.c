@@ -15,7 +15,16 @@ typedef struct kernel_job {
 
 typedef enum form { AS_USUAL, WITH_OWN_WARPS, AS_ONE_ITEM } form;
 
-static ir_routine *analyse(ir_compiler *c, ir_function *kernel, form wanted) {
+static void find_spaces(ir_compiler *c, ir_routine *routine) {
+  DLG_RUN_PASSES(c, routine, &dlg_pass_spaces);
+  if (routine->addressed) DLG_RUN_PASSES(c, routine, &dlg_pass_addresses);
+  if (!routine->may_mix || !routine->has_mixed) return;
+  DLG_RUN_PASSES(c, routine, &dlg_pass_mixed);
+  find_spaces(c, routine);
+}
+
+static ir_routine *analyse(printer *p, ir_function *kernel, form wanted) {
+  ir_compiler *c = p->c;
   bool is_one_item = wanted == AS_ONE_ITEM;
   ir_routine *routine = dlg_ir_routine_of(c, (ir_list){(void *[]){kernel}, 1});
   routine->is_one_item = is_one_item;
@@ -23,8 +32,10 @@ static ir_routine *analyse(ir_compiler *c, ir_function *kernel, form wanted) {
   dlg_pass_start(c, routine);
   DLG_RUN_PASSES(c, routine, &dlg_pass_specialize);
   if (c->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
-  DLG_RUN_PASSES(c, routine, &dlg_pass_failures, &dlg_pass_spaces);
-  if (routine->addressed) DLG_RUN_PASSES(c, routine, &dlg_pass_addresses);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_failures);
+  routine->may_mix = !opencl_of(p)->device_macros || !dlg_device_has(opencl_of(p), DLG_NARROW_POINTERS);
+  find_spaces(c, routine);
+  routine->may_mix = false;
   DLG_RUN_PASSES(c, routine, &dlg_pass_pointers, &dlg_pass_lockstep);
   if (wanted == WITH_OWN_WARPS) DLG_RUN_PASSES(c, routine, &dlg_pass_own_warps);
   DLG_RUN_PASSES(c, routine, &dlg_pass_hoist);
@@ -83,7 +94,7 @@ static ir_routine *analyse_again(const kernel_job *j, form wanted) {
   ir_compiler *c = j->p->c;
   const char *dump_after = c->dump_after;
   if (!is_dumped_after(c, &dlg_pass_own_warps)) c->dump_after = NULL;
-  ir_routine *routine = analyse(c, j->kernel, wanted);
+  ir_routine *routine = analyse(j->p, j->kernel, wanted);
   c->dump_after = dump_after;
   return routine;
 }
@@ -157,7 +168,7 @@ printed_kernel dlg_kernel_to_opencl(printer *p, const dlg_quirks *quirks, ir_fun
                                     const char *entry, dlg_signature *out) {
   kernel_job j = {p, kernel, quirks->starts_with_decoy ? " " DLG_DECOY : "", out, {0}};
   if (!opencl_of(p)->device_macros) j.opening = IF_POCL DLG_DECOY "\n#endif\n";
-  ir_routine *routine = on_own_warps(&j, analyse(p->c, kernel, AS_USUAL));
+  ir_routine *routine = on_own_warps(&j, analyse(p, kernel, AS_USUAL));
   ir_plan plan = dlg_choose_order(p->c, routine);
   if (may_starve(p, routine, plan.order) ||
       (quirks->mistakes_conditional_barriers && has_conditional_barriers(plan)))

@@ -220,3 +220,37 @@ __global__ void device_variables_are_written(const int *in, int *out, int n) {
   __syncthreads();
   out[GLOBAL_ID] = mailboxes[GLOBAL_ID ^ 5];
 }
+
+struct Cell { int count; short parts[2]; };
+__device__ Cell cells[384];
+
+__device__ void bump(Cell *cell, int by) {
+  cell->count += by;
+  cell->parts[by & 1]++;
+  atomicAdd(&cell->count, 2);
+}
+
+__global__ void pointers_to_global_or_shared(const int *in, int *out, int n) {
+  __shared__ Cell near[128];
+  __shared__ int tile[128];
+  int t = threadIdx.x;
+  tile[t] = in[GLOBAL_ID] >> 8;
+  Cell *cell = t % 3 ? &near[t] : cells + GLOBAL_ID;
+  *cell = Cell{t, {1, 2}};
+  __syncthreads();
+  const int *source = t & 1 ? tile - 1 : t & 2 ? in : nullptr;
+  bump(cell, source ? source[128 - t] >> 8 : 5);
+  Cell copy = *cell;
+  out[GLOBAL_ID] = copy.count + 7 * copy.parts[0] + 11 * copy.parts[1] + (source + 1 == tile);
+}
+
+struct Span { volatile float *first; int stride; };
+
+__global__ void a_field_points_to_both(const float *in, float *out, int n) {
+  extern __shared__ float partial[];
+  int t = threadIdx.x;
+  Span spans[2] = {{partial, 2}, {out + 128 * blockIdx.x, 1}};
+  for (Span span : spans) span.first[t * span.stride] = in[GLOBAL_ID] + span.stride;
+  __syncthreads();
+  spans[1].first[t] += spans[0].first[254 - 2 * t];
+}

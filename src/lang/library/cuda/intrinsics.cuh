@@ -236,3 +236,14 @@ template <class T> T root(T a, mode how) {
   __ARITHMETIC_IN(float, f, __fmaf, how) __ARITHMETIC_IN(double, d, __fma, how)           \
   float __fmaf_ieee_##how(float a, float b, float c) { return __fmaf_##how(a, b, c); }
 __ROUNDING(rz) __ROUNDING(ru) __ROUNDING(rd)
+
+//: clocks
+// Only the host has this section and the next.
+long long clock64() asm("clock");
+clock_t clock() { return (int)clock64(); }
+
+//: heap
+size_t __allocate(size_t) asm("allocate");
+void __release(size_t) asm("release");
+void *malloc(size_t size) { return (void *)__allocate(size); }
+void free(void *memory) { __release((size_t)memory); }

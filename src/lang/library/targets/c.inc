@@ -21,7 +21,7 @@ typedef double dlg_double;
 
 /* Once all is inlined, this lives in registers. `row` counts the threads before this one's row. `warp`
  * counts along the row, and holds only in those loops whose runs end with their warp. */
-typedef struct dlg_thread { dlg_host_block block; int x, y, z, row, warp; } dlg_thread;
+typedef struct dlg_thread { dlg_host_block block; int x, y, z, row, warp; char *stack_top; } dlg_thread;
 #define DLG_START dlg_thread dlg_self = {*dlg_given}, *const dlg_at = &dlg_self;
 #define DLG_TAKE(name, index) __builtin_memcpy((void *)&name, dlg_given->args[index], sizeof name)
 #define DLG_TAKE_LOCAL(name, index) name = (void *)(dlg_given->dynamic + *(unsigned *)dlg_given->args[index])
@@ -116,6 +116,28 @@ DLG_INLINE R F(const dlg_thread *at, T offset) { return at->block.variables + of
 
 //: dlg_failure_area
 DLG_INLINE R F(const dlg_thread *at, T offset) { return (char *)at->block.failure + offset; }
+
+//: dlg_stack_is_full
+// A worker's stack has at least 8 MiB; see DLG_THREAD_STACK_BYTES.
+DLG_INLINE R F(const dlg_thread *at) { return at->stack_top - (char *)__builtin_frame_address(0) > 4 << 20; }
+
+//: dlg_allocate
+DLG_INLINE R F(T size) { return (R)__builtin_malloc(size); }
+
+//: dlg_release
+// A checked kernel keeps it, since its next owner would seem to race with this one.
+DLG_INLINE void F(const dlg_thread *at, T address) { if (!at->block.checker) __builtin_free((void *)address); }
+
+//: dlg_clock
+DLG_INLINE R F(void) {
+#ifdef __aarch64__
+  dlg_ulong ticks;
+  __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+  return ticks;
+#else
+  return __builtin_ia32_rdtsc();
+#endif
+}
 
 //: dlg_clear
 DLG_INLINE void F(T to, unsigned size) { __builtin_memset(to, 0, size); }

@@ -182,6 +182,14 @@ DLG_INLINE uchar dlg_waits_in_vain(uint *idle, uint *spinners_before, uint spinn
   return *idle > 1u << 28;
 }
 
+//: dlg_widen dlg_narrow dlg_is_widened
+// No device has global memory at an address whose top four bits are 5. Shared memory is moved to the
+// middle of that range, since a pointer may step below its start.
+typedef char dlg_pointers_must_have_64_bits[sizeof(__global char *) == 8 ? 1 : -1];
+DLG_INLINE ulong dlg_widen(const volatile __local void *p) { return (size_t)p + (0x58UL << 56); }
+DLG_INLINE size_t dlg_narrow(const volatile __global void *p) { return (ulong)p - (0x58UL << 56); }
+DLG_INLINE uchar dlg_is_widened(const volatile __global void *p) { return (ulong)p >> 60 == 5; }
+
 //: dlg_copy_private
 DLG_INLINE void dlg_copy_private(void *to, void *from, uint size) {
   for (uint i = 0; i < size; i++) ((uchar *)to)[i] = ((uchar *)from)[i];
