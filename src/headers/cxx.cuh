@@ -192,9 +192,20 @@ __DLGPU_REAL_LIMITS(double, 1.7976931348623157e+308, 2.2250738585072014e-308, 2.
 //: dlgpu-declare-std-utilities
 #pragma once
 namespace std {
+#ifdef __DLGPU_TRANSLATOR
+// A reference to one of two address spaces would cost too much; see lang/cuda/places.c.
 template <class _T> __device__ constexpr _T min __DLGPU_UNEXPANDED(_T __a, _T __b) { return __b < __a ? __b : __a; }
 template <class _T> __device__ constexpr _T max __DLGPU_UNEXPANDED(_T __a, _T __b) { return __a < __b ? __b : __a; }
 template <class _T> __device__ constexpr _T clamp __DLGPU_UNEXPANDED(_T __x, _T __low, _T __high) { return __x < __low ? __low : __high < __x ? __high : __x; }
+#else
+template <class _T> __device__ constexpr const _T &min __DLGPU_UNEXPANDED(const _T &__a, const _T &__b) { return __b < __a ? __b : __a; }
+template <class _T> __device__ constexpr const _T &max __DLGPU_UNEXPANDED(const _T &__a, const _T &__b) { return __a < __b ? __b : __a; }
+template <class _T> __device__ constexpr const _T &clamp __DLGPU_UNEXPANDED(const _T &__x, const _T &__low, const _T &__high) { return __x < __low ? __low : __high < __x ? __high : __x; }
+// These are chosen only where the others fit nothing, as when one argument is volatile.
+template <class _T, class... _None> __device__ constexpr _T min __DLGPU_UNEXPANDED(_T __a, _T __b, _None...) { return __b < __a ? __b : __a; }
+template <class _T, class... _None> __device__ constexpr _T max __DLGPU_UNEXPANDED(_T __a, _T __b, _None...) { return __a < __b ? __b : __a; }
+template <class _T, class... _None> __device__ constexpr _T clamp __DLGPU_UNEXPANDED(_T __x, _T __low, _T __high, _None...) { return __x < __low ? __low : __high < __x ? __high : __x; }
+#endif
 template <class _T> __device__ void swap __DLGPU_UNEXPANDED(_T &__a, _T &__b) {
   _T __first = static_cast<_T &&>(__a);
   __a = static_cast<_T &&>(__b);

@@ -52,6 +52,7 @@ sources += files(
   'cuda/names.c',
   'cuda/operators.c',
   'cuda/packs.c',
+  'cuda/places.c',
   'cuda/printf.c',
   'cuda/program.c',
   'cuda/ptx.c',

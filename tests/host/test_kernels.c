@@ -210,3 +210,46 @@ TEST(math_functions_are_as_exact_as_cudas) {
       if (error_in_ulps(*got, FUNCTIONS[f].exact(inputs[i])) > FUNCTIONS[f].most_ulps)
         fail_msg("function %zu gives %a for %a", f, *got, inputs[i]);
 }
+
+TEST(recursion_goes_deep_and_ends_before_the_stack_does) {
+  dlgpu_context *own = new_context();
+  dlgpu_stream *on = dlgpu_context_stream(own);
+  const char *text = "__device__ int depth(int n, int *seen) {\n"
+                     "  int room[1500];\n"
+                     "  room[*seen] = n;\n"
+                     "  return n ? depth(n - 1, seen) + (room[*seen] == n) : 0;\n"
+                     "}\n"
+                     "__global__ void k(int *p, int n) { p[1] = depth(n, p); }";
+  dlgpu_kernel *kernel =
+      kernel_of(build_in(own, (dlgpu_source){.name = "k.cu", .text = text}), "k");
+  dlgpu_mem mem = allocate(own, 2 * sizeof(int));
+  int got[2];
+  assert_ok(dlgpu_memset(on, mem, 0, sizeof got));
+  assert_ok(DLGPU_LAUNCH(on, kernel, ONE_THREAD, mem, 100));
+  assert_ok(dlgpu_memcpy_dtoh(on, got, mem, sizeof got));
+  assert_int_equal(got[1], 100);
+  assert_ok(DLGPU_LAUNCH(on, kernel, ONE_THREAD, mem, -1));
+  assert_fails(dlgpu_stream_synchronize(on), DLGPU_ERR_DEVICE_LOST,
+               "k.cu:4: the recursion is too deep");
+}
+
+TEST(recursion_that_waits_or_is_too_large_is_refused) {
+  static const char *const CASES[][2] = {{"__syncthreads();", "waiting for other threads"},
+                                         {"int room[20000]; room[n] = n;", "64 KiB"}};
+  for (size_t i = 0; i < COUNT(CASES); i++) {
+    char *text = format("__device__ void f(int n) { %s if (n) f(n - 1); }\n"
+                        "__global__ void k(int n) { f(n); }",
+                        CASES[i][0]);
+    assert_fails(try_build((dlgpu_source){.name = "k.cu", .text = text}), DLGPU_ERR_UNSUPPORTED,
+                 CASES[i][1]);
+  }
+}
+
+TEST(threads_have_a_heap_and_a_clock) {
+  check_each_thread(
+      "#include <cstdlib>\n#include <ctime>",
+      "long long start = clock64(); int *own = (int *)std::malloc(4 * (t + 1));"
+      "own[t] = g; __syncthreads(); clock_t first = clock();"
+      "while (clock64() == start || std::clock() == first) {}"
+      "out[g] = own[t + zero] == g && (size_t)own % 16 == 0; free(own); free(nullptr);");
+}

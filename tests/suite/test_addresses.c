@@ -77,6 +77,39 @@ TEST(kernels_follow_tables_structs_and_integers) {
   assert_values(out, int, 2 + 30 + 1 + 20, 300 + 30 + 2 + 20);
 }
 
+TEST(pointer_to_shared_memory_comes_back_from_a_table_and_an_integer) {
+  use_addresses();
+  dlgpu_kernel *kernel = kernel_of(build_cuda("__global__ void k(int *out, int **rows) {\n"
+                                              "  __shared__ int tile[2];\n"
+                                              "  int t = threadIdx.x;\n"
+                                              "  tile[t] = 10 * (t + 1);\n"
+                                              "  if (t == 0) rows[1] = tile;\n"
+                                              "  size_t raw = (size_t)&tile[t];\n"
+                                              "  __syncthreads();\n"
+                                              "  out[t] = rows[t][1] + *(int *)raw;\n"
+                                              "}\n"),
+                                   "k");
+  dlgpu_mem out = device_zeros(8), ones = upload((int[]){1, 2}, 8);
+  assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_grid(1, 1, 1, 2, 1, 1), out,
+                         upload((uint64_t[]){address_of(ones), 0}, 16)));
+  assert_values(out, int, 12, 40);
+}
+
+TEST(pointer_to_a_function_goes_through_the_host) {
+  dlgpu_program *program =
+      build_cuda("typedef int (*Step)(int);\n"
+                 "__global__ void k(int *out, Step step) { *out = step(21); }\n"
+                 "__device__ int less(int x) { return x - 1; }\n"
+                 "__device__ int twice(int x) { return 2 * x; }\n"
+                 "__device__ Step steps[2] = {less, twice};\n");
+  dlgpu_mem steps, out = device_zeros(4);
+  assert_ok(dlgpu_program_global(program, "steps", &steps));
+  const uint64_t *values = download(steps);
+  assert_ok(DLGPU_LAUNCH(stream, kernel_of(program, "k"), ONE_THREAD, out,
+                         dlgpu_arg_bytes(&values[1], 8)));
+  assert_values(out, int, 42);
+}
+
 typedef struct node {
   struct node *next;
   int value;
@@ -156,15 +189,14 @@ TEST(memory_without_an_address_is_kept_from_a_kernel_that_stores_pointers) {
   assert_fails(DLGPU_LAUNCH(stream, keep, ONE_THREAD, wrapped), DLGPU_ERR_UNSUPPORTED, "address");
 }
 
-TEST(only_global_memory_has_them_on_opencl) {
+TEST(private_memory_has_none_on_opencl) {
   skip_unless(on_opencl(), "OpenCL");
   use_addresses();
   static const char *const BODIES[] = {"*rows = &n;",
-                                       "size_t raw = (size_t)tile; **rows = *(int *)raw;"};
+                                       "size_t raw = (size_t)&n; **rows = *(int *)raw;"};
   for (size_t i = 0; i < COUNT(BODIES); i++) {
-    char *text =
-        format("__global__ void k(int **rows, int n) { __shared__ int tile[1]; %s }", BODIES[i]);
+    char *text = format("__global__ void k(int **rows, int n) { %s }", BODIES[i]);
     assert_fails(try_build((dlgpu_source){.name = "mine.cu", .text = text}), DLGPU_ERR_UNSUPPORTED,
-                 i ? "shared" : "private");
+                 "private");
   }
 }

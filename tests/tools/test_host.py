@@ -16,7 +16,7 @@ template <class T> __global__ void fold(T *out) {
   for (int step = 16; step; step /= 2) x += __shfl_xor_sync(~0u, x, step);
   out[threadIdx.x] = x + base + EXTRA;
 }
-__global__ void refused(int *out) { *out = clock64(); }
+__global__ void refused(int *out) { *out = __isShared(out); }
 """
 MAIN = r"""
 #include "k.cu.h"
@@ -126,7 +126,7 @@ def test_code_made_ahead_needs_no_compiler(run, ahead, cc):
     if not shutil.which(cc):
         pytest.skip(f"there is no {cc}")
     refusal, total = run(ahead(cc), **NO_COMPILER, **NO_DRIVERS).stdout.splitlines()
-    assert "k.cu:8: the built-in 'clock64'" in refusal
+    assert "k.cu:8: the built-in '__isShared'" in refusal
     assert int(total) == 32 * (sum(range(32)) + 41)
 
 

@@ -43,19 +43,24 @@ TEST(what_only_nvidias_hardware_has) {
       {REFUSED(", cudaSurfaceObject_t s", "surf2DLayeredwrite(1, s, 0, 0, 0);"), "surf"},
       {REFUSED("", "asm(\"mov.u32 %0, %%smid;\" : \"=r\"(*out));"), "PTX"},
       {REFUSED("", "asm volatile(\"bar.arrive 1, 64;\");"), "PTX"},
-      {REFUSED("", "*out = clock64();"), "clock64"},
       {REFUSED("", "cooperative_groups::this_grid().sync();"), "grid"}};
+  check_refusals(REFUSALS, COUNT(REFUSALS));
+}
+
+TEST(what_only_the_host_has_too) {
+  skip_unless(on_opencl(), "OpenCL");
+  static const refusal REFUSALS[] = {
+      {REFUSED("", "*out = clock64();"), "clock64"},
+      {"__device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); } " REFUSED(
+           "", "*out = fib(*out);"),
+       "recurs"},
+      {REFUSED("", "int *p = (int *)malloc(4); *out = *p;"), "malloc"}};
   check_refusals(REFUSALS, COUNT(REFUSALS));
 }
 
 TEST(what_opencl_c_forbids) {
   static const refusal REFUSALS[] = {
-      {"__device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); } " REFUSED(
-           "", "*out = fib(*out);"),
-       "recurs"},
-      {"__device__ int one() { return 1; } " REFUSED("", "int (*f)() = one; *out = f();"),
-       "function"},
-      {REFUSED("", "int *p = (int *)malloc(4); *out = *p;"), "malloc"},
+      {"__global__ void other() {} " REFUSED("", "void (*f)() = other; f();"), "kernel"},
       {REFUSED("", "int *p = new int; *out = *p;"), "new"},
       {"__global__ void child(int *) {} " REFUSED("", "child<<<1, 1>>>(out);"), "launch"},
       {"struct Shape { __device__ virtual int sides() { return 3; } }; " REFUSED(
@@ -99,7 +104,7 @@ TEST(what_no_kernel_reaches_is_no_matter) {
 
 TEST(build_fails_if_every_kernel_is_refused_unless_there_is_an_alternative) {
   skip_unless(!on_cuda(), "a translation");
-  dlgpu_source source = {.name = "mine.cu", .text = "\n" CUDA_ANSWER_IS("clock64()")};
+  dlgpu_source source = {.name = "mine.cu", .text = "\n" CUDA_ANSWER_IS("__isShared(out)")};
   assert_fails(try_build(source), DLGPU_ERR_UNSUPPORTED, "mine.cu:2:");
   assert_contains(dlgpu_last_error(), "alternative");
   source.alternative = &(dlgpu_source){.name = "mine.cl", .text = ANSWER_IS("7")};

@@ -140,6 +140,7 @@ static const struct {
      "cudaTextureObject_t cudaSurfaceObject_t CUtexObject CUsurfObject " TEXTURES " " SURFACES},
     {"textures", 0, TEXTURES},
     {"surfaces", 0, SURFACES},
+    {"places", 0, "std"},
     {"cub", 0, "cub"},
     {"cub_sort", 0, "BlockRadixSort"}};
 

@@ -188,7 +188,7 @@ ir_node *dlg_cu_initial_value(ir_compiler *c, const ir_type *type, ir_node *valu
   if (is_text_for(type, value)) return from_text(c, type, value);
   if (type->kind == IR_REFERENCE && value->kind == IR_BRACES && value->given.count == 1)
     value = value->given.items[0];
-  return dlg_cu_convert(c, value, type);
+  return dlg_cu_convert(c, type->kind == IR_REFERENCE ? dlg_cu_as_place(c, value) : value, type);
 }
 
 ir_node *dlg_cu_copy_of(ir_compiler *c, ir_node *object, const ir_type *type) {

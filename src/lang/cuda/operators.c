@@ -36,6 +36,7 @@ ir_node *dlg_cu_unary(ir_compiler *c, const dlg_token *token, ir_node *operand) 
   bool names_function = *text == '*' || (*text == '&' && operand->kind == IR_INTEGER);
   if (names_function && dlg_cu_points_to_function(operand->type)) return operand;
   if (*text == '&') {
+    operand = dlg_cu_as_place(c, operand);
     if (!dlg_ir_designates(operand)) ir_error(c, token, "only an lvalue has an address");
     return dlg_ir_address(c, operand);
   }

@@ -45,7 +45,8 @@ typedef struct cu_record {
   bool is_closure;           /* of a lambda */
   ir_field *captured_object; /* that lambda's `*this`, or NULL */
   ir_list bit_fields;        /* of ir_field, if it is the bytes of a row of them */
-  struct cu_signature *signature; /* if it is an enumeration that stands for a pointer to a function */
+  struct cu_signature
+      *signature; /* if it is an enumeration that stands for a pointer to a function */
 } cu_record;
 
 /* What it adds to an ir_function. */
@@ -561,6 +562,11 @@ ir_node *dlg_cu_assign(ir_compiler *c, const dlg_token *token, ir_node *left, ir
 ir_node *dlg_cu_step(ir_compiler *c, const dlg_token *token, ir_node *operand, bool is_postfix);
 ir_node *dlg_cu_choose(ir_compiler *c, ir_node *condition, ir_node *yes, ir_node *no);
 ir_node *dlg_cu_index(ir_compiler *c, ir_node *array, ir_node *index);
+
+/* ---- places.c ---- */
+
+/* For what a reference is bound to for good, or whose address is taken. */
+ir_node *dlg_cu_as_place(ir_compiler *c, ir_node *node);
 
 /* ---- reals.c ---- */
 

@@ -329,6 +329,7 @@ static void read_return(ir_compiler *c, ir_node *block, const dlg_token *at) {
                    : dlg_parse_sees(c, "{") ? dlg_cu_read_braces(c)
                                             : dlg_cu_read_expression(c);
   dlg_parse_expect(c, ";");
+  if (value && f->result->kind == IR_REFERENCE) value = dlg_cu_as_place(c, value);
   if (f->result->is_dependent)
     f->result = value ? dlg_cu_deduce_auto(c, f->result, value) : dlg_ir_basic(c, IR_VOID);
   bool is_void = f->result->kind == IR_VOID || f->is_constructor;

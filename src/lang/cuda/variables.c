@@ -31,6 +31,7 @@ static ir_node *read_initial_value(ir_compiler *c, ir_variable *variable) {
   if (is_direct && dlg_is(c->here.at + 1, ")"))
     ir_refuse(c, variable->at, "declaring a function here");
   ir_node *value = is_direct ? dlg_cu_read_arguments(c) : dlg_cu_read_assignment(c);
+  if (type->kind == IR_REFERENCE) value = dlg_cu_as_place(c, value);
   if (type->is_dependent) {
     if (value->kind == IR_BRACES && value->given.count == 1) value = value->given.items[0];
     variable->type = type = dlg_cu_deduce_auto(c, type, value);

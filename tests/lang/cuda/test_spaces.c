@@ -19,8 +19,8 @@ TEST(a_pointer_takes_the_space_of_what_it_is_given) {
 
 TEST(what_has_no_one_space_is_refused) {
   static pair cases[] = {
-      {KERNEL("__shared__ int s[4];\n *(n ? s : o) = 1;"),
-       "test.cu:2: a pointer that may point to shared or to global"},
+      {KERNEL("int s[4];\n *(n ? s : o) = 1;"),
+       "test.cu:2: a pointer that may point to private or to global"},
       {"__global__ void k(int **rows) {}", "a pointer stored in device memory"},
       {"struct S { int *p; }; __global__ void k(S s) {}",
        "a pointer stored in a kernel's argument"},

@@ -95,7 +95,7 @@ __global__ void pointer_in_a_private_struct(const int *in, int *out, int n) { //
   out[GLOBAL_ID] = element(far, GLOBAL_ID) ^ element(near, GLOBAL_ID & 1);
 }
 
-__global__ void pointer_to_either_space(const int *in, int *out, int n) { // refused on OpenCL
+__global__ void pointer_to_either_space(const int *in, int *out, int n) {
   __shared__ int tile[128];
   tile[threadIdx.x] = threadIdx.x;
   const int *p = threadIdx.x & 1 ? &tile[threadIdx.x] : &in[GLOBAL_ID];

@@ -247,3 +247,9 @@ size_t __allocate(size_t) asm("allocate");
 void __release(size_t) asm("release");
 void *malloc(size_t size) { return (void *)__allocate(size); }
 void free(void *memory) { __release((size_t)memory); }
+
+//: places
+// See cuda/places.c.
+template <class T> const T &__place_of_min(const T &a, const T &b) { return b < a ? b : a; }
+template <class T> const T &__place_of_max(const T &a, const T &b) { return a < b ? b : a; }
+template <class T> const T &__place_of_clamp(const T &x, const T &low, const T &high) { return x < low ? low : high < x ? high : x; }

@@ -118,8 +118,8 @@ DLG_INLINE R F(const dlg_thread *at, T offset) { return at->block.variables + of
 DLG_INLINE R F(const dlg_thread *at, T offset) { return (char *)at->block.failure + offset; }
 
 //: dlg_stack_is_full
-// A worker's stack has at least 8 MiB; see DLG_THREAD_STACK_BYTES.
-DLG_INLINE R F(const dlg_thread *at) { return at->stack_top - (char *)__builtin_frame_address(0) > 4 << 20; }
+// That is twice what a GPU gives a thread, and an eighth of a worker's stack.
+DLG_INLINE R F(const dlg_thread *at) { return at->stack_top - (char *)__builtin_frame_address(0) > 1 << 20; }
 
 //: dlg_allocate
 DLG_INLINE R F(T size) { return (R)__builtin_malloc(size); }
