@@ -135,14 +135,12 @@ typedef unsigned short uint16_t, uint_least16_t;
 typedef unsigned uint32_t, uint_least32_t;
 typedef unsigned __DLGPU_INT64 uint64_t, uint_least64_t, uint_fast16_t, uint_fast32_t,
     uint_fast64_t, uintptr_t, uintmax_t;
-#ifndef __DLGPU_TRANSLATOR
 #define __DLGPU_USE(name) using ::int##name##_t; using ::uint##name##_t;
 #define __DLGPU_USE_WIDTH(n) __DLGPU_USE(n) __DLGPU_USE(_least##n) __DLGPU_USE(_fast##n)
 #define __DLGPU_USE_INTEGERS                                                             \
   __DLGPU_USE_WIDTH(8) __DLGPU_USE_WIDTH(16) __DLGPU_USE_WIDTH(32) __DLGPU_USE_WIDTH(64) \
   __DLGPU_USE(ptr) __DLGPU_USE(max)
 namespace std { __DLGPU_USE_INTEGERS }
-#endif
 
 //: dlgpu-stdint stdint.h cstdint
 #pragma once

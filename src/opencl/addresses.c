@@ -13,13 +13,13 @@ enum {
   KERNEL_EXEC_INFO_DEVICE_PTRS_EXT = 0x5002
 };
 
-static bool shares_virtual_memory(const dlg_device *device) {
+static dlgpu_status ask_for_virtual_memory(const dlg_device *device, bool *is_shared) {
   cl_bitfield capabilities = 0;
-  if (!dlg_cl.clSVMAlloc || !dlg_cl.clSVMFree || dlg_starts_with(device->info.arch, "OpenCL 1."))
-    return false;
-  dlg_cl.clGetDeviceInfo(device->handle, DEVICE_SVM_CAPABILITIES, sizeof capabilities,
-                         &capabilities, NULL);
-  return capabilities & SVM_COARSE_GRAIN_BUFFER;
+  if (dlg_cl.clSVMAlloc && dlg_cl.clSVMFree && !dlg_starts_with(device->info.arch, "OpenCL 1."))
+    DLG_TRY(CL(clGetDeviceInfo, device->handle, DEVICE_SVM_CAPABILITIES, sizeof capabilities,
+               &capabilities, NULL));
+  *is_shared = capabilities & SVM_COARSE_GRAIN_BUFFER;
+  return DLGPU_OK;
 }
 
 static bool has_device_addresses(const dlg_device *device) {
@@ -32,7 +32,7 @@ static bool has_device_addresses(const dlg_device *device) {
 dlgpu_status dlg_opencl_offer_addresses(const dlg_driver_context *context) {
   const dlg_device *device = context->device;
   dlg_opencl_context *state = context->state;
-  state->shares_virtual_memory = shares_virtual_memory(device);
+  DLG_TRY(ask_for_virtual_memory(device, &state->shares_virtual_memory));
   if (!dlg_cl.clSetKernelExecInfo ||
       (!state->shares_virtual_memory && !has_device_addresses(device)))
     return dlg_fail(DLGPU_ERR_UNSUPPORTED,

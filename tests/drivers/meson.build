@@ -14,7 +14,7 @@ test('OpenCL codes', check_build, args: ['opencl', cc.cmd_array()], suite: 'buil
 
 subdir('fake')
 
-topics = ['answers', 'bundles', 'compilers', 'failures', 'fakes', 'guest', 'launches', 'loading', 'loss',
+topics = ['addresses', 'answers', 'bundles', 'compilers', 'failures', 'fakes', 'guest', 'launches', 'loading', 'loss',
           'machines', 'nvrtc', 'ordering', 'pool', 'quirks', 'random', 'selectors', 'settings',
           'scale', 'troubleshooting']
 harness_sources = files('device.c', 'main.c', 'posix.c', 'support.c')

@@ -68,6 +68,7 @@ static bool is_right_failure(dlgpu_status status) {
     return (status == DLGPU_ERR_NOT_FOUND || status == DLGPU_ERR_UNAVAILABLE) &&
            (says("cannot") || says("could not"));
   default:
+    if (says("clSVMAlloc")) return status == DLGPU_ERR_OUT_OF_MEMORY; /* it gives no code */
     /* The libraries have no code for a lost device. */
     return names_the_drivers_code() &&
            status == (says("_INTERNAL_ERROR") ? DLGPU_ERR_DRIVER : made->status);

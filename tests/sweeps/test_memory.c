@@ -192,18 +192,35 @@ SCENARIO(array_kernels, ON_BOTH | COSTLY) {
   EXPECT(strstr(fake_last_launch(on_cuda ? &fake_cuda : &fake_opencl).kernel, "sum"));
 }
 
-/* The fake OpenCL is of a version that has none. */
-SCENARIO(addresses, ON_CUDA | ON_HOST) {
+SCENARIO(addresses, ON_BOTH | ON_HOST) {
   uint64_t address;
+  void *host;
+  fake_opencl.version = 3000;
   open_context();
+  begin_failing();
   DO(dlgpu_context_set(context, DLGPU_OPTION_ADDRESSES, 1));
   DO(dlgpu_malloc(context, BYTES, &held.mems[0]));
   DO(dlgpu_memset(stream, held.mems[0], 1, BYTES));
   DO(dlgpu_free(held.mems[0]));
   DO(dlgpu_malloc(context, BYTES, &held.mems[0]));
-  begin_failing();
   DO(dlgpu_mem_address(held.mems[0], &address));
-  EXPECT(address);
+  DO(dlgpu_malloc_managed(context, BYTES, &held.mems[1], &host));
+  DO(dlgpu_mem_address(held.mems[1], &address));
+  EXPECT(address == (uintptr_t)host);
+}
+
+SCENARIO(launch_with_addresses, ON_OPENCL) {
+  fake_opencl.version = 3000;
+  open_context();
+  DO(dlgpu_context_set(context, DLGPU_OPTION_ADDRESSES, 1));
+  build_add((dlgpu_source){.text = ADD_OPENCL});
+  DO(dlgpu_malloc(context, BYTES, &held.mems[0]));
+  DO(dlgpu_malloc(context, BYTES, &held.mems[1]));
+  DO(dlgpu_malloc_managed(context, BYTES, &held.mems[2], NULL));
+  DO(dlgpu_memset(stream, held.mems[0], 0, BYTES));
+  begin_failing();
+  DO(queue_add(stream, held.mems[1], held.mems[0], 3));
+  expect_words(stream, held.mems[1], 3);
 }
 
 SCENARIO(images, ON_BOTH | ON_HOST) {
@@ -222,13 +239,15 @@ SCENARIO(images, ON_BOTH | ON_HOST) {
   expect_host(got, 0x06060606);
 }
 
-SCENARIO(textures, ON_CUDA | ON_HOST) {
+SCENARIO(textures, ON_BOTH | ON_HOST) {
   dlgpu_image_shape shape = {WORDS / 2, 2, 0, DLGPU_CHANNELS_R, DLGPU_TEXEL_FLOAT, {0}};
   dlgpu_texture *made = held.textures;
+  fake_opencl.version = 3000;
   open_context();
+  DO(dlgpu_context_set(context, DLGPU_OPTION_ADDRESSES, 1));
   DO(dlgpu_malloc(context, BYTES, &held.mems[0]));
-  DO(dlgpu_image_create(context, shape, &held.image));
   begin_failing();
+  DO(dlgpu_image_create(context, shape, &held.image));
   DO(dlgpu_texture_of_image(held.image, (dlgpu_sampling){0}, &made[0]));
   DO(dlgpu_texture_of_mem(held.mems[0], shape, BYTES / 2, (dlgpu_sampling){0}, &made[1]));
   DO(dlgpu_surface_of_image(held.image, &made[2]));

@@ -183,3 +183,17 @@ TEST(includes_meet_their_limit) {
   skip_unless(!on_cuda(), "a translation");
   assert_fails(try_build((dlgpu_source){.name = endless}), DLGPU_ERR_LIMIT, "self.cu");
 }
+
+TEST(traps_and_calls_of_no_function_fail_at_their_line) {
+  skip_unless(!on_cuda(), "a translation");
+  static const char *const CASES[][2] = {
+      {"asm(\"trap;\");", "mine.cu:2: the kernel trapped"},
+      {"int (*f)(int) = nullptr; f(1);", "mine.cu:2: a call through a pointer to no function"}};
+  for (size_t i = 0; i < COUNT(CASES); i++) {
+    dlgpu_context *own = new_context();
+    char *text = format("__global__ void k() {\n%s\n}", CASES[i][0]);
+    dlgpu_program *program = build_in(own, (dlgpu_source){.name = "mine.cu", .text = text});
+    assert_ok(DLGPU_LAUNCH(dlgpu_context_stream(own), kernel_of(program, "k"), ONE_THREAD));
+    assert_fails(dlgpu_context_synchronize(own), DLGPU_ERR_DEVICE_LOST, CASES[i][1]);
+  }
+}

@@ -5,6 +5,7 @@
  *     float *p = n ? tile : out;      float *p = n ? widen(tile) : out;
  *     x = p[i];                       x = (at = p + i, is_widened(at) ? *narrow(at) : *at);
  *
+ * So is a pointer to shared memory that may be null, since that starts at 0 on some devices.
  * Afterwards every pointer has one space again, so the regions are cleared for spaces.c. */
 #include "lang/passes/passes.h"
 
@@ -70,7 +71,8 @@ static ir_node *choose(ir_compiler *c, ir_node *steps, ir_node *pointer, ir_node
                        ir_node *if_global) {
   ir_node *test = dlg_ir_built_in(c, pointer->at, IR_FN_IS_WIDENED, dlg_ir_basic(c, IR_BOOL),
                                   IR_NODES(pointer));
-  return dlg_ir_conclude(c, steps, dlg_ir_choice(c, if_global->type->bare, test, if_shared, if_global));
+  return dlg_ir_conclude(c, steps,
+                         dlg_ir_choice(c, if_global->type->bare, test, if_shared, if_global));
 }
 
 static ir_node *through(ir_compiler *c, const ir_node *place, ir_node *pointer) {
@@ -79,7 +81,8 @@ static ir_node *through(ir_compiler *c, const ir_node *place, ir_node *pointer) 
 }
 
 /* `node` is a place that is read, or a store of `value`. */
-static ir_node *access_through(ir_compiler *c, const ir_node *node, ir_node *pointer, ir_node *value) {
+static ir_node *access_through(ir_compiler *c, const ir_node *node, ir_node *pointer,
+                               ir_node *value) {
   if (!ir_is_store(node)) return through(c, node, pointer);
   ir_node *copy = dlg_ir_copy(c, node);
   copy->store.place = through(c, node->store.place, pointer);
@@ -142,6 +145,21 @@ static void clear_regions(ir_compiler *c, ir_node *node) {
   if (node->kind == IR_DECLARE) node->declare.variable->region = NULL;
   IR_FOR_CHILDREN (child, node)
     clear_regions(c, *child);
+}
+
+static void note_null_tests(ir_compiler *c, ir_routine *routine, const ir_node *node) {
+  dlg_ir_spend(c, 1);
+  IR_FOR_CHILDREN (child, node)
+    note_null_tests(c, routine, *child);
+  if (!dlg_tests_shared_for_null(node) || dlg_is_never_null(node)) return;
+  dlg_region_root(node->binary.left->target)->space = IR_MIXED;
+  routine->has_mixed = true;
+}
+
+bool dlg_needs_mixed(ir_compiler *c, ir_routine *routine) {
+  for (size_t i = 0; routine->may_mix && i < routine->functions.count; i++)
+    note_null_tests(c, routine, ((const ir_function *)routine->functions.items[i])->body);
+  return routine->may_mix && routine->has_mixed;
 }
 
 static void run(ir_compiler *c, ir_routine *routine) {

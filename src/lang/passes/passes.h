@@ -46,7 +46,8 @@ ir_region *dlg_region_for_addresses(ir_compiler *c);
 /* For mixed.c, which clears those of the tree itself. */
 void dlg_regions_start_anew(ir_compiler *c, ir_routine *routine);
 /* Refuses two that lie in different spaces, unless they may be mixed. Either may be NULL. */
-void dlg_region_merge(ir_compiler *c, ir_routine *routine, const dlg_token *at, ir_region *a, ir_region *b);
+void dlg_region_merge(ir_compiler *c, ir_routine *routine, const dlg_token *at, ir_region *a,
+                      ir_region *b);
 ir_region *dlg_region_target(ir_compiler *c, ir_region *region);
 ir_region *dlg_region_field_target(ir_compiler *c, const ir_routine *routine,
                                    const ir_field *field);
@@ -57,6 +58,16 @@ ir_region *dlg_region_field_target(ir_compiler *c, const ir_routine *routine,
 bool dlg_types_hold_pointers_alike(const ir_type *a, const ir_type *b);
 /* People give `extern __shared__` any type, even a pointer's, and only ever cast it. */
 bool dlg_is_raw_memory(const ir_node *pointer);
+
+/* Whether the node compares a pointer to shared memory with null; and then, whether its answer is
+ * all that it does, and is known. */
+bool dlg_tests_shared_for_null(const ir_node *node);
+bool dlg_is_never_null(const ir_node *test);
+
+/* ---- mixed.c ---- */
+
+/* Whether the pass has work to do, once the routine's spaces are known. */
+bool dlg_needs_mixed(ir_compiler *c, ir_routine *routine);
 
 /* ---- hoist.c ---- */
 

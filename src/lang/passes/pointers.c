@@ -50,14 +50,19 @@ static void check_cast(ir_compiler *c, const ir_node *node) {
   note_contents(c, node, node->target, IR_HOLDS_OTHER_DATA | (has_none ? 0 : IR_HOLDS_POINTERS));
 }
 
-static void settle_null_test(ir_compiler *c, ir_node *node) {
+bool dlg_tests_shared_for_null(const ir_node *node) {
+  if (node->kind != IR_BINARY || !ir_is_equality(node->binary.op)) return false;
   const ir_node *left = node->binary.left;
-  if (!left->target || !ir_is_equality(node->binary.op)) return;
-  const ir_region *region = dlg_region_root(left->target);
-  if (region->space != IR_LOCAL ||
-      (left->kind != IR_INTEGER && node->binary.right->kind != IR_INTEGER))
-    return;
-  if ((region->uses & IR_MAY_BE_NULL) || node->has_effects)
+  return left->target && ir_space_of(left->target) == IR_LOCAL &&
+         (left->kind == IR_INTEGER || node->binary.right->kind == IR_INTEGER);
+}
+
+bool dlg_is_never_null(const ir_node *test) {
+  return !(dlg_region_root(test->binary.left->target)->uses & IR_MAY_BE_NULL) && !test->has_effects;
+}
+
+static void settle_null_test(ir_compiler *c, ir_node *node) {
+  if (!dlg_is_never_null(node))
     ir_refuse(c, node->at, "a pointer to shared memory that may be null");
   *node = *dlg_ir_truth(c, node->at, node->binary.op == IR_UNEQUAL);
 }
@@ -77,7 +82,7 @@ static void check(ir_compiler *c, const ir_routine *routine, ir_node *node, bool
   if (node->kind == IR_CAST && !routine->addressed) check_cast(c, node);
   if (node->region && is_accessed && (node->type->qualifiers & IR_VOLATILE))
     dlg_region_root(node->region)->uses |= IR_IS_USED_AS_VOLATILE;
-  if (node->kind == IR_BINARY) settle_null_test(c, node);
+  if (dlg_tests_shared_for_null(node)) settle_null_test(c, node);
   if (ir_has_nature(node, IR_ATOMIC)) check_atomic(c, node);
   if (ir_is_store(node) && ir_space_of(node->store.place->region) == IR_READ_ONLY)
     ir_refuse(c, node->at, "writing to a constant");

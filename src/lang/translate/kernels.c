@@ -18,7 +18,7 @@ typedef enum form { AS_USUAL, WITH_OWN_WARPS, AS_ONE_ITEM } form;
 static void find_spaces(ir_compiler *c, ir_routine *routine) {
   DLG_RUN_PASSES(c, routine, &dlg_pass_spaces);
   if (routine->addressed) DLG_RUN_PASSES(c, routine, &dlg_pass_addresses);
-  if (!routine->may_mix || !routine->has_mixed) return;
+  if (!dlg_needs_mixed(c, routine)) return;
   DLG_RUN_PASSES(c, routine, &dlg_pass_mixed);
   find_spaces(c, routine);
 }
@@ -33,7 +33,8 @@ static ir_routine *analyse(printer *p, ir_function *kernel, form wanted) {
   DLG_RUN_PASSES(c, routine, &dlg_pass_specialize);
   if (c->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
   DLG_RUN_PASSES(c, routine, &dlg_pass_failures);
-  routine->may_mix = !opencl_of(p)->device_macros || !dlg_device_has(opencl_of(p), DLG_NARROW_POINTERS);
+  routine->may_mix =
+      !opencl_of(p)->device_macros || !dlg_device_has(opencl_of(p), DLG_NARROW_POINTERS);
   find_spaces(c, routine);
   routine->may_mix = false;
   DLG_RUN_PASSES(c, routine, &dlg_pass_pointers, &dlg_pass_lockstep);

@@ -109,6 +109,7 @@ typedef struct fake_launch {
   char kernel[256];
   size_t threads[3], block[3], offset[3];
   size_t shared_bytes; /* added by the launch */
+  size_t reach;        /* OpenCL: how many addresses its kernel was last told of */
   size_t count, starts[FAKE_MAX_PARAMS], sizes[FAKE_MAX_PARAMS];
   unsigned char bytes[FAKE_MAX_ARGUMENT_BYTES];
 } fake_launch;

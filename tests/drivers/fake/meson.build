@@ -17,7 +17,8 @@ fake_sources = {
                 'cuda/program.c', 'cuda/stream.c'),
   'opencl': files('opencl/device.c', 'opencl/exports.c', 'opencl/handles.c', 'opencl/image.c',
                   'opencl/launch.c',
-                  'opencl/memory.c', 'opencl/program.c', 'opencl/source.c', 'opencl/stream.c'),
+                  'opencl/memory.c', 'opencl/program.c', 'opencl/shared.c',
+                  'opencl/source.c', 'opencl/stream.c'),
   'nvrtc': files('nvrtc.c'),
 }
 

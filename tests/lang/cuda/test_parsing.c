@@ -26,8 +26,7 @@ TEST(constructs_are_refused_by_name_and_line) {
       {KERNEL("asm(\"mov.u32 %0, %1;\" : \"=r\"(n));"), "the inline PTX"},
       {KERNEL("asm(\"ld.acquire.gpu.u32 %0, [%1];\" : \"=r\"(n) : \"l\"(o));"), "the inline PTX"},
       {KERNEL("asm(\"ld.u32 %0, [%1 + 4];\" : \"=r\"(n) : \"l\"(o));"), "the inline PTX"},
-      {"texture<float> p;\n" KERNEL("*f = tex1Dfetch(p, t);"),
-       "test.cu:2: the texture 'tex1Dfetch'"},
+      {"texture<float> p;\n" KERNEL("*f = tex1Dfetch(p, t);"), "test.cu:1: the texture 'texture'"},
       {"union S {\nint x : 3; };\n" KERNEL("S s;"), "test.cu:2: a bit-field that is a union's"},
       {"struct S { char x : 9; };" KERNEL("S s;"), "wider than its type"},
       {"struct S { volatile int x : 9; };" KERNEL("S s;"), "a bit-field that is volatile"},
@@ -41,7 +40,7 @@ TEST(constructs_are_refused_by_name_and_line) {
       {"struct B { int x; __device__ B(int, int = 0); }; struct D : B { using B::B; int y; "
        "};" KERNEL("D d{1, 2};"),
        "inheriting constructors"},
-      {"__device__ int g(int);" KERNEL("int (*p)(int) = g;"), "a pointer to a function"},
+      {"__device__ int g(int);" KERNEL("int (&p)(int) = g;"), "a reference to a function"},
       {"__global__ void j() {}" KERNEL("j<<<1, 1>>>();"), "launching a kernel"},
       {"#include <curand_kernel.h>\n" KERNEL("curandStateSobol32 s;"),
        "cuRAND's 'curandStateSobol32'"},

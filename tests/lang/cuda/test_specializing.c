@@ -93,9 +93,9 @@ TEST(what_cannot_be_copied_is_refused) {
 TEST(a_pointer_that_a_list_leaves_out_may_be_null) {
   static pair cases[] = {
       {"struct S { int *p; };" KERNEL("__shared__ int s; S a = {}; if (n) a.p = &s; *o = !a.p;"),
-       "may be null"},
-      {KERNEL("__shared__ int s; int *a[9] = {&s}; *o = !a[n];"), "may be null"}};
-  ASSERT_REFUSALS(cases);
+       "dlg_widen(&s_"},
+      {KERNEL("__shared__ int s; int *a[9] = {&s}; *o = !a[n];"), "dlg_widen(&s_"}};
+  ASSERT_TEXTS(cases);
 }
 
 TEST(lookups_that_cxx_may_settle_otherwise_are_refused) {

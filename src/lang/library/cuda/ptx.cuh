@@ -2,7 +2,7 @@
 //: ptx
 // The instructions that cuda/ptx.c takes. Each is named by its opcode, with _ for each dot.
 void __ptx_nothing() {}
-void __ptx_trap() { __trap(); }
+void __ptx_trap() { __dlg_fail("", 0, "the kernel trapped"); }
 void __ptx_membar_cta() { __threadfence_block(); }
 void __ptx_membar_gl() { __threadfence(); }
 

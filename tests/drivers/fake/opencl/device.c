@@ -164,6 +164,7 @@ cl_int fake_clGetDeviceInfo(cl_device_id handle, cl_device_info what, size_t cap
     return answer(to, (size_t[]){MAX_GROUP, MAX_GROUP, MAX_GROUP}, 3 * sizeof(size_t));
   case CL_DEVICE_MAX_COMPUTE_UNITS: return ANSWER(to, cl_uint, 4);
   case CL_DEVICE_MAX_CLOCK_FREQUENCY: return ANSWER(to, cl_uint, 1500);
+  case DEVICE_SVM_CAPABILITIES: return ANSWER(to, cl_bitfield, 1);
   case CL_DEVICE_ADDRESS_BITS: return ANSWER(to, cl_uint, 64);
   case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return ANSWER(to, cl_uint, 2048);
   default: return answer_identity(device, what, to);

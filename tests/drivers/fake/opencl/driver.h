@@ -11,6 +11,11 @@
 #define REQUIRED(name) __typeof__(name) fake_##name;
 #include "opencl/symbols.h"
 #undef REQUIRED
+/* Of OpenCL 2. */
+void *fake_clSVMAlloc(cl_context context, cl_bitfield flags, size_t size, cl_uint alignment);
+void fake_clSVMFree(cl_context context, void *address);
+cl_int fake_clSetKernelExecInfo(cl_kernel kernel, cl_uint what, size_t size, const void *value);
+enum { DEVICE_SVM_CAPABILITIES = 0x1053, KERNEL_EXEC_INFO_SVM_PTRS = 0x11B6 };
 
 enum { MAX_GROUP = 256 };
 
@@ -113,6 +118,9 @@ typedef struct side {
 cl_int create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_mem *out);
 cl_int copy(cl_command_queue queue, side to, side from, const size_t *region, bool blocks,
             ordering order);
+
+/* Checks the addresses that a kernel is told of. */
+cl_int note_reach(void *const *addresses, size_t count);
 
 /* The kernels that a source defines, in order. */
 definition *read_kernels(const char *text);

@@ -3,3 +3,6 @@
 
 #define REQUIRED(name) FAKE_EXPORT(&fake_opencl, name)
 #include "opencl/symbols.h"
+REQUIRED(clSVMAlloc)
+REQUIRED(clSVMFree)
+REQUIRED(clSetKernelExecInfo)

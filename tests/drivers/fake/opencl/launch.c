@@ -13,6 +13,7 @@ struct _cl_kernel {
   fake_object object;
   const definition *definition;
   bool has_argument_info;
+  size_t reach;
   argument arguments[];
 };
 
@@ -110,6 +111,14 @@ cl_int fake_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const v
   return CL_SUCCESS;
 }
 
+cl_int fake_clSetKernelExecInfo(cl_kernel kernel, cl_uint what, size_t size, const void *value) {
+  ENTER();
+  TRY(check(kernel, FAKE_KERNEL, NULL));
+  if (what != KERNEL_EXEC_INFO_SVM_PTRS) return FAKE_REFUSE(CL_INVALID_VALUE, "no such list");
+  kernel->reach = size / sizeof(void *);
+  return note_reach(value, kernel->reach);
+}
+
 static cl_int take_argument(cl_command_queue queue, cl_kernel kernel, size_t index,
                             fake_command *command) {
   const parameter *wanted = &kernel->definition->parameters[index];
@@ -149,7 +158,7 @@ cl_int fake_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_
   ENTER();
   TRY(check(queue, FAKE_QUEUE, NULL));
   TRY(check(kernel, FAKE_KERNEL, queue));
-  fake_command command = {.action = FAKE_LAUNCH};
+  fake_command command = {.action = FAKE_LAUNCH, .launch.reach = kernel->reach};
   snprintf(command.launch.kernel, sizeof command.launch.kernel, "%s", kernel->definition->name);
   TRY(take_range(rank, offset, threads, group, &command.launch));
   for (size_t i = 0; i < kernel->definition->count; i++)
