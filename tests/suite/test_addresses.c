@@ -127,7 +127,10 @@ TEST(lists_in_managed_memory_are_linked_by_the_hosts_pointers) {
     first = managed(sizeof(node), (void **)&nodes[i]);
     *nodes[i] = (node){head, i};
   }
-  assert_int_equal(address_of(first), (uintptr_t)head);
+  uint64_t address;
+  skip_unless(dlgpu_mem_address(first, &address) != DLGPU_ERR_UNSUPPORTED || !on_gpu(),
+              "managed memory with addresses");
+  assert_int_equal(address, (uintptr_t)head);
   assert_ok(DLGPU_LAUNCH(stream, twice, ONE_THREAD, first));
   assert_ok(dlgpu_stream_synchronize(stream));
   nodes[0]->value = 7;

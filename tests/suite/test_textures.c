@@ -122,10 +122,10 @@ TEST(memory_is_read_in_every_kind_of_format) {
       "  *out++ = tex1Dfetch<short>(shorts, -1), *out++ = tex1Dfetch<short>(shorts, 4);\n"
       "  *out++ = tex1Dfetch<float>(both.halves, 3), *out++ = tex2D<int>(both.rows, 5, 1);\n"
       "}\n");
-  int *words;
-  dlgpu_mem rows = dlgpu_slice(managed(1024, (void **)&words), 512, 40), out = device_zeros(40);
+  int words[256];
   for (int i = 0; i < 256; i++)
     words[i] = i;
+  dlgpu_mem rows = dlgpu_slice(upload(words, sizeof words), 512, 40), out = device_zeros(40);
   dlgpu_mem mem = upload((unsigned char[12]){0, 255, 0, 0, 0, 128, 0, 0xc0, 1, 1, 1, 1}, 12);
   struct {
     int pad;

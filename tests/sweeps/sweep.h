@@ -45,6 +45,8 @@ void begin_failing(void);
 void stop_failing(void);
 /* The scenario has a wrapped context, in which what cannot be waited for is never released. */
 void note_wrapping(void);
+/* The same holds for managed memory with an address, which is the driver's on OpenCL. */
+#define note_keeping note_wrapping
 
 /* Makes a call that may fail, and must be safe to repeat. */
 #define DO(call)                   \

@@ -195,6 +195,7 @@ SCENARIO(array_kernels, ON_BOTH | COSTLY) {
 SCENARIO(addresses, ON_BOTH | ON_HOST) {
   uint64_t address;
   void *host;
+  note_keeping();
   fake_opencl.version = 3000;
   open_context();
   begin_failing();
@@ -210,6 +211,7 @@ SCENARIO(addresses, ON_BOTH | ON_HOST) {
 }
 
 SCENARIO(launch_with_addresses, ON_OPENCL) {
+  note_keeping();
   fake_opencl.version = 3000;
   open_context();
   DO(dlgpu_context_set(context, DLGPU_OPTION_ADDRESSES, 1));

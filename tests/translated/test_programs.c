@@ -278,3 +278,23 @@ TEST(compiled_text_is_opencl_c_that_stands_alone) {
   assert_int_equal(
       result_of(kernel_of(build((dlgpu_source){.name = "a.cl", .text = text}), symbol)), 42);
 }
+
+TEST(min_max_and_clamp_give_references) {
+  const char *text =
+      "#include <algorithm>\n"
+      "#include <cstdint>\n"
+      "struct Three { std::int32_t x[3]; };\n"
+      "__device__ const int &least(const int *x) { return std::min(x[0], std::min(x[1], x[2])); }\n"
+      "__global__ void k(int *out, const Three *in, int a, int b) {\n"
+      "  int high = 3;\n"
+      "  const int &low = std::min(a, b);\n"
+      "  auto &held = std::clamp(b, a, high);\n"
+      "  a += 10, b += 20, high += 30;\n"
+      "  out[0] = low, out[1] = held, out[2] = &least(in->x) - in->x;\n"
+      "  out[3] = &std::max(a, b) == &b, out[4] = std::max(in->x[0], a);\n"
+      "}\n";
+  dlgpu_kernel *kernel = kernel_of(build((dlgpu_source){.name = "mine.cu", .text = text}), "k");
+  dlgpu_mem out = device_zeros(5 * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, kernel, ONE_THREAD, out, upload((int[]){70, 9, 8}, 12), 1, 5));
+  assert_values(out, int, 11, 33, 2, 1, 70);
+}

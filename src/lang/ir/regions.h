@@ -9,10 +9,18 @@
 typedef enum ir_variance { IR_UNIFORM, IR_BY_WARP, IR_BY_LANE } ir_variance;
 
 /* IR_MIXED is global or local, and ends in passes/mixed.c. */
-typedef enum ir_space { IR_ANYWHERE, IR_PRIVATE, IR_GLOBAL, IR_LOCAL, IR_READ_ONLY, IR_MIXED } ir_space;
+typedef enum ir_space {
+  IR_ANYWHERE,
+  IR_PRIVATE,
+  IR_GLOBAL,
+  IR_LOCAL,
+  IR_READ_ONLY,
+  IR_MIXED
+} ir_space;
 
 static inline const char *ir_space_name(ir_space space) {
-  static const char *const names[] = {"any", "private", "global", "shared", "constant", "global, to shared"};
+  static const char *const names[] = {"any",    "private",  "global",
+                                      "shared", "constant", "global, to shared"};
   return names[space];
 }
 
@@ -26,7 +34,8 @@ enum {
   IR_IS_POINTED_TO = 32,
   IR_IS_MORE_THAN_COUNTED = 64, /* an atomic does other than add a positive constant to it */
   IR_HOLDS_POINTERS = 128,
-  IR_HOLDS_OTHER_DATA = 256 /* although it is declared with pointers */
+  IR_HOLDS_OTHER_DATA = 256,  /* although it is declared with pointers */
+  IR_IS_TESTED_FOR_NULL = 512 /* it is shared, and only mixed.c can answer that */
 };
 
 /* The lowest five bits of an integer that is not negative. */

@@ -17,7 +17,8 @@ typedef struct splitter {
 static ir_node *split(splitter *s, ir_node *node);
 
 static bool is_mixed(ir_region *region) {
-  return region && ir_space_of(region) == IR_MIXED;
+  return region &&
+         (ir_space_of(region) == IR_MIXED || dlg_region_root(region)->uses & IR_IS_TESTED_FOR_NULL);
 }
 
 static ir_node *root_of(ir_node *place) {
@@ -101,6 +102,7 @@ static ir_node *split_access(splitter *s, ir_node *node, const ir_node *root) {
   ir_node *value = ir_is_store(node) ? hold(s, steps, node->store.value) : NULL;
   ir_node *pointer = hold(s, steps, root->pointer);
   ir_node *if_shared = access_through(c, node, converted(c, IR_FN_NARROW, pointer), value);
+  if (ir_space_of(root->region) == IR_LOCAL) return dlg_ir_conclude(c, steps, if_shared);
   return choose(c, steps, pointer, if_shared, access_through(c, node, pointer, value));
 }
 
@@ -108,10 +110,12 @@ static ir_node *split_access(splitter *s, ir_node *node, const ir_node *root) {
 static ir_node *split_built_in(splitter *s, ir_node *call, size_t index) {
   ir_compiler *c = s->c;
   ir_node *steps = dlg_ir_sequence(c, call->at, IR_NO_NODES);
+  bool is_only_shared = ir_space_of(call->built_in.args.items[index]->target) == IR_LOCAL;
   IR_FOR_CHILDREN (arg, call)
     *arg = hold(s, steps, *arg);
   ir_node *pointer = call->built_in.args.items[index], *if_shared = dlg_ir_copy(c, call);
   if_shared->built_in.args.items[index] = converted(c, IR_FN_NARROW, pointer);
+  if (is_only_shared) return dlg_ir_conclude(c, steps, dlg_ir_finish(c, if_shared));
   return choose(c, steps, pointer, dlg_ir_finish(c, if_shared), dlg_ir_finish(c, call));
 }
 
@@ -152,7 +156,7 @@ static void note_null_tests(ir_compiler *c, ir_routine *routine, const ir_node *
   IR_FOR_CHILDREN (child, node)
     note_null_tests(c, routine, *child);
   if (!dlg_tests_shared_for_null(node) || dlg_is_never_null(node)) return;
-  dlg_region_root(node->binary.left->target)->space = IR_MIXED;
+  dlg_region_root(node->binary.left->target)->uses |= IR_IS_TESTED_FOR_NULL;
   routine->has_mixed = true;
 }
 

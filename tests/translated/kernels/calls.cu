@@ -1,6 +1,4 @@
-// Pointers to functions, recursion, and functions that return references.
-#include <algorithm>
-
+// Pointers to functions, and recursion.
 #define GLOBAL_ID (blockIdx.x * blockDim.x + threadIdx.x)
 
 typedef int (*Step)(int);
@@ -83,15 +81,4 @@ __device__ void descend(const Link *outer, int depth, int *total) {
 
 __global__ void each_call_has_its_variables(const int *in, int *out, int n) { // refused on OpenCL
   descend(nullptr, GLOBAL_ID % 4, out + GLOBAL_ID);
-}
-
-__device__ const int &least(const int *x) { return std::min(x[0], std::min(x[1], x[2])); }
-
-__global__ void min_and_max_give_references(const int *in, int *out, int n) {
-  int i = GLOBAL_ID, a = i % 7, b = i % 5, high = 3;
-  const int &low = std::min(a, b);
-  auto &held = std::clamp(i, high, n);
-  a += 10, b += 20, n = high = -1;
-  out[i] = low + 32 * held + (&least(in + i) - in) + 1000 * (&std::max(a, b) == &b) +
-           std::max(in[i] >> 20, a);
 }

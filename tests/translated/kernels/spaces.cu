@@ -1,6 +1,4 @@
 // CUDA's pointers have no address space, and its shared memory may be declared anywhere.
-#include <cstdint>
-
 #define GLOBAL_ID (blockIdx.x * blockDim.x + threadIdx.x)
 
 __constant__ int weights[4] = {3, -1, 4};
@@ -257,12 +255,12 @@ __global__ void a_field_points_to_both(const float *in, float *out, int n) {
   spans[1].first[t] += spans[0].first[254 - 2 * t];
 }
 
-struct Chained { Chained *next; std::uint16_t value; };
+struct Chained { Chained *next; unsigned short value; };
 
 __global__ void a_list_in_shared_memory_ends_in_null(const short *in, int *out, int n) {
   __shared__ Chained links[128];
   int t = threadIdx.x;
-  links[t] = {t % 4 ? &links[t - 1] : nullptr, (std::uint16_t)in[GLOBAL_ID]};
+  links[t] = {t % 4 ? &links[t - 1] : nullptr, (unsigned short)in[GLOBAL_ID]};
   __syncthreads();
   for (const Chained *at = links + t; at; at = at->next) out[GLOBAL_ID] += at->value;
 }

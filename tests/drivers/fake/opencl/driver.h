@@ -119,6 +119,7 @@ cl_int create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *
 cl_int copy(cl_command_queue queue, side to, side from, const size_t *region, bool blocks,
             ordering order);
 
+extern fake_point last_launch_with_reach;
 /* Checks the addresses that a kernel is told of. */
 cl_int note_reach(void *const *addresses, size_t count);
 

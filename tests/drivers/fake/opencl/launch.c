@@ -163,7 +163,9 @@ cl_int fake_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_
   TRY(take_range(rank, offset, threads, group, &command.launch));
   for (size_t i = 0; i < kernel->definition->count; i++)
     TRY(take_argument(queue, kernel, i, &command));
-  return submit(queue, &command, false, (ordering){count, after, event});
+  TRY(submit(queue, &command, false, (ordering){count, after, event}));
+  if (kernel->reach) last_launch_with_reach = fake_queue_end(&queue->queue);
+  return CL_SUCCESS;
 }
 
 /* It runs at once, so the caller's thread stands for the driver's. */

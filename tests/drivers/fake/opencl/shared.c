@@ -9,6 +9,7 @@ typedef struct shared {
 } shared;
 
 static shared *all;
+fake_point last_launch_with_reach;
 
 /* NULL, and a violation, unless it starts a live allocation. */
 static shared *find(const void *address) {
@@ -34,7 +35,9 @@ void fake_clSVMFree(cl_context context, void *address) {
   (void)context;
   shared *found = find(address);
   if (!found) return;
-  if (found->is_in_reach && fake_opencl.state->pending)
+  const fake_point *last = &last_launch_with_reach;
+  if (found->is_in_reach && last->queue && last->queue->done < last->serial &&
+      !fake_is_lost(&found->buffer.object))
     fake_violation("a queued kernel may still reach the memory");
   fake_release(found);
 }
