@@ -43,19 +43,24 @@ TEST(what_only_nvidias_hardware_has) {
       {REFUSED(", cudaSurfaceObject_t s", "surf2DLayeredwrite(1, s, 0, 0, 0);"), "surf"},
       {REFUSED("", "asm(\"mov.u32 %0, %%smid;\" : \"=r\"(*out));"), "PTX"},
       {REFUSED("", "asm volatile(\"bar.arrive 1, 64;\");"), "PTX"},
-      {REFUSED("", "*out = clock64();"), "clock64"},
       {REFUSED("", "cooperative_groups::this_grid().sync();"), "grid"}};
+  check_refusals(REFUSALS, COUNT(REFUSALS));
+}
+
+TEST(what_only_the_host_has_too) {
+  skip_unless(on_opencl(), "OpenCL");
+  static const refusal REFUSALS[] = {
+      {REFUSED("", "*out = clock64();"), "clock64"},
+      {"__device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); } " REFUSED(
+           "", "*out = fib(*out);"),
+       "recurs"},
+      {REFUSED("", "int *p = (int *)malloc(4); *out = *p;"), "malloc"}};
   check_refusals(REFUSALS, COUNT(REFUSALS));
 }
 
 TEST(what_opencl_c_forbids) {
   static const refusal REFUSALS[] = {
-      {"__device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); } " REFUSED(
-           "", "*out = fib(*out);"),
-       "recurs"},
-      {"__device__ int one() { return 1; } " REFUSED("", "int (*f)() = one; *out = f();"),
-       "function"},
-      {REFUSED("", "int *p = (int *)malloc(4); *out = *p;"), "malloc"},
+      {"__global__ void other() {} " REFUSED("", "void (*f)() = other; f();"), "kernel"},
       {REFUSED("", "int *p = new int; *out = *p;"), "new"},
       {"__global__ void child(int *) {} " REFUSED("", "child<<<1, 1>>>(out);"), "launch"},
       {"struct Shape { __device__ virtual int sides() { return 3; } }; " REFUSED(
@@ -99,7 +104,7 @@ TEST(what_no_kernel_reaches_is_no_matter) {
 
 TEST(build_fails_if_every_kernel_is_refused_unless_there_is_an_alternative) {
   skip_unless(!on_cuda(), "a translation");
-  dlgpu_source source = {.name = "mine.cu", .text = "\n" CUDA_ANSWER_IS("clock64()")};
+  dlgpu_source source = {.name = "mine.cu", .text = "\n" CUDA_ANSWER_IS("__isShared(out)")};
   assert_fails(try_build(source), DLGPU_ERR_UNSUPPORTED, "mine.cu:2:");
   assert_contains(dlgpu_last_error(), "alternative");
   source.alternative = &(dlgpu_source){.name = "mine.cl", .text = ANSWER_IS("7")};
@@ -177,4 +182,18 @@ TEST(includes_meet_their_limit) {
   const char *endless = write_text(new_folder(), "self.cu", "#include \"self.cu\"\n");
   skip_unless(!on_cuda(), "a translation");
   assert_fails(try_build((dlgpu_source){.name = endless}), DLGPU_ERR_LIMIT, "self.cu");
+}
+
+TEST(traps_and_calls_of_no_function_fail_at_their_line) {
+  skip_unless(!on_cuda(), "a translation");
+  static const char *const CASES[][2] = {
+      {"asm(\"trap;\");", "mine.cu:2: the kernel trapped"},
+      {"int (*f)(int) = nullptr; f(1);", "mine.cu:2: a call through a pointer to no function"}};
+  for (size_t i = 0; i < COUNT(CASES); i++) {
+    dlgpu_context *own = new_context();
+    char *text = format("__global__ void k() {\n%s\n}", CASES[i][0]);
+    dlgpu_program *program = build_in(own, (dlgpu_source){.name = "mine.cu", .text = text});
+    assert_ok(DLGPU_LAUNCH(dlgpu_context_stream(own), kernel_of(program, "k"), ONE_THREAD));
+    assert_fails(dlgpu_context_synchronize(own), DLGPU_ERR_DEVICE_LOST, CASES[i][1]);
+  }
 }

@@ -236,3 +236,20 @@ template <class T> T root(T a, mode how) {
   __ARITHMETIC_IN(float, f, __fmaf, how) __ARITHMETIC_IN(double, d, __fma, how)           \
   float __fmaf_ieee_##how(float a, float b, float c) { return __fmaf_##how(a, b, c); }
 __ROUNDING(rz) __ROUNDING(ru) __ROUNDING(rd)
+
+//: clocks
+// Only the host has this section and the next.
+long long clock64() asm("clock");
+clock_t clock() { return (int)clock64(); }
+
+//: heap
+size_t __allocate(size_t) asm("allocate");
+void __release(size_t) asm("release");
+void *malloc(size_t size) { return (void *)__allocate(size); }
+void free(void *memory) { __release((size_t)memory); }
+
+//: places
+// See cuda/places.c.
+template <class T> const T &__place_of_min(const T &a, const T &b) { return b < a ? b : a; }
+template <class T> const T &__place_of_max(const T &a, const T &b) { return a < b ? b : a; }
+template <class T> const T &__place_of_clamp(const T &x, const T &low, const T &high) { return x < low ? low : high < x ? high : x; }
