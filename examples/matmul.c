@@ -2,6 +2,7 @@
  *
  * Multiplies two matrices through cuBLAS on CUDA and through CLBlast on OpenCL. It links neither,
  * and needs neither's headers: it declares the one function that it calls, and asks dlgpu for it.
+ * Any other function of theirs is reached in the same way. For a product alone, call dlgpu_gemm.
  */
 #include "example.h"
 

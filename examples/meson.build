@@ -11,7 +11,7 @@ if not meson.is_cross_build()
     dependencies: dlgpu_static_dep)
   if add_languages('cpp', native: false, required: false)
     small_examples += executable('nbody', 'nbody.cpp', bundle.process('nbody.cu'),
-      dependencies: dlgpu_static_dep)
+      dependencies: dlgpu_static_dep, override_options: ['cpp_std=c++17'])
   endif
 endif
 

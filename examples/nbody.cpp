@@ -4,63 +4,12 @@
 // replayed. The cloud must shrink, and keep its energy.
 #include "nbody.cu.h"
 
-#include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <dlgpu.h>
-#include <memory>
-#include <stdexcept>
+#include <dlgpu.hpp>
 #include <vector>
 
 namespace {
-
-void check(dlgpu_status status) {
-  if (status != DLGPU_OK) throw std::runtime_error(dlgpu_last_error());
-}
-
-struct Destroy {
-  void operator()(dlgpu_context *p) const {
-    dlgpu_context_destroy(p);
-  }
-  void operator()(dlgpu_stream *p) const {
-    dlgpu_stream_destroy(p);
-  }
-  void operator()(dlgpu_program *p) const {
-    dlgpu_program_destroy(p);
-  }
-  void operator()(dlgpu_kernel *p) const {
-    dlgpu_kernel_destroy(p);
-  }
-  void operator()(dlgpu_graph *p) const {
-    dlgpu_graph_destroy(p);
-  }
-};
-template <class T> using Owned = std::unique_ptr<T, Destroy>;
-
-// Calls a function whose last parameter is a new object, and owns that.
-template <class T, class Create, class... Args> Owned<T> make(Create create, Args... args) {
-  T *object;
-  check(create(args..., &object));
-  return Owned<T>(object);
-}
-
-class Memory {
-public:
-  Memory(dlgpu_context *context, size_t size) {
-    check(dlgpu_malloc(context, size, &mem));
-  }
-  Memory(const Memory &) = delete;
-  Memory &operator=(const Memory &) = delete;
-  ~Memory() {
-    dlgpu_free(mem);
-  }
-  operator dlgpu_mem() const {
-    return mem;
-  }
-
-private:
-  dlgpu_mem mem;
-};
 
 constexpr int STARS = 500, STEPS_PER_GRAPH = 10, REPLAYS = 10, BLOCK = 64;
 constexpr float DT = 0.005F, SOFTENING = 0.1F;
@@ -85,36 +34,26 @@ Stars cloud() {
   return stars;
 }
 
-Stars evolve(const char *selector, Stars stars) {
-  auto context = make<dlgpu_context>(dlgpu_context_create, selector);
-  auto program = make<dlgpu_program>(dlgpu_program_load, context.get(), nbody_cu, nbody_cu_size);
-  auto kick = make<dlgpu_kernel>(dlgpu_kernel_create, program.get(), "kick");
-  auto drift = make<dlgpu_kernel>(dlgpu_kernel_create, program.get(), "drift");
-  std::printf("Running on %s\n", dlgpu_context_device(context.get())->name);
+Stars evolve(const char *selector, const Stars &stars) {
+  dlgpu::context gpu(selector);
+  auto program = dlgpu::program::load(gpu, nbody_cu, nbody_cu_size);
+  dlgpu::kernel kick = program["kick"], drift = program["drift"];
+  std::printf("Running on %s\n", gpu.device()->name);
 
-  const size_t size = STARS * sizeof(Float4);
-  Memory position(context.get(), size), velocity(context.get(), size);
-  dlgpu_dims each = dlgpu_cover(STARS, 1, 1), tiled = each;
-  tiled.block[0] = BLOCK;
-  tiled.shared_bytes = BLOCK * sizeof(Float4);
+  dlgpu::array<Float4> position(gpu, stars.position), velocity(gpu, stars.velocity);
+  const dlgpu_dims each = dlgpu::cover(STARS);
+  const dlgpu_dims tiled = dlgpu::grid((STARS + BLOCK - 1) / BLOCK, BLOCK, BLOCK * sizeof(Float4));
+  dlgpu::graph steps(gpu, [&](dlgpu::stream_ref recorder) {
+    for (int step = 0; step < STEPS_PER_GRAPH; step++) {
+      drift(recorder, each, position, velocity, STARS, DT / 2);
+      kick(recorder, tiled, velocity, position, STARS, SOFTENING, DT);
+      drift(recorder, each, position, velocity, STARS, DT / 2);
+    }
+  });
 
-  auto recorder = make<dlgpu_stream>(dlgpu_graph_begin, context.get());
-  for (int step = 0; step < STEPS_PER_GRAPH; step++) {
-    check(DLGPU_LAUNCH(recorder.get(), drift.get(), each, position, velocity, STARS, DT / 2));
-    check(
-        DLGPU_LAUNCH(recorder.get(), kick.get(), tiled, velocity, position, STARS, SOFTENING, DT));
-    check(DLGPU_LAUNCH(recorder.get(), drift.get(), each, position, velocity, STARS, DT / 2));
-  }
-  auto graph = make<dlgpu_graph>(dlgpu_graph_end, recorder.release());
-
-  dlgpu_stream *stream = dlgpu_context_stream(context.get());
-  check(dlgpu_memcpy_htod(stream, position, stars.position.data(), size));
-  check(dlgpu_memcpy_htod(stream, velocity, stars.velocity.data(), size));
   for (int replay = 0; replay < REPLAYS; replay++)
-    check(dlgpu_graph_launch(stream, graph.get()));
-  check(dlgpu_memcpy_dtoh(stream, stars.position.data(), position, size));
-  check(dlgpu_memcpy_dtoh(stream, stars.velocity.data(), velocity, size));
-  return stars;
+    steps(gpu);
+  return {position.to_vector(gpu), velocity.to_vector(gpu)};
 }
 
 Float4 operator-(Float4 a, Float4 b) {
@@ -154,7 +93,7 @@ int main(int argc, char **argv) {
   Stars end;
   try {
     end = evolve(argc > 1 ? argv[1] : "cuda,gpu,host", start);
-  } catch (const std::runtime_error &error) {
+  } catch (const dlgpu::error &error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;
   }

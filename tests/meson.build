@@ -29,6 +29,7 @@ subdir('stress')
 subdir('conformance')
 subdir('translated')
 subdir('host')
+subdir('cpp')
 subdir('tools')
 subdir('headers')
 if get_option('b_sanitize') == 'none' # these read files, and run none of the library

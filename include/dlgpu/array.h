@@ -1,31 +1,10 @@
-/* Typed vectors on the device. An array is a value: dlgpu_free(array.mem) releases one, and
- * array.mem is what a kernel takes. Any array may be empty, and one may be filled in by hand over
+/* Typed vectors on the device. A dlgpu_array is a value: dlgpu_free(array.mem) releases one, and
+ * a kernel takes one as it is. Any array may be empty, and one may be filled in by hand over
  * memory of your own. */
 #ifndef DLGPU_ARRAY_H
 #define DLGPU_ARRAY_H
 
 #include "launch.h"
-
-typedef enum dlgpu_type {
-  DLGPU_I8 = 1,
-  DLGPU_U8,
-  DLGPU_I16,
-  DLGPU_U16,
-  DLGPU_I32,
-  DLGPU_U32,
-  DLGPU_I64,
-  DLGPU_U64,
-  DLGPU_F32,
-  DLGPU_F64,
-  DLGPU_F16, /* IEEE 754's half */
-  DLGPU_BF16 /* bfloat16: the upper half of a float */
-} dlgpu_type;
-
-typedef struct dlgpu_array {
-  dlgpu_mem mem;
-  dlgpu_type type;
-  size_t length;
-} dlgpu_array;
 
 /* The bytes of one element; 0 for a value that names no type. */
 DLGPU_API size_t dlgpu_type_size(dlgpu_type type);

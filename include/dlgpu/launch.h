@@ -30,6 +30,29 @@ DLGPU_INLINE dlgpu_dims dlgpu_grid(size_t gx, size_t gy, size_t gz, size_t bx, s
  * then leaves `dims` alone. */
 DLGPU_API dlgpu_status dlgpu_kernel_fit(dlgpu_kernel *kernel, dlgpu_dims *dims);
 
+/* The type of an array's elements. */
+typedef enum dlgpu_type {
+  DLGPU_I8 = 1,
+  DLGPU_U8,
+  DLGPU_I16,
+  DLGPU_U16,
+  DLGPU_I32,
+  DLGPU_U32,
+  DLGPU_I64,
+  DLGPU_U64,
+  DLGPU_F32,
+  DLGPU_F64,
+  DLGPU_F16, /* IEEE 754's half */
+  DLGPU_BF16 /* bfloat16: the upper half of a float */
+} dlgpu_type;
+
+/* Memory whose elements have a type. array.h has the calls for it. */
+typedef struct dlgpu_array {
+  dlgpu_mem mem;
+  dlgpu_type type;
+  size_t length;
+} dlgpu_array;
+
 /* Made only by the functions below. */
 typedef struct dlgpu_arg {
   uint32_t kind, size;
@@ -42,6 +65,9 @@ DLGPU_INLINE dlgpu_arg dlgpu_arg_uint(uint64_t value);
 DLGPU_INLINE dlgpu_arg dlgpu_arg_float(double value);
 /* Any slice whose offset suits the element's alignment. The null dlgpu_mem is a NULL pointer. */
 DLGPU_INLINE dlgpu_arg dlgpu_arg_mem(dlgpu_mem mem);
+/* The same, but a pointer to numbers, or to vectors of them, takes only an array of that type. One
+ * to anything else takes any. */
+DLGPU_INLINE dlgpu_arg dlgpu_arg_array(dlgpu_array array);
 /* A struct, a vector or a scalar's exact bytes. Up to 24 are copied now, more at the launch. */
 DLGPU_API dlgpu_arg dlgpu_arg_bytes(const void *value, size_t size);
 /* The size of the memory behind a __local pointer. */
@@ -64,9 +90,9 @@ DLGPU_API dlgpu_status dlgpu_launch(dlgpu_stream *stream, dlgpu_kernel *kernel, 
  *
  *     DLGPU_LAUNCH(stream, saxpy, dlgpu_cover(n, 1, 1), n, 2.0f, x, y);
  *
- * It takes 0 to 32 arguments, each evaluated once: integers, floats, dlgpu_mem, dlgpu_image and
- * dlgpu_arg. Of a dlgpu_array, pass its mem. A host pointer does not compile. DLGPU_ARG(value)
- * wraps one. */
+ * It takes 0 to 32 arguments, each evaluated once: integers, floats, dlgpu_array, dlgpu_mem,
+ * dlgpu_image, dlgpu_arg, NULL and nullptr. A host pointer does not compile. In C++ NULL is an
+ * integer, so there a pointer also takes any other 0 of its type. DLGPU_ARG(value) wraps one. */
 
 #include "launch_inline.h"
 

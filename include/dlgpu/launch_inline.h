@@ -18,6 +18,8 @@ enum {
   DLGPU_ARG_IMAGE,
   DLGPU_ARG_SAMPLER
 };
+/* The size in an integer that may be C++'s NULL. That in memory is its dlgpu_type, or 0. */
+enum { DLGPU_ARG_MAY_BE_NULL = 1 };
 
 DLGPU_INLINE dlgpu_dims dlgpu_cover(size_t x, size_t y, size_t z) {
   dlgpu_dims dims = {{x, y, z}, {0, 0, 0},   {0, 0, 0}, 0, 0, z > 1 ? 3U : y > 1 ? 2U : 1U,
@@ -65,6 +67,12 @@ DLGPU_INLINE dlgpu_arg dlgpu_arg_mem(dlgpu_mem mem) {
   return arg;
 }
 
+DLGPU_INLINE dlgpu_arg dlgpu_arg_array(dlgpu_array array) {
+  dlgpu_arg arg = dlgpu_arg_mem(array.mem);
+  arg.size = array.type;
+  return arg;
+}
+
 DLGPU_INLINE dlgpu_arg dlgpu_arg_local(size_t size) {
   dlgpu_arg arg = {DLGPU_ARG_LOCAL, 0, {size, 0, 0}};
   return arg;
@@ -91,6 +99,12 @@ inline dlgpu_arg wrap(dlgpu_arg value) {
 inline dlgpu_arg wrap(dlgpu_mem value) {
   return dlgpu_arg_mem(value);
 }
+inline dlgpu_arg wrap(dlgpu_array value) {
+  return dlgpu_arg_array(value);
+}
+inline dlgpu_arg wrap(decltype(nullptr)) {
+  return dlgpu_arg_mem(dlgpu_mem());
+}
 inline dlgpu_arg wrap(dlgpu_image value) {
   return dlgpu_arg_image(value);
 }
@@ -98,8 +112,10 @@ inline dlgpu_arg wrap(dlgpu_image value) {
 template <class T>
 typename std::enable_if<std::is_arithmetic<T>::value, dlgpu_arg>::type wrap(T value) {
   if (std::is_floating_point<T>::value) return dlgpu_arg_float(static_cast<double>(value));
-  return std::is_signed<T>::value ? dlgpu_arg_int(static_cast<int64_t>(value))
-                                  : dlgpu_arg_uint(static_cast<uint64_t>(value));
+  if (!std::is_signed<T>::value) return dlgpu_arg_uint(static_cast<uint64_t>(value));
+  dlgpu_arg arg = dlgpu_arg_int(static_cast<int64_t>(value));
+  if (std::is_same<T, decltype(NULL)>::value) arg.size = DLGPU_ARG_MAY_BE_NULL;
+  return arg;
 }
 
 template <class T> typename std::enable_if<std::is_enum<T>::value, dlgpu_arg>::type wrap(T value) {
@@ -124,7 +140,26 @@ static inline dlgpu_arg dlgpu_arg_itself(dlgpu_arg value) {
   return value;
 }
 
+static inline dlgpu_arg dlgpu_arg_null(const void *pointer) {
+  return pointer ? dlgpu_arg_bytes(NULL, 0) : dlgpu_arg_mem((dlgpu_mem){0, 0, 0});
+}
+
 /* clang-format off */
+/* Beside an int *, only a null pointer constant takes on that type. Any other void * chooses a
+ * function that it does not fit; with other compilers it is refused at the launch. */
+#ifdef __GNUC__
+#define DLGPU_ONLY_NULL(value)                                                          \
+  _Generic(1 ? (int *)0 : _Generic((value), void *: (value), default: (void *)0),       \
+           int *: dlgpu_arg_null, default: dlgpu_arg_itself)
+#else
+#define DLGPU_ONLY_NULL(value) dlgpu_arg_null
+#endif
+#if __STDC_VERSION__ >= 202311L || (__STDC_VERSION__ > 201710L &&                       \
+    ((defined(__GNUC__) && __GNUC__ >= 13) || (defined(__clang__) && __clang_major__ >= 16)))
+#define DLGPU_NULLS(value) void *: DLGPU_ONLY_NULL(value), typeof(nullptr): dlgpu_arg_null
+#else
+#define DLGPU_NULLS(value) void *: DLGPU_ONLY_NULL(value)
+#endif
 #ifdef _MSC_VER /* before 19.44 it refuses char and signed char in one list */
 #define DLGPU_CHAR(value) default: _Generic((value), char: dlgpu_arg_int, default: dlgpu_arg_itself)
 #else
@@ -132,7 +167,8 @@ static inline dlgpu_arg dlgpu_arg_itself(dlgpu_arg value) {
 #endif
 #define DLGPU_ARG(value) _Generic((value),                                              \
     dlgpu_arg: dlgpu_arg_itself,    dlgpu_mem: dlgpu_arg_mem,                           \
-    dlgpu_image: dlgpu_arg_image,                                                       \
+    dlgpu_image: dlgpu_arg_image,   dlgpu_array: dlgpu_arg_array,                       \
+    DLGPU_NULLS(value),                                                                 \
     float: dlgpu_arg_float,         double: dlgpu_arg_float,                            \
     DLGPU_CHAR(value),              bool: dlgpu_arg_uint,                               \
     signed char: dlgpu_arg_int,     unsigned char: dlgpu_arg_uint,                      \

@@ -2,7 +2,10 @@
  *
  * Every call that can fail returns a dlgpu_status and leaves a sentence for dlgpu_last_error().
  * A failed call zeroes the handles and values that it would have returned. What a failed copy has
- * left in its destination is undefined, unless the status is DLGPU_ERR_INVALID. */
+ * left in its destination is undefined, unless the status is DLGPU_ERR_INVALID.
+ *
+ * With DLGPU_WARN_IGNORED_STATUS defined, a status that is ignored draws a warning from Clang, from
+ * GCC 11 on, and from any compiler for C++17. A cast to void silences it. */
 #ifndef DLGPU_STATUS_H
 #define DLGPU_STATUS_H
 
@@ -34,7 +37,22 @@
 #define DLGPU_INLINE DLGPU_API inline
 #endif
 
-typedef enum dlgpu_status {
+#if !defined(DLGPU_WARN_IGNORED_STATUS)
+#define DLGPU_NODISCARD
+#elif defined(__clang__)
+#define DLGPU_NODISCARD __attribute__((warn_unused_result))
+#elif defined(__cplusplus) || (defined(__GNUC__) && __GNUC__ >= 11)
+#define DLGPU_NODISCARD [[nodiscard]]
+#else
+#define DLGPU_NODISCARD
+#endif
+
+/* To GCC, that mark is an extension before C23. */
+#if defined(DLGPU_WARN_IGNORED_STATUS) && defined(__GNUC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
+#endif
+typedef enum DLGPU_NODISCARD dlgpu_status {
   DLGPU_OK,
   DLGPU_ERR_UNAVAILABLE,   /* no such device, driver, compiler or library here */
   DLGPU_ERR_INVALID,       /* the caller's mistake; nothing was done */
@@ -47,6 +65,9 @@ typedef enum dlgpu_status {
   DLGPU_ERR_FORKED,        /* a driver was started before fork() */
   DLGPU_ERR_DRIVER         /* any other driver failure */
 } dlgpu_status;
+#if defined(DLGPU_WARN_IGNORED_STATUS) && defined(__GNUC__)
+#pragma GCC diagnostic pop
+#endif
 
 /* The library's version, as "major.minor.patch". That of the headers is in the macros
  * DLGPU_VERSION_MAJOR, DLGPU_VERSION_MINOR and DLGPU_VERSION_PATCH. */

@@ -10,6 +10,18 @@ _Static_assert(DLGPU_PARAM_POINTER == 1 && DLGPU_PARAM_INT == 3 && DLGPU_PARAM_U
                    DLGPU_PARAM_FLOAT == 5 && DLGPU_PARAM_BOOL == 6 && DLGPU_PARAM_BYTES == 7,
                "the probe spells out these numbers");
 
+/* From bit 24 on, a pointer has the place of its element in this list, counted from the end. */
+enum { POINTEE_SHIFT = 24 };
+static const char *const POINTERS[] = {
+    "float*",         "double*",         "int*",       "unsigned int*",
+    "long*",          "unsigned long*",  "long long*", "unsigned long long*",
+    "short*",         "unsigned short*", "char*",      "signed char*",
+    "unsigned char*", "bool*",           "__half*",    "__half2*",
+    "__nv_bfloat16*", "__nv_bfloat162*", "float2*",    "float3*",
+    "float4*",        "double2*",        "int2*",      "int3*",
+    "int4*",          "uint2*",          "uint3*",     "uint4*",
+    "uchar4*"};
+
 char *dlg_probe_expression(dlg_arena *arena, const char *kernel) {
   return dlg_arena_format(arena,
                           "dlgpu_probe::Dlg_ask<dlgpu_probe::Dlg_Of<decltype(&%s)>::Dlg_type>",
@@ -54,6 +66,16 @@ dlgpu_status dlg_probes_guess(dlg_arena *arena, dlg_probes *probes, const char *
   return DLGPU_OK;
 }
 
+static void describe_pointer(size_t code, dlgpu_param *param) {
+  size_t place = code >> POINTEE_SHIFT;
+  param->alignment = (code - (place << POINTEE_SHIFT)) / 16;
+  if (!place || place > DLG_COUNT(POINTERS)) return;
+  const char *name = POINTERS[DLG_COUNT(POINTERS) - place];
+  /* On Windows a long is an int. */
+  if (param->alignment == 4 && strstr(name, "long")) name = *name == 'u' ? "unsigned int*" : "int*";
+  param->type_name = name;
+}
+
 void dlg_probe_apply(const char *lowered, dlg_signature *signature) {
   size_t count = 0;
   for (const char *at = strstr(lowered, "Lj"); at; at = strstr(at + 1, "Lj"))
@@ -63,6 +85,6 @@ void dlg_probe_apply(const char *lowered, dlg_signature *signature) {
   for (const char *at = strstr(lowered, "Lj"); at; at = strstr(at + 1, "Lj"), param++) {
     size_t code = strtoul(at + 2, NULL, 10);
     param->kind = (dlgpu_param_kind)(code % 16);
-    if (param->kind == DLGPU_PARAM_POINTER) param->alignment = code / 16;
+    if (param->kind == DLGPU_PARAM_POINTER) describe_pointer(code, param);
   }
 }

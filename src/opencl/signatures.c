@@ -189,17 +189,31 @@ static bool needs_probe(const dlgpu_param *param, bool with_pointers) {
 
 /* It has a parameter for the sake of NVIDIA's compiler: see build_and_describe. */
 static void write_probe(dlg_text *text, size_t kernel, size_t index, const dlgpu_param *param) {
-  const char *type = param->type_name;
+  const char *type = param->type_name, *star = strchr(type, '*');
   dlg_text_add(text, "__kernel __attribute__((reqd_work_group_size(");
   if (!is_pointer(param) && param->size)
     dlg_text_format(text, "%zu, DLGPU_IMAGE(%s)", param->size, type);
   else if (!is_pointer(param))
     dlg_text_format(text, "sizeof(%s), DLGPU_KIND(%s)", type, type);
+  else if (star && !star[1])
+    dlg_text_format(text, "__alignof__(*(%s)0), DLGPU_KIND(%.*s)", type, (int)(star - type), type);
   else
     dlg_text_format(text, "__alignof__(*(%s)0), 1", type);
   dlg_text_format(text,
                   ", 1))) void dlgpu_probe_%zu_%zu(__global int *dlgpu_p) { *dlgpu_p = 0; }\n",
                   kernel, index);
+}
+
+/* A typedef gives way to the number that it stands for, so that arrays can be held against it. */
+static void name_pointee(dlgpu_param *param, dlgpu_param_kind kind) {
+  static const char *const NAMES[][3] = {{"char*", "uchar*", NULL},
+                                         {"short*", "ushort*", NULL},
+                                         {"int*", "uint*", "float*"},
+                                         {"long*", "ulong*", "double*"}};
+  if (kind < DLGPU_PARAM_INT || kind > DLGPU_PARAM_FLOAT) return;
+  for (size_t i = 0; i < DLG_COUNT(NAMES); i++)
+    if (param->alignment == (size_t)1 << i && NAMES[i][kind - DLGPU_PARAM_INT])
+      param->type_name = NAMES[i][kind - DLGPU_PARAM_INT];
 }
 
 static void read_probe(cl_program program, cl_device_id device, size_t kernel, size_t index,
@@ -210,8 +224,11 @@ static void read_probe(cl_program program, cl_device_id device, size_t kernel, s
   cl_kernel probe = dlg_cl.clCreateKernel(program, name, &code);
   if (code != CL_SUCCESS) return;
   size_t answer[3] = {0};
-  if (read_required_block(probe, device, answer) == DLGPU_OK && answer[1] < DLG_COUNT(PROBED_KINDS))
+  if (read_required_block(probe, device, answer) == DLGPU_OK &&
+      answer[1] < DLG_COUNT(PROBED_KINDS)) {
     learn_type(param, PROBED_KINDS[answer[1]], answer[0]);
+    if (is_pointer(param)) name_pointee(param, PROBED_KINDS[answer[1]]);
+  }
   dlg_cl.clReleaseKernel(probe);
 }
 

@@ -29,6 +29,24 @@ def test_each_header_compiles_alone_and_twice(compiler, standard, tmp_path):
     )
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("language", ["c11", "c++11"])
+def test_an_ignored_status_draws_a_warning_only_on_request(compiler, language):
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+
+    def complaints(statement, *options):
+        text = f"#include <dlgpu.h>\nvoid f(dlgpu_stream *s, dlgpu_kernel *k) {{ {statement}; }}\n"
+        command = [compiler, "-x", language[:-2], f"-std={language}", *STRICT, *options]
+        command += [f"-I{ROOT}/include", "-fsyntax-only", "-"]
+        return subprocess.run(command, input=text, capture_output=True, text=True).stderr
+
+    launch = "DLGPU_LAUNCH(s, k, dlgpu_cover(1, 1, 1), NULL)"
+    assert not complaints(launch)
+    assert "unused-result" in complaints(launch, "-DDLGPU_WARN_IGNORED_STATUS")
+    assert not complaints(f"(void){launch}", "-DDLGPU_WARN_IGNORED_STATUS")
+
+
 @pytest.fixture
 def compare_abi(tmp_path):
     """Compares the library with a copy of the first record, after a substitution in that copy."""

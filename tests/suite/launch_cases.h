@@ -4,7 +4,7 @@
 
 #include <dlgpu.h>
 
-typedef enum launch_case { NO_ARGUMENTS, MOST_ARGUMENTS, EVERY_TYPE } launch_case;
+typedef enum launch_case { NO_ARGUMENTS, MOST_ARGUMENTS, EVERY_TYPE, POINTERS } launch_case;
 enum { MOST_EVALUATIONS = 3 + 32 };
 
 #ifdef __cplusplus
@@ -28,6 +28,14 @@ static inline dlgpu_status launch_case_on(launch_case which, dlgpu_stream *on, d
     return DLGPU_LAUNCH(COUNTED(0, on), COUNTED(1, kernel), COUNTED(2, one), COUNTED(3, out),
                         FIVE_FROM(1), FIVE_FROM(6), FIVE_FROM(11), FIVE_FROM(16), FIVE_FROM(21),
                         FIVE_FROM(26), NUMBER(31));
+  if (which == POINTERS) {
+    const dlgpu_array ints = {out, DLGPU_I32, 3};
+#ifdef __cplusplus
+    return DLGPU_LAUNCH(on, kernel, one, ints, NULL, nullptr);
+#else
+    return DLGPU_LAUNCH(on, kernel, one, ints, NULL, (void *)0);
+#endif
+  }
   const volatile int qualified = -7;
   return DLGPU_LAUNCH(on, kernel, one, out, (bool)1, (char)2, (signed char)-3, (unsigned char)204,
                       (short)-5, (unsigned short)60006, qualified, 8U, -9L, 10UL, -11LL, 12ULL,

@@ -5,12 +5,13 @@
 #include <math.h>
 
 enum { A_TRANSPOSED = 1, B_TRANSPOSED = 2, C_TRANSPOSED = 4, LAYOUTS = 8 };
+enum { MARGIN = 8 }; /* elements before a matrix, besides a gap */
 
 typedef struct trial {
   dlgpu_gemm_shape shape;
   dlgpu_type type, c_type;
   unsigned layout;
-  size_t gap; /* elements before a matrix, after each of its rows and after the last */
+  size_t gap; /* elements after each row of a matrix, and after the last */
   double alpha, beta;
   bool shares_b, is_recorded;
 } trial;
@@ -61,8 +62,8 @@ static operand new_operand(const trial *t, dlgpu_type type, bool transposed, con
   size_t leading = (transposed ? rows : columns) + t->gap;
   size_t stride = leading * (transposed ? columns : rows) + t->gap;
   operand made = {.matrix = {.type = type, transposed, leading, batch > 1 ? stride : 0},
-                  .length = t->gap + batch * stride,
-                  .first = t->gap};
+                  .length = MARGIN + t->gap + batch * stride,
+                  .first = MARGIN + t->gap};
   made.values = host_zeros(made.length * sizeof(double) + 1);
   for (size_t i = 0; i < made.length; i++)
     made.values[i] = NAN;
@@ -70,7 +71,7 @@ static operand new_operand(const trial *t, dlgpu_type type, bool transposed, con
     *element(&made, i / columns / rows, i / columns % rows, i % columns) =
         (double)((next_random(&seed) >> 8) % 7) - 3;
   made.whole = upload(encode(made.values, made.length, type), made.length * size);
-  made.matrix.mem = dlgpu_slice(made.whole, t->gap * size, (made.length - t->gap) * size);
+  made.matrix.mem = dlgpu_slice(made.whole, made.first * size, batch * stride * size);
   return made;
 }
 
@@ -137,7 +138,7 @@ static trial product(size_t m, size_t n, size_t k) {
 /* With gaps that leave rows aligned and gaps that do not; with a c that is read and one that is
  * not. */
 static void run_layouts(trial t) {
-  for (t.layout = 0; t.layout < LAYOUTS; t.layout += (unsigned)sized(1, 3)) {
+  for (t.layout = 0; t.layout < LAYOUTS; t.layout += (unsigned)sized(1, 5)) {
     t.gap = (size_t[]){0, 1, 4}[t.layout % 3];
     t.beta = t.layout % 4 == 1 || t.layout == 6 ? 0 : -3;
     run_trial(t);

@@ -12,6 +12,13 @@ static const char KERNELS[] =
     "kernel void most(global int *out FIFTEEN(INT, a) FIFTEEN(INT, b), int last) {\n"
     "  FIFTEEN(STORE, a) FIFTEEN(STORE, b) STORE(last)\n"
     "}\n"
+    "kernel void nulls(global int *out, global int *a, global float *b) {\n"
+    "  out[0] = 7, out[1] = !a, out[2] = !b;\n"
+    "}\n"
+    "typedef float real;\n"
+    "typedef struct { int id; } item;\n"
+    "kernel void typed(global const real *a, global uint4 *b, global char *c, global half *d,\n"
+    "                  global item *e) {}\n"
     "kernel void types(global float *out FIFTEEN(FLOAT, a), int last) {\n"
     "  FIFTEEN(STORE, a) STORE(last)\n"
     "}\n";
@@ -34,6 +41,7 @@ static void check_launcher(launcher *launch) {
     assert_int_equal(numbers[i], i + 1);
   assert_values(run_case(launch, EVERY_TYPE, "types", 0), float, 1, 2, -3, 204, -5, 60006, -7, 8,
                 -9, 10, -11, 12, 13.5F, 14.25F, EVERY_TYPE, 16);
+  assert_values(run_case(launch, POINTERS, "nulls", 0), int, 7, 1, 1);
   assert_invalid(launch(EVERY_TYPE, stream, shared_kernel(KERNELS, "none"), NO_MEMORY, NULL), "17");
 }
 
@@ -43,4 +51,36 @@ TEST(in_c) {
 
 TEST(in_cpp) {
   check_launcher(launch_from_cpp);
+}
+
+/* Each parameter takes the first of its types, and not the second. The last takes any real one. */
+static void check_elements(dlgpu_kernel *kernel) {
+  static const dlgpu_type RIGHT[] = {DLGPU_F32, DLGPU_U32, DLGPU_U8, DLGPU_F16, DLGPU_F64};
+  static const dlgpu_type WRONG[] = {DLGPU_F64, DLGPU_I32, DLGPU_U16, DLGPU_BF16, (dlgpu_type)99};
+  dlgpu_array a[COUNT(RIGHT)];
+  dlgpu_mem mem = device_zeros(64);
+  for (size_t wrong = 0; wrong <= COUNT(RIGHT); wrong++) {
+    for (size_t i = 0; i < COUNT(RIGHT); i++)
+      a[i] = (dlgpu_array){mem, i == wrong ? WRONG[i] : RIGHT[i], 8};
+    dlgpu_status status = DLGPU_LAUNCH(stream, kernel, ONE_THREAD, a[0], a[1], a[2], a[3], a[4]);
+    if (wrong < COUNT(RIGHT))
+      assert_invalid(status, format("parameter %zu", wrong));
+    else
+      assert_ok(status);
+    if (!wrong) assert_contains(dlgpu_last_error(), "float*, given an array of float64");
+  }
+  assert_invalid(DLGPU_LAUNCH(stream, kernel, ONE_THREAD, 0L, mem, mem, mem, mem), "integer 0");
+}
+
+TEST(an_arrays_type_is_held_against_opencl_c) {
+  check_elements(shared_kernel(KERNELS, "typed"));
+}
+
+TEST(an_arrays_type_is_held_against_cuda) {
+  static const char TYPED[] =
+      "#include <cuda_fp16.h>\n"
+      "typedef float real;\n"
+      "struct item { int id; };\n"
+      "__global__ void typed(const real *a, uint4 *b, char *c, __half *d, item *e) {}\n";
+  check_elements(shared_kernel(TYPED, "typed"));
 }

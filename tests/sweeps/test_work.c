@@ -6,7 +6,8 @@
 SCENARIO(launches, ON_BOTH) {
   dlgpu_dims dims = dlgpu_exactly(WORDS, 1, 1);
   open_workbench();
-  dlgpu_arg args[] = {dlgpu_arg_mem(held.mems[1]), dlgpu_arg_mem(held.mems[0]),
+  dlgpu_arg args[] = {dlgpu_arg_mem(held.mems[1]),
+                      dlgpu_arg_array((dlgpu_array){held.mems[0], DLGPU_U32, WORDS}),
                       dlgpu_arg_bytes(&(uint32_t){2}, sizeof(uint32_t)), dlgpu_arg_int(WORDS)};
   begin_failing();
   DO(dlgpu_kernel_fit(held.kernels[0], &dims));

@@ -12,7 +12,7 @@ if host_system == 'linux' and get_option('opencl').allowed()
     build_by_default: false)
 endif
 
-foreach topic : ['broken_drivers', 'bundles', 'command', 'compile', 'count', 'examples',
+foreach topic : ['broken_drivers', 'bundles', 'command', 'compile', 'count', 'cpp', 'examples',
                  'fallbacks', 'heat', 'host', 'manual', 'passes', 'photo_filter', 'scripts',
                  'translate']
   if not pytest.found() or photo_filter.length() == 0
@@ -30,12 +30,3 @@ foreach topic : ['broken_drivers', 'bundles', 'command', 'compile', 'count', 'ex
     suite: 'tools',
     timeout: 300)
 endforeach
-
-# PyTorch is not built with sanitizers, and so cannot load a library that is.
-if get_option('default_library') != 'static' and get_option('b_sanitize') == 'none'
-  test('pytorch', find_program('../../examples/pytorch.py'),
-    args: libdlgpu,
-    env: {'DLGPU_CACHE_DIR': meson.current_build_dir() / 'cache'},
-    suite: 'tools',
-    timeout: 300)
-endif

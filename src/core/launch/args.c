@@ -137,10 +137,19 @@ static dlgpu_status lower_local(const dlgpu_kernel *kernel, const dlgpu_arg *arg
   return dlg_check_shared(kernel, *shared);
 }
 
+static bool is_null_of_cpp(const dlgpu_arg *arg) {
+  return arg->kind == DLGPU_ARG_INT && arg->size == DLGPU_ARG_MAY_BE_NULL && !arg->value[0];
+}
+
 dlgpu_status dlg_lower_value(const dlgpu_kernel *kernel, const dlgpu_arg *arg, size_t index,
                              dlg_call *call) {
   const dlgpu_param *param = param_at(kernel, index);
-  if (!dlg_slot_takes(&kernel->plan.slots[index], arg)) return mismatch(param, arg);
+  if (param->kind == DLGPU_PARAM_POINTER && is_null_of_cpp(arg)) {
+    call->offsets[index] = 0;
+    return DLGPU_OK;
+  }
+  if (arg->kind == DLGPU_ARG_MEM || !dlg_slot_takes(&kernel->plan.slots[index], arg))
+    return mismatch(param, arg);
   if (arg->kind == DLGPU_ARG_LOCAL) return lower_local(kernel, arg, index, call);
   if (arg->kind == DLGPU_ARG_IMAGE) return lower_image(kernel, arg, index, call);
   if (arg->kind == DLGPU_ARG_SAMPLER)

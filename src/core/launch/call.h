@@ -43,7 +43,7 @@ dlgpu_status dlg_call_lower(dlgpu_kernel *kernel, const dlgpu_dims *dims, const 
 /* Its steps. Arguments come after the dimensions, and add their __local memory to the shared bytes.
  */
 dlgpu_status dlg_lower_dims(const dlgpu_kernel *kernel, const dlgpu_dims *dims, dlg_call *call);
-/* Any argument that is not memory. */
+/* Any argument that is not memory, or is an array of the wrong type. */
 dlgpu_status dlg_lower_value(const dlgpu_kernel *kernel, const dlgpu_arg *arg, size_t index,
                              dlg_call *call);
 /* For memory that is a slice, or that the kernel may not be able to take. */
@@ -63,6 +63,11 @@ void dlg_note_mismatch(const dlgpu_param *param, const dlgpu_arg *arg) DLG_COLD;
 
 static inline bool dlg_slot_takes(const dlg_slot *slot, const dlgpu_arg *arg) {
   return arg->kind <= DLGPU_ARG_SAMPLER && slot->kinds >> arg->kind & 1;
+}
+
+/* Of memory. Its size is its dlgpu_type, if it has one. */
+static inline bool dlg_elements_suit(const dlg_slot *slot, const dlgpu_arg *arg) {
+  return !arg->size || (arg->size <= DLGPU_BF16 && slot->elements >> arg->size & 1);
 }
 
 /* Division is the costliest step of a launch, and blocks are mostly powers of two. */

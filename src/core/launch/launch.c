@@ -47,7 +47,8 @@ static DLG_ALWAYS_INLINE dlgpu_status lower_arg(const dlgpu_kernel *kernel, cons
                                                 dlg_call *call) {
   dlg_scalar *scalar = call->command.launch.values[index] = &call->scalars[index];
   scalar->u64 = arg->value[0];
-  if (arg->kind == DLGPU_ARG_MEM && slot->kinds & 1 << DLGPU_ARG_MEM)
+  if (arg->kind == DLGPU_ARG_MEM && slot->kinds & 1 << DLGPU_ARG_MEM &&
+      dlg_elements_suit(slot, arg))
     return lower_memory(kernel, arg, index, call);
   call->command.launch.sizes[index] = slot->size;
   bool is_integer = arg->kind == DLGPU_ARG_INT || arg->kind == DLGPU_ARG_UINT;

@@ -10,6 +10,7 @@ extern dlgpu_arg dlgpu_arg_int(int64_t value);
 extern dlgpu_arg dlgpu_arg_uint(uint64_t value);
 extern dlgpu_arg dlgpu_arg_float(double value);
 extern dlgpu_arg dlgpu_arg_mem(dlgpu_mem mem);
+extern dlgpu_arg dlgpu_arg_array(dlgpu_array array);
 extern dlgpu_arg dlgpu_arg_local(size_t size);
 extern dlgpu_arg dlgpu_arg_image(dlgpu_image image);
 extern dlgpu_arg dlgpu_arg_sampler(unsigned flags);

@@ -24,6 +24,17 @@ static void describe_param(dlg_text *text, const dlgpu_param *param) {
     dlg_text_add(text, " of unknown size (dlgpu_mem or dlgpu_arg_bytes)");
 }
 
+static void describe_memory(dlg_text *text, uint32_t type) {
+  static const char *const TYPES[] = {"int8",    "uint8",   "int16",   "uint16",
+                                      "int32",   "uint32",  "int64",   "uint64",
+                                      "float32", "float64", "float16", "bfloat16"};
+  if (type)
+    dlg_text_format(text, "an array of %s",
+                    type <= DLG_COUNT(TYPES) ? TYPES[type - DLGPU_I8] : "no dlgpu_type");
+  else
+    dlg_text_add(text, "memory");
+}
+
 static void describe_arg(dlg_text *text, const dlgpu_arg *arg) {
   switch (arg->kind) {
   case DLGPU_ARG_INT: dlg_text_format(text, "the integer %lld", (long long)arg->value[0]); break;
@@ -33,7 +44,7 @@ static void describe_arg(dlg_text *text, const dlgpu_arg *arg) {
   case DLGPU_ARG_FLOAT:
     dlg_text_format(text, "the float %g", (dlg_scalar){.u64 = arg->value[0]}.f64);
     break;
-  case DLGPU_ARG_MEM: dlg_text_add(text, "memory"); break;
+  case DLGPU_ARG_MEM: describe_memory(text, arg->size); break;
   case DLGPU_ARG_BYTES: dlg_text_format(text, "%u bytes", (unsigned)arg->size); break;
   case DLGPU_ARG_LOCAL: dlg_text_add(text, "a __local size"); break;
   case DLGPU_ARG_IMAGE: dlg_text_add(text, "an image"); break;
@@ -46,7 +57,10 @@ static void describe_arg(dlg_text *text, const dlgpu_arg *arg) {
 void dlg_note_mismatch(const dlgpu_param *param, const dlgpu_arg *arg) {
   dlg_text text = {0};
   dlg_text_add(&text, "expected ");
-  describe_param(&text, param);
+  if (param->kind == DLGPU_PARAM_POINTER && arg->kind == DLGPU_ARG_MEM && *param->type_name)
+    dlg_text_format(&text, "elements that suit %s", param->type_name);
+  else
+    describe_param(&text, param);
   dlg_text_add(&text, ", given ");
   describe_arg(&text, arg);
   bool is_integer = arg->kind == DLGPU_ARG_INT || arg->kind == DLGPU_ARG_UINT;

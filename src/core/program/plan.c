@@ -1,3 +1,4 @@
+#include "base/pointee.h"
 #include "core/program/program.h"
 
 enum {
@@ -39,7 +40,9 @@ uint64_t dlg_largest_integer(const dlgpu_param *param) {
 }
 
 dlg_slot dlg_slot_for(const dlgpu_param *param) {
-  dlg_slot slot = {.size = (uint32_t)param->size, .kinds = kinds_for(param)};
+  dlg_slot slot = {.size = (uint32_t)param->size, .kinds = (uint16_t)kinds_for(param)};
+  unsigned elements = param->kind == DLGPU_PARAM_POINTER ? dlg_pointee_types(param->type_name) : 0;
+  slot.elements = elements ? (uint16_t)elements : UINT16_MAX;
   /* With the top bit set, it may be a negative one. */
   if (slot.kinds & INTEGERS && param->kind != DLGPU_PARAM_FLOAT)
     slot.plain_integers = (dlg_largest_integer(param) & INT64_MAX) + 1;

@@ -12,7 +12,8 @@
 typedef struct dlg_slot {
   uint64_t plain_integers; /* those below this need no check and no conversion */
   uint32_t size;           /* 0 if any will do */
-  uint32_t kinds;          /* a bit for each kind of dlgpu_arg */
+  uint16_t kinds;          /* a bit for each kind of dlgpu_arg */
+  uint16_t elements;       /* and for each dlgpu_type that an array may have */
 } dlg_slot;
 
 typedef struct dlg_plan {

@@ -1,6 +1,7 @@
 #include "lang/translate/translation.h"
 
 #include "base/error.h"
+#include "base/pointee.h"
 
 dlg_signature *dlg_translation_add(translation *t, const ir_kernel *kernel) {
   dlg_signature *added = dlg_ir_alloc(&t->compiler, sizeof *added);
@@ -21,6 +22,12 @@ static dlgpu_param_kind kind_of(const ir_variable *param) {
   return dlg_ir_is_floating(type) ? DLGPU_PARAM_FLOAT : DLGPU_PARAM_BYTES;
 }
 
+/* As the source has it, unless a typedef would hide what numbers it points to. */
+static const char *name_of_type(ir_compiler *c, const ir_variable *param) {
+  const char *plain = dlg_ir_type_name(c, param->type), *written = param->type_name;
+  return written && (dlg_pointee_types(written) || !dlg_pointee_types(plain)) ? written : plain;
+}
+
 void dlg_translation_describe(ir_compiler *c, const ir_kernel *kernel, dlg_signature *out) {
   const ir_list *params = &kernel->function->params;
   out->param_count = params->count;
@@ -31,7 +38,7 @@ void dlg_translation_describe(ir_compiler *c, const ir_kernel *kernel, dlg_signa
     dlgpu_param_kind kind = kind_of(param);
     out->params[i] = (dlgpu_param){
         .name = param->name,
-        .type_name = param->type_name ? param->type_name : dlg_ir_type_name(c, param->type),
+        .type_name = name_of_type(c, param),
         .kind = kind,
         .size = kind == DLGPU_PARAM_LOCAL ? 0 : dlg_ir_size(param->type),
         .alignment = param->type->kind == IR_POINTER ? dlg_ir_alignment(param->type->of) : 0};
