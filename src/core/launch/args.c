@@ -12,10 +12,9 @@ dlgpu_arg dlgpu_arg_bytes(const void *value, size_t size) {
   return arg;
 }
 
-/* Memory has no other use for the field. */
 dlgpu_arg dlgpu_arg_inside(dlgpu_mem slice) {
   dlgpu_arg arg = dlgpu_arg_mem(slice);
-  arg.size = 1;
+  arg.size = DLG_ARG_INSIDE;
   return arg;
 }
 
@@ -146,10 +145,19 @@ static dlgpu_status lower_local(const dlgpu_kernel *kernel, const dlgpu_arg *arg
   return dlg_check_shared(kernel, *shared);
 }
 
+static bool is_null_of_cpp(const dlgpu_arg *arg) {
+  return arg->kind == DLGPU_ARG_INT && arg->size == DLGPU_ARG_MAY_BE_NULL && !arg->value[0];
+}
+
 dlgpu_status dlg_lower_value(const dlgpu_kernel *kernel, const dlgpu_arg *arg, size_t index,
                              dlg_call *call) {
   const dlgpu_param *param = param_at(kernel, index);
-  if (!dlg_slot_takes(&kernel->plan.slots[index], arg)) return mismatch(param, arg);
+  if (param->kind == DLGPU_PARAM_POINTER && is_null_of_cpp(arg)) {
+    call->offsets[index] = 0;
+    return DLGPU_OK;
+  }
+  if (arg->kind == DLGPU_ARG_MEM || !dlg_slot_takes(&kernel->plan.slots[index], arg))
+    return mismatch(param, arg);
   if (arg->kind == DLGPU_ARG_LOCAL) return lower_local(kernel, arg, index, call);
   if (arg->kind == DLGPU_ARG_IMAGE) return lower_image(kernel, arg, index, call);
   if (arg->kind == DLGPU_ARG_SAMPLER)

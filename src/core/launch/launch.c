@@ -47,7 +47,8 @@ static DLG_ALWAYS_INLINE dlgpu_status lower_arg(const dlgpu_kernel *kernel, cons
                                                 dlg_call *call) {
   dlg_scalar *scalar = call->command.launch.values[index] = &call->scalars[index];
   scalar->u64 = arg->value[0];
-  if (arg->kind == DLGPU_ARG_MEM && slot->kinds & 1 << DLGPU_ARG_MEM)
+  if (arg->kind == DLGPU_ARG_MEM && slot->kinds & 1 << DLGPU_ARG_MEM &&
+      dlg_elements_suit(slot, arg))
     return lower_memory(kernel, arg, index, call);
   call->command.launch.sizes[index] = slot->size;
   bool is_integer = arg->kind == DLGPU_ARG_INT || arg->kind == DLGPU_ARG_UINT;
@@ -99,7 +100,7 @@ static uint64_t bytes_behind(const dlgpu_arg *arg) {
 
 static void *bytes_before(const dlgpu_arg *arg) {
   static const uint64_t NONE = 0;
-  bool is_inside = arg && arg->kind == DLGPU_ARG_MEM && arg->size;
+  bool is_inside = arg && arg->kind == DLGPU_ARG_MEM && arg->size == DLG_ARG_INSIDE;
   return (void *)(is_inside ? &arg->value[1] : &NONE);
 }
 
