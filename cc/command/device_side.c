@@ -88,8 +88,9 @@ static bool may_keep(const token_list *list, const declaration *d) {
 
 static bool is_known_namespace(const token_list *list, const declaration *directive) {
   const token *last = &list->items[directive->end - 2];
-  return last->word->is_namespace || last->word->declarers ||
-         is(last, "std cuda cub cooperative_groups nvcuda wmma");
+  for (const declarer *each = last->word->declarers; each; each = each->next)
+    if (each->declaration->kind == TYPES) return true; /* an alias */
+  return last->word->is_namespace || is(last, "std cuda cub cooperative_groups nvcuda wmma");
 }
 
 /* Those that no name leads to. */
@@ -207,6 +208,7 @@ static void edit(token_list *list, const declaration *d) {
 /* What GCC has and NVRTC lacks. A compound literal `(T){...}` becomes `T{...}`. */
 static void respell(token *t) {
   if (is(t, "__builtin_offsetof")) t->instead = "offsetof";
+  if (is(t, "__const__") && !is(t - 1, "(")) t->instead = "const";
   bool is_operand = is(t - 1, "return = ( , ? : {") && !is(t - 2, "operator");
   if (is_operand && is(t, "(") && t[1].word->is_name && is(t + 2, ")") && is(t + 3, "{"))
     t[0].instead = t[2].instead = " ";

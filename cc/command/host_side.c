@@ -18,7 +18,8 @@ static void reach(token_list *list, size_t first, size_t end) {
 static void reach_from_host(outline *o) {
   size_t at = 1;
   for (const declaration *d = o->declarations; d; d = d->next) {
-    if (!is_device_function(d) && !d->device_name) continue;
+    bool is_template = is_device_variable(d) && d->header;
+    if (!is_device_function(d) && !d->device_name && !is_template) continue;
     reach(&o->tokens, at, d->device_name ? d->body : d->first);
     at = d->end;
   }
@@ -59,8 +60,15 @@ static bool is_ever_extern(const word *name) {
   return false;
 }
 
+static void check_is_not_named(const token_list *list, const declaration *variable_template) {
+  const token *name = &list->items[variable_template->names[0]];
+  if (name->word->is_reached)
+    refuse_at(name, "dlgpu cc cannot let the host reach %s, which is a template", name->word->text);
+}
+
 /* It stays as a shadow, whose address names it to the runtime. Another file may have its own. */
 static void register_variables(token_list *list, const declaration *d, const char *unit) {
+  if (d->header && d->name_count) check_is_not_named(list, d);
   if (d->header || d->flags & IS_EXTERN || !d->name_count) return;
   if (!(d->flags & IS_STATIC) && !is_ever_extern(list->items[d->names[0]].word))
     list->items[d->first].before = "static ";

@@ -29,9 +29,9 @@ static token *token_at(const reader *r, size_t at) {
 }
 
 static unsigned flag_of(const token *t) {
-  static const char *const WORDS[] = {"__global__",  "__device__", "__host__", "__constant__",
-                                      "__managed__", "__shared__", "const",    "constexpr",
-                                      "static",      "extern",     "typedef",  NULL};
+  static const char *const WORDS[] = {
+      "__global__",      "__device__", "__host__", "__constant__", "__managed__", "__shared__",
+      "const __const__", "constexpr",  "static",   "extern",       "typedef",     NULL};
   for (unsigned i = 0; WORDS[i]; i++)
     if (is(t, WORDS[i])) return 1U << i;
   return 0;

@@ -12,7 +12,8 @@
 static const char KEYWORDS[] =
     "auto bool char class const constexpr double enum explicit extern final float friend inline "
     "int long mutable operator register return short signed static struct template thread_local "
-    "typedef typename union unsigned using virtual void volatile wchar_t __constant__ __device__ "
+    "typedef typename union unsigned using virtual void volatile wchar_t __const__ __constant__ "
+    "__device__ "
     "__extension__ __forceinline__ __global__ __grid_constant__ __host__ __inline __inline__ "
     "__int128 __managed__ __noinline__ __restrict __restrict__ __shared__";
 

@@ -13,7 +13,7 @@
  *     for (int i = t; i < n; i += 32)    int first = t; for (int k = 0; first + k < n; k += 32) */
 #include "lang/passes/loops.h"
 
-enum { LONGEST_UNROLLED = 32, MOST_KEPT_BYTES = 256 };
+enum { LONGEST_UNROLLED = 32, LARGEST_UNROLLED = 2000, MOST_KEPT_BYTES = 256 };
 
 typedef struct planner {
   ir_compiler *c;
@@ -239,6 +239,23 @@ static bool is_short(const ir_node *loop) {
          test->binary.right->integer <= LONGEST_UNROLLED;
 }
 
+/* About how many nodes there are once the loops in it are unrolled. A call brings its body. */
+static size_t unrolled_size(ir_compiler *c, const ir_node *node) {
+  enum { USUAL_FUNCTION = 20 };
+  size_t size = node->kind == IR_CALL ? USUAL_FUNCTION : 1;
+  dlg_ir_spend(c, 1);
+  IR_FOR_CHILDREN (child, node)
+    size += unrolled_size(c, *child);
+  bool is_unrolled = node->kind == IR_LOOP && node->loop.unroll && is_short(node);
+  return is_unrolled ? size * dlg_max(node->loop.condition->binary.right->integer, 1) : size;
+}
+
+/* Nested loops that are all unrolled can keep a C compiler busy for minutes. */
+static void choose_unrolling(ir_compiler *c, ir_node *loop) {
+  loop->loop.unroll = is_short(loop) ? LONGEST_UNROLLED + 1 : 0;
+  if (loop->loop.unroll && unrolled_size(c, loop) > LARGEST_UNROLLED) loop->loop.unroll = 0;
+}
+
 static bool has_counter(ir_compiler *c, const ir_node *loop) {
   const ir_variable *counter = dlg_defined_by(loop->loop.step);
   return counter && dlg_usage_of(c, counter)->counts_rounds &&
@@ -268,7 +285,7 @@ static bool mark_if(ir_compiler *c, ir_node *node, bool is_dense) {
 static bool mark_loop(ir_compiler *c, ir_node *node, bool is_dense) {
   is_dense &= !node->variance || has_counter(c, node);
   mark(c, node->loop.body, is_dense && (!is_short(node) || node->syncs & IR_SYNCS));
-  node->loop.unroll = is_short(node) ? LONGEST_UNROLLED + 1 : 0;
+  choose_unrolling(c, node);
   node->syncs |= node->loop.body->syncs & IR_IS_SPLIT;
   /* Threads that stride along take their rounds together, so that memory is read in order. */
   if (is_dense && !is_short(node) && (has_counter(c, node) || dlg_is_independent(c, node)))

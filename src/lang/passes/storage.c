@@ -30,7 +30,9 @@ static size_t take_room(size_t *used, const ir_variable *variable) {
 
 static ir_node *area_at(ir_compiler *c, const dlg_token *at, ir_built_in area, size_t offset) {
   const ir_type *bytes = dlg_ir_pointer(c, dlg_ir_basic(c, IR_UCHAR));
-  return dlg_ir_built_in(c, at, area, bytes, IR_NODES(dlg_ir_number(c, at, IR_ULONG, offset)));
+  const ir_type *plain = dlg_ir_pointer(c, dlg_ir_basic(c, IR_VOID));
+  ir_node *count = dlg_ir_number(c, at, IR_ULONG, offset);
+  return dlg_ir_cast(c, dlg_ir_built_in(c, at, area, plain, IR_NODES(count)), bytes);
 }
 
 const ir_type *dlg_writable(ir_compiler *c, const ir_type *type) {
@@ -72,7 +74,8 @@ static ir_node *home(storer *s, ir_variable *variable) {
   size_t largest = s->f->is_recursive ? LARGEST_IN_RECURSION : LARGEST_ON_STACK;
   bool is_small = variable->type->kind == IR_REFERENCE || dlg_ir_size(variable->type) <= largest;
   if (!is_small && s->f->is_recursive && ir_is_private(variable))
-    ir_refuse(s->c, variable->at, "a variable of more than %d KiB in a recursive function", LARGEST_IN_RECURSION >> 10);
+    ir_refuse(s->c, variable->at, "a variable of more than %d KiB in a recursive function",
+              LARGEST_IN_RECURSION >> 10);
   bool stays = ir_is_private(variable) && !usage->is_kept && (is_small || !usage->is_declared);
   if (stays || variable->storage == IR_CONSTANT) return NULL;
   return usage->home ? usage->home : (usage->home = home_of(s, variable));

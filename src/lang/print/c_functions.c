@@ -78,9 +78,9 @@ static void put_description(printer *p, const ir_routine *routine, const char *s
   unsigned flags = (routine->may_wait ? DLG_MAY_WAIT_FOR_BLOCKS : 0) |
                    (routine->is_checked ? DLG_IS_CHECKED : 0) |
                    (c_printer_of(p)->flushes_denormals ? DLG_FLUSHES_DENORMALS : 0);
-  dlg_text_format(&p->text, " DLG_DESCRIBE(%s, %zu, %zu, %zu, %u, \"%s\");", symbol,
-                  routine->shared_bytes, routine->kept_bytes, p->c->large_bytes, flags,
-                  routine->entry->name);
+  dlg_text_format(&p->text, " DLG_DESCRIBE(%s, %s, %zu, %zu, %zu, %u, \"%s\");", symbol,
+                  routine->takes_turns ? "ONE_VERSION" : "VERSIONS", routine->shared_bytes,
+                  routine->kept_bytes, p->c->large_bytes, flags, routine->entry->name);
 }
 
 static void print_entry(printer *p, ir_routine *routine, const char *symbol) {

@@ -10,6 +10,15 @@ __device__ int untouched[3];
 __device__ int mailboxes[384];
 const int BIAS = 11;
 
+__device__ unsigned char mask = 15;
+
+__global__ void single_bytes(const int *in, int *out, int n) {
+  __shared__ unsigned char first;
+  if (threadIdx.x == 0) first = in[GLOBAL_ID];
+  __syncthreads();
+  out[GLOBAL_ID] = first & mask;
+}
+
 __device__ int sum_of_4(const int *values) { return values[0] + values[1] + values[2] + values[3]; }
 __device__ int forwarded(const int *values) { return sum_of_4(values) ^ 1; }
 

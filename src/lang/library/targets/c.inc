@@ -5,7 +5,7 @@
 #define DLG_INLINE static inline __attribute__((always_inline))
 #ifndef DLG_ENTRY
 #define DLG_ENTRY(symbol) static void symbol##_run(const dlg_host_block *dlg_given)
-#define DLG_DESCRIBE(symbol, ...) __attribute__((visibility("default"))) const dlg_host_kernel symbol = {symbol##_run, __VA_ARGS__}
+#define DLG_DESCRIBE(symbol, versions, ...) __attribute__((visibility("default"))) const dlg_host_kernel symbol = {symbol##_run, __VA_ARGS__}
 #endif
 typedef void dlg_void, *dlg_pointer;
 typedef signed char dlg_char;
