@@ -66,14 +66,18 @@ ir_function *dlg_cu_function_named(ir_compiler *c, const cu_name *name) {
     if (f && f->failure) dlg_ir_throw(c, f->failure);
     bool is_other = f && found && (d->header || !dlg_cu_same_parameters(f, found)) && f != found;
     if (!f || is_other || f->is_method || f->cuda->is_variadic || !d->header == name->has_arguments)
-      ir_refuse(c, name->at, "choosing the '%s' that is an argument or is pointed to", name->spelling->text);
+      ir_refuse(c, name->at, "choosing the '%s' that is an argument or is pointed to",
+                name->spelling->text);
     found = f;
   }
+  if (!found)
+    ir_error(c, name->at, "'%s' is specialised, and never declared", name->spelling->text);
   return found;
 }
 
 static const ir_type *function_argument(ir_compiler *c, const cu_name *name) {
-  return dlg_ir_derived(c, IR_VALUE, dlg_ir_basic(c, IR_VOID), (uintptr_t)dlg_cu_function_named(c, name));
+  return dlg_ir_derived(c, IR_VALUE, dlg_ir_basic(c, IR_VOID),
+                        (uintptr_t)dlg_cu_function_named(c, name));
 }
 
 ir_node *dlg_cu_function_object(ir_compiler *c, const cu_name *name) {

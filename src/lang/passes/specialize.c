@@ -147,21 +147,29 @@ static ir_function *copy_function(ir_compiler *c, ir_routine *routine, ir_functi
                                   ir_function *caller);
 
 static ir_node *stack_check(ir_compiler *c, const dlg_token *at) {
-  ir_node *is_full = dlg_ir_built_in(c, at, IR_FN_STACK_IS_FULL, dlg_ir_basic(c, IR_BOOL), IR_NO_NODES);
-  return dlg_ir_if(c, is_full, dlg_ir_failure(c, at, "the recursion is too deep for the stack"), NULL);
+  ir_node *is_full =
+      dlg_ir_built_in(c, at, IR_FN_STACK_IS_FULL, dlg_ir_basic(c, IR_BOOL), IR_NO_NODES);
+  return dlg_ir_if(c, is_full, dlg_ir_failure(c, at, "the recursion is too deep for the stack"),
+                   NULL);
 }
 
 /* No analysis follows the call, so it needs the one space in which nothing is taken for known. */
 static ir_function *way_back(const copier *p, const ir_node *call) {
   ir_compiler *c = p->c;
   const ir_function *callee = call->call.function;
-  if (!p->routine->one_space || !callee->being_copied->caller) ir_refuse(c, call->at, "the recursion of '%s'", callee->name);
+  if (!p->routine->one_space || !callee->being_copied->caller)
+    ir_refuse(c, call->at, "the recursion of '%s'", callee->name);
   ir_function *way = dlg_ir_alloc(c, sizeof *way), *target = callee->being_copied;
-  *way = (ir_function){.at = call->at, .name = callee->name, .result = callee->result,
-                       .params = callee->params, .goes_back_to = target};
+  *way = (ir_function){.at = call->at,
+                       .name = callee->name,
+                       .result = callee->result,
+                       .params = callee->params,
+                       .goes_back_to = target};
   ir_node *again = dlg_ir_built_in(c, call->at, IR_FN_RECURSE, call->type, IR_NO_NODES);
-  way->body = dlg_ir_block_of(c, call->at, IR_NODES(stack_check(c, call->at),
-                              call->type->kind == IR_VOID ? again : dlg_ir_return(c, call->at, again)));
+  way->body = dlg_ir_block_of(
+      c, call->at,
+      IR_NODES(stack_check(c, call->at),
+               call->type->kind == IR_VOID ? again : dlg_ir_return(c, call->at, again)));
   for (ir_function *f = p->f; f != target->caller; f = f->caller)
     f->is_recursive = true;
   target->must_stay_a_call = p->routine->has_recursion = true;
@@ -183,7 +191,8 @@ static void copy_callees(ir_compiler *c, void *data) {
   }
 }
 
-static ir_function *copy_function(ir_compiler *c, ir_routine *routine, ir_function *original, ir_function *caller) {
+static ir_function *copy_function(ir_compiler *c, ir_routine *routine, ir_function *original,
+                                  ir_function *caller) {
   ir_function *f = dlg_ir_alloc(c, sizeof *f);
   *f = *original;
   f->params = (ir_list){0};
@@ -199,7 +208,7 @@ static ir_function *copy_function(ir_compiler *c, ir_routine *routine, ir_functi
   }
   copier p = {.c = c, .routine = routine, .f = f};
   f->body = copy_node(&p, original->body);
-  if (f->self) f->self = original->self->copy;
+  if (original->self) f->self = original->self->copy;
   dlg_ir_descend(c);
   original->being_copied = f;
   const ir_failure *failure = dlg_ir_try(c, copy_callees, &p);

@@ -36,8 +36,7 @@ void fake_clSVMFree(cl_context context, void *address) {
   shared *found = find(address);
   if (!found) return;
   const fake_point *last = &last_launch_with_reach;
-  if (found->is_in_reach && last->queue && last->queue->done < last->serial &&
-      !fake_is_lost(&found->buffer.object))
+  if (found->is_in_reach && last->queue && last->queue->done < last->serial && fault != DEVICE_LOST)
     fake_violation("a queued kernel may still reach the memory");
   fake_release(found);
 }
