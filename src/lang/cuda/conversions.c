@@ -66,8 +66,10 @@ static int rank_standard(ir_compiler *c, const ir_node *node, const ir_type *to)
       node->type->kind == IR_ARRAY ? dlg_ir_pointer(c, node->type->of) : node->type->bare;
   if (from == to) return CU_EXACT;
   if (to->kind == IR_RECORD) return dlg_cu_derives_from(c, from, to) ? CU_STANDARD : CU_NO_MATCH;
-  if ((to->kind == IR_POINTER || dlg_cu_points_to_function(to)) && is_null(node)) return CU_STANDARD;
-  if (dlg_cu_points_to_function(to)) return dlg_cu_stands_for_pointer(c, from, to) ? CU_EXACT : CU_NO_MATCH;
+  if ((to->kind == IR_POINTER || dlg_cu_points_to_function(to)) && is_null(node))
+    return CU_STANDARD;
+  if (dlg_cu_points_to_function(to))
+    return dlg_cu_stands_for_pointer(c, from, to) ? CU_EXACT : CU_NO_MATCH;
   if (dlg_cu_points_to_function(from) && to->kind == IR_BOOL) return CU_STANDARD + 3;
   if (from->kind == IR_POINTER && to->kind == IR_POINTER) return rank_pointer(c, from, to);
   if (from->kind == IR_POINTER && to->kind == IR_BOOL) return CU_STANDARD + 3;

@@ -24,12 +24,14 @@ typedef struct cu_signature {
 static const char *name_of(ir_compiler *c, const cu_signature *s) {
   const char *params = "";
   for (size_t i = 0; i < dlg_min(s->params.count, DLG_MAX_NESTING); i++)
-    params = dlg_ir_format(c, "%s%s%s", params, i ? ", " : "", dlg_ir_type_name(c, s->params.items[i]));
+    params =
+        dlg_ir_format(c, "%s%s%s", params, i ? ", " : "", dlg_ir_type_name(c, s->params.items[i]));
   return dlg_ir_format(c, "%s (*)(%s)", dlg_ir_type_name(c, s->result), params);
 }
 
 /* `params` are variables. There is one signature for each list of types. */
-static cu_signature *signature_of(ir_compiler *c, const dlg_token *at, const ir_type *result, ir_list params) {
+static cu_signature *signature_of(ir_compiler *c, const dlg_token *at, const ir_type *result,
+                                  ir_list params) {
   ir_list types = {0};
   bool is_dependent = result->is_dependent;
   void **slot = dlg_ir_slot(c, &c->cuda->signatures, result->bare, 0);
@@ -109,15 +111,17 @@ static ir_function *function_behind(ir_compiler *c, const ir_type *object) {
 
 bool dlg_cu_stands_for_pointer(ir_compiler *c, const ir_type *object, const ir_type *pointer) {
   ir_function *f = function_behind(c, object);
-  return f && dlg_cu_points_to_function(pointer) && signature_of_function(c, f->at, f)->pointer == pointer;
+  return f && dlg_cu_points_to_function(pointer) &&
+         signature_of_function(c, f->at, f)->pointer == pointer;
 }
 
 /* Such an object is empty, but what leads to it may have effects. */
 ir_node *dlg_cu_pointer_of_object(ir_compiler *c, ir_node *object) {
   ir_node *pointer = dlg_cu_function_pointer(c, object->at, function_behind(c, object->type));
   bool is_named = object->kind == IR_CALL && ir_is_in_library(c, object->call.function->at);
-  return is_named || !object->has_effects ? pointer
-                                          : dlg_ir_sequence(c, object->at, IR_NODES(object, pointer));
+  return is_named || !object->has_effects
+             ? pointer
+             : dlg_ir_sequence(c, object->at, IR_NODES(object, pointer));
 }
 
 /* ---- Calls ---- */
@@ -145,25 +149,32 @@ static void write_dispatcher(ir_compiler *c, cu_signature *s) {
   f->body = dlg_ir_block(c, f->at);
   for (s->dispatched = 0; s->dispatched < s->targets.count; s->dispatched++)
     dlg_ir_append(c, f->body, case_for(c, s, s->targets.items[s->dispatched]));
-  dlg_ir_append(c, f->body, dlg_ir_failure(c, f->at, "a call through a pointer to no function of its type"));
+  dlg_ir_append(c, f->body,
+                dlg_ir_failure(c, f->at, "a call through a pointer to no function of its type"));
 }
 
 /* An object that is destroyed is passed by its address, which the types do not show. */
 static const ir_type *passable(ir_compiler *c, const dlg_token *at, const ir_type *type) {
   if (type->kind == IR_RECORD && dlg_cu_has_lifetime(dlg_cu_complete(c, at, type)))
-    ir_refuse(c, at, "passing an object with a destructor or a copy constructor through a pointer to a function");
+    ir_refuse(c, at,
+              "passing an object with a destructor or a copy constructor through a pointer to a "
+              "function");
   return type;
 }
 
 static ir_function *dispatcher_of(ir_compiler *c, const dlg_token *at, cu_signature *s) {
   if (s->dispatcher) return s->dispatcher;
   ir_function *f = dlg_ir_alloc(c, sizeof *f);
-  *f = (ir_function){.at = at, .name = "dispatch", .result = passable(c, at, s->result),
+  *f = (ir_function){.at = at,
+                     .name = "dispatch",
+                     .result = passable(c, at, s->result),
                      .cuda = dlg_ir_alloc(c, sizeof *f->cuda)};
   *f->cuda = (cu_function){.definition = f, .is_dispatcher = true};
   dlg_ir_push(c, &f->params, dlg_ir_new_variable(c, at, "which", s->pointer, IR_AUTOMATIC));
   for (size_t i = 0; i < s->params.count; i++)
-    dlg_ir_push(c, &f->params, dlg_ir_new_variable(c, at, "given", passable(c, at, s->params.items[i]), IR_AUTOMATIC));
+    dlg_ir_push(
+        c, &f->params,
+        dlg_ir_new_variable(c, at, "given", passable(c, at, s->params.items[i]), IR_AUTOMATIC));
   s->dispatcher = f;
   write_dispatcher(c, s);
   return f;
@@ -172,7 +183,8 @@ static ir_function *dispatcher_of(ir_compiler *c, const dlg_token *at, cu_signat
 ir_node *dlg_cu_call_through(ir_compiler *c, ir_node *pointer, const ir_node *args) {
   cu_signature *s = pointer->type->record->cuda->signature;
   if (args->given.count != s->params.count)
-    dlg_ir_fail(c, IR_MISMATCH, args->at, "'%s' takes %zu arguments", s->pointer->record->name, s->params.count);
+    dlg_ir_fail(c, IR_MISMATCH, args->at, "'%s' takes %zu arguments", s->pointer->record->name,
+                s->params.count);
   ir_node *call = dlg_ir_call(c, args->at, dispatcher_of(c, args->at, s), type_of_call(c, s));
   dlg_ir_append(c, call, dlg_cu_value(c, pointer));
   for (size_t i = 0; i < s->params.count; i++)

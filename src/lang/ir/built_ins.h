@@ -18,7 +18,7 @@ typedef enum ir_nature {
   IR_AMONG_LANES, /* the device itself makes the lanes of a warp meet in it */
   IR_ATOMIC,      /* on what its first argument points to */
   IR_FENCE,
-  IR_PRINTS, /* or has another effect that no pass follows, and a result that may differ by thread */
+  IR_PRINTS,     /* or has another effect that no pass follows; its result may differ by thread */
   IR_BLOCK_WIDE, /* it waits for the threads of the block */
   IR_WARP_WIDE,  /* it waits for the lanes in the mask that is its first argument */
   IR_FAILS       /* it ends the thread, and reports that */

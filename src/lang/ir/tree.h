@@ -100,7 +100,7 @@ struct ir_function {
   unsigned syncs;
   ir_function *being_copied; /* of an original: the copy whose calls are being followed */
   ir_function *caller;       /* of a copy that is not plain */
-  ir_function *goes_back_to; /* it stands for a recursive call of that, so that calls form no circle */
+  ir_function *goes_back_to; /* what it stands for a recursive call of */
   bool is_recursive;         /* it may be called while it runs */
   bool is_plain;      /* it touches nothing but its own variables, so one copy serves every call */
   bool is_in_warp;    /* it is called from code that seems meant for one warp */
@@ -140,7 +140,7 @@ typedef struct ir_routine {
   /* What the passes find out. */
   bool follows_addresses;
   bool has_mixed, has_recursion;
-  ir_region *narrow, *wide; /* after mixed.c: the shared memory of such pointers, and the rest */
+  ir_region *narrow, *wide;  /* after mixed.c: the shared memory of such pointers, and the rest */
   ir_region *dynamic_shared; /* every `extern __shared__` array is the same memory */
   const ir_type *dynamic_type;
   ir_variable *failure; /* the dlg_failure_record, if it can fail */

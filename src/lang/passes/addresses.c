@@ -76,7 +76,8 @@ static void visit(search *s, const ir_node *node, bool is_accessed) {
 static void merge_through_integers(const search *s) {
   for (size_t i = 0; s->from_integer && i < s->to_integers.count; i++) {
     const ir_node *cast = s->to_integers.items[i];
-    dlg_region_merge(s->c, s->routine, s->from_integer->at, cast->source->target, s->routine->addressed);
+    dlg_region_merge(s->c, s->routine, s->from_integer->at, cast->source->target,
+                     s->routine->addressed);
   }
 }
 

@@ -85,7 +85,8 @@ static bool can_be_mixed(ir_space space) {
   return space == IR_GLOBAL || space == IR_LOCAL || space == IR_MIXED;
 }
 
-static ir_space space_for_both(ir_compiler *c, ir_routine *routine, const dlg_token *at, ir_space a, ir_space b) {
+static ir_space space_for_both(ir_compiler *c, ir_routine *routine, const dlg_token *at, ir_space a,
+                               ir_space b) {
   if (!a || !b || a == b) return a ? a : b;
   if (!routine->may_mix || !can_be_mixed(a) || !can_be_mixed(b))
     ir_refuse(c, at, "a pointer that may point to %s or to %s memory", ir_space_name(a),
@@ -94,7 +95,8 @@ static ir_space space_for_both(ir_compiler *c, ir_routine *routine, const dlg_to
   return IR_MIXED;
 }
 
-void dlg_region_merge(ir_compiler *c, ir_routine *routine, const dlg_token *at, ir_region *a, ir_region *b) {
+void dlg_region_merge(ir_compiler *c, ir_routine *routine, const dlg_token *at, ir_region *a,
+                      ir_region *b) {
   while (a && b && (a = dlg_region_root(a)) != (b = dlg_region_root(b))) {
     a->space = space_for_both(c, routine, at, a->space, b->space);
     b->merged_into = a;
@@ -147,7 +149,8 @@ static unsigned uses_by_built_in(const ir_node *call) {
 
 static void infer_built_in(const inference *n, ir_node *node) {
   if (ir_is_built_in(node, IR_FN_WIDEN)) {
-    dlg_region_merge(n->c, n->routine, node->at, n->routine->narrow, node->built_in.args.items[0]->target);
+    dlg_region_merge(n->c, n->routine, node->at, n->routine->narrow,
+                     node->built_in.args.items[0]->target);
     node->target = n->routine->wide;
   }
   if (ir_is_built_in(node, IR_FN_NARROW)) node->target = n->routine->narrow;

@@ -72,7 +72,8 @@ static ir_node *home(storer *s, ir_variable *variable) {
   size_t largest = s->f->is_recursive ? LARGEST_IN_RECURSION : LARGEST_ON_STACK;
   bool is_small = variable->type->kind == IR_REFERENCE || dlg_ir_size(variable->type) <= largest;
   if (!is_small && s->f->is_recursive && ir_is_private(variable))
-    ir_refuse(s->c, variable->at, "a variable of more than %d KiB in a recursive function", LARGEST_IN_RECURSION >> 10);
+    ir_refuse(s->c, variable->at, "a variable of more than %d KiB in a recursive function",
+              LARGEST_IN_RECURSION >> 10);
   bool stays = ir_is_private(variable) && !usage->is_kept && (is_small || !usage->is_declared);
   if (stays || variable->storage == IR_CONSTANT) return NULL;
   return usage->home ? usage->home : (usage->home = home_of(s, variable));
