@@ -17,6 +17,9 @@ own_options = ['c_std=c11', 'unity=off']
 subdir('src')
 subdir('tools')
 subdir('packaging')
+if get_option('python')
+  subdir('python')
+endif
 if get_option('extras') and not meson.is_subproject()
   subdir('examples')
   if host_system == 'linux'

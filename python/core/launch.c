@@ -1,0 +1,165 @@
+/* Dimensions, arguments, launches and graphs. A dlgpu_dims travels as its bytes. */
+#include "core.h"
+
+enum { MOST_ARGUMENTS = 256 };
+
+/* ---- Dimensions ---- */
+
+/* One size, or a tuple of up to three. The other axes keep their values. */
+static int as_axes(PyObject *object, void *out) {
+  size_t *axes = out;
+  if (!PyTuple_Check(object)) return as_size(object, axes);
+  Py_ssize_t count = PyTuple_Size(object);
+  if (count < 1 || count > 3) {
+    PyErr_Format(PyExc_ValueError, "expected sizes along 1 to 3 axes, given %R", object);
+    return false;
+  }
+  for (Py_ssize_t i = 0; i < count; i++)
+    if (!as_size(PyTuple_GetItem(object, i), &axes[i])) return false;
+  return true;
+}
+
+static PyObject *bytes_of(const dlgpu_dims *dims) {
+  return PyBytes_FromStringAndSize((const char *)dims, sizeof *dims);
+}
+
+FUNCTION(grid) {
+  size_t blocks[3] = {1, 1, 1}, threads[3] = {1, 1, 1}, shared_bytes;
+  if (!PyArg_ParseTuple(args, "O&O&O&", as_axes, blocks, as_axes, threads, as_size, &shared_bytes))
+    return NULL;
+  dlgpu_dims dims = dlgpu_grid(blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2]);
+  dims.shared_bytes = shared_bytes;
+  return bytes_of(&dims);
+}
+
+FUNCTION(range) {
+  size_t threads[3] = {1, 1, 1}, block[3] = {0}, offset[3] = {0}, shared_bytes;
+  int is_exact;
+  if (!PyArg_ParseTuple(args, "pO&O&O&O&", &is_exact, as_axes, threads, as_axes, block, as_axes,
+                        offset, as_size, &shared_bytes))
+    return NULL;
+  dlgpu_dims dims = (is_exact ? dlgpu_exactly : dlgpu_cover)(threads[0], threads[1], threads[2]);
+  memcpy(dims.block, block, sizeof block);
+  memcpy(dims.offset, offset, sizeof offset);
+  dims.shared_bytes = shared_bytes;
+  return bytes_of(&dims);
+}
+
+/* ---- Arguments ---- */
+
+FUNCTION(local) {
+  size_t size;
+  if (!PyArg_ParseTuple(args, "O&", as_size, &size)) return NULL;
+  return new_value((value){.arg = dlgpu_arg_local(size)}, NULL);
+}
+
+FUNCTION(sampler) {
+  unsigned flags;
+  if (!PyArg_ParseTuple(args, "I", &flags)) return NULL;
+  return new_value((value){.arg = dlgpu_arg_sampler(flags)}, NULL);
+}
+
+static int integer_argument(PyObject *number, dlgpu_arg *out) {
+  int overflow;
+  long long small = PyLong_AsLongLongAndOverflow(number, &overflow);
+  *out = overflow ? dlgpu_arg_uint(PyLong_AsUnsignedLongLong(number)) : dlgpu_arg_int(small);
+  return overflow && PyErr_Occurred() ? -1 : 1;
+}
+
+/* The package's own objects have their value in an attribute, which they never change. */
+static int own_argument(PyObject *object, dlgpu_arg *out) {
+  static PyObject *name;
+  if (!name && !(name = PyUnicode_InternFromString("_dlgpu_value"))) return -1;
+  PyObject *capsule = PyObject_GetAttr(object, name);
+  if (!capsule) {
+    if (!PyErr_ExceptionMatches(PyExc_AttributeError)) return -1;
+    PyErr_Clear();
+    return 0;
+  }
+  const value *held = handle_in(capsule, VALUE);
+  if (held) *out = held->arg;
+  Py_DECREF(capsule);
+  return held ? 1 : -1;
+}
+
+/* 1 if it is an argument as it is, 0 if it needs converting first, and -1 after an error. Long
+ * bytes are not copied, so the object must outlive the argument. */
+static int to_argument(PyObject *object, dlgpu_arg *out) {
+  if (PyLong_Check(object)) return integer_argument(object, out);
+  if (PyFloat_CheckExact(object))
+    *out = dlgpu_arg_float(PyFloat_AsDouble(object));
+  else if (object == Py_None)
+    *out = dlgpu_arg_mem((dlgpu_mem){0});
+  else if (PyBytes_CheckExact(object))
+    *out = dlgpu_arg_bytes(PyBytes_AsString(object), (size_t)PyBytes_Size(object));
+  else
+    return own_argument(object, out);
+  return 1;
+}
+
+/* ---- Launches ---- */
+
+/* False, with nothing queued, if some argument needs converting. */
+FUNCTION(launch) {
+  dlgpu_stream *stream;
+  dlgpu_kernel *kernel;
+  const char *bytes;
+  Py_ssize_t size;
+  PyObject *given;
+  if (!PyArg_ParseTuple(args, "O&O&y#O!", as_stream, &stream, as_kernel, &kernel, &bytes, &size,
+                        &PyTuple_Type, &given))
+    return NULL;
+  dlgpu_dims dims;
+  Py_ssize_t count = PyTuple_Size(given);
+  if (size != sizeof dims) return PyErr_Format(PyExc_TypeError, "these are no dimensions");
+  if (count > MOST_ARGUMENTS)
+    return PyErr_Format(PyExc_TypeError, "no kernel takes %zd arguments", count);
+  memcpy(&dims, bytes, sizeof dims);
+  dlgpu_arg values[MOST_ARGUMENTS];
+  for (Py_ssize_t i = 0; i < count; i++) {
+    int outcome = to_argument(PyTuple_GetItem(given, i), &values[i]);
+    if (outcome != 1) return outcome ? NULL : Py_NewRef(Py_False);
+  }
+  return CALL(dlgpu_launch(stream, kernel, dims, values, (size_t)count)) ? Py_NewRef(Py_True)
+                                                                         : NULL;
+}
+
+/* ---- Graphs ---- */
+
+FUNCTION(graph_begin) {
+  dlgpu_context *context;
+  dlgpu_stream *recorder;
+  if (!PyArg_ParseTuple(args, "O&", as_context, &context) ||
+      !CALL(dlgpu_graph_begin(context, &recorder)))
+    return NULL;
+  return new_handle(STREAM, recorder, NULL);
+}
+
+FUNCTION(graph_end) {
+  PyObject *capsule;
+  dlgpu_stream *recorder;
+  dlgpu_graph *graph;
+  if (!PyArg_ParseTuple(args, "O", &capsule) || !as_stream(capsule, &recorder)) return NULL;
+  disown(capsule);
+  return CALL(dlgpu_graph_end(recorder, &graph)) ? new_handle(GRAPH, graph, NULL) : NULL;
+}
+
+FUNCTION(graph_set_arg) {
+  dlgpu_graph *graph;
+  size_t launch, index;
+  PyObject *given;
+  dlgpu_arg arg;
+  if (!PyArg_ParseTuple(args, "O&O&O&O", as_graph, &graph, as_size, &launch, as_size, &index,
+                        &given))
+    return NULL;
+  int outcome = to_argument(given, &arg);
+  if (!outcome) PyErr_Format(PyExc_TypeError, "a graph cannot take %R", given);
+  return none_if(outcome == 1 && CALL(dlgpu_graph_set_arg(graph, launch, index, arg)));
+}
+
+FUNCTION(graph_launch) {
+  dlgpu_stream *stream;
+  dlgpu_graph *graph;
+  return none_if(PyArg_ParseTuple(args, "O&O&", as_stream, &stream, as_graph, &graph) &&
+                 CALL(dlgpu_graph_launch(stream, graph)));
+}
