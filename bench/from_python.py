@@ -23,10 +23,10 @@ Sides = dict[str, tuple[Callable[[], object], Callable[[], object]]]
 
 def ours(gpu: dlgpu.Context) -> Sides:
     saxpy = gpu.build(CUDA if gpu.device.backend == "cuda" else OPENCL).saxpy
-    x, y, bound = gpu.zeros(N), gpu.zeros(N), saxpy[1, N]
+    x, y, other = gpu.zeros(N), gpu.zeros(N), gpu.new_stream()
     return {
         "dlgpu, kernel[blocks, threads](...)": (lambda: saxpy[1, N](N, 2.0, x, y), gpu.synchronize),
-        "dlgpu, with the brackets kept": (lambda: bound(N, 2.0, x, y), gpu.synchronize),
+        "dlgpu, naming a stream": (lambda: saxpy[1, N, other](N, 2.0, x, y), gpu.synchronize),
     }
 
 

@@ -27,7 +27,7 @@
   /* programs.c */                                                                                \
   X(build) X(compile) X(load) X(program_log) X(program_export) X(program_global) X(kernel_create) \
   /* launch.c */                                                                                  \
-  X(grid) X(range) X(local) X(sampler) X(launch) X(graph_begin) X(graph_end) X(graph_set_arg)     \
+  X(grid) X(range) X(local) X(sampler) X(bind) X(graph_begin) X(graph_end) X(graph_set_arg)       \
   X(graph_launch)                                                                                 \
   /* cuda.c */                                                                                    \
   X(follow_foreign) X(lead_foreign) X(ordinal_at)                                                 \

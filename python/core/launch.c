@@ -99,29 +99,71 @@ static int to_argument(PyObject *object, dlgpu_arg *out) {
 
 /* ---- Launches ---- */
 
-/* False, with nothing queued, if some argument needs converting. */
-FUNCTION(launch) {
+/* A launch that lacks only its arguments. `parts` is what it was made from, and keeps those alive.
+ */
+typedef struct binding {
   dlgpu_stream *stream;
   dlgpu_kernel *kernel;
-  const char *bytes;
-  Py_ssize_t size;
-  PyObject *given;
-  if (!PyArg_ParseTuple(args, "O&O&y#O!", as_stream, &stream, as_kernel, &kernel, &bytes, &size,
-                        &PyTuple_Type, &given))
-    return NULL;
   dlgpu_dims dims;
-  Py_ssize_t count = PyTuple_Size(given);
-  if (size != sizeof dims) return PyErr_Format(PyExc_TypeError, "these are no dimensions");
+  PyObject *parts;
+} binding;
+
+enum { FALLBACK = 3 }; /* its place among the parts */
+
+static PyObject *fall_back(const binding *bound, PyObject *const *given, Py_ssize_t count) {
+  PyObject *args = PyTuple_New(count);
+  if (!args) return NULL;
+  for (Py_ssize_t i = 0; i < count; i++)
+    PyTuple_SetItem(args, i, Py_NewRef(given[i]));
+  PyObject *result = PyObject_Call(PyTuple_GetItem(bound->parts, FALLBACK), args, NULL);
+  Py_DECREF(args);
+  return result;
+}
+
+static PyObject *launch(PyObject *capsule, PyObject *const *given, Py_ssize_t count) {
+  const binding *bound = PyCapsule_GetPointer(capsule, NULL);
+  dlgpu_arg args[MOST_ARGUMENTS];
   if (count > MOST_ARGUMENTS)
     return PyErr_Format(PyExc_TypeError, "no kernel takes %zd arguments", count);
-  memcpy(&dims, bytes, sizeof dims);
-  dlgpu_arg values[MOST_ARGUMENTS];
   for (Py_ssize_t i = 0; i < count; i++) {
-    int outcome = to_argument(PyTuple_GetItem(given, i), &values[i]);
-    if (outcome != 1) return outcome ? NULL : Py_NewRef(Py_False);
+    int outcome = to_argument(given[i], &args[i]);
+    if (outcome != 1) return outcome ? NULL : fall_back(bound, given, count);
   }
-  return CALL(dlgpu_launch(stream, kernel, dims, values, (size_t)count)) ? Py_NewRef(Py_True)
-                                                                         : NULL;
+  return none_if(
+      CALL(dlgpu_launch(bound->stream, bound->kernel, bound->dims, args, (size_t)count)));
+}
+
+static void unbind(PyObject *capsule) {
+  binding *bound = PyCapsule_GetPointer(capsule, NULL);
+  Py_DECREF(bound->parts);
+  free(bound);
+}
+
+/* Makes a function that launches, or calls the fallback if some argument needs converting. It does
+ * not see a recorder end, so one that is bound to a recorder must not be kept. */
+FUNCTION(bind) {
+  static PyMethodDef method = {"launch", (PyCFunction)(void (*)(void))launch, METH_FASTCALL, NULL};
+  binding made = {.parts = args};
+  const char *dims;
+  Py_ssize_t size;
+  PyObject *fallback;
+  if (!PyArg_ParseTuple(args, "O&O&y#O", as_stream, &made.stream, as_kernel, &made.kernel, &dims,
+                        &size, &fallback))
+    return NULL;
+  if (size != sizeof made.dims) return PyErr_Format(PyExc_TypeError, "these are no dimensions");
+  memcpy(&made.dims, dims, sizeof made.dims);
+  binding *bound = malloc(sizeof *bound);
+  if (!bound) return PyErr_NoMemory();
+  *bound = made;
+  PyObject *capsule = PyCapsule_New(bound, NULL, unbind);
+  if (!capsule) {
+    free(bound);
+    return NULL;
+  }
+  Py_INCREF(args);
+  PyObject *function = PyCFunction_NewEx(&method, capsule, NULL);
+  Py_DECREF(capsule);
+  return function;
 }
 
 /* ---- Graphs ---- */

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
 
     from ._context import Context
 
+_MOST_RECENT = 32
 
-class Dims:
+
+class Dims(bytes):
     """The threads of a launch. Made by `cover` and `exactly`."""
 
-    def __init__(self, packed: bytes) -> None:
-        self._packed = packed
+    def __repr__(self) -> str:
+        return "<dlgpu.Dims>"
 
 
 def cover(
@@ -68,6 +70,30 @@ def plain_argument(value: Any) -> object:
     )
 
 
+def _convert(kernel: str, index: int, value: object, loans: Loans) -> object:
+    try:
+        return loans.take(value) if is_tensor(value) else plain_argument(value)
+    except (InvalidError, TypeError) as error:
+        error.args = (f"kernel {kernel}: parameter {index}: {error}",)
+        raise
+
+
+def _read_brackets(how: Dims | tuple[Any, ...], stream: Stream) -> tuple[bytes, Stream]:
+    parts = how if isinstance(how, tuple) else (how,)
+    if parts and isinstance(parts[-1], Stream):
+        parts, stream = parts[:-1], parts[-1]
+    if len(parts) == 1 and isinstance(parts[0], Dims):
+        return parts[0], stream
+    if len(parts) == 2 and not isinstance(parts[0], Dims):
+        return _core.grid(parts[0], parts[1], 0), stream
+    if len(parts) == 3 and hasattr(parts[2], "__index__"):
+        return _core.grid(*parts), stream
+    raise TypeError(
+        "the brackets take blocks and threads, or dlgpu.cover(...), and then perhaps a "
+        "dlgpu.Stream; Context.wrap_stream makes one of another library's"
+    )
+
+
 class Kernel:
     """Launched as `kernel[blocks, threads](arguments)`, or `kernel[dims](arguments)`.
 
@@ -79,6 +105,7 @@ class Kernel:
         self._context = context
         self._handle = handle
         self.name = name
+        self._recent: dict[object, Callable[..., None]] = {}
 
     def __repr__(self) -> str:
         return f"<dlgpu.Kernel {self.name} on {self._context.device.name}>"
@@ -87,38 +114,25 @@ class Kernel:
         raise TypeError(f"a launch needs dimensions, as in {self.name}[blocks, threads](...)")
 
     def __getitem__(self, how: Dims | tuple[Any, ...]) -> Callable[..., None]:
-        parts = how if isinstance(how, tuple) else (how,)
-        stream = self._context.stream
-        if parts and isinstance(parts[-1], Stream):
-            parts, stream = parts[:-1], parts[-1]
-        if len(parts) == 2:
-            dims = _core.grid(parts[0], parts[1], 0)
-        elif len(parts) == 1 and isinstance(parts[0], Dims):
-            dims = parts[0]._packed
-        elif len(parts) == 3 and hasattr(parts[2], "__index__"):
-            dims = _core.grid(*parts)
-        else:
-            raise TypeError(
-                "the brackets take blocks and threads, or dlgpu.cover(...), and then perhaps a "
-                "dlgpu.Stream; Context.wrap_stream makes one of another library's"
-            )
+        return self._recent.get(how) or self._bind(how)
 
-        def launch(*args: object) -> None:
-            is_recorder = stream._recorded is not None
-            if is_recorder or not _core.launch(stream._handle, self._handle, dims, args):
-                self._convert_and_launch(stream, dims, args)
+    def _bind(self, how: Dims | tuple[Any, ...]) -> Callable[..., None]:
+        # What is kept in `_recent` must not refer to self, or only the collector could free it.
+        context, handle, name = self._context, self._handle, self.name
+        dims, stream = _read_brackets(how, context.stream)
 
+        def convert_and_launch(*args: object) -> None:
+            loans = Loans(context, stream)
+            converted = [_convert(name, index, value, loans) for index, value in enumerate(args)]
+            _core.bind(stream._handle, handle, dims, None)(*converted)
+            stream._uses(*converted)
+            loans.settle()
+
+        if stream._recorded is not None:
+            return convert_and_launch
+        launch = _core.bind(stream._handle, handle, dims, convert_and_launch)
+        if stream is context.stream:  # any other would be kept alive
+            if len(self._recent) >= _MOST_RECENT:
+                self._recent.clear()
+            self._recent[how] = launch
         return launch
-
-    def _convert_and_launch(self, stream: Stream, dims: bytes, args: tuple[object, ...]) -> None:
-        loans = Loans(self._context, stream)
-        converted: list[object] = []
-        for index, value in enumerate(args):
-            try:
-                converted.append(loans.take(value) if is_tensor(value) else plain_argument(value))
-            except (InvalidError, TypeError) as error:
-                error.args = (f"kernel {self.name}: parameter {index}: {error}",)
-                raise
-        _core.launch(stream._handle, self._handle, dims, tuple(converted))
-        stream._uses(*converted)
-        loans.settle()
