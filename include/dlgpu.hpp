@@ -353,10 +353,16 @@ private:
 
 // ---- Kernels ----
 
-struct size3 {
-  size3(std::size_t width, std::size_t height = 1, std::size_t depth = 1) noexcept
-      : x(width), y(height), z(depth) {}
-  std::size_t x, y, z;
+// One size, or up to three in braces.
+class size3 {
+public:
+  size3(std::size_t x, std::size_t y = 1, std::size_t z = 1) noexcept : axes_{x, y, z} {}
+  std::size_t operator[](std::size_t axis) const noexcept {
+    return axes_[axis];
+  }
+
+private:
+  std::size_t axes_[3];
 };
 
 inline dlgpu_dims cover(std::size_t x, std::size_t y = 1, std::size_t z = 1) {
@@ -368,7 +374,7 @@ inline dlgpu_dims exactly(std::size_t x, std::size_t y = 1, std::size_t z = 1) {
 
 // CUDA's <<<blocks, threads, shared_bytes>>>.
 inline dlgpu_dims grid(size3 blocks, size3 threads, std::size_t shared_bytes = 0) {
-  dlgpu_dims dims = dlgpu_grid(blocks.x, blocks.y, blocks.z, threads.x, threads.y, threads.z);
+  dlgpu_dims dims = dlgpu_grid(blocks[0], blocks[1], blocks[2], threads[0], threads[1], threads[2]);
   dims.shared_bytes = shared_bytes;
   return dims;
 }

@@ -156,9 +156,9 @@ static inline dlgpu_arg dlgpu_arg_null(const void *pointer) {
 #endif
 #if __STDC_VERSION__ >= 202311L || (__STDC_VERSION__ > 201710L &&                       \
     ((defined(__GNUC__) && __GNUC__ >= 13) || (defined(__clang__) && __clang_major__ >= 16)))
-#define DLGPU_NULLS(value) void *: DLGPU_ONLY_NULL(value), typeof(nullptr): dlgpu_arg_null
+#define DLGPU_NULLPTR typeof(nullptr): dlgpu_arg_null,
 #else
-#define DLGPU_NULLS(value) void *: DLGPU_ONLY_NULL(value)
+#define DLGPU_NULLPTR
 #endif
 #ifdef _MSC_VER /* before 19.44 it refuses char and signed char in one list */
 #define DLGPU_CHAR(value) default: _Generic((value), char: dlgpu_arg_int, default: dlgpu_arg_itself)
@@ -168,7 +168,7 @@ static inline dlgpu_arg dlgpu_arg_null(const void *pointer) {
 #define DLGPU_ARG(value) _Generic((value),                                              \
     dlgpu_arg: dlgpu_arg_itself,    dlgpu_mem: dlgpu_arg_mem,                           \
     dlgpu_image: dlgpu_arg_image,   dlgpu_array: dlgpu_arg_array,                       \
-    DLGPU_NULLS(value),                                                                 \
+    void *: DLGPU_ONLY_NULL(value), DLGPU_NULLPTR                                       \
     float: dlgpu_arg_float,         double: dlgpu_arg_float,                            \
     DLGPU_CHAR(value),              bool: dlgpu_arg_uint,                               \
     signed char: dlgpu_arg_int,     unsigned char: dlgpu_arg_uint,                      \

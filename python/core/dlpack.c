@@ -68,6 +68,7 @@ FUNCTION(dlpack_take) {
     return PyErr_Format(PyExc_BufferError, "__dlpack__ gave %R, which is no unused tensor",
                         capsule);
   void *contents = PyCapsule_GetPointer(capsule, is_new ? NEW : OLD);
+  if (!contents) return NULL;
   const parcel *versioned = is_new ? contents : NULL;
   if (versioned && versioned->major != 1)
     return PyErr_Format(PyExc_BufferError, "the tensor is of DLPack %u",
@@ -77,9 +78,9 @@ FUNCTION(dlpack_take) {
   if (!owner) return NULL;
   PyCapsule_SetName(capsule, is_new ? "used_dltensor_versioned" : "used_dltensor");
   const tensor *t = versioned ? &versioned->tensor : &((old_parcel *)contents)->tensor;
-  return Py_BuildValue("NK(iii)NNN", owner,
-                       (unsigned long long)((uintptr_t)t->data + t->byte_offset), t->type_code,
-                       t->bits, t->lanes, tuple_of(t->shape, t->axes),
+  unsigned long long address = (uintptr_t)t->data + t->byte_offset;
+  return Py_BuildValue("NK(iii)NNN", owner, address, t->type_code, t->bits, t->lanes,
+                       tuple_of(t->shape, t->axes),
                        t->strides ? tuple_of(t->strides, t->axes) : Py_NewRef(Py_None),
                        PyBool_FromLong(versioned && versioned->flags & IS_READ_ONLY));
 }

@@ -33,13 +33,13 @@ struct bench {
   dlgpu::program program = dlgpu::program::build(gpu, KERNELS, {}, {"add<float>"});
   dlgpu::kernel add = program["add<float>"];
   dlgpu::array<float> x{gpu, floats{1, 2, 3, 4}};
-
-  uint64_t bytes_in_use() const {
-    uint64_t bytes = 0;
-    dlgpu::check(dlgpu_memory_query(gpu.get(), DLGPU_MEMORY_IN_USE, &bytes));
-    return bytes;
-  }
 };
+
+uint64_t bytes_in_use(const dlgpu::context &gpu) {
+  uint64_t bytes = 0;
+  dlgpu::check(dlgpu_memory_query(gpu.get(), DLGPU_MEMORY_IN_USE, &bytes));
+  return bytes;
+}
 
 template <class Action> bool throws(dlgpu_status status, const char *words, Action action) {
   try {
@@ -109,9 +109,9 @@ void owners_release_once_and_in_any_order(void **) {
   bench b;
   dlgpu::view<float> stale = b.x;
   dlgpu::array<float> moved = std::move(b.x);
-  assert_int_equal(b.bytes_in_use(), 16);
+  assert_int_equal(bytes_in_use(b.gpu), 16);
   moved = dlgpu::array<float>(b.gpu, 2, 5.F);
-  assert_int_equal(b.bytes_in_use(), 8);
+  assert_int_equal(bytes_in_use(b.gpu), 8);
   assert_true(throws(DLGPU_ERR_INVALID, "freed", [&] { stale.fill(b.gpu, 0); }));
 
   dlgpu::stream stream(b.gpu);

@@ -198,7 +198,7 @@ SCENARIO(products, ON_CUDA | ON_HOST | COSTLY) {
   dlgpu_gemm_shape shape = {2, 3, 4, 2, .flags = on_cuda ? DLGPU_GEMM_LIBRARY : 0};
   float *values;
   open_context();
-  DO(dlgpu_malloc_managed(context, 2 * BYTES, &held.mems[0], (void **)&values));
+  DO(dlgpu_malloc_managed(context, BYTES + BYTES, &held.mems[0], (void **)&values));
   for (int i = 0; i < 2 * WORDS; i++)
     values[i] = (float)i;
   begin_failing();
