@@ -18,6 +18,9 @@ subdir('src')
 subdir('cc')
 subdir('tools')
 subdir('packaging')
+if get_option('python')
+  subdir('python')
+endif
 if get_option('extras') and not meson.is_subproject()
   subdir('examples')
   if host_system == 'linux'
