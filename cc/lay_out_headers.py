@@ -10,7 +10,7 @@ import shutil
 import sys
 from pathlib import Path
 
-BLOCK = "reduce scan load store radix_sort exchange discontinuity"
+BLOCK = "reduce scan load store radix_sort exchange discontinuity adjacent_difference"
 OTHER_NAMES = {
     "cuda_runtime.h": """cuda.h builtin_types.h channel_descriptor.h cuda_device_runtime_api.h
         cuda_profiler_api.h cuda_surface_types.h cuda_texture_types.h device_atomic_functions.h
@@ -19,7 +19,11 @@ OTHER_NAMES = {
         texture_fetch_functions.h texture_types.h vector_functions.h""".split(),
     "dlgpu_cc/device_libraries.h": [
         *"cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h".split(),
-        *"cub/cub.cuh mma.h curand.h curand_kernel.h".split(),
+        *"mma.h curand.h curand_kernel.h".split(),
+    ],
+    # Programs count on CUB to include these.
+    "algorithm chrono iostream cuda_bf16.h cuda/std/utility dlgpu_cc/device_libraries.h": [
+        "cub/cub.cuh"
     ],
     "cub/cub.cuh": [
         *(f"cub/block/block_{name}.cuh" for name in BLOCK.split()),
@@ -59,9 +63,9 @@ def main() -> None:
     folder, depfile, headers, device_headers = map(Path, sys.argv[1:])
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(headers, folder)
-    for header, names in OTHER_NAMES.items():
+    for included, names in OTHER_NAMES.items():
         for name in names:
-            write(folder / name, f"#include <{header}>\n")
+            write(folder / name, "".join(f"#include <{header}>\n" for header in included.split()))
     for library, listed in LACKING.items():
         for name in listed.split():
             write(folder / name, f'#error "dlgpu cc does not have {library}"\n')

@@ -1,6 +1,7 @@
 # `dlgpu cc`: the sources of the command, and the headers and the runtime that programs get.
 has_cc = host_system == 'linux' and get_option('translators') and not meson.is_subproject()
 cc_command_dep = declare_dependency()
+cc_parts = []
 if not has_cc
   subdir_done()
 endif
@@ -28,6 +29,8 @@ cc_runtime = static_library('dlgpu-cuda',
   pic: true,
   override_options: own_options,
   install: true, install_dir: cc_home, install_tag: 'devel')
+
+cc_parts = [cc_headers, cc_runtime]
 
 # From the installed command's folder, which is in the prefix.
 way_to_home = ''

@@ -42,11 +42,11 @@ static const struct {
                {"cub/block/block_adjacent_difference.cuh", "BlockAdjacent", "cub/cub.cuh"},
                {"cub/block/block_discontinuity.cuh", "BlockDiscontinuity", "cub/cub.cuh"},
                {"cub/block/block_exchange.cuh", "BlockExchange", "cub/cub.cuh"},
-               {"cub/block/block_load.cuh", "BlockLoad", "cub/cub.cuh"},
+               {"cub/block/block_load.cuh", "Load", "cub/cub.cuh"},
                {"cub/block/block_radix_sort.cuh", "BlockRadixSort", "cub/cub.cuh"},
                {"cub/block/block_reduce.cuh", "BlockReduce", "cub/cub.cuh"},
                {"cub/block/block_scan.cuh", "BlockScan", "cub/cub.cuh"},
-               {"cub/block/block_store.cuh", "BlockStore", "cub/cub.cuh"}};
+               {"cub/block/block_store.cuh", "Store", "cub/cub.cuh"}};
 
 /* ---- What a device can have ---- */
 

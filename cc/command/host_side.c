@@ -30,6 +30,13 @@ static bool makes_or_ends_object(const outline *o, const declaration *function) 
   return o->tokens.items[function->name].word->is_class;
 }
 
+static size_t start_of_initializers(const token_list *list, const declaration *function) {
+  size_t at = function->params;
+  while (at < function->body && !is(&list->items[at], ":"))
+    at = step(list, at);
+  return at;
+}
+
 /* As a system's header, it draws no warning for the parameters that it no longer uses. */
 static void silence(token_list *list, const declaration *d) {
   token *first = &list->items[d->first], *last = &list->items[d->end - 1];
@@ -38,12 +45,15 @@ static void silence(token_list *list, const declaration *d) {
 }
 
 /* The host may name one, as a template's argument, and members bear on a class's layout. So those
- * lose only their bodies. */
+ * lose only their bodies. A constructor with initialisers is left a mere declaration. */
 static void take_out_function(outline *o, const declaration *d) {
   token_list *list = &o->tokens;
   const word *name = list->items[d->name].word;
   if (!d->owner && !class_of(o, d) && !(name->is_name && name->is_reached)) {
     drop(list, d->first, d->end);
+  } else if (d->body && start_of_initializers(list, d) < d->body) {
+    drop(list, d->owner ? start_of_initializers(list, d) : d->first, d->end);
+    list->items[d->body].instead = ";";
   } else if (d->body) {
     drop(list, d->body, d->end);
     list->items[d->body].instead =

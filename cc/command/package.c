@@ -24,7 +24,8 @@ static int oldest_arch(void) {
 }
 
 int nvrtc_arch(const request *r) {
-  return oldest_arch() && r->arch > oldest_arch() ? r->arch : oldest_arch();
+  int wanted = r->arch ? r->arch : USUAL_ARCH;
+  return oldest_arch() && wanted > oldest_arch() ? wanted : oldest_arch();
 }
 
 /* What one compiler made of the source. */
@@ -42,11 +43,14 @@ static attempt try_for(const dlgpu_source *source, const char *target) {
   return made;
 }
 
-static attempt try_for_cuda(const request *r, const dlgpu_source *source) {
-  if (!nvrtc_arch(r)) return (attempt){NULL, ""};
-  bool is_named = nvrtc_arch(r) == r->arch;
+/* Only in making a cubin does NVRTC find a function that is defined nowhere. */
+static attempt try_for_cuda(const request *r, const dlgpu_source *source, bool is_known_whole) {
+  int arch = nvrtc_arch(r);
+  if (!arch) return (attempt){NULL, ""};
+  bool is_named = arch == r->arch;
   return try_for(source,
-                 is_named ? scrap_text("bundle:sm_%d%s", r->arch, r->arch_suffix) : "bundle");
+                 scrap_text("bundle:%s_%d%s", is_named || !is_known_whole ? "sm" : "compute", arch,
+                            is_named ? r->arch_suffix : ""));
 }
 
 static bool has_all(const dlgpu_binary *binary, const word_list *names) {
@@ -96,11 +100,20 @@ static dlgpu_source with_options(const request *r, dlgpu_source source,
   return source;
 }
 
+bool host_takes(const request *r, dlgpu_source source, const kernel_list *kernels) {
+  source = with_options(r, source, kernels);
+  dlgpu_binary *code = try_for(&source, "host").binary;
+  bool has_every_kernel = has_all(code, &kernels->names);
+  dlgpu_binary_destroy(code);
+  return has_every_kernel;
+}
+
 char *package_kernels(const request *r, const char *unit, dlgpu_source source,
                       const kernel_list *kernels) {
   source = with_options(r, source, kernels);
-  attempt host = try_for(&source, "host"), cuda = try_for_cuda(r, &source), bundle = cuda;
+  attempt host = try_for(&source, "host");
   bool runs_on_host = has_all(host.binary, &kernels->names);
+  attempt cuda = try_for_cuda(r, &source, runs_on_host), bundle = cuda;
   if (!cuda.binary && !runs_on_host) {
     fputs(*cuda.log ? cuda.log : host.log, stderr);
     exit(fail("%s has a kernel that no back end can run", source.name));

@@ -2,8 +2,8 @@
  *
  *     template <class T>             template <class T> struct TAG;
  *     __global__ void k(T *x) {      template <class T> void k(T *dlgpu_0) {
- *       ...                            struct dlgpu_kernel { ... };
- *     }                                dlgpu_cc::launch<dlgpu_kernel>(dlgpu_0); }
+ *       ...                            struct dlgpu_stub { ... };
+ *     }                                dlgpu_cc::launch<dlgpu_stub>(dlgpu_0); }
  *
  * So the host's compiler deduces, chooses overloads and converts arguments. The struct tells the
  * runtime the stub's address and the kernel's name; for a template, that is how the compiler spells
@@ -116,9 +116,10 @@ void make_stub(outline *o, const declaration *kernel, const char *unit, const ch
   two_lists params = name_parameters(list, kernel->params);
   drop(list, kernel->body, kernel->end);
   list->items[kernel->body].instead = scrap_text(
-      "{ struct dlgpu_stub { static dlgpu_cc_kernel *kernel() { static dlgpu_cc_kernel *known = "
+      "{ struct dlgpu_stub { static dlgpu_cc_kernel *dlgpu_get() { static dlgpu_cc_kernel "
+      "*dlgpu_known = "
       "dlgpu_cc_add_kernel(&::%s, %s, reinterpret_cast<const void *>(static_cast<void (*)(%s)>(%s"
-      "))); return known; } }; ::dlgpu_cc::launch<dlgpu_stub>(%s); }",
+      "))); return dlgpu_known; } }; ::dlgpu_cc::launch<dlgpu_stub>(%s); }",
       unit, key, params.declared, self, params.passed);
 }
 

@@ -23,17 +23,42 @@ static char *preprocess_for_device(const request *r, const char *input, int arch
   return preprocess(r, line, input);
 }
 
-static char *source_for(const request *r, const char *input, int arch, const kernel_list *kernels) {
-  outline o = read_outline(preprocess_for_device(r, input, arch));
-  return device_side(&o, kernels);
+typedef struct {
+  const request *request;
+  const char *input;
+  const kernel_list *kernels;
+} device_job;
+
+static dlgpu_source source_for(device_job job, int arch) {
+  outline o = read_outline(preprocess_for_device(job.request, job.input, arch));
+  return (dlgpu_source){.name = job.input, .text = device_side(&o, job.kernels)};
 }
 
-static const char *device_source(const request *r, const char *input, const kernel_list *kernels) {
-  const char *portable = source_for(r, input, PORTABLE_ARCH, kernels);
-  int arch = nvrtc_arch(r);
-  const char *native = arch > PORTABLE_ARCH ? source_for(r, input, arch, kernels) : portable;
-  if (strcmp(native, portable) == 0) return portable;
-  return scrap_text("#if __CUDA_ARCH__ >= %d0\n%s#else\n%s#endif\n", arch, native, portable);
+/* Code for newer cards often has inline PTX, and a plain way beside it for older ones. That way is
+ * not taken unless it must be, since some programs have nothing there. */
+static dlgpu_source source_to_translate(device_job job, dlgpu_source as_asked, int arch) {
+  const request *r = job.request;
+  if (arch <= PLAIN_ARCH || host_takes(r, as_asked, job.kernels)) return as_asked;
+  dlgpu_source plain = source_for(job, PLAIN_ARCH);
+  if (!host_takes(r, plain, job.kernels)) return as_asked;
+  if (!r->is_quiet)
+    fprintf(stderr,
+            "warning: OpenCL and the host get the code of %s for __CUDA_ARCH__ %d0, since they "
+            "refuse that for %d0\n",
+            job.input, PLAIN_ARCH, arch);
+  return plain;
+}
+
+static dlgpu_source device_source(device_job job) {
+  int arch = job.request->arch ? job.request->arch : USUAL_ARCH,
+      for_nvrtc = nvrtc_arch(job.request);
+  dlgpu_source as_asked = source_for(job, arch);
+  dlgpu_source translated = source_to_translate(job, as_asked, arch);
+  dlgpu_source made = for_nvrtc > arch ? source_for(job, for_nvrtc) : as_asked;
+  if (strcmp(made.text, translated.text) != 0)
+    made.text =
+        scrap_text("#ifdef __DLGPU_TRANSLATOR\n%s#else\n%s#endif\n", translated.text, made.text);
+  return made;
 }
 
 /* It differs between any two files of a program, by FNV-1a. */
@@ -50,8 +75,7 @@ static void compile_host_side(const request *r, const char *text, const char *ob
   write_whole(file, text);
   word_list line = host_command(r, true);
   if (r->standard) add_word(&line, r->standard);
-  run_with(r, line, "-fno-lto", "-c", file, "-o", object,
-           NULL);
+  run_with(r, line, "-fno-lto", "-c", file, "-o", object, NULL);
 }
 
 /* The user's options are for the host's code, and could change what a kernel computes. */
@@ -85,7 +109,7 @@ void compile_cuda(const request *r, const char *input, const char *object, const
   size_t size;
   const char *bytes = read_whole(hosts_object, &size);
   kernel_list kernels = list_kernels(&host, unit, bytes, size);
-  dlgpu_source source = {.name = input, .text = device_source(r, input, &kernels)};
+  dlgpu_source source = device_source((device_job){r, input, &kernels});
   compile_package(r, package_kernels(r, unit, source, &kernels), kernels_object);
   run_with(r, host_command(r, false), "-r", "-nostdlib", hosts_object, kernels_object, "-o", object,
            NULL);

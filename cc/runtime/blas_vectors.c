@@ -103,6 +103,7 @@ static cudaError_t add_term(cublasHandle_t handle, dlgcc_product p, dlgcc_operan
                             double factor, double kept, dlgcc_operand one) {
   if (term.start == p.c.start) {
     TRY(dlgcc_require(!factor || (!term.is_transposed && term.leading == p.c.leading)));
+    one.leading = p.c.leading; /* it is not read */
     return dlgcc_multiply(handle, (dlgcc_product){p.m, p.n, 0, 1, .beta = factor + kept, .a = one,
                                                   .b = one, .c = p.c});
   }

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 static _Thread_local cudaError_t last_error;
 
@@ -60,7 +61,7 @@ cudaError_t dlgcc_refuse(const char *what) {
 
 static bool is_checked(void) {
   const char *setting = getenv("DLGPU_CHECK");
-  return setting && strcmp(setting, "1") == 0;
+  return setting && *setting && strcmp(setting, "0") != 0 && strcasecmp(setting, "off") != 0;
 }
 
 /* Every later call fails in the same way, so it is told once. A checked run must fail even if the

@@ -1,5 +1,5 @@
-/* What a device tells of itself. NVIDIA's driver is asked; any other device is described as the
- * card of compute capability 6.0 that its kernels were translated for. */
+/* What a device tells of itself. NVIDIA's driver is asked; any other device is described as a
+ * card of compute capability 6.0, which leads programs past their code for tensor cores. */
 #include "runtime.h"
 
 #include <limits.h>

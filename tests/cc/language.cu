@@ -25,7 +25,7 @@ static int result() { return download(out, 1)[0]; }
 __global__ void plain(int *to, int value = 7) { int name = value, step = 0; *to = name + step; }
 static __global__ void __launch_bounds__(32) local(int *, int *to, const float) { *to = 2; }
 extern "C" __global__ void of_c(int *of_c) { *of_c = 3; }
-__global__ void without_parameters(void) {}
+__global__ void kernel(void) {}
 namespace outer { namespace inner { __global__ void plain(int *to); } }
 __global__ void outer::inner::plain(int *to) { *to = 4; }
 namespace { struct hidden { int value; }; __global__ void unnamed(int *to) { *to = 5; } }
@@ -45,12 +45,12 @@ static void test_kernels() {
   EXPECT(result() == 7);
   local<<<dim3(1, 1), dim3(1), 0, 0>>>(NULL, out, 1);
   EXPECT(result() == 2);
-  if (out) ::of_c << <1, 1 >> > (out); else without_parameters<<<1, 1>>>();
+  if (out) ::of_c << <1, 1 >> > (out); else kernel<<<1, 1>>>();
   EXPECT(result() == 3);
   outer::inner::plain<<<2 >> 1,
                         1>>>(out);
   EXPECT(result() == 4);
-  out ? unnamed<<<1, 1>>>(out) : without_parameters<<<1, 1>>>();
+  out ? unnamed<<<1, 1>>>(out) : kernel<<<1, 1>>>();
   EXPECT(result() == 5);
   LAUNCH(overloaded, out, 1);
   EXPECT(result() == 10);
@@ -77,8 +77,8 @@ template <class T, int N> struct packed { T values[N]; };
 __device__ int negated(int x) { return -x; }
 
 template <class T, int N = 3> __global__ void scaled(int *__restrict__ to, T x) { *to = (int)(x * N); }
-template <> __global__ void scaled<char, 3>(int *to, char) { *to = -1; }
-template __global__ void scaled<long, 9>(int *, long);
+template <> __global__ void scaled<char, 3>(int *__restrict__ to, char) { *to = -1; }
+template __global__ void scaled<long, 9>(int *__restrict__, long);
 template <mode M, bool B, unsigned U> __global__ void flagged(int *to) { *to = (int)M + 2 * B + 4 * U; }
 template <class F> __global__ void apply(int *to, F f) { *to = f(21); }
 template <int (*F)(int)> __global__ void call(int *to) { *to = F(8); }
@@ -122,6 +122,7 @@ struct __align__(16) shape {
   float width, height;
   __host__ __device__ shape(float w = 0, float h = 0) : width{w}, height(h) {}
   __host__ __device__ __forceinline__ float area() const { return width * height; }
+  __device__ explicit shape(const int *from) : width(__ldg(from)), height(0) {}
   __device__ float at_thread() const;
   string describe() const { return to_string(width); }
 };

@@ -122,7 +122,7 @@ def test_public_headers_include_no_vendor_or_system():
 
 
 def test_the_command_and_the_examples_use_only_the_public_headers():
-    users = sources("tools", "examples")
+    users = sources("tools", "cc", "examples")
     assert not [f"{path}: {n}" for path in users for _, n in includes(path) if is_internal(n)]
 
 

@@ -12,7 +12,13 @@ if host_system == 'linux' and get_option('opencl').allowed()
     build_by_default: false)
 endif
 
-foreach topic : ['broken_drivers', 'bundles', 'command', 'compile', 'count', 'cpp', 'examples',
+# What a program must be linked with, to take this build's runtime.
+instruments = get_option('b_coverage') ? ['--coverage'] : []
+if get_option('b_sanitize') != 'none'
+  instruments += '-fsanitize=' + get_option('b_sanitize')
+endif
+
+foreach topic : ['broken_drivers', 'bundles', 'cc', 'command', 'compile', 'count', 'cpp', 'examples',
                  'fallbacks', 'heat', 'host', 'manual', 'passes', 'photo_filter', 'scripts',
                  'translate']
   if not pytest.found() or photo_filter.length() == 0
@@ -25,8 +31,10 @@ foreach topic : ['broken_drivers', 'bundles', 'command', 'compile', 'count', 'cp
            files('test_@0@.py'.format(topic))],
     env: {'BUILD_DIR': meson.project_build_root(),
           'CUDA_BACK_END': get_option('cuda').allowed().to_string(),
+          'INSTRUMENTS': ' '.join(instruments),
+          'HOST_COMPILER': cc.get_id() == 'clang' ? 'clang++' : 'g++',
           'PYTHONDONTWRITEBYTECODE': '1'},
-    depends: [dlgpu_command, small_examples, heat, photo_filter, broken_driver],
+    depends: [dlgpu_command, small_examples, heat, photo_filter, broken_driver, cc_parts],
     suite: 'tools',
     timeout: 300)
 endforeach

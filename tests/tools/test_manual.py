@@ -48,6 +48,8 @@ def test_a_line_that_the_manual_shows_works(dlgpu, request, line):
         elif word.endswith((".cl", ".cu")):
             cuda = TEMPLATE + "__global__ void k(int *x) { *x = 1; }\n"
             Path(word).write_text(KERNEL if word.endswith(".cl") else cuda)
+    if words[0] == "cc":
+        pytest.skip("test_cc.py and the tests of packaging run these")
     if words[0] in ("info", "check", "bench"):
         request.getfixturevalue("device")
     # A selector need not match on this machine.

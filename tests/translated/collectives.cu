@@ -1,4 +1,6 @@
 // CUB's classes, each held against a plain loop. A kernel counts the results that differ.
+#include <cub/block/block_adjacent_difference.cuh>
+#include <cub/block/block_exchange.cuh>
 #include <cub/block/block_load.cuh>
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
@@ -91,5 +93,27 @@ __global__ void moving(int *failed_line) {
   for (int i = 0; i < 3; i++) {
     CHECK(items[i] == (3 * t + i < 100 ? value(3 * t + i) : -77));
     CHECK(to[64 * i + t] == (64 * i + t < 150 ? items[i] : 999));
+  }
+}
+
+struct Less { __device__ int operator()(int a, int b) const { return a - b; } };
+
+__global__ void exchanging(int *failed_line) {
+  typedef cub::BlockExchange<int, 64, 3> Exchange;
+  typedef cub::BlockAdjacentDifference<int, 64> Neighbours;
+  __shared__ typename Exchange::TempStorage exchange;
+  __shared__ typename Neighbours::TempStorage before, after;
+  int t = threadIdx.x, items[3], left[3], right[3];
+  for (int i = t; i < 192; i += 64) from[i] = value(i);
+  cub::LoadDirectStriped<64>(t, from, items);
+  Exchange(exchange).StripedToBlocked(items, items);
+  Neighbours(before).SubtractLeft(items, left, Less());
+  Neighbours(after).SubtractRight(items, right, Less());
+  Exchange(exchange).BlockedToStriped(items, items);
+  cub::StoreDirectStriped<64>(t, to, items);
+  for (int i = 0, at = 3 * t; i < 3; i++, at++) {
+    CHECK(left[i] == value(at) - (at ? value(at - 1) : 0));
+    CHECK(right[i] == value(at) - (at < 191 ? value(at + 1) : 0));
+    CHECK(to[64 * i + t] == value(64 * i + t));
   }
 }

@@ -39,11 +39,8 @@ TEST(cub_reduces_scans_and_moves) {
   static const struct {
     const char *name;
     size_t x, y;
-  } KERNELS[] = {{"in_warps<32>", 64, 1},
-                 {"in_warps<8>", 64, 1},
-                 {"in_blocks<128, 1>", 128, 1},
-                 {"in_blocks<10, 7>", 10, 7},
-                 {"moving", 64, 1}};
+  } KERNELS[] = {{"in_warps<32>", 64, 1},     {"in_warps<8>", 64, 1}, {"in_blocks<128, 1>", 128, 1},
+                 {"in_blocks<10, 7>", 10, 7}, {"moving", 64, 1},      {"exchanging", 64, 1}};
   dlgpu_program *program = build((dlgpu_source){
       .name = "collectives.cu",
       .text = collectives,

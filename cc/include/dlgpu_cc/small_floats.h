@@ -51,6 +51,11 @@ template <class T> using if_small_float = typename T::small_float;
     return a = a op T(b);                                                                        \
   }
 
+#define DLGPU_CC_ARITHMETIC(T, T2, op, name, name_for_pairs)                                     \
+  inline T name(T a, T b) { return a op b; }                                                     \
+  inline T2 name_for_pairs(T2 a, T2 b) { return {a.x op b.x, a.y op b.y}; }                      \
+  template <class = void> T2 operator op(T2 a, T2 b) { return name_for_pairs(a, b); }
+
 /* `T` and its pair `T2`, whose conversions are named by `word`. */
 #define DLGPU_CC_SMALL_FLOAT(T, T2, word, exponent, fraction)                                    \
   struct T##_raw { unsigned short x; };                                                          \
@@ -86,10 +91,16 @@ template <class T> using if_small_float = typename T::small_float;
   inline float2 __##word##22float2(T2 pair) { return {pair.x, pair.y}; }                         \
   inline float __low2float(T2 pair) { return pair.x; }                                           \
   inline float __high2float(T2 pair) { return pair.y; }                                          \
-  inline T __hadd(T a, T b) { return a + b; }                                                    \
-  inline T __hsub(T a, T b) { return a - b; }                                                    \
-  inline T __hmul(T a, T b) { return a * b; }                                                    \
-  inline T __hdiv(T a, T b) { return a / b; }
+  inline T __low2##word(T2 pair) { return pair.x; }                                              \
+  inline T __high2##word(T2 pair) { return pair.y; }                                             \
+  inline T __hneg(T a) { return -a; }                                                            \
+  inline T __habs(T a) { return std::fabs(float(a)); }                                           \
+  inline T __hmin(T a, T b) { return std::fmin(float(a), float(b)); }                            \
+  inline T __hmax(T a, T b) { return std::fmax(float(a), float(b)); }                            \
+  DLGPU_CC_ARITHMETIC(T, T2, +, __hadd, __hadd2)                                                 \
+  DLGPU_CC_ARITHMETIC(T, T2, -, __hsub, __hsub2)                                                 \
+  DLGPU_CC_ARITHMETIC(T, T2, *, __hmul, __hmul2)                                                 \
+  DLGPU_CC_ARITHMETIC(T, T2, /, __hdiv, __h2div)
 /* clang-format on */
 
 } // namespace dlgpu_cc

@@ -43,13 +43,13 @@ template <class T> void *address_of(T &value) {
 
 /* It makes a kernel known from the start, for the calls that are given only its stub's address. */
 template <class Stub> struct at_start { static dlgpu_cc_kernel *const kernel; };
-template <class Stub> dlgpu_cc_kernel *const at_start<Stub>::kernel = Stub::kernel();
+template <class Stub> dlgpu_cc_kernel *const at_start<Stub>::kernel = Stub::dlgpu_get();
 
 template <class Stub, class... Params> void launch(Params &...args) {
   (void)&at_start<Stub>::kernel;
   void *values[] = {address_of(args)..., nullptr};
   const size_t sizes[] = {sizeof(Params)..., 0};
-  dlgpu_cc_launch(Stub::kernel(), values, sizes, sizeof...(Params));
+  dlgpu_cc_launch(Stub::dlgpu_get(), values, sizes, sizeof...(Params));
 }
 
 struct variable {

@@ -1,6 +1,6 @@
 
 //: cub
-// CUB's reductions, scans, loads and stores for a warp and a block. The algorithm that a program
+// CUB's reductions, scans, loads, stores and exchanges for a warp and a block. The algorithm that a program
 // asks for changes nothing here. Values are joined in the order of their threads.
 namespace cub {
 struct NullType {};
@@ -181,6 +181,54 @@ template <class T, int X, int N, BlockStoreAlgorithm HOW = BLOCK_STORE_DIRECT, i
     }
   }
 };
+
+template <class T, int X, int N, bool = false, int Y = 1, int Z = 1> struct BlockExchange {
+  static constexpr int __THREADS = X * Y * Z;
+  struct TempStorage { T items[__THREADS * N]; };
+  TempStorage &__storage;
+  explicit BlockExchange(TempStorage &storage) : __storage(storage) {}
+  template <class Out> void __exchange(const T (&items)[N], Out (&out)[N], bool is_striped) {
+    for (int i = 0; i < N; i++) __storage.items[__place_of<__THREADS, N>(i, is_striped)] = items[i];
+    __syncthreads();
+    for (int i = 0; i < N; i++) out[i] = __storage.items[__place_of<__THREADS, N>(i, !is_striped)];
+  }
+  template <class Out> void StripedToBlocked(const T (&items)[N], Out (&out)[N]) { __exchange(items, out, true); }
+  template <class Out> void BlockedToStriped(const T (&items)[N], Out (&out)[N]) { __exchange(items, out, false); }
+  void StripedToBlocked(T (&items)[N]) { __exchange(items, items, true); }
+  void BlockedToStriped(T (&items)[N]) { __exchange(items, items, false); }
+};
+
+// An item without a neighbour is copied.
+template <class T, int X, int Y = 1, int Z = 1> struct BlockAdjacentDifference {
+  struct TempStorage { T of_threads[X * Y * Z]; };
+  TempStorage &__storage;
+  explicit BlockAdjacentDifference(TempStorage &storage) : __storage(storage) {}
+  template <int N, class Out, class F> void SubtractLeft(T (&items)[N], Out (&out)[N], F less) {
+    int rank = __thread_rank();
+    __storage.of_threads[rank] = items[N - 1];
+    __syncthreads();
+    for (int i = N - 1; i > 0; i--) out[i] = less(items[i], items[i - 1]);
+    if (rank) out[0] = less(items[0], __storage.of_threads[rank - 1]);
+    else out[0] = items[0];
+  }
+  template <int N, class Out, class F> void SubtractRight(T (&items)[N], Out (&out)[N], F less) {
+    int rank = __thread_rank();
+    __storage.of_threads[rank] = items[0];
+    __syncthreads();
+    for (int i = 0; i + 1 < N; i++) out[i] = less(items[i], items[i + 1]);
+    if (rank + 1 < X * Y * Z) out[N - 1] = less(items[N - 1], __storage.of_threads[rank + 1]);
+    else out[N - 1] = items[N - 1];
+  }
+};
+
+template <int THREADS, class From, class T, int N> void LoadDirectStriped(int rank, From from, T (&items)[N], int valid = THREADS * N) {
+  for (int i = 0; i < N; i++)
+    if (i * THREADS + rank < valid) items[i] = from[i * THREADS + rank];
+}
+template <int THREADS, class To, class T, int N> void StoreDirectStriped(int rank, To to, T (&items)[N], int valid = THREADS * N) {
+  for (int i = 0; i < N; i++)
+    if (i * THREADS + rank < valid) to[i * THREADS + rank] = items[i];
+}
 }
 
 //: cub_sort
