@@ -111,6 +111,11 @@ template <class _T, class _U, class... _V> struct common_type<_T, _U, _V...>
     : common_type<decltype(true ? declval<_T>() : declval<_U>()), _V...> {};
 template <class... _T> using common_type_t = typename common_type<_T...>::type;
 template <class...> using void_t = void;
+template <decltype(sizeof(0)) _Size, decltype(sizeof(0)) _Alignment = 16> struct aligned_storage {
+  struct alignas(_Alignment) type { unsigned char __bytes[_Size]; };
+};
+template <decltype(sizeof(0)) _Size, decltype(sizeof(0)) _Alignment = 16>
+using aligned_storage_t = typename aligned_storage<_Size, _Alignment>::type;
 template <class... _B> struct conjunction : true_type {};
 template <class _A, class... _B> struct conjunction<_A, _B...> : conditional_t<_A::value, conjunction<_B...>, false_type> {};
 template <class... _B> struct disjunction : false_type {};

@@ -83,6 +83,7 @@ extern "C" __global__ void check(int *out) {
   SAME(underlying_type_t<negative>, int)
   SAME(common_type_t<int, float>, float) SAME(common_type_t<char, short, long>, long)
   SAME(common_type_t<short, short>, short) SAME(conditional_t<false, int, char>, char)
+  static_assert(sizeof(std::aligned_storage_t<6, 4>) == 8 && alignof(std::aligned_storage<8, 8>::type) == 8, "");
 
   HOLDS(numeric_limits<int>::digits == 31 && numeric_limits<uint64_t>::digits10 == 19)
   HOLDS(numeric_limits<bool>::digits == 1 && numeric_limits<bool>::max() && !numeric_limits<bool>::min())

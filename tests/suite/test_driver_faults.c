@@ -407,11 +407,11 @@ TEST(abs_of_the_least_short_has_sixteen_bits) {
 }
 
 /* On PoCL before 6 such a kernel runs as a stand-in, which must be handed all that it takes. */
-TEST(a_kernel_with_a_barrier_in_a_branch_takes_any_argument) {
+static void pass_every_kind_of_argument(const char *standard) {
   enum { THREADS = 8 };
   dlgpu_source source = {
       .name = "branch.cl",
-      .options = LIST("-Werror"),
+      .options = LIST("-Werror", standard),
       .text =
           "typedef struct { char tag; int2 pair; } record;\n"
           "constant int TABLE[] = {100, 200};\n"
@@ -436,4 +436,9 @@ TEST(a_kernel_with_a_barrier_in_a_branch_takes_any_argument) {
                            dlgpu_arg_bytes((int[]){0, 0, 0, 40000}, 16), 1));
     assert_holds(out, wanted, sizeof wanted);
   }
+}
+
+TEST(a_kernel_with_a_barrier_in_a_branch_takes_any_argument) {
+  pass_every_kind_of_argument("-cl-std=CL1.2");
+  pass_every_kind_of_argument("-cl-std=CL1.1");
 }

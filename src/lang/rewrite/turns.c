@@ -1,8 +1,9 @@
 /* Hands a kernel that has a barrier in a branch over to a stand-in, whose threads take turns.
  *
- *     kernel void k(global int *out) {      kernel void k(global int *out) {
- *                                             local uint board[...]; k_in_turns(out, board);
- * return; if (...) barrier(...);                if (...) barrier(...); } }
+ *     kernel void k(global int *out) {
+ *       local uint board[...]; k_in_turns(out, board); return;      is added
+ *       if (...) barrier(...);
+ *     }
  *
  * The kernel's own text stays, so the driver still describes its parameters and finds its mistakes.
  * One that our parser cannot read is left to meetings.c. */
@@ -12,6 +13,13 @@
 /* Only the driver knows their values, so a program that names them must not be read with ours. */
 static const char UNKNOWN_MACROS[] = "#undef FP_ILOGB0\n#undef FP_ILOGBNAN\n"
                                      "#undef __OPENCL_VERSION__\n#undef __OPENCL_C_VERSION__\n";
+
+/* OpenCL C 1.1 has no static functions and no popcount. */
+static const char BEFORE_DEFINITIONS[] =
+    "#if __OPENCL_C_VERSION__ < 120\n#pragma push_macro(\"popcount\")\n#undef popcount\n"
+    "#define popcount __builtin_popcount\n#define static\n#endif\n";
+static const char AFTER_DEFINITIONS[] =
+    "#if __OPENCL_C_VERSION__ < 120\n#pragma pop_macro(\"popcount\")\n#undef static\n#endif\n";
 
 static bool has_barrier(const cl_outline *o) {
   for (size_t at = 0; at < o->last; at++)
@@ -23,8 +31,7 @@ dlg_stand_ins dlg_cl_find_stand_ins(cl_outline *o, const dlg_lang_input *input,
                                     const char *const *device_macros) {
   dlg_stand_ins found = {0};
   dlg_cl_options options = dlg_cl_read_options(input->options);
-  /* Before 1.2 no function may be static. */
-  if (options.version < 120 || !has_barrier(o)) return found;
+  if (!has_barrier(o)) return found;
   dlg_text text = {0};
   dlg_text_add(&text, UNKNOWN_MACROS);
   dlg_rewrite_print(&o->edits, &text);
@@ -44,7 +51,7 @@ dlg_stand_ins dlg_cl_find_stand_ins(cl_outline *o, const dlg_lang_input *input,
 
 void dlg_cl_add_stand_ins(cl_outline *o, const dlg_stand_ins *stand_ins, dlg_text *preface) {
   if (!stand_ins->count) return;
-  dlg_text_add(preface, stand_ins->definitions);
+  dlg_text_format(preface, "%s%s%s", BEFORE_DEFINITIONS, stand_ins->definitions, AFTER_DEFINITIONS);
   for (size_t i = 0; i < stand_ins->count; i++) {
     const dlg_token name = {.symbol = dlg_spelling_of(&o->unit, stand_ins->items[i].kernel)};
     dlg_cl_note_on(o, "->", &name)->meaning = dlg_spelling_of(&o->unit, stand_ins->items[i].call);
