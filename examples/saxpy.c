@@ -23,7 +23,7 @@ static bool saxpy(const char *selector, int n, float a, const float *x, float *y
       dlgpu_kernel_create(program, "saxpy", &kernel) ||
       dlgpu_array_from_host(stream, DLGPU_F32, x, (size_t)n, &on_x) ||
       dlgpu_array_from_host(stream, DLGPU_F32, y, (size_t)n, &on_y) ||
-      DLGPU_LAUNCH(stream, kernel, dlgpu_cover((size_t)n, 1, 1), n, a, on_x.mem, on_y.mem) ||
+      DLGPU_LAUNCH(stream, kernel, dlgpu_cover((size_t)n, 1, 1), n, a, on_x, on_y) ||
       dlgpu_array_to_host(stream, y, on_y);
 
   dlgpu_free(on_x.mem);
