@@ -69,7 +69,11 @@ DLGPU_INLINE dlgpu_arg dlgpu_arg_mem(dlgpu_mem mem) {
 
 DLGPU_INLINE dlgpu_arg dlgpu_arg_array(dlgpu_array array) {
   dlgpu_arg arg = dlgpu_arg_mem(array.mem);
-  arg.size = array.type;
+#ifdef __cplusplus
+  arg.size = static_cast<uint32_t>(array.type);
+#else
+  arg.size = (uint32_t)array.type;
+#endif
   return arg;
 }
 

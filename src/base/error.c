@@ -48,6 +48,13 @@ void dlg_note_native_cause(int native, const char *format, ...) {
   va_end(args);
 }
 
+void dlg_reword_cause(const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  replace_message(DLG_THREAD_CAUSE, format_message(dlg_cause_native(), format, args));
+  va_end(args);
+}
+
 void dlg_note_no_memory(void) {
   dlg_note_cause(NO_ROOM);
 }
@@ -67,7 +74,7 @@ int dlg_cause_native(void) {
 }
 
 void dlg_publish_cause(const char *call, dlgpu_log_level level) {
-  dlg_note_native_cause(dlg_cause_native(), "%s: %s", call, dlg_cause());
+  dlg_reword_cause("%s: %s", call, dlg_cause());
   message *cause = dlg_thread_get(DLG_THREAD_CAUSE);
   dlg_thread_set(DLG_THREAD_CAUSE, NULL);
   replace_message(DLG_THREAD_ERROR, cause);

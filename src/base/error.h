@@ -14,6 +14,8 @@
 /* The arguments may include dlg_cause(), to put words around the cause noted last. */
 void dlg_note_cause(const char *format, ...) DLG_PRINTF(1, 2) DLG_COLD;
 void dlg_note_native_cause(int native, const char *format, ...) DLG_PRINTF(2, 3) DLG_COLD;
+/* The same, with the native code of the cause noted last. */
+void dlg_reword_cause(const char *format, ...) DLG_PRINTF(1, 2) DLG_COLD;
 void dlg_note_no_memory(void) DLG_COLD;
 const char *dlg_cause(void);
 int dlg_cause_native(void);
@@ -24,6 +26,7 @@ void dlg_publish_cause(const char *call, dlgpu_log_level level) DLG_COLD;
 #define dlg_fail(status, ...) (dlg_note_cause(__VA_ARGS__), (dlgpu_status)(status))
 #define dlg_fail_native(status, native, ...) \
   (dlg_note_native_cause(native, __VA_ARGS__), (dlgpu_status)(status))
+#define dlg_fail_reworded(status, ...) (dlg_reword_cause(__VA_ARGS__), (dlgpu_status)(status))
 #define dlg_invalid(...) dlg_fail(DLGPU_ERR_INVALID, __VA_ARGS__)
 #define dlg_no_memory() (dlg_note_no_memory(), (dlgpu_status)DLGPU_ERR_OUT_OF_MEMORY)
 

@@ -58,6 +58,10 @@ bool dlg_signature_keep(dlg_arena *arena, dlg_signature *signature);
 dlgpu_status dlg_signature_describe(dlg_arena *arena, const dlg_signature *signature,
                                     dlgpu_kernel_info *out);
 
+static inline bool dlg_is_image_or_sampler(const dlgpu_param *param) {
+  return param->kind >= DLGPU_PARAM_IMAGE1D && param->kind <= DLGPU_PARAM_SAMPLER;
+}
+
 static inline bool dlg_takes(const dlg_signature *signature, dlg_hidden_kind kind) {
   for (size_t i = 0; i < signature->hidden_count; i++)
     if (signature->hidden[i].kind == kind) return true;

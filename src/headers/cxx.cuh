@@ -198,13 +198,20 @@ template <class _T> __device__ constexpr _T min __DLGPU_UNEXPANDED(_T __a, _T __
 template <class _T> __device__ constexpr _T max __DLGPU_UNEXPANDED(_T __a, _T __b) { return __a < __b ? __b : __a; }
 template <class _T> __device__ constexpr _T clamp __DLGPU_UNEXPANDED(_T __x, _T __low, _T __high) { return __x < __low ? __low : __high < __x ? __high : __x; }
 #else
-template <class _T> __device__ constexpr const _T &min __DLGPU_UNEXPANDED(const _T &__a, const _T &__b) { return __b < __a ? __b : __a; }
-template <class _T> __device__ constexpr const _T &max __DLGPU_UNEXPANDED(const _T &__a, const _T &__b) { return __a < __b ? __b : __a; }
-template <class _T> __device__ constexpr const _T &clamp __DLGPU_UNEXPANDED(const _T &__x, const _T &__low, const _T &__high) { return __x < __low ? __low : __high < __x ? __high : __x; }
-// These are chosen only where the others fit nothing, as when one argument is volatile.
-template <class _T, class... _None> __device__ constexpr _T min __DLGPU_UNEXPANDED(_T __a, _T __b, _None...) { return __b < __a ? __b : __a; }
-template <class _T, class... _None> __device__ constexpr _T max __DLGPU_UNEXPANDED(_T __a, _T __b, _None...) { return __a < __b ? __b : __a; }
-template <class _T, class... _None> __device__ constexpr _T clamp __DLGPU_UNEXPANDED(_T __x, _T __low, _T __high, _None...) { return __x < __low ? __low : __high < __x ? __high : __x; }
+// A constant integer goes by value. It may be a static member that is never defined, and through a
+// reference NVRTC reads such a one as 0. The empty pack makes values the last choice.
+template <class _T> using __unless_integer = enable_if_t<!is_integral<_T>::value && !__is_enum(_T), const _T &>;
+template <class _T> using __if_plain_integer = enable_if_t<(is_integral<_T>::value || __is_enum(_T)) && is_same<_T, remove_cv_t<_T>>::value, _T &>;
+template <class _T, class... _None> using __by_value = enable_if_t<sizeof...(_None) == 0, _T>;
+template <class _T> __device__ constexpr __unless_integer<_T> min __DLGPU_UNEXPANDED(const _T &__a, const _T &__b) { return __b < __a ? __b : __a; }
+template <class _T> __device__ constexpr __unless_integer<_T> max __DLGPU_UNEXPANDED(const _T &__a, const _T &__b) { return __a < __b ? __b : __a; }
+template <class _T> __device__ constexpr __unless_integer<_T> clamp __DLGPU_UNEXPANDED(const _T &__x, const _T &__low, const _T &__high) { return __x < __low ? __low : __high < __x ? __high : __x; }
+template <class _T> __device__ constexpr __if_plain_integer<_T> min __DLGPU_UNEXPANDED(_T &__a, _T &__b) { return __b < __a ? __b : __a; }
+template <class _T> __device__ constexpr __if_plain_integer<_T> max __DLGPU_UNEXPANDED(_T &__a, _T &__b) { return __a < __b ? __b : __a; }
+template <class _T> __device__ constexpr __if_plain_integer<_T> clamp __DLGPU_UNEXPANDED(_T &__x, _T &__low, _T &__high) { return __x < __low ? __low : __high < __x ? __high : __x; }
+template <class _T, class... _None> __device__ constexpr __by_value<_T, _None...> min __DLGPU_UNEXPANDED(_T __a, _T __b, _None...) { return __b < __a ? __b : __a; }
+template <class _T, class... _None> __device__ constexpr __by_value<_T, _None...> max __DLGPU_UNEXPANDED(_T __a, _T __b, _None...) { return __a < __b ? __b : __a; }
+template <class _T, class... _None> __device__ constexpr __by_value<_T, _None...> clamp __DLGPU_UNEXPANDED(_T __x, _T __low, _T __high, _None...) { return __x < __low ? __low : __high < __x ? __high : __x; }
 #endif
 template <class _T> __device__ void swap __DLGPU_UNEXPANDED(_T &__a, _T &__b) {
   _T __first = static_cast<_T &&>(__a);

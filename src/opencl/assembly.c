@@ -75,7 +75,7 @@ const char *dlg_opencl_without_assembly(const dlg_device *device, const char *te
 dlgpu_status dlg_opencl_blame_assembly(const dlg_device *device, const char *log,
                                        dlgpu_status status) {
   if (status != DLGPU_ERR_COMPILE || !log || !strstr(log, UNDEFINED)) return status;
-  return dlg_fail_native(
-      status, dlg_cause_native(), "the program has inline %s, which cannot run on %s; %s",
-      device->quirks.refuses_assembly ? "assembly" : "PTX", device->info.name, dlg_cause());
+  return dlg_fail_reworded(status, "the program has inline %s, which cannot run on %s; %s",
+                           device->quirks.refuses_assembly ? "assembly" : "PTX", device->info.name,
+                           dlg_cause());
 }

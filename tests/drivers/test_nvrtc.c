@@ -69,6 +69,31 @@ TEST(wrong_arguments_never_reach_the_driver) {
   assert_int_equal(fake_calls(fake, "cuLaunchKernel"), 0);
 }
 
+TEST(an_instance_for_halves_is_checked_like_any_other) {
+  use_real_nvrtc();
+  open_device();
+  dlgpu_program *program = new_program(
+      (dlgpu_source){.text = "#include <cuda_fp16.h>\n"
+                             "template <class T> __global__ void set(T *x, float to) { *x = to; }",
+                     .instances = (const char *[]){"set<__half>", NULL}});
+  dlgpu_kernel *set = new_kernel(program, "set<__half>");
+  dlgpu_array halves = {new_memory(64), DLGPU_F16, 1}, floats = {halves.mem, DLGPU_F32, 1};
+  assert_status(DLGPU_LAUNCH(stream, set, ONE, floats, 2), DLGPU_ERR_INVALID, "__half*");
+  assert_ok(DLGPU_LAUNCH(stream, set, ONE, halves, 2));
+  assert_argument(finished_launch(), 1, float, 2);
+}
+
+TEST(a_pointer_to_a_function_is_given_as_its_bytes) {
+  use_real_nvrtc();
+  open_device();
+  dlgpu_kernel *call =
+      new_kernel(new_program((dlgpu_source){
+                     .text = "__global__ void call(int *x, int (*f)(int)) { *x = f(*x); }"}),
+                 "call");
+  assert_ok(DLGPU_LAUNCH(stream, call, ONE, new_memory(4), dlgpu_arg_bytes(&(uint64_t){48}, 8)));
+  assert_argument(finished_launch(), 1, uint64_t, 48);
+}
+
 TEST(an_ambiguous_name_costs_other_kernels_no_check) {
   use_real_nvrtc();
   open_device();

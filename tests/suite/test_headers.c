@@ -50,6 +50,18 @@ TEST(a_programs_macros_do_not_disturb_them) {
                 16);
 }
 
+TEST(min_and_max_take_no_more_than_they_should) {
+  assert_answer(
+      cuda("#include <algorithm>\n"
+           "struct Tile { static const int WIDTH = 4; };\n"
+           "static_assert(!std::is_reference<decltype(std::max(1, Tile::WIDTH))>::value, \"\");\n"
+           "__device__ constexpr float min(float, float, float last) { return last; }\n"
+           "using namespace std;\n"
+           "static_assert(sizeof min('c', 'b', 'a') == sizeof(float), \"\");\n" CUDA_ANSWER_IS(
+               "std::max(1, Tile::WIDTH) + min(30, 20, 10)")),
+      14);
+}
+
 TEST(a_programs_own_header_of_that_name_wins) {
   dlgpu_source source = cuda("#include <float.h>\n#include <math.h>\n" CUDA_ANSWER_IS("FLT_DIG"));
   source.headers = (dlgpu_header[]){{"float.h", "#define FLT_DIG 77\n"}, {0}};

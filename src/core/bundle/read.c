@@ -100,7 +100,7 @@ static void read_param(reader *in, dlgpu_language language, dlgpu_param *param) 
       (param->alignment & (param->alignment - 1)) || (is_number && (size & (size - 1))) ||
       (param->kind == DLGPU_PARAM_FLOAT && size < 4) ||
       (param->kind == DLGPU_PARAM_POINTER && size != 8) ||
-      (param->kind > DLGPU_PARAM_BYTES &&
+      (dlg_is_image_or_sampler(param) &&
        size != (param->kind == DLGPU_PARAM_SAMPLER ? 4 : sizeof(dlg_image_view))) ||
       (param->kind == DLGPU_PARAM_LOCAL ? size || language == DLGPU_LANGUAGE_CUDA : !size);
 }

@@ -51,7 +51,7 @@ static void point_into_user_files(const dlg_unit *unit, dlgpu_status status,
   if (status == DLGPU_OK)
     compiled->log = kept;
   else
-    dlg_note_native_cause(dlg_cause_native(), "%s", kept);
+    dlg_reword_cause("%s", kept);
 }
 
 static dlgpu_status load(dlgpu_context *context, const dlg_unit *unit, dlg_module *out) {

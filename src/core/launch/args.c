@@ -171,10 +171,10 @@ dlgpu_status dlg_lower_value(const dlgpu_kernel *kernel, const dlgpu_arg *arg, s
 void dlg_name_parameter(const dlgpu_kernel *kernel, size_t index) {
   const dlgpu_param *param = param_at(kernel, index);
   if (*param->name)
-    dlg_note_native_cause(dlg_cause_native(), "parameter %zu (%s %s): %s", index, param->type_name,
-                          param->name, dlg_cause());
+    dlg_reword_cause("parameter %zu (%s %s): %s", index, param->type_name, param->name,
+                     dlg_cause());
   else
-    dlg_note_native_cause(dlg_cause_native(), "parameter %zu: %s", index, dlg_cause());
+    dlg_reword_cause("parameter %zu: %s", index, dlg_cause());
 }
 
 /* Where nothing tells their number, the driver reads as many values as the kernel has, however few

@@ -213,8 +213,7 @@ static dlgpu_status set_arg(dlgpu_graph *graph, size_t number, size_t index, dlg
   dlg_lock(&graph->recording.lock);
   dlgpu_status status = replace_arg(graph, step, index, value, &spare);
   if (status != DLGPU_OK)
-    dlg_note_native_cause(dlg_cause_native(), "kernel %s: %s", step->kernel->signature.name,
-                          dlg_cause());
+    dlg_reword_cause("kernel %s: %s", step->kernel->signature.name, dlg_cause());
   dlg_unlock(&graph->recording.lock);
   dlg_step_release(&spare);
   return status;

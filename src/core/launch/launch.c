@@ -212,7 +212,7 @@ static DLG_ALWAYS_INLINE dlgpu_status launch(dlgpu_stream *stream, dlgpu_kernel 
 static DLG_COLD DLG_NOINLINE dlgpu_status fail(dlgpu_stream *stream, const dlgpu_kernel *kernel,
                                                dlgpu_status status) {
   if (kernel && status != DLGPU_ERR_DEVICE_LOST)
-    dlg_note_native_cause(dlg_cause_native(), "kernel %s: %s", kernel->signature.name, dlg_cause());
+    dlg_reword_cause("kernel %s: %s", kernel->signature.name, dlg_cause());
   return dlg_work_failed("dlgpu_launch", stream, status);
 }
 

@@ -16,7 +16,7 @@ static void describe_param(dlg_text *text, const dlgpu_param *param) {
                                       [DLGPU_PARAM_SAMPLER] = "a sampler (dlgpu_arg_sampler)"};
   dlg_text_add(text, KINDS[param->kind]);
   if (param->kind == DLGPU_PARAM_POINTER || param->kind == DLGPU_PARAM_LOCAL ||
-      param->kind > DLGPU_PARAM_BYTES)
+      dlg_is_image_or_sampler(param))
     return;
   if (param->size)
     dlg_text_format(text, " of %zu bytes", param->size);

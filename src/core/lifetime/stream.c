@@ -84,10 +84,11 @@ dlgpu_status dlgpu_stream_wrap(dlgpu_context *context, void *native, dlgpu_strea
 /* Nothing could ever be ordered after the work that is left running on a stream that must go. */
 static void lose_track(dlgpu_context *context) {
   atomic_store(&context->has_stray_work, true);
-  dlg_context_note(context, dlg_fail_native(DLGPU_ERR_DEVICE_LOST, dlg_cause_native(),
-                                            "%s; a wrapped stream was destroyed without that wait, "
-                                            "and the device is lost to this context",
-                                            dlg_cause()));
+  dlg_context_note(context,
+                   dlg_fail_reworded(DLGPU_ERR_DEVICE_LOST,
+                                     "%s; a wrapped stream was destroyed without that wait, "
+                                     "and the device is lost to this context",
+                                     dlg_cause()));
 }
 
 static void retire(void *argument) {

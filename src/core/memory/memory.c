@@ -10,8 +10,7 @@ static dlgpu_status check_size(const dlgpu_context *context, size_t size) {
 }
 
 static dlgpu_status explain_failure(dlgpu_status status, size_t size) {
-  return dlg_fail_native(status, dlg_cause_native(), "cannot allocate %zu bytes: %s", size,
-                         dlg_cause());
+  return dlg_fail_reworded(status, "cannot allocate %zu bytes: %s", size, dlg_cause());
 }
 
 static dlgpu_status allocate(dlgpu_context *context, size_t size, dlgpu_mem *out) {

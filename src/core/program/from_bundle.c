@@ -51,8 +51,7 @@ static dlgpu_status load_code(dlgpu_program *program, dlg_part *part) {
                     "needs a driver for CUDA %d.%d or later, or making anew with NVRTC %s "
                     "or older",
                     needed / 100, needed % 100, device->driver_version);
-  if (status != DLGPU_OK)
-    return dlg_fail_native(status, dlg_cause_native(), "was refused: %s", dlg_cause());
+  if (status != DLGPU_OK) return dlg_fail_reworded(status, "was refused: %s", dlg_cause());
   program->snapshot.language = part->snapshot.language;
   program->module.compiled = *compiled;
   *compiled = (dlg_compiled){0};
@@ -99,10 +98,10 @@ static dlgpu_status load_best(dlgpu_program *program, const dlgpu_host_code *cod
   }
   dlgpu_status status = load_source(program, code);
   if (status == DLGPU_OK || (!why->length && program->snapshot.file_count)) return status;
-  return dlg_fail_native(status == DLGPU_ERR_UNAVAILABLE ? DLGPU_ERR_UNSUPPORTED : status,
-                         dlg_cause_native(),
-                         "no part of the bundle runs on %s with driver version %s:%s\n  source: %s",
-                         device->name, device->driver_version, dlg_text_get(why), dlg_cause());
+  return dlg_fail_reworded(
+      status == DLGPU_ERR_UNAVAILABLE ? DLGPU_ERR_UNSUPPORTED : status,
+      "no part of the bundle runs on %s with driver version %s:%s\n  source: %s", device->name,
+      device->driver_version, dlg_text_get(why), dlg_cause());
 }
 
 dlgpu_status dlg_program_from_bundle(dlgpu_program *program, const void *data, size_t size,

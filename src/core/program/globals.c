@@ -72,8 +72,7 @@ static dlgpu_status locate_global(const dlgpu_program *program, const char *name
                             ? locate_native(program, name, out)
                             : locate_translated(program, name, out);
   if (status != DLGPU_ERR_NOT_FOUND) return status;
-  return dlg_fail_native(status, dlg_cause_native(), "the program has no variable called \"%s\"",
-                         name);
+  return dlg_fail_reworded(status, "the program has no variable called \"%s\"", name);
 }
 
 /* Under the program's lock. A variable is foreign memory that holds its program. */

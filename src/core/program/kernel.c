@@ -98,8 +98,7 @@ static dlgpu_status open_form(const dlgpu_program *program, const dlg_module *mo
   if (status == DLGPU_OK) return DLGPU_OK;
   driver->handle = NULL;
   return status == DLGPU_ERR_NOT_FOUND
-             ? dlg_fail_native(status, dlg_cause_native(),
-                               "there is no kernel whose symbol is \"%s\"", entry)
+             ? dlg_fail_reworded(status, "there is no kernel whose symbol is \"%s\"", entry)
              : status;
 }
 

@@ -67,7 +67,7 @@ static dlgpu_status plan_slots(dlgpu_kernel *kernel) {
 static dlgpu_status check_handles(const dlg_signature *signature) {
   for (size_t i = 0; i < signature->param_count; i++) {
     const dlgpu_param *param = &signature->params[i];
-    if (param->kind > DLGPU_PARAM_BYTES &&
+    if (dlg_is_image_or_sampler(param) &&
         !dlg_is_listed(param->type_name, "image1d_t image2d_t image3d_t sampler_t"))
       return dlg_fail(DLGPU_ERR_UNSUPPORTED,
                       "this driver mistakes an image or a sampler behind a typedef, as '%s' of the "
