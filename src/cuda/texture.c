@@ -46,9 +46,15 @@ dlgpu_status dlg_cuda_texture_open(const dlg_driver_context *context, dlg_textur
   CUDA_RESOURCE_DESC resource = describe_resource(texture);
   CUDA_TEXTURE_DESC sampling = describe_sampling(&texture->view);
   CUtexObject object = 0;
-  DLG_TRY(IN_CONTEXT(context, CU(cuTexObjectCreate, &object, &resource, &sampling, NULL)));
+  dlgpu_status status =
+      IN_CONTEXT(context, CU(cuTexObjectCreate, &object, &resource, &sampling, NULL));
   texture->handle = object;
-  return DLGPU_OK;
+  if (status == DLGPU_OK || texture->image || dlg_cause_native() != CUDA_ERROR_INVALID_VALUE)
+    return status;
+  return dlg_fail_reworded(status,
+                           "%s; the texture may be too large for this card, or its memory may not "
+                           "start at a multiple of 512 bytes",
+                           dlg_cause());
 }
 
 void dlg_cuda_texture_close(const dlg_driver_context *context, const dlg_texture *texture) {

@@ -206,9 +206,11 @@ template <class _T, class... _None> using __by_value = enable_if_t<sizeof...(_No
 template <class _T> __device__ constexpr __unless_integer<_T> min __DLGPU_UNEXPANDED(const _T &__a, const _T &__b) { return __b < __a ? __b : __a; }
 template <class _T> __device__ constexpr __unless_integer<_T> max __DLGPU_UNEXPANDED(const _T &__a, const _T &__b) { return __a < __b ? __b : __a; }
 template <class _T> __device__ constexpr __unless_integer<_T> clamp __DLGPU_UNEXPANDED(const _T &__x, const _T &__low, const _T &__high) { return __x < __low ? __low : __high < __x ? __high : __x; }
+#ifndef __DLGPU_INTEGERS_BY_VALUE // for a program that gives them a bit-field
 template <class _T> __device__ constexpr __if_plain_integer<_T> min __DLGPU_UNEXPANDED(_T &__a, _T &__b) { return __b < __a ? __b : __a; }
 template <class _T> __device__ constexpr __if_plain_integer<_T> max __DLGPU_UNEXPANDED(_T &__a, _T &__b) { return __a < __b ? __b : __a; }
 template <class _T> __device__ constexpr __if_plain_integer<_T> clamp __DLGPU_UNEXPANDED(_T &__x, _T &__low, _T &__high) { return __x < __low ? __low : __high < __x ? __high : __x; }
+#endif
 template <class _T, class... _None> __device__ constexpr __by_value<_T, _None...> min __DLGPU_UNEXPANDED(_T __a, _T __b, _None...) { return __b < __a ? __b : __a; }
 template <class _T, class... _None> __device__ constexpr __by_value<_T, _None...> max __DLGPU_UNEXPANDED(_T __a, _T __b, _None...) { return __a < __b ? __b : __a; }
 template <class _T, class... _None> __device__ constexpr __by_value<_T, _None...> clamp __DLGPU_UNEXPANDED(_T __x, _T __low, _T __high, _None...) { return __x < __low ? __low : __high < __x ? __high : __x; }

@@ -34,7 +34,7 @@ static dlgpu_status list_options(pass *run) {
   const dlg_nvrtc *nvrtc = run->nvrtc;
   const dlg_job *job = run->job;
   const char **options =
-      dlg_arena_array(run->scratch, length_of(job->options) + 10, sizeof *options);
+      dlg_arena_array(run->scratch, length_of(job->options) + 11, sizeof *options);
   const char *arch =
       dlg_arena_format(run->scratch, "-arch=%s_%d%.1s", job->target.is_cubin ? "sm" : "compute",
                        job->target.arch, &job->target.suffix);
@@ -239,11 +239,22 @@ static dlgpu_status run_with_implicit_headers(pass *run, dlg_compiled *compiled,
   return status == DLGPU_ERR_COMPILE ? dlg_fail_native(status, native, "%s", complaint) : status;
 }
 
-/* NVRTC takes no function for the host, and counts a lambda with an `auto` parameter as one. */
-static dlgpu_status run_all_on_device(pass *run, dlg_compiled *compiled, bool *missed) {
-  if (!strstr(dlg_cause(), "Consider using -default-device")) return DLGPU_ERR_COMPILE;
-  run->options[run->option_count++] = "-default-device";
-  return run_pass(run, compiled, missed);
+/* Tries again with each option that answers a complaint of the compiler's. */
+static dlgpu_status run_with_remedies(pass *run, dlg_compiled *compiled, bool *missed) {
+  static const struct {
+    const char *complaint, *option;
+  } REMEDIES[] = {
+      /* It takes no function for the host, and counts a lambda with an `auto` parameter as one. */
+      {"Consider using -default-device", "-default-device"},
+      /* Our std::min binds a reference to an integer; see headers/cxx.cuh. */
+      {"address of a bit field", "-D__DLGPU_INTEGERS_BY_VALUE"}};
+  dlgpu_status status = DLGPU_ERR_COMPILE;
+  for (size_t i = 0; i < DLG_COUNT(REMEDIES) && status == DLGPU_ERR_COMPILE; i++) {
+    if (!strstr(dlg_cause(), REMEDIES[i].complaint)) continue;
+    run->options[run->option_count++] = REMEDIES[i].option;
+    status = run_pass(run, compiled, missed);
+  }
+  return status;
 }
 
 static dlgpu_status run_passes(pass *run, dlg_compiled *compiled) {
@@ -254,7 +265,7 @@ static dlgpu_status run_passes(pass *run, dlg_compiled *compiled) {
   dlgpu_status status = run_pass(run, compiled, &missed);
   /* Without probes, an error is the user's own, and the log speaks only of their text. */
   if (status == DLGPU_ERR_COMPILE && had_probes) status = run_pass(run, compiled, &missed);
-  if (status == DLGPU_ERR_COMPILE) status = run_all_on_device(run, compiled, &missed);
+  if (status == DLGPU_ERR_COMPILE) status = run_with_remedies(run, compiled, &missed);
   if (status == DLGPU_ERR_COMPILE && !run->job->is_translated)
     status = run_with_implicit_headers(run, compiled, &missed);
   if (status != DLGPU_OK || !missed) return status;

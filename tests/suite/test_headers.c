@@ -60,6 +60,12 @@ TEST(min_and_max_take_no_more_than_they_should) {
            "static_assert(sizeof min('c', 'b', 'a') == sizeof(float), \"\");\n" CUDA_ANSWER_IS(
                "std::max(1, Tile::WIDTH) + min(30, 20, 10)")),
       14);
+  assert_answer(
+      cuda("#include <algorithm>\n"
+           "struct Flags { int a : 4, b : 4; };\n"
+           "__device__ int larger(Flags f) { return std::max(f.a, f.b); }\n" CUDA_ANSWER_IS(
+               "larger({2, 5})")),
+      5);
 }
 
 TEST(a_programs_own_header_of_that_name_wins) {
