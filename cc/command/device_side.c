@@ -10,7 +10,7 @@
 static const char PRELUDE[] = "#include <assert.h>\n#include <math.h>\n#include <stddef.h>\n"
                               "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
                               "#include <string.h>\n#include <sys/types.h>\n"
-                              "#define __null NULL\n#define __extension__\n"
+                              "#define __null NULL\n#define __extension__\n#define __clock_t long\n"
                               "#define __builtin_inff() INFINITY\n"
                               "#define __builtin_huge_valf() INFINITY\n"
                               "#define __builtin_huge_val() HUGE_VAL\n"
@@ -65,9 +65,9 @@ static bool names_only_hosts(const word *name) {
 }
 
 /* A kernel's own variable may have the name of such a constant or alias. */
-static bool has_hosts_type(const token_list *list, const declaration *d) {
+static bool uses_hosts_library(const token_list *list, const declaration *d) {
   for (const token *t = &list->items[d->first]; t < &list->items[d->end]; t++)
-    if (!t->word->declarers && is(t, "string vector map unordered_map set list function chrono"))
+    if (!t->word->declarers && is(t, "chrono clock filesystem function list map new rand set string string_view thread time unordered_map vector"))
       return true;
   return false;
 }
@@ -77,12 +77,12 @@ static bool is_plain_constant(const token_list *list, const declaration *d) {
   if (d->flags & IS_CONSTEXPR) return true;
   for (const token *t = &list->items[d->first]; t < &list->items[d->end]; t++)
     if (*t->word->text == '"' || names_only_hosts(t->word)) return false;
-  return (d->flags & (IS_CONST | IS_EXTERN)) == IS_CONST && !has_hosts_type(list, d);
+  return (d->flags & (IS_CONST | IS_EXTERN)) == IS_CONST && !uses_hosts_library(list, d);
 }
 
 static bool may_keep(const token_list *list, const declaration *d) {
   if (d->kind == FUNCTION) return is_for_device(d);
-  if (d->kind != VARIABLES) return d->kind == TYPES && (d->type_end || !has_hosts_type(list, d));
+  if (d->kind != VARIABLES) return d->kind == TYPES && (d->type_end || !uses_hosts_library(list, d));
   return is_device_variable(d) || d->flags & IS_SHARED || is_plain_constant(list, d);
 }
 
@@ -93,13 +93,14 @@ static bool is_known_namespace(const token_list *list, const declaration *direct
   return last->word->is_namespace || is(last, "std cuda cub cooperative_groups nvcuda wmma");
 }
 
-/* Those that no name leads to. */
+/* Those that no name leads to. A `for` over a range calls begin and end. */
 static bool is_root(const outline *o, const declaration *d) {
   const token_list *list = &o->tokens;
   if (d->kind == PRAGMA) return starts_with(list->items[d->first].word->text, "#pragma pack");
   if (d->kind == USING_NAMESPACE) return is_known_namespace(list, d);
   if (d->kind != FUNCTION) return is_device_variable(d) && !(d->flags & IS_EXTERN);
-  if (d->device_name) return !d->header;
+  if (d->device_name) return !d->header || is_specialization(d);
+  if (is(&list->items[d->name], "begin end")) return d->flags & IS_DEVICE && !class_of(o, d);
   return is(&list->items[d->name], "operator") && !class_of(o, d) && is_for_device(d);
 }
 
@@ -125,12 +126,21 @@ static void reach(search *s, word *name) {
     if (may_keep(s->list, each->declaration)) keep(s, each->declaration);
 }
 
-static void reach_from_instance(search *s, const char *instance) {
-  token_list parts = read_tokens(scrap_text("%s", instance));
+static void reach_from_text(search *s, const char *text) {
+  token_list parts = read_tokens(scrap_text("%s", text));
   for (size_t at = 1; at < parts.end; at++) {
     const char *name = parts.items[at].word->text, *suffix = strstr(name, OVERLOAD_MARK);
     reach(s, word_for(s->list, name, suffix ? (size_t)(suffix - name) : strlen(name)));
   }
+}
+
+/* After a . or a -> stands a member, which comes with its class, or else a type. */
+static void reach_from_token(search *s, const token *t) {
+  bool is_member = is(t - 1, ". ->");
+  for (const declarer *each = t->word->declarers; each && is_member; each = each->next)
+    is_member = each->declaration->kind != TYPES;
+  if (!is_member) reach(s, t->word);
+  if (starts_with(t->word->text, "#pragma unroll")) reach_from_text(s, t->word->text + 1);
 }
 
 static void find_reached(outline *o, const kernel_list *kernels) {
@@ -138,19 +148,32 @@ static void find_reached(outline *o, const kernel_list *kernels) {
   for (declaration *d = o->declarations; d; d = d->next)
     if (!d->owner && is_root(o, d)) keep(&s, d);
   for (size_t i = 0; i < kernels->instances.count; i++)
-    reach_from_instance(&s, kernels->instances.words[i]);
+    reach_from_text(&s, kernels->instances.words[i]);
   while (s.count) {
     const declaration *d = s.pending[--s.count];
     for (const token *t = &s.list->items[d->first]; t < &s.list->items[d->end]; t++)
-      if (!t->instead && !is(t - 1, ". ->")) reach(&s, t->word);
+      if (!t->instead) reach_from_token(&s, t);
   }
 }
 
 /* ---- Edits ---- */
 
-static void drop_hosts_members(outline *o) {
-  for (const declaration *d = o->declarations; d; d = d->next)
-    if (d->owner && d->kind == FUNCTION && !is_for_device(d)) drop(&o->tokens, d->first, d->end);
+/* A virtual function gives a class a hidden field, and a constructor lets a derived class use its
+ * padding. So those leave one of the device's behind, which keeps the host's layout. */
+static void drop_hosts_member(token_list *list, const declaration *d) {
+  token *name = &list->items[d->name];
+  drop(list, d->first, d->end);
+  if (d->flags & IS_VIRTUAL)
+    name->instead = scrap_text("__device__ virtual void dlgpu_virtual%zu() {}", d->name);
+  else if (name->word->is_base && name->word == list->items[d->owner->name].word)
+    name->instead = scrap_text("__device__ %s(char (*)[%zu]) {}", name->word->text, d->name);
+}
+
+/* NVRTC heeds them only before the brace, unlike nvcc and the host's compiler. */
+static void move_attributes(token_list *list, const declaration *d) {
+  list->items[d->type_keyword].after =
+      scrap_text(" %s ", excerpt(list, d->type_attributes, d->type_end));
+  drop(list, d->type_attributes, d->type_end);
 }
 
 static void check_is_defined(const token *name) {
@@ -170,21 +193,32 @@ static void edit_variable(token_list *list, const declaration *d) {
   }
 }
 
-static bool is_overloaded_kernel(const word *name) {
-  for (const declarer *each = name->declarers; each; each = each->next)
-    if (each->declaration->device_name && strstr(each->declaration->device_name, OVERLOAD_MARK))
-      return true;
-  return false;
+/* A new name cannot be declared from outside its namespace. */
+static void move_into_namespace(outline *o, const declaration *d) {
+  token_list *list = &o->tokens;
+  size_t start = start_of_name(o, d);
+  if (start == d->name) return;
+  list->items[d->first].before = scrap_text("namespace %s { ", excerpt(list, start, d->name - 1));
+  list->items[d->end - 1].after = " }";
+  drop(list, start, d->name);
 }
 
-/* We cannot tell which overload a declaration is of, and seldom need it. */
-static void edit_kernel(token_list *list, const declaration *d) {
-  token *name = &list->items[d->name];
-  const char *suffix = d->device_name ? strstr(d->device_name, OVERLOAD_MARK) : NULL;
-  name->after = suffix;
-  for (token *t = &list->items[d->first]; t < name; t++)
-    if (is(t, "static")) t->instead = ""; /* or NVRTC might leave it out as unused */
-  if (!d->body && is_overloaded_kernel(name->word)) drop(list, d->first, d->end);
+/* A specialization becomes a plain kernel. We cannot tell which overload a mere declaration is of,
+ * and seldom need it. */
+static void edit_kernel(outline *o, const declaration *d) {
+  token_list *list = &o->tokens;
+  if (!d->body && d->namesakes->is_renamed) drop(list, d->first, d->end);
+  if (!d->body && d->namesakes->is_renamed) return;
+  for (token *t = &list->items[d->first]; t < &list->items[d->name]; t++)
+    if (is(t, is_specialization(d) ? "static __global__" : "static"))
+      t->instead = " "; /* NVRTC might leave a static one out as unused */
+  if (is_specialization(d)) {
+    drop(list, d->header, d->header_end);
+    drop(list, d->name + 1, d->params);
+    list->items[d->header].instead = "__global__ ";
+  }
+  list->items[d->name].after = d->body ? strstr(d->device_name, OVERLOAD_MARK) : NULL;
+  if (list->items[d->name].after) move_into_namespace(o, d);
 }
 
 /* As in `struct options { ... } chosen;`. */
@@ -192,13 +226,14 @@ static bool has_hosts_variable(const token_list *list, const declaration *d) {
   return d->type_end && d->kind == TYPES && !(d->flags & IS_TYPEDEF) && !is_plain_constant(list, d);
 }
 
-static void edit(token_list *list, const declaration *d) {
+static void edit(outline *o, const declaration *d) {
+  token_list *list = &o->tokens;
   if (!d->is_kept) {
     drop(list, d->first, d->end);
   } else if (is_device_variable(d)) {
     edit_variable(list, d);
-  } else if (d->flags & IS_KERNEL) {
-    edit_kernel(list, d);
+  } else if (d->flags & IS_KERNEL && d->kind == FUNCTION) {
+    edit_kernel(o, d);
   } else if (has_hosts_variable(list, d)) {
     drop(list, d->type_end, d->end - 1);
     if (is(&list->items[d->first], "static")) drop(list, d->first, d->first + 1);
@@ -209,7 +244,7 @@ static void edit(token_list *list, const declaration *d) {
 static void respell(token *t) {
   if (is(t, "__builtin_offsetof")) t->instead = "offsetof";
   if (is(t, "__const__") && !is(t - 1, "(")) t->instead = "const";
-  bool is_operand = is(t - 1, "return = ( , ? : {") && !is(t - 2, "operator");
+  bool is_operand = is(t - 1, "return = ( , ? : {") && !is(t - 2, "operator") && !is(t - 3, "operator");
   if (is_operand && is(t, "(") && t[1].word->is_name && is(t + 2, ")") && is(t + 3, "{"))
     t[0].instead = t[2].instead = " ";
 }
@@ -267,17 +302,20 @@ static char *print(const token_list *list, const kernel_list *kernels) {
 
 char *device_side(outline *o, const kernel_list *kernels) {
   token_list *list = &o->tokens;
-  drop_hosts_members(o);
+  for (const declaration *d = o->declarations; d; d = d->next)
+    if (d->owner && d->kind == FUNCTION && !is_for_device(d)) drop_hosts_member(list, d);
   find_reached(o, kernels);
   for (const declaration *d = o->declarations; d; d = d->next)
-    if (!d->owner) edit(list, d);
+    if (d->type_attributes < d->type_end) move_attributes(list, d);
+  for (const declaration *d = o->declarations; d; d = d->next)
+    if (!d->owner) edit(o, d);
   /* What such a namespace holds must have a name by which the runtime can ask for it. */
   for (size_t i = 0; i < o->unnamed_count; i++) {
     size_t brace = o->unnamed[i] + 1, close = list->items[brace].partner;
     drop(list, brace - 1, brace + 1);
     drop(list, close, close + 1);
   }
-  for (size_t at = 2; at + 3 < list->end; at++)
+  for (size_t at = 3; at + 3 < list->end; at++)
     if (!list->items[at].instead) respell(&list->items[at]);
   return print(list, kernels);
 }

@@ -22,12 +22,6 @@ static const char *without_unnamed(const char *text) {
   return kept;
 }
 
-static bool has(const word_list *list, const char *text) {
-  for (size_t i = 0; i < list->count; i++)
-    if (strcmp(list->words[i], text) == 0) return true;
-  return false;
-}
-
 static void add_instance(kernel_list *out, const outline *host, const declaration *kernel,
                          const char *key, const char *arguments) {
   const char *name = without_unnamed(scrap_text(
@@ -38,8 +32,12 @@ static void add_instance(kernel_list *out, const outline *host, const declaratio
               "with an operator()",
               kernel->device_name);
   add_word(&out->keys, key);
-  if (!has(&out->instances, name)) add_word(&out->names, name);
+  add_word(&out->names, name);
   add_word(&out->instances, name);
+}
+
+static int compare_keys(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 static word_list find_keys(const char *object, size_t size) {
@@ -47,26 +45,29 @@ static word_list find_keys(const char *object, size_t size) {
   const char *end = object + size;
   for (const char *at = object;
        (at = memmem(at, (size_t)(end - at), DLGPU_CC_KEY_MARK, strlen(DLGPU_CC_KEY_MARK))); at++)
-    if (ends_with(at, ">]") && !has(&keys, at)) add_word(&keys, at);
+    if (ends_with(at, ">]")) add_word(&keys, at);
+  if (keys.count) qsort((void *)keys.words, keys.count, sizeof *keys.words, compare_keys);
   return keys;
 }
 
 kernel_list list_kernels(const outline *host, const char *unit, const char *object, size_t size) {
   kernel_list found = {0};
-  word_list keys = find_keys(object, size);
-  size_t index = 0;
+  const declaration **by_index = NULL;
+  size_t count = 0, capacity = 0;
   for (const declaration *d = host->declarations; d; d = d->next) {
     if (!d->device_name) continue;
-    const char *opening = scrap_text("%s<", tag_of(unit, index++));
+    by_index = (const declaration **)grow((void *)by_index, count, &capacity, sizeof(void *));
+    by_index[count++] = d;
     if (!d->header || is_specialization(d)) add_word(&found.names, d->device_name);
-    if (is_specialization(d)) {
-      add_word(&found.keys, d->device_name);
-      add_word(&found.instances, d->device_name);
-    }
-    for (size_t i = 0; i < keys.count; i++) {
-      const char *tag = strstr(keys.words[i], opening);
-      if (tag) add_instance(&found, host, d, keys.words[i], tag + strlen(opening) - 1);
-    }
+  }
+  word_list keys = find_keys(object, size);
+  const char *stem = scrap_text("%s" TAG_MARK, unit);
+  for (size_t i = 0; i < keys.count; i++) {
+    char *arguments;
+    const char *key = keys.words[i], *tag = strstr(key, stem);
+    if (!tag || (i && strcmp(key, keys.words[i - 1]) == 0)) continue;
+    size_t index = strtoul(tag + strlen(stem), &arguments, 10);
+    if (index < count) add_instance(&found, host, by_index[index], key, arguments);
   }
   return found;
 }

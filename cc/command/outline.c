@@ -31,7 +31,7 @@ static token *token_at(const reader *r, size_t at) {
 static unsigned flag_of(const token *t) {
   static const char *const WORDS[] = {
       "__global__",      "__device__", "__host__", "__constant__", "__managed__", "__shared__",
-      "const __const__", "constexpr",  "static",   "extern",       "typedef",     NULL};
+      "const __const__", "constexpr",  "static",   "extern",       "typedef", "virtual", "friend", NULL};
   for (unsigned i = 0; WORDS[i]; i++)
     if (is(t, WORDS[i])) return 1U << i;
   return 0;
@@ -46,10 +46,14 @@ static size_t past_attribute(const reader *r, size_t at) {
   return has_operand && is(t + 1, "(") ? step(r->list, at + 1) : at;
 }
 
-static void declare(declaration *d, word *name) {
+void add_declarer(word *name, declaration *d) {
   declarer *added = scrap(sizeof *added);
   *added = (declarer){d, name->declarers};
-  if (!d->owner) name->declarers = added;
+  name->declarers = added;
+}
+
+static void declare(declaration *d, word *name) {
+  if (!d->owner) add_declarer(name, d);
 }
 
 static void add_name(const reader *r, progress *p, size_t at) {
@@ -68,33 +72,44 @@ static void read_enumerators(const reader *r, declaration *d, size_t open) {
     if (is(token_at(r, at - 1), "{ ,")) declare(d, token_at(r, at)->word);
 }
 
+/* From the end of its name. */
+static void read_type_body(reader *r, progress *p, bool is_enum) {
+  declaration *d = p->d;
+  for (; p->at < r->list->end && !is(token_at(r, p->at), "{ ;"); p->at = step(r->list, p->at))
+    token_at(r, p->at)->word->is_base = true;
+  size_t open = p->at;
+  if (!is(token_at(r, open), "{")) return;
+  p->at = d->type_attributes = step(r->list, open);
+  while (is(token_at(r, p->at), "__attribute__ __align__ __builtin_align__"))
+    p->at = step(r->list, p->at + 1);
+  d->type_end = p->at;
+  if (is_enum)
+    read_enumerators(r, d, open);
+  else
+    read_declarations(r, open + 1, d->type_attributes - 1, d->scope, d);
+}
+
 /* From its keyword. One that is only named, as in `struct A *p`, declares nothing. */
 static void read_type(reader *r, progress *p) {
   bool is_enum = is(token_at(r, p->at), "enum");
-  size_t at = p->at + 1, name = 0;
+  size_t keyword = p->at + is(token_at(r, p->at + 1), "class struct"), at = keyword + 1, name = 0;
   for (size_t next;; at = next) {
     const token *t = token_at(r, at);
     if ((next = past_attribute(r, at)) != at) continue;
     if (is(t, "<") && (next = past_angles(r->list, at))) continue;
     bool is_name = t->word->is_name && (!name || is(t - 1, "::"));
-    if (!is_name && !is(t, "class struct :: final")) break;
+    if (!is_name && !is(t, ":: final")) break;
     if (is_name) name = at;
     next = at + 1;
   }
   p->at = at;
   if (!is(token_at(r, at), "{ : ;")) return;
   p->d->kind = TYPES;
+  p->d->name = name;
+  p->d->type_keyword = keyword;
   if (name) declare(p->d, token_at(r, name)->word);
   if (name) token_at(r, name)->word->is_class = true;
-  while (at < r->list->end && !is(token_at(r, at), "{ ;"))
-    at = step(r->list, at);
-  p->at = at;
-  if (!is(token_at(r, at), "{")) return;
-  p->at = p->d->type_end = step(r->list, at);
-  if (is_enum)
-    read_enumerators(r, p->d, at);
-  else
-    read_declarations(r, at + 1, p->at - 1, p->d->scope, p->d);
+  read_type_body(r, p, is_enum);
 }
 
 /* ---- Functions ---- */
@@ -109,7 +124,7 @@ static void read_function(const reader *r, progress *p, size_t name, size_t end)
   for (; p->at < end && !is(token_at(r, p->at), ";") && !d->body; p->at = step(r->list, p->at)) {
     const token *t = token_at(r, p->at);
     has_initializers |= is(t, ":");
-    if (is(t, "default delete")) d->flags |= IS_DEFAULTED;
+    if (is(t, "default delete") || (is(t, "->") && token_at(r, name)->word->is_class)) d->flags |= IS_DEFAULTED;
     if (is(t, "{") && !(has_initializers && (t[-1].word->is_name || is(t - 1, ">"))))
       d->body = p->at;
   }
@@ -182,23 +197,6 @@ static void read_part(reader *r, progress *p, size_t end) {
     read_type(r, p);
 }
 
-/* A second kernel of one name needs another on the device, where kernels are found by name. */
-static const char *device_name_of(reader *r, const declaration *kernel) {
-  const token_list *list = r->list;
-  const char *name =
-      scrap_text("%s%s", kernel->scope,
-                 excerpt(list, start_of_name(r->o, kernel),
-                         is_specialization(kernel) ? kernel->params : kernel->name + 1));
-  if (is_specialization(kernel)) return name;
-  const char *renamed = scrap_text("%s" OVERLOAD_MARK, name);
-  size_t count = 1;
-  for (const declarer *each = list->items[kernel->name].word->declarers; each; each = each->next) {
-    const char *other = each->declaration->device_name;
-    count += other && (strcmp(other, name) == 0 || starts_with(other, renamed));
-  }
-  return count > 1 ? scrap_text("%s%zu", renamed, count) : name;
-}
-
 static void classify(reader *r, declaration *d) {
   const token *first = token_at(r, d->header ? d->header_end : d->first);
   if (is(first, "static_assert _Static_assert"))
@@ -209,7 +207,7 @@ static void classify(reader *r, declaration *d) {
     d->kind = TYPES;
   else if (d->kind == TYPES && d->flags & (IS_DEVICE | IS_CONSTANT | IS_MANAGED))
     d->kind = VARIABLES;
-  if (d->flags & IS_KERNEL && d->body) d->device_name = device_name_of(r, d);
+  if (d->kind == FUNCTION) meet_namesakes(r->o, d);
 }
 
 static size_t read_declaration(reader *r, declaration *d, size_t end) {

@@ -21,8 +21,10 @@ enum {
   IS_STATIC = 256,
   IS_EXTERN = 512,
   IS_TYPEDEF = 1024,
-  IS_INSTANTIATION = 2048,
-  IS_DEFAULTED = 4096 /* or deleted */
+  IS_VIRTUAL = 2048,
+  IS_FRIEND = 4096,
+  IS_INSTANTIATION = 8192,
+  IS_DEFAULTED = 16384 /* or deleted, or a deduction guide: it has no code */
 };
 
 /* It stands between an overloaded kernel's name and its number, on the device. */
@@ -34,11 +36,14 @@ typedef struct declaration {
   unsigned flags;
   size_t first, end;
   size_t header, header_end;       /* the `template <...>` that is nearest to its name */
-  size_t name, params, body;       /* of a function; the last two are opening brackets */
-  size_t type_end;                 /* after the closing brace of a type that it defines */
+  size_t name; /* of a function, or of a type that it defines */
+  size_t params, body;       /* a function's opening brackets */
+  size_t type_keyword; /* that type's `struct` or the like */
+  size_t type_attributes, type_end; /* after its closing brace, and after the attributes there */
   size_t *names, name_count;       /* of its variables, typedefs or enumerators */
   const char *scope;               /* its named namespaces, as in "a::b::" */
   const char *device_name;         /* of a kernel's definition; overloads get different ones */
+  word *namesakes; /* a function's full name, which its overloads declare too */
   const struct declaration *owner; /* the class that it stands in */
   struct declaration *next;
   bool is_kept;
@@ -56,6 +61,22 @@ typedef struct outline {
 } outline;
 
 outline read_outline(char *preprocessed);
+
+void add_declarer(word *name, declaration *d);
+/* Gives a function that was just read what follows from the earlier ones of its name. */
+void meet_namesakes(outline *o, declaration *function);
+
+/* Of a function or of a template. */
+typedef struct {
+  size_t first, end; /* without its default */
+  size_t name;       /* or 0 */
+  size_t name_place; /* the token that a name would go before */
+  size_t next;
+  bool is_pack, has_default;
+} parameter;
+
+/* The one at `first`, in a list that goes up to `end`. */
+parameter read_parameter(const token_list *list, size_t first, size_t end);
 
 /* Where a function's name starts, with its qualifiers. */
 size_t start_of_name(const outline *o, const declaration *function);

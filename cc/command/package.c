@@ -79,9 +79,9 @@ static char *write_package(const char *unit, const dlgpu_binary *bundle, const d
   write_c_file(out, "dlgpu_bundle", bundle, false);
   fprintf(out,
           "#include <dlgpu_cc/unit.h>\n"
-          "const struct dlgpu_cc_unit %s = {dlgpu_bundle, sizeof dlgpu_bundle, %s,\n"
+          "const struct dlgpu_cc_unit %s = {dlgpu_bundle, sizeof dlgpu_bundle, %s, %zu,\n"
           "  (const struct dlgpu_cc_instance[]){\n",
-          unit, code ? scrap_text("&%s_code", unit) : "0");
+          unit, code ? scrap_text("&%s_code", unit) : "0", kernels->keys.count);
   for (size_t i = 0; i < kernels->keys.count; i++)
     fprintf(out, "    {%s, %s},\n", quoted(kernels->keys.words[i]),
             quoted(kernels->instances.words[i]));

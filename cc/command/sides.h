@@ -11,6 +11,7 @@ char *host_side(outline *o, const char *unit);
 /* Makes a kernel's definition its stub. `tag` is a name for its use alone. */
 void make_stub(outline *o, const declaration *kernel, const char *unit, const char *tag);
 /* The tag of the kernel that is so many definitions into its file. */
+#define TAG_MARK "_kernel"
 const char *tag_of(const char *unit, size_t index);
 
 void rewrite_launches(outline *o);
@@ -19,7 +20,7 @@ void rewrite_launches(outline *o);
 typedef struct {
   word_list names;     /* of all, as the device knows them */
   word_list instances; /* those of templates */
-  word_list keys;      /* for each instance, what its stub calls it */
+  word_list keys;      /* for each instance, what its stub calls it; sorted */
 } kernel_list;
 
 /* Only the host's compiler can work out which instances of a template are used, so they are read

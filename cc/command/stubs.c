@@ -13,49 +13,6 @@
 
 #include <string.h>
 
-/* Of a function or of a template. */
-typedef struct {
-  size_t first, end; /* without its default */
-  size_t name;       /* or 0 */
-  size_t name_place; /* the token that a name would go before */
-  size_t next;
-  bool is_pack, has_default;
-} parameter;
-
-static size_t step_over_angles(const token_list *list, size_t at) {
-  size_t end = is(&list->items[at], "<") ? past_angles(list, at) : 0;
-  return end ? end : step(list, at);
-}
-
-/* The name is the last word that is not needed to make a type. */
-static void find_name(const token_list *list, parameter *p) {
-  bool has_type = false;
-  size_t at = p->first;
-  while (at < p->end && !is(&list->items[at], "[ )")) {
-    const token *t = &list->items[at];
-    bool is_of_type = is(t - 1, "::") || is(t + 1, ":: <") || is(t, "decltype __attribute__");
-    if (t->word->is_name && has_type && !is_of_type) p->name = at;
-    has_type |=
-        (t->word->is_name && !is(t, "__attribute__")) ||
-        is(t, "auto bool char class double float int long short signed typename unsigned void");
-    p->is_pack |= is(t, "...");
-    at = is(t, "(") && is(t + 1, "* &") ? at + 1 : step_over_angles(list, at);
-  }
-  p->name_place = at;
-}
-
-static parameter read_parameter(const token_list *list, size_t first, size_t end) {
-  parameter p = {.first = first};
-  size_t at = first;
-  for (; at < end && !is(&list->items[at], ","); at = step_over_angles(list, at))
-    if (is(&list->items[at], "=") && !p.end) p.end = at;
-  p.has_default = p.end;
-  if (!p.end) p.end = at;
-  p.next = at + 1;
-  find_name(list, &p);
-  return p;
-}
-
 static void give_name(token_list *list, const parameter *p, const char *name) {
   if (p->name)
     list->items[p->name].instead = name;
@@ -87,14 +44,27 @@ static two_lists name_parameters(token_list *list, size_t open) {
   return made;
 }
 
-/* One with a default and no name only turns the template off, and is left to that default. */
-static two_lists list_template_parameters(token_list *list, const declaration *kernel) {
-  two_lists made = {"", ""};
-  for (size_t at = kernel->header + 2, count = 0; at < kernel->header_end - 1; count++) {
+/* Those at the end with a default and no name only turn the template off, and are left out. */
+static size_t end_of_needed_parameters(const token_list *list, const declaration *kernel) {
+  size_t end = 0;
+  for (size_t at = kernel->header + 2; at < kernel->header_end - 1;) {
     parameter p = read_parameter(list, at, kernel->header_end - 1);
-    if (!p.name && p.has_default) break;
+    if (p.name || !p.has_default) end = p.end;
+    at = p.next;
+  }
+  return end;
+}
+
+/* `checks` gets what the stub must assert of them. */
+static two_lists list_template_parameters(token_list *list, const declaration *kernel, const char **checks) {
+  two_lists made = {"", ""};
+  size_t end = end_of_needed_parameters(list, kernel);
+  for (size_t at = kernel->header + 2, count = 0; at < end; count++) {
+    parameter p = read_parameter(list, at, end);
     const char *name = p.name ? list->items[p.name].word->text : scrap_text("dlgpu_t%zu", count);
     give_name(list, &p, name);
+    if (is(&list->items[p.first], "auto"))
+      *checks = scrap_text("%s::dlgpu_cc::check_auto(%s%s); ", *checks, name, p.is_pack ? "..." : "");
     made.declared = joined(made.declared, excerpt(list, p.first, p.end));
     made.passed = joined(made.passed, scrap_text("%s%s", name, p.is_pack ? "..." : ""));
     at = p.next;
@@ -102,12 +72,22 @@ static two_lists list_template_parameters(token_list *list, const declaration *k
   return made;
 }
 
+/* Each file has its own instances, which use its own variables. Only a template that is declared
+ * more than once, as for an explicit instantiation, may be meant for other files. */
+static void keep_to_file(token_list *list, const declaration *kernel) {
+  const declarer *of_name = list->items[kernel->name].word->declarers;
+  if (of_name && !of_name->next && !kernel->namesakes->declarers->next &&
+      !(kernel->flags & (IS_STATIC | IS_EXTERN)))
+    list->items[kernel->header_end].before = " static ";
+}
+
 void make_stub(outline *o, const declaration *kernel, const char *unit, const char *tag) {
   token_list *list = &o->tokens;
   const char *self = excerpt(list, start_of_name(o, kernel), kernel->params);
-  const char *key = quoted(kernel->device_name);
+  const char *key = quoted(kernel->device_name), *checks = "";
   if (kernel->header && !is_specialization(kernel)) {
-    two_lists of = list_template_parameters(list, kernel);
+    two_lists of = list_template_parameters(list, kernel, &checks);
+    keep_to_file(list, kernel);
     list->items[kernel->first].before =
         scrap_text("template <%s> struct %s; ", *of.declared ? of.declared : "class...", tag);
     self = scrap_text("%s<%s>", self, of.passed);
@@ -116,13 +96,13 @@ void make_stub(outline *o, const declaration *kernel, const char *unit, const ch
   two_lists params = name_parameters(list, kernel->params);
   drop(list, kernel->body, kernel->end);
   list->items[kernel->body].instead = scrap_text(
-      "{ struct dlgpu_stub { static dlgpu_cc_kernel *dlgpu_get() { static dlgpu_cc_kernel "
-      "*dlgpu_known = "
-      "dlgpu_cc_add_kernel(&::%s, %s, reinterpret_cast<const void *>(static_cast<void (*)(%s)>(%s"
-      "))); return dlgpu_known; } }; ::dlgpu_cc::launch<dlgpu_stub>(%s); }",
-      unit, key, params.declared, self, params.passed);
+      "{ %sstruct dlgpu_stub { static dlgpu_cc_kernel *dlgpu_get() { "
+      "static dlgpu_cc_kernel *dlgpu_known = dlgpu_cc_add_kernel(&::%s, %s, "
+      "reinterpret_cast<const void *>(static_cast<void (*)(%s)>(%s))); return dlgpu_known; } }; "
+      "::dlgpu_cc::launch<dlgpu_stub>(%s); }",
+      checks, unit, key, params.declared, self, params.passed);
 }
 
 const char *tag_of(const char *unit, size_t index) {
-  return scrap_text("%s_kernel%zu", unit, index);
+  return scrap_text("%s" TAG_MARK "%zu", unit, index);
 }

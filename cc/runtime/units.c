@@ -39,11 +39,15 @@ dlgcc_unit *dlgcc_unit_of(const struct dlgpu_cc_unit *given) {
   return units = unit;
 }
 
+static int compare_key(const void *key, const void *instance) {
+  return strcmp(key, ((const struct dlgpu_cc_instance *)instance)->key);
+}
+
 static const char *name_for(const struct dlgpu_cc_unit *unit, const char *key) {
   const char *mark = strstr(key, DLGPU_CC_KEY_MARK);
-  for (const struct dlgpu_cc_instance *each = unit->instances; mark && each->key; each++)
-    if (strcmp(each->key, mark) == 0) return each->name;
-  return key;
+  const struct dlgpu_cc_instance *found =
+      mark ? bsearch(mark, unit->instances, unit->instance_count, sizeof *found, compare_key) : NULL;
+  return found ? found->name : key;
 }
 
 dlgpu_cc_kernel *dlgpu_cc_add_kernel(const struct dlgpu_cc_unit *unit, const char *key,

@@ -14,7 +14,8 @@ struct dlgpu_cc_unit {
   const unsigned char *bundle;
   unsigned long bundle_size;
   const struct dlgpu_host_code *host_code;   /* or null */
-  const struct dlgpu_cc_instance *instances; /* they end in a null key */
+  unsigned long instance_count;
+  const struct dlgpu_cc_instance *instances; /* sorted by their keys */
 };
 
 #endif
