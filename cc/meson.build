@@ -7,7 +7,8 @@ if not has_cc
 endif
 
 cc_home = get_option('libdir') / 'dlgpu'
-cc_includes = include_directories('include')
+# include_directories() would search the build's copy first, which may be stale or half made.
+cc_includes = '-I' + meson.current_source_dir() / 'include'
 
 cc_headers = custom_target(output: 'include',
   input: '../src/headers/cuda.cuh',
@@ -24,7 +25,8 @@ cc_runtime = static_library('dlgpu-cuda',
   'runtime/graphs.c', 'runtime/launch.c', 'runtime/properties.c', 'runtime/ranges.c',
   'runtime/streams.c', 'runtime/textures.c', 'runtime/units.c', 'runtime/variables.c',
   objects: objects,
-  include_directories: [public_includes, cc_includes],
+  include_directories: public_includes,
+  c_args: cc_includes,
   dependencies: system,
   pic: true,
   override_options: own_options,
@@ -42,5 +44,4 @@ cc_command_dep = declare_dependency(
     'command/host_side.c', 'command/instances.c', 'command/launches.c', 'command/namesakes.c',
     'command/options.c', 'command/outline.c', 'command/package.c', 'command/parameters.c',
     'command/stubs.c', 'command/system_calls.c', 'command/texts.c', 'command/tokens.c', 'command/unit.c'),
-  include_directories: cc_includes,
-  compile_args: '-DDLGPU_CC_HOME="@0@"'.format(way_to_home / cc_home))
+  compile_args: [cc_includes, '-DDLGPU_CC_HOME="@0@"'.format(way_to_home / cc_home)])

@@ -6,15 +6,19 @@
 #include <string.h>
 
 /* The system's headers are left out, and dlgpu's own take their place. The macros turn what the
- * system's macros have become back into their names. */
-static const char PRELUDE[] = "#include <assert.h>\n#include <math.h>\n#include <stddef.h>\n"
-                              "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
-                              "#include <string.h>\n#include <sys/types.h>\n"
-                              "#define __null NULL\n#define __extension__\n#define __clock_t long\n"
-                              "#define __builtin_inff() INFINITY\n"
-                              "#define __builtin_huge_valf() INFINITY\n"
-                              "#define __builtin_huge_val() HUGE_VAL\n"
-                              "#define __builtin_nanf(payload) NAN\n";
+ * system's macros have become back into their names. DLGPU_TABLE is the hidden field of a class
+ * with virtual functions, which the translator lacks. */
+static const char PRELUDE[] =
+    "#include <assert.h>\n#include <math.h>\n#include <stddef.h>\n"
+    "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+    "#include <string.h>\n#include <sys/types.h>\n"
+    "#define __null NULL\n#define __extension__\n#define __clock_t long\n"
+    "#define __builtin_inff() INFINITY\n"
+    "#define __builtin_huge_valf() INFINITY\n"
+    "#define __builtin_huge_val() HUGE_VAL\n"
+    "#define __builtin_nanf(payload) NAN\n"
+    "#ifdef __DLGPU_TRANSLATOR\n#define DLGPU_TABLE void *dlgpu_table;\n"
+    "#else\n#define DLGPU_TABLE __device__ virtual void dlgpu_table() {}\n#endif\n";
 
 /* Each costs time, and some need the CUDA Toolkit. So one is included only if the device's code has
  * a name with that part in it, and the program has included the last. NVRTC can read CUB's parts,
@@ -67,7 +71,8 @@ static bool names_only_hosts(const word *name) {
 /* A kernel's own variable may have the name of such a constant or alias. */
 static bool uses_hosts_library(const token_list *list, const declaration *d) {
   for (const token *t = &list->items[d->first]; t < &list->items[d->end]; t++)
-    if (!t->word->declarers && is(t, "chrono clock filesystem function list map new rand set string string_view thread time unordered_map vector"))
+    if (!t->word->declarers && is(t, "chrono clock filesystem function list map new rand set "
+                                     "string string_view thread time unordered_map vector"))
       return true;
   return false;
 }
@@ -82,7 +87,8 @@ static bool is_plain_constant(const token_list *list, const declaration *d) {
 
 static bool may_keep(const token_list *list, const declaration *d) {
   if (d->kind == FUNCTION) return is_for_device(d);
-  if (d->kind != VARIABLES) return d->kind == TYPES && (d->type_end || !uses_hosts_library(list, d));
+  if (d->kind != VARIABLES)
+    return d->kind == TYPES && (d->type_end || !uses_hosts_library(list, d));
   return is_device_variable(d) || d->flags & IS_SHARED || is_plain_constant(list, d);
 }
 
@@ -163,7 +169,9 @@ static void find_reached(outline *o, const kernel_list *kernels) {
 static void drop_hosts_member(token_list *list, const declaration *d) {
   token *name = &list->items[d->name];
   drop(list, d->first, d->end);
-  if (d->flags & IS_VIRTUAL)
+  if (d->flags & IS_VIRTUAL && !d->owner->has_bases)
+    list->items[d->owner->type_brace].after = " DLGPU_TABLE ";
+  else if (d->flags & IS_VIRTUAL)
     name->instead = scrap_text("__device__ virtual void dlgpu_virtual%zu() {}", d->name);
   else if (name->word->is_base && name->word == list->items[d->owner->name].word)
     name->instead = scrap_text("__device__ %s(char (*)[%zu]) {}", name->word->text, d->name);
@@ -171,9 +179,10 @@ static void drop_hosts_member(token_list *list, const declaration *d) {
 
 /* NVRTC heeds them only before the brace, unlike nvcc and the host's compiler. */
 static void move_attributes(token_list *list, const declaration *d) {
-  list->items[d->type_keyword].after =
-      scrap_text(" %s ", excerpt(list, d->type_attributes, d->type_end));
-  drop(list, d->type_attributes, d->type_end);
+  size_t first = step(list, d->type_brace);
+  if (first == d->type_end) return;
+  list->items[d->type_keyword].after = scrap_text(" %s ", excerpt(list, first, d->type_end));
+  drop(list, first, d->type_end);
 }
 
 static void check_is_defined(const token *name) {
@@ -183,7 +192,7 @@ static void check_is_defined(const token *name) {
             name->word->text);
 }
 
-/* The runtime finds it by its name, which a static one lacks. A managed one it copies to and fro.
+/* The runtime finds a variable by a name that a static one lacks, and copies a managed one itself.
  */
 static void edit_variable(token_list *list, const declaration *d) {
   if (d->flags & IS_EXTERN && d->name_count) check_is_defined(&list->items[d->names[0]]);
@@ -244,7 +253,8 @@ static void edit(outline *o, const declaration *d) {
 static void respell(token *t) {
   if (is(t, "__builtin_offsetof")) t->instead = "offsetof";
   if (is(t, "__const__") && !is(t - 1, "(")) t->instead = "const";
-  bool is_operand = is(t - 1, "return = ( , ? : {") && !is(t - 2, "operator") && !is(t - 3, "operator");
+  bool is_operand =
+      is(t - 1, "return = ( , ? : {") && !is(t - 2, "operator") && !is(t - 3, "operator");
   if (is_operand && is(t, "(") && t[1].word->is_name && is(t + 2, ")") && is(t + 3, "{"))
     t[0].instead = t[2].instead = " ";
 }
@@ -306,7 +316,7 @@ char *device_side(outline *o, const kernel_list *kernels) {
     if (d->owner && d->kind == FUNCTION && !is_for_device(d)) drop_hosts_member(list, d);
   find_reached(o, kernels);
   for (const declaration *d = o->declarations; d; d = d->next)
-    if (d->type_attributes < d->type_end) move_attributes(list, d);
+    if (d->type_end) move_attributes(list, d);
   for (const declaration *d = o->declarations; d; d = d->next)
     if (!d->owner) edit(o, d);
   /* What such a namespace holds must have a name by which the runtime can ask for it. */

@@ -31,7 +31,8 @@ static token *token_at(const reader *r, size_t at) {
 static unsigned flag_of(const token *t) {
   static const char *const WORDS[] = {
       "__global__",      "__device__", "__host__", "__constant__", "__managed__", "__shared__",
-      "const __const__", "constexpr",  "static",   "extern",       "typedef", "virtual", "friend", NULL};
+      "const __const__", "constexpr",  "static",   "extern",       "typedef",     "virtual",
+      "friend",          NULL};
   for (unsigned i = 0; WORDS[i]; i++)
     if (is(t, WORDS[i])) return 1U << i;
   return 0;
@@ -75,18 +76,19 @@ static void read_enumerators(const reader *r, declaration *d, size_t open) {
 /* From the end of its name. */
 static void read_type_body(reader *r, progress *p, bool is_enum) {
   declaration *d = p->d;
+  d->has_bases = is(token_at(r, p->at), ":");
   for (; p->at < r->list->end && !is(token_at(r, p->at), "{ ;"); p->at = step(r->list, p->at))
     token_at(r, p->at)->word->is_base = true;
   size_t open = p->at;
   if (!is(token_at(r, open), "{")) return;
-  p->at = d->type_attributes = step(r->list, open);
+  p->at = step(r->list, d->type_brace = open);
   while (is(token_at(r, p->at), "__attribute__ __align__ __builtin_align__"))
     p->at = step(r->list, p->at + 1);
   d->type_end = p->at;
   if (is_enum)
     read_enumerators(r, d, open);
   else
-    read_declarations(r, open + 1, d->type_attributes - 1, d->scope, d);
+    read_declarations(r, open + 1, token_at(r, open)->partner, d->scope, d);
 }
 
 /* From its keyword. One that is only named, as in `struct A *p`, declares nothing. */
@@ -124,7 +126,8 @@ static void read_function(const reader *r, progress *p, size_t name, size_t end)
   for (; p->at < end && !is(token_at(r, p->at), ";") && !d->body; p->at = step(r->list, p->at)) {
     const token *t = token_at(r, p->at);
     has_initializers |= is(t, ":");
-    if (is(t, "default delete") || (is(t, "->") && token_at(r, name)->word->is_class)) d->flags |= IS_DEFAULTED;
+    if (is(t, "default delete") || (is(t, "->") && token_at(r, name)->word->is_class))
+      d->flags |= IS_DEFAULTED;
     if (is(t, "{") && !(has_initializers && (t[-1].word->is_name || is(t - 1, ">"))))
       d->body = p->at;
   }

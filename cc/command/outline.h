@@ -36,17 +36,17 @@ typedef struct declaration {
   unsigned flags;
   size_t first, end;
   size_t header, header_end;       /* the `template <...>` that is nearest to its name */
-  size_t name; /* of a function, or of a type that it defines */
-  size_t params, body;       /* a function's opening brackets */
-  size_t type_keyword; /* that type's `struct` or the like */
-  size_t type_attributes, type_end; /* after its closing brace, and after the attributes there */
+  size_t name;                     /* of a function, or of a type that it defines */
+  size_t params, body;             /* a function's opening brackets */
+  size_t type_keyword, type_brace; /* that type's `struct` or the like, and its opening brace */
+  size_t type_end;                 /* after its closing brace and the attributes there */
   size_t *names, name_count;       /* of its variables, typedefs or enumerators */
   const char *scope;               /* its named namespaces, as in "a::b::" */
   const char *device_name;         /* of a kernel's definition; overloads get different ones */
-  word *namesakes; /* a function's full name, which its overloads declare too */
+  word *namesakes;                 /* a function's full name, which its overloads declare too */
   const struct declaration *owner; /* the class that it stands in */
   struct declaration *next;
-  bool is_kept;
+  bool has_bases, is_kept;
 } declaration;
 
 typedef struct declarer {

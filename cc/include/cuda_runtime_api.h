@@ -68,6 +68,8 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, c
 cudaError_t cudaMemGetInfo(size_t *unused, size_t *total);
 cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,
                           int device);
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size DLGPU_CC_OR(0),
+                                     unsigned flags DLGPU_CC_OR(cudaMemAttachSingle));
 cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, int device,
                                  cudaStream_t stream DLGPU_CC_OR(0));
 
@@ -90,6 +92,7 @@ cudaError_t cudaMemsetAsync(void *to, int byte, size_t size, cudaStream_t stream
 cudaError_t cudaMemset2D(void *to, size_t pitch, int byte, size_t width, size_t height);
 cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int byte, size_t width, size_t height,
                               cudaStream_t stream DLGPU_CC_OR(0));
+cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int byte, struct cudaExtent extent);
 
 /* ---- Variables of the device ---- */
 

@@ -96,7 +96,8 @@ dlgcc_place dlgcc_place_of(const void *pointer) {
   const allocation *a = dlgcc_range_at(&by_address, address);
   if (a)
     place = (dlgcc_place){TYPES[a->kind], a->device, from_offset(a->mem, address - a->range.start),
-                          from_offset(a->for_kernels, address - a->range.start)};
+                          from_offset(a->for_kernels, address - a->range.start),
+                          a->range.start + a->range.size - address};
   dlgcc_unlock();
   return place;
 }
@@ -264,6 +265,13 @@ cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvis
                           int device) {
   (void)advice, (void)device;
   return dlgcc_require(pointer && size);
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t size,
+                                     unsigned flags) {
+  (void)stream, (void)size, (void)flags;
+  return dlgcc_require(dlgcc_place_of(pointer).type == cudaMemoryTypeManaged ||
+                       dlgcc_managed_room(pointer));
 }
 
 cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, int device,

@@ -160,7 +160,9 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
   dlgpu_type of_factors = sums < CUBLAS_COMPUTE_32F ? DLGPU_F16
                           : type_c == CUDA_R_64F    ? DLGPU_F64
                                                     : DLGPU_F32;
-  BLAS_CALL(handle, multiply_with(handle, p, alpha, beta, of_factors));
+  /* In C, an older program's cudaDataType gets here as it is. */
+  BLAS_CALL(handle, sums < CUBLAS_COMPUTE_16F ? dlgcc_refuse("a cudaDataType for the sums, in C,")
+                                              : multiply_with(handle, p, alpha, beta, of_factors));
 }
 
 cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,

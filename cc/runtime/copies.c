@@ -73,8 +73,9 @@ static cudaError_t check_copy(const copy *c) {
   if (!c->rect.width_bytes || !c->rect.rows) return cudaSuccess;
   bool is_to_device = c->kind == cudaMemcpyHostToDevice || c->kind == cudaMemcpyDeviceToDevice;
   bool is_from_device = c->kind == cudaMemcpyDeviceToHost || c->kind == cudaMemcpyDeviceToDevice;
-  return dlgcc_require(c->to && c->from && (c->target.device || !is_to_device) &&
-                       (c->source.device || !is_from_device));
+  TRY(dlgcc_require(c->to && (!is_to_device || c->target.device || dlgcc_managed_room(c->to))));
+  return dlgcc_require(c->from &&
+                       (!is_from_device || c->source.device || dlgcc_managed_room(c->from)));
 }
 
 static cudaError_t run_copy(copy c, cudaStream_t stream) {
@@ -179,6 +180,16 @@ static cudaError_t fill_on_host(char *to, int byte, dlgpu_rect rect, cudaStream_
   return cudaSuccess;
 }
 
+/* Memory of another device than the stream's is filled there, between two waits. */
+static cudaError_t fill_elsewhere(dlgcc_place place, int byte, dlgpu_rect rect,
+                                  cudaStream_t stream) {
+  dlgcc_command command;
+  TRY(cudaStreamSynchronize(stream));
+  TRY(dlgcc_begin(&place.device->legacy, &command));
+  TRY(dlgcc_end(command, dlgcc_check(fill_rows(command.queue, place.rest, byte, rect))));
+  return cudaStreamSynchronize(command.stream);
+}
+
 cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int byte, size_t width, size_t height,
                               cudaStream_t stream) {
   dlgcc_command command;
@@ -186,9 +197,10 @@ cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int byte, size_t width, si
   dlgpu_rect rect = rect_of(width, height, pitch, pitch);
   TRY(dlgcc_begin(stream, &command));
   if (!width || !height) return cudaSuccess;
-  TRY(dlgcc_require(width <= pitch && width <= place.rest.size &&
-                    height - 1 <= (place.rest.size - width) / pitch));
+  size_t room = place.device ? place.room : dlgcc_managed_room(to);
+  TRY(dlgcc_require(width <= pitch && width <= room && height - 1 <= (room - width) / pitch));
   if (!dlgcc_is_on_device(place)) return fill_on_host(to, byte, rect, stream);
+  if (place.device != command.stream->device) return fill_elsewhere(place, byte, rect, stream);
   return dlgcc_end(command, dlgcc_check(fill_rows(command.queue, place.rest, byte, rect)));
 }
 
@@ -197,6 +209,13 @@ cudaError_t cudaMemset2D(void *to, size_t pitch, int byte, size_t width, size_t 
   TRY(cudaMemset2DAsync(to, pitch, byte, width, height, NULL));
   return dlgcc_place_of(to).type == cudaMemoryTypeManaged ? cudaStreamSynchronize(NULL)
                                                           : cudaSuccess;
+}
+
+cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int byte, struct cudaExtent extent) {
+  for (size_t z = 0; z < extent.depth; z++)
+    TRY(cudaMemset2D(layer_of(to, make_cudaPos(0, 0, 0), z), to.pitch, byte, extent.width,
+                     extent.height));
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemsetAsync(void *to, int byte, size_t size, cudaStream_t stream) {

@@ -19,12 +19,19 @@ void dlgcc_unlock(void) {
 
 /* ---- Contexts, under the lock ---- */
 
+/* A checked run must fail even if the program ends without a wait. */
+static void wait_at_exit(void) {
+  for (int i = 0; i < device_count; i++)
+    if (devices[i].context) (void)dlgcc_check(dlgpu_context_synchronize(devices[i].context));
+}
+
 /* Where memory can get no addresses, only the kernels that need them fail. */
 static dlgpu_status open_device(dlgcc_device *device) {
   if (device->context) return DLGPU_OK;
   dlgpu_status status = dlgpu_context_create(device->info->selector, &device->context);
   if (status != DLGPU_OK) return status;
   (void)dlgpu_context_set(device->context, DLGPU_OPTION_ADDRESSES, 1);
+  if (!device->legacy.device && dlgcc_is_checked()) atexit(wait_at_exit);
   device->legacy.device = device;
   device->legacy.queue = dlgpu_context_stream(device->context);
   return DLGPU_OK;

@@ -59,7 +59,7 @@ cudaError_t dlgcc_refuse(const char *what) {
   return dlgcc_fail(cudaErrorNotSupported);
 }
 
-static bool is_checked(void) {
+bool dlgcc_is_checked(void) {
   const char *setting = getenv("DLGPU_CHECK");
   return setting && *setting && strcmp(setting, "0") != 0 && strcasecmp(setting, "off") != 0;
 }
@@ -69,7 +69,7 @@ static bool is_checked(void) {
 static cudaError_t report_loss(void) {
   static atomic_flag was_told = ATOMIC_FLAG_INIT;
   if (!atomic_flag_test_and_set(&was_told)) dlgcc_tell("%s", dlgpu_last_error());
-  if (is_checked()) {
+  if (dlgcc_is_checked()) {
     fflush(NULL);
     _Exit(EXIT_FAILURE);
   }

@@ -133,8 +133,9 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
   TRY(dlgcc_begin(stream, &command));
   TRY(dlgcc_forbid_capture(command.stream));
   TRY(dlgcc_lend_managed(command.stream->device));
-  return dlgcc_end(command,
-                   dlgcc_check(dlgpu_graph_launch(command.queue, ((cudaGraph_t)ready)->graph)));
+  cudaError_t error = dlgcc_check(dlgpu_graph_launch(command.queue, ((cudaGraph_t)ready)->graph));
+  dlgcc_note_lent(command.stream->device);
+  return dlgcc_end(command, error);
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {

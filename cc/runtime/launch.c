@@ -1,5 +1,4 @@
-/* Launches. A pointer becomes a slice of its allocation, and any other argument goes as its bytes.
- */
+/* Launches. A pointer becomes a slice of its allocation; any other argument goes as its bytes. */
 #include "runtime.h"
 
 #include <string.h>
@@ -83,11 +82,12 @@ static cudaError_t queue_kernel(const call *c, const configuration *at, dlgpu_st
                                               : cudaErrorInvalidValue);
 }
 
-/* A block that CUDA refuses is refused on every device, so that a test on the CPU finds it. */
+/* A launch that CUDA refuses is refused on every device, so that a test on the CPU finds it. */
 static bool is_valid(const configuration *at) {
   uint64_t row = (uint64_t)at->block.x * at->block.y;
   return at->grid.x && at->grid.y && at->grid.z && row && at->block.z && row <= 1024 &&
-         row * at->block.z <= 1024;
+         row * at->block.z <= 1024 && at->block.z <= 64 && at->grid.x <= INT32_MAX &&
+         at->grid.y <= UINT16_MAX && at->grid.z <= UINT16_MAX;
 }
 
 /* Without `sizes`, there are as many values as the kernel has parameters. */
@@ -105,6 +105,7 @@ static cudaError_t launch(dlgpu_cc_kernel *kernel, const configuration *at, void
   if (!sizes) count = dlgpu_kernel_describe(c.kernel)->param_count;
   cudaError_t error = pass_args(&c, values, sizes, count);
   if (error == cudaSuccess) error = queue_kernel(&c, at, command.queue, count);
+  dlgcc_note_lent(c.device);
   /* A graph would refuse to run with memory that was freed. */
   while (c.wrapped_count && !command.stream->capture)
     (void)dlgpu_free(c.wrapped[--c.wrapped_count]);

@@ -6,17 +6,22 @@
 #include <stdio.h>
 #include <string.h>
 
+static uint64_t least(uint64_t a, uint64_t b) {
+  return a < b ? a : b;
+}
+
 static uint64_t translated_attribute(const dlgpu_device *device, enum cudaDeviceAttr attribute) {
   switch (attribute) {
   case cudaDevAttrMaxThreadsPerBlock:
-  case cudaDevAttrMaxThreadsPerMultiProcessor:
-    return device->max_block_threads < 1024 ? device->max_block_threads : 1024;
+  case cudaDevAttrMaxThreadsPerMultiProcessor: return least(device->max_block_threads, 1024);
   case cudaDevAttrMaxBlockDimX:
   case cudaDevAttrMaxBlockDimY:
-  case cudaDevAttrMaxBlockDimZ: return device->max_block[attribute - cudaDevAttrMaxBlockDimX];
-  case cudaDevAttrMaxGridDimX:
+    return least(device->max_block[attribute - cudaDevAttrMaxBlockDimX], 1024);
+  case cudaDevAttrMaxBlockDimZ: return least(device->max_block[2], 64);
+  case cudaDevAttrMaxGridDimX: return device->max_grid[0];
   case cudaDevAttrMaxGridDimY:
-  case cudaDevAttrMaxGridDimZ: return device->max_grid[attribute - cudaDevAttrMaxGridDimX];
+  case cudaDevAttrMaxGridDimZ:
+    return least(device->max_grid[attribute - cudaDevAttrMaxGridDimX], UINT16_MAX);
   case cudaDevAttrMaxSharedMemoryPerBlock: return device->default_shared_bytes;
   case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
   case cudaDevAttrMaxSharedMemoryPerBlockOptin: return device->max_shared_bytes;
@@ -26,6 +31,7 @@ static uint64_t translated_attribute(const dlgpu_device *device, enum cudaDevice
   case cudaDevAttrMaxRegistersPerBlock:
   case cudaDevAttrMaxRegistersPerMultiprocessor: return 65536;
   case cudaDevAttrClockRate: return 1000 * (device->clock_mhz ? device->clock_mhz : 1000);
+  case cudaDevAttrSurfaceAlignment:
   case cudaDevAttrTextureAlignment: return 512;
   case cudaDevAttrTexturePitchAlignment: return 32;
   case cudaDevAttrMultiProcessorCount: return device->compute_units;
@@ -56,8 +62,7 @@ static uint64_t translated_attribute(const dlgpu_device *device, enum cudaDevice
 static int attribute_of(const dlgpu_device *device, enum cudaDeviceAttr attribute) {
   int value = 0;
   if (device->backend != DLGPU_BACKEND_CUDA || attribute == cudaDevAttrCooperativeLaunch) {
-    uint64_t wide = translated_attribute(device, attribute);
-    return wide < INT_MAX ? (int)wide : INT_MAX;
+    return (int)least(translated_attribute(device, attribute), INT_MAX);
   }
   bool is_told = dlgpu_device_attribute(device, (int)attribute, &value, sizeof value) == DLGPU_OK;
   return is_told ? value : 0;

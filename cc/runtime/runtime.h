@@ -31,6 +31,7 @@ static inline cudaError_t dlgcc_require(bool holds) {
 }
 
 cudaError_t dlgcc_check(dlgpu_status status);
+bool dlgcc_is_checked(void);
 
 /* Many programs never look at an error. One that would not have come with nvcc is also printed. */
 __attribute__((format(printf, 1, 2))) void dlgcc_tell(const char *format, ...);
@@ -52,8 +53,7 @@ struct CUstream_st {
   dlgcc_capture *capture;
   unsigned flags;
   int priority;
-  /* Of the legacy stream, how many commands it was given; of another, how many of those it follows.
-   */
+  /* The commands that the legacy stream was given, or how many of those this one follows. */
   uint64_t count;
   bool is_busy; /* it has work that the legacy stream does not yet follow */
   cudaStream_t next_busy, next_captured;
@@ -122,6 +122,7 @@ typedef struct dlgcc_place {
   dlgcc_device *device;  /* NULL for the host's ordinary memory */
   dlgpu_mem rest;        /* from there to the end of its allocation */
   dlgpu_mem for_kernels; /* the same, or null where kernels cannot reach it */
+  size_t room;           /* its size, which registered memory has too */
 } dlgcc_place;
 
 dlgcc_place dlgcc_place_of(const void *pointer);
@@ -153,6 +154,10 @@ bool dlgcc_is_first_complaint(dlgpu_cc_kernel *kernel);
 /* A __managed__ variable is copied to the device before kernels run, and back after a wait. */
 cudaError_t dlgcc_lend_managed(dlgcc_device *device);
 cudaError_t dlgcc_take_back_managed(void);
+/* Called once kernels are queued, since another thread's wait may have come between. */
+void dlgcc_note_lent(const dlgcc_device *device);
+/* The bytes from an address in such a variable to its end, or 0. */
+size_t dlgcc_managed_room(const void *pointer);
 /* The device's side of an address in such a variable, or the null dlgpu_mem. */
 cudaError_t dlgcc_managed_at(const void *pointer, dlgcc_device *device, dlgpu_mem *out);
 

@@ -1,5 +1,4 @@
-/* Texture and surface objects. A program has only the handle, which each device numbers by itself.
- */
+/* Texture and surface objects. A program has only the handle, which each device numbers itself. */
 #include "runtime.h"
 
 typedef struct {

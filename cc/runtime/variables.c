@@ -105,6 +105,19 @@ cudaError_t dlgcc_take_back_managed(void) {
   return move_managed(NULL);
 }
 
+void dlgcc_note_lent(const dlgcc_device *device) {
+  if (!managed) return;
+  pthread_mutex_lock(&managed_lock);
+  for (variable *v = managed; v; v = v->next_managed)
+    v->is_lent |= v->holder == device;
+  pthread_mutex_unlock(&managed_lock);
+}
+
+size_t dlgcc_managed_room(const void *pointer) {
+  const variable *v = variable_at(pointer);
+  return v && v->agreed ? v->shadow.start + v->shadow.size - (uintptr_t)pointer : 0;
+}
+
 cudaError_t dlgcc_managed_at(const void *pointer, dlgcc_device *device, dlgpu_mem *out) {
   const variable *v = variable_at(pointer);
   *out = (dlgpu_mem){0};

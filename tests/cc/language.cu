@@ -78,6 +78,14 @@ __device__ int negated(int x) { return -x; }
 
 template <class T, int N = 3> __global__ void scaled(int *__restrict__ to, T x) { *to = (int)(x * N); }
 template <> __global__ void scaled<char, 3>(int *__restrict__ to, char) { *to = -1; }
+namespace outer {
+typedef float real;
+template <class T> __global__ void special(int *to, T) { *to = 1; }
+template <> __global__ void special<real>(int *to, real) { *to = 2; }
+}
+typedef double real;
+template <> __global__ void outer::special(int *to, char) { *to = 3; }
+template <class T, class = void, int N = 1> __global__ void late(int *to) { *to = N; }
 template __global__ void scaled<long, 9>(int *__restrict__, long);
 template <mode M, bool B, unsigned U> __global__ void flagged(int *to) { *to = (int)M + 2 * B + 4 * U; }
 template <class F> __global__ void apply(int *to, F f) { *to = f(21); }
@@ -98,6 +106,11 @@ static void test_templates() {
   EXPECT(result() == 12);
   scaled<<<1, 1>>>(out, 'a');
   EXPECT(result() == -1);
+  outer::special<<<1, 1>>>(out, 1.0f);
+  outer::special<<<1, 1>>>(out + 1, 'a');
+  outer::special<<<1, 1>>>(out + 2, real());
+  late<int, void, 4><<<1, 1>>>(out + 3);
+  EXPECT(holds(out, {2, 3, 1, 4}));
   runner<unsigned short>().run(50);
   EXPECT(result() == 100);
   flagged<mode::multiply, true, 5><<<1, 1>>>(out);
@@ -162,6 +175,38 @@ static void test_sharing() {
   EXPECT(name.size() == 20 && sum.empty() && !step && rsqrtf(4) == 0.5f);
 }
 
+// ---- What the device must not lose with the host's code ----
+
+struct record { char tag; int value; } __attribute__((packed));
+struct wide { char tag; } __align__(16);
+struct animal { int legs; virtual ~animal() {} virtual void show() { puts(name.c_str()); } };
+template <class T> __device__ int kind(T) { return 1; }
+template <> int kind<float>(float) { return 2; }
+template <class T> struct box { __device__ int kind() { return 1; } };
+template <> int box<char>::kind() { return 3; }
+__host__ __device__ int declared(int x = 4);
+int declared(int y) { return y; }
+int declared(float) { return (int)name.size(); }
+struct answer { int value; __device__ answer &operator+=(answer) { return *this; } };
+__device__ auto trailing() -> answer { return {5}; }
+constexpr int ROUNDS = 2;
+const int seed = time(nullptr);
+
+__global__ void kept(int *to, const record *records, const animal *pet) {
+  int seed = CLOCKS_PER_SEC;
+#pragma unroll ROUNDS
+  for (int i = 0; i < 2; i++) to[i] = records[i].value + !seed;
+  to[2] = pet->legs + sizeof(wide);
+  to[3] = 1000 * kind(1.0f) + 100 * box<char>().kind() + 10 * declared() + trailing().value;
+}
+
+static void test_what_is_kept() {
+  vector<animal> pets(1);
+  pets[0].legs = 4;
+  kept<<<1, 1>>>(out, upload<record>({{'a', 6}, {'b', 7}}), upload(pets));
+  EXPECT(holds(out, {6, 7, 20, 2345}) && declared(1.0f) == 20 && seed);
+}
+
 // ---- Variables ----
 
 __constant__ int weights[3] = {1, 2, 3}, bias;
@@ -189,6 +234,10 @@ static void test_variables() {
   OK(cudaMemcpyToSymbol(weights, &value, sizeof value, 2 * sizeof(int)));
   use_variables<<<1, 1>>>(out, out + 1);
   EXPECT(result() == 206 && shared_count == 410);
+  OK(cudaMemset(shared_list, 0, sizeof shared_list));
+  OK(cudaMemcpy(&shared_count, shared_list, sizeof(int), cudaMemcpyDeviceToDevice));
+  OK(cudaDeviceSynchronize());
+  EXPECT(shared_count == 0);
   OK(cudaMemcpyFromSymbol(&value, outer::counter, sizeof value));
   OK(cudaGetSymbolSize(&size, weights));
   OK(cudaGetSymbolAddress(&address, weights));
@@ -216,6 +265,7 @@ int main() {
   test_kernels();
   test_templates();
   test_sharing();
+  test_what_is_kept();
   test_variables();
   test_pointers();
   return verdict();

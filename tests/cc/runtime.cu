@@ -45,6 +45,8 @@ static void test_errors() {
   FAILS(cudaErrorInvalidMemcpyDirection, cudaMemcpy(on_host, memory, 4, (cudaMemcpyKind)7));
   multiply<<<1, 2048>>>(memory, 2);
   EXPECT(cudaGetLastError() != cudaSuccess);
+  multiply<<<dim3(1, 65536), 1>>>(memory + 1, 2);
+  EXPECT(cudaGetLastError() != cudaSuccess);
   multiply<<<0, 1>>>(memory, 2);
   EXPECT(cudaGetLastError() != cudaSuccess);
   EXPECT(holds(memory, {0, 2}));
@@ -76,6 +78,8 @@ static void test_copies() {
   box.kind = cudaMemcpyHostToDevice;
   OK(cudaMemcpy3D(&box));
   EXPECT(holds((int *)((char *)box.dstPtr.ptr + 5 * box.dstPtr.pitch), {11, 12}));
+  OK(cudaMemset3D(box.dstPtr, 0, make_cudaExtent(4, 2, 3)));
+  EXPECT(holds((int *)((char *)box.dstPtr.ptr + 5 * box.dstPtr.pitch), {0, 12}));
 }
 
 static void test_kinds_of_memory() {
@@ -86,6 +90,7 @@ static void test_kinds_of_memory() {
   OK(cudaHostAlloc(&mapped, 8, cudaHostAllocMapped));
   OK(cudaHostGetDevicePointer(&seen, mapped, 0));
   OK(cudaMallocAsync(&soon, 8, 0));
+  OK(cudaStreamAttachMemAsync(0, managed, 0, cudaMemAttachGlobal));
   managed[1] = *mapped = *pinned = 3;
   OK(cudaMemcpyAsync(soon, pinned, 4, cudaMemcpyHostToDevice));
   multiply<<<1, 1>>>(managed + 1, 2);
@@ -100,6 +105,11 @@ static void test_kinds_of_memory() {
   EXPECT(!cudaPointerGetAttributes(&of, pinned) && of.type == cudaMemoryTypeHost);
   EXPECT(!cudaPointerGetAttributes(&of, soon) && of.type == cudaMemoryTypeDevice);
   EXPECT(!cudaPointerGetAttributes(&of, &of) && of.type == cudaMemoryTypeUnregistered);
+  vector<int> own(2, 1);
+  OK(cudaHostRegister(own.data(), 8, cudaHostRegisterDefault));
+  OK(cudaMemset(&own[1], 0, 4));
+  OK(cudaHostUnregister(own.data()));
+  EXPECT(own[0] == 1 && own[1] == 0);
   OK(cudaFreeAsync(soon, 0));
   OK(cudaFree(managed));
   OK(cudaFreeHost(pinned));
@@ -152,6 +162,20 @@ static void test_order() {
   OK(cudaEventDestroy(done));
   OK(cudaStreamDestroy(other));
   OK(cudaStreamDestroy(apart));
+}
+
+// With one device, it is its own peer.
+static void test_several_devices() {
+  int count, *here = upload<int>({1, 2});
+  OK(cudaGetDeviceCount(&count));
+  slowly_add<<<1, 1>>>(here, 2, SLOW);
+  OK(cudaSetDevice(count - 1));
+  int *there = upload<int>({0});
+  OK(cudaMemcpyPeer(there, count - 1, here, 0, 4));
+  multiply<<<1, 1>>>(there, 2);
+  OK(cudaMemset(here + 1, 0, 4));
+  EXPECT(holds(there, {6}) && holds(here, {3, 0}));
+  OK(cudaSetDevice(0));
 }
 
 static void test_threads() {
@@ -260,6 +284,7 @@ int main() {
   test_kinds_of_memory();
   test_order();
   OK(cudaDeviceReset());
+  test_several_devices();
   test_threads();
   test_graphs();
   test_functions();

@@ -15,6 +15,7 @@ INSTRUMENTS = os.environ.get("INSTRUMENTS", "").split()
 COMPILER = ["-ccbin", os.environ.get("HOST_COMPILER", "c++")]
 LINKING = [*COMPILER, *(f"-Xcompiler={flag}".replace(",", "\\,") for flag in INSTRUMENTS)]
 ON_HOST = {"DLGPU_DEVICES": "host"}
+TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
 KERNEL = "__global__ void k(int *x) { *x = 5; }\n"
 MAIN = """#include <stdio.h>
 int main() {
@@ -79,7 +80,7 @@ def test_a_sample_is_clean_in_checked_mode(sample, run):
 def test_a_sample_runs_on_opencl(sample, run, dlgpu):
     if dlgpu("info", "opencl:cpu", status=None).returncode:
         pytest.skip("there is no OpenCL driver for the CPU")
-    assert ", 0 failed" in run(sample, DLGPU_DEVICES="opencl:cpu").stdout
+    assert ", 0 failed" in run(sample, DLGPU_DEVICES="opencl:cpu", **TWO_DEVICES).stdout
 
 
 @once
@@ -135,6 +136,28 @@ def test_a_program_brings_its_ptx_and_turns_away_from_a_driver_that_it_cannot_us
 
 
 @needs_nvrtc
+def test_what_only_cuda_runs_keeps_the_hosts_layouts_and_guides(program):
+    said, _ = program(
+        """struct base { int a; char b; base(); };
+        struct padded : base { char c; };
+        struct dynamic : padded { virtual void f(); };
+        struct root { virtual ~root(); };
+        template <class T> struct box { T v; __device__ box(T); };
+        box(char) -> box<long>;
+        __device__ int *begin(base &b) { return &b.a; }
+        __device__ int *end(base &b) { return &b.a + 1; }
+        __global__ void k(base *b) {
+          static_assert(sizeof(padded) == 8 && sizeof(dynamic) == 16 && sizeof(root) == 8);
+          static_assert(sizeof(box('a')) == 8);
+          for (int &x : *b) x = 1;
+        }
+        int main() {}""",
+        "-std=c++17",
+    )
+    assert "CUDA will refuse" not in said
+
+
+@needs_nvrtc
 def test_a_kernel_that_only_cuda_runs_is_told_of_twice(program):
     said, app = program(KERNEL.replace("*x = 5;", 'asm("brkpt;");') + MAIN)
     assert re.search(r"OpenCL will refuse.*app\.cu:1", said, re.S) and "host will refuse" in said
@@ -170,8 +193,9 @@ def test_a_failed_assertion_is_a_lasting_error(program):
     assert done.stderr.count("app.cu:1: the assertion `!x` failed") == 1
 
 
-def test_checked_mode_ends_a_program_that_ignores_its_errors(program):
-    app = program(KERNEL.replace("*x = 5;", "\nx[1] = 5;") + MAIN)[1]
+@pytest.mark.parametrize("main", [MAIN, MAIN.split("  cudaError_t")[0] + "}"], ids=["wait", "exit"])
+def test_checked_mode_ends_a_program_that_ignores_its_errors(program, main):
+    app = program(KERNEL.replace("*x = 5;", "\nx[1] = 5;") + main)[1]
     assert "app.cu:2: out-of-bounds write" in app(DLGPU_CHECK="1", status=1).stderr
 
 
@@ -202,15 +226,17 @@ def test_a_library_shares_the_programs_runtime(cc, run, option, library):
     assert run(Path("a.out").resolve(), LD_LIBRARY_PATH=".", **ON_HOST).stdout == "3 6 9\n"
 
 
-def test_files_may_have_kernels_and_variables_of_one_name(cc, run):
+def test_files_may_have_kernels_instances_and_variables_of_one_name(cc, run):
     for n in 1, 2:
         Path(f"{n}.cpp").write_text(
             f"__device__ int v = {n};\nstatic __global__ void k() {{ v *= 10; }}\n"
-            f"int get{n}() {{ int x; k<<<1, 1>>>(); cudaMemcpyFromSymbol(&x, v, 4); return x; }}"
+            "template <class T> __global__ void t() { v += 1; }\n"
+            f"int get{n}() {{ int x; k<<<1, 1>>>(); t<int><<<1, 1>>>();\n"
+            "cudaMemcpyFromSymbol(&x, v, 4); return x; }"
         )
-    Path("main.cpp").write_text("int get1(), get2(); int main() { return get1() + get2(); }")
+    Path("main.cpp").write_text("int get1(), get2(); int main() { return get1() * 2 + get2(); }")
     cc("-x", "cu", "1.cpp", "2.cpp", "main.cpp", *LINKING)
-    run(Path("a.out").resolve(), status=30, **ON_HOST)
+    run(Path("a.out").resolve(), status=43, **ON_HOST)
 
 
 def test_a_file_as_windows_saves_it_under_any_name_and_with_text_in_an_option(program):
@@ -232,6 +258,12 @@ def test_a_file_as_windows_saves_it_under_any_name_and_with_text_in_an_option(pr
         ("extern __device__ int v;\n" + KERNEL.replace("5", "v"), r"app\.cu:1: error: v .*-rdc"),
         ("void f() {\nauto g = [] __device__() {}; }", r"app\.cu:2: .*__device__ lambda"),
         ("template <class T> __constant__ T c;\nauto p = &c<int>;", r"app\.cu:1: .*template"),
+        ("template <auto N> __global__ void t() {}\nauto p = t<1L>;", "auto parameter; name its"),
+        (
+            "template <class T> void f(T *);\ntemplate <class T> __device__ void f(T);\n"
+            "template <> void f(int) {}",
+            r"app\.cu:3: .*whether this specialization",
+        ),
         ("namespace a {" * 300 + "}" * 300, "nested more than 256"),
         ("void f() { (}", r"app\.cu:1:"),
     ],

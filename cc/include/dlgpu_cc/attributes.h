@@ -29,6 +29,7 @@
   X(MaxTexture3DWidth, 24, maxTexture3D[0])                           \
   X(MaxTexture3DHeight, 25, maxTexture3D[1])                          \
   X(MaxTexture3DDepth, 26, maxTexture3D[2])                           \
+  X(SurfaceAlignment, 30, surfaceAlignment)                           \
   X(ConcurrentKernels, 31, concurrentKernels)                         \
   X(EccEnabled, 32, ECCEnabled)                                       \
   X(PciBusId, 33, pciBusID)                                           \
@@ -51,6 +52,7 @@
   X(IsMultiGpuBoard, 84, isMultiGpuBoard)                             \
   X(PageableMemoryAccess, 88, pageableMemoryAccess)                   \
   X(ConcurrentManagedAccess, 89, concurrentManagedAccess)             \
+  X(ComputePreemptionSupported, 90, computePreemptionSupported)       \
   X(CooperativeLaunch, 95, cooperativeLaunch)                         \
   X(MaxSharedMemoryPerBlockOptin, 97, sharedMemPerBlockOptin)         \
   X(MaxBlocksPerMultiprocessor, 106, maxBlocksPerMultiProcessor)      \

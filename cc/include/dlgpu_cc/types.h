@@ -29,18 +29,21 @@ typedef struct CUuuid_st {
 typedef struct cudaDeviceProp {
   char name[256];
   cudaUUID_t uuid;
-  size_t totalGlobalMem, totalConstMem, memPitch, textureAlignment, texturePitchAlignment;
+  size_t totalGlobalMem, totalConstMem, memPitch, textureAlignment, texturePitchAlignment,
+      surfaceAlignment;
   size_t sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor;
   int major, minor, multiProcessorCount, warpSize, regsPerBlock, regsPerMultiprocessor;
   int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3];
   int maxThreadsPerMultiProcessor, maxBlocksPerMultiProcessor;
-  int maxTexture1D, maxTexture2D[2], maxTexture3D[3];
+  int maxTexture1D, maxTexture2D[2], maxTexture3D[3], maxTexture1DLayered[2],
+      maxTexture2DLayered[3];
   int clockRate, memoryClockRate, memoryBusWidth, l2CacheSize;
   int pciBusID, pciDeviceID, pciDomainID, computeMode, asyncEngineCount;
   int deviceOverlap, kernelExecTimeoutEnabled, integrated, canMapHostMemory, concurrentKernels;
   int ECCEnabled, tccDriver, unifiedAddressing, streamPrioritiesSupported, isMultiGpuBoard;
   int managedMemory, pageableMemoryAccess, concurrentManagedAccess;
-  int cooperativeLaunch, memoryPoolsSupported;
+  int cooperativeLaunch, cooperativeMultiDeviceLaunch, computePreemptionSupported,
+      memoryPoolsSupported;
 } cudaDeviceProp;
 
 enum cudaComputeMode {
@@ -56,6 +59,7 @@ enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHea
 #define cudaDeviceScheduleSpin 1
 #define cudaDeviceScheduleYield 2
 #define cudaDeviceScheduleBlockingSync 4
+#define cudaDeviceBlockingSync 4
 #define cudaDeviceMapHost 8
 #define cudaDeviceLmemResizeToMax 16
 #define cudaCpuDeviceId (-1)
