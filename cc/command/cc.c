@@ -122,6 +122,7 @@ const command cc_command = {
             "  -arch, -gencode      the oldest NVIDIA card to make code for\n"
             "  --use_fast_math, --ftz, --fmad, --maxrregcount\n"
             "                       for the kernels\n"
+            "  -G                   let a debugger stop in kernels that run on the host\n"
             "  -ccbin COMPILER      the host's compiler; c++ by default\n"
             "  -Xcompiler, -Xlinker options for it, and for the linker\n"
             "  -v                   show the commands that are run\n"

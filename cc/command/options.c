@@ -67,6 +67,7 @@ static void set_flag(request *r, const char *name, const char *value) {
   r->is_shared |= is_listed(name, "-shared");
   r->is_verbose |= is_listed(name, "-v");
   r->is_quiet |= is_listed(name, "-w");
+  r->debugs_kernels |= is_listed(name, "-G");
   r->writes_depfile |= is_listed(name, "-MD -MMD");
   if (is_listed(name, "-MD -MMD -MP")) add_word(&r->for_dependencies, name);
   if (is_listed(name, "-w -g -pg -pthread")) add_word(&r->for_host, name);
@@ -161,6 +162,7 @@ static const option OPTIONS[] = {
     {"-v --verbose", false, set_flag},
     {"-w --disable-warnings", false, set_flag},
     {"-g --debug", false, set_flag},
+    {"-G --device-debug", false, set_flag},
     {"-pg --profile", false, set_flag},
     {"-pthread", false, set_flag},
     {"-x --x", true, set_language},
@@ -180,7 +182,7 @@ static const option OPTIONS[] = {
     {"--maxrregcount -maxrregcount", true, add_for_device},
     {"-optf --options-file", true, read_options_file},
     /* These change how nvcc itself works, or only allow what is always allowed here. */
-    {"-G --device-debug -lineinfo --generate-line-info -m64 --m64 -expt-relaxed-constexpr "
+    {"-lineinfo --generate-line-info -m64 --m64 -expt-relaxed-constexpr "
      "--expt-relaxed-constexpr -extended-lambda --extended-lambda -expt-extended-lambda "
      "--expt-extended-lambda -Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets "
      "-Wno-deprecated-declarations -Wreorder -res-usage --resource-usage -restrict --restrict "

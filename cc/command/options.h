@@ -22,7 +22,7 @@ typedef struct {
   const char *depfile, *dependent; /* -MF and -MT */
   int arch;                        /* the oldest that is named, as 75; or 0 */
   const char *arch_suffix;         /* the letter of sm_90a */
-  bool is_shared, is_verbose, is_quiet, writes_depfile;
+  bool is_shared, is_verbose, is_quiet, writes_depfile, debugs_kernels;
   word_list inputs;
   /* What goes to the host's compiler: whenever it runs, to preprocess, to list dependencies, and
    * to link. Then what goes to dlgpu. */

@@ -82,10 +82,11 @@ static void compile_host_side(const request *r, const char *text, const char *ob
 static void compile_package(const request *r, const char *text, const char *object) {
   const char *file = temporary_file(".c");
   write_whole(file, text);
-  run_with(r, host_command(r, false), "-x", "c", "-std=gnu11", "-O3", "-w", "-fPIC",
-           "-fno-fast-math", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-math-errno",
-           "-fno-trapping-math", "-DDLGPU_HOST_FLAGS", "-fvisibility=hidden",
-           scrap_text("-isystem%s/include", home_folder()), "-c", file, "-o", object, NULL);
+  run_with(r, host_command(r, false), "-x", "c", "-std=gnu11", r->debugs_kernels ? "-O0" : "-O3",
+           r->debugs_kernels ? "-g" : "-g0", "-w", "-fPIC", "-fno-fast-math", "-ffp-contract=off",
+           "-fno-strict-aliasing", "-fno-math-errno", "-fno-trapping-math", "-DDLGPU_HOST_FLAGS",
+           "-fvisibility=hidden", scrap_text("-isystem%s/include", home_folder()), "-c", file, "-o",
+           object, NULL);
 }
 
 static bool has_device_code(const outline *o) {
