@@ -18,13 +18,12 @@ static bool saxpy(const char *selector, int n, float a, const float *x, float *y
   dlgpu_program *program = NULL;
   dlgpu_kernel *kernel = NULL;
   dlgpu_array on_x = {0}, on_y = {0};
-  bool failed =
-      dlgpu_program_build(gpu, &source, &program) ||
-      dlgpu_kernel_create(program, "saxpy", &kernel) ||
-      dlgpu_array_from_host(stream, DLGPU_F32, x, (size_t)n, &on_x) ||
-      dlgpu_array_from_host(stream, DLGPU_F32, y, (size_t)n, &on_y) ||
-      DLGPU_LAUNCH(stream, kernel, dlgpu_cover((size_t)n, 1, 1), n, a, on_x, on_y) ||
-      dlgpu_array_to_host(stream, y, on_y);
+  bool failed = dlgpu_program_build(gpu, &source, &program) ||
+                dlgpu_kernel_create(program, "saxpy", &kernel) ||
+                dlgpu_array_from_host(stream, DLGPU_F32, x, (size_t)n, &on_x) ||
+                dlgpu_array_from_host(stream, DLGPU_F32, y, (size_t)n, &on_y) ||
+                DLGPU_LAUNCH(stream, kernel, dlgpu_cover((size_t)n, 1, 1), n, a, on_x, on_y) ||
+                dlgpu_array_to_host(stream, y, on_y);
 
   dlgpu_free(on_x.mem);
   dlgpu_free(on_y.mem);
