@@ -56,7 +56,8 @@ static size_t end_of_needed_parameters(const token_list *list, const declaration
 }
 
 /* `checks` gets what the stub must assert of them. */
-static two_lists list_template_parameters(token_list *list, const declaration *kernel, const char **checks) {
+static two_lists list_template_parameters(token_list *list, const declaration *kernel,
+                                          const char **checks) {
   two_lists made = {"", ""};
   size_t end = end_of_needed_parameters(list, kernel);
   for (size_t at = kernel->header + 2, count = 0; at < end; count++) {
@@ -64,7 +65,8 @@ static two_lists list_template_parameters(token_list *list, const declaration *k
     const char *name = p.name ? list->items[p.name].word->text : scrap_text("dlgpu_t%zu", count);
     give_name(list, &p, name);
     if (is(&list->items[p.first], "auto"))
-      *checks = scrap_text("%s::dlgpu_cc::check_auto(%s%s); ", *checks, name, p.is_pack ? "..." : "");
+      *checks =
+          scrap_text("%s::dlgpu_cc::check_auto(%s%s); ", *checks, name, p.is_pack ? "..." : "");
     made.declared = joined(made.declared, excerpt(list, p.first, p.end));
     made.passed = joined(made.passed, scrap_text("%s%s", name, p.is_pack ? "..." : ""));
     at = p.next;
@@ -78,7 +80,7 @@ static void keep_to_file(token_list *list, const declaration *kernel) {
   const declarer *of_name = list->items[kernel->name].word->declarers;
   if (of_name && !of_name->next && !kernel->namesakes->declarers->next &&
       !(kernel->flags & (IS_STATIC | IS_EXTERN)))
-    list->items[kernel->header_end].before = " static ";
+    list->items[kernel->name].before = " static ";
 }
 
 void make_stub(outline *o, const declaration *kernel, const char *unit, const char *tag) {

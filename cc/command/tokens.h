@@ -13,6 +13,7 @@ typedef struct word {
   struct declarer *declarers; /* the declarations that give this name */
   bool is_name;               /* an identifier, and no keyword that a declaration may hold */
   bool is_class, is_base, is_namespace, is_reached;
+  bool is_on_device;   /* some function of this name is */
   size_t kernel_count; /* of a function's full name: its definitions as a kernel */
   bool is_renamed;     /* some of those have another name on the device */
   bool is_file, is_system_file;

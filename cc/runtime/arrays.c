@@ -33,7 +33,7 @@ cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormat
   TRY(dlgcc_require(array && format && (!flags || flags == cudaArraySurfaceLoadStore)));
   TRY(dlgcc_describe_format(*format, &made));
   TRY(dlgcc_current_device(&device));
-  TRY(dlgcc_check(dlgpu_image_create(device->context, made.shape, &made.image)));
+  TRY(dlgcc_check_aloud(dlgpu_image_create(device->context, made.shape, &made.image)));
   *array = dlgcc_new(sizeof made);
   **array = made;
   return cudaSuccess;

@@ -97,14 +97,13 @@ cudaError_t dlgcc_read_factor(cublasHandle_t handle, const void *factor, dlgpu_t
 
 /* Row by row, the same bytes are the transpose. So c' = b' * a' is what dlgpu is asked for. */
 static cudaError_t matrix_of(dlgcc_operand given, dlgpu_matrix *out) {
-  TRY(dlgcc_require(given.leading > 0));
-  if (given.stride < 0) return dlgcc_refuse("a negative stride between matrices");
   *out = (dlgpu_matrix){.mem = dlgcc_place_of(given.start).for_kernels,
                         .type = given.type,
                         .transposed = given.is_transposed,
                         .leading = (size_t)given.leading,
                         .batch_stride = (size_t)given.stride};
-  return cudaSuccess;
+  if (given.stride < 0) return dlgcc_refuse("a negative stride between matrices");
+  return dlgcc_require(given.leading > 0);
 }
 
 cudaError_t dlgcc_multiply(cublasHandle_t handle, dlgcc_product p) {
@@ -119,9 +118,8 @@ cudaError_t dlgcc_multiply(cublasHandle_t handle, dlgcc_product p) {
   dlgpu_gemm_shape shape = {(size_t)p.n, (size_t)p.m, (size_t)p.k, (size_t)p.count,
                             .flags = allows_tf32 ? DLGPU_GEMM_TF32 : 0};
   TRY(dlgcc_begin(handle->stream, &command));
-  dlgpu_status status = dlgpu_gemm(command.queue, shape, p.alpha, b, a, p.beta, c);
-  if (status == DLGPU_ERR_INVALID) dlgcc_tell("%s", dlgpu_last_error());
-  return dlgcc_end(command, dlgcc_check(status));
+  return dlgcc_end(command,
+                   dlgcc_check_aloud(dlgpu_gemm(command.queue, shape, p.alpha, b, a, p.beta, c)));
 }
 
 static cudaError_t multiply_with(cublasHandle_t handle, dlgcc_product p, const void *alpha,

@@ -102,7 +102,7 @@ static cudaError_t scale(cublasHandle_t handle, int n, const void *alpha, dlgcc_
 static cudaError_t add_term(cublasHandle_t handle, dlgcc_product p, dlgcc_operand term,
                             double factor, double kept, dlgcc_operand one) {
   if (term.start == p.c.start) {
-    TRY(dlgcc_require(!factor || (!term.is_transposed && term.leading == p.c.leading)));
+    TRY(dlgcc_require(factor == 0 || (!term.is_transposed && term.leading == p.c.leading)));
     one.leading = p.c.leading; /* it is not read */
     return dlgcc_multiply(handle, (dlgcc_product){p.m, p.n, 0, 1, .beta = factor + kept, .a = one,
                                                   .b = one, .c = p.c});
@@ -120,7 +120,7 @@ static cudaError_t add_terms(cublasHandle_t handle, dlgcc_product p, dlgcc_opera
   bool is_b_first = p.b.start == p.c.start;
   TRY(add_term(handle, p, is_b_first ? p.b : p.a, is_b_first ? p.beta : p.alpha, 0, one));
   double factor = is_b_first ? p.alpha : p.beta;
-  return factor ? add_term(handle, p, is_b_first ? p.a : p.b, factor, 1, one) : cudaSuccess;
+  return factor != 0 ? add_term(handle, p, is_b_first ? p.a : p.b, factor, 1, one) : cudaSuccess;
 }
 
 static cudaError_t geam(cublasHandle_t handle, dlgcc_product p, const void *alpha, const void *beta,

@@ -36,7 +36,7 @@ static cudaError_t copy_on_host(const copy *c, dlgcc_command command) {
 /* Managed memory is the host's to touch after a blocking copy. */
 static cudaError_t copy_within_devices(const copy *c, dlgpu_stream *queue) {
   if (c->to == c->from && c->rect.dst_pitch == c->rect.src_pitch) return cudaSuccess;
-  TRY(dlgcc_check(dlgpu_memcpy2d_dtod(queue, c->target.rest, c->source.rest, c->rect)));
+  TRY(dlgcc_check_aloud(dlgpu_memcpy2d_dtod(queue, c->target.rest, c->source.rest, c->rect)));
   bool has_managed =
       c->target.type == cudaMemoryTypeManaged || c->source.type == cudaMemoryTypeManaged;
   return has_managed && !c->is_async ? dlgcc_after_wait(dlgpu_stream_synchronize(queue))

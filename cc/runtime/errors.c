@@ -103,6 +103,12 @@ cudaError_t dlgcc_check(dlgpu_status status) {
   return status == DLGPU_OK ? cudaSuccess : dlgcc_fail(translate(status));
 }
 
+cudaError_t dlgcc_check_aloud(dlgpu_status status) {
+  if (status == DLGPU_ERR_INVALID || status == DLGPU_ERR_LIMIT)
+    dlgcc_tell("%s", dlgpu_last_error());
+  return dlgcc_check(status);
+}
+
 void *dlgcc_new(size_t size) {
   void *made = calloc(1, size);
   if (made) return made;

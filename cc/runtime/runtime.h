@@ -31,6 +31,8 @@ static inline cudaError_t dlgcc_require(bool holds) {
 }
 
 cudaError_t dlgcc_check(dlgpu_status status);
+/* For a call with rules that NVIDIA's lacks. It also prints why an argument is invalid. */
+cudaError_t dlgcc_check_aloud(dlgpu_status status);
 bool dlgcc_is_checked(void);
 
 /* Many programs never look at an error. One that would not have come with nvcc is also printed. */

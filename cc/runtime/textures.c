@@ -65,7 +65,7 @@ static cudaError_t texture_of_memory(const struct cudaResourceDesc *resource,
   view.shape.height = is_linear ? 0 : resource->res.pitch2D.height;
   const void *start = is_linear ? resource->res.linear.devPtr : resource->res.pitch2D.devPtr;
   size_t pitch = is_linear ? 0 : resource->res.pitch2D.pitchInBytes;
-  return dlgcc_check(
+  return dlgcc_check_aloud(
       dlgpu_texture_of_mem(dlgcc_place_of(start).for_kernels, view.shape, pitch, sampling, out));
 }
 
@@ -79,8 +79,8 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture,
                                     const struct cudaResourceViewDesc *view) {
   dlgpu_texture made;
   TRY(dlgcc_require(texture && resource && sampling && !view));
-  TRY(is_array(resource) ? dlgcc_check(dlgpu_texture_of_image(resource->res.array.array->image,
-                                                              sampling_of(sampling), &made))
+  TRY(is_array(resource) ? dlgcc_check_aloud(dlgpu_texture_of_image(
+                               resource->res.array.array->image, sampling_of(sampling), &made))
                          : texture_of_memory(resource, sampling_of(sampling), &made));
   return enter(TEXTURE, made, texture);
 }

@@ -182,8 +182,8 @@ struct wide { char tag; } __align__(16);
 struct animal { int legs; virtual ~animal() {} virtual void show() { puts(name.c_str()); } };
 template <class T> __device__ int kind(T) { return 1; }
 template <> int kind<float>(float) { return 2; }
-template <class T> struct box { __device__ int kind() { return 1; } };
-template <> int box<char>::kind() { return 3; }
+template <class T> struct box { struct lid { __device__ int kind() { return 1; } }; };
+template <> int box<char>::lid::kind() { return 3; }
 __host__ __device__ int declared(int x = 4);
 int declared(int y) { return y; }
 int declared(float) { return (int)name.size(); }
@@ -197,7 +197,7 @@ __global__ void kept(int *to, const record *records, const animal *pet) {
 #pragma unroll ROUNDS
   for (int i = 0; i < 2; i++) to[i] = records[i].value + !seed;
   to[2] = pet->legs + sizeof(wide);
-  to[3] = 1000 * kind(1.0f) + 100 * box<char>().kind() + 10 * declared() + trailing().value;
+  to[3] = 1000 * kind(1.0f) + 100 * box<char>::lid().kind() + 10 * declared() + trailing().value;
 }
 
 static void test_what_is_kept() {

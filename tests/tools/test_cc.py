@@ -199,6 +199,11 @@ def test_checked_mode_ends_a_program_that_ignores_its_errors(program, main):
     assert "app.cu:2: out-of-bounds write" in app(DLGPU_CHECK="1", status=1).stderr
 
 
+def test_a_copy_that_nvidia_would_try_is_refused_aloud(program):
+    copy = "cudaMalloc(&x, 8); return cudaMemcpy(x, x + 1, 4, cudaMemcpyDefault);"
+    assert "overlap" in program(f"int main() {{ char *x; {copy} }}")[1](status=1).stderr
+
+
 def test_without_a_device_calls_fail_and_say_why(program):
     text = KERNEL + 'int main() { int n; return cudaGetDeviceCount(&n) + n; }\n'
     assert "DLGPU_DEVICES" in program(text)[1](DLGPU_DEVICES="none", status=100).stderr
@@ -264,6 +269,7 @@ def test_a_file_as_windows_saves_it_under_any_name_and_with_text_in_an_option(pr
             "template <> void f(int) {}",
             r"app\.cu:3: .*whether this specialization",
         ),
+        ("template <class... T> __device__ void f(T...);\ntemplate <> void f() {}", "whether this"),
         ("namespace a {" * 300 + "}" * 300, "nested more than 256"),
         ("void f() { (}", r"app\.cu:1:"),
     ],
@@ -297,6 +303,11 @@ def test_a_wrong_line_is_refused_by_name(cc, args, status, named):
     Path("options.txt").write_text("-optf options.txt")
     assert named in cc(*args.split(), status=status).stderr
     assert Path("app.cu").read_text() == KERNEL
+
+
+def test_a_debugger_gets_the_lines_of_kernels(program, run):
+    program(KERNEL.replace("*x = 5;", "\n\n*x = 5;\n") + MAIN, "-G")
+    assert re.search(r"app\.cu +3 ", run("/usr/bin/objdump", "-WL", "app.o").stdout)
 
 
 def test_it_preprocesses_lists_dependencies_and_tells_its_version(cc):
