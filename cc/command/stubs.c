@@ -80,7 +80,7 @@ static void keep_to_file(token_list *list, const declaration *kernel) {
   const declarer *of_name = list->items[kernel->name].word->declarers;
   if (of_name && !of_name->next && !kernel->namesakes->declarers->next &&
       !(kernel->flags & (IS_STATIC | IS_EXTERN)))
-    list->items[kernel->header_end].before = " static ";
+    list->items[kernel->name].before = " static ";
 }
 
 void make_stub(outline *o, const declaration *kernel, const char *unit, const char *tag) {
