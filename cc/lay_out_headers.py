@@ -10,28 +10,26 @@ import shutil
 import sys
 from pathlib import Path
 
-BLOCK = "reduce scan load store radix_sort exchange discontinuity adjacent_difference"
+# What is included, and the names of the headers that include it.
 OTHER_NAMES = {
     "cuda_runtime.h": """cuda.h builtin_types.h channel_descriptor.h cuda_device_runtime_api.h
         cuda_profiler_api.h cuda_surface_types.h cuda_texture_types.h device_atomic_functions.h
         device_functions.h device_launch_parameters.h device_types.h driver_functions.h
         driver_types.h host_defines.h math_functions.h surface_functions.h surface_types.h
-        texture_fetch_functions.h texture_types.h vector_functions.h""".split(),
-    "dlgpu_cc/device_libraries.h": [
-        *"cooperative_groups.h cooperative_groups/reduce.h cooperative_groups/scan.h".split(),
-        *"mma.h curand.h curand_kernel.h".split(),
-    ],
+        texture_fetch_functions.h texture_types.h vector_functions.h""",
+    "dlgpu_cc/device_libraries.h": """cooperative_groups.h cooperative_groups/reduce.h
+        cooperative_groups/scan.h mma.h curand.h curand_kernel.h""",
     # Programs count on CUB to include these.
-    "algorithm chrono iostream cuda_bf16.h cuda/std/utility dlgpu_cc/device_libraries.h": [
-        "cub/cub.cuh"
-    ],
-    "cub/cub.cuh": [
-        *(f"cub/block/block_{name}.cuh" for name in BLOCK.split()),
-        *(f"cub/warp/warp_{name}.cuh" for name in ("reduce", "scan")),
-    ],
-    "cuda/std/utility": [f"cuda/std/{n}" for n in "array cstdint limits tuple type_traits".split()],
-    "dlgpu_cc/standard.h": ["cuda/std/utility"],
-    "nvToolsExt.h": ["nvtx3/nvToolsExt.h"],
+    """algorithm chrono iostream cuda_bf16.h cuda/std/utility
+        dlgpu_cc/device_libraries.h""": "cub/cub.cuh",
+    "cub/cub.cuh": """cub/block/block_adjacent_difference.cuh cub/block/block_discontinuity.cuh
+        cub/block/block_exchange.cuh cub/block/block_load.cuh cub/block/block_radix_sort.cuh
+        cub/block/block_reduce.cuh cub/block/block_scan.cuh cub/block/block_store.cuh
+        cub/warp/warp_reduce.cuh cub/warp/warp_scan.cuh""",
+    "cuda/std/utility": """cuda/std/array cuda/std/cstdint cuda/std/limits cuda/std/tuple
+        cuda/std/type_traits""",
+    "dlgpu_cc/standard.h": "cuda/std/utility",
+    "nvToolsExt.h": "nvtx3/nvToolsExt.h",
 }
 # A header of the real toolkit must not be found in their place.
 LACKING = {
@@ -64,7 +62,7 @@ def main() -> None:
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(headers, folder)
     for included, names in OTHER_NAMES.items():
-        for name in names:
+        for name in names.split():
             write(folder / name, "".join(f"#include <{header}>\n" for header in included.split()))
     for library, listed in LACKING.items():
         for name in listed.split():
