@@ -27,7 +27,9 @@ word_list host_command(const request *r, bool has_options) {
 /* CUDA's marks must get through the preprocessor, and programs test whether they are macros. The
  * prelude is found as a system's header, which keeps it from the device's side. */
 static void add_cuda_options(word_list *line) {
-  static const char *const MARKS[] = {"global", "device", "host", "shared", "constant", "managed", "forceinline", "align", "launch_bounds", NULL};
+  static const char *const MARKS[] = {"global",        "device",  "host",        "shared",
+                                      "constant",      "managed", "forceinline", "align",
+                                      "launch_bounds", NULL};
   for (const char *const *mark = MARKS; *mark; mark++)
     add_word(line, scrap_text("-D__%s__=__%s__", *mark, *mark));
   add_word(line, "-D__CUDACC__");

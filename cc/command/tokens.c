@@ -30,14 +30,14 @@ static int compare_words(const void *a, const void *b) {
 word *word_for(token_list *list, const char *text, size_t length) {
   char *copy = strndup(text, length);
   if (!copy) exit(fail("out of memory"));
-  word **known = tfind(&(word){.text = copy}, &list->words, compare_words);
+  word **known = tfind(&(word){.text = copy}, list->words, compare_words);
   free(copy);
   if (known) return *known;
   word *made = scrap(sizeof *made);
   made->text = memcpy(scrap(length + 1), text, length);
   made->is_name = length && is_in_name(*text) && !isdigit((unsigned char)*text) &&
                   is_in_name(text[length - 1]) && !is_listed(made->text, KEYWORDS);
-  if (!tsearch(made, &list->words, compare_words)) exit(fail("out of memory"));
+  if (!tsearch(made, list->words, compare_words)) exit(fail("out of memory"));
   return made;
 }
 
@@ -158,7 +158,7 @@ static void pair_brackets(token_list *list) {
 }
 
 token_list read_tokens(char *text) {
-  reader r = {.list.text = text, .line = 1};
+  reader r = {.list.text = text, .list.words = (void **)scrap(sizeof(void *)), .line = 1};
   r.file = word_for(&r.list, "\"\"", 2);
   add_token(&r, text, text);
   char *at = text;

@@ -32,7 +32,7 @@ typedef struct token_list {
   token *items; /* the first and the last are empty, so that every token has neighbours */
   size_t end;   /* the last */
   word_list system_files;
-  void *words;
+  void **words; /* the root of their tree, which lasts as long as they do */
 } token_list;
 
 /* Takes CUDA's marks out of the system's headers in `text`, which must outlive the list. */

@@ -46,7 +46,8 @@ static int compare_key(const void *key, const void *instance) {
 static const char *name_for(const struct dlgpu_cc_unit *unit, const char *key) {
   const char *mark = strstr(key, DLGPU_CC_KEY_MARK);
   const struct dlgpu_cc_instance *found =
-      mark ? bsearch(mark, unit->instances, unit->instance_count, sizeof *found, compare_key) : NULL;
+      mark ? bsearch(mark, unit->instances, unit->instance_count, sizeof *found, compare_key)
+           : NULL;
   return found ? found->name : key;
 }
 

@@ -205,7 +205,7 @@ def test_a_copy_that_nvidia_would_try_is_refused_aloud(program):
 
 
 def test_without_a_device_calls_fail_and_say_why(program):
-    text = KERNEL + 'int main() { int n; return cudaGetDeviceCount(&n) + n; }\n'
+    text = KERNEL + "int main() { int n; return cudaGetDeviceCount(&n) + n; }\n"
     assert "DLGPU_DEVICES" in program(text)[1](DLGPU_DEVICES="none", status=100).stderr
 
 
@@ -259,7 +259,10 @@ def test_a_file_as_windows_saves_it_under_any_name_and_with_text_in_an_option(pr
         (KERNEL + "void f() { k<<<1, 1>>(0); }", r"app\.cu:2: error: expected >>>"),
         ("void f() { cudaIpcCloseMemHandle(0); }", "cudaIpcCloseMemHandle"),
         ("#include <thrust/sort.h>", "does not have Thrust"),
-        ("__device__ int f();\n" + KERNEL.replace("5", "f()"), r"\bf\b.*(not defined|[Uu]nres)|_Z1f"),
+        (
+            "__device__ int f();\n" + KERNEL.replace("5", "f()"),
+            r"\bf\b.*(not defined|[Uu]nres)|_Z1f",
+        ),
         ("extern __device__ int v;\n" + KERNEL.replace("5", "v"), r"app\.cu:1: error: v .*-rdc"),
         ("void f() {\nauto g = [] __device__() {}; }", r"app\.cu:2: .*__device__ lambda"),
         ("template <class T> __constant__ T c;\nauto p = &c<int>;", r"app\.cu:1: .*template"),

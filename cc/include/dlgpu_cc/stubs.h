@@ -41,11 +41,14 @@ template <class DlgpuKernel> const char *key_of() {
 
 /* The compiler spells 1L and 1U as 1, so the device would get an int. */
 template <class T> struct is_spelt_whole {
-  static const bool value = !std::is_integral<T>::value || std::is_same<T, int>::value || std::is_same<T, bool>::value;
+  static const bool value =
+      !std::is_integral<T>::value || std::is_same<T, int>::value || std::is_same<T, bool>::value;
 };
 inline void check_auto() {}
 template <class T, class... Rest> void check_auto(T, Rest... rest) {
-  static_assert(is_spelt_whole<T>::value, "dlgpu cc cannot give this kind of integer to a kernel's auto parameter; name its type");
+  static_assert(
+      is_spelt_whole<T>::value,
+      "dlgpu cc cannot give this kind of integer to a kernel's auto parameter; name its type");
   check_auto(rest...);
 }
 

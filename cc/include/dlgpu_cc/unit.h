@@ -13,7 +13,7 @@ struct dlgpu_cc_instance {
 struct dlgpu_cc_unit {
   const unsigned char *bundle;
   unsigned long bundle_size;
-  const struct dlgpu_host_code *host_code;   /* or null */
+  const struct dlgpu_host_code *host_code; /* or null */
   unsigned long instance_count;
   const struct dlgpu_cc_instance *instances; /* sorted by their keys */
 };
