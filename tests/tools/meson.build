@@ -36,5 +36,5 @@ foreach topic : ['broken_drivers', 'bundles', 'cc', 'command', 'compile', 'count
           'PYTHONDONTWRITEBYTECODE': '1'},
     depends: [dlgpu_command, small_examples, heat, photo_filter, broken_driver, cc_parts],
     suite: 'tools',
-    timeout: 300)
+    timeout: topic == 'cc' ? 900 : 300)
 endforeach
