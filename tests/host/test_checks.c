@@ -109,3 +109,18 @@ TEST(a_constant_argument_that_is_also_the_output_is_raced_for) {
   assert_ok(DLGPU_LAUNCH(queue, kernel, dlgpu_grid(1, 1, 1, 2, 1, 1), out, out));
   assert_fails(dlgpu_stream_synchronize(queue), DLGPU_ERR_DEVICE_LOST, "race in global memory");
 }
+
+TEST(a_pointer_inside_an_allocation_may_reach_back_to_its_start) {
+  dlgpu_context *own = new_context();
+  dlgpu_source source = {.name = "k.cu", .text = "__global__ void k(int *p, int i) { p[i] = 1; }"};
+  dlgpu_program *program = build_checked(own, &source);
+  dlgpu_kernel *kernel = kernel_of(program, "k");
+  dlgpu_program_destroy(program);
+  dlgpu_arg middle = dlgpu_arg_inside(dlgpu_slice(allocate(own, 16), 8, 4));
+  dlgpu_stream *queue = dlgpu_context_stream(own);
+  assert_ok(DLGPU_LAUNCH(queue, kernel, dlgpu_exactly(1, 1, 1), middle, -2));
+  assert_ok(dlgpu_stream_synchronize(queue));
+  assert_ok(DLGPU_LAUNCH(queue, kernel, dlgpu_exactly(1, 1, 1), middle, -3));
+  assert_fails(dlgpu_stream_synchronize(queue), DLGPU_ERR_DEVICE_LOST,
+               "at offset -4 of 'p', which has 12");
+}

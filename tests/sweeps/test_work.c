@@ -6,7 +6,7 @@
 SCENARIO(launches, ON_BOTH) {
   dlgpu_dims dims = dlgpu_exactly(WORDS, 1, 1);
   open_workbench();
-  dlgpu_arg args[] = {dlgpu_arg_mem(held.mems[1]),
+  dlgpu_arg args[] = {dlgpu_arg_inside(held.mems[1]),
                       dlgpu_arg_array((dlgpu_array){held.mems[0], DLGPU_U32, WORDS}),
                       dlgpu_arg_bytes(&(uint32_t){2}, sizeof(uint32_t)), dlgpu_arg_int(WORDS)};
   begin_failing();
@@ -18,6 +18,7 @@ SCENARIO(launches, ON_BOTH) {
   /* And these are refused, whatever else fails. */
   dims = dlgpu_grid(1, 1, 1, WORDS, 1, 1);
   EXPECT(DLGPU_LAUNCH(stream, held.kernels[0], dims, dlgpu_arg_local(4), 0, 0, 0) != DLGPU_OK);
+  args[0] = dlgpu_arg_mem(held.mems[1]);
   args[2] = dlgpu_arg_float(0.5);
   EXPECT(dlgpu_launch(stream, held.kernels[0], dims, args, COUNT(args)) != DLGPU_OK);
   EXPECT(*dlgpu_last_error());

@@ -172,6 +172,12 @@ def test_names_in_a_bundle_stay_text(dlgpu, inspect):
     assert "\x1b" not in dlgpu("inspect", "given").stdout
 
 
+def test_source_alone_may_be_asked_for(dlgpu):
+    Path("twice.cl").write_text(KERNEL)
+    assert not dlgpu("compile", "twice.cl", "--target", "bundle:source", "-o", "out").stderr
+    assert Path("out").read_bytes() == seal(source_part(files=[(b"twice.cl", KERNEL.encode(), 0)]))
+
+
 def test_without_nvrtc_it_holds_source_and_warns(pack):
     assert "source only" in pack("twice.cl", "--target", "bundle:sm_90", "-o", "out").stderr
     assert Path("out").read_bytes() == seal(source_part(files=[(b"twice.cl", KERNEL.encode(), 0)]))
