@@ -54,11 +54,6 @@ void dlgcc_tell(const char *format, ...) {
   va_end(values);
 }
 
-cudaError_t dlgcc_refuse(const char *what) {
-  dlgcc_tell("%s is not supported", what);
-  return dlgcc_fail(cudaErrorNotSupported);
-}
-
 bool dlgcc_is_checked(void) {
   const char *setting = getenv("DLGPU_CHECK");
   return setting && *setting && strcmp(setting, "0") != 0 && strcasecmp(setting, "off") != 0;

@@ -37,7 +37,11 @@ bool dlgcc_is_checked(void);
 
 /* Many programs never look at an error. One that would not have come with nvcc is also printed. */
 __attribute__((format(printf, 1, 2))) void dlgcc_tell(const char *format, ...);
-cudaError_t dlgcc_refuse(const char *what);
+
+static inline cudaError_t dlgcc_refuse(const char *what) {
+  dlgcc_tell("%s is not supported", what);
+  return dlgcc_fail(cudaErrorNotSupported);
+}
 
 /* For the runtime's own small records. It is all zero; without memory, the program ends. */
 __attribute__((returns_nonnull)) void *dlgcc_new(size_t size);

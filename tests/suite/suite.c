@@ -57,8 +57,9 @@ static bool needs_translators(dlgpu_status status) {
 
 void check_status(dlgpu_status got, dlgpu_status wanted, const char *word, const char *file,
                   int line) {
-  if (got != wanted) {
+  if (got != wanted || (word && !strcasestr(dlgpu_last_error(), word)))
     skip_unless(!needs_translators(got), "a build with the translators");
+  if (got != wanted) {
     fprintf(stderr, "wanted %s, got %s: %s\n", dlgpu_status_name(wanted), dlgpu_status_name(got),
             got == DLGPU_OK ? "no error" : dlgpu_last_error());
     _fail(file, line);

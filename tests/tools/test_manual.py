@@ -11,8 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BLOCK = re.compile(r"^```.*?^```|^\.EX$.*?^\.EE", re.M | re.S)
 # Up to where the shell would take over.
 COMMAND_LINE = re.compile(r"^(?:\$ |if )?dlgpu ((?:'[^']*'|[^|>#;\n])*)", re.M)
-# A synopsis, or the bare name of a command, which has tests of its own.
-NOT_AN_EXAMPLE = re.compile(r"\[|\b(COMMAND|SELECTOR|FILE|BUNDLE)\b|\.\.\.|^\w+$")
+# A synopsis; or the bare name of a command, or a line for cc, which have tests of their own.
+NOT_AN_EXAMPLE = re.compile(r"\[|\b(COMMAND|SELECTOR|FILE|BUNDLE)\b|\.\.\.|^\w+$|^cc ")
 
 
 def plain(roff):
@@ -48,8 +48,6 @@ def test_a_line_that_the_manual_shows_works(dlgpu, request, line):
         elif word.endswith((".cl", ".cu")):
             cuda = TEMPLATE + "__global__ void k(int *x) { *x = 1; }\n"
             Path(word).write_text(KERNEL if word.endswith(".cl") else cuda)
-    if words[0] == "cc":
-        pytest.skip("test_cc.py and the tests of packaging run these")
     if words[0] in ("info", "check", "bench"):
         request.getfixturevalue("device")
     # A selector need not match on this machine.
