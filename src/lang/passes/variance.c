@@ -160,13 +160,13 @@ static ir_facts of_contents(analysis *a, const ir_node *place) {
                     region->facts.observed};
 }
 
-static ir_facts of_load(analysis *a, ir_node *place, ir_facts address) {
+DLG_NOINLINE static ir_facts of_load(analysis *a, ir_node *place, ir_facts address) {
   ir_facts contents = of_contents(a, place);
   return place->kind == IR_VARIABLE ? dlg_facts_as(place->type, contents)
                                     : dlg_facts_computed_from(address, contents);
 }
 
-static ir_facts of_store(analysis *a, ir_node *node) {
+DLG_NOINLINE static ir_facts of_store(analysis *a, ir_node *node) {
   ir_node *place = node->store.place;
   ir_facts value = node->store.value ? of_value(a, node->store.value) : UNIFORM;
   ir_facts address = of_address(a, place);
@@ -238,7 +238,7 @@ static ir_facts of_plain_call(ir_facts result, ir_facts args) {
   return dlg_facts_either(result, args);
 }
 
-static ir_facts of_call(analysis *a, const ir_node *call) {
+DLG_NOINLINE static ir_facts of_call(analysis *a, const ir_node *call) {
   ir_nodes given = dlg_ir_children(call);
   ir_facts *args = kept_for(a, call, IR_CALL, (given.count + 1) * sizeof *args);
   ir_facts all = UNIFORM;
@@ -255,7 +255,7 @@ static ir_facts of_call(analysis *a, const ir_node *call) {
 
 /* ---- Expressions ---- */
 
-static ir_facts of_choice(analysis *a, ir_node *node) {
+DLG_NOINLINE static ir_facts of_choice(analysis *a, ir_node *node) {
   ir_nodes parts = dlg_ir_children(node);
   ir_facts facts = of_value(a, parts.items[0]);
   choose_by(a, enter(a, node, IR_IF), facts);
@@ -280,6 +280,7 @@ static ir_facts of_cast(analysis *a, ir_node *node) {
   return shows_address ? dlg_facts_computed_from(facts, VARYING) : facts;
 }
 
+/* A long chain of operators stacks this frame up, so the cases with large frames stay calls. */
 static ir_facts of_expression(analysis *a, ir_node *node) {
   ir_facts facts = UNIFORM;
   switch (node->kind) {
