@@ -1,4 +1,4 @@
-"""Bundles from the command line. The reader and writer here follow docs/bundles.md alone."""
+"""Bundles from the command line. The reader and writer here follow docs/bundle-format.md alone."""
 
 import hashlib
 import io

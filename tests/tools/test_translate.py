@@ -67,8 +67,8 @@ def test_our_test_kernels_are_valid_cuda(dlgpu, path):
 
 
 def refusals_in_the_manual():
-    page = (Path(__file__).parents[2] / "docs/kernel-languages.md").read_text()
-    table = page.split("### Refused on OpenCL")[1].split("\n#")[0]
+    page = (Path(__file__).parents[2] / "docs/cuda-cpp.md").read_text()
+    table = page.split("## Refused on OpenCL")[1].split("\n#")[0]
     rows = [line.split(" | ") for line in table.splitlines() if line.startswith("| ")][1:]
     assert len(rows) > 20
     return [(example.split("`")[1::2], on_host) for _, example, on_host in rows]

@@ -1,4 +1,4 @@
-/* Bundles: source and compiled code in one file, whose format docs/bundles.md fixes for good. */
+/* Bundles: source and compiled code in one file, in the lasting format of docs/bundle-format.md. */
 #ifndef DLG_BUNDLE_H
 #define DLG_BUNDLE_H
 
