@@ -151,7 +151,7 @@ static dlgpu_status multiply(dlgpu_stream *stream, const dlgpu_gemm_shape *shape
   }
   bool is_done = false;
   DLG_TRY(dlg_gemm_by_library(stream, &product, &is_done));
-  return is_done ? DLGPU_OK : dlg_gemm_by_kernel(stream, &product);
+  return is_done ? DLGPU_OK : dlg_gemm_in_parts(stream, &product);
 }
 
 dlgpu_status dlgpu_gemm(dlgpu_stream *stream, dlgpu_gemm_shape shape, double alpha, dlgpu_matrix a,

@@ -22,9 +22,17 @@ typedef struct dlg_product {
   uint32_t flags;
 } dlg_product;
 
-/* Each queues the product. The first sets `is_done` if a library took it. */
+/* Whether c has too few rows or columns for tiles. */
+static inline bool dlg_is_thin(const dlg_product *product) {
+  enum { FEW = 4 };
+  return dlg_min(product->m, product->n) <= FEW;
+}
+
+/* Each queues the product. The first sets `is_done` if a library took it. The second is one launch
+ * of our own kernel, and the third is several if that is faster. */
 dlgpu_status dlg_gemm_by_library(dlgpu_stream *stream, const dlg_product *product, bool *is_done);
 dlgpu_status dlg_gemm_by_kernel(dlgpu_stream *stream, const dlg_product *product);
+dlgpu_status dlg_gemm_in_parts(dlgpu_stream *stream, const dlg_product *product);
 
 /* The text of gemm.cl. */
 extern const char dlg_gemm_kernels[];

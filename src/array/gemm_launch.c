@@ -59,11 +59,6 @@ static dlgpu_status launch_on_host(dlgpu_stream *stream, const dlg_product *prod
 
 /* ---- On other devices ---- */
 
-static bool is_thin(const dlg_product *product) {
-  enum { FEW = 4 };
-  return dlg_min(product->m, product->n) <= FEW;
-}
-
 /* Wide tiles are faster, if they are full and there are enough of them for the whole device. */
 static build choose_build(const dlgpu_device *device, const dlg_product *product) {
   if (product->type != DLGPU_F32) return product->type == DLGPU_F64 ? DOUBLES : SMALL_FLOATS;
@@ -117,7 +112,7 @@ dlgpu_status dlg_gemm_by_kernel(dlgpu_stream *stream, const dlg_product *product
   if (stream->context->backend->module_adopt) return launch_on_host(stream, product);
   const dlgpu_device *device = dlg_info(stream->context);
   build which = choose_build(device, product);
-  if (is_thin(product) || device->max_block_threads < BLOCK)
+  if (dlg_is_thin(product) || device->max_block_threads < BLOCK)
     return launch_thin(stream, product, which);
   dlgpu_kernel *kernel;
   DLG_TRY(get_kernel(stream->context, which, true, &kernel));

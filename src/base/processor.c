@@ -1,8 +1,11 @@
 /* The compiler's own test for features would bring a constructor into the library. */
 #include "base/processor.h"
 
+#include <string.h>
+
 #ifdef __x86_64__
 #include <cpuid.h>
+#include <emmintrin.h>
 #include <stdatomic.h>
 
 static size_t ask_processor(void) {
@@ -23,8 +26,20 @@ size_t dlg_vector_bytes(void) {
   if (!atomic_load(&known)) atomic_store(&known, ask_processor());
   return atomic_load(&known);
 }
+
+void dlg_copy_past_caches(char *to, const char *from, size_t size) {
+  size_t done = 0;
+  for (; done + sizeof(__m128i) <= size; done += sizeof(__m128i))
+    _mm_stream_si128((__m128i *)(to + done), _mm_loadu_si128((const __m128i *)(from + done)));
+  memcpy(to + done, from + done, size - done);
+  _mm_sfence(); /* or a later store could overtake these */
+}
 #else
 size_t dlg_vector_bytes(void) {
   return 16;
+}
+
+void dlg_copy_past_caches(char *to, const char *from, size_t size) {
+  memcpy(to, from, size);
 }
 #endif

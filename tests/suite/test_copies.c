@@ -47,6 +47,14 @@ TEST(round_trips_by_default) {
   check_sizes(stream);
 }
 
+TEST(frames_of_odd_sizes_go_round_the_staging_buffer) {
+  skip_unless(!on_simulator(), "a real device");
+  dlgpu_stream *on = stream_with_copy_threads(4);
+  const unsigned char *bytes = noise(6 * MIB, 1);
+  for (size_t i = 0; i < 16; i++)
+    check_round_trip(on, bytes + i, MIB + i * 300007);
+}
+
 TEST(thread_count_may_change_between_copies) {
   static const unsigned THREADS[] = {2, 1000, 1, 3};
   size_t size = sized(33 * MIB + 5, MIB);

@@ -176,6 +176,17 @@ TEST(products_of_many_tiles_and_slabs) {
   run_trial(product(401, 790, 5));
 }
 
+TEST(a_long_k_is_cut_into_parts_with_or_without_a_rest) {
+  skip_unless(!on_simulator(), "a real device");
+  run_layouts(product(9, 30, 2048));
+  trial uneven = product(33, 7, 2061);
+  run_layouts(uneven);
+  uneven.type = device->has_fp64 ? DLGPU_F64 : DLGPU_F32;
+  run_trial(uneven);
+  uneven.is_recorded = true;
+  run_trial(uneven);
+}
+
 TEST(vectors_and_single_elements) {
   run_layouts(product(1, sized(500, 40), 33));
   run_layouts(product(1, 1, sized(7000, 300)));

@@ -1,13 +1,18 @@
 #include "core/memory/staging.h"
 
+#include "base/processor.h"
 #include "core/memory/host.h"
 
+/* The device writes at half its speed to memory that is still in a core's own cache, so the ring is
+ * larger than those of the whole crew. Each segment costs the driver some microseconds. */
 enum {
   SEGMENTS = 8,
-  LARGEST_SEGMENT = 2 << 20,
-  SMALLEST_SEGMENT = 512 << 10,
-  PIECE = 128 << 10,          /* what a thread copies at a time */
-  BYTES_PER_THREAD = 1 << 20, /* less does not repay waking it */
+  LARGEST_SEGMENT = 4 << 20,
+  RING = SEGMENTS * LARGEST_SEGMENT,
+  PIECES_PER_SEGMENT = 16,      /* a thread copies one at a time */
+  BYTES_PER_THREAD = 128 << 10, /* less does not repay waking it */
+  BYTES_TO_START = 8 << 20,     /* less, in all, does not repay making the ring and the threads */
+  LARGEST_CACHED_UPLOAD = 16 << 20,
   USUAL_THREADS = 12,
 };
 
@@ -18,8 +23,10 @@ typedef struct transfer {
   const dlg_copy *whole;
   char *ring;
   bool is_upload;
+  size_t start; /* in the ring; a multiple of the segments' size */
   size_t segment_size, segment_count;
   size_t to_crew, from_crew, to_bus, from_bus; /* how many segments have got that far */
+  size_t watched;                              /* so many of the first have an event */
   void *events[SEGMENTS];
   dlgpu_status status;
 
@@ -46,14 +53,17 @@ void dlg_staging_stop(dlgpu_context *context) {
   dlg_crew_dismiss(&staging->crew);
   if (staging->ring.host) context->backend->buffer_close(&context->driver, &staging->ring);
   staging->ring.host = NULL;
+  atomic_store(&staging->bytes_seen, 0);
   dlg_staging_release(context);
 }
 
 bool dlg_staging_claim(dlgpu_context *context, const dlg_copy *copy) {
   const void *host = copy->to.host ? copy->to.host : copy->from.host;
-  return copy->rows == 1 && atomic_load(&context->staging.threads) > 1 &&
+  dlg_staging *staging = &context->staging;
+  return copy->rows == 1 && atomic_load(&staging->threads) > 1 &&
          !dlg_is_device_visible(context, host) &&
-         !atomic_exchange(&context->staging.is_claimed, true);
+         atomic_fetch_add(&staging->bytes_seen, copy->width) + copy->width >= BYTES_TO_START &&
+         !atomic_exchange(&staging->is_claimed, true);
 }
 
 void dlg_staging_release(dlgpu_context *context) {
@@ -65,22 +75,32 @@ void dlg_staging_abandon(dlgpu_context *context) {
 }
 
 static char *in_ring(const transfer *job, size_t offset) {
-  return job->ring + offset % (SEGMENTS * job->segment_size);
+  return job->ring + (job->start + offset) % RING;
 }
 
 static size_t size_of_segment(const transfer *job, size_t segment) {
   return dlg_min(job->segment_size, job->whole->width - segment * job->segment_size);
 }
 
+/* The bus reads slowly from a core's own cache. But the source of a large upload is in no cache,
+ * and memcpy is better at that. */
+static void fill_ring(const transfer *job, size_t offset, size_t size) {
+  const char *from = (const char *)job->whole->from.host + offset;
+  if (job->whole->width <= LARGEST_CACHED_UPLOAD)
+    dlg_copy_past_caches(in_ring(job, offset), from, size);
+  else
+    memcpy(in_ring(job, offset), from, size);
+}
+
 /* Whether there was one on offer. */
 static bool copy_piece(transfer *job) {
-  size_t offset = atomic_load(&job->taken);
+  size_t offset = atomic_load(&job->taken), piece = job->segment_size / PIECES_PER_SEGMENT;
   do {
     if (offset >= atomic_load(&job->offered)) return false;
-  } while (!atomic_compare_exchange_weak(&job->taken, &offset, offset + PIECE));
-  size_t size = dlg_min(PIECE, job->whole->width - offset);
+  } while (!atomic_compare_exchange_weak(&job->taken, &offset, offset + piece));
+  size_t size = dlg_min(piece, job->whole->width - offset);
   if (job->is_upload)
-    memcpy(in_ring(job, offset), (const char *)job->whole->from.host + offset, size);
+    fill_ring(job, offset, size);
   else
     memcpy((char *)job->whole->to.host + offset, in_ring(job, offset), size);
   atomic_fetch_add(&job->finished[offset / job->segment_size % SEGMENTS], size);
@@ -111,9 +131,14 @@ static dlgpu_status feed_bus(transfer *job) {
     (job->is_upload ? &copy.to : &copy.from)->offset += offset;
     copy.width = copy.to.pitch = copy.from.pitch = size_of_segment(job, job->to_bus);
     DLG_TRY(backend->copy(&job->stream->driver, &copy, false));
-    DLG_TRY(backend->event_record(&job->stream->driver, 0, &job->events[job->to_bus % SEGMENTS]));
+    if (job->to_bus < job->watched)
+      DLG_TRY(backend->event_record(&job->stream->driver, 0, &job->events[job->to_bus % SEGMENTS]));
   }
   return DLGPU_OK;
+}
+
+static bool is_watching(const transfer *job) {
+  return job->from_bus < dlg_min(job->to_bus, job->watched);
 }
 
 static void leave_bus(transfer *job) {
@@ -124,7 +149,7 @@ static void leave_bus(transfer *job) {
 /* Waits for the oldest segment on the bus if the crew has nothing, and otherwise only looks. */
 static dlgpu_status watch_bus(transfer *job) {
   const dlgpu_context *context = job->stream->context;
-  if (job->from_bus == job->to_bus) return DLGPU_OK;
+  if (!is_watching(job)) return DLGPU_OK;
   void *oldest = job->events[job->from_bus % SEGMENTS];
   bool done = job->from_crew == job->to_crew;
   DLG_TRY(done ? context->backend->event_finish(&context->driver, oldest)
@@ -156,10 +181,23 @@ static void work(void *argument, size_t place) {
 }
 
 static dlgpu_status open_ring(dlgpu_context *context) {
-  dlg_buffer ring = {.kind = DLG_BUFFER_PINNED, .size = (size_t)SEGMENTS * LARGEST_SEGMENT};
+  dlg_buffer ring = {.kind = DLG_BUFFER_PINNED, .size = RING};
   DLG_TRY(context->backend->buffer_open(&context->driver, &ring));
   context->staging.ring = ring;
   return DLGPU_OK;
+}
+
+/* Each copy goes on where the last one ended, in the part of the ring that has rested longest. */
+static void lay_out(transfer *job, dlg_staging *staging) {
+  size_t width = job->whole->width;
+  job->segment_size = LARGEST_SEGMENT;
+  while (job->segment_size > width / 2)
+    job->segment_size /= 2;
+  job->segment_count = dlg_divide_up(width, job->segment_size);
+  job->start = dlg_round_up(staging->ring_end, job->segment_size);
+  staging->ring_end = (job->start + width) % RING;
+  /* An upload asks only about those segments whose place it needs again. */
+  job->watched = job->segment_count - (job->is_upload ? dlg_min(job->segment_count, SEGMENTS) : 0);
 }
 
 dlgpu_status dlg_staging_copy(dlgpu_stream *stream, const dlg_copy *copy) {
@@ -169,12 +207,10 @@ dlgpu_status dlg_staging_copy(dlgpu_stream *stream, const dlg_copy *copy) {
   DLG_TRY(dlg_stream_drain(stream));
   transfer job = {
       .stream = stream, .whole = copy, .ring = staging->ring.host, .is_upload = copy->from.host};
-  job.segment_size =
-      dlg_min(dlg_round_up(copy->width / SEGMENTS, SMALLEST_SEGMENT), LARGEST_SEGMENT);
-  job.segment_count = dlg_divide_up(copy->width, job.segment_size);
+  lay_out(&job, staging);
   dlg_crew_run(&staging->crew,
                dlg_min(atomic_load(&staging->threads), copy->width / BYTES_PER_THREAD), work, &job);
-  while (job.from_bus < job.to_bus)
+  while (is_watching(&job))
     leave_bus(&job);
   return job.status;
 }

@@ -13,7 +13,7 @@
 #include "core/object/stream.h"
 
 /* At half this size, staging is no faster than the driver's own copy. */
-enum { DLG_SMALLEST_STAGED_COPY = 8 << 20 };
+enum { DLG_SMALLEST_STAGED_COPY = 1 << 20 };
 
 void dlg_staging_init(dlg_staging *staging, const dlgpu_device *device);
 void dlg_staging_set_threads(dlgpu_context *context, uint64_t threads);

@@ -36,9 +36,11 @@ typedef struct dlg_pool {
 /* For large copies; see memory/staging.h. */
 typedef struct dlg_staging {
   atomic_size_t threads;
-  atomic_bool is_claimed; /* one copy at a time sets this, and then owns the other two fields */
+  atomic_uint_least64_t bytes_seen; /* of the copies that could have been staged */
+  atomic_bool is_claimed; /* one copy at a time sets this, and then owns the fields below */
   dlg_crew crew;
   dlg_buffer ring; /* pinned memory, allocated on first need */
+  size_t ring_end; /* where the last copy stopped */
 } dlg_staging;
 
 enum { DLG_BUILT_IN_KERNELS = 24 };
