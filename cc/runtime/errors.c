@@ -68,7 +68,7 @@ static cudaError_t report_loss(void) {
     fflush(NULL);
     _Exit(EXIT_FAILURE);
   }
-  if (strstr(dlgpu_last_error(), ": the assertion `")) return cudaErrorAssert;
+  if (dlgpu_last_error_is_assertion()) return cudaErrorAssert;
   cudaError_t native = describe((cudaError_t)dlgpu_last_native_error()).code;
   return native >= cudaErrorIllegalAddress && native <= cudaErrorLaunchFailure
              ? native

@@ -83,6 +83,9 @@ DLGPU_API const char *dlgpu_last_error(void);
 /* The driver's own code behind dlgpu_last_error(), or 0 if no driver call failed. */
 DLGPU_API int dlgpu_last_native_error(void);
 
+/* Whether dlgpu_last_error() tells of a device that was lost to a failed assert in a kernel. */
+DLGPU_API bool dlgpu_last_error_is_assertion(void);
+
 typedef enum dlgpu_log_level {
   DLGPU_LOG_ERROR, /* every failed call */
   DLGPU_LOG_WARN,  /* something was worked around */

@@ -10,6 +10,7 @@
 /* One block from plain malloc, because the thread's exit hands it to plain free. */
 typedef struct message {
   int native;
+  bool is_assertion;
   char text[];
 } message;
 
@@ -25,6 +26,7 @@ static message *format_message(int native, const char *format, va_list args) {
   message *made = length < 0 ? NULL : dlg_count_shortage(malloc(sizeof *made + (size_t)length + 1));
   if (!made) return NULL;
   made->native = native;
+  made->is_assertion = false;
   vsnprintf(made->text, (size_t)length + 1, format, args);
   return made;
 }
@@ -50,9 +52,16 @@ void dlg_note_native_cause(int native, const char *format, ...) {
 
 void dlg_reword_cause(const char *format, ...) {
   va_list args;
+  bool is_assertion = dlg_cause_is_assertion();
   va_start(args, format);
   replace_message(DLG_THREAD_CAUSE, format_message(dlg_cause_native(), format, args));
   va_end(args);
+  dlg_blame_assertion(is_assertion);
+}
+
+void dlg_blame_assertion(bool is_assertion) {
+  message *cause = dlg_thread_get(DLG_THREAD_CAUSE);
+  if (cause) cause->is_assertion = is_assertion;
 }
 
 void dlg_note_no_memory(void) {
@@ -73,6 +82,11 @@ int dlg_cause_native(void) {
   return cause ? cause->native : 0;
 }
 
+bool dlg_cause_is_assertion(void) {
+  const message *cause = dlg_thread_get(DLG_THREAD_CAUSE);
+  return cause && cause->is_assertion;
+}
+
 void dlg_publish_cause(const char *call, dlgpu_log_level level) {
   dlg_reword_cause("%s: %s", call, dlg_cause());
   message *cause = dlg_thread_get(DLG_THREAD_CAUSE);
@@ -91,6 +105,11 @@ const char *dlgpu_last_error(void) {
 int dlgpu_last_native_error(void) {
   const message *error = dlg_thread_get(DLG_THREAD_ERROR);
   return error ? error->native : 0;
+}
+
+bool dlgpu_last_error_is_assertion(void) {
+  const message *error = dlg_thread_get(DLG_THREAD_ERROR);
+  return error && error->is_assertion;
 }
 
 const char *dlgpu_status_name(dlgpu_status status) {

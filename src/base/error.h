@@ -14,11 +14,14 @@
 /* The arguments may include dlg_cause(), to put words around the cause noted last. */
 void dlg_note_cause(const char *format, ...) DLG_PRINTF(1, 2) DLG_COLD;
 void dlg_note_native_cause(int native, const char *format, ...) DLG_PRINTF(2, 3) DLG_COLD;
-/* The same, with the native code of the cause noted last. */
+/* The same, with all else that is known of the cause noted last. */
 void dlg_reword_cause(const char *format, ...) DLG_PRINTF(1, 2) DLG_COLD;
 void dlg_note_no_memory(void) DLG_COLD;
+/* Says whether the cause noted last is a kernel's failed assert. */
+void dlg_blame_assertion(bool is_assertion) DLG_COLD;
 const char *dlg_cause(void);
 int dlg_cause_native(void);
+bool dlg_cause_is_assertion(void);
 void dlg_publish_cause(const char *call, dlgpu_log_level level) DLG_COLD;
 
 /* Each notes a cause and yields the status. They are macros so that analysers see that it is one
@@ -48,8 +51,9 @@ static inline dlgpu_status dlg_check_process(void) {
 
 /* For code that is written on the public calls: takes their failure for its own cause. */
 static inline dlgpu_status dlg_adopt_failure(dlgpu_status status) {
-  if (status != DLGPU_OK)
-    dlg_note_native_cause(dlgpu_last_native_error(), "%s", dlgpu_last_error());
+  if (status == DLGPU_OK) return status;
+  dlg_note_native_cause(dlgpu_last_native_error(), "%s", dlgpu_last_error());
+  dlg_blame_assertion(dlgpu_last_error_is_assertion());
   return status;
 }
 

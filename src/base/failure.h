@@ -9,8 +9,11 @@
 
 enum { DLG_FAILURE_TEXT_BYTES = 484 };
 
+/* What a record is claimed with. On CUDA it is always the first, since the driver tells. */
+enum { DLG_ANY_FAILURE = 1, DLG_FAILED_ASSERTION };
+
 typedef struct dlg_failure_record {
-  uint32_t is_claimed;
+  uint32_t claim;
   uint32_t block[3], thread[3];
   char text[DLG_FAILURE_TEXT_BYTES]; /* "solve.cu:12: the assertion `n > 0` failed" */
 } dlg_failure_record;

@@ -56,8 +56,10 @@ void dlg_cuda_explain_loss(const dlg_driver_context *context) {
   dlg_lock(&state->lock);
   const dlg_failure_record *record = state->record.host;
   dlg_unlock(&state->lock);
-  if (!record || !record->is_claimed) return;
   int native = dlg_cause_native();
-  dlg_failure_report(record);
-  dlg_note_native_cause(native, "%s; the device is lost to this process", dlg_cause());
+  if (record && record->claim) {
+    dlg_failure_report(record);
+    dlg_note_native_cause(native, "%s; the device is lost to this process", dlg_cause());
+  }
+  dlg_blame_assertion(native == CUDA_ERROR_ASSERT);
 }

@@ -126,7 +126,7 @@ static void run_launch(queue *q, const task *t) {
     q->scratch = t->scratch;
   }
   if (!atomic_load(&q->context->is_lost)) dlg_host_launch_run(t->launch, q->scratch, &q->failure);
-  if (q->failure.is_claimed) lose(q->context, &q->failure);
+  if (q->failure.claim) lose(q->context, &q->failure);
   dlg_host_launch_release(t->launch);
 }
 

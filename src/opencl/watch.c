@@ -130,18 +130,18 @@ static dlgpu_status settle_ended(dlg_opencl_watches *all, dlg_opencl_watch *watc
 }
 
 /* A later fetch may be writing the word meanwhile, but never turns it back to 0. */
-__attribute__((no_sanitize_thread)) static bool is_claimed(const dlg_opencl_watch *watch) {
-  return watch->claim && *(const volatile uint32_t *)watch->claim;
+__attribute__((no_sanitize_thread)) static uint32_t claim_of(const dlg_opencl_watch *watch) {
+  return watch->claim ? *(const volatile uint32_t *)watch->claim : 0;
 }
 
 /* The kernel that claimed the record has ended, and no other writes to it. */
 static void read_record(dlg_opencl_watches *all, const dlg_opencl_watch *watch) {
-  if (all->record.is_claimed || !is_claimed(watch)) return;
+  if (all->record.claim || !claim_of(watch)) return;
   const dlg_opencl_context *context = watch->stream->context->state;
   if (dlg_cl.clEnqueueReadBuffer(context->service, watch->record, CL_TRUE, 0, sizeof all->record,
                                  &all->record, 0, NULL, NULL) != CL_SUCCESS)
     dlg_opencl_finish(watch->stream->context, context->service);
-  all->record.is_claimed = 1;
+  all->record.claim = claim_of(watch);
 }
 
 static dlgpu_status settle_due(dlg_opencl_watches *all) {
@@ -166,7 +166,7 @@ static dlgpu_status settle_stream(dlg_opencl_watches *all, dlg_opencl_watch *wat
 /* Whoever hears that the device is lost may free what queued copies use. The driver goes on with
  * them, so they must end first. */
 static dlgpu_status conclude(dlg_opencl_watches *all, dlgpu_status status) {
-  if (all->record.is_claimed)
+  if (all->record.claim)
     status = dlg_failure_report(&all->record);
   else if (all->failed_with)
     status = dlg_opencl_work_failed("a queued command", all->failed_with);

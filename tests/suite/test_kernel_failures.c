@@ -53,10 +53,15 @@ TEST(ndebug_turns_assert_off) {
   assert_values(launch_checked("in_a_function", LIST("-DNDEBUG"), 1), int, 1, 2, 3);
 }
 
-static _Noreturn void expect_failure(const char *name, int bad, const char *words) {
+static _Noreturn void expect_failure(const char *name, int bad, bool is_assertion,
+                                     const char *words) {
   launch_checked(name, NULL, bad);
   assert_fails(dlgpu_stream_synchronize(stream), DLGPU_ERR_DEVICE_LOST, words);
+  assert_int_equal(dlgpu_last_error_is_assertion(), is_assertion);
   assert_fails(dlgpu_context_synchronize(context), DLGPU_ERR_DEVICE_LOST, words);
+  assert_int_equal(dlgpu_last_error_is_assertion(), is_assertion);
+  assert_invalid(dlgpu_stream_synchronize(NULL), "NULL");
+  assert_false(dlgpu_last_error_is_assertion());
   release_test_objects();
   dlgpu_context_destroy(context);
   /* The runner would go on to check that the context still works. */
@@ -66,16 +71,17 @@ static _Noreturn void expect_failure(const char *name, int bad, const char *word
 
 CHILD(in_a_function) {
   expect_failure(
-      "in_a_function", THREADS + 3,
+      "in_a_function", THREADS + 3, true,
       "checked.cu:3: the assertion `x % 2 == 0` failed, in block (1, 0, 0), thread (3, 0, 0)");
 }
 
 CHILD(before_a_wild_store) {
-  expect_failure("before_a_wild_store", 7, "checked.cu:11: the kernel trapped");
+  expect_failure("before_a_wild_store", 7, false, "checked.cu:11: the kernel trapped");
 }
 
 CHILD(before_a_barrier) {
-  expect_failure("before_a_barrier", 5, "checked.cu:18: the assertion `threadIdx.x != bad` failed");
+  expect_failure("before_a_barrier", 5, true,
+                 "checked.cu:18: the assertion `threadIdx.x != bad` failed");
 }
 
 static void run_failing(const char *child_name) {

@@ -54,6 +54,7 @@ static void remember_loss(dlgpu_context *context) {
     if (context->backend->explain_loss) context->backend->explain_loss(&context->driver);
     snprintf(context->loss, sizeof context->loss, "%s", dlg_cause());
     context->loss_native = dlg_cause_native();
+    context->loss_is_assertion = dlg_cause_is_assertion();
     atomic_store(&context->is_lost, true);
     atomic_store(&context->must_admit, true);
   }
@@ -72,4 +73,5 @@ dlgpu_status dlg_context_note(dlgpu_context *context, dlgpu_status status) {
 
 void dlg_context_recall_loss(const dlgpu_context *context) {
   dlg_note_native_cause(context->loss_native, "%s", context->loss);
+  dlg_blame_assertion(context->loss_is_assertion);
 }

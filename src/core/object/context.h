@@ -59,6 +59,7 @@ struct dlgpu_context {
   dlg_mutex lock; /* for this group */
   char loss[640]; /* the cause of the first DLGPU_ERR_DEVICE_LOST */
   int loss_native;
+  bool loss_is_assertion;
   dlgpu_kernel *built_in[DLG_BUILT_IN_KERNELS];
 
   /* For this group, the driver's `reach`, and who holds each block of managed memory. */

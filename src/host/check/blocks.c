@@ -73,7 +73,7 @@ _Noreturn void dlg_check_fail(dlg_checker *checker, unsigned thread, const char 
                               const char *kind, const char *details, ...) {
   const dlg_host_block *block = checker->block;
   dlg_failure_record *record = (dlg_failure_record *)block->failure;
-  if (!__atomic_exchange_n(&record->is_claimed, 1, __ATOMIC_ACQ_REL)) {
+  if (__sync_bool_compare_and_swap(&record->claim, 0, DLG_ANY_FAILURE)) {
     char told[DLG_FAILURE_TEXT_BYTES / 2];
     va_list values;
     va_start(values, details);

@@ -305,7 +305,9 @@ ir_node *dlg_ir_action(ir_compiler *c, const dlg_token *at, ir_built_in which, i
 ir_node *dlg_ir_failure(ir_compiler *c, const dlg_token *at, const char *what) {
   ir_node *no_file = dlg_ir_decay(c, dlg_ir_string(c, at, ""));
   ir_node *text = dlg_ir_decay(c, dlg_ir_string(c, at, what));
-  return dlg_ir_action(c, at, IR_FN_FAIL, IR_NODES(no_file, dlg_ir_number(c, at, IR_INT, 0), text));
+  return dlg_ir_action(
+      c, at, IR_FN_FAIL,
+      IR_NODES(no_file, dlg_ir_number(c, at, IR_INT, 0), text, dlg_ir_truth(c, at, false)));
 }
 
 /* ---- Statements ---- */

@@ -2,7 +2,7 @@
  * only by returning from the kernel, so a function tells its caller.
  *
  *     int f(int x) {              int f(int x, bool *ended) {
- *       assert(x);                  if (!x) { dlg_report(record, "..."); *ended = true; return; }
+ *       assert(x);                  if (!x) { dlg_report(record, ...); *ended = true; return; }
  *       return x;                   return x;
  *     }                           }
  *     out[0] = f(n) + 1;          ended = false; kept = f(n, &ended); if (ended) return;
@@ -27,7 +27,7 @@ ir_node *dlg_pass_failure_record(ir_compiler *c, ir_routine *routine, const dlg_
 }
 
 static ir_node *report_text(ir_compiler *c, ir_routine *routine, const dlg_token *at,
-                            const char *text) {
+                            unsigned claim, const char *text) {
   /* Where it is too long, the end of a file's name and its line matter more than its folders. */
   size_t place = strcspn(text, ":");
   if (strlen(text) >= DLG_FAILURE_TEXT_BYTES && place > DLG_FAILURE_TEXT_BYTES / 2)
@@ -35,12 +35,13 @@ static ir_node *report_text(ir_compiler *c, ir_routine *routine, const dlg_token
   text = dlg_ir_format(c, "%.*s", DLG_FAILURE_TEXT_BYTES - 1, text);
   ir_node *record = dlg_ir_decay(c, dlg_pass_failure_record(c, routine, at));
   return dlg_ir_action(c, at, IR_FN_REPORT,
-                       IR_NODES(record, dlg_ir_decay(c, dlg_ir_string(c, at, text))));
+                       IR_NODES(record, dlg_ir_number(c, at, IR_UINT, claim),
+                                dlg_ir_decay(c, dlg_ir_string(c, at, text))));
 }
 
 ir_node *dlg_pass_report(ir_compiler *c, ir_routine *routine, const dlg_token *at,
                          const char *what) {
-  return report_text(c, routine, at,
+  return report_text(c, routine, at, DLG_ANY_FAILURE,
                      dlg_ir_format(c, "%s:%u: %s", at->file, (unsigned)at->line, what));
 }
 
@@ -50,14 +51,16 @@ static const char *text_of(ir_compiler *c, const ir_node *arg) {
   return literal->string;
 }
 
-/* The arguments are a file, a line and a text. With no file, the caller is blamed. */
+/* The arguments are a file, a line, a text and whether it is an assert. With no file, the caller is
+ * blamed. */
 static ir_node *report_call(failer *x, const ir_node *call) {
   ir_compiler *c = x->c;
   ir_node *const *args = call->built_in.args.items;
   if (!*text_of(c, args[0])) return dlg_pass_report(c, x->routine, x->f->site, text_of(c, args[2]));
   const char *text = dlg_ir_format(c, "%s:%u: %s", text_of(c, args[0]), (unsigned)args[1]->integer,
                                    text_of(c, args[2]));
-  return report_text(c, x->routine, call->at, text);
+  return report_text(c, x->routine, call->at,
+                     args[3]->integer ? DLG_FAILED_ASSERTION : DLG_ANY_FAILURE, text);
 }
 
 static ir_node *end_thread(failer *x, const dlg_token *at, ir_node *steps) {

@@ -191,5 +191,5 @@
 #endif
 
 #define __DLGPU_ASSERT(x, text) \
-  ((x) ? (void)0 : __dlg_fail(__FILE__, __LINE__, "the assertion `" text "` failed"))
+  ((x) ? (void)0 : __dlg_fail(__FILE__, __LINE__, "the assertion `" text "` failed", true))
 float __dlgpu_float(unsigned) asm("bits");

@@ -121,7 +121,7 @@ __REDUCE(and, uint, all & next) __REDUCE(or, uint, all | next) __REDUCE(xor, uin
 #undef __REDUCE
 
 // Ends the thread, and makes the host's next wait fail with these words. All three are literals.
-void __dlg_fail(const char *file, int line, const char *what) asm("fail");
+void __dlg_fail(const char *file, int line, const char *what, bool is_assertion = false) asm("fail");
 #define __trap() __dlg_fail(__FILE__, __LINE__, "the kernel trapped")
 #define __builtin_trap() __trap()
 

@@ -294,8 +294,8 @@ DLG_INLINE R F(const dlg_thread *at, unsigned *turns, unsigned *spinners_before,
 
 //: dlg_report
 // The record is a dlg_failure_record.
-DLG_INLINE void F(const dlg_thread *at, unsigned *record, const void *text) {
-  if (__atomic_exchange_n(record, 1, __ATOMIC_ACQ_REL)) return;
+DLG_INLINE void F(const dlg_thread *at, unsigned *record, unsigned claim, const void *text) {
+  if (!__sync_bool_compare_and_swap(record, 0, claim)) return;
   record[1] = at->block.group[0], record[2] = at->block.group[1], record[3] = at->block.group[2];
   record[4] = at->x, record[5] = at->y, record[6] = at->z;
   __builtin_strcpy((char *)(record + 7), text);

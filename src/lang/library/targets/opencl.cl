@@ -202,8 +202,8 @@ DLG_INLINE void dlg_copy_table(__global uchar *to, __constant uchar *from, uint 
 
 //: dlg_report
 // The record is a dlg_failure_record.
-DLG_INLINE void dlg_report(__global uint *record, __constant char *text) {
-  if (atomic_cmpxchg(record, 0, 1)) return;
+DLG_INLINE void dlg_report(__global uint *record, uint claim, __constant char *text) {
+  if (atomic_cmpxchg(record, 0, claim)) return;
   record[1] = get_group_id(0), record[2] = get_group_id(1), record[3] = get_group_id(2);
   record[4] = get_local_id(0), record[5] = get_local_id(1), record[6] = get_local_id(2);
   for (uint i = 0; text[i]; i++) ((__global char *)(record + 7))[i] = text[i];
