@@ -42,6 +42,11 @@ typedef void (*dlgpu_callback)(dlgpu_status result, void *user);
  * has the CUDA context current. They may call anything in dlgpu. */
 DLGPU_API dlgpu_status dlgpu_stream_callback(dlgpu_stream *stream, dlgpu_callback run, void *user);
 
+/* Queues `run` as a step of the stream: later work waits until it has returned, and the caller does
+ * not. It is called as a callback is, but may call nothing of dlgpu's other than dlgpu_last_error
+ * and its kin. Steps of different streams may take turns, so none may wait for another. */
+DLGPU_API dlgpu_status dlgpu_stream_call(dlgpu_stream *stream, dlgpu_callback run, void *user);
+
 /* Makes an event that is done when the work queued so far is. It is never recorded again. The
  * flags are 0 or DLGPU_EVENT_UNTIMED. */
 DLGPU_API dlgpu_status dlgpu_event_record(dlgpu_stream *stream, uint32_t flags, dlgpu_event **out);

@@ -231,6 +231,12 @@ struct dlg_backend {
   dlgpu_status (*stream_query)(const dlg_driver_stream *stream, bool *idle);
   dlgpu_status (*stream_wait)(const dlg_driver_stream *stream, void *event);
 
+  /* For dlgpu_stream_call, a back end has either the first, whose driver calls `run` itself, or the
+   * other two. A gate is an event that is done once it is lifted, which happens exactly once. */
+  dlgpu_status (*stream_call)(const dlg_driver_stream *stream, dlgpu_callback run, void *user);
+  dlgpu_status (*gate_open)(const dlg_driver_context *context, void **event);
+  void (*gate_lift)(const dlg_driver_context *context, void *event);
+
   /* The work before the event is sent to the device, so that waiting for it ends. */
   dlgpu_status (*event_record)(const dlg_driver_stream *stream, unsigned flags, void **event);
   void (*event_close)(const dlg_driver_context *context, void *event);

@@ -7,7 +7,7 @@ sources += files(
   'memory/addresses.c', 'memory/block.c', 'memory/host.c', 'memory/image.c', 'memory/memory.c',
   'memory/pool.c', 'memory/reach.c', 'memory/staging.c', 'memory/texture.c',
   'queue/callbacks.c', 'queue/copy.c', 'queue/event.c', 'queue/fill.c', 'queue/image_copy.c', 'queue/parts.c',
-  'queue/recording.c', 'queue/stream.c', 'queue/submit.c',
+  'queue/calls.c', 'queue/recording.c', 'queue/stream.c', 'queue/submit.c',
   'source/encoding.c', 'source/options.c', 'source/scan.c', 'source/snapshot.c', 'source/splice.c',
   'compile/ahead.c', 'compile/archive.c', 'compile/build.c', 'compile/cache.c',
   'compile/describe.c', 'compile/foreign.c', 'compile/macros.c', 'compile/unit.c',

@@ -32,6 +32,7 @@ const dlg_backend dlg_cuda_backend = {
     .stream_finish = dlg_cuda_stream_finish,
     .stream_query = dlg_cuda_stream_query,
     .stream_wait = dlg_cuda_stream_wait,
+    .stream_call = dlg_cuda_stream_call,
     .event_record = dlg_cuda_event_record,
     .event_close = dlg_cuda_event_close,
     .event_finish = dlg_cuda_event_finish,

@@ -113,6 +113,9 @@ dlgpu_status dlg_cuda_event_query(const dlg_driver_context *context, void *event
 dlgpu_status dlg_cuda_event_elapsed(const dlg_driver_context *context, void *start, void *end,
                                     double *milliseconds);
 
+/* calls.c */
+dlgpu_status dlg_cuda_stream_call(const dlg_driver_stream *stream, dlgpu_callback run, void *user);
+
 /* program.c */
 dlgpu_status dlg_cuda_module_load(const dlg_driver_context *context, const dlg_compiled *compiled,
                                   const char *options, void **module);

@@ -110,6 +110,8 @@ dlgpu_status dlg_host_stream_wait(const dlg_driver_stream *stream, void *handle)
 dlgpu_status dlg_host_copy(const dlg_driver_stream *stream, const dlg_copy *copy, bool wait);
 dlgpu_status dlg_host_fill(const dlg_driver_stream *stream, const dlg_fill *fill);
 dlgpu_status dlg_host_queue_launch(const dlg_driver_stream *stream, const dlg_launch *launch);
+dlgpu_status dlg_host_gate_open(const dlg_driver_context *context, void **handle);
+void dlg_host_gate_lift(const dlg_driver_context *context, void *handle);
 dlgpu_status dlg_host_event_record(const dlg_driver_stream *stream, unsigned flags, void **handle);
 void dlg_host_event_close(const dlg_driver_context *context, void *handle);
 dlgpu_status dlg_host_event_finish(const dlg_driver_context *context, void *handle);

@@ -282,13 +282,30 @@ dlgpu_status dlg_host_stream_wait(const dlg_driver_stream *stream, void *handle)
 
 /* ---- Events ---- */
 
-dlgpu_status dlg_host_event_record(const dlg_driver_stream *stream, unsigned flags, void **handle) {
+static event *new_event(bool sleeps) {
   event *e = dlg_alloc(sizeof *e);
-  if (!e) return dlg_no_memory();
+  if (!e) return NULL;
   atomic_init(&e->holds, 1);
-  e->sleeps = flags & DLG_EVENT_SLEEPS;
+  e->sleeps = sleeps;
   dlg_mutex_init(&e->lock);
   dlg_condition_init(&e->done);
+  return e;
+}
+
+dlgpu_status dlg_host_gate_open(const dlg_driver_context *context, void **handle) {
+  (void)context;
+  *handle = new_event(true);
+  return *handle ? DLGPU_OK : dlg_no_memory();
+}
+
+void dlg_host_gate_lift(const dlg_driver_context *context, void *handle) {
+  (void)context;
+  complete(handle);
+}
+
+dlgpu_status dlg_host_event_record(const dlg_driver_stream *stream, unsigned flags, void **handle) {
+  event *e = new_event(flags & DLG_EVENT_SLEEPS);
+  if (!e) return dlg_no_memory();
   dlgpu_status status = add(stream, (task){.kind = RECORD, .event = e});
   if (status == DLGPU_OK)
     *handle = e;

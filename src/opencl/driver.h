@@ -68,6 +68,7 @@ typedef struct dlg_opencl_watches {
   atomic_size_t stream_count;
   dlg_mutex lock; /* for the rest, and for each stream's events; taken after a stream's lock */
   dlg_link streams;
+  dlg_link gates;             /* those that are not lifted yet, oldest first */
   dlg_link due;               /* streams with work that a finished wait covers, to be settled */
   dlg_opencl_markers markers; /* those among the streams' unsettled commands */
   cl_int failed_with;         /* the state of the first command that failed, or 0 */
@@ -250,7 +251,14 @@ dlgpu_status dlg_opencl_watch_end(const dlg_driver_stream *stream, uint64_t end,
 dlgpu_status dlg_opencl_watch_event_end(const dlg_driver_context *context, cl_event event,
                                         dlgpu_status waited);
 
+/* Under the watches' lock, on a lost device: no work is to wait for a function of the host. */
+void dlg_opencl_lift_all_gates(dlg_opencl_watches *all);
+
 /* The slots of dlg_backend. */
+
+/* gates.c */
+dlgpu_status dlg_opencl_gate_open(const dlg_driver_context *context, void **event);
+void dlg_opencl_gate_lift(const dlg_driver_context *context, void *event);
 
 /* loader.c */
 dlgpu_status dlg_opencl_discover(dlg_discovery *found);

@@ -4,7 +4,7 @@ is_built = get_option('opencl').require(cc.has_header('CL/cl.h'),
                    meson.is_subproject() ? 'dlgpu:' : '')).allowed()
 if is_built
   sources += files('addresses.c',
-                   'assembly.c', 'backend.c', 'device.c', 'faults.c', 'handles.c', 'lanes.c',
+                   'assembly.c', 'backend.c', 'device.c', 'faults.c', 'gates.c', 'handles.c', 'lanes.c',
                    'image.c', 'launch.c', 'limits.c', 'linking.c', 'loader.c', 'markers.c', 'memory.c',
                    'names.c', 'preface.c', 'program.c', 'quotes.c', 'signatures.c', 'stream.c',
                    'turns.c', 'watch.c')

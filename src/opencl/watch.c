@@ -50,6 +50,7 @@ static bool grow(dlg_opencl_watch *watch) {
 void dlg_opencl_watches_init(dlg_opencl_watches *all) {
   dlg_mutex_init(&all->lock);
   dlg_list_init(&all->streams);
+  dlg_list_init(&all->gates);
   dlg_list_init(&all->due);
 }
 
@@ -171,6 +172,7 @@ static dlgpu_status conclude(dlg_opencl_watches *all, dlgpu_status status) {
   else if (all->failed_with)
     status = dlg_opencl_work_failed("a queued command", all->failed_with);
   if (status != DLGPU_ERR_DEVICE_LOST || atomic_exchange(&all->is_lost, true)) return status;
+  dlg_opencl_lift_all_gates(all);
   DLG_LIST_EACH (link, &all->streams)
     dlg_opencl_finish_anyhow(DLG_ITEM(link, dlg_opencl_watch, link)->stream);
   return status;

@@ -45,6 +45,23 @@ TEST_EACH_DRIVER(polling_an_event_ends_and_its_time_can_be_read) {
   dlgpu_event_destroy(end);
 }
 
+static void double_word(dlgpu_status result, void *word) {
+  if (result == DLGPU_OK) *(uint32_t *)word *= 2;
+}
+
+TEST_EACH_DRIVER(a_function_of_the_host_runs_between_two_copies) {
+  open_device();
+  dlgpu_mem words = new_memory(64);
+  uint32_t word = 0;
+  assert_ok(queue_fill(stream, words, 7));
+  assert_ok(dlgpu_memcpy_dtoh_async(stream, &word, words, sizeof word));
+  assert_ok(dlgpu_stream_call(stream, double_word, &word));
+  assert_ok(dlgpu_memcpy_htod_async(stream, words, &word, sizeof word));
+  uint32_t back;
+  assert_ok(dlgpu_memcpy_dtoh(stream, &back, words, sizeof back));
+  assert_int_equal(back, 14);
+}
+
 static void order_after(dlgpu_stream *later, dlgpu_stream *earlier) {
   dlgpu_event *event;
   assert_ok(dlgpu_event_record(earlier, DLGPU_EVENT_UNTIMED, &event));

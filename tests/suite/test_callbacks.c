@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <time.h>
 #include <unistd.h>
 
 typedef struct note {
@@ -201,4 +202,58 @@ TEST(refused_callback_never_runs) {
   note *seen = new_note(stream);
   assert_invalid(dlgpu_stream_callback(NULL, count_call, seen), "NULL");
   run_callback(count_call, seen);
+}
+
+/* ---- Steps of a stream ---- */
+
+static void skip_on_simulator(void) {
+  skip_unless(!on_simulator(), "a driver that does not run its work on the caller's thread");
+}
+
+/* If the caller waits for it after all, the test is to fail and not to hang. */
+static void double_when_told(dlgpu_status result, void *user) {
+  note *seen = user;
+  sem_timedwait(&seen->signal, &(struct timespec){.tv_sec = time(NULL) + 60});
+  *(int *)dlgpu_mem_host(seen->mem) *= 2;
+  count_call(result, seen);
+}
+
+TEST(later_work_waits_for_a_call_and_the_caller_does_not) {
+  skip_on_simulator();
+  note *seen = new_note(new_stream(context));
+  dlgpu_mem sum = seen->mem;
+  assert_ok(dlgpu_malloc_pinned(context, sizeof(int), &seen->mem, NULL));
+  queue_late_add(seen->stream, sum, 7);
+  assert_ok(dlgpu_memcpy_dtoh_async(seen->stream, dlgpu_mem_host(seen->mem), sum, sizeof(int)));
+  assert_ok(dlgpu_stream_call(seen->stream, double_when_told, seen));
+  dlgpu_status copied =
+      dlgpu_memcpy_htod_async(seen->stream, sum, dlgpu_mem_host(seen->mem), sizeof(int));
+  bool is_idle;
+  dlgpu_status asked = dlgpu_stream_query(seen->stream, &is_idle);
+  sem_post(&seen->signal);
+  assert_true(copied == DLGPU_OK && asked == DLGPU_OK && !is_idle);
+  assert_ok(dlgpu_stream_synchronize(seen->stream));
+  assert_ran_once(seen);
+  assert_values(sum, int, 14);
+  assert_ok(dlgpu_free(seen->mem));
+}
+
+enum { CALLS = 100 };
+
+static void *queue_calls(void *user) {
+  note *seen = user;
+  for (int i = 0; i < CALLS; i++)
+    if (dlgpu_stream_call(seen->stream, count_call, seen) != DLGPU_OK) break;
+  return NULL;
+}
+
+TEST(calls_of_two_threads_on_one_stream_all_run) {
+  skip_on_simulator();
+  note *seen = new_note(stream);
+  pthread_t other;
+  assert_int_equal(pthread_create(&other, NULL, queue_calls, seen), 0);
+  queue_calls(seen);
+  pthread_join(other, NULL);
+  assert_ok(dlgpu_stream_synchronize(stream));
+  assert_int_equal(seen->calls, 2 * CALLS);
 }

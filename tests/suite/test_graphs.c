@@ -182,6 +182,7 @@ TEST(recorder_takes_no_other_call) {
   assert_invalid(dlgpu_stream_query(recorder, &idle), "record");
   assert_invalid(dlgpu_stream_wait(recorder, record(stream, 0)), "record");
   assert_invalid(dlgpu_stream_callback(recorder, never_called, NULL), "record");
+  assert_invalid(dlgpu_stream_call(recorder, never_called, NULL), "record");
   assert_invalid(dlgpu_event_record(recorder, 0, &event), "record");
   assert_invalid(dlgpu_memcpy_htod(recorder, mem, &(int){1}, 4), "record");
   assert_invalid(dlgpu_memcpy_dtoh(recorder, &host, mem, 4), "record");

@@ -107,6 +107,7 @@ TEST(inputs_are_refused) {
   assert_refused(dlgpu_memcpy_dtoh(stream, NULL, mem, 4));
   assert_refused(dlgpu_fill(stream, mem, NULL, 4));
   assert_refused(dlgpu_stream_callback(stream, NULL, NULL));
+  assert_refused(dlgpu_stream_call(stream, NULL, NULL));
   assert_refused(dlgpu_launch(stream, common_kernel("add"), ONE_THREAD, NULL, 3));
   assert_refused(dlgpu_kernel_fit(common_kernel("add"), NULL));
   assert_refused_and_zeroed(dlgpu_program *, dlgpu_program_build(context, NULL, &out));

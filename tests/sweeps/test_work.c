@@ -69,6 +69,24 @@ SCENARIO(callbacks, ON_BOTH) {
   }
 }
 
+static void add_to_last_word(dlgpu_status result, void *unused) {
+  (void)unused;
+  EXPECT(result == DLGPU_OK || (has_failed() && !dlgpu_last_error_is_assertion()));
+  arrived[WORDS - 1] += 10;
+}
+
+/* A fake CUDA that is only made to report a lost device would never call the function. */
+SCENARIO(calls, ON_OPENCL) {
+  static uint32_t last;
+  open_workbench();
+  begin_failing();
+  DO(dlgpu_memcpy_dtoh_async(stream, arrived, held.mems[0], BYTES));
+  DO(dlgpu_stream_call(stream, add_to_last_word, NULL));
+  DO(dlgpu_memcpy_htod_async(stream, held.mems[0], &arrived[WORDS - 1], sizeof last));
+  DO(dlgpu_memcpy_dtoh(stream, &last, held.mems[0], sizeof last));
+  EXPECT(last == 11);
+}
+
 /* A recorded call that fails spoils the recording, so the whole of it is repeated. */
 static dlgpu_status record_graph(void) {
   dlgpu_stream *recorder;

@@ -122,7 +122,7 @@ static dlgpu_status enqueue(dlgpu_stream *stream, callback *added) {
   return status;
 }
 
-static dlgpu_status add_callback(dlgpu_stream *stream, dlgpu_callback run, void *user) {
+dlgpu_status dlg_callbacks_add(dlgpu_stream *stream, dlgpu_callback run, void *user) {
   dlgpu_status status = dlg_check_stream(stream);
   if (status != DLGPU_OK && status != DLGPU_ERR_DEVICE_LOST) return status;
   if (!run) return dlg_invalid("the callback is NULL");
@@ -135,7 +135,7 @@ static dlgpu_status add_callback(dlgpu_stream *stream, dlgpu_callback run, void 
 }
 
 dlgpu_status dlgpu_stream_callback(dlgpu_stream *stream, dlgpu_callback run, void *user) {
-  return dlg_finish_noted(__func__, stream, add_callback(stream, run, user));
+  return dlg_finish_noted(__func__, stream, dlg_callbacks_add(stream, run, user));
 }
 
 uint64_t dlg_callbacks_queued(dlgpu_stream *stream) {

@@ -7,6 +7,7 @@
 #include "core/wait/wait.h"
 
 void dlg_callbacks_init(dlg_callbacks *callbacks);
+dlgpu_status dlg_callbacks_add(dlgpu_stream *stream, dlgpu_callback run, void *user);
 bool dlg_in_callback(void);
 /* Waits until no callback is pending in the whole process, and every thread that was told to end
  * has let go of what it held. Yields a count that grows with both. */

@@ -163,6 +163,9 @@ typedef struct fake_command {
   unsigned char pattern[128];
   size_t pattern_size;
   fake_launch launch;
+  void (*call)(const struct fake_command *self, bool is_lost); /* it runs after a loss too */
+  void (*function)(void);                                      /* these two are for it */
+  void *user;
   fake_object *program;
   fake_place pointers[FAKE_MAX_PARAMS]; /* for each argument that points into a buffer */
   uint64_t serial;
@@ -172,6 +175,8 @@ typedef struct fake_command {
 fake_queue *fake_queue_create(fake_object *context);
 /* Checks the command's ranges and copies it. False after a violation. */
 bool fake_enqueue(fake_queue *queue, const fake_command *command);
+/* Reached only once the queue's `done` is set to it. */
+fake_point fake_gate(void);
 fake_point fake_queue_end(fake_queue *queue);
 /* Runs what the point needs, and nothing else. */
 void fake_wait(fake_point point);

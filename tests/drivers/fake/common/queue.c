@@ -1,6 +1,8 @@
 /* When commands run: as late as a driver may run them. */
 #include "fake/common/common.h"
 
+#include <sched.h>
+
 static fake_queue *queues;
 static uint64_t last_serial;
 
@@ -33,6 +35,12 @@ bool fake_enqueue(fake_queue *queue, const fake_command *command) {
   return true;
 }
 
+fake_point fake_gate(void) {
+  fake_queue *empty = fake_keep(sizeof *empty);
+  empty->queued = empty->flushed = ++last_serial;
+  return fake_queue_end(empty);
+}
+
 fake_point fake_queue_end(fake_queue *queue) {
   return (fake_point){queue, queue->queued};
 }
@@ -52,12 +60,15 @@ static void run_first(fake_queue *queue) {
   fake_command *command = queue->first;
   if (command->after.queue && command->after.queue->flushed < command->after.serial)
     fake_violation("this would never end: it waits for another queue that was not flushed");
+  uint64_t serial = command->serial;
   run_until(command->after);
+  if (queue->done >= serial) return; /* another thread ran it while this one was at a gate */
   queue->first = command->next;
   if (!fake_is_lost(&queue->object)) {
     check_for_races(command);
     fake_command_run(command, &queue->object);
   }
+  if (command->call) command->call(command, fake_is_lost(&queue->object));
   fake_command_each_use(command, fake_end_use);
   queue->done = command->serial;
   queue->object.driver->state->pending--;
@@ -68,9 +79,18 @@ static bool is_reached(fake_point point) {
   return !point.queue || point.queue->done >= point.serial;
 }
 
+static void wait_at_gate(void) {
+  fake_unlock();
+  sched_yield();
+  fake_lock();
+}
+
 static void run_until(fake_point point) {
   while (!is_reached(point))
-    run_first(point.queue);
+    if (point.queue->first)
+      run_first(point.queue);
+    else
+      wait_at_gate();
 }
 
 void fake_wait(fake_point point) {

@@ -65,6 +65,22 @@ CUresult fake_cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) 
   return submit(stream, &(fake_command){.after = ((fake_event *)event)->point});
 }
 
+typedef void stream_callback(CUstream stream, CUresult result, void *user);
+
+/* It runs under the fakes' lock, so one that calls the driver never returns. */
+static void call_back(const fake_command *command, bool is_lost) {
+  ((stream_callback *)command->function)(NULL, is_lost ? ILLEGAL_ADDRESS : CUDA_SUCCESS,
+                                         command->user);
+}
+
+CUresult fake_cuStreamAddCallback(CUstream stream, stream_callback *run, void *user,
+                                  unsigned flags) {
+  ENTER_CONTEXT();
+  if (flags) return FAKE_REFUSE(CUDA_ERROR_INVALID_VALUE, "the flags must be 0");
+  return submit(stream,
+                &(fake_command){.call = call_back, .function = (void (*)(void))run, .user = user});
+}
+
 CUresult fake_cuEventCreate(CUevent *event, unsigned flags) {
   ENTER_CONTEXT();
   fake_event *made = fake_create(current_context(), FAKE_EVENT, sizeof *made);

@@ -103,6 +103,25 @@ cl_int fake_clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint count,
   return submit(queue, &(fake_command){0}, false, (ordering){count, after, event});
 }
 
+cl_event fake_clCreateUserEvent(cl_context context, cl_int *error) {
+  FAKE_ENTER(&fake_opencl);
+  cl_int result = fault ? fault : check(context, FAKE_CONTEXT, NULL);
+  if (result) return hand_over(NULL, result, error);
+  fake_event *event = fake_create(&context->object, FAKE_EVENT, sizeof *event);
+  event->point = fake_gate();
+  return hand_over(event, CL_SUCCESS, error);
+}
+
+cl_int fake_clSetUserEventStatus(cl_event event, cl_int state) {
+  FAKE_ENTER(&fake_opencl);
+  TRY(check(event, FAKE_EVENT, NULL));
+  fake_point gate = ((fake_event *)event)->point;
+  if (state != CL_COMPLETE || gate.queue->done)
+    return FAKE_REFUSE(CL_INVALID_OPERATION, "a user event is completed once");
+  gate.queue->done = gate.serial;
+  return fault;
+}
+
 cl_int fake_clWaitForEvents(cl_uint count, const cl_event *events) {
   FAKE_ENTER(&fake_opencl);
   for (cl_uint i = 0; i < count && fake_check(events[i], FAKE_EVENT, NULL); i++)
