@@ -59,6 +59,14 @@ bool dlgcc_is_checked(void) {
   return setting && *setting && strcmp(setting, "0") != 0 && strcasecmp(setting, "off") != 0;
 }
 
+cudaError_t dlgcc_error_of_loss(void) {
+  if (dlgpu_last_error_is_assertion()) return cudaErrorAssert;
+  cudaError_t native = describe((cudaError_t)dlgpu_last_native_error()).code;
+  return native >= cudaErrorIllegalAddress && native <= cudaErrorLaunchFailure
+             ? native
+             : cudaErrorLaunchFailure;
+}
+
 /* Every later call fails in the same way, so it is told once. A checked run must fail even if the
  * program ignores the error. */
 static cudaError_t report_loss(void) {
@@ -68,11 +76,7 @@ static cudaError_t report_loss(void) {
     fflush(NULL);
     _Exit(EXIT_FAILURE);
   }
-  if (dlgpu_last_error_is_assertion()) return cudaErrorAssert;
-  cudaError_t native = describe((cudaError_t)dlgpu_last_native_error()).code;
-  return native >= cudaErrorIllegalAddress && native <= cudaErrorLaunchFailure
-             ? native
-             : cudaErrorLaunchFailure;
+  return dlgcc_error_of_loss();
 }
 
 static cudaError_t translate(dlgpu_status status) {

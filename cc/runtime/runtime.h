@@ -33,6 +33,8 @@ static inline cudaError_t dlgcc_require(bool holds) {
 cudaError_t dlgcc_check(dlgpu_status status);
 /* For a call with rules that NVIDIA's lacks. It also prints why an argument is invalid. */
 cudaError_t dlgcc_check_aloud(dlgpu_status status);
+/* For the failure of queued work that dlgpu_last_error() tells of. It notes and prints nothing. */
+cudaError_t dlgcc_error_of_loss(void);
 bool dlgcc_is_checked(void);
 
 /* Many programs never look at an error. One that would not have come with nvcc is also printed. */
@@ -158,6 +160,7 @@ bool dlgcc_is_first_complaint(dlgpu_cc_kernel *kernel);
 /* ---- variables.c ---- */
 
 /* A __managed__ variable is copied to the device before kernels run, and back after a wait. */
+bool dlgcc_has_managed_variables(void);
 cudaError_t dlgcc_lend_managed(dlgcc_device *device);
 cudaError_t dlgcc_take_back_managed(void);
 /* Called once kernels are queued, since another thread's wait may have come between. */

@@ -157,31 +157,3 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
   TRY(dlgcc_check(dlgpu_stream_query(command.queue, &is_idle)));
   return is_idle ? cudaStreamSynchronize(stream) : cudaErrorNotReady;
 }
-
-/* Later work must wait for a callback, which dlgpu's own do not make it do. So the caller waits for
- * the stream, and then runs the callback itself. */
-static cudaError_t wait_for_turn(cudaStream_t stream, cudaError_t *result) {
-  dlgcc_command command;
-  TRY(dlgcc_begin(stream, &command));
-  if (command.stream->capture) dlgcc_tell("capturing a function of the host is not supported");
-  TRY(dlgcc_forbid_capture(command.stream));
-  *result = cudaStreamSynchronize(stream);
-  return cudaSuccess;
-}
-
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *user,
-                                  unsigned flags) {
-  cudaError_t result;
-  TRY(dlgcc_require(callback && !flags));
-  TRY(wait_for_turn(stream, &result));
-  callback(stream, result, user);
-  return cudaSuccess;
-}
-
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *user) {
-  cudaError_t result;
-  TRY(dlgcc_require(function));
-  TRY(wait_for_turn(stream, &result));
-  if (result == cudaSuccess) function(user);
-  return result;
-}

@@ -97,6 +97,10 @@ static cudaError_t move_managed(dlgcc_device *device) {
   return error;
 }
 
+bool dlgcc_has_managed_variables(void) {
+  return managed;
+}
+
 cudaError_t dlgcc_lend_managed(dlgcc_device *device) {
   return move_managed(device);
 }

@@ -1,7 +1,9 @@
 // The runtime's calls, held to what NVIDIA documents of them.
 #include "expect.cuh"
 
+#include <atomic>
 #include <cstring>
+#include <ctime>
 #include <thread>
 using std::vector;
 
@@ -150,18 +152,39 @@ static void test_order() {
   pageable = 2;
   while (cudaStreamQuery(other) == cudaErrorNotReady) std::this_thread::yield();
   EXPECT(holds(x, {1}));
-
-  int *pinned;
-  OK(cudaMallocHost(&pinned, 4));
-  OK(cudaMemcpyAsync(pinned, x, 4, cudaMemcpyDeviceToHost, apart));
-  OK(cudaLaunchHostFunc(apart, [](void *value) { *(int *)value += 5; }, pinned));
-  OK(cudaMemcpyAsync(x, pinned, 4, cudaMemcpyHostToDevice, apart));
-  OK(cudaStreamSynchronize(apart));
-  EXPECT(holds(x, {6}));
   OK(cudaEventDestroy(start));
   OK(cudaEventDestroy(done));
   OK(cudaStreamDestroy(other));
   OK(cudaStreamDestroy(apart));
+}
+
+// The first function goes on only once all that follows it has been queued. It gives up in the
+// end, so that a runtime which waits for it fails and does not hang.
+static void test_host_functions() {
+  static std::atomic<bool> is_queued;
+  int *x = upload<int>({1}), *pinned;
+  cudaStream_t stream;
+  cudaEvent_t done;
+  OK(cudaMallocHost(&pinned, 4));
+  OK(cudaStreamCreate(&stream));
+  OK(cudaEventCreate(&done));
+  multiply<<<1, 1, 0, stream>>>(x, 2);
+  OK(cudaMemcpyAsync(pinned, x, 4, cudaMemcpyDeviceToHost, stream));
+  OK(cudaLaunchHostFunc(stream, [](void *value) {
+    for (time_t start = time(nullptr); !is_queued && time(nullptr) < start + 30;) std::this_thread::yield();
+    *(int *)value += 5;
+  }, pinned));
+  OK(cudaStreamAddCallback(stream, [](cudaStream_t, cudaError_t result, void *value) {
+    if (result == cudaSuccess) *(int *)value *= 3;
+  }, pinned, 0));
+  OK(cudaMemcpyAsync(x, pinned, 4, cudaMemcpyHostToDevice, stream));
+  multiply<<<1, 1>>>(x, 10);
+  OK(cudaEventRecord(done));
+  EXPECT(cudaStreamQuery(stream) == cudaErrorNotReady && cudaEventQuery(done) == cudaErrorNotReady);
+  is_queued = true;
+  EXPECT(holds(x, {210}));
+  OK(cudaEventDestroy(done));
+  OK(cudaStreamDestroy(stream));
 }
 
 // With one device, it is its own peer.
@@ -283,6 +306,7 @@ int main() {
   test_copies();
   test_kinds_of_memory();
   test_order();
+  test_host_functions();
   OK(cudaDeviceReset());
   test_several_devices();
   test_threads();

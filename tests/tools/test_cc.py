@@ -193,6 +193,25 @@ def test_a_failed_assertion_is_a_lasting_error(program):
     assert done.stderr.count("app.cu:1: the assertion `!x` failed") == 1
 
 
+@pytest.mark.parametrize("device", ["host", "opencl:cpu"])
+@pytest.mark.parametrize(
+    ("body", "printed"),
+    [("assert(!x);", "cudaErrorAssert"), ("__trap();", "cudaErrorLaunchFailure")],
+)
+def test_after_a_failure_only_a_callback_runs(program, dlgpu, device, body, printed):
+    if dlgpu("info", device, status=None).returncode:
+        pytest.skip("there is no OpenCL driver for the CPU")
+    calls = """static std::atomic<bool> is_queued;
+      cudaLaunchHostFunc(0, [](void *) { while (!is_queued) {} }, 0);
+      k<<<1, 1>>>(x);
+      cudaLaunchHostFunc(0, [](void *) { puts("function"); }, 0);
+      cudaStreamAddCallback(0, [](auto, auto e, auto) { puts(cudaGetErrorName(e)); }, 0, 0);
+      is_queued = true;"""
+    text = KERNEL.replace("*x = 5;", body) + MAIN.replace("k<<<1, 1>>>(x);", calls)
+    done = program("#include <atomic>\n" + text)[1](DLGPU_DEVICES=device)
+    assert re.fullmatch(rf"{printed}\n-?\d+ cudaSuccess {printed}\n", done.stdout)
+
+
 @pytest.mark.parametrize("main", [MAIN, MAIN.split("  cudaError_t")[0] + "}"], ids=["wait", "exit"])
 def test_checked_mode_ends_a_program_that_ignores_its_errors(program, main):
     app = program(KERNEL.replace("*x = 5;", "\nx[1] = 5;") + main)[1]
