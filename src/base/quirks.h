@@ -23,11 +23,13 @@ typedef struct dlg_quirks {
   bool ends_names_at_quotes; /* those of files, in a #line */
   bool guards_alpha;         /* of an image that has none */
   bool guards_normalize, guards_saturations, guards_short_abs, needs_constant_axes, pads_barriers;
+  bool hides_zeros; /* from the driver, in its binary */
   bool lacks_variadic_macros;
   bool mends_driver_cache;
   bool mistakes_arrays_in_lanes, mistakes_dead_ends;
   bool must_not_optimise, must_not_optimise_turns;
   bool needs_linker; /* a program that it runs, and waits for */
+  bool needs_own_fma;
   bool refuses_assembly, refuses_ptx, refuses_renamed_handles;
   bool shortens_names;
 

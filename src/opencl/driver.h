@@ -163,6 +163,8 @@ dlgpu_status dlg_opencl_rebuild(const dlg_driver_context *context, const char *m
 dlgpu_status dlg_opencl_keep_arrays_from_lanes(const dlg_driver_context *context, const char *text,
                                                const char *options, const dlg_compiled *compiled,
                                                cl_program *program);
+/* In zeros.c. Replaces the code, which is the driver's binary, unless it has no real arithmetic. */
+dlgpu_status dlg_opencl_hide_zeros(const dlg_device *device, dlg_compiled *compiled);
 /* Fills in the signatures. Types with names of their own take a second build of `text`. */
 dlgpu_status dlg_opencl_read_signatures(const dlg_driver_context *context, cl_program program,
                                         const char *text, const char *options,

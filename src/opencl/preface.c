@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+extern const char dlg_opencl_own_fma[];
+
 static bool mentions(const char *text, const char *options, const char *part) {
   return strstr(text, part) || strstr(options, part);
 }
@@ -65,6 +67,12 @@ static bool defines(const char *text, const char *name) {
 
 static bool may_call(const char *text, const char *options, const char *name) {
   return mentions(text, options, name) && !defines(text, name);
+}
+
+static bool has_name(const char *text, const char *name) {
+  for (const char *at = text; *at; at = dlg_opencl_skip_token(at))
+    if (is_name(at, name)) return true;
+  return false;
 }
 
 static void add_guarded(dlg_text *out, const char *name) {
@@ -182,6 +190,8 @@ dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, 
   if (device->quirks.guards_short_abs && mentions(text, options, "short") &&
       mentions(text, options, "abs"))
     add_own_abs(&expressions);
+  if (device->quirks.needs_own_fma && has_name(text, "fma") && !defines(text, "fma"))
+    dlg_text_add(&expressions, dlg_opencl_own_fma);
   add_mended_barriers(&expressions, &device->quirks, text, options);
   return join(&expressions, out->second, arena, &out->first);
 }

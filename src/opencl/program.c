@@ -146,6 +146,37 @@ static dlgpu_status build_and_describe(const dlg_driver_context *context, const 
                                               : DLGPU_OK;
 }
 
+static dlgpu_status build_from_code(const dlg_driver_context *context, const dlg_compiled *compiled,
+                                    const char *options, cl_program *out) {
+  cl_device_id device = context->device->handle;
+  const unsigned char *bytes = (const unsigned char *)compiled->code;
+  cl_int code;
+  cl_program program = dlg_cl.clCreateProgramWithBinary(context->handle, 1, &device,
+                                                        &compiled->size, &bytes, NULL, &code);
+  DLG_TRY(dlg_opencl_check("clCreateProgramWithBinary", code));
+  /* With other options than it was first built with, a driver may do as it likes. */
+  dlg_text all = {0};
+  dlg_text_format(&all, ARGUMENT_INFO "%s", options);
+  dlgpu_status status = build(context, program, all.failed ? NULL : all.data, NULL);
+  dlg_text_release(&all);
+  if (status == DLGPU_OK) *out = program;
+  return status;
+}
+
+static dlgpu_status rebuild_without_zeros(const dlg_driver_context *context, const char *options,
+                                          dlg_compiled *compiled, cl_program *program) {
+  read_code(*program, compiled);
+  const char *code = compiled->code;
+  DLG_TRY(dlg_opencl_hide_zeros(context->device, compiled));
+  cl_program earlier = *program;
+  if (compiled->code != code) DLG_TRY(build_from_code(context, compiled, options, program));
+  if (*program != earlier) dlg_cl.clReleaseProgram(earlier);
+  /* Whether the code is kept is decided later. */
+  compiled->code = NULL;
+  compiled->size = 0;
+  return DLGPU_OK;
+}
+
 /* ---- The slots ---- */
 
 /* The cache's key has the driver's variables as they were when it started, and not the files that
@@ -179,6 +210,8 @@ static dlgpu_status build_with_remedies(const dlg_driver_context *context, const
   DLG_TRY(status);
   DLG_TRY(dlg_opencl_shorten_pasted_names(context, text, options, compiled, program));
   DLG_TRY(dlg_opencl_keep_arrays_from_lanes(context, text, options, compiled, program));
+  if (context->device->quirks.hides_zeros)
+    DLG_TRY(rebuild_without_zeros(context, options, compiled, program));
   return dlg_opencl_restore_names(source, compiled);
 }
 
@@ -208,19 +241,9 @@ dlgpu_status dlg_opencl_module_load(const dlg_driver_context *context, const dlg
     return dlg_fail(DLGPU_ERR_UNSUPPORTED, "the variables of the driver's compiler have changed");
   DLG_TRY(dlg_opencl_check_linker(context->device));
   dlg_opencl_mend_for_load(context->device, compiled);
-  cl_device_id device = context->device->handle;
-  const unsigned char *bytes = (const unsigned char *)compiled->code;
-  cl_int code;
-  cl_program program = dlg_cl.clCreateProgramWithBinary(context->handle, 1, &device,
-                                                        &compiled->size, &bytes, NULL, &code);
-  DLG_TRY(dlg_opencl_check("clCreateProgramWithBinary", code));
-  /* With other options than it was first built with, a driver may do as it likes. */
-  dlg_text all = {0};
-  dlg_text_format(&all, ARGUMENT_INFO "%s", options);
-  dlgpu_status status = build(context, program, all.failed ? NULL : all.data, NULL);
-  dlg_text_release(&all);
-  DLG_TRY(status);
-  status = dlg_opencl_note_handles(context, program, compiled);
+  cl_program program = NULL;
+  DLG_TRY(build_from_code(context, compiled, options, &program));
+  dlgpu_status status = dlg_opencl_note_handles(context, program, compiled);
   if (status == DLGPU_OK)
     *module = program;
   else

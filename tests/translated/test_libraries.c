@@ -8,7 +8,6 @@ extern const char checks[], collectives[], directed[], fp8[], groups[], intrinsi
 static void check_small_float(const char *option, uint32_t added_up) {
   enum { LINES = 128, VALUES = 65536, BLOCK = 64 };
   skip_unless(!on_simulator(), "a faster device");
-  skip_unless(!on_llvmpipe(), "a device whose fma keeps denormals and the signs of zeros");
   dlgpu_program *program = build(
       (dlgpu_source){.name = "small_floats.cu", .text = small_floats, .options = LIST(option)});
   dlgpu_mem sums = device_zeros(LINES * sizeof(uint32_t)),
@@ -101,7 +100,6 @@ TEST(directed_rounding_is_exact) {
 }
 
 TEST(special_functions_keep_cudas_bounds) {
-  skip_unless(!on_llvmpipe(), "a device whose fma keeps denormals");
   skip_without_doubles();
   dlgpu_program *program = with_checks("special.cu", special);
   run_checks(program, "bessel", 1);
