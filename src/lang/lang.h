@@ -75,17 +75,20 @@ dlgpu_status dlg_kernels_to_c(dlg_arena *arena, const dlg_lang_input *input,
 
 typedef struct dlg_stand_in {
   const char *kernel;
-  const char *call; /* one line of statements, which do the kernel's work and return from it */
+  /* One line of statements, which do the kernel's work and return from it; or else "file:line: why
+   * it can have none". Both are NULL if it needs none. */
+  const char *call, *obstacle;
 } dlg_stand_in;
 
 typedef struct dlg_stand_ins {
   dlg_stand_in *items;
   size_t count;
   const char *definitions; /* OpenCL C that must stand ahead of the program */
+  const char *obstacle;    /* NULL, or why the program could not be read at all */
 } dlg_stand_ins;
 
-/* For those kernels of OpenCL C that have a barrier in a branch, and that we can read: the same
- * work in OpenCL C, with the threads taking turns. */
+/* For each kernel of OpenCL C that has a barrier in a branch: the same work in OpenCL C, with the
+ * threads taking turns. */
 dlgpu_status dlg_opencl_stand_ins(dlg_arena *arena, const dlg_lang_input *input,
                                   const char *const *device_macros, dlg_stand_ins *out);
 

@@ -134,11 +134,13 @@ TEST(text_that_cannot_be_read_does_not_build) {
                   "kernel void k() {}\n\n#line 1 \"<dlgpu>\"\n#error dlgpu must read this program");
 }
 
+static dlg_rewrite_notes notes;
+
 static const char *with_stand_ins(const char *text) {
   dlg_lang_input input = input_of(text, NULL);
   input.quirks = (dlg_quirks){.needs_meetings = true, .needs_stand_ins = true};
   const char *out;
-  assert_int_equal(dlg_opencl_for_driver(&arena, &input, NULL, DLG_AS_WRITTEN, &out, NULL),
+  assert_int_equal(dlg_opencl_for_driver(&arena, &input, NULL, DLG_AS_WRITTEN, &out, &notes),
                    DLGPU_OK);
   return out;
 }
@@ -149,7 +151,68 @@ TEST(only_a_kernel_with_a_barrier_in_a_branch_gets_a_stand_in) {
                                     "kernel void c(image2d_t i, int n) { if (n) barrier(1); }");
   assert_contains(text, "a(int n) { barrier(1); }");
   assert_contains(text, "b_f(n, dlgpu_own_dlg_board_g); return; if (n)");
-  assert_contains(text, "c(image2d_t i, int n) { if (n)");
+  assert_contains(text, ", i); return; if (n)");
+}
+
+TEST(its_calls_on_images_name_the_kernel_s_own) {
+  assert_contains(with_stand_ins("int f(image1d_t i, sampler_t s) { barrier(1);\n"
+                                 "  return read_imagei(i, s, 0).x; }\n"
+                                 "kernel void k(int n, image1d_t a) { if (n) f(a, 16 | 4); }"),
+                  "read_imagei(dlgpu_own_dlg_handle1, 20");
+}
+
+#define INNER "for (int j = 0; j < n; j++) barrier(1);"
+
+TEST(so_does_one_with_many_loops_in_a_loop) {
+  assert_null(strstr(with_stand_ins("kernel void k(int n) { for (;;) {" INNER INNER "} }"), "k_f"));
+  assert_contains(with_stand_ins("void f(int n) {" INNER INNER INNER "}\n"
+                                 "kernel void k(int n) { for (;;) { f(n); f(n); } }"),
+                  "k_f(n");
+}
+
+/* Our parser takes no such built-in. */
+static bool is_refused(const char *body) {
+  static char text[1000];
+  snprintf(text, sizeof text,
+           "void w(void) { barrier(1); } void late(int u);\n"
+           "kernel void k(int u) { __builtin_bswap32(u);\n%s }\n"
+           "void later(int u); void late(int u) { later(u); } void later(int u) { if (u) w(); }\n"
+           "kernel void readable(int u) { while (u) late(u); }",
+           body);
+  with_stand_ins(text);
+  assert_in_range(notes.refusals.count, 0, 1);
+  return notes.refusals.count;
+}
+
+TEST(one_that_can_have_none_is_refused_if_its_barriers_are_nested) {
+  static const char *const NESTED[] = {"for (;;) if (u) barrier(1);",
+                                       "if (u) u++; else do w(); while (u);",
+                                       "while (u) { switch (u) { case 1: default: w(); } }",
+                                       "for (;;) for (;;) { w(); if (u) break; }",
+                                       "if (u) return; for (;;) for (;;) w();",
+                                       "for (;;) for (;;) w(); if (u) w();",
+                                       "while (u) u ? w() : (void)0;",
+                                       "__attribute__((opencl_unroll_hint)) for (;;) late(u);"};
+  static const char *const PLAIN[] = {"if (u) w(); else w();",
+                                      "late(u);",
+                                      "if (u) return; for (;;) { w(); if (u) break; }",
+                                      "for (;;) for (;;) { w(); if (u) u++; } return;",
+                                      "for (;;) for (;;) { w(); while (u) break; }",
+                                      "for (;;) for (;;) { switch (u) { case 1: break; } w(); }",
+                                      "for (;;) if (u) if (u) u++; w();"};
+  for (size_t i = 0; i < DLG_COUNT(PLAIN); i++)
+    if (is_refused(PLAIN[i])) fail_msg("%s", PLAIN[i]);
+  for (size_t i = 0; i < DLG_COUNT(NESTED); i++)
+    if (!is_refused(NESTED[i])) fail_msg("%s", NESTED[i]);
+  assert_string_equal(notes.refusals.items[0].name, "k");
+  assert_contains(notes.refusals.items[0].refusal, ":3: this driver miscompiles");
+  assert_contains(notes.refusals.items[0].refusal, ":2: '__builtin_bswap32'");
+}
+
+TEST(so_it_is_in_a_program_that_cannot_be_read) {
+  assert_contains(with_stand_ins("kernel void k(int u) { for (;;) if (u) barrier(1); } own_t x;"),
+                  "{return; for");
+  assert_int_equal(notes.refusals.count, 1);
 }
 
 TEST(every_failed_allocation_is_reported) {
@@ -157,6 +220,7 @@ TEST(every_failed_allocation_is_reported) {
       input_of("#define Q(a) #a\n#define T(a) Q(a)\n#pragma push_macro(\"Q\")\n#if A(1)\n#endif\n"
                "kernel void k() \\\n{ " LOOP " T(name); printf(\"%f\", 1.0); }\n"
                "kernel void branches(global int *p) { if (*p) barrier(1); }\n"
+               "kernel void nests(global int *p) { while (*p) if (amd_pack(1)) barrier(1); }\n"
                "void f() { for (;;) { barrier(1); break; } }\n"
                "__attribute__((overloadable)) int sin(int x);",
                NULL);
@@ -172,7 +236,7 @@ TEST(every_failed_allocation_is_reported) {
     allocations_until_failure = nth;
     dlgpu_status status =
         dlg_opencl_for_driver(&results, &input, LIST(DLG_HOLDS "defined B", DLG_EXPANDS "C 1"),
-                              DLG_AS_WRITTEN, &text, NULL);
+                              DLG_AS_WRITTEN, &text, &notes);
     met_failure = allocations_until_failure == 0;
     allocations_until_failure = 0;
     dlg_arena_release(&results);
@@ -192,6 +256,10 @@ int main(void) {
       cmocka_unit_test(only_the_formats_of_printf_are_lengthened),
       cmocka_unit_test(text_that_cannot_be_read_does_not_build),
       cmocka_unit_test(only_a_kernel_with_a_barrier_in_a_branch_gets_a_stand_in),
+      cmocka_unit_test(its_calls_on_images_name_the_kernel_s_own),
+      cmocka_unit_test(so_does_one_with_many_loops_in_a_loop),
+      cmocka_unit_test(one_that_can_have_none_is_refused_if_its_barriers_are_nested),
+      cmocka_unit_test(so_it_is_in_a_program_that_cannot_be_read),
       cmocka_unit_test(every_failed_allocation_is_reported)};
   return cmocka_run_group_tests(tests, NULL, release_arena);
 }

@@ -516,3 +516,64 @@ TEST(a_kernel_with_a_barrier_in_a_branch_takes_any_argument) {
   pass_every_kind_of_argument("-cl-std=CL1.2");
   pass_every_kind_of_argument("-cl-std=CL1.1");
 }
+
+/* Images and samplers reach the stand-in's calls as parameters and as constants, through functions
+ * that wait and functions that do not. */
+static const char IMAGES_IN_BRANCHES[] =
+    "constant sampler_t EDGE = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;\n"
+    "uint at(read_only image2d_t from, sampler_t how, int x) {"
+    "  return read_imageui(from, how, (int2)(x, 0)).x; }\n"
+    "uint swapped(local uint *tile, read_only image2d_t from, sampler_t how, int t) {"
+    "  tile[t] = at(from, how, t - 1); barrier(CLK_LOCAL_MEM_FENCE);"
+    "  uint other = tile[t ^ 1]; barrier(CLK_LOCAL_MEM_FENCE); return other; }\n"
+    "kernel void k(read_only image2d_t a, int n, sampler_t given, read_only image2d_t b,"
+    "              write_only image2d_t out) {\n"
+    "  const sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;\n"
+    "  local uint tile[2]; int t = get_local_id(0); uint4 sum = 0;\n"
+    "  for (int i = 0; i < n; i++)\n"
+    "    if (i == 1) sum.x += swapped(tile, a, EDGE, t), sum.y += swapped(tile, b, given, t);\n"
+    "    else if (i) sum.z += swapped(tile, b, border, t) + get_image_dim(a).x;\n"
+    "  sum.w = read_imageui(b, (int2)(t, 0)).y + at(a, border, t);\n"
+    "  write_imageui(out, (int2)(t, 0), sum);\n"
+    "}\n";
+
+TEST(it_may_take_images_and_samplers) {
+  const dlgpu_image_shape shape = {2, 1, 0, DLGPU_CHANNELS_RGBA, DLGPU_TEXEL_UINT8, {0}};
+  dlgpu_image a = new_image(shape), b = new_image(shape), out = new_image(shape);
+  uint8_t got[8];
+  assert_ok(dlgpu_image_from_host(stream, a, NULL, (uint8_t[8]){1, 2, 3, 4, 5, 6, 7, 8}, 8));
+  assert_ok(dlgpu_image_from_host(stream, b, NULL, (uint8_t[8]){10, 20, 30, 40, 50, 60}, 8));
+  dlgpu_source source = {.name = "images.cl", .text = IMAGES_IN_BRANCHES};
+  assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), dlgpu_grid(1, 1, 1, 2, 1, 1), a, 3,
+                         dlgpu_arg_sampler(DLGPU_SAMPLE_BORDER), b, out));
+  assert_ok(dlgpu_image_to_host(stream, got, sizeof got, out, NULL));
+  assert_memory_equal(got, ((uint8_t[]){1, 10, 12, 21, 1, 0, 2, 65}), sizeof got);
+}
+
+/* No stand-in can be made of a kernel with this built-in. */
+#define UNREADABLE(name, statement)                                       \
+  "kernel void " name "(global int *out) { int n = get_global_size(0);\n" \
+  "  *out = __builtin_bswap32(0);" statement " }\n"
+#define COUNTING "{ barrier(CLK_LOCAL_MEM_FENCE); ++*out; }"
+#define NESTED UNREADABLE("nested", "for (int i = 0; i < 6 * n; i++) if (i % 2)" COUNTING)
+
+TEST(nested_barriers_are_right_or_refused_by_name) {
+  skip_unless_on_pocl();
+  dlgpu_source both = {.name = "deep.cl",
+                       .text = NESTED UNREADABLE("plain", "for (int i = 0; i < n; i++)" COUNTING)};
+  /* The second comes from the cache. */
+  for (int round = 0; round < 2; round++) {
+    dlgpu_program *program = build(both);
+    assert_int_equal(result_of(kernel_of(program, "plain")), 1);
+    if (strtol(device->driver_version, NULL, 10) >= 6) {
+      assert_int_equal(result_of(kernel_of(program, "nested")), 3);
+      continue;
+    }
+    assert_fails(dlgpu_kernel_create(program, "nested", &(dlgpu_kernel *){NULL}),
+                 DLGPU_ERR_UNSUPPORTED, "deep.cl:2: this driver miscompiles some barriers");
+    assert_fails(try_build((dlgpu_source){.name = "deep.cl", .text = NESTED}),
+                 DLGPU_ERR_UNSUPPORTED, "__builtin_bswap32");
+  }
+  assert_fails(try_build((dlgpu_source){.name = "deep.cl", .text = NESTED "int f() { mistake; }"}),
+               DLGPU_ERR_COMPILE, "mistake");
+}

@@ -21,22 +21,27 @@ dlgpu_status dlg_explain_refusal(const dlg_signature *kernel, dlgpu_language sou
                   kernel->name, backend_called(compiler), remedy_for(source, compiler));
 }
 
-dlgpu_status dlg_unit_judge(dlg_unit *unit) {
-  const dlg_translation *translation = &unit->translation;
+/* Makes a log of `before` and the refusals. Fails if there are kernels, and all were refused. */
+static dlgpu_status judge(const dlg_unit *unit, const dlg_signature *kernels, size_t count,
+                          const char *before, dlg_arena *arena, const char **log) {
   dlg_text text = {0};
   size_t refused = 0;
-  dlg_text_add(&text, translation->log);
-  for (size_t i = 0; i < translation->kernel_count; i++) {
-    const dlg_signature *kernel = &translation->kernels[i];
+  dlg_text_add(&text, before);
+  for (const dlg_signature *kernel = kernels; kernel && kernel < kernels + count; kernel++) {
     if (!kernel->refusal) continue;
     dlg_text_format(&text, "%s; so %s cannot run the kernel %s\n", kernel->refusal,
                     backend_called(unit->goal.language), kernel->name);
     refused++;
   }
-  if (!(unit->log = dlg_text_finish(&text, &unit->arena))) return dlg_no_memory();
-  if (!refused || refused < translation->kernel_count) return DLGPU_OK;
-  return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%sTo run it there, %s", unit->log,
+  if (!(*log = dlg_text_finish(&text, arena))) return dlg_no_memory();
+  if (!refused || refused < count) return DLGPU_OK;
+  return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%sTo run it there, %s", *log,
                   remedy_for(unit->snapshot->language, unit->goal.language));
+}
+
+dlgpu_status dlg_unit_judge(dlg_unit *unit) {
+  const dlg_translation *made = &unit->translation;
+  return judge(unit, made->kernels, made->kernel_count, made->log, &unit->arena, &unit->log);
 }
 
 /* The compiler's word on a translation, its warnings and its signatures, would only mislead. */
@@ -88,10 +93,23 @@ static dlgpu_status add_private_needs(const dlg_unit *unit, dlg_compiled *out) {
   return status;
 }
 
+/* They count only once the driver has built the program, so that it tells of any mistake first. */
+static dlgpu_status add_refusals(const dlg_unit *unit, dlg_compiled *out) {
+  for (size_t i = 0; i < unit->refusals.count; i++) {
+    const dlg_signature *refused = &unit->refusals.items[i];
+    dlg_signature *kernel = dlg_compiled_entry(out, refused->name);
+    if (!kernel) return dlg_explain_refusal(refused, DLGPU_LANGUAGE_OPENCL, DLGPU_LANGUAGE_OPENCL);
+    if (!(kernel->refusal = dlg_arena_string(&out->arena, refused->refusal)))
+      return dlg_no_memory();
+  }
+  return judge(unit, out->kernels, out->kernel_count, out->log, &out->arena, &out->log);
+}
+
 dlgpu_status dlg_unit_describe(const dlg_unit *unit, dlg_compiled *compiled) {
   if (unit->job.is_translated) return describe_translation(unit, compiled);
   for (size_t i = 0; unit->goal.is_variant && i < compiled->kernel_count; i++)
     DLG_TRY(hide_offsets(&compiled->arena, &compiled->kernels[i]));
+  if (unit->refusals.count) DLG_TRY(add_refusals(unit, compiled));
   return unit->snapshot->quirks.blocks_must_fit_stack ? add_private_needs(unit, compiled)
                                                       : DLGPU_OK;
 }

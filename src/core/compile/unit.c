@@ -54,8 +54,12 @@ static dlgpu_status add_opencl_options(dlg_unit *unit, dlg_strings *options) {
 }
 
 static dlgpu_status rewrite(dlg_unit *unit, const dlg_lang_input *input, dlg_driver_form form) {
-  return dlg_opencl_for_driver(&unit->arena, input, unit->goal.device_macros, form, &unit->job.text,
-                               &unit->guesses);
+  dlg_rewrite_notes notes = {0};
+  dlgpu_status status = dlg_opencl_for_driver(&unit->arena, input, unit->goal.device_macros, form,
+                                              &unit->job.text, &notes);
+  unit->guesses = notes.guesses;
+  unit->refusals = notes.refusals;
+  return status;
 }
 
 static dlgpu_status prepare_opencl(const dlg_snapshot *snapshot, dlg_unit *unit,

@@ -25,6 +25,7 @@ typedef struct dlg_unit {
   dlg_job job;
   dlg_translation translation; /* if the job is translated */
   dlg_guesses guesses;         /* that the text rests on, or that led up to a failure */
+  dlg_refusals refusals;       /* of OpenCL C that goes to its own driver */
   const char *log;             /* the translator's warnings and refusals */
   bool is_cacheable;
 } dlg_unit;

@@ -268,6 +268,11 @@ OURS(IS_WIDENED, is_widened, PURE, "dlg_is_widened", NULL)
 /* In printf's format the length is `l` for a value of 64 bits, and else there is none. */
 OURS(PRINTF, printf, PRINTS, "printf", "::printf")
 
+/* For a stand-in: the driver's own function of the name that the call's token has. The first takes
+ * an image, and the second a sampler after that. */
+OURS(ON_IMAGE, on_image, PRINTS, NULL, NULL)
+OURS(SAMPLE_IMAGE, sample_image, PRINTS, NULL, NULL)
+
 /* fail(file, line, what) takes literals. passes/failures.c turns it into a report. */
 OURS(FAIL, fail, FAILS, NULL, NULL)
 OURS(REPORT, report, WRITES, "dlg_report", NULL)

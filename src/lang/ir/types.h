@@ -127,6 +127,11 @@ const ir_type *dlg_ir_referred(const ir_type *type);
 const ir_type *dlg_ir_promoted(ir_compiler *c, const ir_type *type);
 const ir_type *dlg_ir_common(ir_compiler *c, const ir_type *a, const ir_type *b);
 
+/* See opencl/own_images.c. */
+static inline bool ir_is_own_image(const ir_type *type) {
+  return type->kind == IR_POINTER && type->of->record && type->of->record->image_rank;
+}
+
 /* The type must be complete. */
 size_t dlg_ir_size(const ir_type *type);
 size_t dlg_ir_alignment(const ir_type *type);

@@ -30,10 +30,11 @@ ir_node *dlg_cl_call(ir_compiler *c, const dlg_token *at, ir_function *function,
   dlg_cl_require_count(c, at, args, function->params.count);
   if (function->result->kind != IR_VOID) dlg_cl_complete(c, at, function->result);
   ir_node *call = dlg_ir_call(c, at, function, function->result);
-  for (size_t i = 0; i < args.count; i++)
-    dlg_ir_append(
-        c, call,
-        dlg_cl_convert(c, args.items[i], ((ir_variable *)function->params.items[i])->type));
+  for (size_t i = 0; i < args.count; i++) {
+    const ir_variable *param = function->params.items[i];
+    ir_node *arg = param->is_sampler ? dlg_parse_fold_whole(c, args.items[i]) : args.items[i];
+    dlg_ir_append(c, call, dlg_cl_convert(c, arg, param->type));
+  }
   return call;
 }
 

@@ -216,6 +216,8 @@ static bool read_declarators(ir_compiler *c, const cl_specifiers *specifiers, ir
     if (!d.name) dlg_parse_unexpected(c, "a name");
     if (specifiers->is_typedef) {
       declare_typedef(c, &d);
+    } else if (!d.is_function && d.is_sampler && !c->opencl->texels) {
+      dlg_cl_declare_own_sampler(c, d.name);
     } else if (!d.is_function) {
       declare_variable(c, specifiers, &d, block);
     } else {

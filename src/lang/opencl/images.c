@@ -20,13 +20,14 @@ static const ir_type *image_of(ir_compiler *c, unsigned rank, bool is_write_only
 }
 
 const ir_type *dlg_cl_image_type(ir_compiler *c, const char *name) {
-  if (!c->opencl->texels) return NULL;
   if (strcmp(name, "sampler_t") == 0) return dlg_ir_basic(c, IR_UINT);
+  if (!c->opencl->texels) return dlg_cl_own_image_type(c, name);
   if (!dlg_is_listed(name, "image1d_t image2d_t image3d_t")) return NULL;
   return image_of(c, (unsigned)(name[strlen("image")] - '0'), false);
 }
 
 const ir_type *dlg_cl_write_only(ir_compiler *c, const ir_type *type) {
+  if (!c->opencl->texels) return dlg_cl_own_write_only(c, type);
   unsigned rank = type->record ? type->record->image_rank : 0;
   return rank ? image_of(c, rank, true) : type;
 }
@@ -49,7 +50,7 @@ static const ir_type *four_of(ir_compiler *c, ir_type_kind kind) {
 }
 
 /* The last letters of read_imagef and its kin say which it is. */
-static const ir_type *color_for(ir_compiler *c, const dlg_token *name) {
+const ir_type *dlg_cl_color_for(ir_compiler *c, const dlg_token *name) {
   const char *ending = strstr(name->symbol->text, "image") + strlen("image");
   return four_of(c, *ending == 'u' ? IR_UINT : *ending == 'i' ? IR_INT : IR_FLOAT);
 }
@@ -78,7 +79,7 @@ static ir_node *call_read(ir_compiler *c, const dlg_token *name, ir_nodes args) 
       args.count == 3 ? args.items[1] : dlg_ir_number(c, name, IR_UINT, DLG_CLK_NEAREST);
   bool is_whole = dlg_ir_is_integer(cl_lane_type(place->type));
   ir_node *color = call_section(c, name, is_whole ? "read_texel" : "read_sample",
-                                color_for(c, name), IR_NODES(args.items[0], sampler, place));
+                                dlg_cl_color_for(c, name), IR_NODES(args.items[0], sampler, place));
   return dlg_is(name, "read_imageh") ? dlg_cl_narrowed(c, color) : color;
 }
 
@@ -87,7 +88,7 @@ static ir_node *call_write(ir_compiler *c, const dlg_token *name, ir_nodes args)
   require_access(c, name, args, true);
   ir_node *place = place_in(c, name, args, args.items[1]);
   return call_section(c, name, dlg_is(name, "write_imageh") ? "write_imagef" : name->symbol->text,
-                      color_for(c, name),
+                      dlg_cl_color_for(c, name),
                       IR_NODES(args.items[0], place, dlg_cl_widened(c, args.items[2])));
 }
 
@@ -100,14 +101,13 @@ static ir_node *call_query(ir_compiler *c, const dlg_token *name, ir_nodes args)
 
 ir_node *dlg_cl_call_on_image(ir_compiler *c, const dlg_token *name, ir_nodes args) {
   const char *text = name->symbol->text;
-  if (!c->opencl->texels || !strstr(text, "_image")) return NULL;
+  if (!strstr(text, "_image")) return NULL;
+  if (!c->opencl->texels) return dlg_cl_call_on_own_image(c, name, args);
   ir_node *(*call)(ir_compiler *, const dlg_token *, ir_nodes) =
       dlg_is_listed(text, "read_imagef read_imageh read_imagei read_imageui")       ? call_read
       : dlg_is_listed(text, "write_imagef write_imageh write_imagei write_imageui") ? call_write
-      : dlg_is_listed(text, "get_image_width get_image_height get_image_depth get_image_dim "
-                            "get_image_channel_order get_image_channel_data_type")
-          ? call_query
-          : NULL;
+      : dlg_is_listed(text, CL_IMAGE_QUERIES)                                       ? call_query
+                                                                                    : NULL;
   if (call && !rank_of(args)) dlg_cl_no_such_call(c, name, args);
   return call ? call(c, name, args) : NULL;
 }

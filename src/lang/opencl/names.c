@@ -73,8 +73,6 @@ void dlg_cl_undeclared(ir_compiler *c, const dlg_token *name) {
     const char *feature, *prefixes, *names;
   } missing[] = {
       {"arrays of images, and images of buffers or of depths", "image1d_ image2d_ get_image_", ""},
-      {"images", "image3d_ read_image write_image CLK_ADDRESS_ CLK_FILTER_ CLK_NORMALIZED_",
-       "sampler_t"},
       {"OpenCL 2",
        "work_group_ sub_group_ get_sub_group_ atomic_fetch_ atomic_load atomic_store atomic_flag "
        "atomic_exchange atomic_compare_ memory_order memory_scope ndrange_",

@@ -12,9 +12,8 @@ typedef struct cl_program {
       forbids_contraction; /* somewhere; it is never more than allowed, so it may be off anywhere */
 } cl_program;
 
-/* Reads `c->source`, which has been preprocessed. A mistake anywhere is thrown. */
-/* `texels` names the target's section of library/opencl/images.cl. With NULL, images are refused.
- */
+/* Reads `c->source`, which has been preprocessed. A mistake anywhere is thrown. `texels` names the
+ * target's section of library/opencl/images.cl; with NULL, images stay an OpenCL driver's own. */
 cl_program dlg_cl_parse(ir_compiler *c, dlg_cl_options options, const char *texels);
 
 #endif

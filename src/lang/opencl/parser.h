@@ -106,11 +106,25 @@ static inline bool cl_is_scalar_number(const ir_type *type) {
 
 /* ---- images.c ---- */
 
-/* Both give NULL for any other name, and for a target that has no images. */
+#define CL_IMAGE_QUERIES                                            \
+  "get_image_width get_image_height get_image_depth get_image_dim " \
+  "get_image_channel_order get_image_channel_data_type"
+
+/* Both give NULL for any other name. */
 const ir_type *dlg_cl_image_type(ir_compiler *c, const char *name);
 ir_node *dlg_cl_call_on_image(ir_compiler *c, const dlg_token *name, ir_nodes args);
 /* Any other type than an image stays as it is. */
 const ir_type *dlg_cl_write_only(ir_compiler *c, const ir_type *type);
+/* What read_imagef or one of its kin gives or takes. */
+const ir_type *dlg_cl_color_for(ir_compiler *c, const dlg_token *name);
+
+/* ---- own_images.c: the same for a target that keeps the driver's ---- */
+
+const ir_type *dlg_cl_own_image_type(ir_compiler *c, const char *name);
+ir_node *dlg_cl_call_on_own_image(ir_compiler *c, const dlg_token *name, ir_nodes args);
+const ir_type *dlg_cl_own_write_only(ir_compiler *c, const ir_type *type);
+/* Reads its initialiser, for which the name then stands. */
+void dlg_cl_declare_own_sampler(ir_compiler *c, const dlg_token *name);
 
 /* ---- specifiers.c and records.c ---- */
 

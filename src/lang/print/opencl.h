@@ -37,6 +37,12 @@ const char *dlg_opencl_declarator(printer *p, const dlg_token *at, const ir_type
                                   ir_region *home, ir_region *target, const char *inner);
 void dlg_opencl_define_pending(printer *p);
 
+/* ---- opencl_images.c ---- */
+
+/* Adds the kernel's images and samplers, if the callee takes them, to its parameters or a call. */
+void dlg_opencl_put_handles(printer *p, const ir_function *callee, bool with_types);
+void dlg_opencl_put_image_call(printer *p, const ir_node *call);
+
 /* ---- opencl_functions.c ---- */
 
 const char *dlg_opencl_declaration(printer *p, ir_variable *variable);

@@ -1,4 +1,5 @@
 /* The expressions that OpenCL C writes in its own way. */
+#include "lang/passes/handles.h"
 #include "lang/print/opencl.h"
 
 extern const char dlg_opencl_library[];
@@ -36,6 +37,7 @@ static void put_hidden_arguments(printer *p, const ir_node *call) {
     dlg_print(p, is_pointer ? "" : "&");
     dlg_print(p, dlg_print_variable_name(p, variable));
   }
+  if (call->kind == IR_CALL) dlg_opencl_put_handles(p, call->call.function, false);
   if (p->routine->is_one_item) dlg_print_thread_argument(p, call);
 }
 
@@ -171,6 +173,7 @@ static bool put_own(printer *p, const ir_node *node, print_slot slot) {
   case IR_EACH_THREAD: dlg_print_each_thread(p, node); return true;
   case IR_BUILT_IN:
     if (p->routine->is_one_item && put_in_loops(p, node)) return true;
+    if (dlg_handles_taken_by(node)) return dlg_opencl_put_image_call(p, node), true;
     opencl_of(p)->has_device_fence |= ir_is_built_in(node, IR_FN_FENCE);
     return ir_has_nature(node, IR_ATOMIC) && dlg_ir_size(node->type) == 8 &&
            put_long_atomic(p, node);

@@ -83,15 +83,17 @@ static void put_body(printer *p, const char *opening) {
 static void print_helper(printer *p, ir_function *f) {
   ir_compiler *c = p->c;
   start_function(p, f);
+  size_t bare_length = p->text.length;
   for (size_t i = 0; i < f->params.count; i++) {
     ir_variable *param = f->params.items[i];
     add_parameter(p, declaration_of(p, param, param->type, NULL));
   }
   for (size_t i = 0; i < f->outer.count; i++)
     add_parameter(p, declaration_of(p, f->outer.items[i], handle_type(c, f->outer.items[i]), NULL));
-  bool takes_thread = p->routine->is_one_item && dlg_print_needs_of(p, f);
-  if (takes_thread) add_parameter(p, "const dlg_thread *dlg_at");
-  dlg_print(p, f->params.count || f->outer.count || takes_thread ? ") {" : "void) {");
+  dlg_opencl_put_handles(p, f, true);
+  if (p->routine->is_one_item && dlg_print_needs_of(p, f))
+    add_parameter(p, "const dlg_thread *dlg_at");
+  dlg_print(p, p->text.length > bare_length ? ") {" : "void) {");
   size_t head_length = p->text.length - strlen(" {");
   ir_region *target = dlg_region_target(c, dlg_region_of(c, p->routine, f->returned));
   const char *result = dlg_opencl_declarator(p, f->at, f->result->bare, NULL, target, "@");

@@ -48,6 +48,16 @@ static bool keep_guesses(const dlg_preprocessed *program, dlg_arena *arena, dlg_
   return out->items;
 }
 
+static bool keep_notes(const cl_outline *o, dlg_arena *arena, dlg_rewrite_notes *out) {
+  dlg_refusals *kept = &out->refusals;
+  *kept = (dlg_refusals){dlg_arena_array(arena, o->refusals.count, sizeof *kept->items), 0};
+  for (; kept->items && kept->count < o->refusals.count; kept->count++) {
+    kept->items[kept->count] = o->refusals.items[kept->count];
+    if (!dlg_signature_keep(arena, &kept->items[kept->count])) return false;
+  }
+  return kept->items && keep_guesses(&o->program, arena, &out->guesses);
+}
+
 /* `preface` gets what the edits need ahead of the program. */
 static dlgpu_status edit(cl_outline *o, const dlg_lang_input *input,
                          const char *const *device_macros, dlg_driver_form wanted,
@@ -69,7 +79,7 @@ static dlgpu_status edit(cl_outline *o, const dlg_lang_input *input,
   if (quirks->prints_doubles_with_l) dlg_cl_lengthen_formats(o, preface);
   if (quirks->redeclares_built_ins) dlg_cl_redeclare_built_ins(o, preface);
   if (wanted == DLG_WITH_OFFSETS) dlg_cl_add_offsets(o);
-  dlg_cl_add_stand_ins(o, &stand_ins, preface);
+  if (stand_ins.count || stand_ins.obstacle) dlg_cl_add_stand_ins(o, &stand_ins, preface);
   if (preface->failed) dlg_lang_no_memory(&o->unit);
   return o->unit.status;
 }
@@ -95,7 +105,7 @@ static void write_unread(const dlg_lang_input *input, dlg_text *out) {
 
 dlgpu_status dlg_opencl_for_driver(dlg_arena *arena, const dlg_lang_input *input,
                                    const char *const *device_macros, dlg_driver_form wanted,
-                                   const char **out, dlg_guesses *guesses) {
+                                   const char **out, dlg_rewrite_notes *notes) {
   cl_outline o = {0};
   dlg_text text = {0};
   dlg_text preface = {0};
@@ -110,8 +120,7 @@ dlgpu_status dlg_opencl_for_driver(dlg_arena *arena, const dlg_lang_input *input
     status = DLGPU_OK;
   }
   *out = status == DLGPU_OK ? dlg_text_finish(&text, arena) : NULL;
-  bool is_kept =
-      (*out || status != DLGPU_OK) && (!guesses || keep_guesses(&o.program, arena, guesses));
+  bool is_kept = (*out || status != DLGPU_OK) && (!notes || keep_notes(&o, arena, notes));
   dlg_text_release(&text);
   dlg_text_release(&preface);
   dlg_tokens_release(&o.unit, &o.program.tokens);

@@ -27,11 +27,23 @@ typedef struct dlg_guesses {
   size_t count;
 } dlg_guesses;
 
-/* The input in that form, with what its quirks ask for. `guesses` may be NULL; it is filled in
- * after DLGPU_ERR_COMPILE too, since a wrong one may be the cause. */
+/* The kernels that the driver might get wrong, and that we cannot mend. In the text they do
+ * nothing. */
+typedef struct dlg_refusals {
+  dlg_signature *items;
+  size_t count;
+} dlg_refusals;
+
+typedef struct dlg_rewrite_notes {
+  dlg_guesses guesses; /* after DLGPU_ERR_COMPILE too, since a wrong one may be the cause */
+  dlg_refusals refusals;
+} dlg_rewrite_notes;
+
+/* The input in that form, with what its quirks ask for. `notes` may be NULL only if the text is not
+ * to be run. */
 dlgpu_status dlg_opencl_for_driver(dlg_arena *arena, const dlg_lang_input *input,
                                    const char *const *device_macros, dlg_driver_form wanted,
-                                   const char **out, dlg_guesses *guesses);
+                                   const char **out, dlg_rewrite_notes *notes);
 
 enum { DLG_NOTABLE_PRIVATE_BYTES = 256 };
 

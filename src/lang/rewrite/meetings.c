@@ -71,16 +71,12 @@ static dlg_spelling *mark_of(cl_outline *o, const dlg_token *name) {
   return dlg_cl_note_on(o, "||", name);
 }
 
-static bool is_barrier(const dlg_token *name) {
-  return dlg_is(name, "barrier") || dlg_is(name, "work_group_barrier");
-}
-
 static bool surely_waits(reader *r, size_t first, size_t end) {
   for (size_t at = first; at < end; at++) {
     const dlg_token *token = &r->o->tokens[at];
     if (dlg_is_listed(token->symbol->text, "? && || { sizeof")) return false;
     if (!dlg_is_identifier(token) || !dlg_is(token + 1, "(")) continue;
-    if (!is_barrier(token) && !mark_of(r->o, token)->word) continue;
+    if (!dlg_cl_is_barrier(token) && !mark_of(r->o, token)->word) continue;
     r->last_wait = dlg_max(r->last_wait, at);
     return true;
   }
@@ -126,7 +122,7 @@ static statement read_simple(reader *r, size_t first) {
                      .jumps = jumps,
                      .waits = waits,
                      .has_met = waits && !jumps,
-                     .ends_in_barrier = is_barrier(&r->o->tokens[first]),
+                     .ends_in_barrier = dlg_cl_is_barrier(&r->o->tokens[first]),
                      .last_jump = jumps ? first : 0};
 }
 

@@ -27,6 +27,7 @@ typedef struct cl_outline {
   size_t *partner; /* for an opening bracket its closing one; for any other token, itself */
   cl_declaration *declarations;
   size_t declaration_count;
+  dlg_refusals refusals; /* in the unit's arena */
 } cl_outline;
 
 /* Fills in the rest of an outline whose program has been preprocessed. */
@@ -38,6 +39,14 @@ size_t dlg_cl_step(const cl_outline *o, size_t at);
 dlg_spelling *dlg_cl_note_on(cl_outline *o, const char *topic, const dlg_token *name);
 /* Adds statements as early in a body as the language allows, after those that were added before. */
 void dlg_cl_open_body_with(cl_outline *o, size_t body, const char *statements);
+
+static inline bool dlg_cl_is_barrier(const dlg_token *name) {
+  return dlg_is(name, "barrier") || dlg_is(name, "work_group_barrier");
+}
+
+/* In nesting.c. After the first, the second gives a function's deep barrier, or NULL. */
+void dlg_cl_find_nested_barriers(cl_outline *o);
+const dlg_token *dlg_cl_nested_barrier_of(cl_outline *o, const dlg_token *function);
 
 /* In offsets.c: gives each kernel a byte offset for each of its buffers. */
 void dlg_cl_add_offsets(cl_outline *o);

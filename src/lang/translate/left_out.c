@@ -25,8 +25,8 @@ dlgpu_status dlg_cuda_to_opencl(dlg_arena *arena, const dlg_lang_input *input,
 
 dlgpu_status dlg_opencl_stand_ins(dlg_arena *arena, const dlg_lang_input *input,
                                   const char *const *device_macros, dlg_stand_ins *out) {
-  (void)arena, (void)device_macros, (void)out;
-  return refuse(input, "OpenCL C");
+  (void)arena, (void)input, (void)device_macros, (void)out;
+  return dlg_fail(DLGPU_ERR_UNSUPPORTED, "this build of dlgpu has no translators");
 }
 
 dlgpu_status dlg_kernels_to_c(dlg_arena *arena, const dlg_lang_input *input,

@@ -3,14 +3,20 @@
 #include "base/error.h"
 #include "lang/library/sections.h"
 #include "lang/opencl/opencl.h"
+#include "lang/passes/handles.h"
 #include "lang/translate/kernels.h"
 #include "lang/translate/translation.h"
+
+/* Of loops with a barrier that lie in another. The driver's time to compile multiplies with each.
+ */
+enum { MOST_INNER_LOOPS = 5 };
 
 typedef struct job {
   translation t;
   opencl_printer printer;
   ir_list stand_ins;   /* of dlg_stand_in */
   ir_function *kernel; /* at hand */
+  dlg_stand_in *made;  /* for that */
   dlg_arena *arena;
   dlg_stand_ins *out;
 } job;
@@ -30,7 +36,7 @@ static void add_renamed(dlg_text *out, const char *text) {
 static ir_routine *analyse(ir_compiler *c, const job *j) {
   ir_routine *routine = dlg_ir_routine_of(c, (ir_list){(void *[]){j->kernel}, 1});
   routine->is_free_to_hang = true;
-  DLG_RUN_PASSES(c, routine, &dlg_pass_specialize);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_specialize, &dlg_pass_handles);
   if (c->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
   DLG_RUN_PASSES(c, routine, &dlg_pass_spaces, &dlg_pass_pointers, &dlg_pass_hoist,
                  &dlg_pass_spaces, &dlg_pass_variance);
@@ -45,7 +51,7 @@ static void add_argument(printer *p, ir_variable *param, dlg_text *out) {
   if (type->kind == IR_RECORD) name = dlg_ir_format(p->c, "*(%s *)&", name);
   if (type->kind == IR_POINTER) name = dlg_ir_format(p->c, "(%s)", name);
   if (type->kind == IR_RECORD || type->kind == IR_POINTER) add_renamed(out, name);
-  dlg_text_add(out, param->name);
+  dlg_text_add(out, ir_is_handle(param) ? "0" : param->name);
 }
 
 static const char *call_of(printer *p, const ir_function *f) {
@@ -67,34 +73,63 @@ static const char *call_of(printer *p, const ir_function *f) {
     dlg_print(p, variable->type->kind == IR_ARRAY ? "" : "&");
     add_renamed(call, variable->printed);
   }
+  for (size_t i = 0; i < f->params.count; i++) {
+    const ir_variable *param = f->params.items[i];
+    if (ir_is_handle(param)) dlg_text_format(call, ", %s", param->name);
+  }
   dlg_print(p, "); return;");
   return dlg_lang_keep(&p->c->unit, call);
+}
+
+/* With `is_inside`, of such a loop already. */
+static size_t count_inner_loops(ir_compiler *c, const ir_node *node, bool is_inside) {
+  dlg_ir_spend(c, 1);
+  if (!(node->syncs & IR_SYNCS)) return 0;
+  size_t count = node->kind == IR_LOOP && is_inside;
+  if (node->kind == IR_CALL) count += count_inner_loops(c, node->call.function->body, is_inside);
+  IR_FOR_CHILDREN (child, node)
+    count += count_inner_loops(c, *child, is_inside || node->kind == IR_LOOP);
+  return count;
+}
+
+static bool needs_stand_in(ir_compiler *c, const ir_routine *routine) {
+  ir_plan plan = dlg_choose_order(c, routine);
+  return plan.order != IR_TOGETHER || plan.branches_around_waits ||
+         count_inner_loops(c, routine->entry->body, false) > MOST_INNER_LOOPS;
 }
 
 static void add_stand_in(ir_compiler *c, void *data) {
   job *j = data;
   ir_routine *routine = analyse(c, j);
-  ir_plan plan = dlg_choose_order(c, routine);
-  if (plan.order == IR_TOGETHER && !plan.branches_around_waits) return;
+  if (!needs_stand_in(c, routine)) return;
   DLG_RUN_PASSES(c, routine, &dlg_pass_turns, &dlg_pass_spaces);
   dlg_opencl_print_as_function(j->t.printer, routine);
-  const char *call = call_of(j->t.printer, routine->entry);
-  dlg_stand_in *added = dlg_ir_alloc(c, sizeof *added);
-  *added = (dlg_stand_in){j->kernel->name, call};
-  dlg_ir_push(c, &j->stand_ins, added);
+  j->made->call = call_of(j->t.printer, routine->entry);
+}
+
+static void add_kernel(ir_compiler *c, job *j, const ir_kernel *kernel) {
+  j->kernel = kernel->function;
+  j->made = dlg_ir_alloc(c, sizeof *j->made);
+  const ir_failure *failure = j->kernel ? dlg_ir_try(c, add_stand_in, j) : kernel->failure;
+  j->made->kernel = kernel->name;
+  j->made->obstacle = failure ? failure->message : NULL;
+  dlg_ir_push(c, &j->stand_ins, j->made);
+}
+
+static bool keep(dlg_arena *arena, const char **string) {
+  return !*string || (*string = dlg_arena_string(arena, *string));
 }
 
 static void hand_over(ir_compiler *c, job *j) {
   dlg_stand_in *items = dlg_arena_array(j->arena, j->stand_ins.count, sizeof *items);
   bool is_kept = items;
   for (size_t i = 0; is_kept && i < j->stand_ins.count; i++) {
-    const dlg_stand_in *made = j->stand_ins.items[i];
-    items[i] = (dlg_stand_in){dlg_arena_string(j->arena, made->kernel),
-                              dlg_arena_string(j->arena, made->call)};
-    is_kept = items[i].kernel && items[i].call;
+    items[i] = *(const dlg_stand_in *)j->stand_ins.items[i];
+    is_kept = keep(j->arena, &items[i].kernel) && keep(j->arena, &items[i].call) &&
+              keep(j->arena, &items[i].obstacle);
   }
   if (!is_kept) dlg_lang_no_memory(&c->unit);
-  *j->out = (dlg_stand_ins){items, j->stand_ins.count, ""};
+  *j->out = (dlg_stand_ins){items, j->stand_ins.count, "", NULL};
 }
 
 static void run(ir_compiler *c, void *data) {
@@ -103,8 +138,7 @@ static void run(ir_compiler *c, void *data) {
   dlg_ir_check(c);
   cl_program program = dlg_cl_parse(c, dlg_cl_read_options(j->t.input->options), NULL);
   for (size_t i = 0; i < program.kernels.count; i++)
-    if ((j->kernel = ((const ir_kernel *)program.kernels.items[i])->function))
-      dlg_ir_try(c, add_stand_in, j);
+    add_kernel(c, j, program.kernels.items[i]);
   hand_over(c, j);
   const char *library = dlg_opencl_target.library;
   j->t.preamble = dlg_ir_format(
@@ -116,7 +150,9 @@ static void run(ir_compiler *c, void *data) {
 
 dlgpu_status dlg_opencl_stand_ins(dlg_arena *arena, const dlg_lang_input *input,
                                   const char *const *device_macros, dlg_stand_ins *out) {
-  job j = {.t = {.compiler.target = "OpenCL", .input = input, .printer = &j.printer.base},
+  job j = {.t = {.compiler.target = "this driver in such a kernel",
+                 .input = input,
+                 .printer = &j.printer.base},
            .printer = {.base = {.target = &dlg_opencl_target, .prefix = "dlg_"},
                        .device_macros = device_macros},
            .arena = arena,
