@@ -46,6 +46,11 @@
 #define __DLGPU_UNEXPANDED
 #ifndef __DLGPU_TRANSLATOR
 #include <dlgpu-failure>
+// See std::min. The number is that of "extern declaration ... is treated as a static definition".
+#if defined __NVCC_DIAG_PRAGMA_SUPPORT__ && !defined __DLGPU_CONSTANTS_BY_VALUE && !defined __DLGPU_INTEGERS_BY_VALUE
+#pragma nv_diag_error 20044
+#define __DLGPU_INTEGERS_BY_REFERENCE
+#endif
 // Only a newer NVRTC can make a constant of the bits.
 #ifdef __has_builtin
 #if __has_builtin(__builtin_bit_cast)

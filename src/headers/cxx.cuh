@@ -203,14 +203,32 @@ template <class _T> __device__ constexpr _T min __DLGPU_UNEXPANDED(_T __a, _T __
 template <class _T> __device__ constexpr _T max __DLGPU_UNEXPANDED(_T __a, _T __b) { return __a < __b ? __b : __a; }
 template <class _T> __device__ constexpr _T clamp __DLGPU_UNEXPANDED(_T __x, _T __low, _T __high) { return __x < __low ? __low : __high < __x ? __high : __x; }
 #else
-// A constant integer goes by value. It may be a static member that is never defined, and through a
-// reference NVRTC reads such a one as 0. The empty pack makes values the last choice.
+// Through a reference, NVRTC reads a static member that is never defined as 0. So dlgpu-predefined
+// makes that an error, and such a program is compiled again with constant integers by value.
 template <class _T> using __unless_integer = enable_if_t<!is_integral<_T>::value && !__is_enum(_T), const _T &>;
-template <class _T> using __if_plain_integer = enable_if_t<(is_integral<_T>::value || __is_enum(_T)) && is_same<_T, remove_cv_t<_T>>::value, _T &>;
-template <class _T, class... _None> using __by_value = enable_if_t<sizeof...(_None) == 0, _T>;
 template <class _T> __device__ constexpr __unless_integer<_T> min __DLGPU_UNEXPANDED(const _T &__a, const _T &__b) { return __b < __a ? __b : __a; }
 template <class _T> __device__ constexpr __unless_integer<_T> max __DLGPU_UNEXPANDED(const _T &__a, const _T &__b) { return __a < __b ? __b : __a; }
 template <class _T> __device__ constexpr __unless_integer<_T> clamp __DLGPU_UNEXPANDED(const _T &__x, const _T &__low, const _T &__high) { return __x < __low ? __low : __high < __x ? __high : __x; }
+#ifdef __DLGPU_INTEGERS_BY_REFERENCE
+template <class _V, class _A> using __is_place_of = is_same<const remove_reference_t<_A> &, conditional_t<is_lvalue_reference<_A>::value, const _V &, void>>;
+// `_T` is the type that the call states, or void. Only places give a reference, which cannot dangle.
+template <class _T, class _A, class _B, class _C = _B, class _V = conditional_t<is_void<_T>::value, remove_cvref_t<_A>, _T>>
+using __of_integers = enable_if_t<
+    (is_integral<_V>::value || __is_enum(_V)) && (!is_void<_T>::value || (is_same<_V, remove_cvref_t<_B>>::value && is_same<_V, remove_cvref_t<_C>>::value)),
+    conditional_t<__is_place_of<_V, _A>::value && __is_place_of<_V, _B>::value && __is_place_of<_V, _C>::value, const _V &, _V>>;
+template <class _R> __device__ constexpr _R __least(_R __a, _R __b) { return __b < __a ? __b : __a; }
+template <class _R> __device__ constexpr _R __greatest(_R __a, _R __b) { return __a < __b ? __b : __a; }
+template <class _R> __device__ constexpr _R __clamped(_R __x, _R __low, _R __high) { return __x < __low ? __low : __high < __x ? __high : __x; }
+template <class _T = void, class _A, class _B, class _R = __of_integers<_T, _A, _B>> __device__ constexpr _R min __DLGPU_UNEXPANDED(_A &&__a, _B &&__b) { return __least<_R>(__a, __b); }
+template <class _T = void, class _A, class _B, class _R = __of_integers<_T, _A, _B>> __device__ constexpr _R max __DLGPU_UNEXPANDED(_A &&__a, _B &&__b) { return __greatest<_R>(__a, __b); }
+template <class _T = void, class _A, class _B, class _C, class _R = __of_integers<_T, _A, _B, _C>> __device__ constexpr _R clamp __DLGPU_UNEXPANDED(_A &&__x, _B &&__low, _C &&__high) { return __clamped<_R>(__x, __low, __high); }
+#else
+#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#pragma nv_diag_error 430 // returning a reference to a temporary, as such a value is
+#endif
+// The empty pack makes values the last choice.
+template <class _T> using __if_plain_integer = enable_if_t<(is_integral<_T>::value || __is_enum(_T)) && is_same<_T, remove_cv_t<_T>>::value, _T &>;
+template <class _T, class... _None> using __by_value = enable_if_t<sizeof...(_None) == 0, _T>;
 #ifndef __DLGPU_INTEGERS_BY_VALUE // for a program that gives them a bit-field
 template <class _T> __device__ constexpr __if_plain_integer<_T> min __DLGPU_UNEXPANDED(_T &__a, _T &__b) { return __b < __a ? __b : __a; }
 template <class _T> __device__ constexpr __if_plain_integer<_T> max __DLGPU_UNEXPANDED(_T &__a, _T &__b) { return __a < __b ? __b : __a; }
@@ -219,6 +237,7 @@ template <class _T> __device__ constexpr __if_plain_integer<_T> clamp __DLGPU_UN
 template <class _T, class... _None> __device__ constexpr __by_value<_T, _None...> min __DLGPU_UNEXPANDED(_T __a, _T __b, _None...) { return __b < __a ? __b : __a; }
 template <class _T, class... _None> __device__ constexpr __by_value<_T, _None...> max __DLGPU_UNEXPANDED(_T __a, _T __b, _None...) { return __a < __b ? __b : __a; }
 template <class _T, class... _None> __device__ constexpr __by_value<_T, _None...> clamp __DLGPU_UNEXPANDED(_T __x, _T __low, _T __high, _None...) { return __x < __low ? __low : __high < __x ? __high : __x; }
+#endif
 #endif
 template <class _T> __device__ void swap __DLGPU_UNEXPANDED(_T &__a, _T &__b) {
   _T __first = static_cast<_T &&>(__a);

@@ -10,12 +10,21 @@
 
 #include <string.h>
 
+static const struct {
+  const char *complaint, *option;
+} REMEDIES[] = {
+    /* It takes no function for the host, and counts a lambda with an `auto` parameter as one. */
+    {"Consider using -default-device", "-default-device"},
+    /* Our std::min binds a reference to an integer; see headers/cxx.cuh. */
+    {"address of a bit field", "-D__DLGPU_INTEGERS_BY_VALUE"},
+    {"error: extern declaration of the entity", "-D__DLGPU_CONSTANTS_BY_VALUE"}};
+
 typedef struct pass {
   const dlg_nvrtc *nvrtc;
   const dlg_job *job;
   dlg_arena *scratch;
   dlg_nvrtc_headers headers;
-  bool has_implicit_headers;
+  bool has_implicit_headers, has_remedy[DLG_COUNT(REMEDIES)];
   dlg_probes probes;
   nvrtcProgram program;
   const char **options;
@@ -33,8 +42,8 @@ static size_t length_of(const char *const *list) {
 static dlgpu_status list_options(pass *run) {
   const dlg_nvrtc *nvrtc = run->nvrtc;
   const dlg_job *job = run->job;
-  const char **options =
-      dlg_arena_array(run->scratch, length_of(job->options) + 11, sizeof *options);
+  const char **options = dlg_arena_array(
+      run->scratch, length_of(job->options) + 9 + DLG_COUNT(REMEDIES), sizeof *options);
   const char *arch =
       dlg_arena_format(run->scratch, "-arch=%s_%d%.1s", job->target.is_cubin ? "sm" : "compute",
                        job->target.arch, &job->target.suffix);
@@ -227,6 +236,24 @@ static bool drop_blamed(dlg_arena *arena, dlg_probes *probes, const char *compla
   return probes->count < before;
 }
 
+/* Gives the option that answers the compiler's complaint, unless it has been given. */
+static bool add_remedy(pass *run, const char *complaint) {
+  for (size_t i = 0; i < DLG_COUNT(REMEDIES); i++) {
+    if (run->has_remedy[i] || !strstr(complaint, REMEDIES[i].complaint)) continue;
+    run->options[run->option_count++] = REMEDIES[i].option;
+    return run->has_remedy[i] = true;
+  }
+  return false;
+}
+
+/* `status` is that of the pass before. */
+static dlgpu_status run_with_remedies(pass *run, dlgpu_status status, dlg_compiled *compiled,
+                                      bool *missed) {
+  while (status == DLGPU_ERR_COMPILE && add_remedy(run, dlg_cause()))
+    status = run_pass(run, compiled, missed);
+  return status;
+}
+
 /* nvcc includes <math.h>, <limits.h> and others before every file, and NVRTC does not. A program
  * for NVRTC may declare their names in its own way, so only one that has failed without them gets
  * them. If that does not help, the first complaint stands. */
@@ -235,26 +262,8 @@ static dlgpu_status run_with_implicit_headers(pass *run, dlg_compiled *compiled,
   const char *complaint = dlg_arena_string(run->scratch, dlg_cause());
   if (!complaint) return dlg_no_memory();
   run->has_implicit_headers = true;
-  dlgpu_status status = run_pass(run, compiled, missed);
+  dlgpu_status status = run_with_remedies(run, run_pass(run, compiled, missed), compiled, missed);
   return status == DLGPU_ERR_COMPILE ? dlg_fail_native(status, native, "%s", complaint) : status;
-}
-
-/* Tries again with each option that answers a complaint of the compiler's. */
-static dlgpu_status run_with_remedies(pass *run, dlg_compiled *compiled, bool *missed) {
-  static const struct {
-    const char *complaint, *option;
-  } REMEDIES[] = {
-      /* It takes no function for the host, and counts a lambda with an `auto` parameter as one. */
-      {"Consider using -default-device", "-default-device"},
-      /* Our std::min binds a reference to an integer; see headers/cxx.cuh. */
-      {"address of a bit field", "-D__DLGPU_INTEGERS_BY_VALUE"}};
-  dlgpu_status status = DLGPU_ERR_COMPILE;
-  for (size_t i = 0; i < DLG_COUNT(REMEDIES) && status == DLGPU_ERR_COMPILE; i++) {
-    if (!strstr(dlg_cause(), REMEDIES[i].complaint)) continue;
-    run->options[run->option_count++] = REMEDIES[i].option;
-    status = run_pass(run, compiled, missed);
-  }
-  return status;
 }
 
 static dlgpu_status run_passes(pass *run, dlg_compiled *compiled) {
@@ -265,7 +274,7 @@ static dlgpu_status run_passes(pass *run, dlg_compiled *compiled) {
   dlgpu_status status = run_pass(run, compiled, &missed);
   /* Without probes, an error is the user's own, and the log speaks only of their text. */
   if (status == DLGPU_ERR_COMPILE && had_probes) status = run_pass(run, compiled, &missed);
-  if (status == DLGPU_ERR_COMPILE) status = run_with_remedies(run, compiled, &missed);
+  status = run_with_remedies(run, status, compiled, &missed);
   if (status == DLGPU_ERR_COMPILE && !run->job->is_translated)
     status = run_with_implicit_headers(run, compiled, &missed);
   if (status != DLGPU_OK || !missed) return status;

@@ -68,6 +68,27 @@ TEST(min_and_max_take_no_more_than_they_should) {
       5);
 }
 
+TEST(they_give_references_to_constants_too) {
+  assert_answer(
+      cuda("#include <algorithm>\n"
+           "__device__ const int &held(const int *x, int &y) {\n"
+           "  return std::clamp(std::min<int>(x[0], y), x[1], std::max(x[2], x[3])); }\n"
+           "__device__ int find() { int y = 9, x[] = {8, 1, 2, 5};\n"
+           "  const int &kept = std::min(y, 7), *all = x;\n"
+           "  return &held(x, y) - x + 10 * (&std::max(all[1], all[2]) - x) + 100 * kept;\n"
+           "}\n" CUDA_ANSWER_IS("find()")),
+      723);
+}
+
+/* CHAR_BIT takes the headers that nvcc includes by itself, which is another try. */
+TEST(a_static_member_that_is_never_defined_keeps_its_value) {
+  assert_answer(cuda("#include <algorithm>\n"
+                     "struct Tile { static const int WIDTH = 4; };\n"
+                     "__device__ int widest(int n) { return std::max(n, Tile::WIDTH) + CHAR_BIT; "
+                     "}\n" CUDA_ANSWER_IS("widest(1)")),
+                12);
+}
+
 TEST(a_programs_own_header_of_that_name_wins) {
   dlgpu_source source = cuda("#include <float.h>\n#include <math.h>\n" CUDA_ANSWER_IS("FLT_DIG"));
   source.headers = (dlgpu_header[]){{"float.h", "#define FLT_DIG 77\n"}, {0}};
