@@ -3,6 +3,7 @@
 #include "host.h"
 
 #include <ftw.h>
+#include <math.h>
 #include <unistd.h>
 
 static bool on_opencl_cpu(void) {
@@ -339,15 +340,88 @@ TEST(a_missing_linker_is_named) {
             LIST(format("POCL_CACHE_DIR=%s", folder), format("PATH=%s", folder)));
 }
 
-TEST(a_constant_zero_is_still_a_float) {
-  skip_unless(!on_llvmpipe(), "a driver without this fault, which dlgpu cannot work round");
-  dlgpu_source source = {.name = "zero.cl",
-                         .text =
-                             "kernel void answer(global int *out) { float one = get_global_size(0);"
-                             "  *out = signbit(-0.0f * one) + 2 * isnan(0.0f * (one / (one - 1))) +"
-                             "         4 * !signbit(-(one - 1) + 0.0f); }"};
-  assert_int_equal(answer_of(source), 7);
+/* ---- Arithmetic ---- */
+
+/* Each must hold where `one`, `zero` and `inf` are not known until the kernel runs. */
+static void check_facts(const char *name, const char *opening, const char *const *facts) {
+  char *text = format("%s float one = 1 + *out, zero = one - 1, inf = one / zero; int wrong = 0;"
+                      "  float known = 3; for (int i = 0; i < 3; i++) known -= 1;",
+                      opening);
+  for (size_t i = 0; facts[i]; i++)
+    text = format("%s\nwrong |= !(%s) << %zu;", text, facts[i], i);
+  dlgpu_source source = {.name = name, .text = format("%s *out = wrong; }", text)};
+  /* The second comes from the cache. */
+  for (int round = 0; round < 2; round++) {
+    dlgpu_mem out = device_zeros(sizeof(int));
+    assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), dlgpu_exactly(1, 1, 1), out));
+    assert_values(out, int, 0);
+  }
 }
+
+#define FACTS_OF_ZEROS                                                                          \
+  "signbit(-0.0f * one)", "isnan(0.0f * inf)", "isnan(inf * 0)", "!signbit(-zero + 0.0f)",      \
+      "!signbit(0.0f - zero)", "isnan(0.0f / zero)", "one / 0.0f == inf", "isnan(known * inf)", \
+      "!signbit(known + -zero)", "signbit(known / -one)"
+
+TEST(a_constant_zero_is_still_a_float) {
+  check_facts("zero.cl", "kernel void k(global int *out) {",
+              LIST(FACTS_OF_ZEROS, "isnan(mad(known, inf, one))",
+                   "all(isnan((float3)(0) * (float3)(inf)))", "isnan(((float2)(inf) * 0).y)",
+                   "isnan(dot((float2)(0, 1), (float2)(inf, one)))"));
+}
+
+TEST(so_it_is_in_cuda) {
+  check_facts("zero.cu", "__global__ void k(int *out) {", LIST(FACTS_OF_ZEROS));
+}
+
+static bool keeps_denormals(void) {
+  enum { SINGLE_FP_CONFIG = 0x101B, DENORMALS = 1 };
+  uint64_t config = DENORMALS;
+  if (on_opencl())
+    assert_ok(dlgpu_device_attribute(device, SINGLE_FP_CONFIG, &config, sizeof config));
+  return config & DENORMALS || on_llvmpipe();
+}
+
+/* Few digits make for ties and for sums of zero, and the exponents reach both ends. */
+static float awkward_float(uint64_t *state) {
+  static const uint32_t EXPONENTS[] = {0, 0, 1, 2, 40, 52, 63, 103, 126, 127, 127, 128, 190, 254};
+  static const uint32_t DIGITS[] = {0, 1, 0x400001, 0x700000, 0x7FF800, 0x7FFFFF, 0x7FFFFF};
+  *state = *state * 6364136223846793005U + 1442695040888963407U;
+  uint32_t high = (uint32_t)(*state >> 32), low = (uint32_t)(*state >> 9);
+  uint32_t bits = (high & 0x80000000) | EXPONENTS[high % COUNT(EXPONENTS)] << 23 |
+                  (low & DIGITS[(high >> 8) % COUNT(DIGITS)]);
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return (high >> 16) % 64 ? value : copysignf(INFINITY, value);
+}
+
+TEST(fma_rounds_once_down_to_the_denormals) {
+  enum { CASES = 3 * 4096 };
+  skip_unless(keeps_denormals() && !on_simulator(), "a fast device that keeps denormals");
+  dlgpu_source source = {.name = "fma.cl",
+                         .text =
+                             "kernel void k(global float *a, global float *b, global float *c) {"
+                             "  size_t i = get_global_id(0);"
+                             "  vstore3(fma(vload3(i, a), vload3(i, b), vload3(i, c)), i, c); }"};
+  const size_t size = CASES * sizeof(float);
+  float *a = host_zeros(size), *b = host_zeros(size), *c = host_zeros(size);
+  uint64_t state = 1;
+  for (size_t i = 0; i < CASES; i++) {
+    a[i] = awkward_float(&state), b[i] = awkward_float(&state);
+    c[i] = i % 4 ? awkward_float(&state) : -a[i] * b[i];
+  }
+  dlgpu_mem sums = upload(c, size);
+  assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), dlgpu_exactly(CASES / 3, 1, 1),
+                         upload(a, size), upload(b, size), sums));
+  const float *got = download(sums);
+  for (size_t i = 0; i < CASES; i++) {
+    float wanted = fmaf(a[i], b[i], c[i]);
+    if (isnan(wanted) ? !isnan(got[i]) : got[i] != wanted || !signbit(got[i]) != !signbit(wanted))
+      fail_msg("fma(%a, %a, %a) is %a, not %a", a[i], b[i], c[i], got[i], wanted);
+  }
+}
+
+/* ---- Structs, conversions and stand-ins ---- */
 
 TEST(a_struct_may_be_assigned_in_a_loop) {
   dlgpu_source source = {
@@ -441,4 +515,65 @@ static void pass_every_kind_of_argument(const char *standard) {
 TEST(a_kernel_with_a_barrier_in_a_branch_takes_any_argument) {
   pass_every_kind_of_argument("-cl-std=CL1.2");
   pass_every_kind_of_argument("-cl-std=CL1.1");
+}
+
+/* Images and samplers reach the stand-in's calls as parameters and as constants, through functions
+ * that wait and functions that do not. */
+static const char IMAGES_IN_BRANCHES[] =
+    "constant sampler_t EDGE = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;\n"
+    "uint at(read_only image2d_t from, sampler_t how, int x) {"
+    "  return read_imageui(from, how, (int2)(x, 0)).x; }\n"
+    "uint swapped(local uint *tile, read_only image2d_t from, sampler_t how, int t) {"
+    "  tile[t] = at(from, how, t - 1); barrier(CLK_LOCAL_MEM_FENCE);"
+    "  uint other = tile[t ^ 1]; barrier(CLK_LOCAL_MEM_FENCE); return other; }\n"
+    "kernel void k(read_only image2d_t a, int n, sampler_t given, read_only image2d_t b,"
+    "              write_only image2d_t out) {\n"
+    "  const sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;\n"
+    "  local uint tile[2]; int t = get_local_id(0); uint4 sum = 0;\n"
+    "  for (int i = 0; i < n; i++)\n"
+    "    if (i == 1) sum.x += swapped(tile, a, EDGE, t), sum.y += swapped(tile, b, given, t);\n"
+    "    else if (i) sum.z += swapped(tile, b, border, t) + get_image_dim(a).x;\n"
+    "  sum.w = read_imageui(b, (int2)(t, 0)).y + at(a, border, t);\n"
+    "  write_imageui(out, (int2)(t, 0), sum);\n"
+    "}\n";
+
+TEST(it_may_take_images_and_samplers) {
+  const dlgpu_image_shape shape = {2, 1, 0, DLGPU_CHANNELS_RGBA, DLGPU_TEXEL_UINT8, {0}};
+  dlgpu_image a = new_image(shape), b = new_image(shape), out = new_image(shape);
+  uint8_t got[8];
+  assert_ok(dlgpu_image_from_host(stream, a, NULL, (uint8_t[8]){1, 2, 3, 4, 5, 6, 7, 8}, 8));
+  assert_ok(dlgpu_image_from_host(stream, b, NULL, (uint8_t[8]){10, 20, 30, 40, 50, 60}, 8));
+  dlgpu_source source = {.name = "images.cl", .text = IMAGES_IN_BRANCHES};
+  assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), dlgpu_grid(1, 1, 1, 2, 1, 1), a, 3,
+                         dlgpu_arg_sampler(DLGPU_SAMPLE_BORDER), b, out));
+  assert_ok(dlgpu_image_to_host(stream, got, sizeof got, out, NULL));
+  assert_memory_equal(got, ((uint8_t[]){1, 10, 12, 21, 1, 0, 2, 65}), sizeof got);
+}
+
+/* No stand-in can be made of a kernel with this built-in. */
+#define UNREADABLE(name, statement)                                       \
+  "kernel void " name "(global int *out) { int n = get_global_size(0);\n" \
+  "  *out = __builtin_bswap32(0);" statement " }\n"
+#define COUNTING "{ barrier(CLK_LOCAL_MEM_FENCE); ++*out; }"
+#define NESTED UNREADABLE("nested", "for (int i = 0; i < 6 * n; i++) if (i % 2)" COUNTING)
+
+TEST(nested_barriers_are_right_or_refused_by_name) {
+  skip_unless_on_pocl();
+  dlgpu_source both = {.name = "deep.cl",
+                       .text = NESTED UNREADABLE("plain", "for (int i = 0; i < n; i++)" COUNTING)};
+  /* The second comes from the cache. */
+  for (int round = 0; round < 2; round++) {
+    dlgpu_program *program = build(both);
+    assert_int_equal(result_of(kernel_of(program, "plain")), 1);
+    if (strtol(device->driver_version, NULL, 10) >= 6) {
+      assert_int_equal(result_of(kernel_of(program, "nested")), 3);
+      continue;
+    }
+    assert_fails(dlgpu_kernel_create(program, "nested", &(dlgpu_kernel *){NULL}),
+                 DLGPU_ERR_UNSUPPORTED, "deep.cl:2: this driver miscompiles some barriers");
+    assert_fails(try_build((dlgpu_source){.name = "deep.cl", .text = NESTED}),
+                 DLGPU_ERR_UNSUPPORTED, "__builtin_bswap32");
+  }
+  assert_fails(try_build((dlgpu_source){.name = "deep.cl", .text = NESTED "int f() { mistake; }"}),
+               DLGPU_ERR_COMPILE, "mistake");
 }
