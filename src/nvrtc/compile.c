@@ -6,6 +6,7 @@
 #include "base/answers.h"
 #include "base/log.h"
 #include "base/os.h"
+#include "base/recursion.h"
 #include "nvrtc/internal.h"
 
 #include <string.h>
@@ -25,6 +26,8 @@ typedef struct pass {
   dlg_arena *scratch;
   dlg_nvrtc_headers headers;
   bool has_implicit_headers, has_remedy[DLG_COUNT(REMEDIES)];
+  dlg_recursion recursion; /* in a cubin */
+  bool is_assembled_apart;
   dlg_probes probes;
   nvrtcProgram program;
   const char **options;
@@ -43,7 +46,7 @@ static dlgpu_status list_options(pass *run) {
   const dlg_nvrtc *nvrtc = run->nvrtc;
   const dlg_job *job = run->job;
   const char **options = dlg_arena_array(
-      run->scratch, length_of(job->options) + 9 + DLG_COUNT(REMEDIES), sizeof *options);
+      run->scratch, length_of(job->options) + 10 + DLG_COUNT(REMEDIES), sizeof *options);
   const char *arch =
       dlg_arena_format(run->scratch, "-arch=%s_%d%.1s", job->target.is_cubin ? "sm" : "compute",
                        job->target.arch, &job->target.suffix);
@@ -138,7 +141,7 @@ static dlgpu_status read_instances(const pass *run, dlg_compiled *compiled) {
   return DLGPU_OK;
 }
 
-static dlgpu_status read_output(const pass *run, dlg_compiled *compiled) {
+static dlgpu_status read_output(pass *run, dlg_compiled *compiled) {
   const dlg_nvrtc_functions *call = run->nvrtc->functions;
   bool is_cubin = run->job->target.is_cubin;
   const char *ptx = "";
@@ -148,6 +151,7 @@ static dlgpu_status read_output(const pass *run, dlg_compiled *compiled) {
   if (is_cubin)
     DLG_TRY(fetch(run, call->nvrtcGetCUBINSize, call->nvrtcGetCUBIN, &compiled->arena,
                   &compiled->code, &compiled->size));
+  if (compiled->size) DLG_TRY(dlg_ptx_find_recursion(run->scratch, ptx, &run->recursion));
   /* The user's own -arch may have asked for PTX alone. */
   if (!compiled->size) {
     compiled->code = is_cubin ? dlg_arena_string(&compiled->arena, ptx) : ptx;
@@ -196,15 +200,32 @@ static dlgpu_status apply_probes(const pass *run, dlg_compiled *compiled, dlg_pr
   return DLGPU_OK;
 }
 
+static void destroy_program(pass *run) {
+  if (run->program) run->nvrtc->functions->nvrtcDestroyProgram(&run->program);
+  run->program = NULL;
+}
+
+/* NVRTC assembles only its own PTX, so a cubin cannot have the guards of base/recursion.h. But the
+ * assembler assumes nothing of a call if it takes each function apart, or does not optimise. */
+static dlgpu_status compile_and_read(pass *run, dlg_compiled *compiled) {
+  DLG_TRY(compile(run, compiled));
+  DLG_TRY(read_output(run, compiled));
+  if (!run->recursion.guarded || run->is_assembled_apart) return DLGPU_OK;
+  run->is_assembled_apart = true;
+  run->options[run->option_count++] =
+      run->nvrtc->compiler.version >= 1300 ? "-Xptxas=-Ofc=min" : "-Xptxas=-O0";
+  destroy_program(run);
+  dlg_compiled_release(compiled);
+  return compile_and_read(run, compiled);
+}
+
 /* On success the pass's probes become the ones that it should have had. */
 static dlgpu_status run_pass(pass *run, dlg_compiled *compiled, bool *missed) {
   dlg_probes wanted = {0};
-  dlgpu_status status = compile(run, compiled);
-  if (status == DLGPU_OK) status = read_output(run, compiled);
+  dlgpu_status status = compile_and_read(run, compiled);
   if (status == DLGPU_OK && wants_probes(run->job))
     status = apply_probes(run, compiled, &wanted, missed);
-  if (run->program) run->nvrtc->functions->nvrtcDestroyProgram(&run->program);
-  run->program = NULL;
+  destroy_program(run);
   run->probes = wanted;
   if (status != DLGPU_OK) dlg_compiled_release(compiled);
   return status;

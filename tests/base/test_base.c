@@ -1,5 +1,6 @@
 /* The parts of src/base whose mistakes no public call would show. */
 #include "base/os.h"
+#include "base/recursion.h"
 #include "base/sha256.h"
 
 #include <setjmp.h>
@@ -43,10 +44,37 @@ static void a_variable_that_a_loader_splits_is_restored(void **state) {
   assert_string_equal(getenv("DRIVER_LIST"), "first.so:second.so");
 }
 
+/* The first letter of each function that is given a guard. */
+static void assert_guarded(const char *target, const char *functions, const char *wanted) {
+  dlg_arena arena = {0};
+  const char *ptx = dlg_arena_format(&arena, ".version 8.0\n.target %s\n%s", target, functions);
+  dlg_recursion recursion;
+  assert_int_equal(dlg_ptx_find_recursion(&arena, ptx, &recursion), DLGPU_OK);
+  assert_int_equal(recursion.is_found, *wanted || !strcmp(target, "sm_60"));
+  const char *at = recursion.guarded;
+  char guarded[8] = "";
+  for (size_t i = 0; at && (at = strstr(at + 1, "(){{ .reg")); i++)
+    guarded[i] = at[-1];
+  assert_string_equal(guarded, wanted);
+  dlg_arena_release(&arena);
+}
+
+static void each_circle_of_calls_in_ptx_gets_a_guard(void **state) {
+  (void)state;
+  const char *circles = ".func b(); .func a(){ { call b; } } .func (.param .b32 r) b(){ call a; }"
+                        ".func c(){ call a; } .func d(){ call (x), d, (y); } .entry e(){ call c; }";
+  assert_guarded("sm_90a", circles, "ad");
+  assert_guarded("sm_60", circles, "");
+  assert_guarded("sm_75", ".func a(){ call b; call c; } .func b(){ call c; /* a */ } .func c(){}",
+                 "");
+  assert_guarded("sm_75", ".extern .func a(); .func b(){ call a; } .func", "");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(sha256_gives_the_digests_of_the_standard),
       cmocka_unit_test(a_variable_that_a_loader_splits_is_restored),
+      cmocka_unit_test(each_circle_of_calls_in_ptx_gets_a_guard),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 /* The targets that take compiled code. */
 #include "fuzz.h"
 
+#include "base/recursion.h"
 #include "core/bundle/bundle.h"
 #include "core/compile/archive.h"
 #include "core/compile/module.h"
@@ -49,6 +50,9 @@ void fuzz_ptx(const char *bytes, size_t size) {
   dlg_compiled compiled = {0};
   if (accepted(dlg_read_foreign(bytes, size, &compiled), MAY(INVALID) | MAY(LIMIT)))
     read_compiled(&compiled);
+  dlg_recursion recursion = {0};
+  if (compiled.code) (void)dlg_ptx_find_recursion(&compiled.arena, compiled.code, &recursion);
+  if (recursion.guarded) read_string(recursion.guarded);
   dlg_compiled_release(&compiled);
 }
 

@@ -164,6 +164,33 @@ TEST(compiled_opencl_c_keeps_its_kernel_names) {
   assert_int_equal(result_of(load_kernel(made, "answer")), 42);
 }
 
+TEST(a_warp_meets_again_after_recursion_to_different_depths) {
+  skip_unless(on_cuda(), "CUDA");
+  skip_without_nvrtc();
+  const dlgpu_source source = {
+      .name = "meet.cu",
+      .text = "__device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+              "extern \"C\" __global__ void meet(int *out) {\n"
+              "  __shared__ int all[12];\n"
+              "  all[threadIdx.x] = fib(threadIdx.x);\n"
+              "  __syncthreads();\n"
+              "  out[threadIdx.x] = all[11 - threadIdx.x];\n"
+              "}\n"};
+  image forms[] = {compiled(source, device->arch),
+                   compiled(source, format("compute_%d", own_architecture())),
+                   {0}};
+  /* The same PTX as if it were for an old card. */
+  const char *text = forms[1].data, *target = strstr(text, ".target");
+  forms[2].data = format("%.*s.target sm_52%s", (int)(target - text), text, strchr(target, '\n'));
+  forms[2].size = strlen(forms[2].data);
+  for (size_t i = 0; i < COUNT(forms); i++) {
+    dlgpu_mem out = device_zeros(12 * sizeof(int));
+    assert_ok(
+        DLGPU_LAUNCH(stream, load_kernel(forms[i], "meet"), dlgpu_grid(1, 1, 1, 12, 1, 1), out));
+    assert_values(out, int, 89, 55, 34, 21, 13, 8, 5, 3, 2, 1, 1, 0);
+  }
+}
+
 TEST(cubin_loads_on_cuda_alone) {
   check_loading(cubin);
 }

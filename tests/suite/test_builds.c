@@ -27,7 +27,8 @@ TEST(options_reach_the_compiler_that_they_are_for) {
                          .options =
                              LIST("--fast-math", "-cl-single-precision-constant", "--restrict")};
   assert_int_equal(answer_of(source), 5);
-  source.text = "#warning mind the gap\n" ANSWER_IS("1");
+  /* An answer of its own: to NVIDIA's cache, a warning does not make another program. */
+  source.text = "#warning mind the gap\n" ANSWER_IS("707");
   source.options = LIST("-Werror");
   assert_fails(try_build(source), DLGPU_ERR_COMPILE, "mind the gap");
 }

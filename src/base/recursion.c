@@ -1,0 +1,111 @@
+#include "base/recursion.h"
+
+#include "base/ptx_tokens.h"
+
+#include <stdlib.h>
+
+static const char NEVER_SLEEP[] = "{ .reg .u32 dlg_n; .reg .pred dlg_p; mov.u32 dlg_n, %ntid.x; "
+                                  "setp.eq.u32 dlg_p, dlg_n, 0; @dlg_p nanosleep.u32 0; }";
+
+typedef struct function {
+  token name;
+  const char *body;
+  enum { UNSEEN, ENTERED, LEFT } state;
+  bool needs_guard;
+} function;
+
+typedef struct functions {
+  function *items;
+  size_t count;
+} functions;
+
+static int by_name(const void *one, const void *other) {
+  const token *a = one, *b = other;
+  if (a->length != b->length) return a->length < b->length ? -1 : 1;
+  return memcmp(a->text, b->text, a->length);
+}
+
+static int by_place(const void *one, const void *other) {
+  const function *a = one, *b = other;
+  return (a->body > b->body) - (a->body < b->body);
+}
+
+/* Reads from after ".func". The name is the first word outside parentheses that is no directive,
+ * and a prototype has no body. */
+static function read_function(const char **at) {
+  function found = {0};
+  long depth = 0;
+  token word = next_token(at);
+  for (; word.length && !is(word, "{") && !is(word, ";"); word = next_token(at)) {
+    if (!depth && !found.name.text && !strchr("(.", *word.text)) found.name = word;
+    depth += is(word, "(") - is(word, ")");
+  }
+  if (found.name.text && is(word, "{")) found.body = *at;
+  return found;
+}
+
+static dlgpu_status list_functions(dlg_arena *arena, const char *at, functions *out) {
+  for (token word = next_token(&at); word.length; word = next_token(&at)) {
+    function found = is(word, ".func") ? read_function(&at) : (function){0};
+    if (!found.body) continue;
+    out->items = dlg_arena_grow(arena, out->items, out->count, sizeof found);
+    if (!out->items) return dlg_no_memory();
+    out->items[out->count++] = found;
+  }
+  return DLGPU_OK;
+}
+
+/* To name a function counts as calling it, and a very long chain of calls counts as a circle. A
+ * call through a pointer needs no guard. */
+static void find_circles(const functions *all, function *caller, size_t chain) {
+  enum { LONGEST_CHAIN = 256 };
+  caller->needs_guard |= caller->state == ENTERED || chain > LONGEST_CHAIN;
+  if (caller->state != UNSEEN || chain > LONGEST_CHAIN) return;
+  caller->state = ENTERED;
+  const char *at = caller->body;
+  for (long depth = 1; depth && *at;) {
+    token word = next_token(&at);
+    depth += is(word, "{") - is(word, "}");
+    function *callee = bsearch(&word, all->items, all->count, sizeof *callee, by_name);
+    if (callee) find_circles(all, callee, chain + 1);
+  }
+  caller->state = LEFT;
+}
+
+static bool can_sleep(const char *at) {
+  enum { VOLTA = 70 };
+  token word = next_token(&at);
+  while (word.length && !is(word, ".target"))
+    word = next_token(&at);
+  word = next_token(&at);
+  return dlg_starts_with(word.text, "sm_") && strtol(word.text + 3, NULL, 10) >= VOLTA;
+}
+
+static dlgpu_status add_guards(dlg_arena *arena, const char *rest, const functions *all,
+                               const char **out) {
+  dlg_text text = {0};
+  for (const function *each = all->items; each < all->items + all->count; each++) {
+    if (!each->needs_guard) continue;
+    dlg_text_append(&text, rest, (size_t)(each->body - rest));
+    dlg_text_add(&text, NEVER_SLEEP);
+    rest = each->body;
+  }
+  dlg_text_add(&text, rest);
+  *out = dlg_text_finish(&text, arena);
+  return *out ? DLGPU_OK : dlg_no_memory();
+}
+
+dlgpu_status dlg_ptx_find_recursion(dlg_arena *arena, const char *ptx, dlg_recursion *out) {
+  functions all = {0};
+  *out = (dlg_recursion){0};
+  if (strstr(ptx, ".func")) DLG_TRY(list_functions(arena, ptx, &all));
+  if (!all.count) return DLGPU_OK;
+  qsort(all.items, all.count, sizeof *all.items, by_name);
+  for (size_t i = 0; i < all.count; i++) {
+    find_circles(&all, &all.items[i], 0);
+    out->is_found |= all.items[i].needs_guard;
+  }
+  if (!out->is_found || !can_sleep(ptx)) return DLGPU_OK;
+  qsort(all.items, all.count, sizeof *all.items, by_place);
+  return add_guards(arena, ptx, &all, &out->guarded);
+}
