@@ -73,6 +73,8 @@ static inline bool dlg_takes(const dlg_signature *signature, dlg_hidden_kind kin
 /* This, that it is one of NVIDIA's from Volta on: it has their instructions for warps, and a thread
  * that waits in a loop holds up no other of its block. */
 #define DLG_RUNS_THREADS_APART "__DLGPU_RUNS_THREADS_APART__"
+/* This, that it is a CPU. */
+#define DLG_IS_CPU "__DLGPU_IS_CPU__"
 /* This, that its pointers have only 32 bits. */
 #define DLG_NARROW_POINTERS "__DLGPU_NARROW_POINTERS__"
 /* This is how much shared memory a kernel may declare. */

@@ -16,6 +16,7 @@ typedef struct warp {
   unsigned first; /* of its threads */
   unsigned living;
   unsigned named, unnamed;          /* at an operation, with a mask or with none */
+  unsigned loners;                  /* whose mask lacks themselves, and is no other's */
   unsigned first_place, first_spin; /* the lowest of an unnamed lane, and of one that spins */
 } warp;
 
@@ -55,19 +56,23 @@ static void survey_lane(warp *w, unsigned lane) {
 }
 
 /* Returns whether any could go on. A mask that names lanes which will never come is a mistake that
- * GPUs forgive, so if nothing else can happen, one such group goes on too. */
-static bool release_named(const warp *w) {
+ * GPUs forgive, so if nothing else can happen, one such group goes on too. So is a vote in which
+ * each lane names only others, as those below it; these go along with whoever is next. */
+static bool release_named(warp *w) {
   bool has_released = false;
   unsigned together = 0;
   for (unsigned left = w->named; left; left &= ~together) {
     unsigned mask = w->turns->mask[w->first + dlg_first_lane(left)];
     together = lanes_where(w, w->turns->mask, left, mask);
-    if (mask & w->living & ~together) continue;
+    if (mask & w->living & ~together) {
+      if (!w->checker && !(together & (mask | (together - 1)))) w->loners |= together;
+      continue;
+    }
     release_lanes(w, together);
     has_released = true;
   }
   if (together && !has_released && !w->unnamed && w->first_spin == NOWHERE)
-    release_lanes(w, together);
+    release_lanes(w, together | w->loners);
   return has_released;
 }
 
@@ -80,7 +85,7 @@ static bool schedule_warp(dlg_checker *checker, const dlg_host_turns *turns, uns
   unsigned *held_back = &turns->held_back[first];
   *held_back = w.unnamed ? *held_back + (w.first_spin != NOWHERE) : 0;
   if (!release_named(&w) && w.unnamed && (w.first_place < w.first_spin || *held_back > PATIENCE)) {
-    release_lanes(&w, lanes_where(&w, turns->place, w.unnamed, w.first_place));
+    release_lanes(&w, lanes_where(&w, turns->place, w.unnamed, w.first_place) | w.loners);
     if (w.first_place > w.first_spin) *held_back = 0;
   }
   return w.named || w.unnamed;

@@ -135,7 +135,7 @@ static bool has_device_fence(cl_device_id device, int version) {
 static const char *const *list_macros(dlg_arena *arena, const dlg_device *out,
                                       const char *extensions, int version) {
   cl_device_id device = out->handle;
-  const char **macros = dlg_arena_array(arena, strlen(extensions) / 2 + 12, sizeof *macros);
+  const char **macros = dlg_arena_array(arena, strlen(extensions) / 2 + 13, sizeof *macros);
   if (!macros) return NULL;
   size_t count = 0;
   macros[count++] = dlg_arena_format(arena, "__OPENCL_VERSION__=%d", version);
@@ -145,6 +145,7 @@ static const char *const *list_macros(dlg_arena *arena, const dlg_device *out,
   query(device, CL_DEVICE_SINGLE_FP_CONFIG, &floats, sizeof floats);
   if (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) macros[count++] = DLG_ROUNDS_DIVISION "=1";
   if (query_uint(device, CL_DEVICE_ADDRESS_BITS) == 32) macros[count++] = DLG_NARROW_POINTERS "=1";
+  if (out->info.type == DLGPU_DEVICE_CPU) macros[count++] = DLG_IS_CPU "=1";
   enum { VOLTA = 7 };
   if (out->info.compute_major >= VOLTA) macros[count++] = DLG_RUNS_THREADS_APART "=1";
   macros[count++] = dlg_arena_format(arena, DLG_SHARED_BYTES "=%zu", out->info.max_shared_bytes);

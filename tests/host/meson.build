@@ -21,6 +21,7 @@ if is_variable('runs')
   foreach name, run : runs
     test(name + ' on the host', run[0], args: ['host', run[1]], suite: 'host', timeout: 600)
   endforeach
+  test('in_step.cu on the host', compare_kernels, args: ['host', in_step], suite: 'host', timeout: 600)
   # Another compiler, and one that stops at what C leaves undefined. A library's sanitizer sees no
   # more with these.
   if get_option('b_sanitize') == 'none'

@@ -33,6 +33,11 @@ foreach topic : ['barriers', 'calls', 'cpp', 'language', 'layouts', 'library', '
   runs += {topic + '.cu': [compare_kernels, files('kernels' / topic + '.cu')]}
 endforeach
 
+# A GPU's compiler is free to break some of these, so they are only for CPUs.
+in_step = files('in_step.cu')
+test('in_step.cu on OpenCL', compare_kernels, args: ['opencl:cpu', in_step], suite: 'translated',
+     timeout: 600)
+
 # PoCL gets each of these wrong as OpenCL C, unless its branches and loops end in a barrier.
 if get_option('b_sanitize') == 'none'
   foreach seed : ['416', '664']

@@ -103,7 +103,6 @@ struct ir_function {
   ir_function *goes_back_to; /* what it stands for a recursive call of */
   bool is_recursive;         /* it may be called while it runs */
   bool is_plain;      /* it touches nothing but its own variables, so one copy serves every call */
-  bool is_in_warp;    /* it is called from code that seems meant for one warp */
   bool is_masked;     /* its last parameter says whether the thread takes part */
   bool is_left_apart; /* only some threads take one of its returns */
 
@@ -124,12 +123,16 @@ typedef struct ir_kernel {
   bool has_library_name;     /* a function of the source language's own library is so named */
 } ir_kernel;
 
+/* What runs a kernel's threads. Only on NVIDIA's own warps do they keep in step as in CUDA. */
+typedef enum ir_runner { IR_ON_ANY_GPU, IR_ON_WARPS, IR_ON_CPU } ir_runner;
+
 /* The functions that go through the passes together. Usually they are a kernel's own copies of all
  * that it reaches. */
 typedef struct ir_routine {
   ir_function *entry;
   ir_list functions; /* passes/specialize.c puts each after all that it calls */
 
+  ir_runner runner;
   bool is_checked;    /* it will go through passes/checks.c */
   bool is_one_item;   /* in OpenCL C, one work-item will run its whole block */
   bool all_must_meet; /* its language forbids a thread to end before a barrier */

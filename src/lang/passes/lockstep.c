@@ -1,77 +1,25 @@
 /* Warp-synchronous code: threads that pass values through memory with no barrier, because a warp
- * runs each statement as one. A store marked here gets a barrier before and after it, which keeps
- * the whole block in step. That is right for any code, so doubt costs only time.
+ * runs each statement as one. They are made to wait for each other, which is right for any code, so
+ * doubt costs only time. A store that is marked gets a barrier before and after it.
  *
- *     if (t < 32) s[t] += s[t + 32];        if (t < 32) s[t] += s[t + 32];  // in lockstep
+ *     s[t] = x;                 s[t] = x;
+ *     s[t] += s[t + 1];         warp_barrier(0);
+ *                               s[t] += s[t + 1];  // in lockstep
  *
- * Marked are volatile stores to shared memory, and to global memory in a kernel without a spin
- * lock; and plain stores to shared memory that is read again with no barrier between, where the
- * code looks meant for one warp: under `if (x < 32)`, in a loop that halves or doubles its stride,
- * or where `s[i]` is followed by `s[i + 16]` or by a fence. */
-#include "lang/passes/passes.h"
-
-enum { WARP = 32, REMEMBERED_STORES = 8 };
+ * Volatile stores to shared memory are always marked, and to global memory in a kernel without a
+ * spin lock. Of plain memory, accesses.c lists the pairs that no barrier parts, collisions.c tells
+ * whether two lanes meet in one, and the table below says how much doubt is worth a barrier. */
+#include "lang/passes/accesses.h"
 
 typedef struct finder {
   ir_compiler *c;
-  ir_node *stores[REMEMBERED_STORES]; /* the last ones to shared memory since a barrier */
-  size_t store_count;
-  bool passes_values;       /* one of them was read by a neighbour */
-  const ir_region *counted; /* shared memory that an atomic has changed since then */
-  bool only_volatile;       /* in checked mode, anything else is left to show as a race */
-  bool has_lock;            /* a loop of the user's spins on an atomic */
+  bool has_lock;   /* a loop of the user's spins on an atomic */
+  bool is_checked; /* then all but volatile memory is left to show as a race */
+  ir_algebra algebra;
+  ir_solver *solver;
+  ir_runner runner;
+  ir_list blocks; /* that get barriers */
 } finder;
-
-typedef struct traffic {
-  bool has_store, has_read, reads_after_store, has_barrier;
-} traffic;
-
-static bool is_shared_element(const ir_node *node) {
-  return node->region && node->kind != IR_VARIABLE && ir_space_of(node->region) == IR_LOCAL &&
-         !dlg_ir_is_aggregate(node->type);
-}
-
-/* The function that a node calls, if that may touch memory. */
-static ir_function *busy_callee(const ir_node *node) {
-  return node->kind == IR_CALL && !node->call.function->is_plain ? node->call.function : NULL;
-}
-
-/* ---- Code that looks meant for one warp ---- */
-
-static void watch(ir_compiler *c, const ir_node *node, traffic *t, size_t depth) {
-  dlg_ir_spend(c, 1);
-  IR_FOR_CHILDREN (child, node)
-    if (!ir_is_store(node) || child != &node->store.place) watch(c, *child, t, depth);
-  if (is_shared_element(node)) t->has_read = true, t->reads_after_store |= t->has_store;
-  if (ir_is_store(node)) t->has_store |= is_shared_element(node->store.place);
-  t->has_barrier |= ir_is_collective(node);
-  if (busy_callee(node) && depth < 2) watch(c, node->call.function->body, t, depth + 1);
-}
-
-static bool picks_one_warp(const ir_node *condition) {
-  if (ir_is_binary(condition, IR_AND))
-    return picks_one_warp(condition->binary.left) || picks_one_warp(condition->binary.right);
-  bool is_inclusive = ir_is_binary(condition, IR_AT_MOST);
-  if (!is_inclusive && !ir_is_binary(condition, IR_LESS)) return false;
-  const ir_node *limit = condition->binary.right;
-  return limit->kind == IR_INTEGER && limit->integer + is_inclusive >= 2 &&
-         limit->integer + is_inclusive <= WARP;
-}
-
-static bool scales_stride(const ir_node *step) {
-  if (ir_is_plain_store(step)) step = step->store.value;
-  if (step->kind != IR_ASSIGN && step->kind != IR_BINARY) return false;
-  ir_operator op = step->kind == IR_ASSIGN ? step->store.op : step->binary.op;
-  return ir_is_shift(op) || op == IR_MULTIPLY || op == IR_DIVIDE;
-}
-
-static bool is_meant_for_one_warp(ir_compiler *c, const ir_node *node) {
-  bool is_loop = node->kind == IR_LOOP && scales_stride(node->loop.step);
-  if (!is_loop && !(node->kind == IR_IF && picks_one_warp(node->branch.condition))) return false;
-  traffic t = {0};
-  watch(c, is_loop ? node->loop.body : node->branch.then, &t, 0);
-  return !t.has_barrier && (is_loop ? t.has_store && t.has_read : t.reads_after_store);
-}
 
 /* ---- Locks ---- */
 
@@ -92,98 +40,182 @@ static void find_lock(finder *f, const ir_node *node) {
     find_lock(f, *child);
 }
 
-/* ---- Stores that a neighbour reads ---- */
+/* ---- Volatile memory ---- */
 
-/* The `i` of `s[i]` in shared memory, or NULL. */
-static const ir_node *index_of(const ir_node *element) {
-  bool is_indexed = element->kind == IR_DEREFERENCE && ir_is_binary(element->pointer, IR_ADD);
-  return is_indexed && is_shared_element(element) ? element->pointer->binary.right : NULL;
-}
-
-/* Whether `read` is a few elements away from `written`. */
-static bool is_neighbour(ir_compiler *c, const ir_node *read, const ir_node *written) {
-  const ir_node *index = index_of(read);
-  if (!ir_is_binary(index, IR_ADD) && !ir_is_binary(index, IR_SUBTRACT) &&
-      !ir_is_binary(index, IR_BIT_XOR))
-    return false;
-  if (!dlg_ir_are_alike(c, read->pointer->binary.left, written->pointer->binary.left)) return false;
-  bool is_on_right = index->binary.right->kind == IR_INTEGER;
-  const ir_node *distance = is_on_right ? index->binary.right : index->binary.left;
-  const ir_node *base = is_on_right ? index->binary.left : index->binary.right;
-  return distance->kind == IR_INTEGER && distance->integer - 1 < WARP &&
-         dlg_ir_are_alike(c, base, index_of(written));
-}
-
-static void forget_stores(finder *f) {
-  *f = (finder){.c = f->c, .only_volatile = f->only_volatile, .has_lock = f->has_lock};
-}
-
-/* What an atomic operation works on, or NULL for any other node. */
-static ir_region *atomic_target(const ir_node *node) {
-  bool is_atomic =
-      ir_has_nature(node, IR_ATOMIC) || (node->kind == IR_CALL && node->call.function->is_atomic);
-  ir_nodes args = dlg_ir_children(node);
-  return is_atomic && args.count ? args.items[0]->target : NULL;
-}
-
-static void follow_neighbours(finder *f, ir_node *node) {
-  bool is_fence = ir_has_nature(node, IR_FENCE) && !f->has_lock;
-  if (atomic_target(node))
-    f->counted = dlg_region_root(atomic_target(node));
-  else if (ir_is_collective(node) || busy_callee(node))
-    forget_stores(f);
-  for (size_t i = 0; (is_fence || index_of(node)) && i < REMEMBERED_STORES && f->stores[i]; i++) {
-    if (!is_fence && !is_neighbour(f->c, node, f->stores[i]->store.place)) continue;
-    f->stores[i]->store.is_in_lockstep = true;
-    f->passes_values = true;
-  }
-  if (ir_is_store(node) && index_of(node->store.place))
-    f->stores[f->store_count++ % REMEMBERED_STORES] = node;
-}
-
-/* ---- The walk ---- */
-
-static void check_read(const finder *f, const ir_node *node) {
-  if (f->counted && node->region && (node->type->qualifiers & IR_VOLATILE) && !f->has_lock &&
-      dlg_region_root(node->region) == f->counted && f->counted->space == IR_LOCAL)
-    ir_refuse(f->c, node->at,
-              "reading volatile shared memory after an atomic, with no barrier between,");
-}
-
-static bool is_in_lockstep(const finder *f, const ir_node *place, bool in_warp) {
+static bool is_volatile(const finder *f, const ir_node *place) {
   const ir_region *region = dlg_region_root(place->region);
-  if (region->space == IR_LOCAL)
-    return (region->uses & IR_IS_USED_AS_VOLATILE) || in_warp || f->passes_values;
+  if (region->space == IR_LOCAL) return region->uses & IR_IS_USED_AS_VOLATILE;
   return region->space == IR_GLOBAL && (place->type->qualifiers & IR_VOLATILE) && !f->has_lock;
 }
 
-static void find(finder *f, ir_node *node, bool in_warp) {
+static void mark_volatile(finder *f, ir_node *node) {
   dlg_ir_spend(f->c, 1);
   if (node->kind == IR_AGGREGATE) return;
-  in_warp = in_warp || (!f->only_volatile && is_meant_for_one_warp(f->c, node));
-  /* The element that a plain store writes is not read, and its address comes after the value. */
-  bool writes_element = ir_is_plain_store(node) && index_of(node->store.place);
-  IR_FOR_CHILDREN (child, node) {
-    if (writes_element && child == &node->store.place) continue;
-    if (node->kind != IR_ADDRESS && node->kind != IR_DECAY) check_read(f, *child);
-    find(f, *child, in_warp);
+  IR_FOR_CHILDREN (child, node)
+    mark_volatile(f, *child);
+  if (ir_is_store(node)) node->store.is_in_lockstep = is_volatile(f, node->store.place);
+}
+
+/* ---- Which pairs need a barrier ---- */
+
+typedef enum need { NEVER, IF_CLEAR, IN_DOUBT } need;
+typedef enum hazard { READ_AFTER_WRITE, WRITE_AFTER_READ, WRITE_AFTER_WRITE } hazard;
+
+/* By what runs the kernel, for global and for shared memory, and by hazard. A barrier costs a CPU
+ * little, and its threads are furthest from running in step. */
+static const need NEEDS[][2][3] = {
+    [IR_ON_WARPS] = {{NEVER, NEVER, NEVER}, {IF_CLEAR, NEVER, NEVER}},
+    [IR_ON_ANY_GPU] = {{IF_CLEAR, NEVER, NEVER}, {IN_DOUBT, IF_CLEAR, NEVER}},
+    [IR_ON_CPU] = {{IN_DOUBT, IF_CLEAR, IF_CLEAR}, {IN_DOUBT, IN_DOUBT, IN_DOUBT}}};
+
+static hazard hazard_of(const ir_pair *pair) {
+  if (!pair->first->writes) return WRITE_AFTER_READ;
+  bool reads = !pair->second->writes || pair->second->is_atomic;
+  return reads || pair->first->is_atomic ? READ_AFTER_WRITE : WRITE_AFTER_WRITE;
+}
+
+/* Not NULL if lanes clearly pass values through it. */
+static void **is_mailbox(const finder *f, const ir_region *memory) {
+  return dlg_ir_slot(f->c, f->algebra.key, memory, 0);
+}
+
+static void find_mailbox(finder *f, const ir_pair *pair) {
+  const ir_access *first = pair->first;
+  if (first->is_shared && first->store && !pair->second->writes && !*is_mailbox(f, first->memory) &&
+      dlg_lanes_clearly_meet(&f->algebra, f->solver, pair))
+    *is_mailbox(f, first->memory) = f;
+}
+
+/* Updates in place, and loops over global memory, are common and can seldom be proved harmless. */
+static bool is_spared(const ir_pair *pair) {
+  const ir_access *first = pair->first, *second = pair->second;
+  if (!first->is_shared) return ir_is_across_rounds(pair) || dlg_is_own_update(second);
+  return second->writes && dlg_is_own_update(first) && dlg_is_own_update(second);
+}
+
+/* A plain read before an atomic, or in the round after one, is only a guess that saves work. */
+static need need_of(const finder *f, const ir_pair *pair) {
+  const ir_access *first = pair->first, *second = pair->second;
+  hazard kind = hazard_of(pair);
+  if (first == second || (kind == WRITE_AFTER_READ && second->is_atomic) ||
+      (first->is_atomic && ir_is_across_rounds(pair)))
+    return NEVER;
+  if (first->is_shared && first->memory->uses & IR_IS_USED_AS_VOLATILE && !f->has_lock)
+    return IN_DOUBT;
+  if (f->is_checked) return NEVER;
+  if (first->is_shared && *is_mailbox(f, first->memory)) return IN_DOUBT;
+  need wanted = NEEDS[f->runner][first->is_shared][kind];
+  return wanted == IN_DOUBT && is_spared(pair) ? IF_CLEAR : wanted;
+}
+
+/* ---- Where it goes ---- */
+
+/* The barriers that one block gets. */
+typedef struct waits {
+  bool *is_before; /* each statement */
+  size_t first_time, last_time;
+} waits;
+
+static waits **waits_in(const finder *f, const ir_node *block) {
+  return (waits **)dlg_ir_slot(f->c, f->algebra.key, block, 0);
+}
+
+static void wait_at(finder *f, ir_node *block, size_t index, size_t time) {
+  waits **in = waits_in(f, block);
+  if (!*in) {
+    *in = dlg_ir_alloc(f->c, sizeof **in);
+    **in = (waits){dlg_ir_alloc(f->c, block->block.statements.count), time, time};
+    dlg_ir_push(f->c, &f->blocks, block);
   }
-  if (writes_element) find(f, node->store.place->pointer, in_warp);
-  if (!f->only_volatile) follow_neighbours(f, node);
-  if (node->kind == IR_CALL) node->call.function->is_in_warp |= in_warp;
-  if (ir_is_store(node)) node->store.is_in_lockstep = is_in_lockstep(f, node->store.place, in_warp);
+  (*in)->is_before[index] = true;
+  (*in)->first_time = dlg_min((*in)->first_time, time);
+  (*in)->last_time = dlg_max((*in)->last_time, time);
+}
+
+/* The statement of `body` in which the access lies, or NULL. */
+static const ir_spot *spot_in(const ir_access *access, const ir_node *body) {
+  const ir_spot *spot = access->spot;
+  while (spot && spot->block != body)
+    spot = spot->outer;
+  return spot;
+}
+
+/* The outermost statement that holds the second but starts after the first, or NULL. */
+static const ir_spot *spot_between(const ir_pair *pair) {
+  const ir_spot *found = NULL;
+  for (const ir_spot *s = pair->second->spot; s && s->time >= pair->first->time; s = s->outer)
+    found = s;
+  return found;
+}
+
+static bool is_marked(const ir_access *access) {
+  return access->address && access->store && access->store->store.is_in_lockstep;
+}
+
+static bool is_parted(const finder *f, const ir_pair *pair) {
+  if (is_marked(pair->first) || is_marked(pair->second)) return true;
+  if (ir_is_across_rounds(pair)) {
+    const waits *in = spot_in(pair->second, pair->body) ? *waits_in(f, pair->body) : NULL;
+    return in && (in->first_time < pair->second->time || in->last_time >= pair->first->time);
+  }
+  const ir_spot *between = spot_between(pair);
+  const waits *in = between ? *waits_in(f, between->block) : NULL;
+  return in && in->last_time >= pair->first->time && in->last_time < pair->second->time;
+}
+
+static void part(finder *f, const ir_pair *pair) {
+  bool is_across = ir_is_across_rounds(pair);
+  const ir_spot *spot = is_across ? spot_in(pair->second, pair->body) : spot_between(pair);
+  ir_node *store = pair->second->store ? pair->second->store : pair->first->store;
+  if (spot)
+    wait_at(f, spot->block, spot->index, spot->time);
+  else if (store)
+    store->store.is_in_lockstep = true;
+}
+
+static void add_barriers(const finder *f, ir_node *block) {
+  ir_compiler *c = f->c;
+  ir_node *whole = dlg_ir_emptied(c, block);
+  for (size_t i = 0; i < block->block.statements.count; i++) {
+    ir_node *statement = block->block.statements.items[i];
+    if ((*waits_in(f, block))->is_before[i]) {
+      ir_node *no_mask = dlg_ir_number(c, statement->at, IR_UINT, 0);
+      dlg_ir_append(c, whole,
+                    dlg_ir_action(c, statement->at, IR_FN_WARP_BARRIER, IR_NODES(no_mask)));
+    }
+    dlg_ir_append(c, whole, statement);
+  }
+  *block = *whole;
+}
+
+/* Where lanes wait for a lock, they do not count on being in step. */
+static void keep_plain_memory_in_step(finder *f, ir_routine *routine) {
+  f->algebra = dlg_new_algebra(f->c);
+  f->solver = dlg_new_solver(f->c);
+  f->runner = f->has_lock ? IR_ON_WARPS : routine->runner;
+  ir_list pairs = dlg_find_pairs(&f->algebra, routine);
+  for (size_t i = 0; i < pairs.count && !f->is_checked; i++)
+    find_mailbox(f, pairs.items[i]);
+  for (size_t i = 0; i < pairs.count; i++) {
+    const ir_pair *pair = pairs.items[i];
+    need wanted = need_of(f, pair);
+    if (wanted == NEVER || is_parted(f, pair)) continue;
+    if (wanted == IF_CLEAR ? dlg_lanes_clearly_meet(&f->algebra, f->solver, pair)
+                           : dlg_lanes_may_meet(&f->algebra, f->solver, pair))
+      part(f, pair);
+  }
+  for (size_t i = 0; i < f->blocks.count; i++)
+    add_barriers(f, f->blocks.items[i]);
 }
 
 static void run(ir_compiler *c, ir_routine *routine) {
-  finder f = {.c = c, .only_volatile = routine->is_checked};
+  finder f = {.c = c, .is_checked = routine->is_checked};
   for (size_t i = 0; i < routine->functions.count; i++)
     find_lock(&f, ((ir_function *)routine->functions.items[i])->body);
-  for (size_t i = routine->functions.count; i-- > 0;) {
-    ir_function *function = routine->functions.items[i];
-    c->site = function->site;
-    forget_stores(&f);
-    find(&f, function->body, function->is_in_warp);
-  }
+  for (size_t i = 0; i < routine->functions.count; i++)
+    mark_volatile(&f, ((ir_function *)routine->functions.items[i])->body);
+  c->site = routine->entry->site;
+  keep_plain_memory_in_step(&f, routine);
 }
 
 const ir_pass dlg_pass_lockstep = {"lockstep", run};

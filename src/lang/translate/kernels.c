@@ -23,10 +23,17 @@ static void find_spaces(ir_compiler *c, ir_routine *routine) {
   find_spaces(c, routine);
 }
 
+static ir_runner runner_of(const opencl_printer *o) {
+  if (!o->device_macros) return IR_ON_ANY_GPU;
+  if (dlg_device_has(o, DLG_IS_CPU)) return IR_ON_CPU;
+  return dlg_device_has(o, DLG_RUNS_THREADS_APART) ? IR_ON_WARPS : IR_ON_ANY_GPU;
+}
+
 static ir_routine *analyse(printer *p, ir_function *kernel, form wanted) {
   ir_compiler *c = p->c;
   bool is_one_item = wanted == AS_ONE_ITEM;
   ir_routine *routine = dlg_ir_routine_of(c, (ir_list){(void *[]){kernel}, 1});
+  routine->runner = runner_of(opencl_of(p));
   routine->is_one_item = is_one_item;
   if (c->has_addresses) routine->addressed = dlg_region_for_addresses(c);
   dlg_pass_start(c, routine);

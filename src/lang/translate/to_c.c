@@ -28,6 +28,7 @@ static void analyse(ir_compiler *c, void *data) {
   ir_routine *routine = k->routine = dlg_ir_routine_of(c, (ir_list){(void *[]){k->kernel}, 1});
   if (k->has_one_space) routine->one_space = dlg_region_for_all(c);
   if (k->j->language == DLGPU_LANGUAGE_CUDA) routine->addressed = dlg_region_for_addresses(c);
+  routine->runner = IR_ON_CPU;
   routine->is_checked = k->is_checked;
   routine->all_must_meet = k->j->language == DLGPU_LANGUAGE_OPENCL;
   dlg_pass_start(c, routine);

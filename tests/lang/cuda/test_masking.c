@@ -78,14 +78,52 @@ TEST(what_waits_is_hoisted_in_order) {
   ASSERT_TEXTS(cases);
 }
 
-TEST(warp_synchronous_stores_are_put_between_barriers) {
-  static const char *const cases[] = {
-      KERNEL("volatile __shared__ int s[64]; s[t] += s[t + 1]; s[t] += s[t + 2];"),
-      KERNEL("__shared__ int s[64]; if (t < 32) { s[t] += s[t + 32]; s[t] += s[t + 16]; }"),
-      KERNEL("__shared__ int s[64]; for (int k = 16; k; k /= 2) s[t] += s[t + k], s[t]++;"),
-      KERNEL("__shared__ int s[64]; s[t] = n; if (n) s[t] += s[t ^ 1];")};
-  for (size_t i = 0; i < DLG_COUNT(cases); i++)
-    assert_int_equal(count_of(text_of(cases[i]), "barrier("), 4);
+static const char *const CPU[] = {DLG_IS_CPU "=1", DLG_SHARED_BYTES "=49152", NULL};
+
+static void assert_barriers(const char *const *macros, const char *text, size_t expected) {
+  size_t found = count_of(for_device(macros, (dlg_quirks){0}, text).text, "barrier(");
+  if (found != expected) fail_msg("%zu barriers, and not %zu: %s", found, expected, text);
+}
+
+TEST(warp_synchronous_code_gets_the_barriers_that_its_device_needs) {
+#define SHARED "__shared__ int s[64]; "
+  static const struct {
+    const char *text;
+    size_t on_warps, on_gpu, on_cpu;
+  } cases[] = {{KERNEL("volatile " SHARED "s[t] += s[t + 1]; s[t] += s[t + 2];"), 4, 4, 4},
+               {KERNEL(SHARED "if (t < 32) { s[t] += s[t + 32]; s[t] += s[t + 16]; }"), 3, 3, 3},
+               {KERNEL(SHARED "for (int k = 16; k; k /= 2) s[t] += s[t + k];"), 2, 2, 2},
+               {KERNEL(SHARED "s[t] = n; if (n) o[t] = s[t ^ 1];"), 1, 1, 1},
+               {KERNEL(SHARED "s[t] = n; f[t] = s[o[t]];"), 0, 1, 1},
+               {KERNEL(SHARED "int x = s[t + n]; s[t] = x;"), 0, 0, 1},
+               {KERNEL(SHARED "s[t] = 0; if (t == 0) s[5] = 1;"), 0, 0, 1},
+               {KERNEL("o[t] = n; f[t] = o[t + 1];"), 0, 1, 1}};
+  for (size_t i = 0; i < DLG_COUNT(cases); i++) {
+    assert_barriers(GPU, cases[i].text, cases[i].on_warps);
+    assert_barriers(GPU_WITHOUT_WARPS, cases[i].text, cases[i].on_gpu);
+    assert_barriers(CPU, cases[i].text, cases[i].on_cpu);
+  }
+}
+
+TEST(lanes_that_keep_apart_get_no_barrier) {
+  const char *const *cases = LIST(
+      KERNEL(SHARED "s[t] = n; if (t < n) o[t] = s[t];"),
+      KERNEL(SHARED "if (t < n) s[t] += s[t + n];"),
+      KERNEL(SHARED "if (t % (2 * n) == 0) s[t] += s[t + n];"),
+      KERNEL(SHARED "s[n * (2 * t + 2) - 1] += s[n * (2 * t + 1) - 1];"),
+      KERNEL(SHARED "int u = t ^ n; if (u > t) { int a = s[t], b = s[u]; s[t] = b, s[u] = a; }"),
+      KERNEL(SHARED "if (t == 0) for (int i = 1; i < n; i++) s[i] += s[i - 1];"),
+      KERNEL(SHARED "for (int i = 0; i < n; i++) s[o[i + t] * blockDim.x + t]++;"),
+      KERNEL(SHARED "for (int i = 1; i < n; i++) s[t * n + i] = s[t * n + i - 1];"),
+      KERNEL("__shared__ int s[2][8][8]; s[n][threadIdx.y][t] = n; *o = s[1 - n][t][3];"),
+      KERNEL("extern __shared__ int s[]; int *more = s + n; more[t] = n; o[t] = s[t + 1];"),
+      KERNEL("o += t / 32 * n; for (int i = t % 32; i < n; i += 32) o[i] = i; "
+             "for (int i = t % 32; i < n; i += 32) f[i] = o[i];"),
+      KERNEL("for (int i = blockIdx.x * blockDim.x + t; i < n; i += gridDim.x * blockDim.x) "
+             "o[i] += 1, o[i + n] += 2;"));
+#undef SHARED
+  for (; *cases; cases++)
+    assert_barriers(CPU, *cases, 0);
 }
 
 TEST(what_masking_would_change_takes_turns) {
@@ -196,7 +234,8 @@ int main(void) {
       cmocka_unit_test(a_uniform_branch_takes_turns_only_for_a_driver_that_needs_it),
       cmocka_unit_test(a_gpu_with_warps_shuffles_by_itself_if_no_barrier_needs_arranging),
       cmocka_unit_test(what_waits_is_hoisted_in_order),
-      cmocka_unit_test(warp_synchronous_stores_are_put_between_barriers),
+      cmocka_unit_test(warp_synchronous_code_gets_the_barriers_that_its_device_needs),
+      cmocka_unit_test(lanes_that_keep_apart_get_no_barrier),
       cmocka_unit_test(what_masking_would_change_takes_turns),
       cmocka_unit_test(the_usual_shapes_are_only_masked),
       cmocka_unit_test(a_loop_that_may_wait_takes_turns_unless_the_device_runs_threads_apart),

@@ -7,4 +7,5 @@ __global__ void k(int *out, int n) {
     s[t] += s[t + 32];
     s[t] += s[t + 16];
   }
+  for (int i = 0; i < n; i++) out[t] += s[i];
 }

@@ -50,12 +50,12 @@ unsigned __warp_match(unsigned mask, unsigned, unsigned) asm("warp_match");
 unsigned __thread_rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
 unsigned __lane() { return __thread_rank() & 31; }
 void __syncwarp(unsigned mask = ~0U) { __warp_barrier(mask); }
-unsigned __ballot_sync(unsigned mask, int holds) { return __warp_match(mask, holds != 0, 1); }
+unsigned __ballot_sync(unsigned mask, int holds) { return __warp_match(mask, holds != 0, 1) & mask; }
 int __any_sync(unsigned mask, int holds) { return __ballot_sync(mask, holds) != 0; }
 int __all_sync(unsigned mask, int holds) { return __ballot_sync(mask, !holds) == 0; }
-unsigned __ballot(int holds) { return __ballot_sync(0, holds); }
-int __any(int holds) { return __any_sync(0, holds); }
-int __all(int holds) { return __all_sync(0, holds); }
+unsigned __ballot(int holds) { return __warp_match(0, holds != 0, 1); }
+int __any(int holds) { return __ballot(holds) != 0; }
+int __all(int holds) { return __ballot(!holds) == 0; }
 unsigned __activemask() { return __ballot(1); }
 unsigned __match_any_sync(unsigned mask, int x) { return __warp_match(mask, x, x) & __ballot_sync(mask, 1); }
 unsigned __match_any_sync(unsigned mask, unsigned x) { return __match_any_sync(mask, (int)x); }

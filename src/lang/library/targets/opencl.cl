@@ -121,22 +121,26 @@ DLG_INLINE void dlg_schedule_warp(__local struct dlg_board *board, uint first, u
   atomic_min(&board->narrowest, named | present | spinning ? 0 : narrowest);
   if (votes) atomic_add(&board->votes, votes);
   if (spinning) atomic_add(&board->spinners, popcount(spinning));
-  uint released = 0, together = 0;
+  uint released = 0, together = 0, loners = 0;
   for (uint left = named; left; left &= ~together) {
     uint mask = keys[31 - clz(left)];
     together = dlg_lanes_with(keys, left, mask);
-    if (mask & living & ~together) continue;
+    if (mask & living & ~together) {
+      /* A lane that alone has its mask, which lacks it, goes along with whoever is next. */
+      if (!(together & (mask | (together - 1)))) loners |= together;
+      continue;
+    }
     dlg_release(states, keys, together);
     released = 1;
   }
   /* Lanes that name none wait for those behind them, but not for ever for one that spins. */
   *held_back = present ? *held_back + (spinning != 0) : 0;
   if (!released && present && (first_place < first_spin || *held_back > 64)) {
-    dlg_release(states, keys, dlg_lanes_with(keys, present, first_place));
+    dlg_release(states, keys, dlg_lanes_with(keys, present, first_place) | loners);
     if (first_place > first_spin) *held_back = 0;
   }
   /* A mask that names lanes which will never come is a mistake that GPUs forgive. */
-  if (!released && !present && !spinning && named) dlg_release(states, keys, together);
+  if (!released && !present && !spinning && named) dlg_release(states, keys, together | loners);
 }
 DLG_INLINE uchar dlg_take_turns(__local uint *words, volatile uint *waits, uint *answer,
                                 uint *held_back, uint place, uint mask, uint offer, uint wanted) {
