@@ -41,7 +41,7 @@ foreach level : get_option('bindir').split('/')
 endforeach
 cc_command_dep = declare_dependency(
   sources: files('command/cc.c', 'command/device_side.c', 'command/host_compiler.c',
-    'command/host_side.c', 'command/instances.c', 'command/launches.c', 'command/namesakes.c',
-    'command/options.c', 'command/outline.c', 'command/package.c', 'command/parameters.c',
+    'command/host_side.c', 'command/instances.c', 'command/launches.c', 'command/layouts.c',
+    'command/namesakes.c', 'command/options.c', 'command/outline.c', 'command/package.c', 'command/parameters.c',
     'command/stubs.c', 'command/system_calls.c', 'command/texts.c', 'command/tokens.c', 'command/unit.c'),
   compile_args: [cc_includes, '-DDLGPU_CC_HOME="@0@"'.format(way_to_home / cc_home)])

@@ -18,7 +18,9 @@ static const char PRELUDE[] =
     "#define __builtin_huge_val() HUGE_VAL\n"
     "#define __builtin_nanf(payload) NAN\n"
     "#ifdef __DLGPU_TRANSLATOR\n#define DLGPU_TABLE void *dlgpu_table;\n"
-    "#else\n#define DLGPU_TABLE __device__ virtual void dlgpu_table() {}\n#endif\n";
+    "#define DLGPU_FOR_NVRTC(text)\n"
+    "#else\n#define DLGPU_FOR_NVRTC(text) text\n"
+    "#define DLGPU_TABLE __device__ virtual void dlgpu_table() {}\n#endif\n";
 
 /* Each costs time, and some need the CUDA Toolkit. So one is included only if the device's code has
  * a name with that part in it, and the program has included the last. NVRTC can read CUB's parts,
@@ -177,14 +179,6 @@ static void drop_hosts_member(token_list *list, const declaration *d) {
     name->instead = scrap_text("__device__ %s(char (*)[%zu]) {}", name->word->text, d->name);
 }
 
-/* NVRTC heeds them only before the brace, unlike nvcc and the host's compiler. */
-static void move_attributes(token_list *list, const declaration *d) {
-  size_t first = step(list, d->type_brace);
-  if (first == d->type_end) return;
-  list->items[d->type_keyword].after = scrap_text(" %s ", excerpt(list, first, d->type_end));
-  drop(list, first, d->type_end);
-}
-
 static void check_is_defined(const token *name) {
   for (const declarer *each = name->word->declarers; each; each = each->next)
     if (is_device_variable(each->declaration) && !(each->declaration->flags & IS_EXTERN)) return;
@@ -259,6 +253,36 @@ static void respell(token *t) {
     t[0].instead = t[2].instead = " ";
 }
 
+/* The first token of the last statement in a block, if that is an expression; else 0. */
+static size_t last_expression(const token_list *list, size_t brace) {
+  size_t close = list->items[brace].partner, last = brace + 1;
+  bool is_expression = false;
+  for (size_t at = last, first = last; at < close; at = step(list, at)) {
+    const token *t = &list->items[at];
+    last = first;
+    is_expression = !is(&list->items[first], "if else for while do switch { ;");
+    if (is(t, ";") || is_pragma(t) || (is(t, "{") && !is_expression)) first = step(list, at);
+  }
+  return is_expression ? last : 0;
+}
+
+/* For NVRTC, `({ a; b; })` becomes `([&]() { a; return b; }())`. One that returns is left for it to
+ * refuse, as it does any other jump out of a lambda. */
+static void respell_statements(token_list *list, size_t brace) {
+  token *open = &list->items[brace], *close = &list->items[open->partner];
+  if (!is(open, "{") || !is(open - 1, "(") || !is(close + 1, ")")) return;
+  bool has_statements = false;
+  for (size_t at = brace + 1; at < open->partner; at = step(list, at))
+    has_statements |= is(&list->items[at], "; if for while switch");
+  for (const token *t = open; t < close && has_statements; t++)
+    has_statements = !is(t, "return");
+  if (!has_statements) return;
+  size_t value = last_expression(list, brace);
+  open[-1].after = " DLGPU_FOR_NVRTC([&]()) ";
+  if (value) list->items[value].before = " DLGPU_FOR_NVRTC(return) ";
+  close->after = " DLGPU_FOR_NVRTC(()) ";
+}
+
 /* ---- The text ---- */
 
 static bool is_dropped(const token *t) {
@@ -316,8 +340,6 @@ char *device_side(outline *o, const kernel_list *kernels) {
     if (d->owner && d->kind == FUNCTION && !is_for_device(d)) drop_hosts_member(list, d);
   find_reached(o, kernels);
   for (const declaration *d = o->declarations; d; d = d->next)
-    if (d->type_end) move_attributes(list, d);
-  for (const declaration *d = o->declarations; d; d = d->next)
     if (!d->owner) edit(o, d);
   /* What such a namespace holds must have a name by which the runtime can ask for it. */
   for (size_t i = 0; i < o->unnamed_count; i++) {
@@ -325,7 +347,10 @@ char *device_side(outline *o, const kernel_list *kernels) {
     drop(list, brace - 1, brace + 1);
     drop(list, close, close + 1);
   }
-  for (size_t at = 3; at + 3 < list->end; at++)
+  keep_hosts_layouts(list);
+  for (size_t at = 3; at + 3 < list->end; at++) {
     if (!list->items[at].instead) respell(&list->items[at]);
+    if (!list->items[at].instead) respell_statements(list, at);
+  }
   return print(list, kernels);
 }

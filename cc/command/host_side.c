@@ -70,15 +70,8 @@ static bool is_ever_extern(const word *name) {
   return false;
 }
 
-static void check_is_not_named(const token_list *list, const declaration *variable_template) {
-  const token *name = &list->items[variable_template->names[0]];
-  if (name->word->is_reached)
-    refuse_at(name, "dlgpu cc cannot let the host reach %s, which is a template", name->word->text);
-}
-
 /* It stays as a shadow, whose address names it to the runtime. Another file may have its own. */
 static void register_variables(token_list *list, const declaration *d, const char *unit) {
-  if (d->header && d->name_count) check_is_not_named(list, d);
   if (d->header || d->flags & IS_EXTERN || !d->name_count) return;
   if (!(d->flags & IS_STATIC) && !is_ever_extern(list->items[d->names[0]].word))
     list->items[d->first].before = "static ";
@@ -142,11 +135,13 @@ static char *print(const token_list *list, const char *unit) {
 
 char *host_side(outline *o, const char *unit) {
   token_list *list = &o->tokens;
-  size_t kernel_count = 0;
+  size_t stub_count = 0;
   reach_from_host(o);
   for (const declaration *d = o->declarations; d; d = d->next) {
     if (d->flags & IS_KERNEL && d->params) drop_restrict(list, d);
-    if (d->device_name) make_stub(o, d, unit, tag_of(unit, kernel_count++));
+    if (d->device_name) make_stub(o, d, unit, tag_of(unit, stub_count++));
+    if (!d->device_name && has_stub(o, d))
+      make_variable_stub(o, d, unit, tag_of(unit, stub_count++));
     if (is_device_function(d)) take_out_function(o, d);
     if (is_device_variable(d)) register_variables(list, d, unit);
     if (d->kind == VARIABLES && d->flags & IS_SHARED) drop(list, d->first, d->end);

@@ -24,15 +24,18 @@ static const char *without_unnamed(const char *text) {
 
 static void add_instance(kernel_list *out, const outline *host, const declaration *kernel,
                          const char *key, const char *arguments) {
-  const char *name = without_unnamed(scrap_text(
-      "%s%.*s", kernel->device_name, (int)(strrchr(key, '>') + 1 - arguments), arguments));
+  const token *own = &host->tokens.items[kernel->device_name ? kernel->name : kernel->names[0]];
+  const char *stem = kernel->device_name ? kernel->device_name
+                                         : scrap_text("&%s%s", kernel->scope, own->word->text);
+  const char *name = without_unnamed(
+      scrap_text("%s%.*s", stem, (int)(strrchr(key, '>') + 1 - arguments), arguments));
   if (strstr(name, "<lambda") || strstr(name, "(lambda"))
-    refuse_at(&host->tokens.items[kernel->name],
+    refuse_at(own,
               "dlgpu cc cannot give a lambda of the host's code to the kernel %s; pass a struct "
               "with an operator()",
-              kernel->device_name);
+              stem);
   add_word(&out->keys, key);
-  add_word(&out->names, name);
+  if (kernel->device_name) add_word(&out->names, name);
   add_word(&out->instances, name);
 }
 
@@ -55,7 +58,7 @@ kernel_list list_kernels(const outline *host, const char *unit, const char *obje
   const declaration **by_index = NULL;
   size_t count = 0, capacity = 0;
   for (const declaration *d = host->declarations; d; d = d->next) {
-    if (!d->device_name) continue;
+    if (!has_stub(host, d)) continue;
     by_index = (const declaration **)grow((void *)by_index, count, &capacity, sizeof(void *));
     by_index[count++] = d;
     if (!d->header || is_specialization(d)) add_word(&found.names, d->device_name);

@@ -105,6 +105,38 @@ void make_stub(outline *o, const declaration *kernel, const char *unit, const ch
       checks, unit, key, params.declared, self, params.passed);
 }
 
+/* The name becomes a constant reference to the shadow, and working that out instantiates what tells
+ * the runtime. */
+void make_variable_stub(outline *o, const declaration *variable, const char *unit,
+                        const char *tag) {
+  token_list *list = &o->tokens;
+  token *name = &list->items[variable->names[0]];
+  for (const declarer *each = name->word->declarers; each; each = each->next) {
+    const declaration *other = each->declaration;
+    if (variable->flags & IS_EXTERN ||
+        (other != variable && !strcmp(other->scope, variable->scope)))
+      refuse_at(name,
+                "dlgpu cc cannot let the host reach %s, a template that is extern or specialized",
+                name->word->text);
+  }
+  const char *checks = "";
+  two_lists of = list_template_parameters(list, variable, &checks);
+  const char *shadow = scrap_text("%s_shadow<%s>", tag, of.passed);
+  name->instead = scrap_text("%s_shadow", tag);
+  list->items[variable->end - 1].after = scrap_text(
+      " template <%s> struct %s { static ::dlgpu_cc::variable dlgpu_get() { %sreturn {&::%s, "
+      "::dlgpu_cc::key_of<%s>(), %s, %s}; } }; "
+      "%s static constexpr auto &%s = ::dlgpu_cc::known_variable<%s<%s>>(%s);",
+      of.declared, tag, checks, unit, tag, shadow, variable->flags & IS_MANAGED ? "true" : "false",
+      excerpt(list, variable->header, variable->header_end), name->word->text, tag, of.passed,
+      shadow);
+}
+
+bool has_stub(const outline *host, const declaration *d) {
+  return d->device_name || (is_device_variable(d) && d->header && d->name_count &&
+                            host->tokens.items[d->names[0]].word->is_reached);
+}
+
 const char *tag_of(const char *unit, size_t index) {
   return scrap_text("%s" TAG_MARK "%zu", unit, index);
 }

@@ -144,6 +144,9 @@ cudaError_t dlgcc_adopt(dlgcc_device *device, dlgpu_mem mem, void **pointer);
 
 typedef struct dlgcc_unit dlgcc_unit;
 
+/* The name that the device has for the key of a kernel or a variable. */
+const char *dlgcc_name_for(const struct dlgpu_cc_unit *unit, const char *key);
+
 /* These two are called under the lock. */
 dlgcc_unit *dlgcc_unit_of(const struct dlgpu_cc_unit *given);
 dlgpu_status dlgcc_load_all(dlgcc_device *device);

@@ -43,7 +43,7 @@ static int compare_key(const void *key, const void *instance) {
   return strcmp(key, ((const struct dlgpu_cc_instance *)instance)->key);
 }
 
-static const char *name_for(const struct dlgpu_cc_unit *unit, const char *key) {
+const char *dlgcc_name_for(const struct dlgpu_cc_unit *unit, const char *key) {
   const char *mark = strstr(key, DLGPU_CC_KEY_MARK);
   const struct dlgpu_cc_instance *found =
       mark ? bsearch(mark, unit->instances, unit->instance_count, sizeof *found, compare_key)
@@ -55,7 +55,7 @@ dlgpu_cc_kernel *dlgpu_cc_add_kernel(const struct dlgpu_cc_unit *unit, const cha
                                      const void *stub) {
   dlgpu_cc_kernel *kernel = dlgcc_new(sizeof *kernel);
   kernel->stub = (dlgcc_range){(uintptr_t)stub, 1};
-  kernel->name = name_for(unit, key);
+  kernel->name = dlgcc_name_for(unit, key);
   dlgcc_lock();
   kernel->unit = dlgcc_unit_of(unit);
   kernel->next = kernels;

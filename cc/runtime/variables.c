@@ -26,7 +26,7 @@ static pthread_mutex_t managed_lock = PTHREAD_MUTEX_INITIALIZER; /* taken before
 void dlgpu_cc_add_variable(const struct dlgpu_cc_unit *unit, const char *name, void *shadow,
                            size_t size, int is_managed) {
   variable *v = dlgcc_new(sizeof *v);
-  *v = (variable){.shadow = {(uintptr_t)shadow, size}, .name = name};
+  *v = (variable){.shadow = {(uintptr_t)shadow, size}, .name = dlgcc_name_for(unit, name)};
   if (is_managed) v->agreed = dlgcc_new(size);
   dlgcc_lock();
   v->unit = dlgcc_unit_of(unit);

@@ -246,6 +246,42 @@ static void test_variables() {
   FAILS(cudaErrorInvalidSymbol, cudaMemcpyToSymbol(value, &value, sizeof value));
 }
 
+template <class T, int N = 2> __constant__ T taps[N] = {1, 2};
+namespace outer { template <class T> __device__ T total; }
+
+template <class T> __global__ void use_templates(int *to) {
+  *to = outer::total<T> += taps<T>[0] * taps<T>[1] + taps<T, 3>[1];
+}
+
+template <class T> static T with_taps(T first) {
+  const T given[] = {first, 3};
+  T sum;
+  OK(cudaMemcpyToSymbol(taps<T>, given, sizeof taps<T>));
+  use_templates<T><<<1, 1>>>(out);
+  OK(cudaMemcpyFromSymbol(&sum, outer::total<T>, sizeof sum));
+  return sum;
+}
+
+static void test_variable_templates() {
+  EXPECT(with_taps(2) == 8 && with_taps(0.5f) == 3.5f && with_taps(1) == 13 && result() == 13);
+}
+
+// ---- Statements in expressions ----
+
+#define LARGER(a, b) ({ int first = (a), second = (b); first > second ? first : second; })
+
+__global__ void with_statements(int *to) {
+  int n = 3;
+  ({ if (n) n++; else n--; });
+  *to = LARGER(n++, LARGER(1, 2));
+  *to += ({ int sum = 0; for (int i = 0; i < n; i++) { sum += i; } sum; });
+}
+
+static void test_statement_expressions() {
+  with_statements<<<1, 1>>>(out);
+  EXPECT(result() == 14);
+}
+
 // ---- Pointers ----
 
 struct span { int *first; int count; };
@@ -267,6 +303,8 @@ int main() {
   test_sharing();
   test_what_is_kept();
   test_variables();
+  test_variable_templates();
+  test_statement_expressions();
   test_pointers();
   return verdict();
 }

@@ -157,6 +157,32 @@ def test_what_only_cuda_runs_keeps_the_hosts_layouts_and_guides(program):
     assert "CUDA will refuse" not in said
 
 
+LAYOUTS = """
+    struct __attribute__((may_alias, aligned(16))) head { char c; };
+    struct fields { char c; __attribute__((aligned(16), aligned(8))) int a; char d;
+      __device__ int f() const { return a; }
+      int __align__(8) e; char g, h[3] __attribute__((aligned(4))); };
+    struct outer { char c; struct { char d; int e; } __attribute__((packed)) inner;
+      struct { char f; } __align__(8) wide; int g __attribute__((packed, aligned(2))); };
+    #pragma pack(push, 2)
+    struct limited { char c; alignas(8) int a; char d; char e[2] __attribute__((aligned(8))); };
+    #pragma pack(pop)
+    template <class T> struct __align__(2 * sizeof(T)) pair { T a, b; };
+    #define FACTS static_assert(alignof(head) == 16 && sizeof(fields) == 48, ""); \\
+      static_assert(offsetof(fields, e) == 24 && offsetof(fields, h) == 32, ""); \\
+      static_assert(offsetof(outer, wide) == 8 && sizeof(outer) == 24, ""); \\
+      static_assert(sizeof(limited) == 10 && alignof(pair<double>) == 16, ""); \\
+      struct local { char c; int a; } __attribute__((packed)); static_assert(sizeof(local) == 5, "");
+    __global__ void k() { FACTS }
+    int main() { FACTS }"""
+
+
+@needs_nvrtc
+def test_every_back_end_has_the_hosts_alignments(program):
+    said, _ = program(LAYOUTS)
+    assert "refuse" not in said
+
+
 @needs_nvrtc
 def test_a_kernel_that_only_cuda_runs_is_told_of_twice(program):
     said, app = program(KERNEL.replace("*x = 5;", 'asm("brkpt;");') + MAIN)
@@ -265,7 +291,19 @@ def test_a_file_as_windows_saves_it_under_any_name_and_with_text_in_an_option(pr
         ),
         ("extern __device__ int v;\n" + KERNEL.replace("5", "v"), r"app\.cu:1: error: v .*-rdc"),
         ("void f() {\nauto g = [] __device__() {}; }", r"app\.cu:2: .*__device__ lambda"),
-        ("template <class T> __constant__ T c;\nauto p = &c<int>;", r"app\.cu:1: .*template"),
+        (
+            "template <class T> __constant__ T c;\ntemplate <> __constant__ int c<int> = 1;\n"
+            "auto p = &c<int>;",
+            r"app\.cu:1: .*specialized",
+        ),
+        *(
+            (f"struct {layout};\n__global__ void k(a *p) {{ p->x = 1; }}", "alignment")
+            for layout in [
+                "a { int x __align__(2); }",
+                "a { int x; } __attribute__((aligned(2)))",
+                "__align__(16) a { int x; } __align__(8)",
+            ]
+        ),
         ("template <auto N> __global__ void t() {}\nauto p = t<1L>;", "auto parameter; name its"),
         (
             "template <class T> void f(T *);\ntemplate <class T> __device__ void f(T);\n"

@@ -74,6 +74,14 @@ struct variable {
   }
 };
 
+/* The same for an instance of a variable template. */
+template <class Stub> struct variable_at_start { static const variable known; };
+template <class Stub> const variable variable_at_start<Stub>::known = Stub::dlgpu_get();
+
+template <class Stub, class T> constexpr T &known_variable(T &shadow) {
+  return (void)&variable_at_start<Stub>::known, shadow;
+}
+
 } // namespace dlgpu_cc
 #endif
 

@@ -134,6 +134,25 @@ static void add_kernel(ir_compiler *c, ir_list *kernels, const char *name, reque
   dlg_ir_push(c, kernels, r.kernel);
 }
 
+typedef struct variable_request {
+  const char *text;
+  const dlg_token *instance;
+  bool is_found;
+} variable_request;
+
+/* Such as "&table<float>", which is also the name by which the host asks for that instance. */
+static void find_variable(ir_compiler *c, void *data) {
+  variable_request *r = data;
+  dlg_cu_go(c, r->instance, c->cuda->global);
+  if (!dlg_parse_accept(c, "&")) return;
+  const cu_name *name = dlg_cu_read_name(c, NULL);
+  r->is_found = name->symbol && name->symbol->kind == CU_NAMES_VARIABLE &&
+                name->symbol->variable->storage == IR_IN_BUFFER &&
+                c->here.at->kind == DLG_TOKEN_END;
+  if (r->is_found && name->has_arguments)
+    name->symbol->variable->in_buffer.name = r->text + strspn(r->text, " &:");
+}
+
 /* It is set for the names that were asked for, in which spaces and a leading & do not matter. */
 static void **asked_for(ir_compiler *c, const char *name) {
   char *squeezed = dlg_ir_alloc(c, strlen(name) + 1), *end = squeezed;
@@ -152,7 +171,9 @@ static ir_list read_kernels(ir_compiler *c, const char *const *instances) {
                (request){.declaration = d});
   }
   for (; instances && *instances; instances++) {
-    add_kernel(c, &kernels, *instances, (request){.instance = ++end});
+    variable_request variable = {*instances, ++end, false};
+    dlg_ir_try(c, find_variable, &variable);
+    if (!variable.is_found) add_kernel(c, &kernels, *instances, (request){.instance = end});
     *asked_for(c, *instances) = c;
     while (end->kind != DLG_TOKEN_END)
       end++;

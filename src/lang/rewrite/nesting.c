@@ -1,10 +1,10 @@
 /* Finds the functions in which a barrier lies within two branches or loops, and a branch or a jump
- * may lead past one. A call counts for what it calls.
+ * may lead past one. What follows a jump is a branch too, and a call counts for what it calls.
  *
  *     for (...) if (u) barrier(...);                         is found
- *     for (...) for (...) { if (u) break; barrier(...); }    is found
+ *     if (u) { if (v) return; barrier(...); }                is found
  *     for (...) for (...) barrier(...);                      is not
- *     for (...) { if (u) break; barrier(...); }              is not
+ *     for (...) { barrier(...); if (u) break; }              is not
  *
  * It goes by tokens, since it is asked about the kernels that our parser cannot read. */
 #include "lang/rewrite/outline.h"
@@ -35,11 +35,10 @@ static bool sees(const reader *r, const char *words) {
   return r->at < r->end && dlg_is_listed(r->o->tokens[r->at].symbol->text, words);
 }
 
-/* The second comes after the first. */
-static contents joined(contents first, contents second) {
-  contents both = second.barrier && (!first.barrier || second.depth > first.depth) ? second : first;
-  both.is_branched = first.is_branched || second.is_branched || (first.jumps && second.barrier);
-  both.jumps = first.jumps | second.jumps;
+static contents merged(contents a, contents b) {
+  contents both = b.barrier && (!a.barrier || b.depth > a.depth) ? b : a;
+  both.is_branched = a.is_branched || b.is_branched;
+  both.jumps = a.jumps | b.jumps;
   return both;
 }
 
@@ -60,7 +59,7 @@ static contents read_expression(reader *r, size_t end) {
     const contents *callee = note_on(r->o, token)->meaning;
     if (!dlg_cl_is_barrier(token) && !(callee && callee->barrier)) continue;
     contents call = {token, callee ? callee->depth : 0, callee && callee->is_branched, 0};
-    all = joined(all, has_choice ? nested(call, true) : call);
+    all = merged(all, has_choice ? nested(call, true) : call);
   }
   return all;
 }
@@ -84,8 +83,10 @@ static contents read_simple(reader *r) {
 static contents read_block(reader *r) {
   size_t outer_end = r->end, close = r->end = r->o->partner[r->at++];
   contents all = {0};
-  while (r->at < close)
-    all = joined(all, read_statement(r));
+  while (r->at < close) {
+    contents next = read_statement(r);
+    all = merged(all, all.jumps ? nested(next, true) : next);
+  }
   r->at = close + 1;
   r->end = outer_end;
   return all;
@@ -101,17 +102,17 @@ static contents read_branch(reader *r) {
   contents head = read_head(r), ways = read_statement(r);
   if (!is_switch && sees(r, "else")) {
     r->at++;
-    ways = joined(ways, read_statement(r));
+    ways = merged(ways, read_statement(r));
   }
   if (is_switch) ways.jumps &= ~(unsigned)BREAKS;
-  return joined(head, nested(ways, true));
+  return merged(head, nested(ways, true));
 }
 
 static contents read_loop(reader *r) {
   bool is_do = sees(r, "do");
   r->at += is_do;
   contents round = is_do ? read_statement(r) : read_head(r);
-  round = joined(round, is_do ? read_simple(r) : read_statement(r));
+  round = merged(round, is_do ? read_simple(r) : read_statement(r));
   round = nested(round, round.jumps);
   round.jumps &= LEAVES;
   return round;
@@ -149,7 +150,7 @@ static bool read_function(cl_outline *o, const cl_declaration *function) {
   contents *known = note->meaning;
   if (!known) return false;
   const contents before = *known;
-  *known = joined(before, found);
+  *known = merged(before, found);
   known->jumps = 0;
   return known->barrier != before.barrier || known->depth != before.depth ||
          known->is_branched != before.is_branched;
