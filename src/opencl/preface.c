@@ -130,10 +130,13 @@ static void add_guarded_saturations(dlg_text *out, const dlg_quirks *quirks) {
       }
 }
 
-/* PoCL, whose fault this is, has made a macro of each name, for the same one after _cl_. */
+/* PoCL, whose fault this is, has made a macro of each name, for the same one after _cl_. It aborts
+ * if asked for the channels of a buffer's image, but has the same inside every kind of image. */
 static const char GUARDED_ALPHA[] =
-    "#define dlgpu_alpha(image) \\\n"
-    "  (get_image_channel_order(image) == CLK_R || get_image_channel_order(image) == CLK_RG)\n"
+    "#define dlgpu_order(image) get_image_channel_order(__builtin_choose_expr( \\\n"
+    "  __builtin_types_compatible_p(__typeof__(image), __read_only image1d_buffer_t), \\\n"
+    "  __builtin_astype(image, __read_only image1d_t), image))\n"
+    "#define dlgpu_alpha(image) (dlgpu_order(image) == CLK_R || dlgpu_order(image) == CLK_RG)\n"
     "#define _cl_read_imagei(image, ...) \\\n"
     "  (_cl_read_imagei(image, __VA_ARGS__) | (int4)(0, 0, 0, dlgpu_alpha(image)))\n"
     "#define _cl_read_imageui(image, ...) \\\n"

@@ -550,6 +550,28 @@ TEST(it_may_take_images_and_samplers) {
   assert_memory_equal(got, ((uint8_t[]){1, 10, 12, 21, 1, 0, 2, 65}), sizeof got);
 }
 
+TEST(a_buffer_s_image_without_alpha_has_one_of_1) {
+  skip_unless_on_pocl();
+  enum { R = 0x10B0, SIGNED_INT32 = 0x10D9, OF_A_BUFFER = 0x10F6, READ_ONLY = 4 };
+  typedef void *image_maker(void *, uint64_t, const uint32_t *, const void *, void *, int *);
+  dlgpu_source source = {.name = "buffer.cl",
+                         .text =
+                             "kernel void k(global int4 *out, read_only image1d_buffer_t image) {"
+                             "  *out = read_imagei(image, 0); }"};
+  dlgpu_kernel *kernel = kernel_of(build(source), "k");
+  dlgpu_mem out = device_zeros(4 * sizeof(int));
+  /* A cl_image_desc. */
+  uint64_t shape[9] = {OF_A_BUFFER, 1}, offset;
+  assert_ok(dlgpu_mem_native(upload((int[]){7}, sizeof(int)), &shape[8], &offset));
+  assert_int_equal(offset, 0);
+  void *image = ((image_maker *)native(DLGPU_LIB_OPENCL, "clCreateImage"))(
+      dlgpu_context_native(context), READ_ONLY, (uint32_t[]){R, SIGNED_INT32}, shape, NULL, NULL);
+  assert_non_null(image);
+  assert_ok(DLGPU_LAUNCH(stream, kernel, ONE_THREAD, out, dlgpu_arg_bytes(&image, sizeof image)));
+  assert_values(out, int, 7, 0, 0, 1);
+  CALL_NATIVE(DLGPU_LIB_OPENCL, "clReleaseMemObject", (void *), image);
+}
+
 /* No stand-in can be made of a kernel with this built-in. */
 #define UNREADABLE(name, statement)                                       \
   "kernel void " name "(global int *out) { int n = get_global_size(0);\n" \

@@ -172,7 +172,8 @@ LAYOUTS = """
       static_assert(offsetof(fields, e) == 24 && offsetof(fields, h) == 32, ""); \\
       static_assert(offsetof(outer, wide) == 8 && sizeof(outer) == 24, ""); \\
       static_assert(sizeof(limited) == 10 && alignof(pair<double>) == 16, ""); \\
-      struct local { char c; int a; } __attribute__((packed)); static_assert(sizeof(local) == 5, "");
+      struct local { char c; int a; } __attribute__((packed)); \\
+      static_assert(sizeof(local) == 5, "");
     __global__ void k() { FACTS }
     int main() { FACTS }"""
 
