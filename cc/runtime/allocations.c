@@ -95,9 +95,12 @@ dlgcc_place dlgcc_place_of(const void *pointer) {
   dlgcc_lock();
   const allocation *a = dlgcc_range_at(&by_address, address);
   if (a)
-    place = (dlgcc_place){TYPES[a->kind], a->device, from_offset(a->mem, address - a->range.start),
+    place = (dlgcc_place){TYPES[a->kind],
+                          a->device,
+                          from_offset(a->mem, address - a->range.start),
                           from_offset(a->for_kernels, address - a->range.start),
-                          a->range.start + a->range.size - address};
+                          a->range.start + a->range.size - address,
+                          a->kind == MAPPED};
   dlgcc_unlock();
   return place;
 }
@@ -132,12 +135,14 @@ static cudaError_t enter_on_host(allocation a, void **pointer) {
   return enter(a, pointer);
 }
 
-static cudaError_t allocate(void **pointer, size_t size, allocation_kind kind) {
-  dlgcc_device *device;
+/* On the stream's device, and with NULL on the current one. */
+static cudaError_t allocate(void **pointer, size_t size, allocation_kind kind,
+                            cudaStream_t stream) {
   dlgpu_mem mem;
   TRY(dlgcc_require(pointer));
   *pointer = NULL;
-  TRY(dlgcc_current_device(&device));
+  TRY(dlgcc_stream_of(stream, &stream));
+  dlgcc_device *device = stream->device;
   if (!size) return cudaSuccess;
   if (kind == MAPPED && device->info->backend != DLGPU_BACKEND_OPENCL) kind = PINNED;
   dlgpu_status status = kind == DEVICE   ? dlgpu_malloc(device->context, size, &mem)
@@ -150,12 +155,12 @@ static cudaError_t allocate(void **pointer, size_t size, allocation_kind kind) {
 }
 
 cudaError_t cudaMalloc(void **pointer, size_t size) {
-  return allocate(pointer, size, DEVICE);
+  return allocate(pointer, size, DEVICE, NULL);
 }
 
 cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
   TRY(dlgcc_require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost));
-  return allocate(pointer, size, MANAGED);
+  return allocate(pointer, size, MANAGED, NULL);
 }
 
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
@@ -181,7 +186,7 @@ static cudaError_t check_not_captured(cudaStream_t stream) {
 
 cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream) {
   TRY(check_not_captured(stream));
-  return cudaMalloc(pointer, size);
+  return allocate(pointer, size, DEVICE, stream);
 }
 
 /* Programs count on it to wait for the device. */
@@ -201,7 +206,7 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
 
 cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
   TRY(dlgcc_require(flags < 2 * cudaHostAllocWriteCombined));
-  return allocate(pointer, size, flags & cudaHostAllocMapped ? MAPPED : PINNED);
+  return allocate(pointer, size, flags & cudaHostAllocMapped ? MAPPED : PINNED, NULL);
 }
 
 cudaError_t cudaMallocHost(void **pointer, size_t size) {
@@ -242,9 +247,15 @@ cudaError_t cudaHostGetDevicePointer(void **on_device, void *on_host, unsigned f
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
                                      const void *pointer) {
   TRY(dlgcc_require(attributes));
+  if (dlgcc_managed_room(pointer)) {
+    *attributes = (struct cudaPointerAttributes){.type = cudaMemoryTypeManaged,
+                                                 .devicePointer = (void *)pointer,
+                                                 .hostPointer = (void *)pointer};
+    return cudaGetDevice(&attributes->device);
+  }
   dlgcc_place place = dlgcc_place_of(pointer);
   *attributes = (struct cudaPointerAttributes){
-      .type = place.type,
+      .type = place.is_mapped ? cudaMemoryTypeHost : place.type,
       .device = place.device ? place.device->number : -2,
       .devicePointer = place.for_kernels.id ? (void *)pointer : NULL,
       .hostPointer = place.type == cudaMemoryTypeDevice ? NULL : (void *)pointer};

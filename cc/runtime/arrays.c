@@ -91,39 +91,46 @@ static cudaError_t take_detour(const detour *d) {
                      : cudaMemcpy3DAsync(&out, d->stream);
 }
 
-/* Freeing the buffer waits for the copy. */
+/* The box is not empty. Freeing the buffer waits for the copy. */
 cudaError_t dlgcc_copy_with_array(const struct cudaMemcpy3DParms *copy, cudaStream_t stream) {
   struct cudaExtent extent = copy->extent;
   size_t texel = (copy->srcArray ? copy->srcArray : copy->dstArray)->texel_bytes, row, size;
+  TRY(dlgcc_require(!copy->dstArray || copy->dstArray->texel_bytes == texel));
   TRY(dlgcc_require(!__builtin_mul_overflow(extent.width, texel, &row) &&
                     !__builtin_mul_overflow(row, extent.height, &size) &&
                     !__builtin_mul_overflow(size, extent.depth, &size)));
-  if (!size) return cudaSuccess;
   detour d = {copy, make_cudaPitchedPtr(NULL, row, row, extent.height), stream};
   TRY(cudaMallocAsync(&d.between.ptr, size, stream));
   cudaError_t error = take_detour(&d), freed = cudaFree(d.between.ptr);
   return error ? error : freed;
 }
 
-/* `x` and the width are in bytes. */
-static cudaError_t copy_rows(cudaArray_const_t array, struct cudaPos at,
-                             struct cudaPitchedPtr other, bool is_filling, cudaStream_t stream) {
-  TRY(dlgcc_require(array && at.x % array->texel_bytes == 0 &&
-                    other.xsize % array->texel_bytes == 0));
-  at.x /= array->texel_bytes;
-  struct cudaMemcpy3DParms copy = {.extent = {other.xsize / array->texel_bytes, other.ysize, 1}};
-  *(is_filling ? &copy.dstArray : &copy.srcArray) = (cudaArray_t)array;
-  *(is_filling ? &copy.dstPos : &copy.srcPos) = at;
-  *(is_filling ? &copy.srcPtr : &copy.dstPtr) = other;
-  return dlgcc_copy_with_array(&copy, stream);
+/* ---- Copies of rows, where x and the width count bytes ---- */
+
+typedef struct {
+  cudaArray_const_t array;
+  size_t x, y;
+  struct cudaPitchedPtr other; /* its sizes are those of the copy */
+  bool is_filling;
+  enum cudaMemcpyKind kind;
+} rows;
+
+static cudaError_t copy_rows(rows r, cudaStream_t stream) {
+  TRY(dlgcc_require(r.array));
+  size_t texel = r.array->texel_bytes;
+  TRY(dlgcc_require(r.x % texel == 0 && r.other.xsize % texel == 0));
+  struct cudaMemcpy3DParms copy = {.extent = {r.other.xsize / texel, r.other.ysize, 1},
+                                   .kind = r.kind};
+  *(r.is_filling ? &copy.dstArray : &copy.srcArray) = (cudaArray_t)r.array;
+  *(r.is_filling ? &copy.dstPos : &copy.srcPos) = make_cudaPos(r.x / texel, r.y, 0);
+  *(r.is_filling ? &copy.srcPtr : &copy.dstPtr) = r.other;
+  return cudaMemcpy3DAsync(&copy, stream);
 }
 
 cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from,
                                      size_t pitch, size_t width, size_t height,
                                      enum cudaMemcpyKind kind, cudaStream_t stream) {
-  (void)kind;
-  return copy_rows(to, make_cudaPos(x, y, 0),
-                   make_cudaPitchedPtr((void *)from, pitch, width, height), true, stream);
+  return copy_rows((rows){to, x, y, {(void *)from, pitch, width, height}, true, kind}, stream);
 }
 
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch,
@@ -133,28 +140,31 @@ cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *
 
 cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from, size_t x,
                                   size_t y, size_t width, size_t height, enum cudaMemcpyKind kind) {
-  (void)kind;
-  return copy_rows(from, make_cudaPos(x, y, 0), make_cudaPitchedPtr(to, pitch, width, height),
-                   false, NULL);
+  return copy_rows((rows){from, x, y, {to, pitch, width, height}, false, kind}, NULL);
 }
 
-static cudaError_t width_for(cudaArray_const_t array, size_t size, size_t *width) {
-  TRY(dlgcc_require(array && size));
-  size_t row = array->shape.width * array->texel_bytes;
-  *width = size < row ? size : row;
-  return size % *width ? dlgcc_refuse("copying rows of an array and part of another") : cudaSuccess;
+/* The end of one row, then whole rows, and then the start of another. */
+static cudaError_t copy_run(rows r, size_t size) {
+  TRY(dlgcc_require(r.array));
+  size_t row = r.array->shape.width * r.array->texel_bytes;
+  TRY(dlgcc_require(r.x < row));
+  for (; size; r.x = 0) {
+    size_t width = size < row - r.x ? size : row - r.x, height = width == row ? size / row : 1;
+    r.other = make_cudaPitchedPtr(r.other.ptr, width, width, height);
+    TRY(copy_rows(r, NULL));
+    r.other.ptr = (char *)r.other.ptr + width * height;
+    r.y += height;
+    size -= width * height;
+  }
+  return cudaSuccess;
 }
 
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
                               enum cudaMemcpyKind kind) {
-  size_t width;
-  TRY(width_for(to, size, &width));
-  return cudaMemcpy2DToArray(to, x, y, from, width, width, size / width, kind);
+  return copy_run((rows){to, x, y, {.ptr = (void *)from}, true, kind}, size);
 }
 
 cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t x, size_t y, size_t size,
                                 enum cudaMemcpyKind kind) {
-  size_t width;
-  TRY(width_for(from, size, &width));
-  return cudaMemcpy2DFromArray(to, width, from, x, y, width, size / width, kind);
+  return copy_run((rows){from, x, y, {.ptr = to}, false, kind}, size);
 }

@@ -114,16 +114,27 @@ cudaError_t dlgcc_multiply(cublasHandle_t handle, dlgcc_product p) {
   TRY(matrix_of(p.a, &a));
   TRY(matrix_of(p.b, &b));
   TRY(matrix_of(p.c, &c));
-  bool allows_tf32 = p.allows_tf32 || handle->math_mode == CUBLAS_TF32_TENSOR_OP_MATH;
   dlgpu_gemm_shape shape = {(size_t)p.n, (size_t)p.m, (size_t)p.k, (size_t)p.count,
-                            .flags = allows_tf32 ? DLGPU_GEMM_TF32 : 0};
+                            .flags = p.allows_tf32 ? DLGPU_GEMM_TF32 : 0};
   TRY(dlgcc_begin(handle->stream, &command));
   return dlgcc_end(command,
                    dlgcc_check_aloud(dlgpu_gemm(command.queue, shape, p.alpha, b, a, p.beta, c)));
 }
 
+/* Only these products may round their inputs, and not those that other calls are made of. */
+static bool allows_tf32(cublasHandle_t handle, cublasComputeType_t sums) {
+  return sums >= CUBLAS_COMPUTE_32F_FAST_16F ||
+         (sums == CUBLAS_COMPUTE_32F && handle->math_mode == CUBLAS_TF32_TENSOR_OP_MATH);
+}
+
 static cudaError_t multiply_with(cublasHandle_t handle, dlgcc_product p, const void *alpha,
-                                 const void *beta, dlgpu_type of_factors) {
+                                 const void *beta, cublasComputeType_t sums) {
+  /* In C, an older program's cudaDataType gets here as it is. */
+  if (sums < CUBLAS_COMPUTE_16F) return dlgcc_refuse("a cudaDataType for the sums, in C,");
+  dlgpu_type of_factors = sums < CUBLAS_COMPUTE_32F ? DLGPU_F16
+                          : p.c.type == DLGPU_F64   ? DLGPU_F64
+                                                    : DLGPU_F32;
+  p.allows_tf32 = allows_tf32(handle, sums);
   if (!p.a.type || !p.b.type || !p.c.type) return dlgcc_refuse("a product of integers");
   TRY(dlgcc_read_factor(handle, alpha, of_factors, &p.alpha));
   TRY(dlgcc_read_factor(handle, beta, of_factors, &p.beta));
@@ -153,14 +164,8 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
                      count,
                      .a = {a, type_of(type_a), op_a != CUBLAS_OP_N, lda, stride_a},
                      .b = {b, type_of(type_b), op_b != CUBLAS_OP_N, ldb, stride_b},
-                     .c = {c, type_of(type_c), false, ldc, stride_c},
-                     .allows_tf32 = sums >= CUBLAS_COMPUTE_32F_FAST_16F};
-  dlgpu_type of_factors = sums < CUBLAS_COMPUTE_32F ? DLGPU_F16
-                          : type_c == CUDA_R_64F    ? DLGPU_F64
-                                                    : DLGPU_F32;
-  /* In C, an older program's cudaDataType gets here as it is. */
-  BLAS_CALL(handle, sums < CUBLAS_COMPUTE_16F ? dlgcc_refuse("a cudaDataType for the sums, in C,")
-                                              : multiply_with(handle, p, alpha, beta, of_factors));
+                     .c = {c, type_of(type_c), false, ldc, stride_c}};
+  BLAS_CALL(handle, multiply_with(handle, p, alpha, beta, sums));
 }
 
 cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
@@ -192,7 +197,7 @@ static cudaError_t fetch_pointers(cublasHandle_t handle, const void *const lists
 }
 
 static cudaError_t multiply_each(cublasHandle_t handle, dlgcc_product p, const void *alpha,
-                                 const void *beta) {
+                                 const void *beta, cublasComputeType_t sums) {
   size_t count = (size_t)p.count;
   TRY(dlgcc_require(p.count >= 0));
   void **starts = calloc(3 * count + 1, sizeof *starts);
@@ -204,7 +209,7 @@ static cudaError_t multiply_each(cublasHandle_t handle, dlgcc_product p, const v
     p.a.start = starts[i];
     p.b.start = starts[count + i];
     p.c.start = starts[2 * count + i];
-    error = multiply_with(handle, p, alpha, beta, p.c.type);
+    error = multiply_with(handle, p, alpha, beta, sums);
   }
   free(starts);
   return error;
@@ -237,7 +242,7 @@ static cudaError_t multiply_each(cublasHandle_t handle, dlgcc_product p, const v
                        .a = {a, type_of(data), op_a != CUBLAS_OP_N, lda, 0},                       \
                        .b = {b, type_of(data), op_b != CUBLAS_OP_N, ldb, 0},                       \
                        .c = {c, type_of(data), false, ldc, 0}};                                    \
-    BLAS_CALL(handle, multiply_each(handle, p, alpha, beta));                                      \
+    BLAS_CALL(handle, multiply_each(handle, p, alpha, beta, sums));                                \
   }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

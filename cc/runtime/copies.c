@@ -138,10 +138,23 @@ static char *layer_of(struct cudaPitchedPtr block, struct cudaPos first, size_t 
   return (char *)block.ptr + ((first.z + z) * block.ysize + first.y) * block.pitch + first.x;
 }
 
+/* Otherwise its rows or its layers would run into the next ones. */
+static bool holds_box(struct cudaPitchedPtr block, struct cudaPos first, struct cudaExtent box) {
+  bool has_layers = box.depth > 1 || first.z, has_rows = has_layers || box.height > 1 || first.y;
+  return (!has_rows || first.x + box.width <= block.pitch) &&
+         (!has_layers || first.y + box.height <= block.ysize);
+}
+
 static cudaError_t copy_layers(const struct cudaMemcpy3DParms *p, bool is_async,
                                cudaStream_t stream) {
-  TRY(dlgcc_require(p));
+  TRY(dlgcc_require(p && !(p->srcArray && p->srcPtr.ptr) && !(p->dstArray && p->dstPtr.ptr)));
+  if (p->kind > cudaMemcpyDefault) return dlgcc_fail(cudaErrorInvalidMemcpyDirection);
+  if (!p->extent.width || !p->extent.height || !p->extent.depth) return cudaSuccess;
   if (p->srcArray || p->dstArray) return dlgcc_copy_with_array(p, stream);
+  if (p->extent.width > p->srcPtr.pitch || p->extent.width > p->dstPtr.pitch)
+    return dlgcc_fail(cudaErrorInvalidPitchValue);
+  TRY(dlgcc_require(holds_box(p->srcPtr, p->srcPos, p->extent) &&
+                    holds_box(p->dstPtr, p->dstPos, p->extent)));
   dlgpu_rect rect = rect_of(p->extent.width, p->extent.height, p->dstPtr.pitch, p->srcPtr.pitch);
   for (size_t z = 0; z < p->extent.depth; z++)
     TRY(run_copy((copy){layer_of(p->dstPtr, p->dstPos, z), layer_of(p->srcPtr, p->srcPos, z), rect,
@@ -212,6 +225,8 @@ cudaError_t cudaMemset2D(void *to, size_t pitch, int byte, size_t width, size_t 
 }
 
 cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int byte, struct cudaExtent extent) {
+  if (extent.height == 1 && extent.depth == 1) return cudaMemset(to.ptr, byte, extent.width);
+  TRY(dlgcc_require(extent.depth < 2 || extent.height <= to.ysize));
   for (size_t z = 0; z < extent.depth; z++)
     TRY(cudaMemset2D(layer_of(to, make_cudaPos(0, 0, 0), z), to.pitch, byte, extent.width,
                      extent.height));

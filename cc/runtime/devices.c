@@ -32,6 +32,9 @@ static dlgpu_status open_device(dlgcc_device *device) {
   if (status != DLGPU_OK) return status;
   (void)dlgpu_context_set(device->context, DLGPU_OPTION_ADDRESSES, 1);
   if (!device->legacy.device && dlgcc_is_checked()) atexit(wait_at_exit);
+  device->limits[cudaLimitStackSize] = 1024;
+  device->limits[cudaLimitPrintfFifoSize] = 1 << 20;
+  device->limits[cudaLimitMallocHeapSize] = 8 << 20;
   device->legacy.device = device;
   device->legacy.queue = dlgpu_context_stream(device->context);
   return DLGPU_OK;
@@ -103,6 +106,18 @@ cudaError_t dlgcc_current_device(dlgcc_device **out) {
   return dlgcc_check(status);
 }
 
+/* ---- NVIDIA's driver ---- */
+
+cudaError_t dlgcc_enter_driver(const dlgcc_device *device, const char *name, dlgpu_function *out) {
+  TRY(dlgcc_check(dlgpu_native_symbol(DLGPU_LIB_CUDA, name, out)));
+  return dlgcc_check(dlgpu_context_push(device->context));
+}
+
+cudaError_t dlgcc_leave_driver(const dlgcc_device *device, int result) {
+  TRY(dlgcc_check(dlgpu_context_pop(device->context)));
+  return dlgcc_check(dlgpu_native_check(DLGPU_LIB_CUDA, result));
+}
+
 /* ---- The calls ---- */
 
 cudaError_t cudaGetDeviceCount(int *count) {
@@ -125,8 +140,11 @@ cudaError_t cudaSetDevice(int device) {
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   dlgcc_device *device;
+  unsigned schedule = flags & cudaDeviceScheduleMask;
+  bool sleeps = schedule == cudaDeviceScheduleBlockingSync;
+  TRY(dlgcc_require(flags < 2 * cudaDeviceLmemResizeToMax &&
+                    (sleeps || schedule <= cudaDeviceScheduleYield)));
   TRY(dlgcc_current_device(&device));
-  bool sleeps = flags & cudaDeviceScheduleBlockingSync;
   return dlgcc_check(dlgpu_context_set(device->context, DLGPU_OPTION_SLEEP_ON_WAIT, sleeps));
 }
 

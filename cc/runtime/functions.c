@@ -45,8 +45,11 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
 cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value) {
   function f;
   TRY(find(kernel, &f));
-  return dlgcc_require(attribute != cudaFuncAttributeMaxDynamicSharedMemorySize ||
-                       (value >= 0 && (size_t)value <= room_for_shared(&f)));
+  if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize)
+    return dlgcc_require(value >= 0 && (size_t)value <= room_for_shared(&f));
+  return dlgcc_require(attribute == cudaFuncAttributePreferredSharedMemoryCarveout &&
+                       value >= cudaSharedmemCarveoutDefault &&
+                       value <= cudaSharedmemCarveoutMaxShared);
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache preference) {
@@ -64,12 +67,9 @@ cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, enum cudaSharedMemCon
 static cudaError_t ask_driver(const function *f, int block_size, size_t shared_bytes, int *blocks) {
   typedef int occupancy(int *, void *, int, size_t);
   dlgpu_function ask;
-  TRY(dlgcc_check(
-      dlgpu_native_symbol(DLGPU_LIB_CUDA, "cuOccupancyMaxActiveBlocksPerMultiprocessor", &ask)));
-  TRY(dlgcc_check(dlgpu_context_push(f->device->context)));
+  TRY(dlgcc_enter_driver(f->device, "cuOccupancyMaxActiveBlocksPerMultiprocessor", &ask));
   int code = ((occupancy *)ask)(blocks, dlgpu_kernel_native(f->kernel), block_size, shared_bytes);
-  TRY(dlgcc_check(dlgpu_context_pop(f->device->context)));
-  return dlgcc_check(dlgpu_native_check(DLGPU_LIB_CUDA, code));
+  return dlgcc_leave_driver(f->device, code);
 }
 
 /* Programs let that many blocks wait for each other, and no other device promises more than one. */

@@ -2,6 +2,7 @@
  * calls is one that their events allow. */
 #include "runtime.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 struct dlgcc_capture {
@@ -9,6 +10,8 @@ struct dlgcc_capture {
   dlgpu_stream *recorder;
   cudaStream_t origin, streams;
   bool is_spoilt;
+  bool is_relaxed; /* or else only `thread` may end it */
+  pthread_t thread;
   dlgcc_capture *next;
 };
 
@@ -16,6 +19,8 @@ struct dlgcc_capture {
 struct CUgraph_st {
   atomic_int holds;
   dlgpu_graph *graph;
+  pthread_mutex_t lock; /* for a replay */
+  dlgpu_event *latest;  /* the end of the latest one, where the driver does not keep their order */
 };
 
 static dlgcc_capture *captures;
@@ -52,6 +57,21 @@ cudaError_t dlgcc_forbid_capture(cudaStream_t stream) {
   return is_captured ? dlgcc_fail(cudaErrorStreamCaptureUnsupported) : cudaSuccess;
 }
 
+/* The capture that work on the device's legacy stream would have to follow, or NULL. */
+static dlgcc_capture *blocking_capture(const dlgcc_device *device) {
+  for (dlgcc_capture *capture = captures; capture; capture = capture->next)
+    for (cudaStream_t each = capture->streams; each; each = each->next_captured)
+      if (each->device == device && !(each->flags & cudaStreamNonBlocking)) return capture;
+  return NULL;
+}
+
+cudaError_t dlgcc_admit_legacy_work(const dlgcc_device *device) {
+  dlgcc_capture *capture = blocking_capture(device);
+  if (!capture) return cudaSuccess;
+  capture->is_spoilt = true;
+  return dlgcc_fail(cudaErrorStreamCaptureImplicit);
+}
+
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode) {
   static uint64_t count;
   dlgpu_stream *recorder;
@@ -63,8 +83,12 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMo
   TRY(dlgcc_check(dlgpu_graph_begin(stream->device->context, &recorder)));
   dlgcc_capture *made = dlgcc_new(sizeof *made);
   dlgcc_lock();
-  *made =
-      (dlgcc_capture){.number = ++count, .recorder = recorder, .origin = stream, .next = captures};
+  *made = (dlgcc_capture){.number = ++count,
+                          .recorder = recorder,
+                          .origin = stream,
+                          .is_relaxed = mode == cudaStreamCaptureModeRelaxed,
+                          .thread = pthread_self(),
+                          .next = captures};
   captures = made;
   cudaError_t error = dlgcc_join_capture(stream, made->number);
   dlgcc_unlock();
@@ -90,6 +114,8 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
   TRY(dlgcc_stream_of(stream, &stream));
   if (!stream->capture) return dlgcc_fail(cudaErrorIllegalState);
   if (stream->capture->origin != stream) return dlgcc_fail(cudaErrorStreamCaptureUnmatched);
+  if (!stream->capture->is_relaxed && !pthread_equal(stream->capture->thread, pthread_self()))
+    return dlgcc_fail(cudaErrorStreamCaptureWrongThread);
   dlgcc_capture closed = close_capture(stream->capture);
   dlgpu_graph *recorded;
   if (dlgpu_graph_end(closed.recorder, &recorded) != DLGPU_OK || closed.is_spoilt) {
@@ -99,16 +125,21 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
   *graph = dlgcc_new(sizeof **graph);
   atomic_init(&(*graph)->holds, 1);
   (*graph)->graph = recorded;
+  pthread_mutex_init(&(*graph)->lock, NULL);
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
+cudaError_t cudaStreamIsCapturing(cudaStream_t handle, enum cudaStreamCaptureStatus *status) {
+  cudaStream_t stream;
   TRY(dlgcc_require(status));
-  TRY(dlgcc_stream_of(stream, &stream));
+  TRY(dlgcc_stream_of(handle, &stream));
+  dlgcc_lock();
+  bool is_unusable = dlgcc_names_legacy(handle) && blocking_capture(stream->device);
   *status = !stream->capture             ? cudaStreamCaptureStatusNone
             : stream->capture->is_spoilt ? cudaStreamCaptureStatusInvalidated
                                          : cudaStreamCaptureStatusActive;
-  return cudaSuccess;
+  dlgcc_unlock();
+  return is_unusable ? dlgcc_fail(cudaErrorStreamCaptureImplicit) : cudaSuccess;
 }
 
 /* ---- Replaying ---- */
@@ -127,13 +158,28 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *ready, cudaGraph_t gr
   return cudaGraphInstantiate(ready, graph, flags);
 }
 
+/* Replays follow each other, on whichever streams they are. NVIDIA's driver sees to that itself. */
+static dlgpu_status replay(cudaGraph_t graph, dlgcc_command command) {
+  if (command.stream->device->info->backend == DLGPU_BACKEND_CUDA)
+    return dlgpu_graph_launch(command.queue, graph->graph);
+  pthread_mutex_lock(&graph->lock);
+  dlgpu_status status = dlgpu_stream_wait(command.queue, graph->latest);
+  if (status == DLGPU_OK) status = dlgpu_graph_launch(command.queue, graph->graph);
+  if (status == DLGPU_OK) {
+    dlgpu_event_destroy(graph->latest);
+    status = dlgpu_event_record(command.queue, DLGPU_EVENT_UNTIMED, &graph->latest);
+  }
+  pthread_mutex_unlock(&graph->lock);
+  return status;
+}
+
 cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
   dlgcc_command command;
   TRY(dlgcc_require(ready));
   TRY(dlgcc_begin(stream, &command));
   TRY(dlgcc_forbid_capture(command.stream));
   TRY(dlgcc_lend_managed(command.stream->device));
-  cudaError_t error = dlgcc_check(dlgpu_graph_launch(command.queue, ((cudaGraph_t)ready)->graph));
+  cudaError_t error = dlgcc_check(replay((cudaGraph_t)ready, command));
   dlgcc_note_lent(command.stream->device);
   return dlgcc_end(command, error);
 }
@@ -142,6 +188,8 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
   TRY(dlgcc_require(graph));
   if (atomic_fetch_sub(&graph->holds, 1) > 1) return cudaSuccess;
   dlgpu_graph_destroy(graph->graph);
+  dlgpu_event_destroy(graph->latest);
+  pthread_mutex_destroy(&graph->lock);
   free(graph);
   return cudaSuccess;
 }

@@ -58,12 +58,17 @@ static uint64_t translated_attribute(const dlgpu_device *device, enum cudaDevice
   }
 }
 
-/* The runtime's numbers are the driver's. There is no cooperative launch here on any device. */
+/* There is no cooperative launch here on any device, and an array has a surface's limits. */
+static bool is_drivers_to_tell(const dlgpu_device *device, enum cudaDeviceAttr attribute) {
+  return device->backend == DLGPU_BACKEND_CUDA && attribute != cudaDevAttrCooperativeLaunch &&
+         (attribute < cudaDevAttrMaxTexture1DWidth || attribute > cudaDevAttrMaxTexture3DDepth);
+}
+
+/* The runtime's numbers are the driver's. */
 static int attribute_of(const dlgpu_device *device, enum cudaDeviceAttr attribute) {
   int value = 0;
-  if (device->backend != DLGPU_BACKEND_CUDA || attribute == cudaDevAttrCooperativeLaunch) {
+  if (!is_drivers_to_tell(device, attribute))
     return (int)least(translated_attribute(device, attribute), INT_MAX);
-  }
   bool is_told = dlgpu_device_attribute(device, (int)attribute, &value, sizeof value) == DLGPU_OK;
   return is_told ? value : 0;
 }
@@ -116,52 +121,11 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
-  dlgcc_device *asked;
+  dlgcc_device *asked, *own;
   TRY(dlgcc_require(!flags));
   TRY(dlgcc_device_at(peer, &asked));
-  return dlgcc_fail(cudaErrorPeerAccessUnsupported);
-}
-
-/* ---- Limits, which only NVIDIA's driver has. Elsewhere they are just remembered. ---- */
-
-static _Atomic size_t limits[] = {[cudaLimitStackSize] = 1024,
-                                  [cudaLimitPrintfFifoSize] = 1 << 20,
-                                  [cudaLimitMallocHeapSize] = 8 << 20};
-
-static cudaError_t set_drivers_limit(dlgpu_context *context, enum cudaLimit limit, size_t value) {
-  dlgpu_function set;
-  TRY(dlgcc_check(dlgpu_native_symbol(DLGPU_LIB_CUDA, "cuCtxSetLimit", &set)));
-  TRY(dlgcc_check(dlgpu_context_push(context)));
-  int code = ((int (*)(int, size_t))set)((int)limit, value);
-  TRY(dlgcc_check(dlgpu_context_pop(context)));
-  return dlgcc_check(dlgpu_native_check(DLGPU_LIB_CUDA, code));
-}
-
-cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
-  dlgcc_device *device;
-  if (limit > cudaLimitMallocHeapSize) return dlgcc_fail(cudaErrorUnsupportedLimit);
-  TRY(dlgcc_current_device(&device));
-  if (device->info->backend == DLGPU_BACKEND_CUDA)
-    TRY(set_drivers_limit(device->context, limit, value));
-  limits[limit] = value;
-  return cudaSuccess;
-}
-
-cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
-  TRY(dlgcc_require(value));
-  if (limit > cudaLimitMallocHeapSize) return dlgcc_fail(cudaErrorUnsupportedLimit);
-  *value = limits[limit];
-  return cudaSuccess;
-}
-
-/* ---- Hints, which no device need heed ---- */
-
-cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
-  return dlgcc_require(preference <= cudaFuncCachePreferEqual);
-}
-
-cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig preference) {
-  return dlgcc_require(preference <= cudaSharedMemBankSizeEightByte);
+  TRY(dlgcc_current_device(&own));
+  return dlgcc_fail(asked == own ? cudaErrorInvalidDevice : cudaErrorPeerAccessUnsupported);
 }
 
 cudaError_t cudaRuntimeGetVersion(int *version) {

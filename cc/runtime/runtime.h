@@ -73,6 +73,7 @@ struct dlgcc_device {
   dlgpu_context *context; /* NULL until it is used */
   struct CUstream_st legacy;
   cudaStream_t busy;
+  _Atomic size_t limits[cudaLimitMallocHeapSize + 1]; /* on CUDA, the driver has them instead */
 };
 
 void dlgcc_lock(void);
@@ -82,7 +83,15 @@ void dlgcc_unlock(void);
 cudaError_t dlgcc_device_at(int number, dlgcc_device **out);
 cudaError_t dlgcc_current_device(dlgcc_device **out);
 
+/* A call of NVIDIA's driver stands between these two. The second is given its result. */
+cudaError_t dlgcc_enter_driver(const dlgcc_device *device, const char *name, dlgpu_function *out);
+cudaError_t dlgcc_leave_driver(const dlgcc_device *device, int result);
+
 /* ---- streams.c ---- */
+
+static inline bool dlgcc_names_legacy(cudaStream_t handle) {
+  return !handle || handle == cudaStreamLegacy;
+}
 
 /* The stream behind a handle, which may stand for the legacy one. */
 cudaError_t dlgcc_stream_of(cudaStream_t handle, cudaStream_t *out);
@@ -106,6 +115,8 @@ dlgpu_stream *dlgcc_recorder_of(const dlgcc_capture *capture);
 /* Events outlive a capture, and so know it by its number. Both are called under the lock. */
 uint64_t dlgcc_number_of(const dlgcc_capture *capture);
 cudaError_t dlgcc_join_capture(cudaStream_t stream, uint64_t number);
+/* Under the lock. The legacy stream is of no use while a stream that it follows is captured. */
+cudaError_t dlgcc_admit_legacy_work(const dlgcc_device *device);
 /* For a call that cannot be captured, which spoils the capture. */
 cudaError_t dlgcc_forbid_capture(cudaStream_t stream);
 
@@ -131,6 +142,7 @@ typedef struct dlgcc_place {
   dlgpu_mem rest;        /* from there to the end of its allocation */
   dlgpu_mem for_kernels; /* the same, or null where kernels cannot reach it */
   size_t room;           /* its size, which registered memory has too */
+  bool is_mapped;        /* to the program it is the host's, though it is managed */
 } dlgcc_place;
 
 dlgcc_place dlgcc_place_of(const void *pointer);

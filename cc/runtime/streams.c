@@ -8,7 +8,7 @@ static bool is_legacy(cudaStream_t stream) {
 }
 
 static bool is_built_in(cudaStream_t handle) {
-  return !handle || handle == cudaStreamLegacy || handle == cudaStreamPerThread;
+  return dlgcc_names_legacy(handle) || handle == cudaStreamPerThread;
 }
 
 cudaError_t dlgcc_stream_of(cudaStream_t handle, cudaStream_t *out) {
@@ -53,8 +53,11 @@ cudaError_t dlgcc_begin(cudaStream_t handle, dlgcc_command *out) {
   if (!stream->device->context) return dlgcc_fail(cudaErrorInvalidResourceHandle);
   dlgcc_lock();
   out->queue = stream->capture ? dlgcc_recorder_of(stream->capture) : stream->queue;
-  dlgpu_status status = stream->capture ? DLGPU_OK : put_in_order(stream);
+  cudaError_t error =
+      dlgcc_names_legacy(handle) ? dlgcc_admit_legacy_work(stream->device) : cudaSuccess;
+  dlgpu_status status = error || stream->capture ? DLGPU_OK : put_in_order(stream);
   dlgcc_unlock();
+  TRY(error);
   return dlgcc_check(status);
 }
 
@@ -141,7 +144,7 @@ static cudaError_t prepare_to_wait(cudaStream_t handle, dlgcc_command *out) {
   TRY(dlgcc_stream_of(handle, &out->stream));
   TRY(dlgcc_forbid_capture(out->stream));
   out->queue = out->stream->queue;
-  return is_legacy(out->stream) ? dlgcc_begin(out->stream, out) : cudaSuccess;
+  return is_legacy(out->stream) ? dlgcc_begin(handle, out) : cudaSuccess;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {

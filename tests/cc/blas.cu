@@ -57,6 +57,21 @@ static void test_other_products() {
   EXPECT(holds(y, {11}) && __half2float(download(product, 1)[0]) == 5.5f);
 }
 
+// TF32 would round the last bit away.
+static void test_what_tf32_leaves_alone() {
+  const int N = 64;
+  vector<float> fine(N * N, 1 + 0x1p-20f), unit(N * N);
+  for (int i = 0; i < N; i++) unit[i * N + i] = 1;
+  float *a = upload(fine), *b = upload(unit), *c = upload(unit);
+  BLAS(cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH));
+  BLAS(cublasSgeam(handle, CUBLAS_OP_T, CUBLAS_OP_N, N, N, &ONE, a, N, &ZERO, b, N, c, N));
+  EXPECT(holds(c, fine));
+  BLAS(cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &ONE, a, CUDA_R_32F, N, b, CUDA_R_32F, N, &ZERO, c,
+                    CUDA_R_32F, N, CUBLAS_COMPUTE_32F_PEDANTIC, CUBLAS_GEMM_DEFAULT));
+  EXPECT(holds(c, fine));
+  BLAS(cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH));
+}
+
 static void test_vectors() {
   double *x = upload<double>({3, 9, -4, 9}), *y = upload<double>({1, 2}), result, minus = -1;
   int place;
@@ -84,6 +99,7 @@ int main() {
   BLAS(cublasCreate(&handle));
   for (int turns = 0; turns < 4; turns++) test_gemm(turns & 1, turns & 2);
   test_other_products();
+  test_what_tf32_leaves_alone();
   test_vectors();
   BLAS(cublasDestroy(handle));
   return verdict();

@@ -10,6 +10,8 @@ static int held, failed;
   ((__VA_ARGS__) ? (void)held++ : (void)(failed++, printf("%s:%d: %s\n", __FILE__, __LINE__, #__VA_ARGS__)))
 #define OK(...) EXPECT((__VA_ARGS__) == cudaSuccess)
 #define FAILS(error, ...) EXPECT((__VA_ARGS__) == (error) && cudaGetLastError() == (error))
+// For where NVIDIA does not say which error it is.
+#define REFUSED(...) EXPECT((__VA_ARGS__) != cudaSuccess && cudaGetLastError() != cudaSuccess)
 
 template <class T> T *upload(const std::vector<T> &values) {
   T *made;

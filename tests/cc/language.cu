@@ -244,6 +244,15 @@ static void test_variables() {
   EXPECT(value == 7 && size == 12 && holds((int *)address, {1, 2, 100}));
   FAILS(cudaErrorInvalidValue, cudaMemcpyToSymbol(weights, &value, sizeof value, 12));
   FAILS(cudaErrorInvalidSymbol, cudaMemcpyToSymbol(value, &value, sizeof value));
+
+  cudaPointerAttributes of;
+  EXPECT(!cudaPointerGetAttributes(&of, &shared_list[1]) && of.type == cudaMemoryTypeManaged);
+  shared_count = 1;
+  use_variables<<<1, 1>>>(out, out + 1);
+  OK(cudaLaunchHostFunc(0, [](void *) { shared_count += 2; }, nullptr));
+  use_variables<<<1, 1>>>(out, out + 1);
+  OK(cudaDeviceSynchronize());
+  EXPECT(shared_count == 120);
 }
 
 // ---- Pointers ----

@@ -30,6 +30,11 @@ static void test_devices() {
   EXPECT(count > 0 && device == 0 && *properties.name && properties.warpSize == 32);
   EXPECT(threads == properties.maxThreadsPerBlock && threads >= 256 && properties.major >= 6);
   EXPECT(unused > 0 && unused <= total && total == properties.totalGlobalMem);
+  FAILS(cudaErrorInvalidDevice, cudaDeviceEnablePeerAccess(0, 0));
+  FAILS(cudaErrorInvalidValue, cudaSetDeviceFlags(cudaDeviceScheduleSpin | cudaDeviceScheduleYield));
+  size_t stack;
+  OK(cudaDeviceSetLimit(cudaLimitStackSize, 2001));
+  EXPECT(!cudaDeviceGetLimit(&stack, cudaLimitStackSize) && stack >= 2001 && stack < 4096);
 }
 
 static void test_errors() {
@@ -82,6 +87,14 @@ static void test_copies() {
   EXPECT(holds((int *)((char *)box.dstPtr.ptr + 5 * box.dstPtr.pitch), {11, 12}));
   OK(cudaMemset3D(box.dstPtr, 0, make_cudaExtent(4, 2, 3)));
   EXPECT(holds((int *)((char *)box.dstPtr.ptr + 5 * box.dstPtr.pitch), {0, 12}));
+  OK(cudaMemset3D(make_cudaPitchedPtr(memory, 0, 8, 1), 255, make_cudaExtent(8, 1, 1)));
+  EXPECT(holds(memory, {-1, -1, 0, 12}));
+
+  box.extent = make_cudaExtent(8, 2, 2);
+  box.dstPos = make_cudaPos(0, 1, 0);
+  REFUSED(cudaMemcpy3D(&box));
+  box.dstPos = make_cudaPos(box.dstPtr.pitch - 4, 0, 0);
+  REFUSED(cudaMemcpy3D(&box));
 }
 
 static void test_kinds_of_memory() {
@@ -105,6 +118,7 @@ static void test_kinds_of_memory() {
   EXPECT(*managed == 12);
   EXPECT(!cudaPointerGetAttributes(&of, managed + 1) && of.type == cudaMemoryTypeManaged);
   EXPECT(!cudaPointerGetAttributes(&of, pinned) && of.type == cudaMemoryTypeHost);
+  EXPECT(!cudaPointerGetAttributes(&of, mapped) && of.type == cudaMemoryTypeHost && of.devicePointer == seen);
   EXPECT(!cudaPointerGetAttributes(&of, soon) && of.type == cudaMemoryTypeDevice);
   EXPECT(!cudaPointerGetAttributes(&of, &of) && of.type == cudaMemoryTypeUnregistered);
   vector<int> own(2, 1);
@@ -192,7 +206,15 @@ static void test_several_devices() {
   int count, *here = upload<int>({1, 2});
   OK(cudaGetDeviceCount(&count));
   slowly_add<<<1, 1>>>(here, 2, SLOW);
+  cudaStream_t first;
+  cudaPointerAttributes of;
+  int *soon;
+  OK(cudaStreamCreate(&first));
   OK(cudaSetDevice(count - 1));
+  OK(cudaMallocAsync(&soon, 4, first));
+  EXPECT(!cudaPointerGetAttributes(&of, soon) && of.device == 0);
+  OK(cudaFreeAsync(soon, first));
+  OK(cudaStreamDestroy(first));
   int *there = upload<int>({0});
   OK(cudaMemcpyPeer(there, count - 1, here, 0, 4));
   multiply<<<1, 1>>>(there, 2);
@@ -246,10 +268,40 @@ static void test_graphs() {
   OK(cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal));
   FAILS(cudaErrorStreamCaptureUnsupported, cudaStreamSynchronize(first));
   FAILS(cudaErrorStreamCaptureInvalidated, cudaStreamEndCapture(first, &graph));
+
+  OK(cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal));
+  EXPECT(cudaStreamIsCapturing(0, &status) == cudaErrorStreamCaptureImplicit);
+  EXPECT(!cudaStreamIsCapturing(first, &status) && status == cudaStreamCaptureStatusActive);
+  REFUSED(cudaMemsetAsync(x, 0, 4));
+  FAILS(cudaErrorStreamCaptureInvalidated, cudaStreamEndCapture(first, &graph));
+
+  // NVIDIA does not say whether the capture goes on after this.
+  OK(cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal));
+  std::thread([&] { EXPECT(cudaStreamEndCapture(first, &graph) == cudaErrorStreamCaptureWrongThread); }).join();
+  if (cudaStreamEndCapture(first, &graph) == cudaSuccess) OK(cudaGraphDestroy(graph));
+  cudaGetLastError();
   OK(cudaEventDestroy(fork));
   OK(cudaEventDestroy(join));
   OK(cudaStreamDestroy(first));
   OK(cudaStreamDestroy(second));
+}
+
+static void test_replays_follow_each_other() {
+  int *x = upload<int>({0});
+  cudaStream_t streams[2];
+  cudaGraph_t graph;
+  cudaGraphExec_t ready;
+  for (cudaStream_t &each : streams) OK(cudaStreamCreate(&each));
+  OK(cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal));
+  multiply<<<1, 1, 0, streams[0]>>>(x, 10);
+  slowly_add<<<1, 1, 0, streams[0]>>>(x, 1, SLOW);
+  OK(cudaStreamEndCapture(streams[0], &graph));
+  OK(cudaGraphInstantiate(&ready, graph, 0));
+  for (int i = 0; i < 4; i++) OK(cudaGraphLaunch(ready, streams[i % 2]));
+  EXPECT(holds(x, {1111}));
+  OK(cudaGraphExecDestroy(ready));
+  OK(cudaGraphDestroy(graph));
+  for (cudaStream_t each : streams) OK(cudaStreamDestroy(each));
 }
 
 static void test_functions() {
@@ -258,6 +310,8 @@ static void test_functions() {
   cudaFuncAttributes attributes;
   OK(cudaFuncGetAttributes(&attributes, multiply));
   OK(cudaFuncSetCacheConfig(multiply, cudaFuncCachePreferL1));
+  OK(cudaFuncSetAttribute(multiply, cudaFuncAttributePreferredSharedMemoryCarveout, 50));
+  FAILS(cudaErrorInvalidValue, cudaFuncSetAttribute(multiply, cudaFuncAttributePreferredSharedMemoryCarveout, 101));
   OK(cudaOccupancyMaxPotentialBlockSize(&grid, &block, multiply, 0, 128));
   OK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, multiply, block, 0));
   EXPECT(grid > 0 && block > 0 && block <= 128 && blocks > 0 && attributes.maxThreadsPerBlock >= block);
@@ -300,6 +354,34 @@ static void test_textures() {
   OK(cudaFreeArray(drawing.res.array.array));
 }
 
+static void test_arrays() {
+  cudaChannelFormatDesc words = cudaCreateChannelDesc<int>(), bytes = cudaCreateChannelDesc<char>();
+  cudaArray_t wide, narrow;
+  vector<int> all(8), run = {1, 2, 3, 4, 5, 6};
+  OK(cudaMallocArray(&wide, &words, 2, 4));
+  OK(cudaMallocArray(&narrow, &bytes, 8, 4));
+  OK(cudaMemcpyToArray(wide, 0, 0, all.data(), 32, cudaMemcpyHostToDevice));
+  OK(cudaMemcpyToArray(wide, 4, 0, run.data(), 24, cudaMemcpyHostToDevice));
+  OK(cudaMemcpyFromArray(all.data(), wide, 0, 0, 32, cudaMemcpyDeviceToHost));
+  EXPECT(all == vector<int>{0, 1, 2, 3, 4, 5, 6, 0});
+
+  cudaMemcpy3DParms box = {};
+  box.srcArray = wide;
+  box.dstArray = narrow;
+  box.extent = make_cudaExtent(2, 2, 1);
+  box.kind = cudaMemcpyDeviceToDevice;
+  REFUSED(cudaMemcpy3D(&box));
+  box.dstArray = wide;
+  box.dstPos.y = 2;
+  OK(cudaMemcpy3D(&box));
+  box.srcPtr = make_cudaPitchedPtr(upload(all), 8, 8, 4);
+  REFUSED(cudaMemcpy3D(&box));
+  OK(cudaMemcpyFromArray(run.data(), wide, 4, 0, 24, cudaMemcpyDeviceToHost));
+  EXPECT(run == vector<int>{1, 2, 3, 0, 1, 2});
+  OK(cudaFreeArray(wide));
+  OK(cudaFreeArray(narrow));
+}
+
 int main() {
   test_devices();
   test_errors();
@@ -311,7 +393,9 @@ int main() {
   test_several_devices();
   test_threads();
   test_graphs();
+  test_replays_follow_each_other();
   test_functions();
   test_textures();
+  test_arrays();
   return verdict();
 }

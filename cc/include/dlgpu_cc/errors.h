@@ -41,7 +41,9 @@
   X(cudaErrorStreamCaptureMerge, 902, "the streams are in different captures")               \
   X(cudaErrorStreamCaptureUnmatched, 903, "the capture began on another stream")             \
   X(cudaErrorStreamCaptureIsolation, 905, "a capture cannot wait for work outside it")       \
+  X(cudaErrorStreamCaptureImplicit, 906, "the default stream would wait for a capture")      \
   X(cudaErrorCapturedEvent, 907, "the event was recorded in a capture")                      \
+  X(cudaErrorStreamCaptureWrongThread, 908, "the capture began on another thread")           \
   X(cudaErrorUnknown, 999, "unknown error")
 
 #endif
