@@ -396,6 +396,11 @@ inline constexpr bool is_tuple<T, std::void_t<decltype(std::tuple_size<T>::value
 template <class T> dlgpu_arg argument(const T &value) {
   if constexpr (std::is_same_v<T, half> || std::is_same_v<T, bfloat16>) {
     return dlgpu_arg_bytes(&value, sizeof value);
+  } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+    // NULL is an integer too, and could not be told from a count that happens to be 0.
+    dlgpu_arg number = DLGPU_ARG(value);
+    number.size = 0;
+    return number;
   } else if constexpr (is_known<T>) {
     return DLGPU_ARG(value);
   } else {
@@ -415,7 +420,8 @@ public:
     return dlgpu_kernel_describe(get());
   }
 
-  // Takes what DLGPU_LAUNCH does, and arrays, views, images and plain structs.
+  // Takes what DLGPU_LAUNCH does, and arrays, views, images and plain structs. A null pointer is
+  // nullptr, not NULL.
   template <class... Args>
   void operator()(stream_ref on, const dlgpu_dims &dims, const Args &...args) const {
     const dlgpu_arg wrapped[] = {detail::argument(args)..., dlgpu_arg{}};

@@ -82,6 +82,8 @@ void failures_carry_the_status_and_the_sentence(void **) {
   dlgpu::array<double> doubles(b.gpu, 4, 1.0);
   assert_true(throws(DLGPU_ERR_INVALID, "float64",
                      [&] { b.add(b.gpu, dlgpu::cover(4), 4, 1, doubles, nullptr); }));
+  assert_true(
+      throws(DLGPU_ERR_INVALID, "integer", [&] { b.add(b.gpu, dlgpu::cover(4), 4, 1, b.x, 0L); }));
   assert_true(throws(DLGPU_ERR_INVALID, "4 arguments", [&] { b.add(b.gpu, dlgpu::cover(4)); }));
   assert_true(throws(DLGPU_ERR_NOT_FOUND, "clamp_to", [&] { b.program["missing"]; }));
   assert_true(throws(DLGPU_ERR_COMPILE, "oops",
