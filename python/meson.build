@@ -3,8 +3,8 @@ python = import('python').find_installation(pure: false)
 
 # It has a copy of the library, which no other copy in the process may stand in for.
 python.extension_module('_core',
-  'core/cuda.c', 'core/devices.c', 'core/dlpack.c', 'core/launch.c', 'core/memory.c', 'core/module.c',
-  'core/programs.c', 'core/streams.c',
+  'core/calls.c', 'core/cuda.c', 'core/devices.c', 'core/dlpack.c', 'core/handles.c', 'core/launch.c',
+  'core/memory.c', 'core/module.c', 'core/programs.c', 'core/release.c', 'core/streams.c',
   dependencies: dlgpu_static_dep,
   link_args: host_system == 'linux' ? ['-Wl,--exclude-libs,ALL'] : [],
   limited_api: '3.11',

@@ -14,7 +14,9 @@
 /* clang-format off */
 #define FUNCTIONS(X)                                                                              \
   /* module.c */                                                                                  \
-  X(version) X(configure) X(stop_releasing)                                                       \
+  X(version) X(configure)                                                                         \
+  /* release.c */                                                                                 \
+  X(stop_releasing)                                                                               \
   /* devices.c */                                                                                 \
   X(available) X(devices) X(describe) X(context_create) X(context_device)                         \
   /* streams.c */                                                                                 \
@@ -23,7 +25,7 @@
   X(event_elapsed)                                                                                \
   /* memory.c */                                                                                  \
   X(allocate) X(wrap) X(view) X(address) X(upload) X(download) X(copy) X(fill) X(sum) X(gemm)     \
-  X(image_create)                                                                                 \
+  X(image_create) X(note_idle)                                                                    \
   /* programs.c */                                                                                \
   X(build) X(compile) X(load) X(program_log) X(program_export) X(program_global) X(kernel_create) \
   /* launch.c */                                                                                  \
@@ -65,6 +67,8 @@ typedef struct value {
   dlgpu_array array;
   dlgpu_image image;
   bool owns_memory;
+  struct value *owner; /* of its memory: itself, the one that it is a view of, or NULL */
+  bool may_wait;       /* when it is released; memory that goes to the pool does not */
 } value;
 
 /* Each takes over the handle, also if it fails. `parent`, which may be NULL, is kept alive until
@@ -76,6 +80,9 @@ PyObject *new_value(value made, PyObject *parent);
 void *handle_in(PyObject *capsule, kind of);
 /* From now on the capsule releases nothing, and every function refuses it. */
 void disown(PyObject *capsule);
+/* Releases the handle, and then the reference to `parent`. After Ctrl-C that happens later. */
+void release(kind of, void *handle, PyObject *parent);
+void empty_value(const value *held);
 /* Set at the interpreter's exit, when nothing need be released and a wait might never end. */
 bool is_exiting(void);
 

@@ -1,7 +1,7 @@
 /* DLPack's capsules, in and out. The structs follow its specification, version 1. */
 #include "core.h"
 
-enum { MOST_AXES = 64, IS_READ_ONLY = 1 };
+enum { MOST_AXES = 64 };
 
 typedef struct tensor {
   void *data;
@@ -79,10 +79,10 @@ FUNCTION(dlpack_take) {
   PyCapsule_SetName(capsule, is_new ? "used_dltensor_versioned" : "used_dltensor");
   const tensor *t = versioned ? &versioned->tensor : &((old_parcel *)contents)->tensor;
   unsigned long long address = (uintptr_t)t->data + t->byte_offset;
-  return Py_BuildValue("NK(iii)NNN", owner, address, t->type_code, t->bits, t->lanes,
+  return Py_BuildValue("NK(iii)NNK", owner, address, t->type_code, t->bits, t->lanes,
                        tuple_of(t->shape, t->axes),
                        t->strides ? tuple_of(t->strides, t->axes) : Py_NewRef(Py_None),
-                       PyBool_FromLong(versioned && versioned->flags & IS_READ_ONLY));
+                       (unsigned long long)(versioned ? versioned->flags : 0));
 }
 
 /* ---- Out ---- */
@@ -128,8 +128,10 @@ FUNCTION(dlpack_give) {
   size_t address;
   tensor t = {.lanes = 1};
   int is_new;
-  if (!PyArg_ParseTuple(args, "OO&(ii)(bb)O!p", &owner, as_size, &address, &t.device_type,
-                        &t.device_id, &t.type_code, &t.bits, &PyTuple_Type, &shape, &is_new))
+  unsigned flags;
+  if (!PyArg_ParseTuple(args, "OO&(ii)(bb)O!pI", &owner, as_size, &address, &t.device_type,
+                        &t.device_id, &t.type_code, &t.bits, &PyTuple_Type, &shape, &is_new,
+                        &flags))
     return NULL;
   if (PyTuple_Size(shape) > MOST_AXES) return PyErr_Format(PyExc_BufferError, "too many axes");
   gift *made = malloc(sizeof *made);
@@ -139,7 +141,7 @@ FUNCTION(dlpack_give) {
   t.shape = made->shape;
   t.strides = made->strides;
   if (is_new)
-    made->versioned = (parcel){1, 0, made, release_versioned, 0, t};
+    made->versioned = (parcel){1, 0, made, release_versioned, flags, t};
   else
     made->old = (old_parcel){t, made, release_old};
   PyObject *capsule =

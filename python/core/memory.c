@@ -1,10 +1,15 @@
 /* Arrays and images. A type is a dlgpu_type, and sizes are in bytes. */
 #include "core.h"
 
-static PyObject *new_array(dlgpu_mem mem, int type, bool owns_memory, PyObject *parent) {
+/* The pool may have no room for memory of this size. */
+enum { LARGE_BYTES = 16 << 20 };
+
+/* Completes `made` with the memory. */
+static PyObject *new_array(value made, dlgpu_mem mem, int type, PyObject *parent) {
   size_t element = dlgpu_type_size((dlgpu_type)type);
-  dlgpu_array array = {mem, (dlgpu_type)type, element ? (size_t)mem.size / element : 0};
-  return new_value((value){dlgpu_arg_array(array), array, .owns_memory = owns_memory}, parent);
+  made.array = (dlgpu_array){mem, (dlgpu_type)type, element ? (size_t)mem.size / element : 0};
+  made.arg = dlgpu_arg_array(made.array);
+  return new_value(made, parent);
 }
 
 FUNCTION(allocate) {
@@ -15,7 +20,7 @@ FUNCTION(allocate) {
   if (!PyArg_ParseTuple(args, "O&O&i", as_context, &context, as_size, &size, &type) ||
       !CALL(dlgpu_malloc(context, size, &mem)))
     return NULL;
-  return new_array(mem, type, true, NULL);
+  return new_array((value){.owns_memory = true, .may_wait = size >= LARGE_BYTES}, mem, type, NULL);
 }
 
 /* dlgpu_free waits for the memory's last use, and only then is its owner let go. */
@@ -29,7 +34,7 @@ FUNCTION(wrap) {
                         &type, &owner) ||
       !CALL(dlgpu_mem_wrap(context, address, 0, size, NULL, NULL, &mem)))
     return NULL;
-  return new_array(mem, type, true, owner);
+  return new_array((value){.owns_memory = true, .may_wait = true}, mem, type, owner);
 }
 
 /* Views of views all hold the one that they began with, so that no long chain can form. */
@@ -41,17 +46,27 @@ FUNCTION(view) {
   if (!PyArg_ParseTuple(args, "OO&O&i", &parent, as_size, &offset, as_size, &size, &type) ||
       !as_value(parent, &whole))
     return NULL;
-  return new_array(dlgpu_slice(whole->array.mem, offset, size), type, false,
-                   whole->owns_memory ? parent : PyCapsule_GetContext(parent));
+  return new_array((value){.owner = whole->owner}, dlgpu_slice(whole->array.mem, offset, size),
+                   type, whole->owns_memory ? parent : PyCapsule_GetContext(parent));
 }
 
+/* From now on the memory is not pooled. That of a program's variable has no owner among values. */
 FUNCTION(address) {
   value *of;
   uint64_t address, offset;
   if (!PyArg_ParseTuple(args, "O&", as_value, &of) ||
       !CALL(dlgpu_mem_native(of->array.mem, &address, &offset)))
     return NULL;
+  if (of->owner) of->owner->may_wait = true;
   return PyLong_FromUnsignedLongLong(address);
+}
+
+/* For borrowed memory whose work has been waited for. */
+FUNCTION(note_idle) {
+  value *of;
+  if (!PyArg_ParseTuple(args, "O&", as_value, &of)) return NULL;
+  of->may_wait = false;
+  return none_if(true);
 }
 
 static dlgpu_status move_bytes(dlgpu_stream *stream, const value *on_device, void *bytes,
@@ -149,5 +164,5 @@ FUNCTION(image_create) {
   shape.type = (dlgpu_texel_type)type;
   dlgpu_image image;
   if (!CALL(dlgpu_image_create(context, shape, &image))) return NULL;
-  return new_value((value){dlgpu_arg_image(image), .image = image}, NULL);
+  return new_value((value){dlgpu_arg_image(image), .image = image, .may_wait = true}, NULL);
 }

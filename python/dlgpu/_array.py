@@ -1,4 +1,4 @@
-"""Arrays on a device, and lending them to other libraries."""
+"""Arrays on a device."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import math
 import operator
 import sys
 
-from . import _core
+from . import _core, _lending
 from ._errors import InvalidError, UnsupportedError
 from ._types import element_of
 
@@ -23,17 +23,9 @@ if TYPE_CHECKING:
 
     Shape = SupportsIndex | Sequence[SupportsIndex]
 
-DLPACK_CPU, DLPACK_CUDA, DLPACK_OPENCL = 1, 2, 4
-# To both protocols, the stream 1 is the legacy default stream, whose handle is 0.
-LEGACY_STREAM = 1
-
 
 def lengths_of(shape: Any) -> tuple[int, ...]:
     return tuple(map(operator.index, shape if hasattr(shape, "__len__") else (shape,)))
-
-
-def native_stream(number: int) -> int:
-    return 0 if number == LEGACY_STREAM else number
 
 
 class Array:
@@ -117,11 +109,14 @@ class Array:
 
     # ---- Contents ----
 
-    def numpy(self, *, stream: Stream | None = None) -> NDArray[Any]:
-        """A copy on the host, after the work of that stream or else of all. Bfloat16 is widened."""
+    def _stored(self, stream: Stream | None) -> NDArray[Any]:
         stored = self._element.blank(self._shape)
         _core.download(self._context._drained(stream), self._dlgpu_value, stored)
-        return self._element.decode(stored)
+        return stored
+
+    def numpy(self, *, stream: Stream | None = None) -> NDArray[Any]:
+        """A copy on the host, after the work of that stream or else of all. Bfloat16 is widened."""
+        return self._element.decode(self._stored(stream))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -179,9 +174,7 @@ class Array:
     # ---- For other libraries ----
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        device = self._context.device
-        kind = {"host": DLPACK_CPU, "cuda": DLPACK_CUDA}.get(device.backend, DLPACK_OPENCL)
-        return kind, device.ordinal
+        return _lending.device_of(self)
 
     def __dlpack__(
         self,
@@ -192,33 +185,10 @@ class Array:
         copy: bool | None = None,
     ) -> Any:
         """The consumer comes after the work of all the context's streams."""
-        device = self.__dlpack_device__()
-        if device[0] == DLPACK_OPENCL:
-            raise BufferError("memory on OpenCL has no address to lend; copy it with numpy()")
-        if copy or (dl_device is not None and tuple(dl_device) != device):
-            raise BufferError("an array is only lent where it lies; copy it with numpy()")
-        address = _core.address(self._dlgpu_value)
-        if device[0] == DLPACK_CPU:
-            self._context.synchronize()
-        elif stream != -1:
-            for ours in self._context._streams():
-                _core.lead_foreign(ours._handle, native_stream(stream or LEGACY_STREAM))
         is_versioned = max_version is not None and max_version[0] >= 1
-        return _core.dlpack_give(
-            self._dlgpu_value, address, device, self._element.dlpack, self._shape, is_versioned
-        )
+        return _lending.capsule_of(self, stream, is_versioned, dl_device, copy)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
         """It waits for the context, since not every consumer heeds the stream that it is told."""
-        if self._context.device.backend != "cuda" or self.dtype == "bfloat16":
-            raise AttributeError("only arrays on CUDA have this interface, and none of bfloat16")
-        self._context.synchronize()
-        return {
-            "version": 3,
-            "shape": self._shape,
-            "typestr": self._element.blank(()).dtype.str,
-            "data": (_core.address(self._dlgpu_value) if self.size else 0, False),
-            "strides": None,
-            "stream": None,
-        }
+        return _lending.cuda_interface_of(self)

@@ -6,8 +6,18 @@ import math
 import sys
 
 from . import _core
-from ._array import DLPACK_CPU, DLPACK_CUDA, LEGACY_STREAM, Array, native_stream
+from ._array import Array
 from ._errors import InvalidError
+from ._lending import (
+    CPU,
+    CUDA,
+    IS_COPY,
+    IS_READ_ONLY,
+    LEGACY_STREAM,
+    MANAGED,
+    PINNED,
+    native_stream,
+)
 from ._types import BY_DLPACK, element_of
 
 TYPE_CHECKING = False
@@ -19,9 +29,8 @@ if TYPE_CHECKING:
     from ._stream import Stream
     from ._types import Element
 
-# DLPack's kinds of device, by the back end that reaches them. Pinned memory is the host's too, and
-# managed memory is CUDA's.
-_BACKENDS = {DLPACK_CPU: "host", 3: "host", DLPACK_CUDA: "cuda", 13: "cuda"}
+# DLPack's kinds of device, by the back end that reaches them.
+_BACKENDS = {CPU: "host", PINNED: "host", CUDA: "cuda", MANAGED: "cuda"}
 
 
 def is_tensor(value: object) -> bool:
@@ -72,23 +81,25 @@ def _check_device(context: Context, backend: str | None, ordinal: int | None) ->
 
 def _capsule_of(tensor: Any, stream: int | None) -> object:
     try:
-        return tensor.__dlpack__(stream=stream, max_version=(1, 0))
+        return tensor.__dlpack__(stream=stream, max_version=(1, 0), copy=False)
     except TypeError:  # it is from before version 1
         return tensor.__dlpack__(stream=stream)
 
 
 def _by_dlpack(context: Context, tensor: Any, stream: Stream) -> Array:
     kind, ordinal = tensor.__dlpack_device__()
-    _check_device(context, _BACKENDS.get(kind), ordinal)
+    _check_device(context, _BACKENDS.get(kind), None if kind == MANAGED else ordinal)
     number = stream.native or LEGACY_STREAM if context.device.backend == "cuda" else None
     try:
         taken = _core.dlpack_take(_capsule_of(tensor, number))
     except (BufferError, RuntimeError) as error:
         raise InvalidError(f"the tensor cannot be borrowed: {error}") from error
-    owner, address, dlpack_type, shape, strides, is_read_only = taken
+    owner, address, dlpack_type, shape, strides, flags = taken
+    if flags & IS_COPY:
+        raise InvalidError("the tensor's library lends only a copy, where a kernel's work is lost")
     if dlpack_type not in BY_DLPACK:
         raise InvalidError(f"an array cannot hold the tensor's type, {dlpack_type} to DLPack")
-    _check_layout(shape, strides, 1, is_read_only)
+    _check_layout(shape, strides, 1, bool(flags & IS_READ_ONLY))
     return _wrap(context, owner, address, shape, BY_DLPACK[dlpack_type])
 
 

@@ -56,6 +56,8 @@ class Stream:
         """Waits for the work queued so far."""
         poll(self.is_idle)
         _core.stream_synchronize(self._handle)
+        for memory in self._borrowed:
+            _core.note_idle(memory)
         self._borrowed, self._borrowed_bytes = [], 0
 
     def record(self, *, timed: bool = True) -> Event:

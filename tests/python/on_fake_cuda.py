@@ -70,6 +70,14 @@ assert theirs.asarray(array).numpy() == [6]
 our_add[1, 1, other](array, array, 1, 1)
 assert theirs.asarray(ByInterface(array, None)).numpy() == [7]
 
+# So does a copy, which later work leaves alone.
+our_add[1, 1, other](array, array, 1, 1)
+copied = dlgpu._core.dlpack_take(array.__dlpack__(max_version=(1, 0), copy=True))
+our_add[1, 1, other](array, array, 1, 1)
+twin = ByInterface(array, None)
+twin.__cuda_array_interface__["data"] = (copied[1], False)
+assert copied[-1] == 2 and theirs.asarray(twin).numpy() == [8]
+
 violation = fake.fake_take_violation()
 assert not violation, violation
 print("ordered")

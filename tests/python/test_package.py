@@ -128,6 +128,29 @@ flag.fill(1)
     assert python("-c", HELD_UP + code) == "heard\n"
 
 
+@pytest.mark.parametrize("doomed", ["stream", "program", "array", "cpu, stream, program, array"])
+def test_ctrl_c_ends_the_wait_in_freeing_and_the_rest_is_done_later(python, host, doomed):
+    code = f"""
+import time, weakref
+stream, view = cpu.new_stream(), flag[:]
+array, owner = cpu.asarray(view), weakref.ref(view)
+program.hold[1, 1, stream](array)
+del view
+try:
+    threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+    del {doomed}
+    time.sleep(0)
+except KeyboardInterrupt:
+    print("heard")
+cpu = stream = program = array = None
+print(owner() is not None)
+flag.fill(1)
+while owner() is not None:
+    time.sleep(0.01)
+"""
+    assert python("-c", HELD_UP.replace("program.hold[1, 1](array)", "") + code) == "heard\nTrue\n"
+
+
 def test_ctrl_c_ends_a_build(python, host, tmp_path):
     """The compiler sends the signal itself, and goes on only once that has been heard."""
     compiler = tmp_path / "cc"

@@ -1,5 +1,6 @@
 """Sharing memory with NumPy, PyTorch and CuPy."""
 
+import ctypes
 import subprocess
 import weakref
 from pathlib import Path
@@ -73,6 +74,47 @@ def test_other_devices_refuse_the_hosts_memory(gpu, program):
         program.saxpy[1, 1](0, 1, None, np.zeros(1, "f4"))
     with pytest.raises((BufferError, RuntimeError)):
         np.from_dlpack(gpu.zeros(1))
+
+
+def fields_of(capsule):
+    """The flags and the address of a tensor of DLPack 1."""
+    get = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_uint64), ctypes.py_object, ctypes.c_char_p)
+    return get(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor_versioned")[3:5]
+
+
+class Asking:
+    """Adds its own wishes to the consumer's."""
+
+    def __init__(self, array, **wishes):
+        self.array, self.wishes = array, wishes
+
+    def __dlpack_device__(self):
+        return self.wishes.get("dl_device") or self.array.__dlpack_device__()
+
+    def __dlpack__(self, **how):
+        return self.array.__dlpack__(**how | self.wishes)
+
+
+def test_any_array_is_lent_to_the_host_as_a_copy(gpu):
+    array, on_host = gpu.array([[1, 2], [3, 4]], "i2"), {"dl_device": (1, 0)}
+    copy = np.from_dlpack(Asking(array, copy=True, **on_host))
+    array.fill(0)
+    assert array.sum() == 0 and copy.tolist() == [[1, 2], [3, 4]]
+    is_elsewhere = gpu.device.backend != "host"
+    assert fields_of(array.__dlpack__(max_version=(1, 0), **on_host))[0] == 2 * is_elsewhere
+    with pytest.raises(ValueError, match="stream"):
+        array.__dlpack__(stream=1, **on_host)
+    with pytest.raises(BufferError):
+        array.__dlpack__(copy=False, dl_device=(1, 0) if is_elsewhere else (2, 0))
+
+
+def test_an_empty_array_is_lent_with_no_address(host):
+    assert fields_of(host.zeros(4)[2:2].__dlpack__(max_version=(1, 0))) == [0, 0]
+
+
+def test_a_copy_is_not_taken_for_the_tensor(host):
+    with pytest.raises(dlgpu.InvalidError, match="only a copy"):
+        host.asarray(Asking(host.zeros(1), copy=True))
 
 
 def test_streams_are_ordered_on_a_fake_cuda(python, project, tmp_path):
