@@ -221,6 +221,15 @@ static bool expands_outer_pack(ir_compiler *c, const dlg_token *dots) {
   return c->here.at < dots;
 }
 
+/* As in `F<T>`, where F is a parameter. There is no placeholder for such a type. */
+static bool applies_parameter(const cu_declaration *d, const dlg_token *at) {
+  for (size_t i = 0; dlg_is(at + 1, "<") && i < d->params.count; i++) {
+    const cu_parameter *p = d->params.items[i];
+    if (p->is_template && p->name && p->name->symbol == at->symbol) return true;
+  }
+  return false;
+}
+
 /* A function template's parameters, or a specialisation's arguments. */
 static const ir_list *patterns_of(ir_compiler *c, cu_declaration *d) {
   if (d->has_patterns) return &d->patterns;
@@ -230,6 +239,9 @@ static const ir_list *patterns_of(ir_compiler *c, cu_declaration *d) {
     if (dlg_is(at, "(") && dlg_is_listed(at[1].symbol->text, "& && *") && dlg_is(at + 2, "..."))
       ir_refuse(c, at, "declaring a pack within brackets");
   cu_scope *scope = placeholder_scope(c, d);
+  for (const dlg_token *at = open + 1; end && at < end; at++)
+    if (applies_parameter(d, at))
+      ir_refuse(c, at, "deducing from an instance of a template's parameter");
   ir_place place = c->here;
   d->has_patterns = true;
   for (const dlg_token *at = open + 1; end && at < end - 1; at = dlg_cu_item_end(c, at) + 1) {

@@ -136,6 +136,7 @@ static const struct {
      "cyl_bessel_i1f"},
     {"groups", 0, "coalesced_group coalesced_threads inclusive_scan exclusive_scan"},
     {"ptx", 0, "asm __asm __asm__"},
+    {"extents", 0, "cudaPitchedPtr cudaExtent cudaPos"},
     {"texture_basics", 0,
      "cudaTextureObject_t cudaSurfaceObject_t CUtexObject CUsurfObject " TEXTURES " " SURFACES},
     {"textures", 0, TEXTURES},

@@ -430,7 +430,7 @@ bool dlg_cu_update_dispatchers(ir_compiler *c);
 
 typedef struct cu_parameter {
   const dlg_token *start, *name, *default_argument;
-  bool is_type, is_pack;
+  bool is_type, is_template, is_pack;
 } cu_parameter;
 
 const ir_list *dlg_cu_template_parameters(ir_compiler *c, cu_declaration *declaration);

@@ -37,7 +37,6 @@ const ir_list *dlg_cu_template_parameters(ir_compiler *c, cu_declaration *d) {
   ir_list all = {0};
   for (const dlg_token *at = d->header + 1; at < d->start - 1;) {
     const dlg_token *end = parameter_end(c, d, at, "=");
-    if (dlg_is(at, "template")) ir_refuse(c, at, "a template as a template's parameter");
     if (all.count == CU_MAX_TEMPLATE_PARAMS)
       dlg_ir_exceed(c, at, "the number of a template's parameters", CU_MAX_TEMPLATE_PARAMS);
     cu_parameter *added = dlg_ir_alloc(c, sizeof *added);
@@ -46,6 +45,8 @@ const ir_list *dlg_cu_template_parameters(ir_compiler *c, cu_declaration *d) {
     added->is_pack = dlg_is(added->name ? added->name - 1 : end - 1, "...");
     added->is_type =
         (dlg_is(at, "class") || dlg_is(at, "typename")) && end <= at + 2 + added->is_pack;
+    added->is_template = dlg_is(at, "template");
+    if (added->is_template && added->is_pack) ir_refuse(c, at, "a pack of templates");
     if (dlg_is(end, "=")) added->default_argument = end + 1;
     dlg_ir_push(c, &all, added);
     at = parameter_end(c, d, end, ",") + 1;
@@ -89,11 +90,21 @@ ir_node *dlg_cu_function_object(ir_compiler *c, const cu_name *name) {
       c, &(cu_call){.name = &maker, .args = dlg_cu_arguments(c, name->at, NULL, NULL)});
 }
 
-/* NULL if the argument ahead is no function. */
-static const ir_type *read_function_argument(ir_compiler *c) {
+static const ir_type *template_argument(ir_compiler *c, const cu_name *name) {
+  return dlg_ir_derived(c, IR_VALUE, dlg_ir_pointer(c, dlg_ir_basic(c, IR_VOID)),
+                        (uintptr_t)name->symbol->declaration);
+}
+
+static bool is_template_argument(const ir_type *argument) {
+  return argument->kind == IR_VALUE && argument->of->kind == IR_POINTER;
+}
+
+/* NULL if the argument ahead is neither a function nor a template. */
+static const ir_type *read_named_argument(ir_compiler *c) {
   dlg_parse_accept(c, "&");
   if (!dlg_cu_sees_name(c)) return NULL;
   const cu_name *name = dlg_cu_read_name(c, NULL);
+  if (name->symbol && name->symbol->kind == CU_NAMES_TEMPLATE) return template_argument(c, name);
   bool is_function = name->symbol && (name->symbol->kind == CU_NAMES_FUNCTION ||
                                       name->symbol->kind == CU_NAMES_CALLEE);
   if (!is_function || dlg_parse_sees(c, "(")) return NULL;
@@ -103,7 +114,7 @@ static const ir_type *read_function_argument(ir_compiler *c) {
 const ir_type *dlg_cu_read_template_argument(ir_compiler *c) {
   ir_place start = c->here;
   c->here.in_angles = true;
-  const ir_type *argument = dlg_cu_sees_type(c) ? dlg_cu_read_type(c) : read_function_argument(c);
+  const ir_type *argument = dlg_cu_sees_type(c) ? dlg_cu_read_type(c) : read_named_argument(c);
   if (!argument || dlg_parse_sees(c, "(") || dlg_parse_sees(c, "{")) {
     c->here.at = start.at;
     c->here.is_half_read = false;
@@ -152,9 +163,11 @@ static const cu_symbol *symbol_for(ir_compiler *c, const cu_parameter *p,
                                    const ir_type **argument) {
   const ir_type *given = *argument;
   if (given->kind != IR_PLACEHOLDER && p->is_type == (given->kind == IR_VALUE)) return NULL;
+  if (given->kind != IR_PLACEHOLDER && p->is_template != is_template_argument(given)) return NULL;
   if (given->kind != IR_VALUE) return dlg_cu_bind(c, NULL, NULL, CU_NAMES_TYPE, p->name, given);
-  if (given->of->kind == IR_VOID)
-    return dlg_cu_bind(c, NULL, NULL, CU_NAMES_CALLEE, p->name, (void *)(uintptr_t)given->constant);
+  if (p->is_template || given->of->kind == IR_VOID)
+    return dlg_cu_bind(c, NULL, NULL, p->is_template ? CU_NAMES_TEMPLATE : CU_NAMES_CALLEE, p->name,
+                       (void *)(uintptr_t)given->constant);
   const ir_type *type = integer_type_for(c, p, given->of);
   *argument = dlg_ir_derived(c, IR_VALUE, type, dlg_ir_wrapped(type, given->constant));
   return dlg_cu_bind(c, NULL, NULL, CU_NAMES_VALUE, p->name,

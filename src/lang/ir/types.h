@@ -30,7 +30,9 @@ typedef enum ir_type_kind {
   /* These end in the parser for CUDA C++. */
   IR_PLACEHOLDER, /* a template's parameter, or `auto` */
   IR_PACK,        /* no type, but any number of a template's arguments */
-  IR_VALUE        /* an integer as a template's argument; or if it is `of` void, a function */
+  /* An integer as a template's argument. If it is `of` void it is a function, and if of a pointer a
+   * template. */
+  IR_VALUE
 } ir_type_kind;
 
 /* The qualifiers. A parser may use the bits between them for its own flags. */

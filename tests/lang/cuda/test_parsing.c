@@ -55,6 +55,12 @@ TEST(constructs_are_refused_by_name_and_line) {
        "a pack that is not the last parameter"},
       {"template <int... N> __device__ void g(int (&...a)[N]);" KERNEL("int a[1]; g(a, a);"),
        "declaring a pack within brackets"},
+      {"template <class T> struct B {}; template <class T> struct A { int v; };"
+       "template <template <class> class F, class T> struct A<F<T>> {};" KERNEL("A<B<int>> a;"),
+       "deducing from an instance of a template's parameter"},
+      {"template <class T> struct B {};"
+       "template <template <class> class... F> __device__ void g() {}" KERNEL("g<B>();"),
+       "a pack of templates"},
       {"struct S { int a, b; }; template <> struct std::tuple_size<S> {};" KERNEL(
            "auto [a, b] = S{};"),
        "a structured binding of this 'S'"},

@@ -364,3 +364,24 @@ __global__ void names_are_found(const int *in, int *out, int n) {
   box.add(2.5f), one.grow(), two.grow();
   out[GLOBAL_ID] = side * side::right + box.value + 3 * one.value + 7 * two.value;
 }
+
+// ---- Templates as arguments ----
+
+template <class T> struct Sum { __device__ static T of(T a, T b) { return a + b; } };
+template <class T> struct Most { __device__ static T of(T a, T b) { return a > b ? a : b; } };
+template <> struct Most<float> { __device__ static float of(float a, float b) { return 2 * b; } };
+template <class T> using Total = Sum<T>;
+template <template <class> class Op, class T> __device__ T once(T a, T b) { return Op<T>::of(a, b); }
+template <template <typename> class Op, class T> __device__ T again(T a) { return once<Op>(a, once<Op, T>(a, 7)); }
+template <class T, template <class> class Op = Sum> struct Folder {
+  Op<T> op;
+  __device__ T fold(T a) const { return op.of(a, 5); }
+};
+template <class T> struct Folder<T, Total> { __device__ T fold(T a) const { return Total<T>::of(a, 5); } };
+template <template <class> class Op> __device__ int folded(Folder<int, Op> f, int a) { return f.fold(a); }
+
+__global__ void templates_are_arguments(const int *in, int *out, int n) {
+  int x = in[GLOBAL_ID] % 100;
+  out[GLOBAL_ID] = again<Sum>(x) + 3 * again<Most>(x) + 5 * (int)again<Most>(1.0f) + 7 * once<Total>(x, n) +
+                   11 * Folder<int>().fold(x) + 13 * folded(Folder<int, Most>(), x) + Folder<int, Total>().fold(x);
+}

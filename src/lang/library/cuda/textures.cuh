@@ -1,4 +1,9 @@
 
+//: extents
+struct cudaPitchedPtr { void *ptr; size_t pitch, xsize, ysize; };
+struct cudaExtent { size_t width, height, depth; };
+struct cudaPos { size_t x, y, z; };
+
 //: texture_basics
 // A texture or a surface object is the address of a dlg_texture_view; see base/image.h.
 typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t, CUtexObject, CUsurfObject;
