@@ -20,8 +20,9 @@ static dlgpu_status list_kernels(const dlg_compiled *compiled, const char *name,
       is_ambiguous
           ? dlg_invalid("\"%s\" is overloaded; name one by its symbol: %s", name,
                         dlg_text_get(&names))
-          : dlg_fail(DLGPU_ERR_NOT_FOUND, "there is no kernel called \"%s\"; the program has %s",
-                     name, names.length ? names.data : "none");
+          : dlg_fail(
+                DLGPU_ERR_NOT_FOUND, "there is no kernel called \"%s\"; the program has %s", name,
+                names.length ? names.data : "none; a kernel template needs its `instances` named");
   dlg_text_release(&names);
   return status;
 }
