@@ -67,8 +67,7 @@ static bool takes_program(const char *selector) {
   if (!device_count) return false;
   dlgpu_status status = open_device(devices);
   if (status == DLGPU_OK) status = dlgcc_load_all(devices);
-  if (status != DLGPU_OK)
-    dlgcc_tell("passing over %s: %s", devices->info->name, dlgpu_last_error());
+  if (status != DLGPU_OK) dlgcc_tell("passing over %s: %s", devices->info->name, dlgcc_cause());
   if (status != DLGPU_OK || device_count > 1) close_device(devices);
   return status == DLGPU_OK;
 }
@@ -80,7 +79,7 @@ static void choose_devices(void) {
     list_devices("auto");
   else if (!takes_program("cuda") && !takes_program("opencl:gpu"))
     list_devices("host");
-  if (!device_count) dlgcc_tell("%s", dlgpu_last_error());
+  if (!device_count) dlgcc_tell("%s", dlgcc_cause());
 }
 
 static int count_devices(void) {

@@ -43,6 +43,11 @@ void dlgcc_note(cudaError_t error) {
   last_error = error;
 }
 
+const char *dlgcc_cause(void) {
+  const char *sentence = dlgpu_last_error(), *after_call = strstr(sentence, ": ");
+  return after_call ? after_call + 2 : sentence;
+}
+
 void dlgcc_tell(const char *format, ...) {
   va_list values;
   va_start(values, format);
@@ -71,7 +76,7 @@ cudaError_t dlgcc_error_of_loss(void) {
  * program ignores the error. */
 static cudaError_t report_loss(void) {
   static atomic_flag was_told = ATOMIC_FLAG_INIT;
-  if (!atomic_flag_test_and_set(&was_told)) dlgcc_tell("%s", dlgpu_last_error());
+  if (!atomic_flag_test_and_set(&was_told)) dlgcc_tell("%s", dlgcc_cause());
   if (dlgcc_is_checked()) {
     fflush(NULL);
     _Exit(EXIT_FAILURE);
@@ -87,7 +92,7 @@ static cudaError_t translate(dlgpu_status status) {
   case DLGPU_ERR_DEVICE_LOST: return report_loss();
   default: break;
   }
-  dlgcc_tell("%s", dlgpu_last_error());
+  dlgcc_tell("%s", dlgcc_cause());
   switch (status) {
   case DLGPU_ERR_UNAVAILABLE: return cudaErrorNoDevice;
   case DLGPU_ERR_UNSUPPORTED: return cudaErrorNotSupported;
@@ -103,8 +108,7 @@ cudaError_t dlgcc_check(dlgpu_status status) {
 }
 
 cudaError_t dlgcc_check_aloud(dlgpu_status status) {
-  if (status == DLGPU_ERR_INVALID || status == DLGPU_ERR_LIMIT)
-    dlgcc_tell("%s", dlgpu_last_error());
+  if (status == DLGPU_ERR_INVALID || status == DLGPU_ERR_LIMIT) dlgcc_tell("%s", dlgcc_cause());
   return dlgcc_check(status);
 }
 

@@ -77,7 +77,7 @@ static cudaError_t queue_kernel(const call *c, const configuration *at, dlgpu_st
   dlgpu_status status = dlgpu_launch(queue, c->kernel, dims, c->args, count);
   if (status != DLGPU_ERR_LIMIT && status != DLGPU_ERR_INVALID) return dlgcc_check(status);
   /* The limit may be one that NVIDIA's cards do not have. */
-  if (dlgcc_is_first_complaint(c->known)) dlgcc_tell("%s", dlgpu_last_error());
+  if (dlgcc_is_first_complaint(c->known)) dlgcc_tell("%s", dlgcc_cause());
   return dlgcc_fail(status == DLGPU_ERR_LIMIT ? cudaErrorInvalidConfiguration
                                               : cudaErrorInvalidValue);
 }

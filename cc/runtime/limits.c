@@ -38,3 +38,17 @@ cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig preference) {
   return dlgcc_require(preference <= cudaSharedMemBankSizeEightByte);
 }
+
+/* A pool is its device, and serves only to be told how much freed memory to keep. */
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
+  dlgcc_device *asked;
+  TRY(dlgcc_require(pool));
+  TRY(dlgcc_device_at(device, &asked));
+  *pool = (cudaMemPool_t)asked;
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute,
+                                    void *value) {
+  return dlgcc_require(pool && attribute == cudaMemPoolAttrReleaseThreshold && value);
+}

@@ -37,6 +37,9 @@ cudaError_t dlgcc_check_aloud(dlgpu_status status);
 cudaError_t dlgcc_error_of_loss(void);
 bool dlgcc_is_checked(void);
 
+/* dlgpu's last error, without the name of a call that the program never made. */
+const char *dlgcc_cause(void);
+
 /* Many programs never look at an error. One that would not have come with nvcc is also printed. */
 __attribute__((format(printf, 1, 2))) void dlgcc_tell(const char *format, ...);
 

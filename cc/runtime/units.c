@@ -124,7 +124,7 @@ static dlgpu_status open_once(dlgpu_cc_kernel *kernel, const dlgcc_device *devic
         dlgpu_kernel_create(kernel->unit->programs[number], kernel->name, &kernel->opened[number]);
   if (status == DLGPU_OK || status == DLGPU_ERR_OUT_OF_MEMORY || status == DLGPU_ERR_DEVICE_LOST)
     return status;
-  dlgcc_tell("%s cannot run %s: %s", device->info->name, kernel->name, dlgpu_last_error());
+  dlgcc_tell("%s cannot run %s: %s", device->info->name, kernel->name, dlgcc_cause());
   kernel->is_refused[number] = true;
   return DLGPU_OK;
 }

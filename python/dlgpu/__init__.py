@@ -17,6 +17,7 @@ from ._errors import (
     ForkedError,
     InvalidError,
     LimitError,
+    NoSuchKernelError,
     NotFoundError,
     OutOfMemoryError,
     UnavailableError,
@@ -32,8 +33,8 @@ from ._stream import Event, Stream
 __all__ = [
     "Argument", "Array", "CompileError", "Context", "Device", "DeviceLostError", "Dims",
     "DriverError", "Error", "Event", "ForkedError", "Graph", "Image", "InvalidError", "Kernel",
-    "LimitError", "NotFoundError", "OutOfMemoryError", "Program", "Recorder", "Stream",
-    "UnavailableError", "UnsupportedError", "available", "compile", "configure", "cover",
+    "LimitError", "NoSuchKernelError", "NotFoundError", "OutOfMemoryError", "Program", "Recorder",
+    "Stream", "UnavailableError", "UnsupportedError", "available", "compile", "configure", "cover",
     "describe", "devices", "exactly", "gemm", "local", "sampler",
 ]  # fmt: skip
 __version__ = _core.version()

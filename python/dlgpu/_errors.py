@@ -65,7 +65,7 @@ _CLASSES = {
 }
 
 # Tracebacks show the names that a user writes.
-for _class in (Error, *_CLASSES.values()):
+for _class in (Error, NoSuchKernelError, *_CLASSES.values()):
     _class.__module__ = "dlgpu"
 
 

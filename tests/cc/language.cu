@@ -93,6 +93,8 @@ template <int (*F)(int)> __global__ void call(int *to) { *to = F(8); }
 template <class... T> __global__ void total(int *to, T... values) { *to = (0 + ... + values); }
 template <class T, typename std::enable_if<std::is_integral<T>::value, int>::type = 0>
 __global__ void integral(int *to, T x) { *to = x; }
+template <class T> struct third { __device__ static T of(T x) { return x / 3; } };
+template <template <class> class Part> __global__ void part(int *to) { *to = Part<int>::of(51); }
 template <class P> __global__ void size_of(int *to, P) { *to = sizeof(P); }
 
 template <class T> struct runner {
@@ -123,6 +125,8 @@ static void test_templates() {
   EXPECT(result() == 6);
   integral<<<1, 1>>>(out, 9u);
   EXPECT(result() == 9);
+  part<third><<<1, 1>>>(out);
+  EXPECT(result() == 17);
   size_of<packed<packed<float2, 2>, 3>><<<1, 1>>>(out, {});
   EXPECT(result() == 48);
   size_of<<<1, 1>>>(out, hidden());
@@ -260,6 +264,7 @@ static void test_variables() {
 struct span { int *first; int count; };
 __global__ void around(int *middle, const int *end) { middle[-1] = end - middle; }
 __global__ void follow(span s, int **list) { s.first[s.count - 1] = *list[1]; }
+__global__ void corner(cudaPitchedPtr block, cudaExtent size) { ((char *)block.ptr)[block.pitch] = size.depth; }
 
 static void test_pointers() {
   int *values = upload<int>({1, 2, 3, 4}), **list = upload<int *>({nullptr, values + 2});
@@ -267,6 +272,8 @@ static void test_pointers() {
   EXPECT(holds(values, {3, 2, 3, 4}));
   follow<<<1, 1>>>({values, 2}, list);
   EXPECT(holds(values, {3, 3, 3, 4}));
+  corner<<<1, 1>>>(make_cudaPitchedPtr(values, 8, 8, 2), make_cudaExtent(8, 2, 1));
+  EXPECT(holds(values, {3, 3, 1, 4}));
 }
 
 int main() {

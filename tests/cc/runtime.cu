@@ -2,6 +2,7 @@
 #include "expect.cuh"
 
 #include <atomic>
+#include <cstdint>
 #include <cstring>
 #include <ctime>
 #include <thread>
@@ -104,6 +105,10 @@ static void test_kinds_of_memory() {
   OK(cudaMallocHost(&pinned, 8));
   OK(cudaHostAlloc(&mapped, 8, cudaHostAllocMapped));
   OK(cudaHostGetDevicePointer(&seen, mapped, 0));
+  cudaMemPool_t pool;
+  uint64_t kept = 1 << 20;
+  OK(cudaDeviceGetDefaultMemPool(&pool, 0));
+  OK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
   OK(cudaMallocAsync(&soon, 8, 0));
   OK(cudaStreamAttachMemAsync(0, managed, 0, cudaMemAttachGlobal));
   managed[1] = *mapped = *pinned = 3;

@@ -215,7 +215,7 @@ def test_after_a_failure_only_a_callback_runs(program, dlgpu, device, body, prin
 @pytest.mark.parametrize("main", [MAIN, MAIN.split("  cudaError_t")[0] + "}"], ids=["wait", "exit"])
 def test_checked_mode_ends_a_program_that_ignores_its_errors(program, main):
     app = program(KERNEL.replace("*x = 5;", "\nx[1] = 5;") + main)[1]
-    assert "app.cu:2: out-of-bounds write" in app(DLGPU_CHECK="1", status=1).stderr
+    assert app(DLGPU_CHECK="1", status=1).stderr.startswith("dlgpu: app.cu:2: out-of-bounds write")
 
 
 def test_a_copy_that_nvidia_would_try_is_refused_aloud(program):
