@@ -129,12 +129,12 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t handle, enum cudaStreamCaptureStatus *status) {
-  cudaStream_t stream;
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
+  bool is_legacy = dlgcc_names_legacy(stream);
   TRY(dlgcc_require(status));
-  TRY(dlgcc_stream_of(handle, &stream));
+  TRY(dlgcc_stream_of(stream, &stream));
   dlgcc_lock();
-  bool is_unusable = dlgcc_names_legacy(handle) && blocking_capture(stream->device);
+  bool is_unusable = is_legacy && blocking_capture(stream->device);
   *status = !stream->capture             ? cudaStreamCaptureStatusNone
             : stream->capture->is_spoilt ? cudaStreamCaptureStatusInvalidated
                                          : cudaStreamCaptureStatusActive;
