@@ -32,6 +32,9 @@ static dlgpu_status open_device(dlgcc_device *device) {
   if (status != DLGPU_OK) return status;
   (void)dlgpu_context_set(device->context, DLGPU_OPTION_ADDRESSES, 1);
   if (!device->legacy.device && dlgcc_is_checked()) atexit(wait_at_exit);
+  device->limits[cudaLimitStackSize] = 1024;
+  device->limits[cudaLimitPrintfFifoSize] = 1 << 20;
+  device->limits[cudaLimitMallocHeapSize] = 8 << 20;
   device->legacy.device = device;
   device->legacy.queue = dlgpu_context_stream(device->context);
   return DLGPU_OK;
@@ -64,8 +67,7 @@ static bool takes_program(const char *selector) {
   if (!device_count) return false;
   dlgpu_status status = open_device(devices);
   if (status == DLGPU_OK) status = dlgcc_load_all(devices);
-  if (status != DLGPU_OK)
-    dlgcc_tell("passing over %s: %s", devices->info->name, dlgpu_last_error());
+  if (status != DLGPU_OK) dlgcc_tell("passing over %s: %s", devices->info->name, dlgcc_cause());
   if (status != DLGPU_OK || device_count > 1) close_device(devices);
   return status == DLGPU_OK;
 }
@@ -77,7 +79,7 @@ static void choose_devices(void) {
     list_devices("auto");
   else if (!takes_program("cuda") && !takes_program("opencl:gpu"))
     list_devices("host");
-  if (!device_count) dlgcc_tell("%s", dlgpu_last_error());
+  if (!device_count) dlgcc_tell("%s", dlgcc_cause());
 }
 
 static int count_devices(void) {
@@ -103,6 +105,18 @@ cudaError_t dlgcc_current_device(dlgcc_device **out) {
   return dlgcc_check(status);
 }
 
+/* ---- NVIDIA's driver ---- */
+
+cudaError_t dlgcc_enter_driver(const dlgcc_device *device, const char *name, dlgpu_function *out) {
+  TRY(dlgcc_check(dlgpu_native_symbol(DLGPU_LIB_CUDA, name, out)));
+  return dlgcc_check(dlgpu_context_push(device->context));
+}
+
+cudaError_t dlgcc_leave_driver(const dlgcc_device *device, int result) {
+  TRY(dlgcc_check(dlgpu_context_pop(device->context)));
+  return dlgcc_check(dlgpu_native_check(DLGPU_LIB_CUDA, result));
+}
+
 /* ---- The calls ---- */
 
 cudaError_t cudaGetDeviceCount(int *count) {
@@ -125,8 +139,11 @@ cudaError_t cudaSetDevice(int device) {
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   dlgcc_device *device;
+  unsigned schedule = flags & cudaDeviceScheduleMask;
+  bool sleeps = schedule == cudaDeviceScheduleBlockingSync;
+  TRY(dlgcc_require(flags < 2 * cudaDeviceLmemResizeToMax &&
+                    (sleeps || schedule <= cudaDeviceScheduleYield)));
   TRY(dlgcc_current_device(&device));
-  bool sleeps = flags & cudaDeviceScheduleBlockingSync;
   return dlgcc_check(dlgpu_context_set(device->context, DLGPU_OPTION_SLEEP_ON_WAIT, sleeps));
 }
 
