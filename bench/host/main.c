@@ -105,7 +105,7 @@ static double ratio_of(const contest *c) {
     theirs = fmin(theirs, least_ms(run_loop, c));
   }
   dlgpu_kernel_destroy(kernel);
-  printf("%-12s %9.3f %9.3f %7.2f\n", c->name, ours, theirs, ours / theirs);
+  printf("%-12s %9.4f %9.4f %7.2f\n", c->name, ours, theirs, ours / theirs);
   return ours / theirs;
 }
 
