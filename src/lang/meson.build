@@ -121,6 +121,7 @@ sources += files(
   'passes/lockstep.c',
   'passes/loops.c',
   'passes/overlaps.c',
+  'passes/own_atomics.c',
   'passes/own_warps.c',
   'passes/registers.c',
   'passes/runs.c',

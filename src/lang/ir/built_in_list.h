@@ -259,6 +259,8 @@ OURS(OWN_BARRIER, own_barrier, AMONG_LANES, "dlg_own_barrier", NULL)
 OURS(OWN_EXCHANGE, own_exchange, AMONG_LANES, "dlg_own_exchange", NULL)
 OURS(OWN_BALLOT, own_ballot, AMONG_LANES, "dlg_own_ballot", NULL)
 OURS(OWN_MATCH, own_match, AMONG_LANES, "dlg_own_match", NULL)
+/* And passes/own_atomics.c of a loop. */
+OURS(OWN_ADD, own_add, ATOMIC, "dlg_own_add", NULL)
 
 /* See passes/mixed.c. */
 OURS(WIDEN, widen, PURE, "((@)dlg_widen($1))", NULL)

@@ -14,7 +14,7 @@ typedef struct ir_pass {
 
 extern const ir_pass dlg_pass_specialize, dlg_pass_failures, dlg_pass_spaces, dlg_pass_pointers,
     dlg_pass_lockstep, dlg_pass_hoist, dlg_pass_variance, dlg_pass_hoist_waiting, dlg_pass_mask,
-    dlg_pass_turns, dlg_pass_scratch, dlg_pass_own_warps;
+    dlg_pass_turns, dlg_pass_scratch, dlg_pass_own_warps, dlg_pass_own_atomics;
 extern const ir_pass dlg_pass_addresses, dlg_pass_mixed;
 extern const ir_pass dlg_pass_hoist_statements, dlg_pass_relax, dlg_pass_narrowing,
     dlg_pass_split_declarations;

@@ -176,7 +176,7 @@ static bool put_own(printer *p, const ir_node *node, print_slot slot) {
     if (dlg_handles_taken_by(node)) return dlg_opencl_put_image_call(p, node), true;
     opencl_of(p)->has_device_fence |= ir_is_built_in(node, IR_FN_FENCE);
     return ir_has_nature(node, IR_ATOMIC) && dlg_ir_size(node->type) == 8 &&
-           put_long_atomic(p, node);
+           !ir_is_built_in(node, IR_FN_OWN_ADD) && put_long_atomic(p, node);
   default: return false;
   }
 }

@@ -29,6 +29,17 @@ static ir_runner runner_of(const opencl_printer *o) {
   return dlg_device_has(o, DLG_RUNS_THREADS_APART) ? IR_ON_WARPS : IR_ON_ANY_GPU;
 }
 
+static bool is_dumped_after(const ir_compiler *c, const ir_pass *pass) {
+  return c->dump_after && !strcmp(c->dump_after, pass->name);
+}
+
+/* Whether the device takes a pass's PTX. To be dumped, that pass runs for any. */
+static bool takes_ptx(printer *p, const ir_pass *pass) {
+  const opencl_printer *o = opencl_of(p);
+  return (o->device_macros && dlg_device_has(o, DLG_RUNS_THREADS_APART)) ||
+         is_dumped_after(p->c, pass);
+}
+
 static ir_routine *analyse(printer *p, ir_function *kernel, form wanted) {
   ir_compiler *c = p->c;
   bool is_one_item = wanted == AS_ONE_ITEM;
@@ -38,6 +49,7 @@ static ir_routine *analyse(printer *p, ir_function *kernel, form wanted) {
   if (c->has_addresses) routine->addressed = dlg_region_for_addresses(c);
   dlg_pass_start(c, routine);
   DLG_RUN_PASSES(c, routine, &dlg_pass_specialize);
+  if (takes_ptx(p, &dlg_pass_own_atomics)) DLG_RUN_PASSES(c, routine, &dlg_pass_own_atomics);
   if (c->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
   DLG_RUN_PASSES(c, routine, &dlg_pass_failures);
   routine->may_mix =
@@ -91,10 +103,6 @@ static const char *print_in_order(kernel_job *j, ir_routine *routine, ir_order o
   j->printed.variables = routine->entry->outer;
   return shared_bytes_of(routine) <= dlg_device_number(opencl_of(j->p), DLG_SHARED_BYTES) ? text
                                                                                           : NULL;
-}
-
-static bool is_dumped_after(const ir_compiler *c, const ir_pass *pass) {
-  return c->dump_after && !strcmp(c->dump_after, pass->name);
 }
 
 /* For another form of the kernel. It repeats the first one's, and is not dumped again. */
@@ -162,11 +170,8 @@ static const char *print_for_device(kernel_job *j, ir_routine *routine, ir_plan 
 /* The same kernel on the device's own warps, if it has them and nothing is then left to arrange.
  * Code that names no lanes counts on a warp running as one, which these do not promise. */
 static ir_routine *on_own_warps(const kernel_job *j, ir_routine *usual) {
-  const opencl_printer *o = opencl_of(j->p);
-  bool has_warps = (o->device_macros && dlg_device_has(o, DLG_RUNS_THREADS_APART)) ||
-                   is_dumped_after(j->p->c, &dlg_pass_own_warps);
   unsigned of_warps = usual->entry->syncs & (IR_SYNCS_WARP | IR_SYNCS_NAMED_LANES);
-  if (!has_warps || of_warps != IR_SYNCS_NAMED_LANES) return usual;
+  if (!takes_ptx(j->p, &dlg_pass_own_warps) || of_warps != IR_SYNCS_NAMED_LANES) return usual;
   ir_routine *own = analyse_again(j, WITH_OWN_WARPS);
   bool stays_together = dlg_choose_order(j->p->c, own).order == IR_TOGETHER;
   return stays_together && !may_starve(j->p, own, IR_TOGETHER) ? own : usual;

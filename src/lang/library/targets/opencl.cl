@@ -58,6 +58,15 @@ DLG_INLINE uint dlg_warp_match(__local uint *lanes, uint mask, uint value, uint 
   return mask ? found & mask : found;
 }
 
+//: dlg_own_add
+#define DLG_OWN_ADD(space, T, operation, reg)                                                 \
+  DLG_INLINE __attribute__((overloadable)) T dlg_own_add(space T *p, T x) {                   \
+    __asm__ volatile("atom" operation " %0, [%1], %0;" : "+" reg(x) : "l"((ulong)p) : "memory"); \
+    return x;                                                                                 \
+  }
+DLG_OWN_ADD(__global, float, ".global.add.f32", "f") DLG_OWN_ADD(__local, float, ".shared.add.f32", "f")
+DLG_OWN_ADD(__global, double, ".global.add.f64", "d") DLG_OWN_ADD(__local, double, ".shared.add.f64", "d")
+
 //: dlg_own_barrier dlg_own_exchange dlg_own_ballot dlg_own_match
 // NVIDIA's OpenCL takes PTX.
 DLG_INLINE uint dlg_own_lanes(uint mask) {

@@ -1,0 +1,3 @@
+__global__ void k(float *o) {
+  o[1] = atomicAdd(o, 2.0f);
+}
