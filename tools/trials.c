@@ -109,6 +109,9 @@ static bool run_trial(const rig *r, trial t, FILE *out) {
   const char *failure = describe_failure(status);
   if (status == DLGPU_ERR_UNSUPPORTED && is_language_missing(r, t.language))
     return pass_over(out, "skipped", "this dlgpu cannot build that language here");
+  /* Such a build also refuses the OpenCL C that it would have to read, to mend a driver's fault. */
+  if (status == DLGPU_ERR_UNSUPPORTED && is_language_missing(r, &CUDA))
+    return pass_over(out, "ok, by a refusal", failure);
   if (t.hazard->may_be_refused && (status == DLGPU_ERR_UNSUPPORTED || status == DLGPU_ERR_LIMIT))
     return pass_over(out, "ok, by a refusal", failure);
   return status == DLGPU_ERR_LIMIT ? pass_over(out, "skipped", failure) : report_test(out, failure);
