@@ -40,7 +40,7 @@ static void trace(const tracer *t, ir_node *node) {
 }
 
 /* Callers come first. */
-static void run(ir_compiler *c, ir_routine *routine) {
+void dlg_trace_handles(ir_compiler *c, ir_routine *routine) {
   const tracer t = {c, dlg_ir_new_key(c)};
   const ir_function *kernel = routine->entry;
   for (size_t i = 0; i < kernel->params.count; i++)
@@ -50,5 +50,3 @@ static void run(ir_compiler *c, ir_routine *routine) {
   for (size_t i = routine->functions.count; i-- > 0;)
     trace(&t, ((ir_function *)routine->functions.items[i])->body);
 }
-
-const ir_pass dlg_pass_handles = {"handles", run};

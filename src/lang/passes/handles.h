@@ -4,11 +4,12 @@
 
 #include "lang/passes/passes.h"
 
-/* After the pass, a built-in's image or sampler is a number: this plus the index of a parameter of
+/* Once traced, a built-in's image or sampler is a number: this plus the index of a parameter of
  * the kernel, or below it the bits of a constant sampler. */
 enum { IR_FIRST_HANDLE = 256 };
 
-extern const ir_pass dlg_pass_handles;
+/* It comes right after passes/specialize.c. */
+void dlg_trace_handles(ir_compiler *c, ir_routine *routine);
 
 static inline bool ir_is_handle(const ir_variable *param) {
   return param->is_sampler || ir_is_own_image(param->type);

@@ -36,7 +36,8 @@ static void add_renamed(dlg_text *out, const char *text) {
 static ir_routine *analyse(ir_compiler *c, const job *j) {
   ir_routine *routine = dlg_ir_routine_of(c, (ir_list){(void *[]){j->kernel}, 1});
   routine->is_free_to_hang = true;
-  DLG_RUN_PASSES(c, routine, &dlg_pass_specialize, &dlg_pass_handles);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_specialize);
+  dlg_trace_handles(c, routine);
   if (c->has_embedded_blocks) DLG_RUN_PASSES(c, routine, &dlg_pass_hoist_statements);
   DLG_RUN_PASSES(c, routine, &dlg_pass_spaces, &dlg_pass_pointers, &dlg_pass_hoist,
                  &dlg_pass_spaces, &dlg_pass_variance);
