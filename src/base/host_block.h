@@ -77,7 +77,12 @@ typedef struct dlg_host_block {
   dlg_checker *checker; /* NULL unless the kernel is checked */
 } dlg_host_block;
 
-enum { DLG_MAY_WAIT_FOR_BLOCKS = 1, DLG_FLUSHES_DENORMALS = 2, DLG_IS_CHECKED = 4 };
+enum {
+  DLG_MAY_WAIT_FOR_BLOCKS = 1,
+  DLG_FLUSHES_DENORMALS = 2,
+  DLG_IS_CHECKED = 4,
+  DLG_JOINS_BLOCKS = 8 /* it cannot tell if blocks that are neighbours along x run as one */
+};
 
 /* What a kernel's symbol names. */
 typedef struct dlg_host_kernel {

@@ -3,6 +3,8 @@
 #include "host/driver.h"
 
 enum { WORTH_SHARING_NS = 20000, CHUNKS_FOR_EACH_CORE = 16, PAGE = 4096 };
+/* Of blocks that run as one. What their threads keep should stay in the first cache. */
+enum { WIDEST_JOINED = 1024, MOST_JOINED_BYTES = 32 << 10 };
 
 typedef struct kernel_state {
   const dlg_host_kernel *code;
@@ -18,6 +20,7 @@ struct dlg_host_launch {
   dlg_checks *checks;   /* NULL unless it is checked */
   size_t cores;
   size_t block_count, chunk;
+  unsigned most_joined;     /* blocks that run as one: a power of two */
   atomic_size_t next, done; /* blocks */
   atomic_size_t holds;      /* the stream's, and each helper's */
   dlg_host_stalls stalls;
@@ -66,6 +69,19 @@ void dlg_host_kernel_close(dlg_driver_kernel *kernel) {
 
 /* ---- A launch's own copy ---- */
 
+/* Long rows are read in the order of memory, and take fewer starts of a loop. */
+static unsigned count_most_joined(const dlg_host_launch *launch) {
+  const dlg_host_block *block = &launch->block;
+  if (!(launch->code.flags & DLG_JOINS_BLOCKS)) return 1;
+  size_t most = dlg_min(dlg_min(launch->chunk, block->groups[0]), WIDEST_JOINED / block->size[0]);
+  most = dlg_min(most,
+                 MOST_JOINED_BYTES / dlg_max((size_t)launch->code.kept_bytes, 1) / block->threads);
+  unsigned count = 1;
+  while (count <= most / 2)
+    count *= 2;
+  return count;
+}
+
 static void keep_shape(const dlg_launch *given, dlg_host_launch *launch) {
   dlg_host_block *block = &launch->block;
   block->rank = given->rank;
@@ -79,14 +95,17 @@ static void keep_shape(const dlg_launch *given, dlg_host_launch *launch) {
     if (__builtin_mul_overflow(launch->block_count, given->groups[axis], &launch->block_count))
       launch->block_count = SIZE_MAX / 2;
   }
-  /* The extra warp keeps the arrays of a usual block from all falling into one set of the cache. */
-  block->pitch = (unsigned)dlg_round_up(block->threads, DLG_LANES) + DLG_LANES;
   block->is_first = true;
   block->calls = &CALLS;
   block->dynamic_bytes = given->shared_bytes;
   launch->chunk = may_wait(launch)
                       ? 1
                       : dlg_max(launch->block_count / (CHUNKS_FOR_EACH_CORE * launch->cores), 1);
+  launch->most_joined = count_most_joined(launch);
+  launch->chunk -= launch->chunk % launch->most_joined;
+  /* The extra warp keeps the arrays of a usual block from all falling into one set of the cache. */
+  block->pitch =
+      (unsigned)dlg_round_up((size_t)block->threads * launch->most_joined, DLG_LANES) + DLG_LANES;
 }
 
 dlg_host_launch *dlg_host_launch_new(const dlg_device *device, const dlg_launch *given,
@@ -173,6 +192,24 @@ static bool has_failed(const dlg_host_launch *launch) {
   return __atomic_load_n(launch->block.failure, __ATOMIC_RELAXED);
 }
 
+/* Runs this block, and those that can join it, of `left` in all. Returns how many that is. */
+static unsigned run_joined(const dlg_host_launch *launch, const dlg_host_block *block,
+                           size_t left) {
+  unsigned count = launch->most_joined, x = block->group[0];
+  while (x & (count - 1) || count > dlg_min(left, block->groups[0] - x))
+    count /= 2;
+  if (count == 1) {
+    launch->code.run(block);
+    return 1;
+  }
+  dlg_host_block wide = *block;
+  wide.group[0] /= count;
+  wide.size[0] *= count;
+  wide.threads *= count;
+  launch->code.run(&wide);
+  return count;
+}
+
 static void run_blocks(const dlg_host_launch *launch, dlg_host_block *block, size_t first,
                        size_t end) {
   size_t row = first / block->groups[0];
@@ -180,12 +217,13 @@ static void run_blocks(const dlg_host_launch *launch, dlg_host_block *block, siz
   group[0] = (unsigned)(first % block->groups[0]);
   group[1] = (unsigned)(row % block->groups[1]);
   group[2] = (unsigned)(row / block->groups[1]);
-  for (; first < end && !has_failed(launch); first++) {
+  for (unsigned count = 1; first < end && !has_failed(launch); first += count) {
     if (block->checker)
       dlg_check_block(block, first);
     else
-      launch->code.run(block);
+      count = run_joined(launch, block, end - first);
     block->is_first = false;
+    group[0] += count - 1;
     for (int axis = 0; axis < 3 && ++group[axis] == block->groups[axis]; axis++)
       group[axis] = 0;
   }

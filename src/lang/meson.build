@@ -125,6 +125,7 @@ sources += files(
   'passes/mask.c',
   'passes/mixed.c',
   'passes/narrowing.c',
+  'passes/neighbours.c',
   'passes/order.c',
   'passes/pointers.c',
   'passes/relax.c',

@@ -22,6 +22,9 @@ TEST(tests_of_a_threads_place_hold_where_values_wrap) {
       "  BOTH(4, t - base == 7 || t != limit && t > 40) BOTH(5, (t + base) % 32 <= threadIdx.y)\n"
       "  BOTH(6, (t + base) / 64 == base / 64) BOTH(7, (int)(t + base) % 32 < 0)\n"
       "  BOTH(8, (unsigned char)(t + base) < 9) BOTH(9, limit - t > 3)\n"
+      "  BOTH(10, ((t + base) ^ 64) < t + base) BOTH(11, (t + base) & 0x160)\n"
+      "  BOTH(12, (int)((t + base + blockIdx.x) ^ limit) > (int)(t + base))\n"
+      "  BOTH(13, (t + base) - t == base) BOTH(14, (long)(t + base) <= (long)t + limit)\n"
       "}");
   static const uint32_t BASES[] = {0, 1, 37, UINT32_MAX - 50, INT32_MAX - 20, UINT32_MAX};
   enum { WIDTH = 100, HEIGHT = 3, THREADS = WIDTH * HEIGHT };
@@ -34,6 +37,76 @@ TEST(tests_of_a_threads_place_hold_where_values_wrap) {
     for (size_t t = 0; t < THREADS; t++)
       assert_int_equal(got[2 * t], got[2 * t + 1]);
   }
+}
+
+/* `from` holds 0, 1, 2 and so on, so each read gives its index. */
+TEST(an_index_that_wraps_or_flips_bits_finds_its_element) {
+  enum { WIDTH = 100, BLOCKS = 3, THREADS = WIDTH * BLOCKS, INDICES = 5, ELEMENTS = 1024 };
+  dlgpu_kernel *kernel =
+      cuda_kernel("__global__ void k(int *out, const int *from, unsigned back, int mask) {\n"
+                  "  unsigned g = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                  "  out[g] = from[g ^ 96];\n"
+                  "  out[300 + g] = from[(int)g ^ mask];\n"
+                  "  out[600 + g] = from[(g - back) % 64];\n"
+                  "  out[900 + g] = g >= back ? from[g - back] : -1;\n"
+                  "  out[1200 + g] = (from + 512)[(int)(g - back) + 1L];\n"
+                  "}");
+  int *numbers = host_zeros(ELEMENTS * sizeof(int));
+  for (int i = 0; i < ELEMENTS; i++)
+    numbers[i] = i;
+  dlgpu_mem from = upload(numbers, ELEMENTS * sizeof(int));
+  dlgpu_mem out = device_zeros(THREADS * sizeof(int[INDICES]));
+  static const int MASKS[] = {0, 1, 12, 64, 0x1a0};
+  for (size_t i = 0; i < COUNT(MASKS); i++) {
+    int mask = MASKS[i], back = 37 * (int)i;
+    assert_ok(DLGPU_LAUNCH(stream, kernel, dlgpu_grid(BLOCKS, 1, 1, WIDTH, 1, 1), out, from,
+                           (unsigned)back, mask));
+    const int *got = download(out);
+    for (int g = 0; g < THREADS; g++) {
+      const int wanted[] = {g ^ 96, g ^ mask, (g - back) & 63, g >= back ? g - back : -1,
+                            513 + g - back};
+      for (int k = 0; k < INDICES; k++)
+        assert_int_equal(got[k * THREADS + g], wanted[k]);
+    }
+  }
+}
+
+/* There are enough blocks for a worker to take many at once, and a row of them is no power of 2. */
+static void check_wide_grid(const char *added, int (*wanted)(int x)) {
+  enum { COLUMNS = 203, ROWS = 41, WIDTH = 12, HEIGHT = 2 };
+  dlgpu_kernel *kernel = cuda_kernel(format("__global__ void k(int *out, int width) {\n"
+                                            "  int x = blockIdx.x * blockDim.x + threadIdx.x, y = "
+                                            "blockIdx.y * blockDim.y + threadIdx.y;\n"
+                                            "  if (x >= width) return;\n"
+                                            "  if (y == 3) return;\n"
+                                            "  int sum = y;\n"
+                                            "  %s;\n"
+                                            "  out[y * width + x] += sum;\n"
+                                            "}",
+                                            added));
+  int width = COLUMNS * WIDTH - 5, count = width * ROWS * HEIGHT;
+  dlgpu_mem out = device_zeros((size_t)count * sizeof(int));
+  assert_ok(
+      DLGPU_LAUNCH(stream, kernel, dlgpu_grid(COLUMNS, ROWS, 1, WIDTH, HEIGHT, 1), out, width));
+  const int *got = download(out);
+  for (int i = 0; i < count; i++)
+    assert_int_equal(got[i], i / width == 3 ? 0 : i / width + wanted(i % width));
+}
+
+static int place_in_grid(int x) {
+  return x;
+}
+
+static int place_in_block(int x) {
+  return x % 12;
+}
+
+TEST(blocks_run_as_one_only_if_the_kernel_cannot_tell) {
+  check_wide_grid("sum += x", place_in_grid);
+  check_wide_grid("sum += threadIdx.x", place_in_block);
+  check_wide_grid("sum += x - 12 * blockIdx.x", place_in_block);
+  check_wide_grid("sum += x % blockDim.x", place_in_block);
+  check_wide_grid("sum += x % (2436 / gridDim.x)", place_in_block);
 }
 
 TEST(a_result_is_that_of_the_round_in_which_its_warp_returned) {

@@ -295,6 +295,7 @@ IN_LOOPS(MATCH_ALL, match_all, WRITES, "dlg_match_all(dlg_at, $1, $2, $3)")
 #undef IN_LOOPS
 #define ON_CPU(NAME, name, nature) OURS(NAME, name, nature, NULL, NULL)
 ON_CPU(GLOBAL_X, global_x, POSITION)
+ON_CPU(X_IN_RUN, x_in_run, POSITION)
 ON_CPU(SHARED_AREA, shared_area, POSITION)
 ON_CPU(DYNAMIC_AREA, dynamic_area, POSITION)
 ON_CPU(KEPT_AREA, kept_area, POSITION)

@@ -11,6 +11,8 @@
  * sure that taking one way after the other keeps the meaning. */
 #include "lang/passes/loops.h"
 
+enum { MOST_TESTS = 8 };
+
 /* Where threads that are off come back: after a branch, a loop, one round of it, or a function. */
 typedef struct junction {
   struct junction *outer;
@@ -344,6 +346,12 @@ static void lower_meeting(looper *l, ir_node *statement) {
 
 /* ---- Any statement ---- */
 
+/* Whether the block can set its variable ahead of the open loop, which then need not end. */
+static bool goes_ahead(ir_compiler *c, const ir_node *node) {
+  bool is_new = node->kind == IR_DECLARE || dlg_usage_of(c, dlg_defined_by(node))->stores == 1;
+  return is_new && !dlg_reads_memory(node) && !dlg_ir_contains(c, node, IR_KIND(IR_CALL));
+}
+
 static void lower_simple(looper *l, ir_node *node) {
   ir_compiler *c = l->c;
   ir_variable *variable = dlg_defined_by(node);
@@ -351,25 +359,62 @@ static void lower_simple(looper *l, ir_node *node) {
     if (!dlg_make_formula(c, l->f, node, l->out)) add_for_threads(l, node);
     return;
   }
-  bool is_new = node->kind == IR_DECLARE || dlg_usage_of(c, variable)->stores == 1;
+  bool is_ahead = goes_ahead(c, node);
   if (node->kind == IR_DECLARE) {
     dlg_ir_push(c, &l->f->temporaries, variable);
     if (!node->declare.value) return;
     node = dlg_ir_initialization(c, node);
   }
-  /* This can go ahead of the open loop, which then need not end. */
-  if (is_new && !dlg_reads_memory(node) && !dlg_ir_contains(c, node, IR_KIND(IR_CALL)))
+  if (is_ahead)
     dlg_ir_append(c, l->out, node);
   else
     add_for_block(l, node, l->awaited);
+}
+
+/* Whether it goes into the open loop as a whole, and every thread comes to its end. */
+static bool fits_open_loop(ir_compiler *c, const ir_node *node) {
+  dlg_ir_spend(c, 1);
+  if (node->kind == IR_BLOCK || node->kind == IR_SEQUENCE) {
+    IR_FOR_CHILDREN (each, node)
+      if (!fits_open_loop(c, *each)) return false;
+    return true;
+  }
+  const ir_variable *variable = dlg_defined_by(node);
+  if (variable && dlg_usage_of(c, variable)->is_of_block && !goes_ahead(c, node)) return false;
+  return !node->syncs && !dlg_ir_contains(c, node, IR_KIND(IR_RETURN));
+}
+
+static bool only_returns(const ir_node *node) {
+  return node->kind == IR_IF && node->variance && ir_is_empty(node->branch.otherwise) &&
+         dlg_ir_unwrapped(node->branch.then)->kind == IR_RETURN;
+}
+
+/* Where a function ends in `if (i >= n) return;` and plain work, that work is done by the runs that
+ * stay, and nobody is switched off. Returns whether it has done so with these last statements. */
+static bool lower_ending_in_runs(looper *l, ir_nodes last) {
+  ir_compiler *c = l->c;
+  ir_node *stays = dlg_ir_truth(c, l->f->at, true);
+  size_t tests = 0;
+  for (; tests < dlg_min(last.count, MOST_TESTS) && only_returns(last.items[tests]); tests++)
+    stays = dlg_ir_logical(c, IR_AND, stays, dlg_ir_not(c, last.items[tests]->branch.condition));
+  if (!tests || l->f->has_gotos) return false;
+  for (size_t i = tests; i < last.count; i++)
+    if (!fits_open_loop(c, last.items[i])) return false;
+  if (!open_runs(l, stays)) return false;
+  for (size_t i = tests; i < last.count; i++)
+    lower(l, last.items[i]);
+  close_loop(l);
+  return true;
 }
 
 static void lower_block(looper *l, const ir_node *node) {
   junction end;
   bool is_function = node->kind == IR_BLOCK && node->block.is_function;
   if (is_function) enter(l, &end, IR_RETURN);
-  IR_FOR_CHILDREN (statement, node)
-    lower(l, *statement);
+  for (ir_nodes rest = dlg_ir_children(node); rest.count; rest.items++, rest.count--) {
+    if (is_function && lower_ending_in_runs(l, rest)) break;
+    lower(l, rest.items[0]);
+  }
   /* Nobody comes back from the kernel's own return. */
   if (is_function && !end.outer->outer) end.is_awaited = false;
   if (is_function) leave(l);

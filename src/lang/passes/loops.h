@@ -1,14 +1,14 @@
 /* What the passes share that turn a kernel into a function for a whole block, on a CPU. They run in
- * this order: versions, flatten, scalars, loops, indices, and then sequence and storage for C, or
- * arrays for OpenCL C. */
+ * this order: versions, flatten, scalars, loops, indices, and then neighbours, sequence and
+ * storage for C, or arrays for OpenCL C. */
 #ifndef DLG_PASSES_LOOPS_H
 #define DLG_PASSES_LOOPS_H
 
 #include "lang/passes/passes.h"
 
 extern const ir_pass dlg_pass_versions, dlg_pass_checks, dlg_pass_flatten, dlg_pass_scalars,
-    dlg_pass_loops, dlg_pass_loop_in_turns, dlg_pass_indices, dlg_pass_sequence, dlg_pass_storage,
-    dlg_pass_arrays;
+    dlg_pass_loops, dlg_pass_loop_in_turns, dlg_pass_indices, dlg_pass_neighbours,
+    dlg_pass_sequence, dlg_pass_storage, dlg_pass_arrays;
 
 enum { WARP_LANES = 32, LONGEST_ROW = 2048, LARGEST_ON_STACK = 4096 };
 
@@ -78,6 +78,9 @@ void dlg_work_on_copies(ir_compiler *c, ir_node *loop);
 /* The `run` of a loop over those threads for which the condition holds; or NULL if it does not go
  * by their places alone. The formulas have been put in. */
 ir_node *dlg_runs_of(ir_compiler *c, ir_node *condition);
+/* For how many threads from this one on the value goes up by one, if it does so in a way that a
+ * compiler would not see; or else NULL. */
+ir_node *dlg_hidden_rise_of(ir_compiler *c, ir_node *value);
 
 static inline ir_node *dlg_whole_rows(ir_compiler *c, const dlg_token *at) {
   return dlg_ir_number(c, at, IR_INT, LONGEST_ROW);

@@ -77,6 +77,7 @@ static bool uses_variables(const ir_routine *routine) {
 static void put_description(printer *p, const ir_routine *routine, const char *symbol) {
   unsigned flags = (routine->may_wait ? DLG_MAY_WAIT_FOR_BLOCKS : 0) |
                    (routine->is_checked ? DLG_IS_CHECKED : 0) |
+                   (dlg_print_may_join_blocks(p, routine) ? DLG_JOINS_BLOCKS : 0) |
                    (c_printer_of(p)->flushes_denormals ? DLG_FLUSHES_DENORMALS : 0);
   dlg_text_format(&p->text, " DLG_DESCRIBE(%s, %s, %zu, %zu, %zu, %u, \"%s\");", symbol,
                   routine->takes_turns ? "ONE_VERSION" : "VERSIONS", routine->shared_bytes,

@@ -107,6 +107,8 @@ const char *dlg_print_at_its_line(printer *p, const char *function);
 /* Whether a built-in, or a function, must be handed the thread's place in a loop over threads. */
 bool dlg_print_asks_for_thread(const ir_node *call);
 unsigned dlg_print_needs_of(printer *p, const ir_function *f);
+/* Whether blocks that are neighbours along x may run as one wider block. */
+bool dlg_print_may_join_blocks(printer *p, const ir_routine *routine);
 void dlg_print_thread_argument(printer *p, const ir_node *call);
 void dlg_print_each_thread(printer *p, const ir_node *loop);
 /* Returns true. */

@@ -18,24 +18,65 @@ bool dlg_print_asks_for_thread(const ir_node *call) {
   }
 }
 
-enum { NEEDS_THREAD = 1, NEEDS_WARPS = 2, IS_KNOWN = 4 };
+/* Whether it shows where along x one block ends and the next starts. A thread that is switched off
+ * counts too, since it slows down all the others of its block. */
+static bool shows_block(const ir_node *call) {
+  switch (call->built_in.which) {
+  case IR_FN_X_IN_GRID:
+  case IR_FN_GLOBAL_X:
+  case IR_FN_X_IN_RUN:
+  case IR_FN_THREAD:
+  case IR_FN_KEPT_AREA:
+  case IR_FN_LARGE_AREA:
+  case IR_FN_VARIABLES_AREA:
+  case IR_FN_IS_FIRST_BLOCK:
+  case IR_FN_CLEAR_ALL: return false;
+  case IR_FN_NEXT_THREAD: return true;
+  case IR_FN_LOCAL_ID:
+  case IR_FN_LOCAL_SIZE:
+  case IR_FN_GROUP_ID:
+  case IR_FN_NUM_GROUPS:
+  case IR_FN_GLOBAL_ID:
+  case IR_FN_GLOBAL_SIZE: {
+    const ir_node *axis = call->built_in.args.items[0];
+    return axis->kind != IR_INTEGER || !axis->integer;
+  }
+  default: return dlg_print_asks_for_thread(call);
+  }
+}
+
+enum { NEEDS_THREAD = 1, NEEDS_WARPS = 2, NEEDS_OWN_BLOCK = 4, NEEDS_X = 8, IS_KNOWN = 16 };
+
+/* As in `out[x * n + y]`, which counts on a narrow block to stay in the cache. */
+static bool may_stride(const ir_node *node) {
+  return ir_is_binary(node, IR_MULTIPLY) && dlg_ir_is_integer(node->type) &&
+         node->binary.left->kind != IR_INTEGER && node->binary.right->kind != IR_INTEGER;
+}
 
 static unsigned needs_of(printer *p, const ir_node *node) {
   dlg_ir_spend(p->c, 1);
   unsigned needs = 0;
   if (node->kind == IR_BUILT_IN && dlg_print_asks_for_thread(node)) needs = NEEDS_THREAD;
+  if (node->kind == IR_BUILT_IN && shows_block(node)) needs |= NEEDS_OWN_BLOCK;
   if (ir_is_built_in(node, IR_FN_X_IN_WARP) || ir_is_built_in(node, IR_FN_WARP_IN_ROW))
     needs |= NEEDS_WARPS;
+  if (ir_is_built_in(node, IR_FN_X_IN_GRID) || ir_is_built_in(node, IR_FN_GLOBAL_X))
+    needs |= NEEDS_X;
   if (node->kind == IR_CALL) needs = dlg_print_needs_of(p, node->call.function);
   IR_FOR_CHILDREN (child, node)
     needs |= needs_of(p, *child);
-  return needs;
+  return needs & NEEDS_X && may_stride(node) ? needs | NEEDS_OWN_BLOCK : needs;
 }
 
 unsigned dlg_print_needs_of(printer *p, const ir_function *f) {
   void **known = dlg_ir_slot(p->c, f, p, IS_KNOWN);
   if (!*known) *known = (void *)(uintptr_t)(needs_of(p, f->body) | IS_KNOWN);
   return (unsigned)(uintptr_t)*known & ~(unsigned)IS_KNOWN;
+}
+
+bool dlg_print_may_join_blocks(printer *p, const ir_routine *routine) {
+  return !routine->takes_turns && !routine->entry->syncs &&
+         !(dlg_print_needs_of(p, routine->entry) & NEEDS_OWN_BLOCK);
 }
 
 static void put_loop(printer *p, const ir_node *loop, ir_node *is_off) {

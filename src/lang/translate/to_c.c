@@ -62,7 +62,7 @@ static const char *print_form(job *j, ir_routine *routine, bool takes_turns, con
   else
     DLG_RUN_PASSES(c, routine, &dlg_pass_scalars, &dlg_pass_loops);
   if (!j->form.is_wide) DLG_RUN_PASSES(c, routine, &dlg_pass_indices);
-  DLG_RUN_PASSES(c, routine, &dlg_pass_sequence, &dlg_pass_storage);
+  DLG_RUN_PASSES(c, routine, &dlg_pass_neighbours, &dlg_pass_sequence, &dlg_pass_storage);
   dlg_c_print_kernel(j->t.printer, routine, symbol);
   return symbol;
 }

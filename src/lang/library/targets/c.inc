@@ -20,8 +20,9 @@ typedef float dlg_float;
 typedef double dlg_double;
 
 /* Once all is inlined, this lives in registers. `row` counts the threads before this one's row. `warp`
- * counts along the row, and holds only in those loops whose runs end with their warp. */
-typedef struct dlg_thread { dlg_host_block block; int x, y, z, row, warp; char *stack_top; } dlg_thread;
+ * counts along the row, and holds only in those loops whose runs end with their warp. `first` is
+ * the x at which the run starts. */
+typedef struct dlg_thread { dlg_host_block block; int x, y, z, row, warp, first; char *stack_top; } dlg_thread;
 #define DLG_START dlg_thread dlg_self = {*dlg_given}, *const dlg_at = &dlg_self;
 #define DLG_TAKE(name, index) __builtin_memcpy((void *)&name, dlg_given->args[index], sizeof name)
 #define DLG_TAKE_LOCAL(name, index) name = (void *)(dlg_given->dynamic + *(unsigned *)dlg_given->args[index])
@@ -79,6 +80,9 @@ DLG_INLINE R F(const dlg_thread *at) { return (int)(at->block.group[0] * at->blo
 
 //: dlg_global_x
 DLG_INLINE R F(const dlg_thread *at) { return (int)((at->block.group[0] * at->block.size[0] + at->block.offset[0]) & 0x7fffffff) + at->x; }
+
+//: dlg_x_in_run
+DLG_INLINE R F(const dlg_thread *at) { return at->x - at->first; }
 
 //: dlg_x_in_warp
 DLG_INLINE R F(const dlg_thread *at) { return at->x - 32 * at->warp; }
@@ -257,7 +261,11 @@ DLG_OWN(F, old == expected ? x : old, T expected, T x)
 // Each thread names a lane, and gets that one's offer in its place. A gather would take far longer.
 DLG_INLINE void F(const dlg_thread *at, unsigned *wanted, const unsigned *offers) {
   for (const unsigned *end = wanted + at->block.threads; wanted < end; wanted += 32, offers += 32) {
-#ifdef __AVX2__
+#if defined __AVX512F__ && !defined __clang__
+    typedef int sixteen __attribute__((vector_size(64)));
+    for (int i = 0; i < 2; i++)
+      ((sixteen *)wanted)[i] = __builtin_shuffle(((const sixteen *)offers)[0], ((const sixteen *)offers)[1], ((sixteen *)wanted)[i]);
+#elif defined __AVX2__
     typedef int eight __attribute__((vector_size(32)));
 #define DLG_FROM(part) (__builtin_ia32_permvarsi256(((const eight *)offers)[part], lanes) & ((lanes & 24) == 8 * part))
     for (int i = 0; i < 4; i++) {

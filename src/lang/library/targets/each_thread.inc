@@ -14,7 +14,7 @@
 /* Between these two stands the run's length, which is negative if it takes no part. */
 #define DLG_EACH_RUN \
   { DLG_EACH_ROW for (int dlg_first = 0, dlg_end; dlg_first < dlg_width; dlg_first = dlg_end) { \
-      dlg_self.row = dlg_row, dlg_self.x = dlg_first, dlg_self.warp = dlg_first >> 5; \
+      dlg_self.row = dlg_row, dlg_self.x = dlg_self.first = dlg_first, dlg_self.warp = dlg_first >> 5; \
       int dlg_run =
 #define DLG_EACH_THREAD(limit, order) \
       dlg_end = DLG_LEAST(dlg_first + (dlg_run < 0 ? -dlg_run : dlg_run), limit); \

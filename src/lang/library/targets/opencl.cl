@@ -284,7 +284,7 @@ DLG_INLINE float dlg_fast_divide(float x, float y) {
 
 //: dlg_at
 // One work-item stands for the block, whose size comes in the place of the global offset.
-typedef struct dlg_thread { struct { uint size[3], threads; } block; int x, y, z, row, warp; } dlg_thread;
+typedef struct dlg_thread { struct { uint size[3], threads; } block; int x, y, z, row, warp, first; } dlg_thread;
 #define DLG_START \
   dlg_thread dlg_self = {{{get_global_offset(0), get_global_offset(1), get_global_offset(2)}, \
                           get_global_offset(0) * get_global_offset(1) * get_global_offset(2)}}, *dlg_at = &dlg_self;
