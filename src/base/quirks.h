@@ -25,6 +25,7 @@ typedef struct dlg_quirks {
   bool guards_normalize, guards_saturations, guards_short_abs, needs_constant_axes, pads_barriers;
   bool hides_zeros; /* from the driver, in its binary */
   bool lacks_variadic_macros;
+  bool quiets_by_pragma; /* in place of -w */
   bool mends_driver_cache;
   bool mistakes_arrays_in_lanes, mistakes_dead_ends;
   bool must_not_optimise, must_not_optimise_turns;

@@ -46,6 +46,14 @@
 #define __DLGPU_UNEXPANDED
 #ifndef __DLGPU_TRANSLATOR
 #include <dlgpu-failure>
+// NVRTC lacks this extension. Here it takes only an expression.
+#if !defined __typeof__ && __cplusplus >= 201103L
+template <class _T> struct __dlgpu_typeof { typedef _T type; };
+template <class _T> struct __dlgpu_typeof<_T &> { typedef _T type; };
+template <class _T> struct __dlgpu_typeof<_T &&> { typedef _T type; };
+#define __typeof__(...) typename __dlgpu_typeof<decltype(__VA_ARGS__)>::type
+#define __typeof(...) __typeof__(__VA_ARGS__)
+#endif
 // See std::min. The number is that of "extern declaration ... is treated as a static definition".
 #if defined __NVCC_DIAG_PRAGMA_SUPPORT__ && !defined __DLGPU_CONSTANTS_BY_VALUE && !defined __DLGPU_INTEGERS_BY_VALUE
 #pragma nv_diag_error 20044

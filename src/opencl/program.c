@@ -24,13 +24,27 @@ static void append_log(cl_program program, const dlg_device *owner, dlg_text *lo
   dlg_arena_release(&arena);
 }
 
+static bool is_quiet_by_pragma(const dlg_device *device, const char *options) {
+  return device->quirks.quiets_by_pragma && dlg_is_listed("-w", options);
+}
+
+/* Leaves `out` empty if the driver takes the options as they are. */
+static void mend_options(const dlg_device *device, const char *options, dlg_text *out) {
+  if (device->quirks.must_not_optimise) dlg_text_format(out, "%s" UNOPTIMISED, options);
+  if (!is_quiet_by_pragma(device, options)) return;
+  for (size_t length; *options; options += length) {
+    length = 1 + strcspn(options + 1, " ");
+    if (length != 3 || !dlg_starts_with(options, " -w")) dlg_text_append(out, options, length);
+  }
+  dlg_text_add(out, " ");
+}
+
 /* Consumes the program if it fails. */
 static dlgpu_status build(const dlg_driver_context *context, cl_program program,
                           const char *options, dlg_text *log) {
   cl_device_id device = context->device->handle;
   dlg_text all = {0};
-  if (options && context->device->quirks.must_not_optimise)
-    dlg_text_format(&all, "%s" UNOPTIMISED, options);
+  if (options) mend_options(context->device, options, &all);
   cl_int code = all.failed ? CL_OUT_OF_HOST_MEMORY
                            : dlg_cl.clBuildProgram(program, 1, &device,
                                                    all.length ? all.data : options, NULL, NULL);
@@ -45,8 +59,11 @@ static dlgpu_status build(const dlg_driver_context *context, cl_program program,
 
 static dlgpu_status compile_once(const dlg_driver_context *context, const char *text,
                                  const char *options, dlg_text *log, cl_program *out) {
+  const char *parts[] = {"#pragma clang diagnostic ignored \"-Weverything\"\n#line 1\n", text};
+  bool is_quiet = is_quiet_by_pragma(context->device, options);
   cl_int code;
-  cl_program program = dlg_cl.clCreateProgramWithSource(context->handle, 1, &text, NULL, &code);
+  cl_program program = dlg_cl.clCreateProgramWithSource(context->handle, 1 + is_quiet,
+                                                        parts + !is_quiet, NULL, &code);
   dlgpu_status status = dlg_opencl_check("clCreateProgramWithSource", code);
   if (status == DLGPU_OK) status = build(context, program, options, log);
   if (status == DLGPU_OK) *out = program;

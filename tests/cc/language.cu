@@ -281,7 +281,7 @@ static void test_variable_templates() {
 
 // ---- Statements in expressions ----
 
-#define LARGER(a, b) ({ int first = (a), second = (b); first > second ? first : second; })
+#define LARGER(a, b) ({ __typeof__(a) first = (a), second = (b); first > second ? first : second; })
 
 __global__ void with_statements(int *to) {
   int n = 3;

@@ -27,8 +27,9 @@ TEST(options_reach_the_compiler_that_they_are_for) {
                          .options =
                              LIST("--fast-math", "-cl-single-precision-constant", "--restrict")};
   assert_int_equal(answer_of(source), 5);
-  /* An answer of its own: to NVIDIA's cache, a warning does not make another program. */
-  source.text = "#warning mind the gap\n" ANSWER_IS("707");
+  source = (dlgpu_source){.text = "#warning never mind\n" ANSWER_IS("2"), .options = LIST("-w")};
+  assert_null(strstr(dlgpu_program_log(build(source)), "never mind"));
+  source.text = "#warning mind the gap\n" ANSWER_IS("1");
   source.options = LIST("-Werror");
   assert_fails(try_build(source), DLGPU_ERR_COMPILE, "mind the gap");
 }
@@ -60,7 +61,6 @@ TEST(source_need_not_outlive_the_call) {
 }
 
 TEST(log_holds_warnings_also_from_the_cache) {
-  skip_unless(on_cuda() || !device->compute_major, "a compiler for which #warning is no error");
   skip_unless(!on_llvmpipe(), "a driver that keeps the log of a build that succeeds");
   /* An answer of its own: to PoCL's cache, a warning does not make another program. */
   dlgpu_source source = {.name = "warned.cl", .text = "\n#warning mind the gap\n" ANSWER_IS("606")};
