@@ -3,8 +3,8 @@
 #include "host/driver.h"
 
 enum { WORTH_SHARING_NS = 20000, CHUNKS_FOR_EACH_CORE = 16, PAGE = 4096 };
-/* Of blocks that run as one. What their threads keep should stay in the first cache. */
-enum { WIDEST_JOINED = 1024, MOST_JOINED_BYTES = 32 << 10 };
+/* Of blocks that run as one. What their threads keep should stay in the cache. */
+enum { WIDEST_JOINED = 1024, MOST_JOINED_BYTES = 128 << 10 };
 
 typedef struct kernel_state {
   const dlg_host_kernel *code;

@@ -93,6 +93,26 @@ static void check_wide_grid(const char *added, int (*wanted)(int x)) {
     assert_int_equal(got[i], i / width == 3 ? 0 : i / width + wanted(i % width));
 }
 
+/* Its flags, which come before its name, are then DLG_JOINS_BLOCKS. */
+static bool joins_blocks(const char *index) {
+  dlgpu_source source = {
+      .name = "k.cu",
+      .text = format("__global__ void k(int *out, int n) {\n"
+                     "  int x = blockIdx.x * blockDim.x + threadIdx.x, y = threadIdx.y;\n"
+                     "  if (x > 0 && x < n) out[%s] = 1;\n}",
+                     index)};
+  dlgpu_binary *code;
+  assert_ok(dlgpu_compile(&source, "host", &code));
+  bool joins = strstr(dlgpu_binary_data(code, NULL), ", 8, \"k\");");
+  dlgpu_binary_destroy(code);
+  return joins;
+}
+
+TEST(blocks_are_joined_along_rows_but_not_across_them) {
+  assert_true(joins_blocks("y * n + x"));
+  assert_false(joins_blocks("x * n + y"));
+}
+
 static int place_in_grid(int x) {
   return x;
 }

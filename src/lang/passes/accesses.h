@@ -23,7 +23,7 @@ typedef struct ir_access {
       *update;         /* the store, if this is a read or a store of an update in place */
   const ir_spot *spot; /* the innermost before which threads can wait */
   ir_node *store;      /* if it is one, around which threads can wait */
-  size_t merged;       /* accesses.c's */
+  size_t merged;       /* past.c's */
 } ir_access;
 
 /* One of them writes. */

@@ -74,14 +74,15 @@ static hazard hazard_of(const ir_pair *pair) {
   return reads || pair->first->is_atomic ? READ_AFTER_WRITE : WRITE_AFTER_WRITE;
 }
 
-/* Not NULL if lanes clearly pass values through it. */
+/* Not NULL if lanes clearly pass values through it; then every doubt about it counts. */
 static void **is_mailbox(const finder *f, const ir_region *memory) {
   return dlg_ir_slot(f->c, f->algebra.key, memory, 0);
 }
 
 static void find_mailbox(finder *f, const ir_pair *pair) {
   const ir_access *first = pair->first;
-  if (first->is_shared && first->store && !pair->second->writes && !*is_mailbox(f, first->memory) &&
+  bool may_matter = NEEDS[f->runner][first->is_shared][READ_AFTER_WRITE] != NEVER;
+  if (may_matter && first->store && !pair->second->writes && !*is_mailbox(f, first->memory) &&
       dlg_lanes_clearly_meet(&f->algebra, f->solver, pair))
     *is_mailbox(f, first->memory) = f;
 }
@@ -103,7 +104,7 @@ static need need_of(const finder *f, const ir_pair *pair) {
   if (first->is_shared && first->memory->uses & IR_IS_USED_AS_VOLATILE && !f->has_lock)
     return IN_DOUBT;
   if (f->is_checked) return NEVER;
-  if (first->is_shared && *is_mailbox(f, first->memory)) return IN_DOUBT;
+  if (*is_mailbox(f, first->memory)) return IN_DOUBT;
   need wanted = NEEDS[f->runner][first->is_shared][kind];
   return wanted == IN_DOUBT && is_spared(pair) ? IF_CLEAR : wanted;
 }

@@ -47,10 +47,12 @@ static bool shows_block(const ir_node *call) {
 
 enum { NEEDS_THREAD = 1, NEEDS_WARPS = 2, NEEDS_OWN_BLOCK = 4, NEEDS_X = 8, IS_KNOWN = 16 };
 
-/* As in `out[x * n + y]`, which counts on a narrow block to stay in the cache. */
+/* As in `out[x * n + y]`, which counts on a narrow block to stay in the cache. A choice
+ * there is the sign of a run. */
 static bool may_stride(const ir_node *node) {
   return ir_is_binary(node, IR_MULTIPLY) && dlg_ir_is_integer(node->type) &&
-         node->binary.left->kind != IR_INTEGER && node->binary.right->kind != IR_INTEGER;
+         node->binary.left->kind != IR_CHOICE && node->binary.left->kind != IR_INTEGER &&
+         node->binary.right->kind != IR_INTEGER;
 }
 
 static unsigned needs_of(printer *p, const ir_node *node) {

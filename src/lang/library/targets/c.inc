@@ -98,6 +98,8 @@ DLG_INLINE R F(const dlg_thread *at) { return at->block.is_first; }
 DLG_INLINE R F(T value, T limit) {
   U highest = (U)-1 >> DLG_IS_SIGNED(T);
   U more = value < limit ? (U)limit - (U)value - 1 : value == limit ? 0 : highest - (U)value;
+  /* The same with no branch, for the many limits that are only there to stop a wrap. */
+  if (__builtin_constant_p(limit) && (U)limit == highest) more = highest - (U)value - (value != limit);
   return more < 2047 ? (int)more + 1 : 2048;
 }
 

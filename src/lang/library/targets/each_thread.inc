@@ -19,7 +19,8 @@
 #define DLG_EACH_THREAD(limit, order) \
       dlg_end = DLG_LEAST(dlg_first + (dlg_run < 0 ? -dlg_run : dlg_run), limit); \
       if (dlg_run > 0) order for (int dlg_x = dlg_first; dlg_x < dlg_end; dlg_x++) { dlg_self.x = dlg_x;
-#define DLG_TO_END_OF_ROW dlg_width
+/* A long run that starts at an odd place, as behind a border, pauses where whole vectors begin. */
+#define DLG_TO_END_OF_ROW (dlg_run > 128 && dlg_first & 15 ? DLG_LEAST((dlg_first | 15) + 1, dlg_width) : dlg_width)
 #define DLG_TO_END_OF_WARP DLG_LEAST((dlg_first | 31) + 1, dlg_width)
 #define DLG_LEAST(a, b) ((a) < (b) ? (a) : (b))
 #define DLG_END_EACH ;}}}
