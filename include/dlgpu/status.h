@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 #define DLGPU_VERSION_MAJOR 0
-#define DLGPU_VERSION_MINOR 1
+#define DLGPU_VERSION_MINOR 2
 #define DLGPU_VERSION_PATCH 0
 
 /* Windows needs no mark: the same declarations serve the DLL and the static library. */

@@ -338,6 +338,15 @@ TEST(recursion_that_waits_or_is_too_large_is_refused) {
   }
 }
 
+TEST(inline_assembly_in_opencl_c_refuses_only_its_kernel) {
+  const char *text = "kernel void uses(global int *p) { asm(\"\" : \"+r\"(*p)); }\n" ANSWER_IS("3");
+  dlgpu_source source = {.name = "k.cl", .text = text};
+  dlgpu_kernel *kernel;
+  assert_fails(dlgpu_kernel_create(build(source), "uses", &kernel), DLGPU_ERR_UNSUPPORTED,
+               "k.cl:1: inline assembly");
+  assert_int_equal(answer_of(source), 3);
+}
+
 TEST(threads_have_a_heap_and_a_clock) {
   check_each_thread(
       "#include <cstdlib>\n#include <ctime>",

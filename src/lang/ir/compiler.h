@@ -51,6 +51,7 @@ typedef struct ir_compiler {
   bool lacks_doubles;       /* the device does */
   bool has_addresses;       /* a pointer to global memory is a number, which lasts */
   bool is_for_host;         /* where any pointer may point anywhere, and functions have a stack */
+  bool takes_ptx;           /* inline, as it was written */
   bool has_embedded_blocks; /* the program has an IR_EMBEDDED */
 
   jmp_buf *handler;

@@ -46,6 +46,7 @@ ir_node *dlg_cl_read_assembly(ir_compiler *c) {
   }
   dlg_parse_expect(c, ")");
   dlg_parse_expect(c, ";");
+  if (!c->takes_ptx) ir_refuse(c, node->at, "inline assembly");
   node->assembly.form = form;
   return dlg_ir_finish(c, node);
 }

@@ -69,7 +69,9 @@ static void run(ir_compiler *c, void *data) {
 
 dlgpu_status dlg_opencl_to_cuda(dlg_arena *arena, const dlg_lang_input *input, bool with_range,
                                 dlg_translation *out) {
-  job j = {.t = {.compiler.target = "CUDA", .input = input, .printer = &j.printer.base},
+  job j = {.t = {.compiler = {.target = "CUDA", .takes_ptx = true},
+                 .input = input,
+                 .printer = &j.printer.base},
            .printer = {.base.target = &dlg_cuda_target, .takes_range = with_range},
            .options = dlg_cl_read_options(input->options)};
   return dlg_translate(&j.t, run, arena, out);
