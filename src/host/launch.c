@@ -4,7 +4,7 @@
 
 enum { WORTH_SHARING_NS = 20000, CHUNKS_FOR_EACH_CORE = 16, PAGE = 4096 };
 /* Of blocks that run as one. What their threads keep should stay in the cache. */
-enum { WIDEST_JOINED = 1024, MOST_JOINED_BYTES = 128 << 10 };
+enum { WIDE_ENOUGH = 256, WIDEST_JOINED = 1024, MOST_JOINED_BYTES = 128 << 10 };
 
 typedef struct kernel_state {
   const dlg_host_kernel *code;
@@ -72,7 +72,7 @@ void dlg_host_kernel_close(dlg_driver_kernel *kernel) {
 /* Long rows are read in the order of memory, and take fewer starts of a loop. */
 static unsigned count_most_joined(const dlg_host_launch *launch) {
   const dlg_host_block *block = &launch->block;
-  if (!(launch->code.flags & DLG_JOINS_BLOCKS)) return 1;
+  if (!(launch->code.flags & DLG_JOINS_BLOCKS) || block->size[0] >= WIDE_ENOUGH) return 1;
   size_t most = dlg_min(dlg_min(launch->chunk, block->groups[0]), WIDEST_JOINED / block->size[0]);
   most = dlg_min(most,
                  MOST_JOINED_BYTES / dlg_max((size_t)launch->code.kept_bytes, 1) / block->threads);
