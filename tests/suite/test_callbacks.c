@@ -238,6 +238,24 @@ TEST(later_work_waits_for_a_call_and_the_caller_does_not) {
   assert_ok(dlgpu_free(seen->mem));
 }
 
+static void synchronize_when_told(dlgpu_status result, void *user) {
+  note *seen = user;
+  sem_wait(&seen->signal);
+  count_call(result ? result : dlgpu_stream_synchronize(seen->stream), seen);
+}
+
+TEST(a_callback_may_wait_for_a_later_call) {
+  skip_on_simulator();
+  note *first = new_note(new_stream(context)), *second = new_note(first->stream);
+  assert_ok(dlgpu_stream_callback(first->stream, synchronize_when_told, first));
+  dlgpu_status queued = dlgpu_stream_call(second->stream, count_call, second);
+  sem_post(&first->signal);
+  assert_ok(queued);
+  assert_ok(dlgpu_stream_synchronize(first->stream));
+  assert_ran_once(first);
+  assert_ran_once(second);
+}
+
 enum { CALLS = 100 };
 
 static void *queue_calls(void *user) {

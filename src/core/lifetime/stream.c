@@ -22,7 +22,7 @@ dlgpu_status dlg_stream_open(dlgpu_context *context, dlg_driver_stream driver, b
   /* Whatever an earlier owner of its seat queued is done. */
   atomic_init(&stream->finished_at, dlg_wait_begins(stream));
   dlg_mutex_init(&stream->lock);
-  dlg_callbacks_init(&stream->callbacks);
+  dlg_callbacks_init(stream);
   dlg_list_init(&stream->held);
   dlg_trace_open_track(stream);
   status = dlg_roster_add(stream);

@@ -11,8 +11,16 @@ typedef struct dlg_busy_entry {
   dlgpu_stream *stream;
 } dlg_busy_entry;
 
-/* The callbacks of a stream, under its lock; see queue/callbacks.h. */
+/* Those of dlgpu_stream_callback, and those of dlgpu_stream_call. */
+typedef enum dlg_callback_kind {
+  DLG_FREE_CALL,
+  DLG_GATED_CALL,
+  DLG_CALLBACK_KINDS
+} dlg_callback_kind;
+
+/* A stream's callbacks of one kind, under its lock; see queue/callbacks.h. */
 typedef struct dlg_callbacks {
+  dlgpu_stream *stream;
   dlg_link waiting;
   uint64_t queued, finished;
   atomic_size_t pending; /* their difference, which is read without the lock */
@@ -49,7 +57,7 @@ struct dlgpu_stream {
   _Atomic(void *) library_handles[3]; /* see native/libraries.c */
 
   dlg_mutex lock; /* for the rest */
-  dlg_callbacks callbacks;
+  dlg_callbacks callbacks[DLG_CALLBACK_KINDS];
   dlg_track track;
 };
 

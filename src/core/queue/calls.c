@@ -31,15 +31,8 @@ static void run_and_lift_gate(dlgpu_status result, void *argument) {
 
 /* The callback is queued, so it is too late to fail. If the stream cannot wait, the caller does. */
 static void wait_at_gate(dlgpu_stream *stream, void *gate) {
-  dlgpu_context *context = stream->context;
-  if (context->backend->stream_wait(&stream->driver, gate) == DLGPU_OK) return;
-  if (dlg_in_callback())
-    dlg_context_note(context,
-                     dlg_fail_reworded(DLGPU_ERR_DEVICE_LOST,
-                                       "%s; work could not be held back for a function of the "
-                                       "host, and the device is lost to this context",
-                                       dlg_cause()));
-  dlg_callbacks_await(stream, dlg_callbacks_queued(stream));
+  if (stream->context->backend->stream_wait(&stream->driver, gate) != DLGPU_OK)
+    dlg_callbacks_await(stream, dlg_callbacks_queued(stream));
 }
 
 /* The callback comes first. Otherwise another thread's could get ahead of it, and wait for ever
@@ -54,7 +47,7 @@ static dlgpu_status call_at_gate(dlgpu_stream *stream, dlgpu_callback run, void 
     dlg_release(c);
     return status;
   }
-  status = dlg_callbacks_add(stream, run_and_lift_gate, c);
+  status = dlg_callbacks_add(stream, DLG_GATED_CALL, run_and_lift_gate, c);
   if (status == DLGPU_OK)
     wait_at_gate(stream, c->gate);
   else

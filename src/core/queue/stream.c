@@ -3,7 +3,7 @@
 #include "core/wait/managed.h"
 
 dlgpu_status dlg_stream_settle(dlgpu_stream *stream) {
-  uint64_t callbacks = dlg_callbacks_queued(stream);
+  dlg_callback_counts callbacks = dlg_callbacks_queued(stream);
   dlgpu_status status = dlg_stream_drain(stream);
   dlg_callbacks_await(stream, callbacks);
   return status;

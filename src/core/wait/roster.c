@@ -130,7 +130,9 @@ dlgpu_status dlg_visit_seat(dlgpu_context *context, uint32_t seat, uint64_t time
 static bool unlist_if_idle(dlgpu_stream *stream) {
   uint64_t worked_at = atomic_load(&stream->worked_at);
   bool is_idle = atomic_load(&stream->finished_at) > worked_at &&
-                 !atomic_load(&stream->held_count) && !atomic_load(&stream->callbacks.pending) &&
+                 !atomic_load(&stream->held_count) &&
+                 !atomic_load(&stream->callbacks[DLG_FREE_CALL].pending) &&
+                 !atomic_load(&stream->callbacks[DLG_GATED_CALL].pending) &&
                  atomic_compare_exchange_strong(&stream->worked_at, &worked_at, NOT_LISTED);
   if (is_idle) dlg_list_remove(&stream->busy.link);
   return is_idle;
