@@ -18,7 +18,9 @@ static const struct {
     {"Consider using -default-device", "-default-device"},
     /* Our std::min binds a reference to an integer; see headers/cxx.cuh. */
     {"address of a bit field", "-D__DLGPU_INTEGERS_BY_VALUE"},
-    {"error: extern declaration of the entity", "-D__DLGPU_CONSTANTS_BY_VALUE"}};
+    {"error: extern declaration of the entity", "-D__DLGPU_CONSTANTS_BY_VALUE"},
+    /* It also ties with a program's own template of two types, and cannot take `{}`. */
+    {"(_A &&, _B &&", "-D__DLGPU_CONSTANTS_BY_VALUE"}};
 
 typedef struct pass {
   const dlg_nvrtc *nvrtc;

@@ -68,6 +68,16 @@ TEST(min_and_max_take_no_more_than_they_should) {
       5);
 }
 
+TEST(a_programs_own_max_of_two_types_is_no_rival) {
+  assert_answer(
+      cuda("#include <algorithm>\n"
+           "using namespace std;\n"
+           "template <class A, class B> __device__ A max(A a, B b) { return a > b ? a : b; }\n"
+           "__device__ int larger(short a, short b) { return max(a, b); }\n" CUDA_ANSWER_IS(
+               "larger(3, 8)")),
+      8);
+}
+
 TEST(they_give_references_to_constants_too) {
   assert_answer(
       cuda("#include <algorithm>\n"
