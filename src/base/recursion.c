@@ -72,13 +72,21 @@ static void find_circles(const functions *all, function *caller, size_t chain) {
   caller->state = LEFT;
 }
 
-static bool can_sleep(const char *at) {
-  enum { VOLTA = 70 };
+static const char *text_after(const char *at, const char *directive) {
   token word = next_token(&at);
-  while (word.length && !is(word, ".target"))
+  while (word.length && !is(word, directive))
     word = next_token(&at);
-  word = next_token(&at);
-  return dlg_starts_with(word.text, "sm_") && strtol(word.text + 3, NULL, 10) >= VOLTA;
+  return skip_blanks(at);
+}
+
+/* That came with Volta, and with PTX 6.2. */
+static bool can_sleep(const char *ptx) {
+  enum { VOLTA = 70 };
+  char *dot;
+  long major = strtol(text_after(ptx, ".version"), &dot, 10);
+  bool is_known = major > 6 || (major == 6 && *dot == '.' && strtol(dot + 1, NULL, 10) >= 2);
+  const char *target = text_after(ptx, ".target");
+  return is_known && dlg_starts_with(target, "sm_") && strtol(target + 3, NULL, 10) >= VOLTA;
 }
 
 static dlgpu_status add_guards(dlg_arena *arena, const char *rest, const functions *all,

@@ -11,7 +11,7 @@ typedef struct dlg_recursion {
   bool is_found;
   /* The assembler assumes nothing after a call of a function that may sleep. So in this text, a
    * function in each circle of calls has a sleep that never happens. It is NULL if there is no
-   * circle, or if the PTX is for cards before Volta, which cannot sleep. */
+   * circle, or if the PTX is too old to sleep, as all is for cards before Volta. */
   const char *guarded;
 } dlg_recursion;
 

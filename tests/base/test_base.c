@@ -70,11 +70,26 @@ static void each_circle_of_calls_in_ptx_gets_a_guard(void **state) {
   assert_guarded("sm_75", ".extern .func a(); .func b(){ call a; } .func", "");
 }
 
+static void ptx_that_is_older_than_sleeping_gets_no_guard(void **state) {
+  (void)state;
+  for (int minor = 1; minor <= 2; minor++) {
+    dlg_arena arena = {0};
+    const char *ptx =
+        dlg_arena_format(&arena, ".version 6.%d\n.target sm_70\n.func a(){ call a; }", minor);
+    dlg_recursion recursion;
+    assert_int_equal(dlg_ptx_find_recursion(&arena, ptx, &recursion), DLGPU_OK);
+    assert_true(recursion.is_found);
+    assert_int_equal(recursion.guarded != NULL, minor == 2);
+    dlg_arena_release(&arena);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(sha256_gives_the_digests_of_the_standard),
       cmocka_unit_test(a_variable_that_a_loader_splits_is_restored),
       cmocka_unit_test(each_circle_of_calls_in_ptx_gets_a_guard),
+      cmocka_unit_test(ptx_that_is_older_than_sleeping_gets_no_guard),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
