@@ -20,7 +20,9 @@ static const struct {
     {"address of a bit field", "-D__DLGPU_INTEGERS_BY_VALUE"},
     {"error: extern declaration of the entity", "-D__DLGPU_CONSTANTS_BY_VALUE"},
     /* It also ties with a program's own template of two types, and cannot take `{}`. */
-    {"(_A &&, _B &&", "-D__DLGPU_CONSTANTS_BY_VALUE"}};
+    {"(_A &&, _B &&", "-D__DLGPU_CONSTANTS_BY_VALUE"},
+    /* The program has asked for a level that does not go with the option of compile_and_read. */
+    {"Conflicting options -opt-level", "-Xptxas=-O1"}};
 
 typedef struct pass {
   const dlg_nvrtc *nvrtc;

@@ -123,6 +123,31 @@ def test_nvccs_options_of_two_words(dlgpu_compile):
     dlgpu_compile("k.cu", "-arch", "compute_75", "-std", "c++14", "-maxrregcount", "32")
 
 
+@needs_nvrtc
+def test_a_cubin_with_recursion_takes_a_level_for_the_assembler(dlgpu_compile):
+    Path("k.cu").write_text(
+        "__device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+        "__global__ void k(int *x) { x[threadIdx.x] = fib(x[threadIdx.x]); }\n"
+    )
+    dlgpu_compile("k.cu", "--target", "sm_80", "-Xptxas=-O3", "-o", "k.cubin")
+    assert Path("k.cubin").read_bytes().startswith(b"\x7fELF")
+
+
+@needs_nvrtc
+@pytest.mark.parametrize(
+    "find",
+    [
+        "__device__ int find(int a) { return std::max(a, {}) + 77; }",
+        "template <class A, class B> __device__ A max(A a, B b) { return a > b ? a : b; }\n"
+        "__device__ int find(short a) { using namespace std; return max(a, short(77)); }",
+    ],
+)
+def test_std_max_takes_what_the_standard_one_does(dlgpu_compile, find):
+    kernel = "__global__ void k(int *x) { *x = find(-3); }"
+    Path("k.cu").write_text(f"#include <algorithm>\n{find}\n{kernel}\n")
+    assert ", 77;" in dlgpu_compile("k.cu", "--target", "compute_75").stdout
+
+
 def test_an_option_that_reaches_no_compiler_is_named(dlgpu_compile):
     done = dlgpu_compile("twice.cl", "--target", "opencl", "-DN=1", "--depfil=d")
     assert done.stderr.count("warning") == 1 and "--depfil=d" in done.stderr
