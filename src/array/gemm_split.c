@@ -1,6 +1,7 @@
 /* A product with a small c and a long k has too few tiles to fill a device. So k is cut into parts,
  * which are multiplied as a batch, and a second product adds up their results in a fixed order. */
 #include "array/gemm.h"
+#include "core/memory/pool.h"
 #include "core/object/stream.h"
 
 enum { TILE = 64, TILES_FOR_EACH_UNIT = 4, SHORTEST_PART = 256, ALIGNMENT = 4 };
@@ -71,8 +72,11 @@ dlgpu_status dlg_gemm_in_parts(dlgpu_stream *stream, const dlg_product *product)
   if (count == 1) return dlg_gemm_by_kernel(stream, product);
   size_t elements = (count + 1) * product->m * product->n + 1; /* with the rest, and the one */
   dlgpu_mem results;
-  DLG_STEP(dlgpu_malloc(stream->context, elements * dlgpu_type_size(product->type), &results));
-  dlgpu_status status = multiply_into(stream, product, count, results);
+  dlgpu_status status =
+      dlg_pool_take(stream->context, elements * dlgpu_type_size(product->type), &results);
+  if (status == DLGPU_ERR_OUT_OF_MEMORY) return dlg_gemm_by_kernel(stream, product);
+  DLG_TRY(status);
+  status = multiply_into(stream, product, count, results);
   dlgpu_free(results);
   return status;
 }

@@ -46,8 +46,8 @@
 #define __DLGPU_UNEXPANDED
 #ifndef __DLGPU_TRANSLATOR
 #include <dlgpu-failure>
-// NVRTC lacks this extension. Here it takes only an expression.
-#if !defined __typeof__ && __cplusplus >= 201103L
+// NVRTC lacks this extension, so a program that fails for that gets it. It takes only an expression.
+#ifdef __DLGPU_TYPEOF
 template <class _T> struct __dlgpu_typeof { typedef _T type; };
 template <class _T> struct __dlgpu_typeof<_T &> { typedef _T type; };
 template <class _T> struct __dlgpu_typeof<_T &&> { typedef _T type; };

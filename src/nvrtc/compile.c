@@ -21,6 +21,7 @@ static const struct {
     {"error: extern declaration of the entity", "-D__DLGPU_CONSTANTS_BY_VALUE"},
     /* It also ties with a program's own template of two types, and cannot take `{}`. */
     {"(_A &&, _B &&", "-D__DLGPU_CONSTANTS_BY_VALUE"},
+    {"identifier \"__typeof", "-D__DLGPU_TYPEOF"},
     /* The program has asked for a level that does not go with the option of compile_and_read. */
     {"Conflicting options -opt-level", "-Xptxas=-O1"}};
 

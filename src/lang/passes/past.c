@@ -9,27 +9,6 @@ static const link *linked(walker *w, ir_access *access, const link *next) {
   return first;
 }
 
-void dlg_walk_merge(walker *w, past *into, const past *from) {
-  into->heads |= from->heads;
-  into->is_reached |= from->is_reached;
-  if (!into->accesses) into->accesses = from->accesses;
-  if (into->accesses == from->accesses) return;
-  w->merges++;
-  for (const link *each = into->accesses; each; each = each->next)
-    each->access->merged = w->merges;
-  for (const link *each = from->accesses; each; each = each->next)
-    if (each->access->merged != w->merges) into->accesses = linked(w, each->access, into->accesses);
-}
-
-void dlg_walk_jump_to(walker *w, past *target) {
-  dlg_walk_merge(w, target, &w->now);
-  w->now = (past){0};
-}
-
-void dlg_walk_pass_barrier(walker *w) {
-  w->now = (past){.is_reached = w->now.is_reached};
-}
-
 static bool are_alike(const ir_access *a, const ir_access *b) {
   return a->memory == b->memory && a->writes == b->writes && a->is_atomic == b->is_atomic;
 }
@@ -41,7 +20,7 @@ static const link *with_access(walker *w, const link *list, ir_access *access, b
   for (const link *each = list; each; each = each->next) {
     if (!are_alike(each->access, access)) continue;
     alike++;
-    if (keeps_first && each->access->time < kept->time) kept = each->access;
+    if ((each->access->time < kept->time) == keeps_first) kept = each->access;
   }
   if (alike < MOST_ALIKE) return linked(w, access, list);
   ir_access *many = dlg_ir_alloc(w->c, sizeof *many);
@@ -51,6 +30,28 @@ static const link *with_access(walker *w, const link *list, ir_access *access, b
   for (const link *each = list; each; each = each->next)
     if (!are_alike(each->access, access)) rest = linked(w, each->access, rest);
   return linked(w, many, rest);
+}
+
+void dlg_walk_merge(walker *w, past *into, const past *from) {
+  into->heads |= from->heads;
+  into->is_reached |= from->is_reached;
+  if (!into->accesses) into->accesses = from->accesses;
+  if (into->accesses == from->accesses) return;
+  w->merges++;
+  for (const link *each = into->accesses; each; each = each->next)
+    each->access->merged = w->merges;
+  for (const link *each = from->accesses; each; each = each->next)
+    if (each->access->merged != w->merges)
+      into->accesses = with_access(w, into->accesses, each->access, false);
+}
+
+void dlg_walk_jump_to(walker *w, past *target) {
+  dlg_walk_merge(w, target, &w->now);
+  w->now = (past){0};
+}
+
+void dlg_walk_pass_barrier(walker *w) {
+  w->now = (past){.is_reached = w->now.is_reached};
 }
 
 static void add_pair(walker *w, ir_pair pair) {

@@ -88,6 +88,18 @@ TEST(endless_templates_and_constants_end) {
                   "this much work");
 }
 
+/* If every two of them were compared, this would run out of steps. */
+TEST(many_accesses_to_one_array_cost_no_more_than_their_number) {
+  dlg_arena texts = {0};
+  dlg_text text = {0};
+  dlg_text_add(&text, "__global__ void k(int *in, int n) { __shared__ int s[99];");
+  for (int i = 0; i < 2000; i++)
+    dlg_text_format(&text, "for (int j = threadIdx.x; j < n; j += 32) s[j] += in[j + %d];", i);
+  dlg_text_add(&text, "}");
+  assert_int_equal(translate_alone(&texts, dlg_text_finish(&text, &texts)), DLGPU_OK);
+  dlg_arena_release(&texts);
+}
+
 TEST(a_program_with_a_byte_missing_is_an_error_at_worst) {
   for (size_t gap = 0; gap < strlen(SAMPLE); gap += 3) {
     dlg_arena results = {0};
@@ -117,6 +129,7 @@ int main(void) {
       cmocka_unit_test(nesting_has_a_limit_well_above_real_use),
       cmocka_unit_test(chains_have_a_higher_limit),
       cmocka_unit_test(endless_templates_and_constants_end),
+      cmocka_unit_test(many_accesses_to_one_array_cost_no_more_than_their_number),
       cmocka_unit_test(a_program_with_a_byte_missing_is_an_error_at_worst),
       cmocka_unit_test(every_failed_allocation_is_reported)};
   return cmocka_run_group_tests(tests, NULL, release_arena);
