@@ -121,11 +121,10 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
-  dlgcc_device *asked, *own;
+  dlgcc_device *asked;
   TRY(dlgcc_require(!flags));
   TRY(dlgcc_device_at(peer, &asked));
-  TRY(dlgcc_current_device(&own));
-  return dlgcc_fail(asked == own ? cudaErrorInvalidDevice : cudaErrorPeerAccessUnsupported);
+  return dlgcc_fail(cudaErrorPeerAccessUnsupported);
 }
 
 cudaError_t cudaRuntimeGetVersion(int *version) {

@@ -22,7 +22,8 @@ typedef enum dlgpu_option {
   /* Not 0: on OpenCL, memory gets addresses, so that kernels can follow stored pointers and use
    * textures; see dlgpu_mem_address. Set it before allocating memory or building programs. It
    * cannot be turned off again, and is DLGPU_ERR_UNSUPPORTED on a device with neither shared
-   * virtual memory nor cl_ext_buffer_device_address. On CUDA and the host it does nothing. */
+   * virtual memory nor cl_ext_buffer_device_address. On CUDA and the host it does nothing. A
+   * context's first program sets it, if it needs it and there is no memory yet. */
   DLGPU_OPTION_ADDRESSES
 } dlgpu_option;
 

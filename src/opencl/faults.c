@@ -132,7 +132,7 @@ static const fault FAULTS[] = {
     {&NVIDIA, ALL, "saturates a NaN to the least integer, if either has 64 bits",
      REMEDY(guards_saturations)},
     {&NVIDIA, ALL, "takes no variadic macro in OpenCL C 1.2", REMEDY(lacks_variadic_macros)},
-    {&NVIDIA, ALL, "heeds one build's -w in all later builds", REMEDY(quiets_by_pragma)},
+    {&NVIDIA, ALL, "heeds one build's -w or -Werror in all later builds", REMEDY(quiets_by_pragma)},
     {&NVIDIA, ALL, "keeps a 17th bit of abs of the least short", REMEDY(guards_short_abs)},
     {&NVIDIA, ALL, "faults when it fills 2 GiB into a buffer", REMEDY(fills_far_by_copying)},
     {&NVIDIA, ALL, "writes broken PTX if asked for the parameters of a kernel that has none",

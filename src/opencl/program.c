@@ -24,8 +24,14 @@ static void append_log(cl_program program, const dlg_device *owner, dlg_text *lo
   dlg_arena_release(&arena);
 }
 
+/* No pragma can stand for -Werror. So once the driver has had that, a build without it is made
+ * quiet too, or else a warning would fail it. */
 static bool is_quiet_by_pragma(const dlg_device *device, const char *options) {
-  return device->quirks.quiets_by_pragma && dlg_is_listed("-w", options);
+  static atomic_bool has_had_werror;
+  if (!device->quirks.quiets_by_pragma) return false;
+  bool has_werror = dlg_is_listed("-Werror", options);
+  if (has_werror) atomic_store(&has_had_werror, true);
+  return dlg_is_listed("-w", options) || (!has_werror && atomic_load(&has_had_werror));
 }
 
 /* Leaves `out` empty if the driver takes the options as they are. */

@@ -31,7 +31,7 @@ static void test_devices() {
   EXPECT(count > 0 && device == 0 && *properties.name && properties.warpSize == 32);
   EXPECT(threads == properties.maxThreadsPerBlock && threads >= 256 && properties.major >= 6);
   EXPECT(unused > 0 && unused <= total && total == properties.totalGlobalMem);
-  REFUSED(cudaDeviceEnablePeerAccess(0, 0));
+  FAILS(cudaErrorPeerAccessUnsupported, cudaDeviceEnablePeerAccess(0, 0));
   FAILS(cudaErrorInvalidValue, cudaSetDeviceFlags(cudaDeviceScheduleSpin | cudaDeviceScheduleYield));
   size_t stack;
   OK(cudaDeviceSetLimit(cudaLimitStackSize, 2001));

@@ -46,6 +46,28 @@ TEST(option_comes_before_memory_and_stays) {
   assert_int_not_equal(address_of(allocate(late, 4)), 0);
 }
 
+TEST(a_first_program_that_needs_them_turns_them_on) {
+  const dlgpu_source source = {.name = "mine.cu",
+                               .text = "__global__ void other() {}\n"
+                                       "__global__ void k(int *out) {\n"
+                                       "  int *volatile *table = (int **)(out + 2);\n"
+                                       "  *table = out;\n"
+                                       "  **table = 9;\n"
+                                       "}\n"};
+  use_addresses(); /* which skips if the device has none */
+  dlgpu_context *fresh = new_context(), *late = new_context();
+  dlgpu_kernel *kernel = kernel_of(build_in(fresh, source), "k");
+  dlgpu_mem out = allocate(fresh, 16);
+  int result = 0;
+  assert_ok(DLGPU_LAUNCH(dlgpu_context_stream(fresh), kernel, ONE_THREAD, out));
+  assert_ok(dlgpu_memcpy_dtoh(dlgpu_context_stream(fresh), &result, out, sizeof result));
+  assert_int_equal(result, 9);
+  allocate(late, 16);
+  if (on_opencl())
+    assert_fails(dlgpu_kernel_create(build_in(late, source), "k", &kernel), DLGPU_ERR_UNSUPPORTED,
+                 "DLGPU_OPTION_ADDRESSES");
+}
+
 TEST(kernels_follow_tables_structs_and_integers) {
   use_addresses();
   dlgpu_program *program = build_cuda(

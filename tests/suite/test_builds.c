@@ -32,6 +32,7 @@ TEST(options_reach_the_compiler_that_they_are_for) {
   source.text = "#warning mind the gap\n" ANSWER_IS("1");
   source.options = LIST("-Werror");
   assert_fails(try_build(source), DLGPU_ERR_COMPILE, "mind the gap");
+  assert_int_equal(answer_of((dlgpu_source){.text = "#warning no error\n" ANSWER_IS("3")}), 3);
 }
 
 TEST(headers_in_memory_include_each_other) {
@@ -61,6 +62,7 @@ TEST(source_need_not_outlive_the_call) {
 }
 
 TEST(log_holds_warnings_also_from_the_cache) {
+  skip_unless(on_cuda() || !device->compute_major, "a driver that forgets an earlier -Werror");
   skip_unless(!on_llvmpipe(), "a driver that keeps the log of a build that succeeds");
   /* An answer of its own: to PoCL's cache, a warning does not make another program. */
   dlgpu_source source = {.name = "warned.cl", .text = "\n#warning mind the gap\n" ANSWER_IS("606")};

@@ -72,6 +72,7 @@ TEST(what_opencl_c_forbids) {
 /* Unless it is asked for, an OpenCL buffer has no address that lasts. */
 TEST(pointers_stored_in_buffers) {
   skip_unless(on_opencl(), "OpenCL");
+  device_zeros(4); /* after which it is too late to ask */
   static const refusal REFUSALS[] = {
       {REFUSED(", int **rows", "*out = rows[0][0];"), "pointer"},
       {"struct Node { Node *next; int x; }; " REFUSED(", Node *list", "*out = list->next->x;"),

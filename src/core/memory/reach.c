@@ -105,9 +105,9 @@ static bool has_memory(dlgpu_context *context) {
 
 /* A driver keeps the last list that a kernel was given, and takes no empty one in its place. So one
  * buffer, the anchor, is always there. */
-static dlgpu_status turn_on(dlgpu_context *context) {
+static dlgpu_status turn_on(dlgpu_context *context, size_t programs_allowed) {
   DLG_TRY(context->backend->offer_addresses(&context->driver));
-  if (has_memory(context) || atomic_load(&context->has_built))
+  if (has_memory(context) || atomic_load(&context->programs_begun) > programs_allowed)
     return dlg_invalid(
         "DLGPU_OPTION_ADDRESSES must be set before the context has memory or a program");
   dlg_list_init(&context->driver.reach.images);
@@ -117,16 +117,25 @@ static dlgpu_status turn_on(dlgpu_context *context) {
   return DLGPU_OK;
 }
 
-dlgpu_status dlg_reach_set(dlgpu_context *context, bool is_on) {
+static dlgpu_status set(dlgpu_context *context, bool is_on, size_t programs_allowed) {
   static dlg_mutex one_at_a_time = DLG_MUTEX_INIT;
   if (!context->backend->offer_addresses || is_on == atomic_load(&context->gives_addresses))
     return DLGPU_OK;
   if (!is_on) return dlg_invalid("DLGPU_OPTION_ADDRESSES cannot be turned off again");
   dlg_pool_shrink(context, 0);
   dlg_lock(&one_at_a_time);
-  dlgpu_status status = atomic_load(&context->gives_addresses) ? DLGPU_OK : turn_on(context);
+  dlgpu_status status =
+      atomic_load(&context->gives_addresses) ? DLGPU_OK : turn_on(context, programs_allowed);
   dlg_unlock(&one_at_a_time);
   return status;
+}
+
+dlgpu_status dlg_reach_set(dlgpu_context *context, bool is_on) {
+  return set(context, is_on, 0);
+}
+
+bool dlg_reach_set_for_first_program(dlgpu_context *context) {
+  return set(context, true, 1) == DLGPU_OK;
 }
 
 void dlg_reach_release(dlgpu_context *context) {

@@ -10,6 +10,8 @@
 
 /* DLGPU_OPTION_ADDRESSES. */
 dlgpu_status dlg_reach_set(dlgpu_context *context, bool is_on);
+/* The same while the context's first program is being built. False if it cannot be set. */
+bool dlg_reach_set_for_first_program(dlgpu_context *context);
 void dlg_reach_release(dlgpu_context *context);
 
 /* Opens any buffer that kernels may use. It must stay where it is until dlg_reach_remove. */

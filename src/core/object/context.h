@@ -69,8 +69,8 @@ struct dlgpu_context {
   struct dlg_block *pinned_blocks, *managed_blocks; /* see memory/addresses.h */
   dlg_buffer **reached, anchor;                     /* see memory/reach.h */
   size_t reach_capacity;
-  atomic_bool gives_addresses; /* DLGPU_OPTION_ADDRESSES, on a back end that needs it */
-  atomic_bool has_built;       /* a program, after which that comes too late */
+  atomic_bool gives_addresses;  /* DLGPU_OPTION_ADDRESSES, on a back end that needs it */
+  atomic_size_t programs_begun; /* after a program, that comes too late */
 
   dlg_roster roster;
   dlg_staging staging;

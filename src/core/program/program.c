@@ -2,6 +2,7 @@
 #include "core/compile/ahead.h"
 
 #include "base/alloc.h"
+#include "core/compile/unit.h"
 #include "core/memory/reach.h"
 
 static dlgpu_status new_program(dlgpu_context *context, dlg_call_kind kind, dlgpu_program **out) {
@@ -13,7 +14,7 @@ static dlgpu_status new_program(dlgpu_context *context, dlg_call_kind kind, dlgp
   atomic_init(&program->users, 1);
   atomic_init(&program->holds, 1);
   dlg_mutex_init(&program->lock);
-  atomic_store(&context->has_built, true);
+  atomic_fetch_add(&context->programs_begun, 1);
   dlg_context_retain(context);
   return DLGPU_OK;
 }
@@ -75,6 +76,43 @@ static dlgpu_status tell_warp_size(const dlgpu_context *context, dlg_snapshot *s
       dlg_arena_format(&snapshot->arena, "%s%zu", OPTION, dlg_info(context)->warp_size));
 }
 
+static bool has_refusal(const dlg_compiled *compiled) {
+  for (size_t i = 0; i < compiled->kernel_count; i++)
+    if (compiled->kernels[i].refusal) return true;
+  return false;
+}
+
+static bool translates_with_addresses(const dlgpu_context *context, dlg_snapshot snapshot) {
+  dlg_unit_goal goal = {DLGPU_LANGUAGE_OPENCL, .device_macros = context->driver.device->macros};
+  dlg_unit unit;
+  bool uses_them = false;
+  snapshot.lacks_addresses = false;
+  if (dlg_unit_prepare(&snapshot, goal, &unit) == DLGPU_OK)
+    for (size_t i = 0; i < unit.translation.kernel_count; i++)
+      uses_them |= unit.translation.kernels[i].follows_addresses;
+  dlg_arena_release(&unit.arena);
+  return uses_them;
+}
+
+/* A context's first program turns addresses on if that saves a kernel from being refused. */
+static dlgpu_status build_module(dlgpu_program *program) {
+  dlgpu_context *context = program->context;
+  dlg_snapshot *snapshot = &program->snapshot;
+  dlgpu_status status = dlg_module_build(context, snapshot, false, &program->module);
+  if (!snapshot->lacks_addresses || snapshot->language != DLGPU_LANGUAGE_CUDA ||
+      atomic_load(&context->programs_begun) > 1 ||
+      (status != DLGPU_ERR_UNSUPPORTED && !has_refusal(&program->module.compiled)))
+    return status;
+  size_t shortages = dlg_shortages();
+  snapshot->lacks_addresses =
+      !translates_with_addresses(context, *snapshot) || !dlg_reach_set_for_first_program(context);
+  DLG_TRY(dlg_unless_short(shortages, DLGPU_OK));
+  if (snapshot->lacks_addresses && status == DLGPU_OK) return DLGPU_OK;
+  /* Also after a failure, whose cause the attempt has replaced. */
+  dlg_module_close(context, &program->module);
+  return dlg_module_build(context, snapshot, false, &program->module);
+}
+
 dlgpu_status dlg_program_from_snapshot(dlgpu_program *program) {
   dlgpu_context *context = program->context;
   program->snapshot.quirks = context->driver.device->quirks;
@@ -82,7 +120,7 @@ dlgpu_status dlg_program_from_snapshot(dlgpu_program *program) {
       !context->backend->has_addresses && !atomic_load(&context->gives_addresses);
   DLG_TRY(tell_warp_size(context, &program->snapshot));
   DLG_TRY(dlg_snapshot_find_hidden(&program->snapshot, context->driver.device->macros));
-  DLG_TRY(dlg_module_build(context, &program->snapshot, false, &program->module));
+  DLG_TRY(build_module(program));
   return dlg_variables_open(program);
 }
 
