@@ -119,10 +119,10 @@ static void run_on_device(size_t index, size_t count) {
   printf("%s on %s (%s)\n", source.name, device->name, device->selector);
   bool has_context = contexts[index] || !dlgpu_context_create(device->selector, &contexts[index]);
   context = contexts[index];
-  if (!has_context ||
-      (is_as_opencl ? build_as_opencl() : dlgpu_program_build(context, &source, &program)) ||
-      dlgpu_malloc(context, SLICE_OFFSET + IN_BYTES, &buffers[0]) ||
-      dlgpu_malloc(context, SLICE_OFFSET + OUT_BYTES, &buffers[1])) {
+  /* The memory comes first, so that no program turns addresses on. */
+  if (!has_context || dlgpu_malloc(context, SLICE_OFFSET + IN_BYTES, &buffers[0]) ||
+      dlgpu_malloc(context, SLICE_OFFSET + OUT_BYTES, &buffers[1]) ||
+      (is_as_opencl ? build_as_opencl() : dlgpu_program_build(context, &source, &program))) {
     printf("%s\n", dlgpu_last_error());
     failed += count;
   } else {
