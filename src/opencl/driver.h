@@ -203,6 +203,8 @@ dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, 
 const char *dlg_opencl_hide_quotes(const dlg_device *device, const char *text, dlg_arena *arena);
 /* Appends what the driver says of such a text, with the quotes back in place. */
 void dlg_opencl_add_log(const dlg_device *device, const char *text, dlg_text *log);
+/* Copies a log about `text`. Where a driver has ignored #line, the user's file and line go in. */
+void dlg_opencl_name_places(dlg_text *out, const char *log, const char *text);
 
 /* `text`, or a copy in which the assembly that the device cannot run fails the build; or NULL. */
 const char *dlg_opencl_without_assembly(const dlg_device *device, const char *text,

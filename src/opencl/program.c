@@ -9,7 +9,8 @@
 #define ARGUMENT_INFO "-cl-kernel-arg-info"
 #define UNOPTIMISED " -cl-opt-disable -Dalways_inline=noinline -D__always_inline__=noinline"
 
-static void append_log(cl_program program, const dlg_device *owner, dlg_text *log) {
+static void append_log(cl_program program, const dlg_device *owner, const char *source,
+                       dlg_text *log) {
   cl_device_id device = owner->handle;
   size_t size = 0;
   if (dlg_cl.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) !=
@@ -18,9 +19,13 @@ static void append_log(cl_program program, const dlg_device *owner, dlg_text *lo
   dlg_arena arena = {0};
   char *text = NULL;
   log->failed |= dlg_answer_room(&arena, size, &text) == DLGPU_ERR_OUT_OF_MEMORY;
+  dlg_text placed = {0};
   if (text && dlg_cl.clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, text,
                                            NULL) == CL_SUCCESS)
-    dlg_opencl_add_log(owner, text + strspn(text, " \n"), log);
+    dlg_opencl_name_places(&placed, text + strspn(text, " \n"), source);
+  dlg_opencl_add_log(owner, dlg_text_get(&placed), log);
+  log->failed |= placed.failed;
+  dlg_text_release(&placed);
   dlg_arena_release(&arena);
 }
 
@@ -45,8 +50,8 @@ static void mend_options(const dlg_device *device, const char *options, dlg_text
   dlg_text_add(out, " ");
 }
 
-/* Consumes the program if it fails. */
-static dlgpu_status build(const dlg_driver_context *context, cl_program program,
+/* Consumes the program if it fails. `source` is needed only for a log. */
+static dlgpu_status build(const dlg_driver_context *context, cl_program program, const char *source,
                           const char *options, dlg_text *log) {
   cl_device_id device = context->device->handle;
   dlg_text all = {0};
@@ -55,7 +60,7 @@ static dlgpu_status build(const dlg_driver_context *context, cl_program program,
                            : dlg_cl.clBuildProgram(program, 1, &device,
                                                    all.length ? all.data : options, NULL, NULL);
   dlg_text_release(&all);
-  if (log) append_log(program, context->device, log);
+  if (log) append_log(program, context->device, source, log);
   if (code == CL_SUCCESS) return DLGPU_OK;
   dlg_cl.clReleaseProgram(program);
   dlgpu_status status = dlg_opencl_check("clBuildProgram", code);
@@ -65,14 +70,17 @@ static dlgpu_status build(const dlg_driver_context *context, cl_program program,
 
 static dlgpu_status compile_once(const dlg_driver_context *context, const char *text,
                                  const char *options, dlg_text *log, cl_program *out) {
-  const char *parts[] = {"#pragma clang diagnostic ignored \"-Weverything\"\n#line 1\n", text};
-  bool is_quiet = is_quiet_by_pragma(context->device, options);
+  static const char QUIET[] = "#pragma clang diagnostic ignored \"-Weverything\"\n#line 1\n";
+  dlg_arena arena = {0};
+  if (is_quiet_by_pragma(context->device, options))
+    text = dlg_arena_format(&arena, "%s%s", QUIET, text);
+  if (!text) return dlg_no_memory();
   cl_int code;
-  cl_program program = dlg_cl.clCreateProgramWithSource(context->handle, 1 + is_quiet,
-                                                        parts + !is_quiet, NULL, &code);
+  cl_program program = dlg_cl.clCreateProgramWithSource(context->handle, 1, &text, NULL, &code);
   dlgpu_status status = dlg_opencl_check("clCreateProgramWithSource", code);
-  if (status == DLGPU_OK) status = build(context, program, options, log);
+  if (status == DLGPU_OK) status = build(context, program, text, options, log);
   if (status == DLGPU_OK) *out = program;
+  dlg_arena_release(&arena);
   return status;
 }
 
@@ -180,7 +188,7 @@ static dlgpu_status build_from_code(const dlg_driver_context *context, const dlg
   /* With other options than it was first built with, a driver may do as it likes. */
   dlg_text all = {0};
   dlg_text_format(&all, ARGUMENT_INFO "%s", options);
-  dlgpu_status status = build(context, program, all.failed ? NULL : all.data, NULL);
+  dlgpu_status status = build(context, program, NULL, all.failed ? NULL : all.data, NULL);
   dlg_text_release(&all);
   if (status == DLGPU_OK) *out = program;
   return status;

@@ -86,6 +86,13 @@ TEST(errors_point_into_the_source) {
   assert_error_is_at("my \"best\" kernel.cl", 3);
 }
 
+TEST(errors_keep_their_line_when_a_drivers_functions_are_mended) {
+  assert_does_not_compile("mistake", .name = "mended.cl",
+                          .text = "kernel void broken(global int *out, float x) {\n"
+                                  "  *out = convert_int_sat(x) + mistake;\n}\n");
+  assert_error_is_at("mended.cl", 2);
+}
+
 TEST(errors_point_into_a_header_and_past_it) {
   dlgpu_header headers[] = {{"helper.h", "\n\nint helper(void) { return INSIDE; }\n"}, {0}};
   dlgpu_source source = {.name = "main.cl",

@@ -6,7 +6,6 @@
 #include "core/compile/module.h"
 #include "core/compile/unit.h"
 #include "core/diagnostics/trace.h"
-#include "core/source/splice.h"
 
 /* Raised when the same unit would give another archive. */
 #define CACHE_FORMAT "3"
@@ -41,19 +40,6 @@ static dlg_digest make_key(const dlg_device *device, const dlg_unit *unit) {
   return dlg_sha256_finish(&hash);
 }
 
-/* The log is in the result after a success, and in the cause after a failure. */
-static void point_into_user_files(const dlg_unit *unit, dlgpu_status status,
-                                  dlg_compiled *compiled) {
-  dlg_text log = {0};
-  dlg_unsplice_log(&log, status == DLGPU_OK ? compiled->log : dlg_cause(), unit->job.text);
-  const char *kept = dlg_text_finish(&log, &compiled->arena);
-  if (!kept) return;
-  if (status == DLGPU_OK)
-    compiled->log = kept;
-  else
-    dlg_reword_cause("%s", kept);
-}
-
 static dlgpu_status load(dlgpu_context *context, const dlg_unit *unit, dlg_module *out) {
   return context->backend->module_load(&context->driver, &out->compiled, unit->job.option_line,
                                        &out->handle);
@@ -65,8 +51,6 @@ static dlgpu_status compile(dlgpu_context *context, dlg_unit *unit, dlg_module *
   unit->job.context = &context->driver;
   if (compiler->target_for) unit->job.target = compiler->target_for(compiler, &device->info);
   dlgpu_status status = dlg_unit_compile(unit, compiler, &out->compiled, &out->handle);
-  if (unit->goal.language == DLGPU_LANGUAGE_OPENCL)
-    point_into_user_files(unit, status, &out->compiled);
   return status == DLGPU_OK && !out->handle ? load(context, unit, out) : status;
 }
 

@@ -2,8 +2,6 @@
 
 #include "base/error.h"
 
-#include <stdlib.h>
-
 enum { MAX_SPLICED = DLG_MAX_SOURCE_BYTES + (1 << 20) /* room for our lines */ };
 
 /* The files that are being written, innermost first. */
@@ -118,45 +116,6 @@ dlgpu_status dlg_splice_opencl(dlg_arena *arena, const dlg_snapshot *snapshot, c
   }
   *out = dlg_text_finish(&text, arena);
   return *out ? DLGPU_OK : dlg_no_memory();
-}
-
-/* Writes "file:line" for a line of the text, by the marks above it; false if none names a file. */
-static bool write_origin(dlg_text *out, const char *text, size_t wanted) {
-  const char *name = NULL;
-  size_t line = 1;
-  for (size_t passed = 1; passed < wanted && *text; passed++, line++) {
-    if (dlg_starts_with(text, "#line ")) {
-      char *rest;
-      line = strtoul(text + strlen("#line "), &rest, 10) - 1;
-      if (dlg_starts_with(rest, " \"")) name = rest + 2;
-    }
-    text += strcspn(text, "\n");
-    text += *text != '\0';
-  }
-  if (!name) return false;
-  for (; *name && *name != '"'; name++) {
-    name += name[0] == '\\' && name[1];
-    dlg_text_append(out, name, 1);
-  }
-  dlg_text_format(out, ":%zu", line);
-  return true;
-}
-
-void dlg_unsplice_log(dlg_text *out, const char *log, const char *text) {
-  /* What drivers call the text. A user's own file may have the first of these names. */
-  static const char *const DRIVERS_NAMES[] = {"input.cl:", "<kernel>:", "<source>:"};
-  size_t first = strstr(text, "\"input.cl\"") != NULL;
-  while (*log) {
-    for (size_t i = first; i < DLG_COUNT(DRIVERS_NAMES); i++) {
-      if (!dlg_starts_with(log, DRIVERS_NAMES[i])) continue;
-      char *rest;
-      if (write_origin(out, text, strtoul(log + strlen(DRIVERS_NAMES[i]), &rest, 10))) log = rest;
-    }
-    size_t length = strcspn(log, "\n");
-    length += log[length] != '\0';
-    dlg_text_append(out, log, length);
-    log += length;
-  }
 }
 
 /* Each header goes by its number, because one name can mean different files in different places. */

@@ -13,9 +13,6 @@
 dlgpu_status dlg_splice_opencl(dlg_arena *arena, const dlg_snapshot *snapshot, const char **out,
                                bool *is_whole);
 
-/* Copies a log about `text`. Where a driver has ignored #line, the user's file and line go in. */
-void dlg_unsplice_log(dlg_text *out, const char *log, const char *text);
-
 /* The text and in-memory headers for NVRTC, which then reads none of the user's files itself. */
 dlgpu_status dlg_splice_cuda(dlg_arena *arena, const dlg_snapshot *snapshot, const char **text,
                              const dlgpu_header **headers, size_t *header_count);
