@@ -146,8 +146,10 @@ static const char GUARDED_ALPHA[] =
 
 /* Where a switch has a case for every value, its default becomes a dead end. PoCL then takes the
  * next barrier for a conditional one, and adds another at the last branch that leads there, which
- * only some threads may reach. This makes that last branch one that no thread takes. */
-static const char OWN_DEAD_END[] = "if (get_work_dim() > 3) __builtin_trap();";
+ * only some threads may reach. This makes that last branch one that no thread takes. It is volatile
+ * so that the optimiser does not merge those of several barriers, which can crash PoCL. */
+static const char OWN_DEAD_END[] =
+    "volatile int dlgpu_never = 0; if (dlgpu_never) __builtin_trap();";
 
 /* The store keeps a barrier from being the last thing in its branch. */
 static const char PADDING[] = "volatile int dlgpu_after = 0; (void)dlgpu_after;";

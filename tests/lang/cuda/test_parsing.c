@@ -131,7 +131,7 @@ TEST(conditions_see_headers_and_their_macros) {
 static dlgpu_status include_anything(void *user, const dlg_source_file *from, const char *name,
                                      bool angled, dlg_source_file *out) {
   (void)user, (void)from, (void)angled;
-  static const char text[] = "*o += 7;";
+  static const char text[] = "o[threadIdx.x] += 7;";
   *out = (dlg_source_file){name, name, text, strlen(text)};
   return DLGPU_OK;
 }
@@ -142,7 +142,7 @@ TEST(the_users_header_may_be_named_like_one_of_cudas) {
   input.include = include_anything;
   dlg_translation out;
   assert_int_equal(dlg_cuda_to_opencl(&arena, &input, NULL, NULL, false, &out), DLGPU_OK);
-  assert_int_equal(count_of(out.text, "*o_ += 7;"), 2);
+  assert_int_equal(count_of(out.text, "] += 7;"), 2);
 }
 
 TEST(designators_find_bit_fields) {
