@@ -11,7 +11,7 @@ BUILD_PACKAGES=(gcc g++ libc6-dev meson ninja-build pkg-config opencl-c-headers 
 DRIVER_PACKAGES=(ocl-icd-libopencl1 pocl-opencl-icd)
 # shellcheck disable=SC2034 # the scripts use it
 TEST_PACKAGES=("${DRIVER_PACKAGES[@]}" libcmocka-dev libjansson-dev oclgrind libclblast1 gdb
-  libgpuarray-dev python3-pytest abigail-tools python3-pil libopenmpi-dev openmpi-bin)
+  libopenblas0-pthread libgpuarray-dev python3-pytest abigail-tools python3-pil libopenmpi-dev openmpi-bin)
 
 # Older leak checkers guess where a loaded library's thread-local memory is, and crash on a bad guess.
 export ASAN_OPTIONS=intercept_tls_get_addr=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}

@@ -18,7 +18,7 @@ typedef struct dlgpu_matrix {
 enum {
   DLGPU_GEMM_TF32 = 1,   /* inputs of DLGPU_F32 may be rounded to TF32, with its 10-bit fraction */
   DLGPU_GEMM_OWN = 2,    /* only dlgpu's own kernel, so that no other library is loaded */
-  DLGPU_GEMM_LIBRARY = 4 /* only cuBLAS or CLBlast; it fails where that cannot be used */
+  DLGPU_GEMM_LIBRARY = 4 /* only cuBLAS, CLBlast or OpenBLAS; it fails where that cannot be used */
 };
 
 /* Each a is m by k, each b is k by n, and each c is m by n. Any of the three sizes may be 0. */

@@ -11,7 +11,8 @@ typedef enum dlgpu_library {
   DLGPU_LIB_CUBLAS,
   DLGPU_LIB_CUDNN,
   DLGPU_LIB_OPENCL,
-  DLGPU_LIB_CLBLAST
+  DLGPU_LIB_CLBLAST,
+  DLGPU_LIB_OPENBLAS
 } dlgpu_library;
 
 /* To be cast to the function's real type. */

@@ -1,13 +1,16 @@
-/* A product by cuBLAS or CLBlast. The constants and the functions' types are from their manuals. */
+/* A product by cuBLAS, CLBlast or OpenBLAS. The constants and the functions' types are from their
+ * manuals. */
 #include "array/gemm.h"
+#include "base/alloc.h"
 #include "base/log.h"
+#include "base/processor.h"
 #include "base/vendor_codes.h"
 #include "core/native/libraries.h"
 #include "core/object/stream.h"
 
 #include <limits.h>
 
-/* Both libraries ask whether a factor's lines are its stored rows, and how far apart those are. */
+/* The libraries ask whether a factor's lines are its stored rows, and how far apart those are. */
 typedef struct layout {
   bool is_along_k;
   size_t leading;
@@ -23,7 +26,7 @@ typedef struct request {
   const dlg_product *product;
   layout a, b;
   dlgpu_function function;
-  void *handle; /* cuBLAS's, or the OpenCL queue */
+  void *handle; /* cuBLAS's, the OpenCL queue, or the host's stream */
 } request;
 
 /* ---- cuBLAS ---- */
@@ -77,6 +80,8 @@ static dlgpu_status prepare_cublas(dlgpu_stream *stream, request *r) {
 
 /* ---- CLBlast ---- */
 
+enum { ROW_MAJOR = 101, AS_IS = 111 }; /* which it has from CBLAS */
+
 #define CLBLAST_GEMM(T)                                                                         \
   int (*)(int order, int transpose_a, int transpose_b, size_t m, size_t n, size_t k, T alpha,   \
           void *a, size_t a_first, size_t a_leading, void *b, size_t b_first, size_t b_leading, \
@@ -89,7 +94,6 @@ static dlgpu_status prepare_cublas(dlgpu_stream *stream, request *r) {
                                  buffers[2], firsts[2], p->c_row_step, &r->handle, NULL)
 
 static dlgpu_status call_clblast(const dlg_native_place *places, void *user) {
-  enum { ROW_MAJOR = 101, AS_IS = 111 };
   request *r = user;
   const dlg_product *p = r->product;
   void *buffers[3];
@@ -109,29 +113,85 @@ static dlgpu_status prepare_clblast(dlgpu_stream *stream, request *r) {
   return DLGPU_OK;
 }
 
+/* ---- OpenBLAS ---- */
+
+/* It computes on the thread that calls it, so it is a step of the stream. */
+typedef struct step {
+  dlg_product product;
+  layout a, b;
+  dlgpu_function function;
+  char *matrices[3];
+} step;
+
+#define CBLAS_GEMM(T)                                                                          \
+  void (*)(int order, int transpose_a, int transpose_b, int m, int n, int k, T alpha, void *a, \
+           int a_leading, void *b, int b_leading, T beta, void *c, int c_leading)
+
+#define CALL_CBLAS(T)                                                                            \
+  ((CBLAS_GEMM(T))s->function)(ROW_MAJOR, AS_IS + !s->a.is_along_k, AS_IS + s->b.is_along_k,     \
+                               (int)p->m, (int)p->n, (int)p->k, (T)p->alpha, s->matrices[0],     \
+                               (int)s->a.leading, s->matrices[1], (int)s->b.leading, (T)p->beta, \
+                               s->matrices[2], (int)p->c_row_step)
+
+static void run_step(dlgpu_status earlier, void *user) {
+  step *s = user;
+  const dlg_product *p = &s->product;
+  if (earlier == DLGPU_OK) p->type == DLGPU_F64 ? CALL_CBLAS(double) : CALL_CBLAS(float);
+  dlg_release(s);
+}
+
+static dlgpu_status call_openblas(const dlg_native_place *places, void *user) {
+  const request *r = user;
+  step *s = dlg_alloc(sizeof *s);
+  if (!s) return dlg_no_memory();
+  *s = (step){*r->product,
+              r->a,
+              r->b,
+              r->function,
+              {address_of(places[0]), address_of(places[1]), address_of(places[2])}};
+  dlgpu_status status = dlgpu_stream_call(r->handle, run_step, s);
+  if (status != DLGPU_OK) dlg_release(s);
+  return dlg_adopt_failure(status);
+}
+
+static dlgpu_status prepare_openblas(dlgpu_stream *stream, request *r) {
+  r->handle = stream;
+  const char *name = r->product->type == DLGPU_F64 ? "cblas_dgemm" : "cblas_sgemm";
+  return dlg_library_function(DLGPU_LIB_OPENBLAS, name, &r->function);
+}
+
 /* ---- Choosing ---- */
+
+static const struct {
+  dlgpu_status (*prepare)(dlgpu_stream *stream, request *r);
+  dlg_foreign_work call;
+} LIBRARIES[] = {[DLGPU_BACKEND_CUDA] = {prepare_cublas, call_cublas},
+                 [DLGPU_BACKEND_OPENCL] = {prepare_clblast, call_clblast},
+                 [DLGPU_BACKEND_HOST] = {prepare_openblas, call_openblas}};
 
 /* Why no library can take the product, or NULL. */
 static const char *obstacle(const dlgpu_stream *stream, const request *r) {
   const dlg_product *p = r->product;
   dlgpu_backend backend = dlg_info(stream->context)->backend;
   if (stream->recording) return "a graph cannot record a library's work";
-  if (backend == DLGPU_BACKEND_OPENCL)
-    return p->batch > 1 || dlg_is_small_float(p->type)
-               ? "CLBlast is used only for single products of floats and doubles"
-               : NULL;
-  if (backend != DLGPU_BACKEND_CUDA) return "the host uses no library";
+  if ((size_t)backend >= DLG_COUNT(LIBRARIES)) return "this back end uses no library";
+  if (backend != DLGPU_BACKEND_CUDA && (p->batch > 1 || dlg_is_small_float(p->type)))
+    return "CLBlast and OpenBLAS are used only for single products of floats and doubles";
+  if (backend == DLGPU_BACKEND_OPENCL) return NULL;
   size_t all = p->m | p->n | p->k | p->batch | r->a.leading | r->b.leading | p->c_row_step;
-  return all > INT_MAX ? "cuBLAS takes no size of 2^31 or more" : NULL;
+  return all > INT_MAX ? "cuBLAS and OpenBLAS take no size of 2^31 or more" : NULL;
 }
 
 /* cuBLAS takes a while to load, and CLBlast seconds to compile. Our own kernel is shaped for
- * NVIDIA's cards, and on a CPU a library's kernels would miss the remedies for its driver. */
+ * NVIDIA's cards, and on a CPU a library's kernels would miss the remedies for its driver. Our code
+ * for the host keeps up with OpenBLAS only where it has wide vectors. */
 static bool pays(const dlgpu_device *device, const dlg_product *p) {
   double work = (double)p->m * (double)p->n * (double)p->k * (double)p->batch;
   if (device->backend == DLGPU_BACKEND_CUDA) return work > 0x1p18;
-  return device->type == DLGPU_DEVICE_GPU && !device->compute_major && work >= 0x1p27 &&
-         dlg_min(p->m, p->n) >= 64;
+  bool is_ours_tuned = device->backend == DLGPU_BACKEND_HOST
+                           ? dlg_vector_bytes() > 16
+                           : device->type != DLGPU_DEVICE_GPU || device->compute_major;
+  return !is_ours_tuned && work >= 0x1p27 && dlg_min(p->m, p->n) >= 64;
 }
 
 /* Whether a library's failure has left c alone, and our own kernel may still succeed. */
@@ -151,8 +211,8 @@ dlgpu_status dlg_gemm_by_library(dlgpu_stream *stream, const dlg_product *produc
       (why_not || !pays(dlg_info(context), product) || atomic_load(&context->lacks_blas)))
     return DLGPU_OK;
 
-  bool is_cuda = dlg_info(context)->backend == DLGPU_BACKEND_CUDA;
-  dlgpu_status status = (is_cuda ? prepare_cublas : prepare_clblast)(stream, &r);
+  dlgpu_backend backend = dlg_info(context)->backend;
+  dlgpu_status status = LIBRARIES[backend].prepare(stream, &r);
   if (status != DLGPU_OK && !is_demanded && status != DLGPU_ERR_DEVICE_LOST) {
     dlg_log(DLGPU_LOG_INFO, "matrix products use dlgpu's own kernel: %s", dlg_cause());
     atomic_store(&context->lacks_blas, true);
@@ -160,8 +220,8 @@ dlgpu_status dlg_gemm_by_library(dlgpu_stream *stream, const dlg_product *produc
   }
   DLG_TRY(status);
   const dlgpu_mem matrices[] = {product->a.mem, product->b.mem, product->c};
-  status = dlg_queue_foreign(stream, "gemm", matrices, DLG_COUNT(matrices),
-                             is_cuda ? call_cublas : call_clblast, &r);
+  status =
+      dlg_queue_foreign(stream, "gemm", matrices, DLG_COUNT(matrices), LIBRARIES[backend].call, &r);
   *is_done = status == DLGPU_OK;
   return !is_demanded && is_refusal(status) ? DLGPU_OK : status;
 }

@@ -15,7 +15,7 @@ typedef struct dlg_prefix {
 /* Each list ends in zeros, and may be left out. */
 typedef struct dlg_system {
   /* Best first. A bare name is left to the system's own search. */
-  const char *const *files[DLGPU_LIB_CLBLAST + 1];
+  const char *const *files[DLGPU_LIB_OPENBLAS + 1];
   /* Where a toolkit may be installed, and the folders below such a prefix that hold libraries. */
   const dlg_prefix *prefixes;
   const char *const *layouts;

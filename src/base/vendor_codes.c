@@ -17,8 +17,10 @@ static const vendor_code CODES[] = {
 
 const char *dlg_vendor_title(dlgpu_library library) {
   static const char *const TITLES[] = {
-      [DLGPU_LIB_CUDA] = "CUDA",   [DLGPU_LIB_NVRTC] = "NVRTC",   [DLGPU_LIB_CUBLAS] = "cuBLAS",
-      [DLGPU_LIB_CUDNN] = "cuDNN", [DLGPU_LIB_OPENCL] = "OpenCL", [DLGPU_LIB_CLBLAST] = "CLBlast"};
+      [DLGPU_LIB_CUDA] = "CUDA",        [DLGPU_LIB_NVRTC] = "NVRTC",
+      [DLGPU_LIB_CUBLAS] = "cuBLAS",    [DLGPU_LIB_CUDNN] = "cuDNN",
+      [DLGPU_LIB_OPENCL] = "OpenCL",    [DLGPU_LIB_CLBLAST] = "CLBlast",
+      [DLGPU_LIB_OPENBLAS] = "OpenBLAS"};
   return library && (size_t)library < DLG_COUNT(TITLES) ? TITLES[library] : NULL;
 }
 

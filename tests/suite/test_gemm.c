@@ -229,12 +229,14 @@ TEST(a_graph_records_it) {
 }
 
 TEST(the_vendors_library_gives_the_same) {
-  skip_unless(!on_host() && !on_simulator(), "a device that has a library");
+  skip_unless(!on_simulator(), "a device that has a library");
   const trial shapes[] = {product(70, 50, 90), product(9, 1, 5), product(5, 9, 1)};
   for (size_t i = 0; i < COUNT(shapes); i++) {
     trial t = shapes[i];
     t.shape.flags = DLGPU_GEMM_LIBRARY | (i ? DLGPU_GEMM_TF32 : 0);
     run_layouts(t);
+    t.type = DLGPU_F64;
+    if (on_host()) run_layouts(t);
     t.shape.batch = 3;
     for (t.type = DLGPU_F32; on_cuda() && t.type <= DLGPU_F16; t.type++)
       run_layouts(t);

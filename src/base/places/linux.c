@@ -17,6 +17,7 @@ const dlg_system dlg_linux = {
     .files[DLGPU_LIB_CUBLAS] = DLG_NAMES("libcublas.so.13", "libcublas.so.12", "libcublas.so.11"),
     .files[DLGPU_LIB_CUDNN] = DLG_NAMES("libcudnn.so.9", "libcudnn.so.8"),
     .files[DLGPU_LIB_CLBLAST] = DLG_NAMES("libclblast.so.1"),
+    .files[DLGPU_LIB_OPENBLAS] = DLG_NAMES("libopenblas.so.0"),
     .prefixes = (const dlg_prefix[]){{NULL, "usr/local/cuda*"},
                                      {NULL, "opt/cuda"},
                                      {NULL, "usr/local"},

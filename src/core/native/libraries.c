@@ -20,7 +20,7 @@ static const struct {
 enum { OWN_CUBLAS = 2 };
 
 static dlg_mutex lock = DLG_MUTEX_INIT;
-static void *opened[DLGPU_LIB_CLBLAST + 1];
+static void *opened[DLGPU_LIB_OPENBLAS + 1];
 
 static dlgpu_status open_first(dlgpu_library library, dlg_paths paths, void **out) {
   if (!paths.count)
