@@ -86,7 +86,7 @@ static void wait_at_gate(void) {
 }
 
 static void run_until(fake_point point) {
-  while (!is_reached(point))
+  while (point.queue && !is_reached(point))
     if (point.queue->first)
       run_first(point.queue);
     else
