@@ -7,7 +7,7 @@ static const char KERNEL[] =
     "  if (i < n) y[i] += a * x[i];\n"
     "}\n";
 
-/* Every call returns 0, DLGPU_OK, or leaves a sentence for dlgpu_last_error(). */
+/* Every call returns 0, DLGPU_OK, or leaves a message in dlgpu_last_error(). */
 static bool saxpy(const char *selector, int n, float a, const float *x, float *y) {
   dlgpu_context *gpu;
   if (dlgpu_context_create(selector, &gpu)) return false;
