@@ -12,7 +12,7 @@ scenarios = files('test_bundles.c', 'test_compilers.c', 'test_devices.c', 'test_
 
 swept = ['cuda', 'opencl']
 host_code = []
-if backends['host']
+if backends['host'] and is_variable('dlgpu_embed') # a cross build may lack that
   swept += 'host'
   scenarios += [files('test_host.c'), dlgpu_embed.process('add.cu')]
   host_code = static_library('swept-kernels', dlgpu_for_host.process('add.cu'), kwargs: dlgpu_host_library)
