@@ -35,7 +35,8 @@ dlgpu_status dlg_decode_source(dlg_arena *arena, const char *bytes, size_t size,
       size >= 4 && dlg_utf16_to_utf8(bytes, size, is_big_endian, text, &length)
           ? normalise(arena, text, length, file)
           : dlg_invalid("\"%s\" is UTF-16 that is damaged or cut short, as it is when given as a C "
-                        "string; give the file's name instead, or save it as UTF-8",
+                        "string, or else the C library has no converter for it; give the file's "
+                        "name instead, or save it as UTF-8",
                         file->name);
   dlg_release(text);
   return status;
