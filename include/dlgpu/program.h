@@ -80,7 +80,8 @@ DLGPU_API dlgpu_status dlgpu_program_build(dlgpu_context *context, const dlgpu_s
 /* Loads a bundle, PTX, a cubin or a fatbin; `data` need not outlive the call. Of a bundle it takes
  * the best part that the driver accepts: a cubin, then PTX, then source, which can fail as
  * dlgpu_program_build does. Fails with DLGPU_ERR_INVALID if the data is none of these, is cut short
- * or is damaged, and DLGPU_ERR_UNSUPPORTED if it is not for this device, driver or dlgpu. */
+ * or is damaged, and DLGPU_ERR_UNSUPPORTED if it is not for this device, driver or dlgpu, or is a
+ * cubin that NVIDIA's assembler has got wrong. */
 DLGPU_API dlgpu_status dlgpu_program_load(dlgpu_context *context, const void *data, size_t size,
                                           dlgpu_program **out);
 

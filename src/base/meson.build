@@ -1,7 +1,8 @@
 sources += files(
-  'alloc.c', 'answers.c', 'arena.c', 'backend.c', 'compiled.c', 'crew.c', 'error.c', 'failure.c',
-  'loader.c', 'locale.c', 'log.c', 'places/search.c', 'pointee.c', 'processor.c', 'ptx.c', 'recursion.c',
-  'settings.c', 'sha256.c', 'signature.c', 'text.c', 'vendor_codes.c')
+  'alloc.c', 'answers.c', 'arena.c', 'backend.c', 'compiled.c', 'crew.c', 'cubin.c', 'error.c',
+  'failure.c', 'loader.c', 'locale.c', 'log.c', 'machine_code.c', 'places/search.c', 'pointee.c',
+  'processor.c', 'ptx.c', 'recursion.c', 'settings.c', 'sha256.c', 'signature.c', 'text.c',
+  'vendor_codes.c')
 
 # For each system: its sources, what it links to, and how a shared library exports only the API.
 host_system = {'windows': 'windows', 'darwin': 'macos'}.get(host_machine.system(), 'linux')

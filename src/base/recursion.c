@@ -55,12 +55,10 @@ static dlgpu_status list_functions(dlg_arena *arena, const char *at, functions *
   return DLGPU_OK;
 }
 
-/* To name a function counts as calling it, and a very long chain of calls counts as a circle. A
- * call through a pointer needs no guard. */
+/* To name a function counts as calling it. A call through a pointer needs no guard. */
 static void find_circles(const functions *all, function *caller, size_t chain) {
-  enum { LONGEST_CHAIN = 256 };
-  caller->needs_guard |= caller->state == ENTERED || chain > LONGEST_CHAIN;
-  if (caller->state != UNSEEN || chain > LONGEST_CHAIN) return;
+  caller->needs_guard |= caller->state == ENTERED || chain > DLG_LONGEST_CHAIN;
+  if (caller->state != UNSEEN || chain > DLG_LONGEST_CHAIN) return;
   caller->state = ENTERED;
   const char *at = caller->body;
   for (long depth = 1; depth && *at;) {
@@ -103,17 +101,27 @@ static dlgpu_status add_guards(dlg_arena *arena, const char *rest, const functio
   return *out ? DLGPU_OK : dlg_no_memory();
 }
 
-dlgpu_status dlg_ptx_find_recursion(dlg_arena *arena, const char *ptx, dlg_recursion *out) {
-  functions all = {0};
-  *out = (dlg_recursion){0};
-  if (strstr(ptx, ".func")) DLG_TRY(list_functions(arena, ptx, &all));
-  if (!all.count) return DLGPU_OK;
-  qsort(all.items, all.count, sizeof *all.items, by_name);
-  for (size_t i = 0; i < all.count; i++) {
-    find_circles(&all, &all.items[i], 0);
-    out->is_found |= all.items[i].needs_guard;
+static dlgpu_status mark_circles(dlg_arena *arena, const char *ptx, functions *all, bool *has_any) {
+  *has_any = false;
+  if (strstr(ptx, ".func")) DLG_TRY(list_functions(arena, ptx, all));
+  if (all->count) qsort(all->items, all->count, sizeof *all->items, by_name);
+  for (size_t i = 0; i < all->count; i++) {
+    find_circles(all, &all->items[i], 0);
+    *has_any |= all->items[i].needs_guard;
   }
-  if (!out->is_found || !can_sleep(ptx)) return DLGPU_OK;
+  return DLGPU_OK;
+}
+
+dlgpu_status dlg_ptx_recurses(dlg_arena *arena, const char *ptx, bool *out) {
+  return mark_circles(arena, ptx, &(functions){0}, out);
+}
+
+dlgpu_status dlg_ptx_guard(dlg_arena *arena, const char *ptx, const char **out) {
+  functions all = {0};
+  bool recurses;
+  DLG_TRY(mark_circles(arena, ptx, &all, &recurses));
+  *out = recurses ? NULL : ptx;
+  if (!recurses || !can_sleep(ptx)) return DLGPU_OK;
   qsort(all.items, all.count, sizeof *all.items, by_place);
-  return add_guards(arena, ptx, &all, &out->guarded);
+  return add_guards(arena, ptx, &all, out);
 }

@@ -3,6 +3,7 @@
 #define DLG_CUDA_DRIVER_H
 
 #include "base/backend.h"
+#include "base/cubin.h"
 #include "base/error.h"
 #include "base/vendor_codes.h"
 #include "cuda/types.h"
@@ -51,6 +52,16 @@ static inline dlgpu_status dlg_cuda_leave(int status) {
   dlg_cu.cuCtxPopCurrent_v2(&popped);
   return (dlgpu_status)status;
 }
+
+typedef struct dlg_sifted {
+  unsigned char *fatbin;
+  size_t size;
+  bool has_ptx;
+  const char *unsound; /* a kernel of a cubin that was left out */
+} dlg_sifted;
+
+dlgpu_status dlg_cuda_sift(dlg_arena *arena, dlg_bytes fatbin, const dlgpu_device *device,
+                           dlg_sifted *out);
 
 /* A dlg_driver_context's state. */
 typedef struct dlg_cuda_context {

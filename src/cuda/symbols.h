@@ -60,6 +60,10 @@ REQUIRED(cuSurfObjectCreate, CUsurfObject *surface, const CUDA_RESOURCE_DESC *re
 REQUIRED(cuSurfObjectDestroy, CUsurfObject surface)
 
 REQUIRED(cuModuleLoadDataEx, CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values)
+REQUIRED(cuLinkCreate_v2, unsigned count, CUjit_option *options, void **values, CUlinkState *linker)
+REQUIRED(cuLinkAddData_v2, CUlinkState linker, CUjitInputType type, void *data, size_t size, const char *name, unsigned count, CUjit_option *options, void **values)
+REQUIRED(cuLinkComplete, CUlinkState linker, void **cubin, size_t *size)
+REQUIRED(cuLinkDestroy, CUlinkState linker)
 REQUIRED(cuModuleUnload, CUmodule module)
 REQUIRED(cuModuleGetFunction, CUfunction *function, CUmodule module, const char *name)
 REQUIRED(cuModuleGetGlobal_v2, CUdeviceptr *pointer, size_t *size, CUmodule module, const char *name)

@@ -21,9 +21,7 @@ static const struct {
     {"error: extern declaration of the entity", "-D__DLGPU_CONSTANTS_BY_VALUE"},
     /* It also ties with a program's own template of two types, and cannot take `{}`. */
     {"(_A &&, _B &&", "-D__DLGPU_CONSTANTS_BY_VALUE"},
-    {"identifier \"__typeof", "-D__DLGPU_TYPEOF"},
-    /* The program has asked for a level that does not go with the option of compile_and_read. */
-    {"Conflicting options -opt-level", "-Xptxas=-O1"}};
+    {"identifier \"__typeof", "-D__DLGPU_TYPEOF"}};
 
 typedef struct pass {
   const dlg_nvrtc *nvrtc;
@@ -31,8 +29,7 @@ typedef struct pass {
   dlg_arena *scratch;
   dlg_nvrtc_headers headers;
   bool has_implicit_headers, has_remedy[DLG_COUNT(REMEDIES)];
-  dlg_recursion recursion; /* in a cubin */
-  bool is_assembled_apart;
+  bool cubin_recurses, is_assembled_apart;
   dlg_probes probes;
   nvrtcProgram program;
   const char **options;
@@ -156,7 +153,7 @@ static dlgpu_status read_output(pass *run, dlg_compiled *compiled) {
   if (is_cubin)
     DLG_TRY(fetch(run, call->nvrtcGetCUBINSize, call->nvrtcGetCUBIN, &compiled->arena,
                   &compiled->code, &compiled->size));
-  if (compiled->size) DLG_TRY(dlg_ptx_find_recursion(run->scratch, ptx, &run->recursion));
+  if (compiled->size) DLG_TRY(dlg_ptx_recurses(run->scratch, ptx, &run->cubin_recurses));
   /* The user's own -arch may have asked for PTX alone. */
   if (!compiled->size) {
     compiled->code = is_cubin ? dlg_arena_string(&compiled->arena, ptx) : ptx;
@@ -211,14 +208,13 @@ static void destroy_program(pass *run) {
 }
 
 /* NVRTC assembles only its own PTX, so a cubin cannot have the guards of base/recursion.h. But the
- * assembler assumes nothing of a call if it takes each function apart, or does not optimise. */
+ * assembler assumes nothing of a call if it does not copy the function into each kernel. */
 static dlgpu_status compile_and_read(pass *run, dlg_compiled *compiled) {
   DLG_TRY(compile(run, compiled));
   DLG_TRY(read_output(run, compiled));
-  if (!run->recursion.guarded || run->is_assembled_apart) return DLGPU_OK;
+  if (!run->cubin_recurses || run->is_assembled_apart) return DLGPU_OK;
   run->is_assembled_apart = true;
-  run->options[run->option_count++] =
-      run->nvrtc->compiler.version >= 1300 ? "-Xptxas=-Ofc=min" : "-Xptxas=-O0";
+  run->options[run->option_count++] = "-Xptxas=--cloning=no";
   destroy_program(run);
   dlg_compiled_release(compiled);
   return compile_and_read(run, compiled);

@@ -48,10 +48,11 @@ static void a_variable_that_a_loader_splits_is_restored(void **state) {
 static void assert_guarded(const char *target, const char *functions, const char *wanted) {
   dlg_arena arena = {0};
   const char *ptx = dlg_arena_format(&arena, ".version 8.0\n.target %s\n%s", target, functions);
-  dlg_recursion recursion;
-  assert_int_equal(dlg_ptx_find_recursion(&arena, ptx, &recursion), DLGPU_OK);
-  assert_int_equal(recursion.is_found, *wanted || !strcmp(target, "sm_60"));
-  const char *at = recursion.guarded;
+  bool recurses;
+  const char *at;
+  assert_int_equal(dlg_ptx_recurses(&arena, ptx, &recurses), DLGPU_OK);
+  assert_int_equal(recurses, *wanted || !strcmp(target, "sm_60"));
+  assert_int_equal(dlg_ptx_guard(&arena, ptx, &at), DLGPU_OK);
   char guarded[8] = "";
   for (size_t i = 0; at && (at = strstr(at + 1, "(){{ .reg")); i++)
     guarded[i] = at[-1];
@@ -76,10 +77,9 @@ static void ptx_that_is_older_than_sleeping_gets_no_guard(void **state) {
     dlg_arena arena = {0};
     const char *ptx =
         dlg_arena_format(&arena, ".version 6.%d\n.target sm_70\n.func a(){ call a; }", minor);
-    dlg_recursion recursion;
-    assert_int_equal(dlg_ptx_find_recursion(&arena, ptx, &recursion), DLGPU_OK);
-    assert_true(recursion.is_found);
-    assert_int_equal(recursion.guarded != NULL, minor == 2);
+    const char *guarded;
+    assert_int_equal(dlg_ptx_guard(&arena, ptx, &guarded), DLGPU_OK);
+    assert_int_equal(guarded != NULL, minor == 2);
     dlg_arena_release(&arena);
   }
 }

@@ -19,7 +19,7 @@ void use_bare_machine(void) {
   if (is_restarted()) return;
   for (size_t i = 0; i < COUNT(VARIABLES); i++)
     unsetenv(VARIABLES[i]);
-  for (dlgpu_library library = DLGPU_LIB_CUDA; library <= DLGPU_LIB_CLBLAST; library++)
+  for (dlgpu_library library = DLGPU_LIB_CUDA; library <= DLGPU_LIB_OPENBLAS; library++)
     hide(library);
   const char *others = getenv("LD_LIBRARY_PATH");
   setenv("LD_LIBRARY_PATH", text_of("%s:%s", scratch("lib"), others ? others : "/lib"), 1);

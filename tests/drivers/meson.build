@@ -15,8 +15,8 @@ test('OpenCL codes', check_build, args: ['opencl', cc.cmd_array()], suite: 'buil
 subdir('fake')
 
 topics = ['addresses', 'answers', 'bundles', 'compilers', 'failures', 'fakes', 'guest', 'launches', 'loading', 'loss',
-          'machines', 'nvrtc', 'ordering', 'pool', 'quirks', 'random', 'selectors', 'settings',
-          'scale', 'troubleshooting']
+          'machines', 'nvrtc', 'ordering', 'pool', 'quirks', 'random', 'recursion', 'selectors',
+          'settings', 'scale', 'troubleshooting']
 harness_sources = files('device.c', 'main.c', 'posix.c', 'support.c')
 driver_test_sources = harness_sources + files('machine.c') + stored_bundles
 driver_test_sources += custom_target(

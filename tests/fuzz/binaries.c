@@ -50,9 +50,13 @@ void fuzz_ptx(const char *bytes, size_t size) {
   dlg_compiled compiled = {0};
   if (accepted(dlg_read_foreign(bytes, size, &compiled), MAY(INVALID) | MAY(LIMIT)))
     read_compiled(&compiled);
-  dlg_recursion recursion = {0};
-  if (compiled.code) (void)dlg_ptx_find_recursion(&compiled.arena, compiled.code, &recursion);
-  if (recursion.guarded) read_string(recursion.guarded);
+  const char *found = NULL;
+  dlg_bytes file = {(const unsigned char *)compiled.code, compiled.size};
+  if (dlg_starts_as_cubin(file))
+    (void)dlg_cubin_find_unsound(&compiled.arena, file, &found);
+  else if (compiled.code)
+    (void)dlg_ptx_guard(&compiled.arena, compiled.code, &found);
+  if (found) read_string(found);
   dlg_compiled_release(&compiled);
 }
 

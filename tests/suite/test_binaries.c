@@ -2,6 +2,10 @@
 #include "fixtures.h"
 #include "host.h"
 
+/* From the folder bundles. */
+extern const char recursive_v1[], recursive_source[];
+extern const unsigned recursive_v1_size;
+
 static const dlgpu_source SCALE = {
     .name = "scale.cu",
     .text =
@@ -45,18 +49,24 @@ static image cubin(void) {
   return compiled(SCALE, format("sm_%d", own_architecture()));
 }
 
-/* A container with one uncompressed cubin, laid out as NVIDIA's fatbinary tool does. */
-static image fatbin(void) {
-  image elf = cubin();
-  uint32_t padded = ((uint32_t)elf.size + 7) / 8 * 8, architecture = (uint32_t)own_architecture();
-  const uint32_t container[4] = {0xba55ed50, 0x00100001, 64 + padded};
-  const uint32_t entry[16] = {0x01010002, 64, padded, [6] = 0x00010008, architecture, [10] = 0x11};
+/* A container with one uncompressed member, laid out as NVIDIA's fatbinary tool does. */
+static image fatbin_of(image code) {
+  bool is_ptx = *code.data != '\177';
+  uint32_t padded = ((uint32_t)code.size + 8) / 8 * 8, architecture = (uint32_t)own_architecture();
+  const uint32_t container[4] = {0xba55ed50, 0x00100001, 80 + padded};
+  const uint32_t entry[20] = {
+      0x01010002 - is_ptx, 80,          padded,   [5] = 64, is_ptx ? 0x00070008 : 0x00010008,
+      architecture,        [10] = 0x11, [16] = 72};
   size_t size = sizeof container + sizeof entry + padded;
   char *bytes = host_zeros(size);
   memcpy(bytes, container, sizeof container);
   memcpy(bytes + sizeof container, entry, sizeof entry);
-  memcpy(bytes + sizeof container + sizeof entry, elf.data, elf.size);
+  memcpy(bytes + sizeof container + sizeof entry, code.data, code.size);
   return (image){bytes, size};
+}
+
+static image fatbin(void) {
+  return fatbin_of(cubin());
 }
 
 /* The library gets a copy with nothing after it, which is gone when the call returns. */
@@ -164,31 +174,33 @@ TEST(compiled_opencl_c_keeps_its_kernel_names) {
   assert_int_equal(result_of(load_kernel(made, "answer")), 42);
 }
 
-TEST(a_warp_meets_again_after_recursion_to_different_depths) {
+/* Each launch has its own answers, since shared memory still holds those of the one before. */
+static void check_meeting(image form) {
+  static const int FIBONACCI[] = {89, 55, 34, 21, 13, 8, 5, 3, 2, 1, 1, 0};
+  static int rounds = 1;
+  dlgpu_mem out = device_zeros(sizeof FIBONACCI);
+  assert_ok(DLGPU_LAUNCH(stream, load_kernel(form, "meet"), dlgpu_grid(1, 1, 1, 12, 1, 1), out,
+                         ++rounds));
+  const int *sums = download(out);
+  for (size_t i = 0; i < COUNT(FIBONACCI); i++)
+    assert_int_equal(sums[i], rounds * FIBONACCI[i]);
+}
+
+TEST(a_warp_meets_again_after_recursion_in_a_stored_bundle) {
+  skip_unless(on_cuda(), "CUDA");
+  check_meeting((image){recursive_v1, recursive_v1_size});
+}
+
+TEST(a_warp_meets_again_after_recursion_in_each_kind_of_binary) {
   skip_unless(on_cuda(), "CUDA");
   skip_without_nvrtc();
-  const dlgpu_source source = {
-      .name = "meet.cu",
-      .text = "__device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
-              "extern \"C\" __global__ void meet(int *out) {\n"
-              "  __shared__ int all[12];\n"
-              "  all[threadIdx.x] = fib(threadIdx.x);\n"
-              "  __syncthreads();\n"
-              "  out[threadIdx.x] = all[11 - threadIdx.x];\n"
-              "}\n"};
-  image forms[] = {compiled(source, device->arch),
-                   compiled(source, format("compute_%d", own_architecture())),
-                   {0}};
-  /* The same PTX as if it were for an old card. */
-  const char *text = forms[1].data, *target = strstr(text, ".target");
-  forms[2].data = format("%.*s.target sm_52%s", (int)(target - text), text, strchr(target, '\n'));
-  forms[2].size = strlen(forms[2].data);
-  for (size_t i = 0; i < COUNT(forms); i++) {
-    dlgpu_mem out = device_zeros(12 * sizeof(int));
-    assert_ok(
-        DLGPU_LAUNCH(stream, load_kernel(forms[i], "meet"), dlgpu_grid(1, 1, 1, 12, 1, 1), out));
-    assert_values(out, int, 89, 55, 34, 21, 13, 8, 5, 3, 2, 1, 1, 0);
-  }
+  dlgpu_source source = {.name = "recursive.cu", .text = recursive_source};
+  image text = compiled(source, format("compute_%d", own_architecture()));
+  check_meeting(text);
+  check_meeting(fatbin_of(text));
+  check_meeting(compiled(source, device->arch));
+  source.options = LIST("-Xptxas=-O3");
+  check_meeting(compiled(source, device->arch));
 }
 
 TEST(cubin_loads_on_cuda_alone) {

@@ -124,16 +124,6 @@ def test_nvccs_options_of_two_words(dlgpu_compile):
 
 
 @needs_nvrtc
-def test_a_cubin_with_recursion_takes_a_level_for_the_assembler(dlgpu_compile):
-    Path("k.cu").write_text(
-        "__device__ int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
-        "__global__ void k(int *x) { x[threadIdx.x] = fib(x[threadIdx.x]); }\n"
-    )
-    dlgpu_compile("k.cu", "--target", "sm_80", "-Xptxas=-O3", "-o", "k.cubin")
-    assert Path("k.cubin").read_bytes().startswith(b"\x7fELF")
-
-
-@needs_nvrtc
 @pytest.mark.parametrize(
     "find",
     [

@@ -29,6 +29,8 @@ TRAP(cuArray3DCreate)
 TRAP(cuStreamDestroy)
 TRAP(cuEventDestroy)
 TRAP(cuModuleGetGlobal)
+TRAP(cuLinkCreate)
+TRAP(cuLinkAddData)
 TRAP(cuGraphInstantiate)
 /* Newer, with other arguments. */
 TRAP(cuCtxGetDevice_v2)

@@ -59,6 +59,48 @@ CUresult fake_cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned c
   return CUDA_SUCCESS;
 }
 
+/* Its "cubin" is the PTX itself. Like the real one, it cannot link a cubin that is finished. */
+struct CUlinkState_st {
+  fake_object object;
+  const char *ptx;
+};
+
+CUresult fake_cuLinkCreate_v2(unsigned count, CUjit_option *options, void **values,
+                              CUlinkState *linker) {
+  ENTER_CONTEXT();
+  (void)count, (void)options, (void)values;
+  *linker = fake_create(current_context(), FAKE_PROGRAM, sizeof **linker);
+  return CUDA_SUCCESS;
+}
+
+CUresult fake_cuLinkAddData_v2(CUlinkState linker, CUjitInputType type, void *data, size_t size,
+                               const char *name, unsigned count, CUjit_option *options,
+                               void **values) {
+  ENTER_CONTEXT();
+  (void)size, (void)name, (void)count, (void)options, (void)values;
+  TRY(check_own(linker, FAKE_PROGRAM));
+  const char *code = type == CU_JIT_INPUT_FATBINARY ? first_in_fatbin(data) : data;
+  if (!strncmp(code, ELFMAG, SELFMAG)) return NO_BINARY_FOR_GPU;
+  linker->ptx = code;
+  return CUDA_SUCCESS;
+}
+
+CUresult fake_cuLinkComplete(CUlinkState linker, void **cubin, size_t *size) {
+  ENTER_CONTEXT();
+  TRY(check_own(linker, FAKE_PROGRAM));
+  if (!linker->ptx) return NO_BINARY_FOR_GPU;
+  *cubin = (void *)linker->ptx;
+  *size = strlen(linker->ptx) + 1;
+  return CUDA_SUCCESS;
+}
+
+CUresult fake_cuLinkDestroy(CUlinkState linker) {
+  ENTER_RELEASE();
+  TRY(check_own(linker, FAKE_PROGRAM));
+  fake_release(linker);
+  return released(fault);
+}
+
 CUresult fake_cuModuleUnload(CUmodule module) {
   ENTER_RELEASE();
   TRY(check_own(module, FAKE_PROGRAM));
