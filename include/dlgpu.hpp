@@ -424,8 +424,7 @@ public:
   // nullptr, not NULL.
   template <class... Args>
   void operator()(stream_ref on, const dlgpu_dims &dims, const Args &...args) const {
-    const dlgpu_arg wrapped[] = {detail::argument(args)..., dlgpu_arg{}};
-    check(dlgpu_launch(on.get(), get(), dims, wrapped, sizeof...(args)));
+    check(DLGPU_LAUNCH(on.get(), get(), dims, detail::argument(args)...));
   }
 };
 

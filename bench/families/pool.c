@@ -1,6 +1,7 @@
 /* Allocating and freeing, once the pool is warm. */
 #include "families/families.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum { SIZE = 4 << 20, SMALL_SIZE = 256, FEW = 1000, REPLACED = 250 };
@@ -39,6 +40,24 @@ static void compare_pairs(struct bench *bench, struct churn theirs, struct targe
   side_leave(theirs.side);
   report((struct row){runners[0].seconds, runners[1].seconds, theirs.side->api->name,
                       .target = target},
+         "Warm malloc and free");
+}
+
+/* What a pair cannot do without: the pool's lock twice, and the change of the block's state. */
+static double time_atomics(void *state) {
+  enum { PAIRS = 1000, EACH = 3 };
+  double start = now();
+  for (size_t i = 0; i < (size_t)PAIRS * EACH; i++)
+    atomic_fetch_add((atomic_size_t *)state, 1);
+  return (now() - start) / PAIRS;
+}
+
+static void compare_with_atomics(struct bench *bench) {
+  struct churn ours = {&bench->rig.ours, 1000};
+  atomic_size_t count = 0;
+  struct runner runners[] = {{time_pair, .state = &ours}, {time_atomics, .state = &count}};
+  race(runners, COUNT(runners), (struct effort){21, .seconds = 0.2});
+  report((struct row){runners[0].seconds, runners[1].seconds, .against = "3 atomic operations"},
          "Warm malloc and free");
 }
 
@@ -98,5 +117,6 @@ void measure_pool(struct bench *bench) {
   if (peer)
     compare_pairs(bench, (struct churn){peer, 1000},
                   (struct target){SPEED_AT_LEAST, .bound = 1, .is_aim = true});
+  compare_with_atomics(bench);
   compare_crowds(bench);
 }

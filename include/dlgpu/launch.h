@@ -87,6 +87,10 @@ DLGPU_INLINE dlgpu_arg dlgpu_arg_sampler(unsigned flags);
  * that another context has queued. */
 DLGPU_API dlgpu_status dlgpu_launch(dlgpu_stream *stream, dlgpu_kernel *kernel, dlgpu_dims dims,
                                     const dlgpu_arg *args, size_t count);
+/* The same, a little faster, since `dims` is not copied. Its messages name dlgpu_launch. */
+DLGPU_API dlgpu_status dlgpu_launch_over(dlgpu_stream *stream, dlgpu_kernel *kernel,
+                                         const dlgpu_dims *dims, const dlgpu_arg *args,
+                                         size_t count);
 
 /* DLGPU_LAUNCH(stream, kernel, dims, arguments...) wraps each argument by its type, and yields the
  * status of dlgpu_launch:

@@ -129,8 +129,8 @@ template <class T> typename std::enable_if<std::is_enum<T>::value, dlgpu_arg>::t
 template <class... T>
 dlgpu_status launch(dlgpu_stream *stream, dlgpu_kernel *kernel, const dlgpu_dims &dims,
                     const T &...values) {
-  const dlgpu_arg args[] = {wrap(values)..., dlgpu_arg()};
-  return dlgpu_launch(stream, kernel, dims, args, sizeof...(values));
+  const dlgpu_arg args[sizeof...(values) ? sizeof...(values) : 1] = {wrap(values)...};
+  return dlgpu_launch_over(stream, kernel, &dims, args, sizeof...(values));
 }
 } // namespace dlgpu_detail
 }
@@ -186,9 +186,11 @@ static inline dlgpu_arg dlgpu_arg_null(const void *pointer) {
   DLGPU_LAUNCH_COUNTED(stream, kernel, DLGPU_COUNT(__VA_ARGS__), __VA_ARGS__, ~)
 
 /* What follows is how the macro counts and walks its arguments; it is not for direct use. */
-#define DLGPU_LAUNCH_COUNTED(stream, kernel, count, dims, ...) \
-  dlgpu_launch(stream, kernel, dims,                           \
-               (const dlgpu_arg[]){DLGPU_JOIN(DLGPU_ARGS_, count)(__VA_ARGS__)}, count)
+#define DLGPU_LAUNCH_COUNTED(stream, kernel, count, dims, ...)       \
+  dlgpu_launch_over(stream, kernel,                                  \
+                    (const dlgpu_dims[]){_Generic((dims), dlgpu_dims \
+                                                  : (dims))},        \
+                    (const dlgpu_arg[]){DLGPU_JOIN(DLGPU_ARGS_, count)(__VA_ARGS__)}, count)
 #define DLGPU_JOIN(a, b) a##b
 #define DLGPU_COUNT(...)                                                                          \
   DLGPU_PICK(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, \
@@ -203,7 +205,7 @@ static inline dlgpu_arg dlgpu_arg_null(const void *pointer) {
       0                   \
     }                     \
   }
-#define DLGPU_ARGS_1(a, ...) DLGPU_ARG(a), DLGPU_ARGS_0(__VA_ARGS__)
+#define DLGPU_ARGS_1(a, ...) DLGPU_ARG(a)
 #define DLGPU_ARGS_2(a, ...) DLGPU_ARG(a), DLGPU_ARGS_1(__VA_ARGS__)
 #define DLGPU_ARGS_3(a, ...) DLGPU_ARG(a), DLGPU_ARGS_2(__VA_ARGS__)
 #define DLGPU_ARGS_4(a, ...) DLGPU_ARG(a), DLGPU_ARGS_3(__VA_ARGS__)

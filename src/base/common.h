@@ -7,10 +7,10 @@
 #define DLG_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Returns a failure to the caller: the one macro in the library that hides a jump. */
-#define DLG_TRY(call)                            \
-  do {                                           \
-    dlgpu_status dlg_tried = (call);             \
-    if (dlg_tried != DLGPU_OK) return dlg_tried; \
+#define DLG_TRY(call)                                          \
+  do {                                                         \
+    dlgpu_status dlg_tried = (call);                           \
+    if (DLG_UNLIKELY(dlg_tried != DLGPU_OK)) return dlg_tried; \
   } while (0)
 
 /* To MinGW's gcc, plain "printf" means the one of 1998 that MinGW replaces. */

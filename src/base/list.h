@@ -21,15 +21,22 @@ static inline bool dlg_list_is_empty(const dlg_link *list) {
 }
 
 static inline void dlg_list_append(dlg_link *list, dlg_link *link) {
-  *link = (dlg_link){list, list->previous};
-  list->previous->next = link;
+  dlg_link *last = list->previous;
+  *link = (dlg_link){list, last};
+  last->next = link;
   list->previous = link;
+}
+
+/* For a link that is in a list, and that nobody looks at until it is put in another. */
+static inline void dlg_list_bypass(const dlg_link *link) {
+  dlg_link *next = link->next, *previous = link->previous;
+  previous->next = next;
+  next->previous = previous;
 }
 
 static inline void dlg_list_remove(dlg_link *link) {
   if (!link->next) return;
-  link->previous->next = link->next;
-  link->next->previous = link->previous;
+  dlg_list_bypass(link);
   *link = (dlg_link){0};
 }
 

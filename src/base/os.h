@@ -164,7 +164,7 @@ void dlg_process_commit(void);
 
 extern atomic_bool dlg_is_forked_child;
 static inline bool dlg_forked(void) {
-  return atomic_load_explicit(&dlg_is_forked_child, memory_order_relaxed);
+  return DLG_UNLIKELY(atomic_load_explicit(&dlg_is_forked_child, memory_order_relaxed));
 }
 
 /* Has exit() wait for `step`, once or more, as early as the system allows: ahead of the destructors

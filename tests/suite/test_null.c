@@ -109,6 +109,7 @@ TEST(inputs_are_refused) {
   assert_refused(dlgpu_stream_callback(stream, NULL, NULL));
   assert_refused(dlgpu_stream_call(stream, NULL, NULL));
   assert_refused(dlgpu_launch(stream, common_kernel("add"), ONE_THREAD, NULL, 3));
+  assert_refused(dlgpu_launch_over(stream, common_kernel("add"), NULL, NULL, 0));
   assert_refused(dlgpu_kernel_fit(common_kernel("add"), NULL));
   assert_refused_and_zeroed(dlgpu_program *, dlgpu_program_build(context, NULL, &out));
   assert_refused_and_zeroed(dlgpu_program *, dlgpu_program_load(context, NULL, 100, &out));

@@ -11,7 +11,7 @@ SCENARIO(launches, ON_BOTH) {
                       dlgpu_arg_bytes(&(uint32_t){2}, sizeof(uint32_t)), dlgpu_arg_int(WORDS)};
   begin_failing();
   DO(dlgpu_kernel_fit(held.kernels[0], &dims));
-  DO(dlgpu_launch(stream, held.kernels[0], dims, args, COUNT(args)));
+  DO(dlgpu_launch_over(stream, held.kernels[0], &dims, args, COUNT(args)));
   /* This one takes the short way. */
   DO(queue_add(stream, held.mems[0], held.mems[1], 4));
   expect_words(stream, held.mems[0], 7);

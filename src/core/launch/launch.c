@@ -29,29 +29,31 @@ static inline bool lower_row(const dlgpu_kernel *kernel, const dlgpu_dims *dims,
 static DLG_ALWAYS_INLINE dlgpu_status lower_memory(const dlgpu_kernel *kernel, const dlgpu_arg *arg,
                                                    size_t index, dlg_call *call) {
   dlgpu_mem mem = dlg_arg_memory(arg);
-  call->command.launch.sizes[index] = sizeof(void *);
-  call->offsets[index] = 0;
-  if (DLG_UNLIKELY(!mem.id) && dlg_is_null(mem)) return DLGPU_OK;
+  call->sizes[index] = sizeof(void *);
+  if (DLG_UNLIKELY(!mem.id) && dlg_is_null(mem)) {
+    call->scalars[index].u64 = call->offsets[index] = 0;
+    return DLGPU_OK;
+  }
   dlg_block *block;
   DLG_TRY(dlg_uses_add(&call->uses, mem, &block));
-  uint64_t offset = block->base + mem.offset;
+  uint64_t offset = call->offsets[index] = block->base + mem.offset;
   call->scalars[index].u64 = block->buffer.handle;
-  if (!DLG_UNLIKELY(offset || block->context != kernel->context || block->buffer.host))
-    return DLGPU_OK;
-  call->offsets[index] = offset;
-  return dlg_finish_memory(kernel, block, index, call);
+  uint64_t extras = offset | (uintptr_t)block->buffer.host;
+  return DLG_UNLIKELY(extras || block->context != kernel->context)
+             ? dlg_finish_memory(kernel, block, index, call)
+             : DLGPU_OK;
 }
 
 static DLG_ALWAYS_INLINE dlgpu_status lower_arg(const dlgpu_kernel *kernel, const dlg_slot *slot,
                                                 const dlgpu_arg *arg, size_t index,
                                                 dlg_call *call) {
-  dlg_scalar *scalar = call->command.launch.values[index] = &call->scalars[index];
-  scalar->u64 = arg->value[0];
-  if (arg->kind == DLGPU_ARG_MEM && slot->kinds & 1 << DLGPU_ARG_MEM &&
-      dlg_elements_suit(slot, arg))
+  dlg_scalar *scalar = call->values[index] = &call->scalars[index];
+  if (arg->kind == DLGPU_ARG_MEM &&
+      !DLG_UNLIKELY(!(slot->kinds & 1 << DLGPU_ARG_MEM) || !dlg_elements_suit(slot, arg)))
     return lower_memory(kernel, arg, index, call);
-  call->command.launch.sizes[index] = slot->size;
   bool is_integer = arg->kind == DLGPU_ARG_INT || arg->kind == DLGPU_ARG_UINT;
+  scalar->u64 = arg->value[0];
+  call->sizes[index] = slot->size;
   if (is_integer && scalar->u64 < slot->plain_integers) return DLGPU_OK;
   if (DLG_UNLIKELY(arg->kind != DLGPU_ARG_FLOAT || !(slot->kinds & 1 << DLGPU_ARG_FLOAT)))
     return dlg_lower_value(kernel, arg, index, call);
@@ -79,8 +81,8 @@ static DLG_ALWAYS_INLINE dlgpu_status lower_args(const dlgpu_kernel *kernel, con
 
 static void add_arg(dlg_call *call, void *value, size_t size) {
   size_t index = call->command.launch.count++;
-  call->command.launch.values[index] = value;
-  call->command.launch.sizes[index] = size;
+  call->values[index] = value;
+  call->sizes[index] = size;
 }
 
 static void fold_grid(dlg_launch *launch, dlg_range *range) {
@@ -156,25 +158,22 @@ static DLG_COLD DLG_NOINLINE void note_first_launch(const dlgpu_kernel *kernel) 
   dlg_context_guard_exit(kernel->context);
 }
 
-static DLG_ALWAYS_INLINE void start_call(dlgpu_kernel *kernel, void *room, dlg_call *call) {
-  size_t count = kernel->plan.slot_count;
+static DLG_ALWAYS_INLINE void start_call(dlgpu_kernel *kernel, dlg_call *call) {
   dlg_launch *launch = &call->command.launch;
   call->command.kind = DLG_LAUNCH;
-  call->offsets = room;
-  call->scalars = (dlg_scalar *)(call->offsets + count);
-  call->uses = (dlg_uses){.blocks = (dlg_block **)(call->scalars + count)};
+  call->uses = (dlg_uses){.blocks = call->blocks};
   launch->kernel = &kernel->usual.driver;
-  launch->values = (void **)(call->uses.blocks + count);
-  launch->sizes = (size_t *)(launch->values + count + DLG_MOST_HIDDEN(count));
+  launch->values = call->values;
+  launch->sizes = call->sizes;
   call->form = 0;
   call->is_empty = false;
 }
 
 static DLG_ALWAYS_INLINE dlgpu_status lower(dlgpu_kernel *kernel, const dlgpu_dims *dims,
-                                            const dlgpu_arg *args, size_t count, void *room,
-                                            dlg_call *call) {
-  start_call(kernel, room, call);
-  if (!lower_row(kernel, dims, &call->command.launch)) DLG_TRY(dlg_lower_dims(kernel, dims, call));
+                                            const dlgpu_arg *args, size_t count, dlg_call *call) {
+  start_call(kernel, call);
+  if (DLG_UNLIKELY(!lower_row(kernel, dims, &call->command.launch)))
+    DLG_TRY(dlg_lower_dims(kernel, dims, call));
   DLG_TRY(lower_args(kernel, args, count, call));
   if (!atomic_load_explicit(&kernel->program->was_launched, memory_order_relaxed))
     note_first_launch(kernel);
@@ -184,8 +183,8 @@ static DLG_ALWAYS_INLINE dlgpu_status lower(dlgpu_kernel *kernel, const dlgpu_di
 }
 
 dlgpu_status dlg_call_lower(dlgpu_kernel *kernel, const dlgpu_dims *dims, const dlgpu_arg *args,
-                            size_t count, void *room, dlg_call *call) {
-  return lower(kernel, dims, args, count, room, call);
+                            size_t count, dlg_call *call) {
+  return lower(kernel, dims, args, count, call);
 }
 
 static DLG_ALWAYS_INLINE dlgpu_status launch(dlgpu_stream *stream, dlgpu_kernel *kernel,
@@ -196,13 +195,13 @@ static DLG_ALWAYS_INLINE dlgpu_status launch(dlgpu_stream *stream, dlgpu_kernel 
   if (DLG_UNLIKELY(atomic_load_explicit(&stream->context->must_admit, memory_order_relaxed)))
     DLG_TRY(dlg_admit(stream->context, DLG_CALL_LAUNCH));
   if (!kernel) return dlg_invalid("the kernel is NULL");
+  if (!dims) return dlg_invalid("the dimensions are NULL");
   if (kernel->context != stream->context)
     return dlg_invalid("it belongs to another context than the stream");
   if (DLG_UNLIKELY(stream->recording))
     return dlg_record_launch(stream->recording, kernel, dims, args, count);
   dlg_call call;
-  void *room = __builtin_alloca(dlg_call_room(&kernel->plan));
-  dlgpu_status status = lower(kernel, dims, args, count, room, &call);
+  dlgpu_status status = lower(kernel, dims, args, count, &call);
   if (status == DLGPU_OK && !call.is_empty)
     status = dlg_queue(stream, &call.command, &call.uses, kernel->signature.name);
   dlg_uses_release(&call.uses);
@@ -216,8 +215,13 @@ static DLG_COLD DLG_NOINLINE dlgpu_status fail(dlgpu_stream *stream, const dlgpu
   return dlg_work_failed("dlgpu_launch", stream, status);
 }
 
+dlgpu_status dlgpu_launch_over(dlgpu_stream *stream, dlgpu_kernel *kernel, const dlgpu_dims *dims,
+                               const dlgpu_arg *args, size_t count) {
+  dlgpu_status status = launch(stream, kernel, dims, args, count);
+  return status == DLGPU_OK ? DLGPU_OK : fail(stream, kernel, status);
+}
+
 dlgpu_status dlgpu_launch(dlgpu_stream *stream, dlgpu_kernel *kernel, dlgpu_dims dims,
                           const dlgpu_arg *args, size_t count) {
-  dlgpu_status status = launch(stream, kernel, &dims, args, count);
-  return status == DLGPU_OK ? DLGPU_OK : fail(stream, kernel, status);
+  return dlgpu_launch_over(stream, kernel, &dims, args, count);
 }

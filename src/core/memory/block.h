@@ -89,7 +89,8 @@ static inline void dlg_block_retire(dlg_block *block) {
 }
 
 static inline void dlg_block_unpin(dlg_block *block) {
-  if ((atomic_fetch_sub(&block->state, 1) & DLG_LOW_BITS) == 1) dlg_block_retire(block);
+  if (DLG_UNLIKELY((atomic_fetch_sub(&block->state, 1) & DLG_LOW_BITS) == 1))
+    dlg_block_retire(block);
 }
 
 /* Keeps the block from being retired, and checks that `mem` lies within it. */
@@ -102,11 +103,14 @@ static inline dlgpu_status dlg_block_pin(dlgpu_mem mem, dlg_block **out) {
   return dlg_invalid("the memory's range is past the end of its allocation of %zu bytes", size);
 }
 
-static inline dlgpu_status dlg_block_kill(uint64_t id) {
-  dlg_block *block = dlg_block_at(id);
+static inline dlgpu_status dlg_block_kill_at(dlg_block *block, uint64_t id) {
   uint64_t state = dlg_block_change(block, id, -DLG_LIVE);
   if (state && !(state & DLG_PINS)) dlg_block_retire(block);
   return state ? DLGPU_OK : DLGPU_ERR_INVALID;
+}
+
+static inline dlgpu_status dlg_block_kill(uint64_t id) {
+  return dlg_block_kill_at(dlg_block_at(id), id);
 }
 
 /* All that may still be using it. Each user has waited for the previous owner, so waiting for the

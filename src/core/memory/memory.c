@@ -16,10 +16,11 @@ static dlgpu_status explain_failure(dlgpu_status status, size_t size) {
 static dlgpu_status allocate(dlgpu_context *context, size_t size, dlgpu_mem *out) {
   DLG_TRY(DLG_OUTPUT(out));
   if (!context) return dlg_check_context(context);
-  if (dlg_forked() || atomic_load_explicit(&context->must_admit, memory_order_relaxed))
+  if (dlg_forked() ||
+      DLG_UNLIKELY(atomic_load_explicit(&context->must_admit, memory_order_relaxed)))
     DLG_TRY(dlg_admit(context, DLG_CALL_MALLOC));
   DLG_TRY(check_size(context, size));
-  if (!size) return DLGPU_OK;
+  if (DLG_UNLIKELY(!size)) return DLGPU_OK;
   dlgpu_status status = dlg_pool_take(context, size, out);
   return status == DLGPU_OK ? DLGPU_OK : explain_failure(status, size);
 }
@@ -65,7 +66,8 @@ void *dlgpu_mem_host(dlgpu_mem mem) {
   return host ? host + mem.offset : NULL;
 }
 
-static DLG_COLD DLG_NOINLINE dlgpu_status refuse_to_free(dlgpu_mem mem) {
+static DLG_COLD DLG_NOINLINE dlgpu_status free_other(dlgpu_mem mem) {
+  if (dlg_is_null(mem)) return DLGPU_OK;
   dlg_block *block;
   DLG_TRY(dlg_block_pin(mem, &block));
   bool is_global = atomic_load(&block->is_global);
@@ -76,12 +78,12 @@ static DLG_COLD DLG_NOINLINE dlgpu_status refuse_to_free(dlgpu_mem mem) {
 }
 
 static dlgpu_status release(dlgpu_mem mem) {
-  if (dlg_is_null(mem) || dlg_forked()) return DLGPU_OK;
+  if (dlg_forked()) return DLGPU_OK;
   /* If the block has passed to another owner, what is read here is wrong, and the kill fails. */
-  const dlg_block *block = dlg_block_at(mem.id);
+  dlg_block *block = dlg_block_at(mem.id);
   bool is_whole =
       block && !mem.offset && mem.size == dlg_block_size(block) && !atomic_load(&block->is_global);
-  return is_whole ? dlg_block_kill(mem.id) : refuse_to_free(mem);
+  return is_whole && mem.id ? dlg_block_kill_at(block, mem.id) : free_other(mem);
 }
 
 dlgpu_status dlgpu_free(dlgpu_mem mem) {

@@ -57,8 +57,8 @@ void dlg_block_close(dlg_block *block) {
 }
 
 static inline void unlist(dlg_pool *pool, dlg_block *block) {
-  dlg_list_remove(&block->by_size);
-  dlg_list_remove(&block->by_age);
+  dlg_list_bypass(&block->by_size);
+  dlg_list_bypass(&block->by_age);
   pool->pooled -= block->buffer.size;
 }
 
