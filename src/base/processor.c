@@ -1,6 +1,8 @@
 /* The compiler's own test for features would bring a constructor into the library. */
 #include "base/processor.h"
 
+#include "base/common.h"
+
 #include <string.h>
 
 #ifdef __x86_64__
@@ -28,7 +30,8 @@ size_t dlg_vector_bytes(void) {
 }
 
 void dlg_copy_past_caches(char *to, const char *from, size_t size) {
-  size_t done = 0;
+  size_t done = dlg_min(-(uintptr_t)to % sizeof(__m128i), size);
+  memcpy(to, from, done);
   for (; done + sizeof(__m128i) <= size; done += sizeof(__m128i))
     _mm_stream_si128((__m128i *)(to + done), _mm_loadu_si128((const __m128i *)(from + done)));
   memcpy(to + done, from + done, size - done);

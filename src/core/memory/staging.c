@@ -12,7 +12,8 @@ enum {
   PIECES_PER_SEGMENT = 16,      /* a thread copies one at a time */
   BYTES_PER_THREAD = 128 << 10, /* less does not repay waking it */
   BYTES_TO_START = 8 << 20,     /* less, in all, does not repay making the ring and the threads */
-  LARGEST_CACHED_UPLOAD = 16 << 20,
+  LARGEST_CACHED_COPY = 16 << 20,
+  LARGEST_UNCUT_DOWNLOAD = 2 << 20, /* up to here, overlap does not repay a second wait */
   USUAL_THREADS = 12,
 };
 
@@ -86,10 +87,20 @@ static size_t size_of_segment(const transfer *job, size_t segment) {
  * and memcpy is better at that. */
 static void fill_ring(const transfer *job, size_t offset, size_t size) {
   const char *from = (const char *)job->whole->from.host + offset;
-  if (job->whole->width <= LARGEST_CACHED_UPLOAD)
+  if (job->whole->width <= LARGEST_CACHED_COPY)
     dlg_copy_past_caches(in_ring(job, offset), from, size);
   else
     memcpy(in_ring(job, offset), from, size);
+}
+
+/* A large download would not stay in the caches, and memcpy would first read its target into them.
+ */
+static void empty_ring(const transfer *job, size_t offset, size_t size) {
+  char *to = (char *)job->whole->to.host + offset;
+  if (job->whole->width <= LARGEST_CACHED_COPY)
+    memcpy(to, in_ring(job, offset), size);
+  else
+    dlg_copy_past_caches(to, in_ring(job, offset), size);
 }
 
 /* Whether there was one on offer. */
@@ -99,10 +110,7 @@ static bool copy_piece(transfer *job) {
     if (offset >= atomic_load(&job->offered)) return false;
   } while (!atomic_compare_exchange_weak(&job->taken, &offset, offset + piece));
   size_t size = dlg_min(piece, job->whole->width - offset);
-  if (job->is_upload)
-    fill_ring(job, offset, size);
-  else
-    memcpy((char *)job->whole->to.host + offset, in_ring(job, offset), size);
+  (job->is_upload ? fill_ring : empty_ring)(job, offset, size);
   atomic_fetch_add(&job->finished[offset / job->segment_size % SEGMENTS], size);
   return true;
 }
@@ -191,7 +199,8 @@ static dlgpu_status open_ring(dlgpu_context *context) {
 static void lay_out(transfer *job, dlg_staging *staging) {
   size_t width = job->whole->width;
   job->segment_size = LARGEST_SEGMENT;
-  while (job->segment_size > width / 2)
+  size_t most = job->is_upload || width > LARGEST_UNCUT_DOWNLOAD ? width / 2 : 2 * width - 1;
+  while (job->segment_size > most)
     job->segment_size /= 2;
   job->segment_count = dlg_divide_up(width, job->segment_size);
   job->start = dlg_round_up(staging->ring_end, job->segment_size);
