@@ -60,6 +60,11 @@ static bool load_preloaded(dlg_discovery *found) {
   return library && accept_loader(library, found) == DLGPU_OK;
 }
 
+static void start_drivers(void *argument) {
+  start_up *run = argument;
+  run->status = list_platforms(run->found);
+}
+
 static void start(void *argument) {
   start_up *run = argument;
   if (!load_preloaded(run->found))
@@ -68,21 +73,17 @@ static void start(void *argument) {
                                  accept_loader, run->found);
   if (run->status != DLGPU_OK) return;
   dlg_process_commit();
-  run->status = list_platforms(run->found);
+  /* The loader may start any driver's threads before we know whose they are. */
+  dlg_with_large_stacks(start_drivers, run);
   for (size_t i = 0; i < run->found->device_count; i++)
     if (run->found->devices[i].quirks.shares_division_handler)
       dlg_share_divisions(dlg_opencl_is_kernel_file);
 }
 
-/* The loader may start any driver's threads before we know whose they are. */
-static void start_with_large_stacks(void *argument) {
-  dlg_with_large_stacks(start, argument);
-}
-
 /* Some loaders split this list in place, and the program's children would find only its first
  * driver. */
 static void start_keeping_environment(void *argument) {
-  dlg_keeping_variable("OCL_ICD_FILENAMES", start_with_large_stacks, argument);
+  dlg_keeping_variable("OCL_ICD_FILENAMES", start, argument);
 }
 
 dlgpu_status dlg_opencl_discover(dlg_discovery *found) {
