@@ -3,7 +3,7 @@
  * Times dlgpu's own SGEMM on a device, by default the host, beside a library's: OpenBLAS on the
  * host, cuBLAS on CUDA and CLBlast on OpenCL. SIDE is that of the large squares, by default 4096.
  * Each figure is the best of some rounds. On the host, it fails if the results differ. */
-#include "base/os.h"
+#include "base/common.h"
 
 #include <dlgpu.h>
 
@@ -135,10 +135,11 @@ int main(int argc, char **argv) {
   dlgpu_context *context;
   check(dlgpu_context_create(argc > 1 ? argv[1] : "host", &context));
   stream = dlgpu_context_stream(context);
-  if (dlgpu_context_device(context)->backend == DLGPU_BACKEND_HOST) {
-    void *library = dlg_library_open("libopenblas.so.0");
-    if (library) openblas = (cblas_sgemm)dlg_library_symbol(library, "cblas_sgemm");
-  }
+  /* It is called directly, because dlgpu_gemm gives it no batches. */
+  dlgpu_function found;
+  if (dlgpu_context_device(context)->backend == DLGPU_BACKEND_HOST &&
+      dlgpu_native_symbol(DLGPU_LIB_OPENBLAS, "cblas_sgemm", &found) == DLGPU_OK)
+    openblas = (cblas_sgemm)found;
   printf("%-22s %9s %9s %7s %12s\n", "GFLOP/s", "ours", "library", "ratio", "by CPU time");
   bool agree = true;
   for (size_t i = 0; i < DLG_COUNT(contests); i++)

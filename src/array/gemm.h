@@ -22,6 +22,13 @@ typedef struct dlg_product {
   uint32_t flags;
 } dlg_product;
 
+/* The side of the part of c that a block of gemm.cl usually has. */
+enum { DLG_TILE = 64 };
+
+static inline size_t dlg_count_tiles(const dlg_product *product, size_t rows, size_t columns) {
+  return dlg_divide_up(product->m, rows) * dlg_divide_up(product->n, columns) * product->batch;
+}
+
 /* Whether c has too few rows or columns for tiles. */
 static inline bool dlg_is_thin(const dlg_product *product) {
   enum { FEW = 4 };

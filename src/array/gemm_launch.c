@@ -12,15 +12,11 @@ static const struct {
   const char *options[4];
   size_t tile;
 } BUILDS[] = {[WIDE_FLOATS] = {{"-DT=float", "-DEACH=8"}, 128},
-              [FLOATS] = {{"-DT=float", "-DEACH=4"}, 64},
-              [DOUBLES] = {{"-DT=double", "-DEACH=4", "-DDOUBLES"}, 64},
-              [SMALL_FLOATS] = {{"-DT=ushort", "-DEACH=4", "-DSMALL_FLOATS"}, 64}};
+              [FLOATS] = {{"-DT=float", "-DEACH=4"}, DLG_TILE},
+              [DOUBLES] = {{"-DT=double", "-DEACH=4", "-DDOUBLES"}, DLG_TILE},
+              [SMALL_FLOATS] = {{"-DT=ushort", "-DEACH=4", "-DSMALL_FLOATS"}, DLG_TILE}};
 _Static_assert(DLG_FIRST_GEMM_SLOT + 2 * DLG_COUNT(BUILDS) <= DLG_BUILT_IN_KERNELS,
                "each kernel needs a slot");
-
-static size_t count_tiles(const dlg_product *product, size_t rows, size_t columns) {
-  return dlg_divide_up(product->m, rows) * dlg_divide_up(product->n, columns) * product->batch;
-}
 
 /* ---- On the host ---- */
 
@@ -35,7 +31,7 @@ static dlg_host_product cut_into_tiles(const dlg_product *product, size_t cores)
   enum { TILES_FOR_EACH_CORE = 3 };
   size_t rows = side_of_tile(product->m, DLG_HOST_TILE);
   size_t columns = side_of_tile(product->n, DLG_HOST_TILE);
-  while (cores > 1 && count_tiles(product, rows, columns) < cores * TILES_FOR_EACH_CORE &&
+  while (cores > 1 && dlg_count_tiles(product, rows, columns) < cores * TILES_FOR_EACH_CORE &&
          dlg_max(rows, columns) > DLG_HOST_GRAIN) {
     if (rows > columns)
       rows = side_of_tile(product->m, rows - DLG_HOST_GRAIN);
@@ -47,7 +43,7 @@ static dlg_host_product cut_into_tiles(const dlg_product *product, size_t cores)
 
 static dlgpu_status launch_on_host(dlgpu_stream *stream, const dlg_product *product) {
   dlg_host_product tiled = cut_into_tiles(product, dlg_info(stream->context)->compute_units);
-  size_t tiles = count_tiles(product, tiled.tile_rows, tiled.tile_columns);
+  size_t tiles = dlg_count_tiles(product, tiled.tile_rows, tiled.tile_columns);
   dlgpu_kernel *kernel;
   DLG_TRY(dlg_built_in_kernel(stream->context, DLG_FIRST_GEMM_SLOT, NULL, "gemm", &kernel));
   dlgpu_status status =
@@ -64,7 +60,7 @@ static build choose_build(const dlgpu_device *device, const dlg_product *product
   if (product->type != DLGPU_F32) return product->type == DLGPU_F64 ? DOUBLES : SMALL_FLOATS;
   size_t wide = BUILDS[WIDE_FLOATS].tile;
   bool fills = dlg_min(product->m, product->n) > BUILDS[FLOATS].tile &&
-               count_tiles(product, wide, wide) >= device->compute_units;
+               dlg_count_tiles(product, wide, wide) >= device->compute_units;
   return fills ? WIDE_FLOATS : FLOATS;
 }
 
@@ -120,6 +116,6 @@ dlgpu_status dlg_gemm_by_kernel(dlgpu_stream *stream, const dlg_product *product
     dlgpu_kernel_destroy(kernel);
     return launch_thin(stream, product, which);
   }
-  size_t tiles = count_tiles(product, BUILDS[which].tile, BUILDS[which].tile);
+  size_t tiles = dlg_count_tiles(product, BUILDS[which].tile, BUILDS[which].tile);
   return launch(stream, kernel, dlgpu_grid(tiles, 1, 1, BLOCK, 1, 1), product, 1, false);
 }

@@ -4,7 +4,7 @@
 #include "core/memory/pool.h"
 #include "core/object/stream.h"
 
-enum { TILE = 64, TILES_FOR_EACH_UNIT = 4, SHORTEST_PART = 256, ALIGNMENT = 4 };
+enum { TILES_FOR_EACH_UNIT = 4, SHORTEST_PART = 256, ALIGNMENT = 4 };
 
 static size_t count_parts(const dlgpu_stream *stream, const dlg_product *product) {
   /* A graph cannot keep the memory for the parts' results. */
@@ -12,7 +12,7 @@ static size_t count_parts(const dlgpu_stream *stream, const dlg_product *product
       dlg_is_thin(product) || dlg_info(stream->context)->backend == DLGPU_BACKEND_HOST)
     return 1;
   size_t units = dlg_info(stream->context)->compute_units;
-  size_t tiles = dlg_divide_up(product->m, TILE) * dlg_divide_up(product->n, TILE);
+  size_t tiles = dlg_count_tiles(product, DLG_TILE, DLG_TILE);
   if (tiles > units) return 1;
   return dlg_max(dlg_min(units * TILES_FOR_EACH_UNIT / tiles, product->k / SHORTEST_PART), 1);
 }
