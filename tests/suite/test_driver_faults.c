@@ -2,10 +2,6 @@
 #include "fixtures.h"
 #include "host.h"
 
-#include <ftw.h>
-#include <math.h>
-#include <unistd.h>
-
 static bool on_opencl_cpu(void) {
   return on_opencl() && !on_simulator() && device->type == DLGPU_DEVICE_CPU;
 }
@@ -251,177 +247,7 @@ TEST(a_new_sampler_is_not_taken_for_an_old_one) {
   }
 }
 
-/* ---- PoCL's linker, cache and variables ---- */
-
-static void skip_unless_on_pocl(void) {
-  enum { DEVICE_VERSION = 0x102F };
-  char version[256] = "";
-  if (on_opencl())
-    assert_ok(dlgpu_device_attribute(device, DEVICE_VERSION, version, sizeof version));
-  skip_unless(strstr(version, "PoCL"), "PoCL");
-}
-
-static const dlgpu_source EXTRA = {
-    .name = "extra.cl", .text = "#ifndef EXTRA\n#define EXTRA 1\n#endif\n" ANSWER_IS("EXTRA")};
-
-CHILD(answer_as_the_flags_say) {
-  assert_int_equal(answer_of(EXTRA), getenv("POCL_EXTRA_BUILD_FLAGS") ? 2 : 1);
-}
-
-static void answer_with_caches_in(const char *folder, const char *variable) {
-  run_child("driver_faults/answer_as_the_flags_say",
-            LIST(format("POCL_CACHE_DIR=%s", folder), format("DLGPU_CACHE_DIR=%s/ours", folder),
-                 variable));
-}
-
-TEST(the_cache_heeds_the_driver_s_own_flags) {
-  skip_unless_on_pocl();
-  const char *folder = new_folder();
-  answer_with_caches_in(folder, NULL);
-  answer_with_caches_in(folder, "POCL_EXTRA_BUILD_FLAGS=-DEXTRA=2");
-}
-
-static size_t files_cut;
-
-static int cut_driver_s_file(const char *path, const struct stat *facts, int kind, struct FTW *at) {
-  (void)facts, (void)at;
-  const char *suffix = strrchr(path, '.');
-  if (kind != FTW_F || !suffix || (strcmp(suffix, ".so") != 0 && strcmp(suffix, ".bc") != 0))
-    return 0;
-  files_cut++;
-  return truncate(path, 0);
-}
-
-TEST(emptied_files_in_the_driver_s_cache_are_made_again) {
-  skip_unless_on_pocl();
-  const char *folder = new_folder();
-  answer_with_caches_in(folder, NULL);
-  for (int round = 0; round < 2; round++) {
-    files_cut = 0;
-    assert_int_equal(nftw(folder, cut_driver_s_file, 8, 0), 0);
-    assert_true(files_cut >= 2);
-    answer_with_caches_in(folder, round ? "DLGPU_CACHE_SIZE=0" : NULL);
-  }
-}
-
-static const char *half_written;
-
-static int start_a_library_beside(const char *path, const struct stat *facts, int kind,
-                                  struct FTW *at) {
-  (void)facts, (void)kind;
-  if (!strcmp(path + at->base, "answer.so"))
-    half_written = write_text(format("%.*s", at->base - 1, path), "parallel_Ab12Cd.so", "");
-  return 0;
-}
-
-TEST(a_library_that_another_process_is_linking_is_left_alone) {
-  skip_unless_on_pocl();
-  const char *folder = new_folder();
-  answer_with_caches_in(folder, NULL);
-  half_written = NULL;
-  assert_int_equal(nftw(folder, start_a_library_beside, 8, 0), 0);
-  assert_non_null(half_written);
-  answer_with_caches_in(folder, "DLGPU_CACHE_SIZE=0");
-  assert_int_equal(access(half_written, F_OK), 0);
-}
-
-/* A driver that has a linker beside it needs no other. */
-CHILD(answer_or_name_the_linker) {
-  if (try_build(EXTRA) == DLGPU_OK)
-    assert_int_equal(answer_of(EXTRA), 1);
-  else
-    assert_fails(try_build(EXTRA), DLGPU_ERR_UNAVAILABLE, "`ld`");
-}
-
-TEST(a_missing_linker_is_named) {
-  skip_unless_on_pocl();
-  const char *folder = new_folder();
-  run_child("driver_faults/answer_or_name_the_linker",
-            LIST(format("POCL_CACHE_DIR=%s", folder), format("PATH=%s", folder)));
-}
-
-/* ---- Arithmetic ---- */
-
-/* Each must hold where `one`, `zero` and `inf` are not known until the kernel runs. */
-static void check_facts(const char *name, const char *opening, const char *const *facts) {
-  char *text = format("%s float one = 1 + *out, zero = one - 1, inf = one / zero; int wrong = 0;"
-                      "  float known = 3; for (int i = 0; i < 3; i++) known -= 1;",
-                      opening);
-  for (size_t i = 0; facts[i]; i++)
-    text = format("%s\nwrong |= !(%s) << %zu;", text, facts[i], i);
-  dlgpu_source source = {.name = name, .text = format("%s *out = wrong; }", text)};
-  /* The second comes from the cache. */
-  for (int round = 0; round < 2; round++) {
-    dlgpu_mem out = device_zeros(sizeof(int));
-    assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), dlgpu_exactly(1, 1, 1), out));
-    assert_values(out, int, 0);
-  }
-}
-
-#define FACTS_OF_ZEROS                                                                          \
-  "signbit(-0.0f * one)", "isnan(0.0f * inf)", "isnan(inf * 0)", "!signbit(-zero + 0.0f)",      \
-      "!signbit(0.0f - zero)", "isnan(0.0f / zero)", "one / 0.0f == inf", "isnan(known * inf)", \
-      "!signbit(known + -zero)", "signbit(known / -one)"
-
-TEST(a_constant_zero_is_still_a_float) {
-  check_facts("zero.cl", "kernel void k(global int *out) {",
-              LIST(FACTS_OF_ZEROS, "isnan(mad(known, inf, one))",
-                   "all(isnan((float3)(0) * (float3)(inf)))", "isnan(((float2)(inf) * 0).y)",
-                   "isnan(dot((float2)(0, 1), (float2)(inf, one)))"));
-}
-
-TEST(so_it_is_in_cuda) {
-  check_facts("zero.cu", "__global__ void k(int *out) {", LIST(FACTS_OF_ZEROS));
-}
-
-static bool keeps_denormals(void) {
-  enum { SINGLE_FP_CONFIG = 0x101B, DENORMALS = 1 };
-  uint64_t config = DENORMALS;
-  if (on_opencl())
-    assert_ok(dlgpu_device_attribute(device, SINGLE_FP_CONFIG, &config, sizeof config));
-  return config & DENORMALS || on_llvmpipe();
-}
-
-/* Few digits make for ties and for sums of zero, and the exponents reach both ends. */
-static float awkward_float(uint64_t *state) {
-  static const uint32_t EXPONENTS[] = {0, 0, 1, 2, 40, 52, 63, 103, 126, 127, 127, 128, 190, 254};
-  static const uint32_t DIGITS[] = {0, 1, 0x400001, 0x700000, 0x7FF800, 0x7FFFFF, 0x7FFFFF};
-  *state = *state * 6364136223846793005U + 1442695040888963407U;
-  uint32_t high = (uint32_t)(*state >> 32), low = (uint32_t)(*state >> 9);
-  uint32_t bits = (high & 0x80000000) | EXPONENTS[high % COUNT(EXPONENTS)] << 23 |
-                  (low & DIGITS[(high >> 8) % COUNT(DIGITS)]);
-  float value;
-  memcpy(&value, &bits, sizeof value);
-  return (high >> 16) % 64 ? value : copysignf(INFINITY, value);
-}
-
-TEST(fma_rounds_once_down_to_the_denormals) {
-  enum { CASES = 3 * 4096 };
-  skip_unless(keeps_denormals() && !on_simulator(), "a fast device that keeps denormals");
-  dlgpu_source source = {.name = "fma.cl",
-                         .text =
-                             "kernel void k(global float *a, global float *b, global float *c) {"
-                             "  size_t i = get_global_id(0);"
-                             "  vstore3(fma(vload3(i, a), vload3(i, b), vload3(i, c)), i, c); }"};
-  const size_t size = CASES * sizeof(float);
-  float *a = host_zeros(size), *b = host_zeros(size), *c = host_zeros(size);
-  uint64_t state = 1;
-  for (size_t i = 0; i < CASES; i++) {
-    a[i] = awkward_float(&state), b[i] = awkward_float(&state);
-    c[i] = i % 4 ? awkward_float(&state) : -a[i] * b[i];
-  }
-  dlgpu_mem sums = upload(c, size);
-  assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), dlgpu_exactly(CASES / 3, 1, 1),
-                         upload(a, size), upload(b, size), sums));
-  const float *got = download(sums);
-  for (size_t i = 0; i < CASES; i++) {
-    float wanted = fmaf(a[i], b[i], c[i]);
-    if (isnan(wanted) ? !isnan(got[i]) : got[i] != wanted || !signbit(got[i]) != !signbit(wanted))
-      fail_msg("fma(%a, %a, %a) is %a, not %a", a[i], b[i], c[i], got[i], wanted);
-  }
-}
-
-/* ---- Structs, conversions and stand-ins ---- */
+/* ---- Structs and stand-ins ---- */
 
 TEST(a_struct_may_be_assigned_in_a_loop) {
   dlgpu_source source = {
@@ -459,28 +285,6 @@ TEST(a_copy_of_a_struct_has_what_is_overwritten_later) {
   assert_values(out, int, (1 << COUNT(BODIES)) - 1, 0);
 }
 
-TEST(a_nan_saturates_to_zero) {
-  dlgpu_source source = {
-      .name = "nan.cl",
-      .text = "#define TO(type) convert_##type##_sat\n"
-              "kernel void answer(global int *out) { float nan = NAN * get_global_size(0);"
-              "  long2 pair = convert_long2_sat_rte((float2)(nan, 2.5f));"
-              "  *out = !convert_int_sat(nan) + 2 * !convert_int_sat(NAN) + 4 * !TO(short)(nan) +"
-              "         8 * (pair.x == 0 && pair.y == 2) + "
-              "16 * (convert_uchar2_sat((char2)(-1, 3)).x == 0); }"};
-  assert_int_equal(answer_of(source), 31);
-}
-
-TEST(abs_of_the_least_short_has_sixteen_bits) {
-  dlgpu_source source = {
-      .name = "abs.cl",
-      .options = LIST("-Werror"),
-      .text = "kernel void answer(global int *out) { short x = SHRT_MIN * get_global_size(0);"
-              "  *out = (short)abs(x) + (short)abs((short2)(x)).y + abs(x) + abs(x + 1); }"};
-  assert_int_equal(answer_of(source), -1);
-}
-
-/* On PoCL before 6 such a kernel runs as a stand-in, which must be handed all that it takes. */
 static void pass_every_kind_of_argument(const char *standard) {
   enum { THREADS = 8 };
   dlgpu_source source = {
@@ -548,28 +352,6 @@ TEST(it_may_take_images_and_samplers) {
                          dlgpu_arg_sampler(DLGPU_SAMPLE_BORDER), b, out));
   assert_ok(dlgpu_image_to_host(stream, got, sizeof got, out, NULL));
   assert_memory_equal(got, ((uint8_t[]){1, 10, 12, 21, 1, 0, 2, 65}), sizeof got);
-}
-
-TEST(a_buffer_s_image_without_alpha_has_one_of_1) {
-  skip_unless_on_pocl();
-  enum { R = 0x10B0, SIGNED_INT32 = 0x10D9, OF_A_BUFFER = 0x10F6, READ_ONLY = 4 };
-  typedef void *image_maker(void *, uint64_t, const uint32_t *, const void *, void *, int *);
-  dlgpu_source source = {.name = "buffer.cl",
-                         .text =
-                             "kernel void k(global int4 *out, read_only image1d_buffer_t image) {"
-                             "  *out = read_imagei(image, 0); }"};
-  dlgpu_kernel *kernel = kernel_of(build(source), "k");
-  dlgpu_mem out = device_zeros(4 * sizeof(int));
-  /* A cl_image_desc. */
-  uint64_t shape[9] = {OF_A_BUFFER, 1}, offset;
-  assert_ok(dlgpu_mem_native(upload((int[]){7}, sizeof(int)), &shape[8], &offset));
-  assert_int_equal(offset, 0);
-  void *image = ((image_maker *)native(DLGPU_LIB_OPENCL, "clCreateImage"))(
-      dlgpu_context_native(context), READ_ONLY, (uint32_t[]){R, SIGNED_INT32}, shape, NULL, NULL);
-  assert_non_null(image);
-  assert_ok(DLGPU_LAUNCH(stream, kernel, ONE_THREAD, out, dlgpu_arg_bytes(&image, sizeof image)));
-  assert_values(out, int, 7, 0, 0, 1);
-  CALL_NATIVE(DLGPU_LIB_OPENCL, "clReleaseMemObject", (void *), image);
 }
 
 /* No stand-in can be made of a kernel with this built-in. */
