@@ -62,35 +62,40 @@ static bool sets_lanes_aside(const code *all) {
 /* What is known of each instruction. A function reaches up to the next one that is called. */
 enum { INSIDE, UNSEEN, ENTERED, LEFT };
 
-static bool leads_to_circle(const code *all, unsigned char *states, size_t start, size_t chain) {
-  if (states[start] == ENTERED || chain > DLG_LONGEST_CHAIN) return true;
-  if (states[start] == LEFT) return false;
+/* The first call in the function at `start` that leads to a circle, or SIZE_MAX. */
+static size_t call_to_circle(const code *all, unsigned char *states, size_t start, size_t chain) {
   states[start] = ENTERED;
   for (size_t at = start; at == start || (at < all->count && states[at] == INSIDE); at++) {
     size_t callee = target_of(all, at, CALL);
-    if (callee != SIZE_MAX && leads_to_circle(all, states, callee, chain + 1)) return true;
+    if (callee == SIZE_MAX || states[callee] == LEFT) continue;
+    if (states[callee] == ENTERED || chain > DLG_LONGEST_CHAIN ||
+        call_to_circle(all, states, callee, chain + 1) != SIZE_MAX)
+      return at;
   }
   states[start] = LEFT;
-  return false;
+  return SIZE_MAX;
 }
 
-static dlgpu_status find_circle(dlg_arena *arena, const code *all, bool *is_found) {
+static dlgpu_status find_recursive_call(dlg_arena *arena, const code *all, size_t *out) {
   unsigned char *states = dlg_arena_alloc(arena, all->count);
   if (!states) return dlg_no_memory();
   for (size_t at = 0; at < all->count; at++)
     if (target_of(all, at, CALL) != SIZE_MAX) states[target_of(all, at, CALL)] = UNSEEN;
-  *is_found = leads_to_circle(all, states, 0, 0);
+  *out = call_to_circle(all, states, 0, 0);
   return DLGPU_OK;
 }
 
-/* The first call, or the start of the loops around it. */
-static size_t first_after_a_call(const code *all) {
-  size_t first = 0;
-  while (first < all->count && operation_at(all, first) != CALL)
-    first++;
+static size_t start_of_loops_around(const code *all, size_t first) {
   for (size_t at = all->count; at-- > first;)
     first = dlg_min(first, target_of(all, at, BRANCH));
   return first;
+}
+
+static size_t start_of_padding(const code *all) {
+  size_t end = all->count;
+  while (end && operation_at(all, end - 1) == NOTHING)
+    end--;
+  return end;
 }
 
 /* Constants are put in the uniform registers in any code, also where the warp may be in parts. */
@@ -101,11 +106,10 @@ static bool needs_whole_warp(unsigned operation) {
          operation == SHUFFLE || operation == MATCH || operation == REDUCE;
 }
 
-/* The code ends with a branch to itself, and padding. */
-static bool trusts_warp_after_a_call(const code *all) {
+/* To be safe, all that lies behind the call counts as running after it. */
+static bool trusts_warp_after(const code *all, size_t call) {
   bool has_met = false;
-  for (size_t at = first_after_a_call(all); at < all->count && target_of(all, at, BRANCH) != at;
-       at++) {
+  for (size_t at = start_of_loops_around(all, call), end = start_of_padding(all); at < end; at++) {
     unsigned operation = operation_at(all, at);
     if (!has_met && needs_whole_warp(operation)) return true;
     has_met = operation == WARP_SYNC || (has_met && operation != CALL && operation != BRANCH);
@@ -120,9 +124,9 @@ dlgpu_status dlg_cubin_find_unsound(dlg_arena *arena, dlg_bytes cubin, const cha
     const char *name = dlg_cubin_section_named(cubin, i, ".text.");
     dlg_bytes content = dlg_cubin_section(cubin, i);
     code all = {content, content.size / INSTRUCTION_BYTES, arch};
-    bool recurses = false;
-    if (name && sets_lanes_aside(&all)) DLG_TRY(find_circle(arena, &all, &recurses));
-    if (recurses && trusts_warp_after_a_call(&all)) *kernel = name;
+    size_t call = SIZE_MAX;
+    if (name && sets_lanes_aside(&all)) DLG_TRY(find_recursive_call(arena, &all, &call));
+    if (call != SIZE_MAX && trusts_warp_after(&all, call)) *kernel = name;
   }
   return DLGPU_OK;
 }

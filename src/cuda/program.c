@@ -1,48 +1,67 @@
 /* Modules. */
+#include "base/log.h"
 #include "base/recursion.h"
 #include "cuda/driver.h"
 
-static dlgpu_status load(const dlg_driver_context *context, const void *code, bool may_optimise,
-                         void **module) {
-  char log[4096] = "";
-  CUjit_option keys[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-                         CU_JIT_OPTIMIZATION_LEVEL};
-  void *values[] = {log, (void *)(sizeof log - 1), 0};
-  CUmodule loaded = NULL;
-  dlgpu_status status = IN_CONTEXT(
-      context, CU(cuModuleLoadDataEx, &loaded, code, may_optimise ? 2 : 3, keys, values));
-  *module = loaded;
-  if (status == DLGPU_OK) return DLGPU_OK;
+/* The options of the driver's assembler and linker. The last is given only to turn optimising off.
+ */
+typedef struct jit {
+  CUjit_option keys[3];
+  void *values[3];
+  char log[4096];
+} jit;
 
+static void start_jit(jit *run) {
+  *run = (jit){
+      {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_OPTIMIZATION_LEVEL},
+      {run->log, (void *)(sizeof run->log - 1), 0},
+      ""};
+}
+
+static dlgpu_status finish_jit(const dlg_driver_context *context, const jit *run,
+                               dlgpu_status status) {
+  if (status == DLGPU_OK) return DLGPU_OK;
   const dlgpu_device *device = &context->device->info;
   int result = dlg_cause_native();
   const char *remedy = result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION
                            ? "; update the driver, or compile with an older NVRTC"
                            : "";
   return dlg_fail_native(status, result, "%s on %s with a CUDA %s driver%s%s%s", dlg_cause(),
-                         device->arch, device->driver_version, remedy, *log ? "\n" : "", log);
+                         device->arch, device->driver_version, remedy, *run->log ? "\n" : "",
+                         run->log);
+}
+
+static dlgpu_status load(const dlg_driver_context *context, const void *code, bool may_optimise,
+                         CUmodule *module) {
+  jit run;
+  start_jit(&run);
+  return finish_jit(
+      context, &run,
+      CU(cuModuleLoadDataEx, module, code, may_optimise ? 2 : 3, run.keys, run.values));
 }
 
 /* For PTX that cannot get a guard. The linker assembles each function apart, which is as safe. */
 static dlgpu_status link_and_load(const dlg_driver_context *context, CUjitInputType type,
-                                  const void *code, size_t size, void **module) {
+                                  const void *code, size_t size, CUmodule *module) {
+  jit run;
   CUlinkState linker = NULL;
   void *cubin = NULL;
-  DLG_TRY(CU(cuLinkCreate_v2, 0, NULL, NULL, &linker));
+  start_jit(&run);
+  DLG_TRY(CU(cuLinkCreate_v2, 2, run.keys, run.values, &linker));
   dlgpu_status status = CU(cuLinkAddData_v2, linker, type, (void *)code, size, "", 0, NULL, NULL);
   if (status == DLGPU_OK) status = CU(cuLinkComplete, linker, &cubin, &(size_t){0});
-  if (status == DLGPU_OK) status = load(context, cubin, true, module);
+  status =
+      status == DLGPU_OK ? load(context, cubin, true, module) : finish_jit(context, &run, status);
   dlg_cu.cuLinkDestroy(linker);
   return status;
 }
 
 static dlgpu_status load_ptx(const dlg_driver_context *context, dlg_arena *arena, const char *ptx,
-                             void **module) {
+                             CUmodule *module) {
   const char *guarded;
   DLG_TRY(dlg_ptx_guard(arena, ptx, &guarded));
   return guarded ? load(context, guarded, true, module)
-                 : IN_CONTEXT(context, link_and_load(context, CU_JIT_INPUT_PTX, ptx,
-                                                     strlen(ptx) + 1, module));
+                 : link_and_load(context, CU_JIT_INPUT_PTX, ptx, strlen(ptx) + 1, module);
 }
 
 static dlgpu_status refuse_unsound(const char *kernel) {
@@ -54,33 +73,34 @@ static dlgpu_status refuse_unsound(const char *kernel) {
 }
 
 static dlgpu_status load_cubin(const dlg_driver_context *context, dlg_arena *arena, dlg_bytes cubin,
-                               void **module) {
+                               CUmodule *module) {
   const char *unsound;
   DLG_TRY(dlg_cubin_find_unsound(arena, cubin, &unsound));
   return unsound ? refuse_unsound(unsound) : load(context, cubin.data, true, module);
 }
 
 static dlgpu_status load_fatbin(const dlg_driver_context *context, dlg_arena *arena,
-                                dlg_bytes fatbin, void **module) {
+                                dlg_bytes fatbin, CUmodule *module) {
   dlg_sifted kept;
   DLG_TRY(dlg_cuda_sift(arena, fatbin, &context->device->info, &kept));
   if (kept.size == DLG_FATBIN_HEADER) return refuse_unsound(kept.unsound);
   dlgpu_status status;
   if (kept.has_ptx) {
-    status = IN_CONTEXT(
-        context, link_and_load(context, CU_JIT_INPUT_FATBINARY, kept.fatbin, kept.size, module));
+    status = link_and_load(context, CU_JIT_INPUT_FATBINARY, kept.fatbin, kept.size, module);
     if (status == DLGPU_OK || status == DLGPU_ERR_OUT_OF_MEMORY || status == DLGPU_ERR_DEVICE_LOST)
       return status;
+    /* That is its answer where a finished cubin suits the card. */
+    if (dlg_cause_native() != CUDA_ERROR_NO_BINARY_FOR_GPU)
+      dlg_log(DLGPU_LOG_WARN, "the fatbin's PTX will not be optimised, since %s", dlg_cause());
   }
-  /* The linker has nothing to do where a finished cubin suits the card. If it failed for another
-   * reason, the PTX is assembled now, and is safe only if it is not optimised. */
+  /* PTX that is assembled now is safe only if it is not optimised. */
   status = load(context, kept.fatbin, !kept.has_ptx, module);
   return status == DLGPU_ERR_UNSUPPORTED && kept.unsound ? refuse_unsound(kept.unsound) : status;
 }
 
 /* See base/recursion.h. Before Volta a warp cannot be in parts. */
 static dlgpu_status load_safely(const dlg_driver_context *context, const dlg_compiled *compiled,
-                                void **module) {
+                                CUmodule *module) {
   if (context->device->info.compute_major < 7) return load(context, compiled->code, true, module);
   dlg_arena arena = {0};
   dlg_bytes file = {(const unsigned char *)compiled->code, compiled->size};
@@ -95,8 +115,8 @@ static dlgpu_status load_safely(const dlg_driver_context *context, const dlg_com
 dlgpu_status dlg_cuda_module_load(const dlg_driver_context *context, const dlg_compiled *compiled,
                                   const char *options, void **module) {
   (void)options; /* NVRTC has had them */
-  void *loaded = NULL;
-  DLG_TRY(load_safely(context, compiled, &loaded));
+  CUmodule loaded = NULL;
+  DLG_TRY(IN_CONTEXT(context, load_safely(context, compiled, &loaded)));
   dlgpu_status status = dlg_cuda_watch_module(context, compiled, loaded);
   if (status == DLGPU_OK)
     *module = loaded;

@@ -48,6 +48,7 @@ static const char *source_with(const char *body) {
       "__device__ __noinline__ int ping(int n) { return n < 2 ? n : pong(n - 1) + pong(n - 2); }\n"
       "__device__ __noinline__ int pong(int n) { return n < 2 ? n : ping(n - 1) * ping(n - 2); }\n"
       "__device__ __noinline__ int flat(int n) { return n < 2 ? n : 1000 / n; }\n"
+      "__device__ __noinline__ int swapped(int n) { return __shfl_xor_sync(~0u, n, 1); }\n"
       "extern \"C\" __global__ void k(int *p, int n) {\n"
       "  __shared__ int all[64];\n"
       "  int t = threadIdx.x;\n"
@@ -81,14 +82,15 @@ static const char *const UNSOUND[] = {
     "all[t] = fib(t); __syncthreads(); p[t] = all[t ^ 33];",
     "all[t] = fib(t); __syncwarp(); p[t] = all[t ^ 1];",
     "p[t] = __shfl_xor_sync(~0u, ping(t), 1);",
+    "if (n == 7) while (true); p[t] = swapped(fib(t));",
     "p[t] = __ballot_sync(~0u, fib(t) & 1);",
     "_Pragma(\"unroll 1\") while (p[n]--) { __syncthreads(); all[t] = fib(all[t ^ 33]); }",
     "int s = 0; _Pragma(\"unroll 1\") for (int i = 0; i < n; i++) s += p[i] * fib(t); p[t] = s;"};
 
 static void check_card(int arch) {
-  static const char *const SOUND[] = {"p[t] = fib(t);",
-                                      "all[t] = p[t]; __syncthreads(); p[t] = fib(all[t ^ 33]);",
-                                      "all[t] = flat(t); __syncthreads(); p[t] = all[t ^ 33];"};
+  static const char *const SOUND[] = {
+      "p[t] = fib(t);", "all[t] = flat(p[t]); __syncthreads(); p[t] = fib(all[t ^ 33]);",
+      "all[t] = flat(t); __syncthreads(); p[t] = all[t ^ 33];"};
   open_card(arch);
   for (size_t i = 0; i < COUNT(UNSOUND); i++) {
     file cubin = assemble(UNSOUND[i], NULL);

@@ -108,7 +108,7 @@ static dlgpu_status lower_image(const dlgpu_kernel *kernel, const dlgpu_arg *arg
     return dlg_invalid("expected a %uD image, given a %uD one", rank, image->rank);
   if (!image->view.handle)
     return dlg_fail(DLGPU_ERR_UNSUPPORTED, "on this driver, only textures can have its format");
-  call->values[index] = &image->view;
+  call->command.launch.values[index] = &image->view;
   return DLGPU_OK;
 }
 
@@ -136,10 +136,10 @@ static dlgpu_status lower_local(const dlgpu_kernel *kernel, const dlgpu_arg *arg
   if (kernel->plan.local_is_offset) {
     *shared = dlg_round_up(*shared, DLG_LOCAL_ALIGNMENT);
     call->scalars[index].u32 = (uint32_t)*shared;
-    call->sizes[index] = sizeof(uint32_t);
+    call->command.launch.sizes[index] = sizeof(uint32_t);
   } else {
-    call->values[index] = NULL;
-    call->sizes[index] = size;
+    call->command.launch.values[index] = NULL;
+    call->command.launch.sizes[index] = size;
   }
   *shared += size;
   return dlg_check_shared(kernel, *shared);
@@ -163,8 +163,8 @@ dlgpu_status dlg_lower_value(const dlgpu_kernel *kernel, const dlgpu_arg *arg, s
   if (arg->kind == DLGPU_ARG_SAMPLER)
     return lower_sampler(kernel, arg->value[0], &call->scalars[index]);
   if (arg->kind != DLGPU_ARG_BYTES) return convert(param, arg, &call->scalars[index]);
-  call->values[index] = (void *)dlg_arg_data(arg);
-  call->sizes[index] = arg->size;
+  call->command.launch.values[index] = (void *)dlg_arg_data(arg);
+  call->command.launch.sizes[index] = arg->size;
   return !param->size || param->size == arg->size ? DLGPU_OK : mismatch(param, arg);
 }
 
@@ -186,8 +186,8 @@ dlgpu_status dlg_take_other_count(const dlgpu_kernel *kernel, size_t count, dlg_
     return dlg_invalid("expected %zu argument%s, given %zu", expected, expected == 1 ? "" : "s",
                        count);
   for (size_t i = count; i < DLG_MAX_PARAMS; i++) {
-    call->values[i] = zeros;
-    call->sizes[i] = 0;
+    call->command.launch.values[i] = zeros;
+    call->command.launch.sizes[i] = 0;
   }
   return DLGPU_OK;
 }

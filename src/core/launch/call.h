@@ -15,28 +15,30 @@ typedef union dlg_scalar {
   double f64;
 } dlg_scalar;
 
-enum { DLG_MAX_ARGS = DLG_MAX_PARAMS + DLG_MOST_HIDDEN(DLG_MAX_PARAMS) };
-
 /* Lives on the stack, and is left uninitialised: a launch touches only what it needs. The command
- * points into this, and into the user's arguments. */
+ * points into this, into its room, and into the user's arguments. */
 typedef struct dlg_call {
   dlg_command command;
   dlg_uses uses;
   bool is_empty; /* there are no threads */
   unsigned form; /* made of the DLG_FORM_ bits */
+  /* By parameter. The offsets are for DLG_HIDDEN_OFFSET. */
+  dlg_scalar *scalars;
+  uint64_t *offsets;
   dlg_range range;
   uintptr_t variables;
-  /* By parameter. The offsets are for DLG_HIDDEN_OFFSET. */
-  dlg_scalar scalars[DLG_MAX_PARAMS];
-  void *values[DLG_MAX_ARGS];
-  dlg_block *blocks[DLG_MAX_PARAMS];
-  size_t sizes[DLG_MAX_ARGS];
-  uint64_t offsets[DLG_MAX_PARAMS];
 } dlg_call;
+
+/* A call's five arrays lie side by side, so that those of a usual kernel share a few cache lines.
+ * At their largest they would overflow a small stack, such as a fibre's. */
+static inline size_t dlg_call_room(const dlg_plan *plan) {
+  size_t count = plan->slot_count;
+  return (3 * count + 2 * (count + DLG_MOST_HIDDEN(count))) * sizeof(uint64_t);
+}
 
 /* Whatever the result, the caller releases the call's uses. */
 dlgpu_status dlg_call_lower(dlgpu_kernel *kernel, const dlgpu_dims *dims, const dlgpu_arg *args,
-                            size_t count, dlg_call *call);
+                            size_t count, void *room, dlg_call *call);
 
 /* Its steps. Arguments come after the dimensions, and add their __local memory to the shared bytes.
  */

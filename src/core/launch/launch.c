@@ -29,7 +29,7 @@ static inline bool lower_row(const dlgpu_kernel *kernel, const dlgpu_dims *dims,
 static DLG_ALWAYS_INLINE dlgpu_status lower_memory(const dlgpu_kernel *kernel, const dlgpu_arg *arg,
                                                    size_t index, dlg_call *call) {
   dlgpu_mem mem = dlg_arg_memory(arg);
-  call->sizes[index] = sizeof(void *);
+  call->command.launch.sizes[index] = sizeof(void *);
   if (DLG_UNLIKELY(!mem.id) && dlg_is_null(mem)) {
     call->scalars[index].u64 = call->offsets[index] = 0;
     return DLGPU_OK;
@@ -47,13 +47,13 @@ static DLG_ALWAYS_INLINE dlgpu_status lower_memory(const dlgpu_kernel *kernel, c
 static DLG_ALWAYS_INLINE dlgpu_status lower_arg(const dlgpu_kernel *kernel, const dlg_slot *slot,
                                                 const dlgpu_arg *arg, size_t index,
                                                 dlg_call *call) {
-  dlg_scalar *scalar = call->values[index] = &call->scalars[index];
+  dlg_scalar *scalar = call->command.launch.values[index] = &call->scalars[index];
   if (arg->kind == DLGPU_ARG_MEM &&
       !DLG_UNLIKELY(!(slot->kinds & 1 << DLGPU_ARG_MEM) || !dlg_elements_suit(slot, arg)))
     return lower_memory(kernel, arg, index, call);
   bool is_integer = arg->kind == DLGPU_ARG_INT || arg->kind == DLGPU_ARG_UINT;
   scalar->u64 = arg->value[0];
-  call->sizes[index] = slot->size;
+  call->command.launch.sizes[index] = slot->size;
   if (is_integer && scalar->u64 < slot->plain_integers) return DLGPU_OK;
   if (DLG_UNLIKELY(arg->kind != DLGPU_ARG_FLOAT || !(slot->kinds & 1 << DLGPU_ARG_FLOAT)))
     return dlg_lower_value(kernel, arg, index, call);
@@ -81,8 +81,8 @@ static DLG_ALWAYS_INLINE dlgpu_status lower_args(const dlgpu_kernel *kernel, con
 
 static void add_arg(dlg_call *call, void *value, size_t size) {
   size_t index = call->command.launch.count++;
-  call->values[index] = value;
-  call->sizes[index] = size;
+  call->command.launch.values[index] = value;
+  call->command.launch.sizes[index] = size;
 }
 
 static void fold_grid(dlg_launch *launch, dlg_range *range) {
@@ -158,20 +158,24 @@ static DLG_COLD DLG_NOINLINE void note_first_launch(const dlgpu_kernel *kernel) 
   dlg_context_guard_exit(kernel->context);
 }
 
-static DLG_ALWAYS_INLINE void start_call(dlgpu_kernel *kernel, dlg_call *call) {
+static DLG_ALWAYS_INLINE void start_call(dlgpu_kernel *kernel, void *room, dlg_call *call) {
+  size_t count = kernel->plan.slot_count;
   dlg_launch *launch = &call->command.launch;
   call->command.kind = DLG_LAUNCH;
-  call->uses = (dlg_uses){.blocks = call->blocks};
+  call->offsets = room;
+  call->scalars = (dlg_scalar *)(call->offsets + count);
+  call->uses = (dlg_uses){.blocks = (dlg_block **)(call->scalars + count)};
   launch->kernel = &kernel->usual.driver;
-  launch->values = call->values;
-  launch->sizes = call->sizes;
+  launch->values = (void **)(call->uses.blocks + count);
+  launch->sizes = (size_t *)(launch->values + count + DLG_MOST_HIDDEN(count));
   call->form = 0;
   call->is_empty = false;
 }
 
 static DLG_ALWAYS_INLINE dlgpu_status lower(dlgpu_kernel *kernel, const dlgpu_dims *dims,
-                                            const dlgpu_arg *args, size_t count, dlg_call *call) {
-  start_call(kernel, call);
+                                            const dlgpu_arg *args, size_t count, void *room,
+                                            dlg_call *call) {
+  start_call(kernel, room, call);
   if (DLG_UNLIKELY(!lower_row(kernel, dims, &call->command.launch)))
     DLG_TRY(dlg_lower_dims(kernel, dims, call));
   DLG_TRY(lower_args(kernel, args, count, call));
@@ -183,8 +187,8 @@ static DLG_ALWAYS_INLINE dlgpu_status lower(dlgpu_kernel *kernel, const dlgpu_di
 }
 
 dlgpu_status dlg_call_lower(dlgpu_kernel *kernel, const dlgpu_dims *dims, const dlgpu_arg *args,
-                            size_t count, dlg_call *call) {
-  return lower(kernel, dims, args, count, call);
+                            size_t count, void *room, dlg_call *call) {
+  return lower(kernel, dims, args, count, room, call);
 }
 
 static DLG_ALWAYS_INLINE dlgpu_status launch(dlgpu_stream *stream, dlgpu_kernel *kernel,
@@ -201,7 +205,8 @@ static DLG_ALWAYS_INLINE dlgpu_status launch(dlgpu_stream *stream, dlgpu_kernel 
   if (DLG_UNLIKELY(stream->recording))
     return dlg_record_launch(stream->recording, kernel, dims, args, count);
   dlg_call call;
-  dlgpu_status status = lower(kernel, dims, args, count, &call);
+  void *room = __builtin_alloca(dlg_call_room(&kernel->plan));
+  dlgpu_status status = lower(kernel, dims, args, count, room, &call);
   if (status == DLGPU_OK && !call.is_empty)
     status = dlg_queue(stream, &call.command, &call.uses, kernel->signature.name);
   dlg_uses_release(&call.uses);

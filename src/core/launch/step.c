@@ -39,7 +39,8 @@ static dlgpu_status make_launch(dlgpu_kernel *kernel, const dlgpu_dims *dims,
   *out = (dlg_step){.kernel = kernel, .dims = *dims};
   atomic_fetch_add(&kernel->holds, 1);
   dlg_call call;
-  dlgpu_status status = dlg_call_lower(kernel, dims, lowered, count, &call);
+  void *room = __builtin_alloca(dlg_call_room(&kernel->plan));
+  dlgpu_status status = dlg_call_lower(kernel, dims, lowered, count, room, &call);
   if (status == DLGPU_OK) status = keep_call(out, &call);
   if (status == DLGPU_OK) status = keep_args(out, given, count);
   dlg_uses_release(&call.uses);

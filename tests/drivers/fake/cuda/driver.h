@@ -14,7 +14,6 @@
 #define INVALID_DEVICE ((CUresult)101)
 #define INVALID_IMAGE ((CUresult)200)
 #define INVALID_CONTEXT ((CUresult)201)
-#define NO_BINARY_FOR_GPU ((CUresult)209)
 #define INVALID_PTX ((CUresult)218)
 #define NOT_FOUND ((CUresult)500)
 #define ILLEGAL_ADDRESS ((CUresult)700)

@@ -161,7 +161,7 @@ CUresult read_cubin(const unsigned char *image, symbol **out) {
   if (header.e_machine != EM_CUDA) return INVALID_IMAGE;
   int arch = (int)(header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xff);
   if (arch / 10 != current_capability() / 10 || arch > current_capability())
-    return NO_BINARY_FOR_GPU;
+    return CUDA_ERROR_NO_BINARY_FOR_GPU;
   Elf64_Shdr table = section_named(image, ".symtab", "");
   const char *names = (const char *)image + section_at(image, table.sh_link).sh_offset;
   for (size_t at = 0; at < table.sh_size; at += sizeof(Elf64_Sym)) {

@@ -80,7 +80,7 @@ CUresult fake_cuLinkAddData_v2(CUlinkState linker, CUjitInputType type, void *da
   (void)size, (void)name, (void)count, (void)options, (void)values;
   TRY(check_own(linker, FAKE_PROGRAM));
   const char *code = type == CU_JIT_INPUT_FATBINARY ? first_in_fatbin(data) : data;
-  if (!strncmp(code, ELFMAG, SELFMAG)) return NO_BINARY_FOR_GPU;
+  if (!strncmp(code, ELFMAG, SELFMAG)) return CUDA_ERROR_NO_BINARY_FOR_GPU;
   linker->ptx = code;
   return CUDA_SUCCESS;
 }
@@ -88,7 +88,7 @@ CUresult fake_cuLinkAddData_v2(CUlinkState linker, CUjitInputType type, void *da
 CUresult fake_cuLinkComplete(CUlinkState linker, void **cubin, size_t *size) {
   ENTER_CONTEXT();
   TRY(check_own(linker, FAKE_PROGRAM));
-  if (!linker->ptx) return NO_BINARY_FOR_GPU;
+  if (!linker->ptx) return CUDA_ERROR_NO_BINARY_FOR_GPU;
   *cubin = (void *)linker->ptx;
   *size = strlen(linker->ptx) + 1;
   return CUDA_SUCCESS;
