@@ -21,6 +21,7 @@ typedef struct dlg_quirks {
   /* What the back end does when it builds. */
   bool describes_a_twin;
   bool ends_names_at_quotes; /* those of files, in a #line */
+  bool hides_results;        /* of built-in functions, from its optimiser */
   bool guards_alpha;         /* of an image that has none */
   bool guards_normalize, guards_saturations, guards_short_abs, needs_constant_axes, pads_barriers;
   bool hides_zeros; /* from the driver, in its binary */

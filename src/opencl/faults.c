@@ -114,6 +114,8 @@ static const fault FAULTS[] = {
      REMEDY(ignores_kernel_limit)},
     {&INTEL_CPU, ALL, "loses stores to a private array when it runs threads as a vector's lanes",
      REMEDY(mistakes_arrays_in_lanes)},
+    {&INTEL_CPU, ALL, "drops what follows a branch that a built-in function's result rules out",
+     REMEDY(hides_results)},
     {&INTEL_CPU, ALL, "miscompiles some kernels whose threads take turns, once they are optimised",
      REMEDY(must_not_optimise_turns)},
     {&INTEL_CPU, ALL, "garbles its messages about a file with a quote in its name",

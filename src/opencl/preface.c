@@ -130,6 +130,62 @@ static void add_guarded_saturations(dlg_text *out, const dlg_quirks *quirks) {
       }
 }
 
+/* The driver looks into a built-in function only after it has put the threads in lanes. If it then
+ * sees that no lane takes some branch, it may drop all that follows the branch. So each result goes
+ * through a mask that only at run time turns out to be empty, which keeps a NaN's bits too.
+ * Products are too hot for that, and are shown to the driver early. */
+static const char HIDDEN_RESULTS[] =
+    "#define dlgpu_hidden(call) (__extension__({ __auto_type dlgpu_result = call;\\\n"
+    "  typedef __typeof__(dlgpu_result) dlgpu_type;\\\n"
+    "  (bitselect)(dlgpu_result, (dlgpu_type)(int)(get_work_dim() * 2654435761u),\\\n"
+    "              (dlgpu_type)-(int)(get_work_dim() / 4));}))\n"
+    "#define dlgpu_shown(name, how, a, b, c) (__extension__({\\\n"
+    "  __auto_type dlgpu_a = a; __auto_type dlgpu_b = b; __auto_type dlgpu_c = c;\\\n"
+    "  typedef __typeof__(name(dlgpu_a, dlgpu_b, dlgpu_c)) dlgpu_real;\\\n"
+    "  how((dlgpu_real)dlgpu_a, (dlgpu_real)dlgpu_b, (dlgpu_real)dlgpu_c);}))\n"
+    "#define dlgpu_mad(a, b, c) (a * b + c)\n"
+    "#if __has_builtin(__builtin_elementwise_fma)\n"
+    "#define dlgpu_fma __builtin_elementwise_fma\n"
+    "#else\n"
+    "#define dlgpu_fma(a, b, c) dlgpu_hidden((fma)(a, b, c))\n"
+    "#endif\n";
+
+static void add_hidden(dlg_text *out, const char *name) {
+  dlg_text_format(out, "#ifndef %s\n#define %s(...) dlgpu_hidden(%s(__VA_ARGS__))\n#endif\n", name,
+                  name, name);
+}
+
+static void add_shown(dlg_text *out, const char *name) {
+  dlg_text_format(out,
+                  "#ifndef %s\n#define %s(a, b, c) dlgpu_shown(%s, dlgpu_%s, a, b, c)\n#endif\n",
+                  name, name, name, name);
+}
+
+/* The functions that are not listed stay calls, of which the driver knows nothing. */
+static void add_hidden_results(dlg_text *out, const char *text, const char *options) {
+  static const char *const NAMES[] = {
+      "abs",      "abs_diff", "add_sat",  "all",         "any",      "bitselect",  "ceil",
+      "clamp",    "clz",      "copysign", "ctz",         "dot",      "fabs",       "fdim",
+      "floor",    "fmax",     "fmin",     "hadd",        "isfinite", "isinf",      "isnan",
+      "isnormal", "length",   "mad24",    "mad_hi",      "mad_sat",  "max",        "min",
+      "mix",      "mul24",    "mul_hi",   "native_sqrt", "popcount", "rhadd",      "rint",
+      "rotate",   "round",    "select",   "sign",        "signbit",  "smoothstep", "sqrt",
+      "step",     "sub_sat",  "trunc",    "upsample"};
+  dlg_text_add(out, HIDDEN_RESULTS);
+  for (size_t i = 0; i < DLG_COUNT(NAMES); i++)
+    if (may_call(text, options, NAMES[i])) add_hidden(out, NAMES[i]);
+  if (may_call(text, options, "fma")) add_shown(out, "fma");
+  if (may_call(text, options, "mad")) add_shown(out, "mad");
+  if (!mentions(text, options, "convert_")) return;
+  for (size_t t = 0; t <= DLG_COUNT(INTEGERS); t++)
+    for (size_t w = 0; w < DLG_COUNT(WIDTHS); w++) {
+      char name[32];
+      snprintf(name, sizeof name, "convert_%s%s", t < DLG_COUNT(INTEGERS) ? INTEGERS[t] : "float",
+               WIDTHS[w]);
+      add_hidden(out, name);
+    }
+}
+
 /* PoCL, whose fault this is, has made a macro of each name, for the same one after _cl_. It aborts
  * if asked for the channels of a buffer's image, but has the same inside every kind of image. */
 static const char GUARDED_ALPHA[] =
@@ -195,6 +251,7 @@ dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, 
   if (device->quirks.guards_short_abs && mentions(text, options, "short") &&
       mentions(text, options, "abs"))
     add_own_abs(&expressions);
+  if (device->quirks.hides_results) add_hidden_results(&expressions, text, options);
   if (device->quirks.needs_own_fma && has_name(text, "fma") && !defines(text, "fma"))
     dlg_text_add(&expressions, dlg_opencl_own_fma);
   add_mended_barriers(&expressions, &device->quirks, text, options);
