@@ -26,12 +26,14 @@ typedef struct dlg_quirks {
   bool guards_normalize, guards_saturations, guards_short_abs, needs_constant_axes, pads_barriers;
   bool hides_zeros; /* from the driver, in its binary */
   bool lacks_variadic_macros;
+  bool loses_ids_in_calls;
   bool quiets_by_pragma; /* in place of -w */
   bool mends_driver_cache;
   bool mistakes_arrays_in_lanes, mistakes_dead_ends;
   bool must_not_optimise, must_not_optimise_turns;
   bool needs_linker; /* a program that it runs, and waits for */
-  bool needs_own_fma;
+  bool needs_own_fma, needs_own_mad_sat, needs_own_shuffle, needs_own_step;
+  bool overruns_three_halves; /* in vstorea_half3 */
   bool refuses_assembly, refuses_ptx, refuses_renamed_handles;
   bool shortens_names;
 

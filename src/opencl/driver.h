@@ -199,6 +199,11 @@ typedef struct dlg_opencl_prefaced {
 } dlg_opencl_prefaced;
 dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, const char *options,
                                     dlg_arena *arena, dlg_opencl_prefaced *out);
+/* A part of that. */
+void dlg_opencl_mend_built_ins(dlg_text *out, const dlg_quirks *quirks, const char *text,
+                               const char *options);
+/* Whether the program may call a built-in function, and has none of its own by that name. */
+bool dlg_opencl_may_call(const char *text, const char *options, const char *name);
 /* `text`, or a copy in which no file's name has a quote that would mislead the driver; or NULL. */
 const char *dlg_opencl_hide_quotes(const dlg_device *device, const char *text, dlg_arena *arena);
 /* Appends what the driver says of such a text, with the quotes back in place. */

@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+static inline bool dlg_opencl_mentions(const char *text, const char *options, const char *part) {
+  return strstr(text, part) || strstr(options, part);
+}
+
 /* Past one word, literal, comment or other character. */
 static inline const char *dlg_opencl_skip_token(const char *at) {
   if (dlg_is_word_char(*at)) return at + dlg_word_length(at);

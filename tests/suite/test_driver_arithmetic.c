@@ -105,3 +105,41 @@ TEST(abs_of_the_least_short_has_sixteen_bits) {
 }
 
 /* On PoCL before 6 such a kernel runs as a stand-in, which must be handed all that it takes. */
+
+static void check_answer(const char *body) {
+  const char *text = format(
+      "kernel void answer(global volatile int *out) { *out = 0; int zero = *out; %s }", body);
+  assert_int_equal(answer_of((dlgpu_source){.name = "vectors.cl", .text = text}), 1);
+}
+
+TEST(mad_sat_saturates_in_vectors) {
+  check_answer(
+      "int2 x = (int2)(INT_MAX, INT_MIN) + zero; uint4 u = UINT_MAX + zero; long l = LONG_MAX + "
+      "zero;"
+      "*out = all(mad_sat(x, (int2)2, x) == x) && all(mad_sat(u, (uint4)1, u) == u) &&"
+      "  mad_sat(l, 1L, 1L) == l && mad_sat(l, 2L, -l) == l && mad_sat(-l, l, l) == LONG_MIN &&"
+      "  all(mad_sat((int3)(zero - 3), (int3)5, (int3)-1) == -16) &&"
+      "  mad_sat((uchar)(zero + 99), (uchar)3, (uchar)1) == 255;");
+}
+
+TEST(step_gives_1_for_a_nan) {
+  check_answer("float4 x = (float4)(NAN, 1, 2, 3) + zero;"
+               "*out = all(step(2, x) == (float4)(1, 0, 1, 1)) && step(x, (float4)2).x == 1;");
+}
+
+TEST(shuffle_heeds_only_the_low_bits_of_an_index) {
+  skip_unless(device->has_fp64, "doubles");
+  check_answer(
+      "ulong4 indices = (ulong4)(0x7FF3, 0x1002, 0xFFFFFFFFD, 4) + zero;"
+      "*out = all(shuffle((double4)(1, 2, 3, 4) + zero, indices) == (double4)(4, 3, 2, 1));");
+}
+
+TEST(an_aligned_store_of_three_halves_leaves_the_fourth) {
+  dlgpu_source source = {
+      .name = "three.cl",
+      .text = "kernel void k(global half *out, float x) {"
+              "  vstorea_half3((float3)x, 0, out); vstorea_half3_rtz((float3)-x, 1, out); }"};
+  dlgpu_mem out = upload((uint16_t[]){[3] = 7, [7] = 9}, 8 * sizeof(uint16_t));
+  assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), ONE_THREAD, out, 1));
+  assert_values(out, uint16_t, 0x3C00, 0x3C00, 0x3C00, 7, 0xBC00, 0xBC00, 0xBC00, 9);
+}

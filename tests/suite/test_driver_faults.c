@@ -93,11 +93,24 @@ TEST(a_built_in_function_may_rule_out_a_branch) {
 }
 
 TEST(its_result_keeps_every_bit) {
+  skip_unless(!on_simulator(), "a device that does not compute floats as doubles");
   assert_true(
       answer_of((dlgpu_source){.name = "bits.cl",
                                .text = "kernel void answer(global volatile int *out) { *out = "
                                        "0x7F800001; float x = as_float(*out);"
                                        "  *out = as_int(select(0.0f, x, *out)) == *out; }"}));
+}
+
+TEST(a_function_that_is_not_inlined_knows_its_thread) {
+  dlgpu_source source = {
+      .name = "calls.cl",
+      .text =
+          "__attribute__((noinline)) int2 own(int more) { return (int2)(get_local_id(0), more); }"
+          "kernel void k(global int *out) { int2 got = own(10); out[get_global_id(0)] = got.x + "
+          "got.y; }"};
+  dlgpu_mem out = device_zeros(3 * sizeof(int));
+  assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), dlgpu_grid(1, 1, 1, 3, 1, 1), out));
+  assert_values(out, int, 10, 11, 12);
 }
 
 TEST(a_loop_may_run_a_hundred_thousand_rounds) {
