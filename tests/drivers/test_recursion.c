@@ -61,7 +61,7 @@ static file assemble(const char *body, const char *option) {
   enum { INVALID_OPTION = 5 };
   const char *options[] = {text_of("-arch=sm_%d", fake->devices[0].capability), option};
   nvrtcProgram made;
-  file cubin;
+  file cubin = {0};
   assert_false(nvrtc.nvrtcCreateProgram(&made, source_with(body), "k.cu", 0, NULL, NULL));
   nvrtcResult result = nvrtc.nvrtcCompileProgram(made, option ? 2 : 1, options);
   if ((int)result == INVALID_OPTION && !option) skip_test("this NVRTC does not know the card");
