@@ -195,12 +195,18 @@ TEST(a_warp_meets_again_after_recursion_in_each_kind_of_binary) {
   skip_unless(on_cuda(), "CUDA");
   skip_without_nvrtc();
   dlgpu_source source = {.name = "recursive.cu", .text = recursive_source};
-  image text = compiled(source, format("compute_%d", own_architecture()));
-  check_meeting(text);
-  check_meeting(fatbin_of(text));
+  check_meeting(compiled(source, format("compute_%d", own_architecture())));
   check_meeting(compiled(source, device->arch));
   source.options = LIST("-Xptxas=-O3");
   check_meeting(compiled(source, device->arch));
+}
+
+TEST(a_warp_meets_again_after_recursion_in_the_ptx_of_a_fatbin) {
+  skip_unless(on_cuda(), "CUDA");
+  skip_without_nvrtc();
+  skip_without_faults(); /* the driver tells the number of parameters by failing for the next */
+  dlgpu_source source = {.name = "recursive.cu", .text = recursive_source};
+  check_meeting(fatbin_of(compiled(source, format("compute_%d", own_architecture()))));
 }
 
 TEST(cubin_loads_on_cuda_alone) {
