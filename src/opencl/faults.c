@@ -145,6 +145,7 @@ static const fault FAULTS[] = {
     {&NVIDIA, ALL, "takes no variadic macro in OpenCL C 1.2", REMEDY(lacks_variadic_macros)},
     {&NVIDIA, ALL, "heeds one build's -w or -Werror in all later builds", REMEDY(quiets_by_pragma)},
     {&NVIDIA, ALL, "keeps a 17th bit of abs of the least short", REMEDY(guards_short_abs)},
+    {&NVIDIA, ALL, "gets mad_sat wrong for some integers", REMEDY(needs_own_mad_sat)},
     {&NVIDIA, ALL, "faults when it fills 2 GiB into a buffer", REMEDY(fills_far_by_copying)},
     {&NVIDIA, ALL, "writes broken PTX if asked for the parameters of a kernel that has none",
      REMEDY(describes_a_twin)},
