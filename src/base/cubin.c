@@ -93,7 +93,6 @@ static void read_packing(dlg_member *member) {
   if (!(flags & (LZ4 | ZSTD))) return;
   member->packing = flags & ZSTD ? DLG_PACKED_BY_ZSTD : DLG_PACKED_BY_LZ4;
   member->content.size = dlg_min(member->content.size, (size_t)dlg_field(member->whole, 16, 4));
-  member->arch = (unsigned)dlg_field(member->whole, 28, 4);
   member->unpacked_size = (size_t)dlg_field(member->whole, 56, 8);
 }
 
@@ -109,7 +108,9 @@ bool dlg_next_member(dlg_bytes fatbin, dlg_member *member) {
                          .content = content,
                          .is_ptx = dlg_field(members, at, 2) == PTX,
                          .is_cubin = dlg_field(members, at, 2) == CUBIN};
-  if (header >= FULL_HEADER) read_packing(member);
+  if (header < FULL_HEADER) return true;
+  member->arch = (unsigned)dlg_field(member->whole, 28, 4);
+  read_packing(member);
   return true;
 }
 

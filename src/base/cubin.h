@@ -37,9 +37,8 @@ typedef struct dlg_member {
   dlg_bytes whole, content; /* with and without its header */
   bool is_ptx, is_cubin;
   enum { DLG_UNPACKED, DLG_PACKED_BY_LZ4, DLG_PACKED_BY_ZSTD } packing;
-  /* These two are known only of what is packed. */
-  unsigned arch;
-  size_t unpacked_size;
+  unsigned arch;        /* 0 if the header is too short to tell */
+  size_t unpacked_size; /* of what is packed */
 } dlg_member;
 
 enum { DLG_FATBIN_HEADER = 16 };

@@ -53,11 +53,14 @@ static inline dlgpu_status dlg_cuda_leave(int status) {
   return (dlgpu_status)status;
 }
 
+/* Refuses a whole cubin that may go wrong after recursion. */
+dlgpu_status dlg_cuda_check_cubin(dlg_arena *arena, dlg_bytes cubin);
+
 typedef struct dlg_sifted {
   unsigned char *fatbin;
   size_t size;
   bool has_ptx;
-  const char *unsound; /* a kernel of a cubin that was left out */
+  const char *objection; /* to a cubin that was left out */
 } dlg_sifted;
 
 dlgpu_status dlg_cuda_sift(dlg_arena *arena, dlg_bytes fatbin, const dlgpu_device *device,

@@ -1,5 +1,4 @@
-/* Takes out of a fatbin the cubins that have the fault of base/recursion.h. */
-#include "base/log.h"
+/* Takes out of a fatbin the cubins that may have the fault of base/recursion.h. */
 #include "base/recursion.h"
 #include "cuda/driver.h"
 
@@ -8,10 +7,14 @@
 typedef size_t zstd_unpack(void *to, size_t capacity, const void *from, size_t size);
 typedef int lz4_unpack(const void *from, void *to, int size, int capacity);
 
+static const char *unpacker_of(const dlg_member *member) {
+  return member->packing == DLG_PACKED_BY_ZSTD ? "libzstd.so.1" : "liblz4.so.1";
+}
+
 /* Whether the system has the library for it, and that gave all the bytes. */
 static bool unpack(const dlg_member *member, unsigned char *to) {
   bool is_zstd = member->packing == DLG_PACKED_BY_ZSTD;
-  void *library = dlg_library_open(is_zstd ? "libzstd.so.1" : "liblz4.so.1");
+  void *library = dlg_library_open(unpacker_of(member));
   if (!library) return false;
   dlg_function call =
       dlg_library_symbol(library, is_zstd ? "ZSTD_decompress" : "LZ4_decompress_safe");
@@ -24,21 +27,36 @@ static bool unpack(const dlg_member *member, unsigned char *to) {
   return got == size;
 }
 
-static dlgpu_status find_unsound(dlg_arena *arena, const dlg_member *member, const char **kernel) {
+dlgpu_status dlg_cuda_check_cubin(dlg_arena *arena, dlg_bytes cubin) {
+  const char *kernel;
+  DLG_TRY(dlg_cubin_find_unsound(arena, cubin, &kernel));
+  if (!kernel) return DLGPU_OK;
+  return dlg_fail(
+      DLGPU_ERR_UNSUPPORTED,
+      "the kernel %s recurses, and NVIDIA's assembler has made code of it that can give "
+      "wrong results; compile it with -Xptxas=--cloning=no, or load PTX",
+      kernel);
+}
+
+static dlgpu_status check_member(dlg_arena *arena, const dlg_member *member) {
   dlg_bytes cubin = member->content;
   if (member->packing && dlg_max(cubin.size, member->unpacked_size) < INT_MAX) {
     unsigned char *plain = dlg_arena_alloc(arena, member->unpacked_size + 1);
     if (!plain) return dlg_no_memory();
-    if (unpack(member, plain)) cubin = (dlg_bytes){plain, member->unpacked_size};
+    if (!unpack(member, plain))
+      return dlg_fail(DLGPU_ERR_UNSUPPORTED,
+                      "the fatbin's cubin must be checked for a fault of NVIDIA's assembler, and "
+                      "%s is missing or cannot unpack it; make the fatbin with PTX, or without "
+                      "-compress-all",
+                      unpacker_of(member));
+    cubin = (dlg_bytes){plain, member->unpacked_size};
   }
-  if (dlg_is_whole_cubin(cubin)) return dlg_cubin_find_unsound(arena, cubin, kernel);
-  dlg_log(DLGPU_LOG_WARN, "a cubin in the fatbin cannot be read, and is not checked for recursion");
-  return DLGPU_OK;
+  if (dlg_is_whole_cubin(cubin)) return dlg_cuda_check_cubin(arena, cubin);
+  return dlg_fail(DLGPU_ERR_UNSUPPORTED, "the fatbin's cubin is damaged, or in an unknown form");
 }
 
-/* To unpack takes time, which the cubins for other cards are not worth. */
-static bool needs_a_look(const dlg_member *member, const dlgpu_device *device) {
-  return member->is_cubin && (!member->packing || (int)member->arch / 10 == device->compute_major);
+static bool may_be_loaded(const dlg_member *member, const dlgpu_device *device) {
+  return member->is_cubin && (!member->arch || (int)member->arch / 10 == device->compute_major);
 }
 
 dlgpu_status dlg_cuda_sift(dlg_arena *arena, dlg_bytes fatbin, const dlgpu_device *device,
@@ -47,12 +65,13 @@ dlgpu_status dlg_cuda_sift(dlg_arena *arena, dlg_bytes fatbin, const dlgpu_devic
                       .size = DLG_FATBIN_HEADER};
   if (!out->fatbin) return dlg_no_memory();
   for (dlg_member member = {0}; dlg_next_member(fatbin, &member);) {
-    const char *unsound = NULL;
-    if (needs_a_look(&member, device)) DLG_TRY(find_unsound(arena, &member, &unsound));
-    if (unsound) {
-      out->unsound = unsound;
+    dlgpu_status status = may_be_loaded(&member, device) ? check_member(arena, &member) : DLGPU_OK;
+    if (status == DLGPU_ERR_UNSUPPORTED) {
+      out->objection = dlg_arena_string(arena, dlg_cause());
+      if (!out->objection) return dlg_no_memory();
       continue;
     }
+    DLG_TRY(status);
     memcpy(out->fatbin + out->size, member.whole.data, member.whole.size);
     out->size += member.whole.size;
     out->has_ptx |= member.is_ptx;

@@ -64,26 +64,17 @@ static dlgpu_status load_ptx(const dlg_driver_context *context, dlg_arena *arena
                  : link_and_load(context, CU_JIT_INPUT_PTX, ptx, strlen(ptx) + 1, module);
 }
 
-static dlgpu_status refuse_unsound(const char *kernel) {
-  return dlg_fail(
-      DLGPU_ERR_UNSUPPORTED,
-      "the kernel %s recurses, and NVIDIA's assembler has made code of it that can give "
-      "wrong results; compile it with -Xptxas=--cloning=no, or load PTX",
-      kernel);
-}
-
 static dlgpu_status load_cubin(const dlg_driver_context *context, dlg_arena *arena, dlg_bytes cubin,
                                CUmodule *module) {
-  const char *unsound;
-  DLG_TRY(dlg_cubin_find_unsound(arena, cubin, &unsound));
-  return unsound ? refuse_unsound(unsound) : load(context, cubin.data, true, module);
+  DLG_TRY(dlg_cuda_check_cubin(arena, cubin));
+  return load(context, cubin.data, true, module);
 }
 
 static dlgpu_status load_fatbin(const dlg_driver_context *context, dlg_arena *arena,
                                 dlg_bytes fatbin, CUmodule *module) {
   dlg_sifted kept;
   DLG_TRY(dlg_cuda_sift(arena, fatbin, &context->device->info, &kept));
-  if (kept.size == DLG_FATBIN_HEADER) return refuse_unsound(kept.unsound);
+  if (kept.size == DLG_FATBIN_HEADER) return dlg_fail(DLGPU_ERR_UNSUPPORTED, "%s", kept.objection);
   dlgpu_status status;
   if (kept.has_ptx) {
     status = link_and_load(context, CU_JIT_INPUT_FATBINARY, kept.fatbin, kept.size, module);
@@ -95,7 +86,8 @@ static dlgpu_status load_fatbin(const dlg_driver_context *context, dlg_arena *ar
   }
   /* PTX that is assembled now is safe only if it is not optimised. */
   status = load(context, kept.fatbin, !kept.has_ptx, module);
-  return status == DLGPU_ERR_UNSUPPORTED && kept.unsound ? refuse_unsound(kept.unsound) : status;
+  return status == DLGPU_ERR_UNSUPPORTED && kept.objection ? dlg_fail(status, "%s", kept.objection)
+                                                           : status;
 }
 
 /* See base/recursion.h. Before Volta a warp cannot be in parts. */

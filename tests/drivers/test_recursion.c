@@ -144,10 +144,15 @@ static dlgpu_status load_fatbin(file first, file second) {
   return load(fatbin.data, fatbin.size);
 }
 
+static file ptx_member(void) {
+  return with_header(16ULL << 32 | 1,
+                     (file){(char *)KNOWN_KERNELS_PTX, strlen(KNOWN_KERNELS_PTX) + 1});
+}
+
 TEST(a_fatbin_falls_back_on_its_ptx_which_is_linked) {
   open_card(80);
-  const uint64_t of_ptx = 16ULL << 32 | 1, of_cubin = 16ULL << 32 | 2;
-  file ptx = with_header(of_ptx, (file){(char *)KNOWN_KERNELS_PTX, strlen(KNOWN_KERNELS_PTX) + 1});
+  const uint64_t of_cubin = 16ULL << 32 | 2;
+  file ptx = ptx_member();
   file unsound = with_header(of_cubin, assemble(UNSOUND[0], NULL));
   assert_status(load_fatbin(unsound, unsound), DLGPU_ERR_UNSUPPORTED, "recurses");
   assert_ok(load_fatbin(with_header(of_cubin, assemble("*p = n;", NULL)), ptx));
@@ -181,6 +186,15 @@ TEST(a_compressed_cubin_is_read_too) {
   assert_status(load_fatbin(packed_member(plain, true), packed_member(plain, false)),
                 DLGPU_ERR_UNSUPPORTED, "recurses");
   assert_int_equal(fake_calls(fake, "cuModuleLoadDataEx"), 1); /* that of open_device */
+}
+
+TEST(one_that_cannot_be_unpacked_is_not_run) {
+  open_card(80);
+  file cubin = packed_member(assemble("*p = n;", NULL), true);
+  cubin.data[64] ^= 1; /* the first byte of zstd's mark */
+  assert_status(load_fatbin(cubin, cubin), DLGPU_ERR_UNSUPPORTED, "without -compress-all");
+  assert_ok(load_fatbin(cubin, ptx_member()));
+  assert_int_equal(fake_calls(fake, "cuLinkComplete"), 1);
 }
 
 /* Its PTX is too old for a guard. */
