@@ -27,11 +27,13 @@
 /* Keeps a rare path out of a hot one. */
 #define DLG_NOINLINE __attribute__((noinline))
 #define DLG_ALWAYS_INLINE inline __attribute__((always_inline))
+#define DLG_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define DLG_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #else
 #define DLG_COLD
 #define DLG_NOINLINE
 #define DLG_ALWAYS_INLINE inline
+#define DLG_LIKELY(condition) (condition)
 #define DLG_UNLIKELY(condition) (condition)
 #endif
 

@@ -49,7 +49,7 @@ static DLG_ALWAYS_INLINE dlgpu_status lower_arg(const dlgpu_kernel *kernel, cons
                                                 dlg_call *call) {
   dlg_scalar *scalar = call->command.launch.values[index] = &call->scalars[index];
   if (arg->kind == DLGPU_ARG_MEM &&
-      !DLG_UNLIKELY(!(slot->kinds & 1 << DLGPU_ARG_MEM) || !dlg_elements_suit(slot, arg)))
+      DLG_LIKELY(slot->kinds & 1 << DLGPU_ARG_MEM && dlg_elements_suit(slot, arg)))
     return lower_memory(kernel, arg, index, call);
   bool is_integer = arg->kind == DLGPU_ARG_INT || arg->kind == DLGPU_ARG_UINT;
   scalar->u64 = arg->value[0];
@@ -70,7 +70,7 @@ static DLG_ALWAYS_INLINE dlgpu_status lower_args(const dlgpu_kernel *kernel, con
   if (DLG_UNLIKELY(!args) && count) return dlg_invalid("the arguments are NULL");
   for (size_t i = 0; i < count; i++) {
     dlgpu_status status = lower_arg(kernel, slot++, &args[i], i, call);
-    if (!DLG_UNLIKELY(status != DLGPU_OK)) continue;
+    if (DLG_LIKELY(status == DLGPU_OK)) continue;
     dlg_name_parameter(kernel, i);
     return status;
   }
