@@ -25,7 +25,6 @@ typedef struct dlg_quirks {
   bool guards_alpha;         /* of an image that has none */
   bool guards_normalize, guards_saturations, guards_short_abs, needs_constant_axes, pads_barriers;
   bool hides_zeros; /* from the driver, in its binary */
-  bool lacks_variadic_macros;
   bool loses_ids_in_calls;
   bool quiets_by_pragma; /* in place of -w */
   bool mends_driver_cache;

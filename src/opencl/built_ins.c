@@ -1,95 +1,54 @@
 /* Macros that take the place of built-in functions whose values a driver gets wrong. */
-#include "opencl/driver.h"
-#include "opencl/tokens.h"
+#include "opencl/mending.h"
 
 #include <stdio.h>
 
 extern const char dlg_opencl_own_built_ins[], dlg_opencl_own_fma[];
 
-/* ---- A program may take a function's name for its own ---- */
-
-static bool is_name(const char *at, const char *name) {
-  return dlg_word_length(at) == strlen(name) && dlg_starts_with(at, name);
-}
-
-/* Whether a function or a macro of that name is in plain sight. */
-static bool defines(const char *text, const char *name) {
-  for (const char *at = text; *at; at = dlg_opencl_skip_token(at)) {
-    if (!is_name(at, name) && !is_name(at, "define")) continue;
-    const char *next = dlg_opencl_skip_blanks(dlg_opencl_skip_token(at));
-    if (is_name(next, name)) return true;
-    const char *end = *next == '(' ? dlg_opencl_skip_parentheses(next) : NULL;
-    if (end && *dlg_opencl_skip_blanks(end) == '{') return true;
-  }
-  return false;
-}
-
-bool dlg_opencl_may_call(const char *text, const char *options, const char *name) {
-  return dlg_opencl_mentions(text, options, name) && !defines(text, name);
-}
-
-static bool has_name(const char *text, const char *name) {
-  for (const char *at = text; *at; at = dlg_opencl_skip_token(at))
-    if (is_name(at, name)) return true;
-  return false;
-}
-
-/* ---- The macros ---- */
-
-static void add_guarded(dlg_text *out, const char *name) {
-  dlg_text_format(out,
-                  "#ifndef %s\n"
-                  "#define %s(...) (__extension__({\\\n"
-                  "  __auto_type dlgpu_vector = (__VA_ARGS__);\\\n"
-                  "  __auto_type dlgpu_size = ceil(fabs(dlgpu_vector));\\\n"
-                  "  dot(dlgpu_size, dlgpu_size) == 0 ? dlgpu_vector : %s(dlgpu_vector);}))\n"
-                  "#endif\n",
-                  name, name, name);
-}
-
-static void add_guarded_normalize(dlg_text *out, const char *text, const char *options) {
-  if (dlg_opencl_may_call(text, options, "normalize")) add_guarded(out, "normalize");
-  if (dlg_opencl_may_call(text, options, "fast_normalize")) add_guarded(out, "fast_normalize");
-}
-
-static const char *const INTEGERS[] = {"char", "uchar", "short", "ushort",
-                                       "int",  "uint",  "long",  "ulong"};
 static const char *const ROUNDINGS[] = {"", "_rte", "_rtz", "_rtp", "_rtn"};
 static const char *const WIDTHS[] = {"", "2", "3", "4", "8", "16"};
+static const char *const TYPES[] = {"char", "uchar", "short", "ushort", "int", "uint",
+                                    "long", "ulong", "float", "double", "half"};
+enum { INTEGER_TYPES = 8 };
 
-/* The program's own overloads of abs join these. */
-static void add_own_abs(dlg_text *out) {
-  for (size_t t = 0; t < DLG_COUNT(INTEGERS); t++)
-    for (size_t w = 0; w < DLG_COUNT(WIDTHS); w++)
-      dlg_text_format(
-          out,
-          "static __attribute__((overloadable, unused)) %s%s dlgpu_abs(%s%s x) { return %s; }\n",
-          INTEGERS[t | 1], WIDTHS[w], INTEGERS[t], WIDTHS[w],
-          strcmp(INTEGERS[t], "short") != 0 ? "abs(x)" : "abs_diff(x, (__typeof__(x))0)");
-  dlg_text_add(out, "#define abs(x) dlgpu_abs(x)\n");
+typedef void macro_writer(dlg_text *out, const char *name);
+
+/* For all widths, since macros often paste these names together. */
+static void add_widths(dlg_mending *mending, const char *start, const char *ending,
+                       macro_writer *add, dlg_text *out) {
+  for (size_t w = 0; w < DLG_COUNT(WIDTHS); w++) {
+    char name[64];
+    snprintf(name, sizeof name, "%s%s%s", start, WIDTHS[w], ending);
+    if (dlg_take_name(mending, name)) add(out, name);
+  }
 }
+
+static void add_conversions(dlg_mending *mending, bool saturate, macro_writer *add, dlg_text *out) {
+  for (size_t t = 0; t < (saturate ? INTEGER_TYPES : DLG_COUNT(TYPES)); t++)
+    for (size_t r = 0; r < DLG_COUNT(ROUNDINGS); r++) {
+      char start[16], ending[16];
+      snprintf(start, sizeof start, "convert_%s", TYPES[t]);
+      snprintf(ending, sizeof ending, "%s%s", saturate ? "_sat" : "", ROUNDINGS[r]);
+      add_widths(mending, start, ending, add, out);
+    }
+}
+
+/* ---- Saturation ---- */
 
 static const char WITHOUT_NAN[] =
     "#define dlgpu_without_nan(x) (__extension__({ __auto_type dlgpu_value = x;\\\n"
     "  dlgpu_value == dlgpu_value ? dlgpu_value : (__typeof__(dlgpu_value))0;}))\n";
 
-/* All of them, since macros often paste these names together. Where a name is a macro already,
- * it is PoCL's, for the same name after _cl_. Only a variadic macro takes a list in braces. */
-static void add_guarded_saturations(dlg_text *out, const dlg_quirks *quirks) {
-  const char *takes = quirks->lacks_variadic_macros ? "x" : "...";
-  const char *passes =
-      quirks->lacks_variadic_macros ? "dlgpu_without_nan((x))" : "dlgpu_without_nan((__VA_ARGS__))";
-  dlg_text_add(out, WITHOUT_NAN);
-  for (size_t t = 0; t < DLG_COUNT(INTEGERS); t++)
-    for (size_t w = 0; w < DLG_COUNT(WIDTHS); w++)
-      for (size_t r = 0; r < DLG_COUNT(ROUNDINGS); r++) {
-        char name[32];
-        snprintf(name, sizeof name, "convert_%s%s_sat%s", INTEGERS[t], WIDTHS[w], ROUNDINGS[r]);
-        dlg_text_format(out, "#ifdef %s\n#define _cl_%s(%s) _cl_%s(%s)\n", name, name, takes, name,
-                        passes);
-        dlg_text_format(out, "#else\n#define %s(%s) %s(%s)\n#endif\n", name, takes, name, passes);
-      }
+/* Where a name is a macro already, it is PoCL's, for the same name after _cl_. Only a variadic
+ * macro takes a list in braces, and NVIDIA has only GNU's kind. */
+static void add_without_nan(dlg_text *out, const char *name) {
+  dlg_text_format(out, "#ifdef %s\n#define _cl_%s(x...) _cl_%s(dlgpu_without_nan((x)))\n", name,
+                  name, name);
+  dlg_text_format(out, "#else\n#define %s(x...) dlgpu_hidden(%s(dlgpu_without_nan((x))))\n#endif\n",
+                  name, name);
 }
+
+/* ---- Results that the optimiser must not know ---- */
 
 /* The driver looks into a built-in function only after it has put the threads in lanes. If it then
  * sees that no lane takes some branch, it may drop all that follows the branch. So each result goes
@@ -111,6 +70,10 @@ static const char HIDDEN_RESULTS[] =
     "#define dlgpu_fma(a, b, c) dlgpu_hidden((fma)(a, b, c))\n"
     "#endif\n";
 
+/* For the remedies that other drivers have too. */
+static const char UNLESS_HIDDEN[] =
+    "#ifndef dlgpu_hidden\n#define dlgpu_hidden(call) call\n#endif\n";
+
 static void add_hidden(dlg_text *out, const char *name) {
   dlg_text_format(out, "#ifndef %s\n#define %s(...) dlgpu_hidden(%s(__VA_ARGS__))\n#endif\n", name,
                   name, name);
@@ -122,30 +85,35 @@ static void add_shown(dlg_text *out, const char *name) {
                   name, name, name, name);
 }
 
-/* The functions that are not listed stay calls, of which the driver knows nothing. */
-static void add_hidden_results(dlg_text *out, const char *text, const char *options) {
+/* The driver was not seen to look into the transcendental functions, which stay calls. Those that
+ * have another remedy are hidden there. */
+static void add_hidden_results(dlg_mending *mending, dlg_text *out) {
   static const char *const NAMES[] = {
-      "abs",      "abs_diff", "add_sat",     "all",      "any",        "bitselect", "ceil",
-      "clamp",    "clz",      "copysign",    "ctz",      "dot",        "fabs",      "fdim",
-      "floor",    "fmax",     "fmin",        "hadd",     "isfinite",   "isinf",     "isnan",
-      "isnormal", "length",   "mad24",       "mad_hi",   "max",        "min",       "mix",
-      "mul24",    "mul_hi",   "native_sqrt", "popcount", "rhadd",      "rint",      "rotate",
-      "round",    "select",   "sign",        "signbit",  "smoothstep", "sqrt",      "sub_sat",
-      "trunc",    "upsample"};
+      "abs",     "abs_diff", "add_sat",    "all",      "any",           "bitselect",
+      "ceil",    "clamp",    "clz",        "copysign", "cross",         "ctz",
+      "degrees", "distance", "dot",        "fabs",     "fast_distance", "fast_length",
+      "fdim",    "floor",    "fmax",       "fmin",     "hadd",          "half_sqrt",
+      "ilogb",   "isfinite", "isinf",      "isnan",    "isnormal",      "length",
+      "mad24",   "mad_hi",   "max",        "maxmag",   "min",           "minmag",
+      "mix",     "mul24",    "mul_hi",     "nan",      "native_sqrt",   "popcount",
+      "radians", "rhadd",    "rint",       "rotate",   "round",         "select",
+      "sign",    "signbit",  "smoothstep", "sqrt",     "sub_sat",       "trunc",
+      "upsample"};
+  bool may_paste = dlg_mentions(mending, "##");
   dlg_text_add(out, HIDDEN_RESULTS);
   for (size_t i = 0; i < DLG_COUNT(NAMES); i++)
-    if (dlg_opencl_may_call(text, options, NAMES[i])) add_hidden(out, NAMES[i]);
-  if (dlg_opencl_may_call(text, options, "fma")) add_shown(out, "fma");
-  if (dlg_opencl_may_call(text, options, "mad")) add_shown(out, "mad");
-  if (!dlg_opencl_mentions(text, options, "convert_")) return;
-  for (size_t t = 0; t <= DLG_COUNT(INTEGERS); t++)
-    for (size_t w = 0; w < DLG_COUNT(WIDTHS); w++) {
-      char name[32];
-      snprintf(name, sizeof name, "convert_%s%s", t < DLG_COUNT(INTEGERS) ? INTEGERS[t] : "float",
-               WIDTHS[w]);
-      add_hidden(out, name);
-    }
+    if ((may_paste || dlg_mentions(mending, NAMES[i])) && dlg_take_name(mending, NAMES[i]))
+      add_hidden(out, NAMES[i]);
+  if (dlg_take_mentioned(mending, "fma")) add_shown(out, "fma");
+  if (dlg_take_mentioned(mending, "mad")) add_shown(out, "mad");
+  if (dlg_mentions(mending, "convert_")) add_conversions(mending, false, add_hidden, out);
+  if (!dlg_mentions(mending, "vload")) return;
+  add_widths(mending, "vload", "", add_hidden, out);
+  add_widths(mending, "vload_half", "", add_hidden, out);
+  add_widths(mending, "vloada_half", "", add_hidden, out);
 }
+
+/* ---- The other functions ---- */
 
 /* PoCL, whose fault this is, has made a macro of each name, for the same one after _cl_. It aborts
  * if asked for the channels of a buffer's image, but has the same inside every kind of image. */
@@ -161,41 +129,52 @@ static const char GUARDED_ALPHA[] =
     "#define _cl_read_imagef(image, ...) select(_cl_read_imagef(image, __VA_ARGS__), \\\n"
     "  (float4)1, (int4)(0, 0, 0, -dlgpu_alpha(image)))\n";
 
-static void add_own_functions(dlg_text *out, const dlg_quirks *quirks, const char *text,
-                              const char *options) {
+static void add_own_functions(dlg_mending *mending, dlg_text *out) {
+  const dlg_quirks *quirks = mending->quirks;
+  const struct {
+    const char *name;
+    bool is_wrong;
+  } functions[] = {{"abs", quirks->guards_short_abs && dlg_mentions(mending, "short")},
+                   {"fast_normalize", quirks->guards_normalize},
+                   {"mad_sat", quirks->needs_own_mad_sat},
+                   {"normalize", quirks->guards_normalize},
+                   {"shuffle", quirks->needs_own_shuffle},
+                   {"step", quirks->needs_own_step}};
   size_t before = out->length;
-  if (quirks->needs_own_mad_sat && dlg_opencl_may_call(text, options, "mad_sat"))
-    dlg_text_add(out, "#define DLGPU_OWN_MAD_SAT\n");
-  if (quirks->needs_own_step && dlg_opencl_may_call(text, options, "step"))
-    dlg_text_add(out, "#ifndef step\n#define DLGPU_OWN_STEP\n#endif\n");
-  if (quirks->needs_own_shuffle && dlg_opencl_may_call(text, options, "shuffle"))
-    dlg_text_add(out, "#ifndef shuffle\n#define DLGPU_OWN_SHUFFLE\n#endif\n");
-  if (out->length > before) dlg_text_add(out, dlg_opencl_own_built_ins);
-}
-
-static void add_exact_stores(dlg_text *out) {
-  for (size_t r = 0; r < DLG_COUNT(ROUNDINGS); r++)
-    dlg_text_format(
-        out,
-        "#undef vstorea_half3%s\n"
-        "#define vstorea_half3%s(x, at, p) vstore_half3%s(x, 0, (p) + 4 * (size_t)(at))\n",
-        ROUNDINGS[r], ROUNDINGS[r], ROUNDINGS[r]);
-}
-
-void dlg_opencl_mend_built_ins(dlg_text *out, const dlg_quirks *quirks, const char *text,
-                               const char *options) {
-  if (quirks->guards_alpha && dlg_opencl_mentions(text, options, "read_image"))
-    dlg_text_add(out, GUARDED_ALPHA);
-  if (quirks->guards_normalize) add_guarded_normalize(out, text, options);
-  if (quirks->guards_saturations && dlg_opencl_mentions(text, options, "_sat"))
-    add_guarded_saturations(out, quirks);
-  if (quirks->guards_short_abs && dlg_opencl_mentions(text, options, "short") &&
-      dlg_opencl_mentions(text, options, "abs"))
-    add_own_abs(out);
-  if (quirks->hides_results) add_hidden_results(out, text, options);
-  if (quirks->needs_own_fma && has_name(text, "fma") && !defines(text, "fma"))
+  for (size_t i = 0; i < DLG_COUNT(functions); i++)
+    if (functions[i].is_wrong && dlg_take_mentioned(mending, functions[i].name))
+      dlg_text_format(out, "#define DLGPU_OWN_%s\n", functions[i].name);
+  if (out->length > before) dlg_text_format(out, "%s%s", UNLESS_HIDDEN, dlg_opencl_own_built_ins);
+  /* It is long, and fmax is no reason for it. */
+  if (quirks->needs_own_fma &&
+      (mending->is_partial || dlg_opencl_find_name(mending->text, "fma")) &&
+      dlg_take_name(mending, "fma"))
     dlg_text_add(out, dlg_opencl_own_fma);
-  add_own_functions(out, quirks, text, options);
-  if (quirks->overruns_three_halves && dlg_opencl_mentions(text, options, "vstorea_half"))
-    add_exact_stores(out);
+}
+
+static void add_exact_stores(dlg_mending *mending, dlg_text *out) {
+  for (size_t r = 0; r < DLG_COUNT(ROUNDINGS); r++) {
+    char name[32];
+    snprintf(name, sizeof name, "vstorea_half3%s", ROUNDINGS[r]);
+    if (dlg_take_name(mending, name))
+      dlg_text_format(
+          out, "#undef %s\n#define %s(x, at, p) vstore_half3%s(x, 0, (p) + 4 * (size_t)(at))\n",
+          name, name, ROUNDINGS[r]);
+  }
+}
+
+void dlg_opencl_mend_built_ins(dlg_mending *mending, dlg_text *out) {
+  const dlg_quirks *quirks = mending->quirks;
+  if (quirks->guards_alpha && dlg_mentions(mending, "read_image")) dlg_text_add(out, GUARDED_ALPHA);
+  if (quirks->hides_results && mending->avoids_lanes)
+    dlg_text_add(out, dlg_opencl_without_lanes);
+  else if (quirks->hides_results)
+    add_hidden_results(mending, out);
+  if (quirks->guards_saturations && dlg_mentions(mending, "_sat")) {
+    dlg_text_format(out, "%s%s", UNLESS_HIDDEN, WITHOUT_NAN);
+    add_conversions(mending, true, add_without_nan, out);
+  }
+  add_own_functions(mending, out);
+  if (quirks->overruns_three_halves && dlg_mentions(mending, "vstorea_half"))
+    add_exact_stores(mending, out);
 }

@@ -192,18 +192,14 @@ dlgpu_status dlg_opencl_shorten_pasted_names(const dlg_driver_context *context, 
                                              cl_program *program);
 dlgpu_status dlg_opencl_read_limits(const dlg_driver_context *context, dlg_driver_kernel *kernel);
 
-/* A program after the macros that mend the driver's built-in functions. Some of those break one
- * whose own macros define a function of that name, so `second` lacks them, or else is `first`. */
-typedef struct dlg_opencl_prefaced {
-  const char *first, *second;
-} dlg_opencl_prefaced;
-dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, const char *options,
-                                    dlg_arena *arena, dlg_opencl_prefaced *out);
-/* A part of that. */
-void dlg_opencl_mend_built_ins(dlg_text *out, const dlg_quirks *quirks, const char *text,
-                               const char *options);
-/* Whether the program may call a built-in function, and has none of its own by that name. */
-bool dlg_opencl_may_call(const char *text, const char *options, const char *name);
+/* Builds, and fills in the log and the signatures. These two may leave a program although they
+ * fail. */
+dlgpu_status dlg_opencl_build(const dlg_driver_context *context, const char *text,
+                              const char *options, dlg_compiled *compiled, cl_program *program);
+/* The same after a preface that mends the driver, with which `text` then starts. */
+dlgpu_status dlg_opencl_build_mended(const dlg_driver_context *context, const char **text,
+                                     const char *options, dlg_compiled *compiled,
+                                     cl_program *program);
 /* `text`, or a copy in which no file's name has a quote that would mislead the driver; or NULL. */
 const char *dlg_opencl_hide_quotes(const dlg_device *device, const char *text, dlg_arena *arena);
 /* Appends what the driver says of such a text, with the quotes back in place. */

@@ -142,7 +142,6 @@ static const fault FAULTS[] = {
      REMEDY(shortens_names)},
     {&NVIDIA, ALL, "saturates a NaN to the least integer, if either has 64 bits",
      REMEDY(guards_saturations)},
-    {&NVIDIA, ALL, "takes no variadic macro in OpenCL C 1.2", REMEDY(lacks_variadic_macros)},
     {&NVIDIA, ALL, "heeds one build's -w or -Werror in all later builds", REMEDY(quiets_by_pragma)},
     {&NVIDIA, ALL, "keeps a 17th bit of abs of the least short", REMEDY(guards_short_abs)},
     {&NVIDIA, ALL, "gets mad_sat wrong for some integers", REMEDY(needs_own_mad_sat)},

@@ -2,6 +2,7 @@
  * whose private arrays stay in memory. Most arrays become registers, and only the driver knows
  * which, so it is asked. */
 #include "opencl/driver.h"
+#include "opencl/mending.h"
 
 /* It tells the driver that the kernel's own code is in vectors already. */
 #define HINT "__attribute__((vec_type_hint(int4)))"
@@ -9,8 +10,10 @@
 static const char WITHOUT_BARRIERS[] = "#define barrier(...) ((void)0)\n"
                                        "#define work_group_barrier(...) ((void)0)\n";
 
-static const char FOR_EVERY_KERNEL[] = "#define __kernel __kernel " HINT "\n"
-                                       "#define kernel __kernel\n";
+#define NO_OTHER_HINT "#define vec_type_hint(type) vec_type_hint(int4)\n"
+
+const char dlg_opencl_without_lanes[] = "#define __kernel __kernel " HINT "\n"
+                                        "#define kernel __kernel\n" NO_OTHER_HINT;
 
 static bool has_hint(cl_kernel kernel) {
   char attributes[256] = "";
@@ -53,12 +56,12 @@ static void narrow_hints(const dlg_driver_context *context, const char *text, co
 
 static dlgpu_status build_with_hints(const dlg_driver_context *context, dlg_text *hints,
                                      const char *text, const char *options, cl_program *program) {
-  dlg_text_add(hints, "#define vec_type_hint(type) vec_type_hint(int4)\n");
+  dlg_text_add(hints, NO_OTHER_HINT);
   if (hints->failed) return dlg_no_memory();
   dlgpu_status status = dlg_opencl_rebuild(context, hints->data, text, options, program);
   /* A macro of a kernel's name also finds the calls of that kernel, which take no hint. */
   if (status != DLGPU_ERR_COMPILE) return status;
-  return dlg_opencl_rebuild(context, FOR_EVERY_KERNEL, text, options, program);
+  return dlg_opencl_rebuild(context, dlg_opencl_without_lanes, text, options, program);
 }
 
 dlgpu_status dlg_opencl_keep_arrays_from_lanes(const dlg_driver_context *context, const char *text,

@@ -6,8 +6,8 @@ if is_built
   sources += files('addresses.c', 'assembly.c', 'backend.c', 'built_ins.c',
                    'device.c', 'faults.c', 'gates.c', 'handles.c', 'lanes.c',
                    'image.c', 'launch.c', 'limits.c', 'linking.c', 'loader.c', 'markers.c', 'memory.c',
-                   'names.c', 'places.c', 'preface.c', 'program.c', 'quotes.c', 'signatures.c', 'stream.c',
-                   'turns.c', 'watch.c', 'zeros.c')
+                   'names.c', 'own_names.c', 'places.c', 'preface.c', 'program.c', 'quotes.c',
+                   'signatures.c', 'stream.c', 'turns.c', 'watch.c', 'zeros.c')
   texts += {'dlg_opencl_own_built_ins': files('own_built_ins.cl'),
             'dlg_opencl_own_fma': files('own_fma.cl')}
 endif

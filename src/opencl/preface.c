@@ -1,7 +1,6 @@
 /* What goes ahead of a program for its driver's sake. Each part is added only to a program that may
  * need it. */
-#include "opencl/driver.h"
-#include "opencl/tokens.h"
+#include "opencl/mending.h"
 
 /* ---- The functions that take an axis ---- */
 
@@ -14,12 +13,11 @@ static bool has_computed_axis(const char *text, const char *name) {
 }
 
 /* A macro may also paste the name together. */
-static bool may_compute_axis(const char *text, const char *options, const char *name) {
-  return has_computed_axis(text, name) || has_computed_axis(options, name) ||
-         dlg_opencl_mentions(text, options, "##");
+static bool may_compute_axis(const dlg_mending *mending, const char *name) {
+  return has_computed_axis(mending->text, name) || dlg_mentions(mending, "##");
 }
 
-static void add_constant_axes(dlg_text *out, const char *text, const char *options) {
+static void add_constant_axes(const dlg_mending *mending, dlg_text *out) {
   static const struct {
     const char *name;
     int past_the_last;
@@ -28,7 +26,7 @@ static void add_constant_axes(dlg_text *out, const char *text, const char *optio
                    {"get_num_groups", 1}};
   for (size_t i = 0; i < DLG_COUNT(FUNCTIONS); i++) {
     const char *name = FUNCTIONS[i].name;
-    if (!may_compute_axis(text, options, name)) continue;
+    if (!may_compute_axis(mending, name)) continue;
     dlg_text_format(out,
                     "size_t dlgpu_any_%s(uint);\n"
                     "__attribute__((always_inline)) size_t dlgpu_any_%s(uint dlgpu_axis) {\n"
@@ -51,13 +49,14 @@ static const char OWN_DEAD_END[] =
 /* The store keeps a barrier from being the last thing in its branch. */
 static const char PADDING[] = "volatile int dlgpu_after = 0; (void)dlgpu_after;";
 
-static void add_mended_barriers(dlg_text *out, const dlg_quirks *quirks, const char *text,
-                                const char *options) {
+static void add_mended_barriers(dlg_mending *mending, dlg_text *out) {
   static const char *const NAMES[] = {"barrier", "work_group_barrier"};
-  bool has_dead_ends = quirks->mistakes_dead_ends &&
-                       (strstr(text, "switch") || strstr(text, "__builtin_unreachable"));
+  const dlg_quirks *quirks = mending->quirks;
+  bool has_dead_ends =
+      quirks->mistakes_dead_ends &&
+      (dlg_mentions(mending, "switch") || dlg_mentions(mending, "__builtin_unreachable"));
   for (size_t i = 0; i < DLG_COUNT(NAMES) && (has_dead_ends || quirks->pads_barriers); i++)
-    if (dlg_opencl_may_call(text, options, NAMES[i]))
+    if (dlg_take_mentioned(mending, NAMES[i]))
       dlg_text_format(
           out, "#ifndef %s\n#define %s(...) (__extension__({%s %s(__VA_ARGS__); %s}))\n#endif\n",
           NAMES[i], NAMES[i], has_dead_ends ? OWN_DEAD_END : "", NAMES[i],
@@ -82,21 +81,21 @@ static dlgpu_status join(dlg_text *preface, const char *text, dlg_arena *arena, 
   return *out ? DLGPU_OK : dlg_no_memory();
 }
 
-dlgpu_status dlg_opencl_add_preface(const dlg_device *device, const char *text, const char *options,
-                                    dlg_arena *arena, dlg_opencl_prefaced *out) {
+dlgpu_status dlg_opencl_add_preface(dlg_mending *mending, dlg_arena *arena, dlg_prefaced *out) {
+  const dlg_quirks *quirks = mending->quirks;
+  const char *text = mending->text;
   dlg_text harmless = {0}, expressions = {0};
   /* Code that takes turns is our own, in which all is inlined already. */
   bool has_turns = strstr(text, DLG_IN_TURNS);
-  if (device->quirks.loses_ids_in_calls && !has_turns) {
+  if (quirks->loses_ids_in_calls && !has_turns) {
     text = dlg_arena_format(arena, "%s\n\n#pragma clang attribute pop\n", text);
     if (!text) return dlg_no_memory();
     dlg_text_add(&harmless, ALL_INLINE);
   }
-  if (device->quirks.must_not_optimise_turns && has_turns)
-    dlg_text_add(&harmless, UNOPTIMISED_TURNS);
-  if (device->quirks.needs_constant_axes) add_constant_axes(&harmless, text, options);
-  DLG_TRY(join(&harmless, text, arena, &out->second));
-  dlg_opencl_mend_built_ins(&expressions, &device->quirks, text, options);
-  add_mended_barriers(&expressions, &device->quirks, text, options);
-  return join(&expressions, out->second, arena, &out->first);
+  if (quirks->must_not_optimise_turns && has_turns) dlg_text_add(&harmless, UNOPTIMISED_TURNS);
+  if (quirks->needs_constant_axes) add_constant_axes(mending, &harmless);
+  DLG_TRY(join(&harmless, text, arena, &out->plain));
+  dlg_opencl_mend_built_ins(mending, &expressions);
+  add_mended_barriers(mending, &expressions);
+  return join(&expressions, out->plain, arena, &out->mended);
 }

@@ -162,17 +162,16 @@ static dlgpu_status read_from_twin(const dlg_driver_context *context, const char
   return status;
 }
 
-static dlgpu_status build_and_describe(const dlg_driver_context *context, const char *text,
-                                       const char *options, dlg_compiled *compiled,
-                                       cl_program *out) {
+dlgpu_status dlg_opencl_build(const dlg_driver_context *context, const char *text,
+                              const char *options, dlg_compiled *compiled, cl_program *program) {
   const char *with_info = dlg_arena_format(&compiled->arena, ARGUMENT_INFO "%s", options);
   if (!with_info) return dlg_no_memory();
-  dlgpu_status status = compile_with_log(context, text, with_info, compiled, out);
+  dlgpu_status status = compile_with_log(context, text, with_info, compiled, program);
   bool needs_twin = status == DLGPU_ERR_COMPILE && context->device->quirks.describes_a_twin &&
                     compiled->log && strstr(compiled->log, "Parsing error near '}'");
-  DLG_TRY(needs_twin ? compile_with_log(context, text, options, compiled, out) : status);
-  DLG_TRY(
-      dlg_opencl_read_signatures(context, *out, text, needs_twin ? options : with_info, compiled));
+  DLG_TRY(needs_twin ? compile_with_log(context, text, options, compiled, program) : status);
+  DLG_TRY(dlg_opencl_read_signatures(context, *program, text, needs_twin ? options : with_info,
+                                     compiled));
   return needs_twin && compiled->kernel_count ? read_from_twin(context, text, with_info, compiled)
                                               : DLGPU_OK;
 }
@@ -230,15 +229,7 @@ static dlgpu_status build_with_remedies(const dlg_driver_context *context, const
   if (text) text = dlg_opencl_with_short_names(context->device, text, &compiled->arena);
   if (text) text = dlg_opencl_hide_quotes(context->device, text, &compiled->arena);
   if (!text) return dlg_no_memory();
-  dlg_opencl_prefaced tries;
-  DLG_TRY(dlg_opencl_add_preface(context->device, text, options, &compiled->arena, &tries));
-  text = tries.first;
-  dlgpu_status status = build_and_describe(context, text, options, compiled, program);
-  if (status == DLGPU_ERR_COMPILE && !*program && tries.second != text) {
-    text = tries.second;
-    status = build_and_describe(context, text, options, compiled, program);
-  }
-  DLG_TRY(status);
+  DLG_TRY(dlg_opencl_build_mended(context, &text, options, compiled, program));
   DLG_TRY(dlg_opencl_shorten_pasted_names(context, text, options, compiled, program));
   DLG_TRY(dlg_opencl_keep_arrays_from_lanes(context, text, options, compiled, program));
   if (context->device->quirks.hides_zeros)

@@ -6,10 +6,6 @@
 
 #include <string.h>
 
-static inline bool dlg_opencl_mentions(const char *text, const char *options, const char *part) {
-  return strstr(text, part) || strstr(options, part);
-}
-
 /* Past one word, literal, comment or other character. */
 static inline const char *dlg_opencl_skip_token(const char *at) {
   if (dlg_is_word_char(*at)) return at + dlg_word_length(at);
@@ -23,6 +19,17 @@ static inline const char *dlg_opencl_skip_token(const char *at) {
   while (*at && *at != quote && *at != '\n')
     at += *at == '\\' && at[1] ? 2 : 1;
   return at + (*at == quote);
+}
+
+static inline bool dlg_opencl_is_name(const char *at, const char *name) {
+  return dlg_word_length(at) == strlen(name) && dlg_starts_with(at, name);
+}
+
+/* The first token from `at` on that is the name, or NULL. */
+static inline const char *dlg_opencl_find_name(const char *at, const char *name) {
+  while (*at && !dlg_opencl_is_name(at, name))
+    at = dlg_opencl_skip_token(at);
+  return *at ? at : NULL;
 }
 
 static inline const char *dlg_opencl_skip_blanks(const char *at) {

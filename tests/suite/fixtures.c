@@ -147,12 +147,16 @@ dlgpu_image new_image(dlgpu_image_shape shape) {
   return image;
 }
 
-void skip_unless_on_pocl(void) {
+bool on_pocl(void) {
   enum { DEVICE_VERSION = 0x102F };
   char version[256] = "";
   if (on_opencl())
     assert_ok(dlgpu_device_attribute(device, DEVICE_VERSION, version, sizeof version));
-  skip_unless(strstr(version, "PoCL"), "PoCL");
+  return strstr(version, "PoCL");
+}
+
+void skip_unless_on_pocl(void) {
+  skip_unless(on_pocl(), "PoCL");
 }
 
 void skip_without_nvrtc(void) {

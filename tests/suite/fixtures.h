@@ -31,6 +31,7 @@ dlgpu_image new_image(dlgpu_image_shape shape);
 /* The same, but no image for a format that the driver lacks. */
 dlgpu_image image_if_supported(dlgpu_image_shape shape);
 
+bool on_pocl(void);
 void skip_unless_on_pocl(void);
 void skip_without_nvrtc(void);
 /* SUITE_NO_FAULTS=1 leaves out the tests that make a kernel or a driver call fail on purpose,

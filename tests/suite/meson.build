@@ -34,6 +34,7 @@ suite_sources = files(
   'test_lifetimes.c',
   'test_managed.c',
   'test_memory.c',
+  'test_mended_calls.c',
   'test_native.c',
   'test_null.c',
   'test_numbers.c',

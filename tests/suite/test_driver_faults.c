@@ -63,44 +63,6 @@ TEST(a_private_array_keeps_each_store) {
   check_flags("kernel", "kernel void caller(global uint *out) { k(out); }");
 }
 
-/* Intel's runtime needs about this much in the branch to go wrong. */
-static const char DEAD_BRANCH[] =
-    "uint inside(uint a, uint d, uint w, global uint *s) { uint t = get_local_id(0), f = 0;"
-    "  if (min(t + w, t + w) %% 4 == 0 || !(t + w & 2)) f = 1;"
-    "  if (f) { f = 0; if (min(s[1], d) > t + w) f = 1;"
-    "    if (f) { if (s[1] %% 4 == 0 || !(t + w & 2)) return a + (a >> 7); }"
-    "    if (d %% 5 < 3 && (s[1] + (a >> 7)) %% 4 != 1) return a + (a >> 7); }"
-    "  return a ^ a >> 7 ^ d + t; }\n"
-    "kernel void k(global uint *in, global uint *out) { uint i = get_global_id(0);"
-    "  uint u = in[get_group_id(0)], w = in[i / 32 + 8], a = in[i], c = in[i + 1], d = in[i + 2];"
-    "  if (%s) c ^= inside(c - (a ^ i + w), d, w, in + i);"
-    "  out[i] = c; }";
-
-TEST(a_built_in_function_may_rule_out_a_branch) {
-  static const char *const NEVER[] = {"min(u, w) > u", "clamp(w, 3u, 9u) > 9",
-                                      "fabs((float)(int)w) < 0", "convert_int((uchar)w) > 255",
-                                      "fma((float)w, 0, 0) > 1"};
-  enum { THREADS = 64 };
-  const unsigned char *bytes = noise((THREADS + 2) * sizeof(uint32_t), 1);
-  dlgpu_mem in = upload(bytes, (THREADS + 2) * sizeof(uint32_t));
-  for (size_t i = 0; i < COUNT(NEVER); i++) {
-    dlgpu_source source = {.name = "dead.cl", .text = format(DEAD_BRANCH, NEVER[i])};
-    dlgpu_mem out = device_zeros(THREADS * sizeof(uint32_t));
-    assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"),
-                           dlgpu_grid(1, 1, 1, THREADS, 1, 1), in, out));
-    assert_holds(out, bytes + sizeof(uint32_t), THREADS * sizeof(uint32_t));
-  }
-}
-
-TEST(its_result_keeps_every_bit) {
-  skip_unless(!on_simulator(), "a device that does not compute floats as doubles");
-  assert_true(
-      answer_of((dlgpu_source){.name = "bits.cl",
-                               .text = "kernel void answer(global volatile int *out) { *out = "
-                                       "0x7F800001; float x = as_float(*out);"
-                                       "  *out = as_int(select(0.0f, x, *out)) == *out; }"}));
-}
-
 TEST(a_function_that_is_not_inlined_knows_its_thread) {
   dlgpu_source source = {
       .name = "calls.cl",
@@ -203,39 +165,6 @@ TEST(threads_may_leave_after_a_loop_s_last_barrier) {
                    "out[t] = at / 64;");
   check_last_round("while (at < n) { ROUND if (at + t >= n) break; out[t] += seen; at += 64; }");
   check_last_round("do { ROUND if (at + t >= n) break; out[t] += seen; } while ((at += 64) < n);");
-}
-
-TEST(zeros_are_normalized_to_zeros) {
-  dlgpu_source source = {.name = "normalize.cl",
-                         .text = "kernel void k(global float *out) {"
-                                 "  out[0] = normalize((float3)(out[0], 0, 0)).x;"
-                                 "  out[1] = round(normalize((float2)(out[1] - 1e-30f, 0)).x); }"};
-  dlgpu_mem out = device_zeros(2 * sizeof(float));
-  assert_ok(DLGPU_LAUNCH(stream, kernel_of(build(source), "k"), ONE_THREAD, out));
-  assert_values(out, float, 0, -1);
-}
-
-static int answer_in(const char *text) {
-  return answer_of((dlgpu_source){.name = "mended.cl", .text = text});
-}
-
-TEST(so_they_are_however_the_call_is_written) {
-  assert_true(
-      answer_in("// We normalize (the vector) {\n"
-                "#define UNIT normalize\n"
-                "kernel void answer(global volatile int *out) { *out = 0;"
-                "  constant float4 none = 0; float2 zeros = *out;"
-                "  *out = UNIT((float2){*out, 0}).x == 0 && normalize(none).w == 0 &&"
-                "    normalize(normalize(zeros)).y == 0 && fast_normalize(zeros).x == 0; }"));
-}
-
-TEST(a_program_may_take_the_name_of_a_function_that_is_mended) {
-  skip_unless(on_opencl_cpu(), "an OpenCL driver for the CPU");
-  assert_int_equal(
-      answer_in("#define OWN(name) __attribute__((overloadable)) "
-                "int name(int a, int b) { return a + b; }\n"
-                "OWN(normalize) OWN(barrier)\n" ANSWER_IS("normalize(barrier(1, 2), 4)")),
-      7);
 }
 
 TEST(a_kernel_s_name_may_have_300_letters) {

@@ -8,7 +8,7 @@
 #include "core/diagnostics/trace.h"
 
 /* Raised when the same unit would give another archive. */
-#define CACHE_FORMAT "4"
+#define CACHE_FORMAT "5"
 
 enum { MAX_ATTEMPTS = 6 };
 
