@@ -39,8 +39,8 @@ static const char WITHOUT_NAN[] =
     "#define dlgpu_without_nan(x) (__extension__({ __auto_type dlgpu_value = x;\\\n"
     "  dlgpu_value == dlgpu_value ? dlgpu_value : (__typeof__(dlgpu_value))0;}))\n";
 
-/* Where a name is a macro already, it is PoCL's, for the same name after _cl_. Only a variadic
- * macro takes a list in braces, and NVIDIA has only GNU's kind. */
+/* Where a name is a macro already, PoCL's stands for the same name after _cl_, and NVIDIA's for the
+ * scalar's name. Only a variadic macro takes a list in braces, and NVIDIA has only GNU's kind. */
 static void add_without_nan(dlg_text *out, const char *name) {
   dlg_text_format(out, "#ifdef %s\n#define _cl_%s(x...) _cl_%s(dlgpu_without_nan((x)))\n", name,
                   name, name);

@@ -112,7 +112,7 @@ TEST(the_other_remedies_stay_if_it_does) {
         answer_in(format(
             "%s\nkernel void answer(global volatile int *out) { *out = 0; float2 zeros = *out;"
             "  *out = (normalize(zeros).x == 0) + 2 * (step((float2){1, 2}, zeros + NAN).y == 1) +"
-            "    4 * !convert_uint2_sat((float2){*out + NAN, 1}).x +"
+            "    4 * !convert_uint2_sat((float2)(*out + NAN, 1)).x +"
             "    8 * ((short)abs((short2){SHRT_MIN + *out, 1}).x < 0); }",
             OPENINGS[i])),
         15);
