@@ -56,7 +56,9 @@ static dlgpu_status check_member(dlg_arena *arena, const dlg_member *member) {
 }
 
 static bool may_be_loaded(const dlg_member *member, const dlgpu_device *device) {
-  return member->is_cubin && (!member->arch || (int)member->arch / 10 == device->compute_major);
+  int major = (int)member->arch / 10, minor = (int)member->arch % 10;
+  return member->is_cubin &&
+         (!member->arch || (major == device->compute_major && minor <= device->compute_minor));
 }
 
 dlgpu_status dlg_cuda_sift(dlg_arena *arena, dlg_bytes fatbin, const dlgpu_device *device,

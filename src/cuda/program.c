@@ -35,9 +35,9 @@ static dlgpu_status load(const dlg_driver_context *context, const void *code, bo
                          CUmodule *module) {
   jit run;
   start_jit(&run);
-  return finish_jit(
-      context, &run,
-      CU(cuModuleLoadDataEx, module, code, may_optimise ? 2 : 3, run.keys, run.values));
+  unsigned option_count = may_optimise ? 2 : 3;
+  return finish_jit(context, &run,
+                    CU(cuModuleLoadDataEx, module, code, option_count, run.keys, run.values));
 }
 
 /* For PTX that cannot get a guard. The linker assembles each function apart, which is as safe. */
@@ -80,14 +80,14 @@ static dlgpu_status load_fatbin(const dlg_driver_context *context, dlg_arena *ar
     status = link_and_load(context, CU_JIT_INPUT_FATBINARY, kept.fatbin, kept.size, module);
     if (status == DLGPU_OK || status == DLGPU_ERR_OUT_OF_MEMORY || status == DLGPU_ERR_DEVICE_LOST)
       return status;
-    /* That is its answer where a finished cubin suits the card. */
+    /* The linker finds nothing to do where a finished cubin suits the card. */
     if (dlg_cause_native() != CUDA_ERROR_NO_BINARY_FOR_GPU)
       dlg_log(DLGPU_LOG_WARN, "the fatbin's PTX will not be optimised, since %s", dlg_cause());
   }
   /* PTX that is assembled now is safe only if it is not optimised. */
   status = load(context, kept.fatbin, !kept.has_ptx, module);
-  return status == DLGPU_ERR_UNSUPPORTED && kept.objection ? dlg_fail(status, "%s", kept.objection)
-                                                           : status;
+  if (status != DLGPU_ERR_UNSUPPORTED || !kept.objection) return status;
+  return dlg_fail(status, "%s. Without that cubin, %s", kept.objection, dlg_cause());
 }
 
 /* See base/recursion.h. Before Volta a warp cannot be in parts. */

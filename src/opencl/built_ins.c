@@ -17,7 +17,7 @@ typedef void macro_writer(dlg_text *out, const char *name);
 static void add_widths(dlg_mending *mending, const char *start, const char *ending,
                        macro_writer *add, dlg_text *out) {
   for (size_t w = 0; w < DLG_COUNT(WIDTHS); w++) {
-    char name[64];
+    char name[DLG_LONGEST_BUILT_IN];
     snprintf(name, sizeof name, "%s%s%s", start, WIDTHS[w], ending);
     if (dlg_take_name(mending, name)) add(out, name);
   }
@@ -154,7 +154,7 @@ static void add_own_functions(dlg_mending *mending, dlg_text *out) {
 
 static void add_exact_stores(dlg_mending *mending, dlg_text *out) {
   for (size_t r = 0; r < DLG_COUNT(ROUNDINGS); r++) {
-    char name[32];
+    char name[DLG_LONGEST_BUILT_IN];
     snprintf(name, sizeof name, "vstorea_half3%s", ROUNDINGS[r]);
     if (dlg_take_name(mending, name))
       dlg_text_format(

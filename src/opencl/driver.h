@@ -177,10 +177,9 @@ dlgpu_status dlg_opencl_note_handles(const dlg_driver_context *context, cl_progr
                                      const dlg_compiled *compiled);
 void dlg_opencl_forget_handles(const dlg_driver_context *context, cl_program program);
 
-typedef char dlg_opencl_short_name[32];
-/* What the driver knows a kernel by: `entry`, or `room` filled in. */
-const char *dlg_opencl_name_of(const dlg_device *device, const char *entry,
-                               dlg_opencl_short_name room);
+/* `entry` is as a signature has it, whatever the driver knows the kernel by. */
+dlgpu_status dlg_opencl_create_kernel(const dlg_device *device, cl_program program,
+                                      const char *entry, cl_kernel *out);
 /* NULL if memory ran out. */
 const char *dlg_opencl_with_short_names(const dlg_device *device, const char *text,
                                         dlg_arena *arena);

@@ -22,11 +22,9 @@ typedef struct kernel_state {
 dlgpu_status dlg_opencl_kernel_open(const dlg_driver_context *context, void *module,
                                     const char *entry, size_t arg_count,
                                     dlg_driver_kernel *kernel) {
-  cl_int code;
-  dlg_opencl_short_name room;
-  kernel->handle =
-      dlg_cl.clCreateKernel(module, dlg_opencl_name_of(context->device, entry, room), &code);
-  DLG_TRY(dlg_opencl_check("clCreateKernel", code));
+  cl_kernel handle;
+  DLG_TRY(dlg_opencl_create_kernel(context->device, module, entry, &handle));
+  kernel->handle = handle;
   kernel_state *state = kernel->state =
       dlg_alloc(sizeof *state + (arg_count + kernel->can_fail) * sizeof(known_arg));
   if (state) {

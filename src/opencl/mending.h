@@ -6,6 +6,8 @@
 #include "base/quirks.h"
 #include "opencl/tokens.h"
 
+enum { DLG_LONGEST_BUILT_IN = 64 };
+
 typedef struct dlg_mending {
   const dlg_quirks *quirks;
   const char *text;
@@ -19,7 +21,8 @@ static inline bool dlg_mentions(const dlg_mending *mending, const char *part) {
   return mending->is_partial || strstr(mending->text, part);
 }
 
-/* Whether a built-in function's name is free for a macro of ours. If so, it counts as taken. */
+/* Whether a built-in function's name is free for a macro of ours. If so, and the text has the name,
+ * it goes into `taken`. */
 bool dlg_take_name(dlg_mending *mending, const char *name);
 /* The same, for a name that is of use only if the program mentions it. */
 bool dlg_take_mentioned(dlg_mending *mending, const char *name);
@@ -30,7 +33,7 @@ typedef struct dlg_prefaced {
 } dlg_prefaced;
 
 dlgpu_status dlg_opencl_add_preface(dlg_mending *mending, dlg_arena *arena, dlg_prefaced *out);
-/* A part of that. */
+/* The part of the preface that is about the values of built-in functions. */
 void dlg_opencl_mend_built_ins(dlg_mending *mending, dlg_text *out);
 /* Macros with which the driver runs no kernel's threads as the lanes of a vector. */
 extern const char dlg_opencl_without_lanes[];

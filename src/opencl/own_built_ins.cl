@@ -8,14 +8,14 @@
 // ---- Integers ----
 
 #define DLGPU_NARROW(T) \
-  DLGPU_OWN(T dlgpu_mad_sat(T x, T y, T z)) { return dlgpu_hidden(mad_sat(x, y, z)); }
+  DLGPU_OWN(T dlgpu_mended_mad_sat(T x, T y, T z)) { return dlgpu_hidden(mad_sat(x, y, z)); }
 
 // The sum has twice the width, and fits if its upper half says no more than its sign.
 #define DLGPU_WIDE(T, U, least, most) \
-  DLGPU_OWN(U dlgpu_mad_sat(U x, U y, U z)) { \
+  DLGPU_OWN(U dlgpu_mended_mad_sat(U x, U y, U z)) { \
     return dlgpu_hidden(mul_hi(x, y)) != 0 ? ~(U)0 : dlgpu_hidden(add_sat(x * y, z)); \
   } \
-  DLGPU_OWN(T dlgpu_mad_sat(T x, T y, T z)) { \
+  DLGPU_OWN(T dlgpu_mended_mad_sat(T x, T y, T z)) { \
     U sum = as_##U(x) * as_##U(y) + as_##U(z); \
     T low = as_##T(sum), carry = sum < as_##U(z) ? (T)1 : (T)0; \
     T high = dlgpu_hidden(mul_hi(x, y)) + carry - (z < 0 ? (T)1 : (T)0); \
@@ -29,12 +29,12 @@
 #ifdef DLGPU_OWN_mad_sat
 DLGPU_MAD_SAT(, ) DLGPU_VECTORS(DLGPU_MAD_SAT, )
 #undef mad_sat
-#define mad_sat(x...) dlgpu_mad_sat(x)
+#define mad_sat(x...) dlgpu_mended_mad_sat(x)
 #endif
 
 #define DLGPU_ABS_OF(T, size) \
-  DLGPU_OWN(u##T dlgpu_abs(T x)) { return size; } \
-  DLGPU_OWN(u##T dlgpu_abs(u##T x)) { return x; }
+  DLGPU_OWN(u##T dlgpu_mended_abs(T x)) { return size; } \
+  DLGPU_OWN(u##T dlgpu_mended_abs(u##T x)) { return x; }
 
 #define DLGPU_ABS(unused, n) \
   DLGPU_ABS_OF(char##n, abs(x)) DLGPU_ABS_OF(short##n, abs_diff(x, (short##n)0)) \
@@ -42,7 +42,7 @@ DLGPU_MAD_SAT(, ) DLGPU_VECTORS(DLGPU_MAD_SAT, )
 
 #ifdef DLGPU_OWN_abs
 DLGPU_ABS(, ) DLGPU_VECTORS(DLGPU_ABS, )
-#define abs(x...) dlgpu_abs(x)
+#define abs(x...) dlgpu_mended_abs(x)
 #endif
 
 // Only the low bits of an index count.
@@ -56,7 +56,8 @@ DLGPU_ABS(, ) DLGPU_VECTORS(DLGPU_ABS, )
 // ---- Reals ----
 
 // A NaN gives 1.
-#define DLGPU_STEP_OF(E, T) DLGPU_OWN(T dlgpu_step(E edge, T x)) { return x < edge ? (T)0 : (T)1; }
+#define DLGPU_STEP_OF(E, T) \
+  DLGPU_OWN(T dlgpu_mended_step(E edge, T x)) { return x < edge ? (T)0 : (T)1; }
 #define DLGPU_STEP_IN(T, n) DLGPU_STEP_OF(T, T##n) DLGPU_STEP_OF(T##n, T##n)
 #ifdef DLGPU_OWN_step
 #define DLGPU_STEP(T) DLGPU_STEP_OF(T, T) DLGPU_VECTORS(DLGPU_STEP_IN, T)
@@ -66,7 +67,7 @@ DLGPU_ABS(, ) DLGPU_VECTORS(DLGPU_ABS, )
 
 // Zeros stay as they are.
 #define DLGPU_UNIT_OF(name, T, is_zero) \
-  DLGPU_OWN(T dlgpu_##name(T v)) { return is_zero ? v : dlgpu_hidden(name(v)); }
+  DLGPU_OWN(T dlgpu_mended_##name(T v)) { return is_zero ? v : dlgpu_hidden(name(v)); }
 #define DLGPU_UNIT(name, T) \
   DLGPU_UNIT_OF(name, T, v == 0) DLGPU_UNIT_OF(name, T##2, v.x == 0 && v.y == 0) \
   DLGPU_UNIT_OF(name, T##3, v.x == 0 && v.y == 0 && v.z == 0) \
@@ -86,17 +87,16 @@ DLGPU_STEP(double) DLGPU_NORMALIZE(double)
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 DLGPU_STEP(half) DLGPU_NORMALIZE(half)
-#pragma OPENCL EXTENSION cl_khr_fp16 : disable
 #endif
 #endif
 
 #ifdef DLGPU_OWN_step
-#define step(x...) dlgpu_step(x)
+#define step(x...) dlgpu_mended_step(x)
 #endif
 #ifdef DLGPU_OWN_normalize
-#define normalize(x...) dlgpu_normalize(x)
+#define normalize(x...) dlgpu_mended_normalize(x)
 #endif
 #ifdef DLGPU_OWN_fast_normalize
 DLGPU_UNIT(fast_normalize, float)
-#define fast_normalize(x...) dlgpu_fast_normalize(x)
+#define fast_normalize(x...) dlgpu_mended_fast_normalize(x)
 #endif

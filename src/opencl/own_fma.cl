@@ -1,8 +1,8 @@
 // An fma of floats in whole numbers, for a driver whose own loses denormals. It goes ahead of the
 // program. Nothing here is static, which OpenCL C 1.1 forbids.
 #define DLGPU_FMA(T) \
-  __attribute__((overloadable)) T dlgpu_fma(T a, T b, T c); \
-  __attribute__((overloadable)) T dlgpu_fma(T a, T b, T c)
+  __attribute__((overloadable)) T dlgpu_mended_fma(T a, T b, T c); \
+  __attribute__((overloadable)) T dlgpu_mended_fma(T a, T b, T c)
 
 // The size of a finite float, as a whole number times two to the power of `scale`.
 ulong dlgpu_digits(float x, int *scale);
@@ -52,7 +52,9 @@ DLGPU_FMA(float) {
 }
 
 #define DLGPU_IN_TWO(T, low, high) \
-  DLGPU_FMA(T) { return (T)(dlgpu_fma(a.low, b.low, c.low), dlgpu_fma(a.high, b.high, c.high)); }
+  DLGPU_FMA(T) { \
+    return (T)(dlgpu_mended_fma(a.low, b.low, c.low), dlgpu_mended_fma(a.high, b.high, c.high)); \
+  }
 DLGPU_IN_TWO(float2, x, y)
 DLGPU_IN_TWO(float3, xy, z)
 DLGPU_IN_TWO(float4, lo, hi)
@@ -69,7 +71,6 @@ DLGPU_ALL_AS_THEY_ARE(double)
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 DLGPU_ALL_AS_THEY_ARE(half)
-#pragma OPENCL EXTENSION cl_khr_fp16 : disable
 #endif
 
-#define fma(...) dlgpu_fma(__VA_ARGS__)
+#define fma(...) dlgpu_mended_fma(__VA_ARGS__)

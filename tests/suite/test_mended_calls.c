@@ -47,10 +47,13 @@ TEST(so_it_may_where_no_macro_can_stand_for_it) {
       "#ifdef NOWHERE\nint min(int a, int b) { return a; }\n#endif",
       "#ifndef max\n#define max(a, b) a\n#endif",
       "__attribute__((overloadable)) int min(int a, int b, int c) { return a; }",
+      "__attribute__((overloadable)) uint min(uint a, int b) { return a < b ? a : b; }",
       "float2 braced(float2 x) { return mad((float2){1, 2}, x, x); }"};
   for (size_t i = 0; i < COUNT(OPENINGS); i++)
     check_dead_branch(OPENINGS[i], "min(u, w) > u");
-  if (!on_opencl() || on_pocl()) return;
+  if (!on_opencl()) return;
+  check_dead_branch("#define APPLY(f, a, b) (f)(a, b)", "APPLY(min, u, w) > u");
+  if (on_pocl()) return;
   check_dead_branch("#undef min", "min(u, w) > u");
   check_dead_branch("#define min(a, b) min((uint)(a), b)", "min(u, w) > u");
   check_dead_branch("", "(min)(u, w) > u");
@@ -94,7 +97,7 @@ TEST(a_program_may_take_the_name_of_a_function_that_is_mended) {
   assert_int_equal(
       answer_in("#define OWN(name) __attribute__((overloadable)) "
                 "int name(int a, int b) { return a + b; }\n"
-                "OWN(normalize) OWN(barrier)\n" ANSWER_IS("normalize(barrier(1, 2), 4)")),
+                "OWN(normalize) OWN(distance)\n" ANSWER_IS("normalize(distance(1, 2), 4)")),
       7);
 }
 
@@ -104,7 +107,9 @@ TEST(the_other_remedies_stay_if_it_does) {
       "#ifdef NOWHERE\nfloat2 normalize(float2 v) { return v; }\n#endif",
       "#define OWN(name) __attribute__((overloadable)) int name(int a, int b, int c) { return a; "
       "}\n"
-      "OWN(normalize) OWN(step) OWN(abs) OWN(min) OWN(barrier)",
+      "OWN(normalize) OWN(step) OWN(abs) OWN(min)",
+      "__attribute__((overloadable)) float2 step(int edge, float2 x) { return 7; }",
+      "#define SAME(f) f\nfloat2 unit(float2 v) { return SAME(normalize)(v); }",
       "float2 braced(float2 x) { return mad((float2){1, 2}, x, x); }"};
   skip_unless(on_opencl(), "an OpenCL driver");
   for (size_t i = 0; i < COUNT(OPENINGS); i++)
@@ -134,5 +139,31 @@ TEST(a_call_that_cannot_be_mended_is_right_or_refused) {
   if (status == DLGPU_OK)
     assert_int_equal(answer_of(source), 1);
   else
-    assert_fails(status, DLGPU_ERR_UNSUPPORTED, "calls (normalize) in parentheses");
+    assert_fails(status, DLGPU_ERR_UNSUPPORTED, "normalize is called in parentheses");
+}
+
+TEST(a_kernel_and_its_parameters_may_be_named_like_built_in_functions) {
+  static const char *const NAMES[] = {"step", "rotate", "fma", "normalize"};
+  for (size_t i = 0; i < COUNT(NAMES); i++) {
+    dlgpu_source source = {
+        .name = "named.cl",
+        .text = format("kernel void %s(global int *out, int length) {"
+                       "  if (length) barrier(CLK_LOCAL_MEM_FENCE); *out = length; }",
+                       NAMES[i])};
+    dlgpu_kernel *kernel = kernel_of(build(source), NAMES[i]);
+    assert_string_equal(dlgpu_kernel_describe(kernel)->name, NAMES[i]);
+    assert_string_equal(dlgpu_kernel_describe(kernel)->params[1]->name, "length");
+    dlgpu_mem out = device_zeros(2 * sizeof(int));
+    assert_ok(DLGPU_LAUNCH(stream, kernel, ONE_THREAD, out, 3));
+    assert_ok(
+        DLGPU_LAUNCH(stream, kernel, ONE_THREAD, dlgpu_slice(out, sizeof(int), sizeof(int)), 4));
+    assert_values(out, int, 3, 4);
+  }
+}
+
+TEST(a_remedy_leaves_halves_as_the_driver_has_them) {
+  const char *text = "kernel void answer(global int *out) { half %s = 1; *out = %s; }";
+  skip_unless(try_build((dlgpu_source){.name = "a.cl", .text = format(text, "x", "x")}) == DLGPU_OK,
+              "halves with no pragma");
+  assert_int_equal(answer_in(format(text, "step", "step")), 1);
 }
