@@ -1,6 +1,7 @@
 /* Builds a program after the macros that mend its driver's built-in functions. The program may have
  * its own use for those names, perhaps in a branch that is not compiled. Only the driver knows, so
  * it is asked, and no remedy is left out unless the program cannot need it. */
+#include "base/log.h"
 #include "opencl/driver.h"
 #include "opencl/mending.h"
 
@@ -10,7 +11,7 @@
 #define RENAMED "dlgpu_renamed_"
 
 #define FOR_EACH_TAKEN(name, mending) \
-  for (const char *name = dlg_text_get(&(mending)->taken); *(name); (name) += strlen(name) + 1)
+  for (const char *(name) = dlg_text_get(&(mending)->taken); *(name); (name) += strlen(name) + 1)
 
 typedef struct job {
   const dlg_driver_context *context;
@@ -220,6 +221,7 @@ static dlgpu_status build_after_clash(job *j, cl_program *program) {
   j->compiled->kernel_count = 0;
   dlgpu_status status = build_mended(j, program);
   if (may_have_clashed(status, *program) && j->mending.quirks->hides_results) {
+    dlg_log(DLGPU_LOG_INFO, "building without the driver's vectoriser, since %s", dlg_cause());
     j->mending.avoids_lanes = true;
     status = build_mended(j, program);
   }

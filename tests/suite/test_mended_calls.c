@@ -102,12 +102,13 @@ TEST(a_program_may_take_the_name_of_a_function_that_is_mended) {
 }
 
 TEST(the_other_remedies_stay_if_it_does) {
+  static const char OVERLOADS[] =
+      "#define OWN(f) __attribute__((overloadable)) int f(int a, int b, int c) { return a; }\n"
+      "OWN(normalize) OWN(step) OWN(abs) OWN(min)";
   static const char *const OPENINGS[] = {
       "#ifdef NOWHERE\n#define normalize(v) v\n#define step(a, b) a\n#endif",
       "#ifdef NOWHERE\nfloat2 normalize(float2 v) { return v; }\n#endif",
-      "#define OWN(name) __attribute__((overloadable)) int name(int a, int b, int c) { return a; "
-      "}\n"
-      "OWN(normalize) OWN(step) OWN(abs) OWN(min)",
+      OVERLOADS,
       "__attribute__((overloadable)) float2 step(int edge, float2 x) { return 7; }",
       "#define SAME(f) f\nfloat2 unit(float2 v) { return SAME(normalize)(v); }",
       "float2 braced(float2 x) { return mad((float2){1, 2}, x, x); }"};
