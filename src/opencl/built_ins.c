@@ -146,8 +146,7 @@ static void add_own_functions(dlg_mending *mending, dlg_text *out) {
       dlg_text_format(out, "#define DLGPU_OWN_%s\n", functions[i].name);
   if (out->length > before) dlg_text_format(out, "%s%s", UNLESS_HIDDEN, dlg_opencl_own_built_ins);
   /* It is long, and fmax is no reason for it. */
-  if (quirks->needs_own_fma &&
-      (mending->is_partial || dlg_opencl_find_name(mending->text, "fma")) &&
+  if (quirks->needs_own_fma && dlg_opencl_find_name(mending->text, "fma") &&
       dlg_take_name(mending, "fma"))
     dlg_text_add(out, dlg_opencl_own_fma);
 }

@@ -11,14 +11,13 @@ enum { DLG_LONGEST_BUILT_IN = 64 };
 typedef struct dlg_mending {
   const dlg_quirks *quirks;
   const char *text;
-  bool is_partial;   /* the driver also reads headers that are not in the text */
   bool avoids_lanes; /* which is slower than hiding results, but takes no function's name */
   dlg_text own;      /* the names that the program has for itself, with spaces between */
   dlg_text taken;    /* those of its other names that the preface takes, each with its NUL */
 } dlg_mending;
 
 static inline bool dlg_mentions(const dlg_mending *mending, const char *part) {
-  return mending->is_partial || strstr(mending->text, part);
+  return strstr(mending->text, part);
 }
 
 /* Whether a built-in function's name is free for a macro of ours. If so, and the text has the name,

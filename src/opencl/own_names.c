@@ -246,9 +246,7 @@ static dlgpu_status build(job *j, cl_program *program) {
 dlgpu_status dlg_opencl_build_mended(const dlg_driver_context *context, const char **text,
                                      const char *options, dlg_compiled *compiled,
                                      cl_program *program) {
-  bool is_partial = strstr(options, " -I");
-  job j = {context, options, compiled,
-           .mending = {&context->device->quirks, *text, is_partial, .avoids_lanes = is_partial}};
+  job j = {context, options, compiled, .mending = {&context->device->quirks, *text}};
   dlgpu_status status = build(&j, program);
   *text = j.texts.mended;
   dlg_text_release(&j.macros);

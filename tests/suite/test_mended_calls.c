@@ -1,6 +1,7 @@
 /* A built-in function that some driver gets wrong must be right however it is called, and whatever
  * else the program does with its name. */
 #include "fixtures.h"
+#include "host.h"
 
 /* Intel's runtime needs about this much in the branch to go wrong. */
 static const char DEAD_BRANCH[] =
@@ -130,6 +131,16 @@ TEST(a_program_s_own_macro_is_the_one_that_counts) {
                              "#define step(a, b) 2\n" ANSWER_IS("sign(0.0f) + step(1.0f, 0.0f)")),
                    7);
   assert_int_equal(answer_in("#define step(a) 3\n" ANSWER_IS("step(0)") "\n#undef step"), 3);
+}
+
+TEST(no_header_is_left_for_the_driver_alone_to_read) {
+  skip_unless(on_opencl(), "an OpenCL driver");
+  const char *folder = new_folder();
+  write_text(folder, "plain.h", "#undef normalize\n");
+  dlgpu_source source = {.name = "unseen.cl",
+                         .text = "#include_next <plain.h>\n" ANSWER_IS("1"),
+                         .options = LIST("-I", folder)};
+  assert_fails(try_build(source), DLGPU_ERR_COMPILE, "include_next");
 }
 
 TEST(a_call_that_cannot_be_mended_is_right_or_refused) {

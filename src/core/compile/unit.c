@@ -15,8 +15,8 @@ static bool is_fast_math(const char *option) {
   return !strcmp(option, "--fast-math");
 }
 
-/* The compiler needs the folders only for includes that the scan could not follow. */
-static dlgpu_status add_folders(const dlg_snapshot *snapshot, bool may_have_spaces, dlg_unit *unit,
+/* NVRTC needs the folders only for includes that the scan could not follow. */
+static dlgpu_status add_folders(const dlg_snapshot *snapshot, dlg_unit *unit,
                                 dlg_strings *options) {
   unit->is_cacheable = !snapshot->hides_includes;
   if (unit->is_cacheable || snapshot->is_sealed) return DLGPU_OK;
@@ -27,8 +27,7 @@ static dlgpu_status add_folders(const dlg_snapshot *snapshot, bool may_have_spac
           : dlg_arena_format(&unit->arena, "-I%.*s.", (int)dlg_path_folder_length(name), name);
     for (char *c = option; c && (c = strpbrk(c, DLG_SEPARATORS)); c++)
       *c = '/';
-    if (!option || may_have_spaces || !strpbrk(option, " \t\r\n\"'\\"))
-      DLG_TRY(dlg_strings_add(&unit->arena, options, option));
+    DLG_TRY(dlg_strings_add(&unit->arena, options, option));
   }
   return DLGPU_OK;
 }
@@ -68,14 +67,10 @@ static dlgpu_status prepare_opencl(const dlg_snapshot *snapshot, dlg_unit *unit,
   dlg_includer includer = {snapshot, &unit->arena, NULL};
   dlg_lang_input input = dlg_snapshot_input(&includer);
   if (unit->goal.is_variant) return rewrite(unit, &input, DLG_WITH_OFFSETS);
-  /* A driver would miss headers in memory, beside another header, or in a folder with a space. */
-  if (snapshot->hides_includes && unit->goal.device_macros) {
-    dlgpu_status status = rewrite(unit, &input, DLG_PREPROCESSED);
-    /* Kernels in a header that only the driver reads would go without the decoy. */
-    if (status == DLGPU_OK || snapshot->quirks.starts_with_decoy) return status;
-    unit->guesses = (dlg_guesses){0};
-  }
-  DLG_TRY(add_folders(snapshot, false, unit, options));
+  /* A driver would miss headers in memory, beside another header, or in a folder with a space. And
+   * what only it had read would go without the remedies for its faults. */
+  if (snapshot->hides_includes && unit->goal.device_macros)
+    return rewrite(unit, &input, DLG_PREPROCESSED);
   bool is_whole;
   DLG_TRY(dlg_splice_opencl(&unit->arena, snapshot, &unit->job.text, &is_whole));
   if (!is_whole && unit->goal.device_macros) return rewrite(unit, &input, DLG_PREPROCESSED);
@@ -91,7 +86,7 @@ static dlgpu_status prepare_cuda(const dlg_snapshot *snapshot, dlg_unit *unit,
     if (!is_for_opencl(*option))
       DLG_TRY(dlg_strings_add(&unit->arena, options,
                               is_fast_math(*option) ? "--use_fast_math" : *option));
-  DLG_TRY(add_folders(snapshot, true, unit, options));
+  DLG_TRY(add_folders(snapshot, unit, options));
   unit->job.instances = dlg_strings_get(&snapshot->instances);
   return dlg_splice_cuda(&unit->arena, snapshot, &unit->job.text, &unit->job.headers,
                          &unit->job.header_count);
