@@ -25,7 +25,8 @@ typedef struct dlg_lang_input {
   /* Each in one piece: "-DN=4", "-UN", "-cl-mad-enable", "--fast-math". Ends in NULL. Options that
    * mean nothing to a translator are passed over. */
   const char *const *options;
-  /* Finds what `#include` names in the file `from`; DLGPU_ERR_NOT_FOUND if there is none. */
+  /* Finds what `#include` names in the file `from`. `out` comes in empty, and has no text if there
+   * is no such header. It is a failure if there is one that cannot be read. */
   dlgpu_status (*include)(void *user, const dlg_source_file *from, const char *name, bool angled,
                           dlg_source_file *out);
   void *user;

@@ -45,9 +45,8 @@ static dlgpu_status find_header(void *user, const dlg_source_file *from, const c
   for (size_t i = 0; i < DLG_COUNT(headers); i++) {
     if (strcmp(name, headers[i][0]) != 0) continue;
     *out = (dlg_source_file){headers[i][0], headers[i][0], headers[i][1], strlen(headers[i][1])};
-    return DLGPU_OK;
   }
-  return DLGPU_ERR_NOT_FOUND;
+  return DLGPU_OK;
 }
 
 dlg_lang_input input_of(const char *text, const char *const *options) {

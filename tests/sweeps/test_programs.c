@@ -26,14 +26,22 @@ SCENARIO(source_files, ON_BOTH) {
 }
 
 /* The preprocessor has to run before the header is known. */
-SCENARIO(computed_include, ON_OPENCL) {
-  dlgpu_source source = {.name = "main.cl", .text = "#define IT \"add.h\"\n#include IT\n"};
+static void build_with_hidden_header(const char *text) {
+  dlgpu_source source = {.name = "main.cl", .text = text, .options = LIST("-DIT=\"add.h\"")};
   write_file("add.h", ADD_OPENCL);
   open_context();
   begin_failing();
   DO(dlgpu_program_build(context, &source, &held.programs[0]));
-  /* A header that cannot be read is left to the driver, and the fake follows no #include. */
-  if (!has_failed_at(FILE_OPERATION)) open_add();
+  open_add();
+}
+
+SCENARIO(computed_include, ON_OPENCL) {
+  build_with_hidden_header("#include IT\n");
+}
+
+/* A header that cannot be read must not pass for one that is not there. */
+SCENARIO(computed_has_include, ON_OPENCL) {
+  build_with_hidden_header("#if __has_include(IT)\n#include IT\n#endif\n");
 }
 
 /* The build fails in any case. If it says that the source is wrong, it must have the log. */

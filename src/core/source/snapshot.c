@@ -122,11 +122,8 @@ static dlgpu_status identify(dlg_arena *arena, dlg_source_file *file) {
   return dlg_unless_short(shortages, DLGPU_OK);
 }
 
-static dlgpu_status not_found(const char *name) {
-  return dlg_fail(DLGPU_ERR_NOT_FOUND, "cannot find the header \"%s\"", name);
-}
-
-/* Sets `known` if the snapshot has the header already, else the name and identity of `fresh`. */
+/* Sets `known` if the snapshot has the header already, else the name and identity of `fresh`. If
+ * there is no such header, `fresh` gets no identity. */
 static dlgpu_status locate(const dlg_includer *within, const char *from, const char *name,
                            bool is_angled, const dlg_scanned_file **known, dlg_source_file *fresh) {
   const dlg_snapshot *snapshot = within->snapshot;
@@ -150,7 +147,8 @@ static dlgpu_status locate(const dlg_includer *within, const char *from, const c
     *known = find_identity(snapshot, fresh->identity);
     return DLGPU_OK;
   }
-  return not_found(name);
+  fresh->identity = NULL;
+  return DLGPU_OK;
 }
 
 /* A header that is not found may be in a branch that is not taken, or be the compiler's own. */
@@ -160,9 +158,9 @@ static dlgpu_status resolve(dlg_snapshot *snapshot, const dlg_scanned_file *from
   if (include->file || snapshot->is_sealed) return DLGPU_OK;
   dlg_includer within = {.snapshot = snapshot, .arena = &snapshot->arena};
   dlg_source_file fresh = {0};
-  dlgpu_status status =
-      locate(&within, from->source.name, include->name, include->is_angled, &include->file, &fresh);
-  if (status != DLGPU_OK || include->file) return status == DLGPU_ERR_NOT_FOUND ? DLGPU_OK : status;
+  DLG_TRY(locate(&within, from->source.name, include->name, include->is_angled, &include->file,
+                 &fresh));
+  if (include->file || !fresh.identity) return DLGPU_OK;
   DLG_TRY(read_file(&snapshot->arena, &fresh));
   DLG_TRY(add_file(snapshot, fresh, false));
   include->file = snapshot->files[snapshot->file_count - 1];
@@ -187,12 +185,13 @@ static dlgpu_status serve_include(void *user, const dlg_source_file *from, const
     if (!directive->name || directive->is_angled != angled || strcmp(directive->name, name) != 0)
       continue;
     /* It was missing when the source was loaded, and a variant must not find it now. */
-    if (!directive->file) return not_found(name);
+    if (!directive->file) return DLGPU_OK;
     known = directive->file;
   }
   if (!known) known = find_listed(within->snapshot, parent, name, angled);
   dlg_snapshot *keeper = known || !parent ? NULL : within->keeper;
   if (!known) DLG_TRY(locate(within, from->name, name, angled, &known, out));
+  if (!known && !out->identity) return DLGPU_OK;
   if (known)
     *out = known->source;
   else
@@ -208,9 +207,8 @@ static dlgpu_status serve_include(void *user, const dlg_source_file *from, const
 /* A header that is not found may be the compiler's own, and the search goes on past it. */
 static dlgpu_status serve_or_skip(void *user, const dlg_source_file *from, const char *name,
                                   bool angled, dlg_source_file *out) {
-  dlgpu_status status = serve_include(user, from, name, angled, out);
-  if (status != DLGPU_ERR_NOT_FOUND) return status;
-  *out = (dlg_source_file){"", "", "\n", 1};
+  DLG_TRY(serve_include(user, from, name, angled, out));
+  if (!out->text) *out = (dlg_source_file){"", "", "\n", 1};
   return DLGPU_OK;
 }
 
@@ -235,7 +233,7 @@ static dlgpu_status find_hidden(dlg_snapshot *snapshot, const char *const *macro
       dlg_opencl_for_driver(&scratch, &input, macros, DLG_PREPROCESSED, &text, NULL);
   dlg_arena_release(&scratch);
   /* Any other failure is met again, and reported, by the build. */
-  return status == DLGPU_ERR_OUT_OF_MEMORY ? status : DLGPU_OK;
+  return status == DLGPU_ERR_OUT_OF_MEMORY || status == DLGPU_ERR_NOT_FOUND ? status : DLGPU_OK;
 }
 
 dlgpu_status dlg_snapshot_find_hidden(dlg_snapshot *snapshot, const char *const *device_macros) {

@@ -265,10 +265,10 @@ dlgpu_status dlg_cu_include(void *user, const dlg_source_file *from, const char 
   bool is_ours = dlg_starts_with(from->identity, "dlgpu-") && dlg_starts_with(name, "dlgpu-");
   if (input->include && !is_ours && !is_of_toolkit(name, angled)) {
     dlgpu_status status = input->include(input->user, from, name, angled, out);
-    if (status != DLGPU_ERR_NOT_FOUND) return status;
+    if (status != DLGPU_OK || out->text) return status;
   }
   if (find_standard(self->c, name, out)) return DLGPU_OK;
-  if (!angled && !is_of_toolkit(name, true) && !dlg_cu_is_systems(name)) return DLGPU_ERR_NOT_FOUND;
+  if (!angled && !is_of_toolkit(name, true) && !dlg_cu_is_systems(name)) return DLGPU_OK;
   /* A header counts among the names that the program uses. */
   dlg_spelling_of(&self->c->unit, name)->built_in = self->c;
   /* To __has_include, a header without an identity is not there. */

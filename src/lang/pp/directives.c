@@ -71,25 +71,27 @@ static void count_include(dlg_pp *pp, const dlg_token *at) {
                   DLG_MAX_INCLUDES);
 }
 
-static bool is_built_in_header(const dlg_pp *pp, const char *name) {
-  return pp->setup->built_in_header && strcmp(name, pp->setup->built_in_header->name) == 0;
+/* False if there is none, or if the search has failed the unit. */
+static bool find_header(dlg_pp *pp, const dlg_token *at, const char *name, bool angled,
+                        dlg_source_file *out) {
+  const dlg_lang_input *input = pp->setup->input;
+  const dlg_source_file *built_in = pp->setup->built_in_header;
+  if (pp->unit->status != DLGPU_OK) return false; /* the search would replace the cause */
+  *out = built_in && !strcmp(name, built_in->name) ? *built_in : (dlg_source_file){0};
+  if (out->text || !input->include) return out->text;
+  dlgpu_status status = input->include(input->user, &pp->file->source, name, angled, out);
+  if (status != DLGPU_OK) dlg_lang_fail(pp->unit, status, at, "%s", dlg_cause());
+  return status == DLGPU_OK && out->text;
 }
 
 /* Only a header that is somewhere counts, and not one that a translator stands in for. */
 static bool has_header(dlg_pp *pp, const dlg_tokens *operand) {
   const char *text = spell(pp, operand, false);
-  const dlg_lang_input *input = pp->setup->input;
   size_t length = strlen(text);
   if (length < 3 || pp->unit->status != DLGPU_OK) return false;
   const char *name = dlg_intern(pp->unit, text + 1, length - 2)->text;
-  if (is_built_in_header(pp, name)) return true;
-  if (!input->include || pp->unit->status != DLGPU_OK) return false;
   dlg_source_file source;
-  dlgpu_status status =
-      input->include(input->user, &pp->file->source, name, text[0] == '<', &source);
-  if (status != DLGPU_OK && status != DLGPU_ERR_NOT_FOUND)
-    dlg_lang_fail(pp->unit, status, operand->items, "%s", dlg_cause());
-  return status == DLGPU_OK && source.identity[0];
+  return find_header(pp, operand->items, name, text[0] == '<', &source) && source.identity[0];
 }
 
 static void answer_has_include(dlg_pp *pp, dlg_tokens *line) {
@@ -225,24 +227,6 @@ static void leave_file(dlg_pp *pp) {
   pp->lexer = pp->file ? &pp->file->lexer : NULL;
 }
 
-static bool find_header(dlg_pp *pp, const dlg_token *at, const char *name, bool angled,
-                        dlg_source_file *out) {
-  if (pp->unit->status != DLGPU_OK) return false; /* the search would replace the cause */
-  if (is_built_in_header(pp, name)) {
-    *out = *pp->setup->built_in_header;
-    return true;
-  }
-  const dlg_lang_input *input = pp->setup->input;
-  dlgpu_status status = input->include
-                            ? input->include(input->user, &pp->file->source, name, angled, out)
-                            : DLGPU_ERR_NOT_FOUND;
-  if (status == DLGPU_ERR_NOT_FOUND)
-    dlg_lang_error(pp->unit, at, "cannot find the header '%s'; name its folder with -I", name);
-  else if (status != DLGPU_OK)
-    dlg_lang_fail(pp->unit, status, at, "%s", dlg_cause());
-  return status == DLGPU_OK;
-}
-
 static void do_include(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   expand_in_place(pp, line);
   if (line->count && !dlg_is(line->items, "<")) line->count = 1;
@@ -255,7 +239,10 @@ static void do_include(dlg_pp *pp, const dlg_token *at, dlg_tokens *line) {
   if (pp->unit->status != DLGPU_OK) return;
   const char *name = dlg_intern(pp->unit, text + 1, length - 2)->text;
   dlg_source_file source;
-  if (!find_header(pp, at, name, text[0] == '<', &source)) return;
+  if (!find_header(pp, at, name, text[0] == '<', &source)) {
+    dlg_lang_error(pp->unit, at, "cannot find the header '%s'; name its folder with -I", name);
+    return;
+  }
   /* The mark is assumed once the file has been read at all. */
   dlg_spelling *once = once_mark(pp, &source);
   bool is_skipped = once->is_settled || (once->is_assumed && dlg_is(at, "import"));
