@@ -246,7 +246,8 @@ static dlgpu_status build(job *j, cl_program *program) {
 dlgpu_status dlg_opencl_build_mended(const dlg_driver_context *context, const char **text,
                                      const char *options, dlg_compiled *compiled,
                                      cl_program *program) {
-  job j = {context, options, compiled, .mending = {&context->device->quirks, *text}};
+  job j = {context, options, compiled,
+           .mending = {.quirks = &context->device->quirks, .text = *text}};
   dlgpu_status status = build(&j, program);
   *text = j.texts.mended;
   dlg_text_release(&j.macros);
