@@ -232,7 +232,7 @@ static dlgpu_status find_hidden(dlg_snapshot *snapshot, const char *const *macro
   dlgpu_status status =
       dlg_opencl_for_driver(&scratch, &input, macros, DLG_PREPROCESSED, &text, NULL);
   dlg_arena_release(&scratch);
-  /* Any other failure is met again, and reported, by the build. */
+  /* Not found means a header that cannot be read. The build meets any other failure again. */
   return status == DLGPU_ERR_OUT_OF_MEMORY || status == DLGPU_ERR_NOT_FOUND ? status : DLGPU_OK;
 }
 
