@@ -5,6 +5,7 @@
 #include "core/bundle/bundle.h"
 #include "core/compile/archive.h"
 #include "core/compile/module.h"
+#include "cuda/driver.h"
 
 static char *exact_copy(dlg_arena *arena, const char *bytes, size_t size) {
   return memcpy(dlg_arena_alloc(arena, size), bytes, size);
@@ -45,18 +46,34 @@ void fuzz_cache(const char *bytes, size_t size) {
   dlg_arena_release(&arena);
 }
 
+/* What is kept of a fatbin is a whole one again, unless it is empty. */
+static void sift(dlg_arena *arena, dlg_bytes fatbin) {
+  const dlgpu_device card = {.compute_major = 7, .compute_minor = 5};
+  dlg_sifted kept;
+  REQUIRE(dlg_cuda_sift(arena, fatbin, &card, &kept) == DLGPU_OK);
+  REQUIRE(kept.size == DLG_FATBIN_HEADER
+              ? kept.objection != NULL
+              : dlg_is_whole_fatbin((dlg_bytes){kept.fatbin, kept.size}));
+}
+
+static void prepare_for_driver(dlg_compiled *compiled) {
+  dlg_bytes file = {(const unsigned char *)compiled->code, compiled->size};
+  const char *guarded;
+  if (dlg_starts_as_cubin(file))
+    accepted(dlg_cuda_check_cubin(&compiled->arena, file), MAY(UNSUPPORTED));
+  else if (dlg_starts_as_fatbin(file))
+    sift(&compiled->arena, file);
+  else if (accepted(dlg_ptx_guard(&compiled->arena, compiled->code, &guarded), 0) && guarded)
+    read_string(guarded);
+}
+
 /* PTX, cubins and fatbins, up to where the driver would get them. */
 void fuzz_ptx(const char *bytes, size_t size) {
   dlg_compiled compiled = {0};
-  if (accepted(dlg_read_foreign(bytes, size, &compiled), MAY(INVALID) | MAY(LIMIT)))
+  if (accepted(dlg_read_foreign(bytes, size, &compiled), MAY(INVALID) | MAY(LIMIT))) {
     read_compiled(&compiled);
-  const char *found = NULL;
-  dlg_bytes file = {(const unsigned char *)compiled.code, compiled.size};
-  if (dlg_starts_as_cubin(file))
-    (void)dlg_cubin_find_unsound(&compiled.arena, file, &found);
-  else if (compiled.code)
-    (void)dlg_ptx_guard(&compiled.arena, compiled.code, &found);
-  if (found) read_string(found);
+    prepare_for_driver(&compiled);
+  }
   dlg_compiled_release(&compiled);
 }
 

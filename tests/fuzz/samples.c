@@ -3,6 +3,7 @@
  * cubin among them. */
 #include "fuzz.h"
 
+#include "base/cubin.h"
 #include "base/ptx.h"
 #include "core/compile/archive.h"
 
@@ -49,8 +50,10 @@ static void save_cache_entry(void) {
   dlg_compiled_release(&compiled);
 }
 
+/* The member's header has its full length, with room for the card and the packing. */
 static void save_as_fatbin(const char *name, const void *code, size_t size) {
-  const uint64_t headers[] = {0x00100001BA55ED50, 16 + size, 16ULL << 32 | 2, size};
+  uint64_t kind = dlg_starts_as_cubin((dlg_bytes){code, size}) ? 2 : 1;
+  const uint64_t headers[10] = {0x00100001BA55ED50, 64 + size, 64ULL << 32 | kind, size};
   dlg_text fatbin = {0};
   dlg_text_append(&fatbin, headers, sizeof headers);
   dlg_text_append(&fatbin, code, size);
