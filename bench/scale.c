@@ -13,7 +13,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-enum { ROUNDS = 3, STEPS = 4096, STEPS_PER_THREAD = 32 };
+enum { ROUNDS = 9, STEPS = 4096, STEPS_PER_THREAD = 32 };
 
 static const char KERNEL[] = "kernel void bump(global int *word) { *word += 1; }";
 
@@ -252,36 +252,41 @@ typedef struct table {
   size_t streams, blocks; /* the larger is the one that varies */
 } table;
 
-static double step_us(rig *r, const table *t, const operation *op) {
-  double least = 0;
-  for (int round = 0; round < ROUNDS; round++) {
-    clock_t start = clock();
-    size_t steps = 0;
-    /* On some systems the clock has ticks of several milliseconds. */
-    while (clock() - start < CLOCKS_PER_SEC / 10) {
-      steps += t->run(r, op);
-      check(dlgpu_context_synchronize(r->context));
-    }
-    double us = (double)(clock() - start) * 1e6 / CLOCKS_PER_SEC / (double)steps;
-    if (!round || us < least) least = us;
-  }
-  return least;
+static size_t run_and_wait(rig *r, const table *t, const operation *op) {
+  size_t steps = t->run(r, op);
+  check(dlgpu_context_synchronize(r->context));
+  return steps;
 }
 
-static double *measure(const char *selector, const table *t, size_t divisor) {
-  double *times = allocate(t->count, sizeof *times);
+static double step_us(rig *r, const table *t, const operation *op) {
+  run_and_wait(r, t, op); /* to warm up */
+  clock_t start = clock();
+  size_t steps = 0;
+  /* On some systems the clock has ticks of several milliseconds. */
+  while (clock() - start < CLOCKS_PER_SEC / 20)
+    steps += run_and_wait(r, t, op);
+  return (double)(clock() - start) * 1e6 / CLOCKS_PER_SEC / (double)steps;
+}
+
+static void keep_least_times(const char *selector, const table *t, size_t divisor, double *least) {
   rig r =
       open_rig(selector, (t->streams + divisor - 1) / divisor, (t->blocks + divisor - 1) / divisor);
-  for (size_t i = 0; i < t->count; i++)
-    times[i] = step_us(&r, t, &t->operations[i]);
+  for (size_t i = 0; i < t->count; i++) {
+    double us = step_us(&r, t, &t->operations[i]);
+    if (least[i] == 0 || us < least[i]) least[i] = us;
+  }
   close_rig(&r);
-  return times;
 }
 
 static void print_table(const char *selector, table t) {
   size_t most = t.streams > t.blocks ? t.streams : t.blocks;
   if (!t.streams || !t.blocks) return;
-  double *few = measure(selector, &t, 10), *many = measure(selector, &t, 1);
+  double *few = allocate(t.count, sizeof *few), *many = allocate(t.count, sizeof *many);
+  /* The two take turns, since a virtual machine can be three times as slow for seconds on end. */
+  for (int round = 0; round < ROUNDS; round++) {
+    keep_least_times(selector, &t, 10, few);
+    keep_least_times(selector, &t, 1, many);
+  }
   printf("%-30s %9zu %9zu   ratio\n", t.crowd, (most + 9) / 10, most);
   for (size_t i = 0; i < t.count; i++)
     printf("  %-28s %6.2f us %6.2f us  %6.2f\n", t.operations[i].name, few[i], many[i],
